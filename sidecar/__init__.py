@@ -1,0 +1,1 @@
+"""Keeps WooCommerce orders in agreement with their payments."""
