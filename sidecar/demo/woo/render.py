@@ -1,0 +1,132 @@
+"""Orders, refunds and notes as the REST API shows them."""
+
+import time
+import zlib
+from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Decimal
+from typing import Any
+
+from .. import buyer
+from ..wire import Json
+from .order import Note, Order, Refund
+
+SHIPPING = {
+    "first_name": buyer.FIRST_NAME,
+    "last_name": buyer.LAST_NAME,
+    "company": "",
+    "address_1": buyer.STREET,
+    "address_2": "",
+    "city": buyer.CITY,
+    "state": "",
+    "postcode": buyer.POSTCODE,
+    "country": buyer.COUNTRY,
+    "phone": buyer.PHONE,
+}
+ORDER_DETAILS: Json = {
+    "version": "10.9.1",
+    "prices_include_tax": False,
+    "billing": SHIPPING | {"email": buyer.EMAIL},
+    "shipping": SHIPPING,
+    "customer_ip_address": buyer.IP_ADDRESS,
+    "customer_user_agent": "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0",
+    "customer_note": f"Please leave it with the neighbour of {buyer.NAME}.",
+    "cart_hash": "",
+    "tax_lines": [],
+    "shipping_lines": [],
+    "fee_lines": [],
+    "coupon_lines": [],
+}
+ZERO_AMOUNTS = ("discount_total", "discount_tax", "shipping_total", "shipping_tax", "cart_tax", "total_tax")
+
+
+def _iso(moment: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(moment))
+
+
+def _meta(owner: int, meta: dict[str, Any]) -> list[Json]:
+    return [
+        {"id": zlib.crc32(key.encode(), owner), "key": key, "value": value} for key, value in meta.items()
+    ]
+
+
+@dataclass
+class View:
+    decimals: int
+    utc_offset: int
+    fields: set[str]  # `_fields`; empty for all
+
+    def amount(self, value: Decimal) -> str:
+        return str(value.quantize(Decimal(1).scaleb(-self.decimals), ROUND_HALF_UP))
+
+    def only_wanted(self, data: Json) -> Json:
+        if not self.fields:
+            return data
+        kept = {name: value for name, value in data.items() if name in self.fields}
+        for name, _, part in (field.partition(".") for field in self.fields if "." in field):
+            if name not in self.fields and isinstance(data.get(name), dict) and part in data[name]:
+                kept.setdefault(name, {})[part] = data[name][part]
+        return kept
+
+    def _dates(self, **moments: int | None) -> Json:
+        return {
+            name + suffix: None if moment is None else _iso(moment + offset)
+            for name, moment in moments.items()
+            for suffix, offset in (("", self.utc_offset), ("_gmt", 0))
+            if not self.fields or name + suffix in self.fields
+        }
+
+    def order(self, order: Order, home: str) -> Json:
+        total = self.amount(order.total)
+        product = {"name": "Field guide (PDF)", "product_id": 12, "sku": "GUIDE"}
+        if not order.virtual:
+            product = {"name": "Enamel mug", "product_id": 11, "sku": "MUG"}
+        item = {"id": order.id, "variation_id": 0, "quantity": 1, "subtotal": total, "total": total}
+        data = {
+            "id": order.id,
+            "parent_id": order.parent_id,
+            "number": order.number,
+            "order_key": order.key,
+            "status": order.status,
+            "currency": order.currency,
+            "total": total,
+            "customer_id": order.customer_id,
+            "payment_method": order.payment_method,
+            "payment_method_title": order.payment_method_title,
+            "transaction_id": order.transaction_id,
+            "created_via": order.created_via,
+            "meta_data": _meta(order.id, order.meta),
+            "line_items": [item | product | {"taxes": [], "meta_data": []}],
+            "refunds": [
+                {"id": refund.id, "reason": refund.reason, "total": "-" + self.amount(refund.amount)}
+                for refund in sorted(order.refunds, key=lambda refund: -refund.created)
+            ],
+            "payment_url": f"{home}/checkout/order-pay/{order.id}/?pay_for_order=true&key={order.key}",
+            "is_editable": order.status in ("pending", "on-hold"),
+            "needs_payment": order.status in ("pending", "failed", "checkout-draft") and order.total > 0,
+            "needs_processing": not order.virtual,
+            **dict.fromkeys(ZERO_AMOUNTS, self.amount(Decimal(0))),
+            **ORDER_DETAILS,
+            **self._dates(
+                date_created=order.created,
+                date_modified=order.modified,
+                date_paid=order.date_paid,
+                date_completed=order.date_completed,
+            ),
+        }
+        return self.only_wanted(data)
+
+    def refund(self, refund: Refund) -> Json:
+        data = {
+            "id": refund.id,
+            "amount": self.amount(refund.amount),
+            "reason": refund.reason,
+            "refunded_by": 1,
+            "refunded_payment": refund.moved_money,
+            "meta_data": _meta(refund.id, refund.meta),
+            "line_items": [],
+        }
+        return self.only_wanted(data | self._dates(date_created=refund.created))
+
+    def note(self, note: Note) -> Json:
+        data = {"id": note.id, "author": "WooCommerce", "note": note.text, "customer_note": note.for_customer}
+        return self.only_wanted(data | self._dates(date_created=note.created))
