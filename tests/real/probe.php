@@ -5,6 +5,7 @@
  *
  * Copy to wp-content/mu-plugins/. GET /wp-json/wc/v3/sidecar-probe/ORDER_ID with the store's REST keys answers
  * {"completions": 1, "emails": ["new_order", "customer_processing_order"], "stock_reductions": 1}.
+ * POST to the same address plays a gateway plugin, step by step, so that a test can stage a race exactly.
  */
 
 namespace WooSidecar\Probe;
@@ -49,13 +50,87 @@ add_filter( 'woocommerce_mail_callback_params', function ( $params, $email ) {
 // Per line item, because the order-level hook also fires when no stock moved.
 add_action( 'woocommerce_reduce_order_item_stock', fn( $item, $change, $order ) => record( $order->get_id(), 'stock', $item->get_id() ), 10, 3 );
 
+// A deposits plugin in miniature: an order stays payable until as many payments as its `probe_instalments` have come.
+add_action( 'init', fn() => register_post_status( 'wc-part-paid' ) );
+add_filter( 'wc_order_statuses', fn( $statuses ) => $statuses + array( 'wc-part-paid' => 'Part paid' ) );
+add_filter( 'woocommerce_valid_order_statuses_for_payment_complete', fn( $statuses ) => array_merge( $statuses, array( 'part-paid' ) ) );
+add_filter( 'woocommerce_payment_complete_order_status', function ( $status, $id, $order ) {
+	$instalments = (int) $order->get_meta( 'probe_instalments' );
+	return $instalments && count( recorded( $id, 'completion' ) ) + 1 < $instalments ? 'part-paid' : $status;
+}, 10, 3 );
+
+// With ?probe_no_locks=1, the database fails on named locks for that request, as a cluster does.
+if ( isset( $_GET['probe_no_locks'] ) ) {
+	add_filter( 'query', fn( $sql ) => preg_replace( '/\b(GET|RELEASE|IS_USED)_LOCK\(/', 'NO_SUCH_FUNCTION(', $sql ) );
+}
+
+/** Waits, for half a minute at most, until another request has given the signal. */
+function await( $order_id, $signal ) {
+	for ( $tries = 0; ! in_array( $signal, recorded( $order_id, 'signal' ), true ); $tries++ ) {
+		if ( $tries > 3000 ) {
+			throw new \Error( "No signal: $signal" );
+		}
+		usleep( 10000 );
+	}
+}
+
+/** Runs steps such as ["load"], ["pause"], ["complete", "ch_1"], and answers with what each returned. */
+function play( $request ) {
+	$id      = (int) $request['id'];
+	$loaded  = array();
+	$once    = function ( $hook, $act ) {
+		add_action( $hook, $listener = function () use ( $hook, $act, &$listener ) {
+			remove_action( $hook, $listener, 1 );
+			$act();
+		}, 1 );
+	};
+	$pause   = function () use ( $id ) {
+		record( $id, 'signal', 'paused' );
+		await( $id, 'resume' );
+	};
+	$order   = null;
+	$actions = array(
+		'load'           => function () use ( $id, &$order, &$loaded ) {
+			$loaded[] = $order = wc_get_order( $id );
+			array_map( fn( $item ) => $item->get_meta_data(), $order->get_items() );
+		},
+		'use_first'      => function () use ( &$order, &$loaded ) {
+			$order = $loaded[0];
+		},
+		'signal'         => fn( $signal ) => record( $id, 'signal', $signal ),
+		'await'          => fn( $signal ) => await( $id, $signal ),
+		'pause'          => $pause,
+		'pause_in'       => fn( $hook ) => $once( $hook, $pause ),
+		'throw_in'       => fn( $hook ) => $once( $hook, function () {
+			throw new \Exception( 'A plugin failed.' );
+		} ),
+		'reduce_stock'   => fn() => wc_reduce_stock_levels( $id ),
+	);
+	$on_order = array(
+		'complete'       => fn( $order, $transaction_id = '' ) => $order->payment_complete( $transaction_id ),
+		'status'         => fn( $order, $status ) => $order->update_status( $status ),
+		'transaction_id' => fn( $order, $transaction_id ) => $order->set_transaction_id( $transaction_id ),
+		'touch'          => fn( $order ) => $order->set_date_modified( time() + 1 ),
+		'save'           => fn( $order ) => $order->save(),
+		'valid_statuses' => fn( $order ) => apply_filters( 'woocommerce_valid_order_statuses_for_payment_complete', array( 'pending' ), $order ),
+	);
+	$results  = array();
+	foreach ( $request['steps'] as $arguments ) {
+		$step      = array_shift( $arguments );
+		$results[] = isset( $actions[ $step ] ) ? $actions[ $step ]( ...$arguments ) : $on_order[ $step ]( $order, ...$arguments );
+	}
+	return $results;
+}
+
 add_action( 'rest_api_init', function () {
+	$permitted = array( 'permission_callback' => fn() => current_user_can( 'manage_woocommerce' ) );
+	$effects   = fn( $request ) => array(
+		'completions'      => count( recorded( $request['id'], 'completion' ) ),
+		'emails'           => recorded( $request['id'], 'email' ),
+		'stock_reductions' => max( array( 0, ...array_count_values( recorded( $request['id'], 'stock' ) ) ) ),
+	);
 	register_rest_route( 'wc/v3', '/sidecar-probe/(?P<id>\d+)', array(
-		'permission_callback' => fn() => current_user_can( 'manage_woocommerce' ),
-		'callback'            => fn( $request ) => array(
-			'completions'      => count( recorded( $request['id'], 'completion' ) ),
-			'emails'           => recorded( $request['id'], 'email' ),
-			'stock_reductions' => max( array( 0, ...array_count_values( recorded( $request['id'], 'stock' ) ) ) ),
-		),
+		$permitted + array( 'methods' => 'GET', 'callback' => $effects ),
+		$permitted + array( 'methods' => 'POST', 'callback' => __NAMESPACE__ . '\play' ),
 	) );
 } );

@@ -1,0 +1,131 @@
+"""Drives a real, throw-away WooCommerce that has probe.php and the Stripe plugin."""
+
+import hmac
+import json
+import os
+import time
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+
+import pytest
+import requests
+from woocommerce import API
+
+URL = os.environ.get("WOO_TEST_URL", "")
+ONCE = {"completions": 1, "emails": ["new_order", "customer_processing_order"], "stock_reductions": 1}
+NOTHING = {"completions": 0, "emails": [], "stock_reductions": 0}
+
+needs_store = pytest.mark.skipif(not URL, reason="WOO_TEST_URL names no real store")
+
+
+@cache
+def api():
+    return API(URL, os.environ["WOO_TEST_KEY"], os.environ["WOO_TEST_SECRET"], timeout=60)
+
+
+def ok(reply):
+    assert reply.ok, reply.text
+    return reply.json()
+
+
+def guard_header():
+    return api().get("sidecar-probe/0").headers.get("Woo-Sidecar-Guard")
+
+
+def meta(**values):
+    return [{"key": key, "value": value} for key, value in values.items()]
+
+
+class Order:
+    """An order for one stocked product at 20.00, with the ids of its Stripe payment."""
+
+    def __init__(self, status="pending", *, debit=False, **meta_values):
+        token = uuid.uuid4().hex
+        self.charge, self.intent = f"ch_{token}", f"pi_{token}"
+        # A product of its own, so that its stock shows what this order took.
+        product = {"name": token, "regular_price": "20", "manage_stock": True, "stock_quantity": 10}
+        self.product = ok(api().post("products", product))["id"]
+        body = {
+            "status": status,
+            "payment_method": "stripe",
+            "transaction_id": self.charge if debit else "",
+            "billing": {"email": "buyer@shop.example"},
+            "line_items": [{"product_id": self.product, "quantity": 1}],
+            "meta_data": meta(_stripe_intent_id=self.intent, **meta_values),
+        }
+        self.created = ok(api().post("orders", body))
+        self.id = self.created["id"]
+
+    def read(self):
+        return ok(api().get(f"orders/{self.id}"))
+
+    def effects(self):
+        return ok(api().get(f"sidecar-probe/{self.id}"))
+
+    def stock_taken(self):
+        return 10 - ok(api().get(f"products/{self.product}"))["stock_quantity"]
+
+    def notes(self):
+        return " ".join(note["note"] for note in ok(api().get(f"orders/{self.id}/notes")))
+
+    def write(self, body, **params):
+        return api().post(f"orders/{self.id}", body, params=params)
+
+    def payment(self, *, expects=True):
+        """What the sidecar sends to mark the order paid, having read it as it was created."""
+        was = self.created
+        body = {
+            "set_paid": True,
+            "transaction_id": self.charge,
+            "meta_data": meta(_stripe_intent_id=self.intent, _stripe_charge_captured="yes"),
+        }
+        if was["status"] == "on-hold":
+            body["status"] = "pending"
+        if expects:
+            same = ("order_key", "status", "total", "currency", "transaction_id")
+            body["sidecar_expects"] = {key: was[key] for key in same} | {"paid": False, "refunded": "0"}
+        return body
+
+    def play(self, *steps, **params):
+        """Has the probe act as a gateway plugin, in one request."""
+        steps = [[step] if isinstance(step, str) else step for step in steps]
+        return ok(api().post(f"sidecar-probe/{self.id}", {"steps": steps}, params=params))
+
+    @contextmanager
+    def meanwhile(self, *steps, **params):
+        """Plays the steps up to their pause, runs the block, and plays the rest."""
+        with ThreadPoolExecutor(1) as pool:
+            playing = pool.submit(self.play, *steps, **params)
+            self.play(["await", "paused"])
+            try:
+                yield
+            finally:
+                self.play(["signal", "resume"])
+            playing.result()
+
+    def plugin_webhook(self):
+        """Tells the Stripe plugin of the success, in the two forms that it settles without calling Stripe."""
+        method = "sepa_debit" if self.created["status"] == "on-hold" else "blik"
+        charge = {
+            "id": self.charge,
+            "object": "charge",
+            "status": "succeeded",
+            "captured": True,
+            "payment_method_details": {"type": method},
+        }
+        intent = {
+            "id": self.intent,
+            "object": "payment_intent",
+            "metadata": {"order_id": str(self.id)},
+            "charges": {"data": [charge]},
+        }
+        subject = charge if method == "sepa_debit" else intent
+        now = int(time.time())
+        event = {"id": "evt_1", "type": f"{subject['object']}.succeeded", "created": now}
+        body = json.dumps(event | {"data": {"object": subject}})
+        secret = os.environ["WOO_TEST_STRIPE_WEBHOOK_SECRET"]
+        signature = hmac.new(secret.encode(), f"{now}.{body}".encode(), "sha256").hexdigest()
+        headers = {"Stripe-Signature": f"t={now},v1={signature}", "Content-Type": "application/json"}
+        return requests.post(f"{URL}/?wc-api=wc_stripe", body, headers=headers, timeout=60)

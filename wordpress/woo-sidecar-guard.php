@@ -1,0 +1,464 @@
+<?php
+/**
+ * Plugin Name: woo-sidecar guard
+ * Description: Lets a payment complete an order at most once, and lets woo-sidecar change an order only if it is still as expected. No settings.
+ * Version: 1.0.0
+ * Requires at least: 6.5
+ * Requires PHP: 7.4
+ * Requires Plugins: woocommerce
+ */
+
+namespace WooSidecar\Guard;
+
+use Automattic\WooCommerce\Caches\OrderCache;
+use Automattic\WooCommerce\Internal\DataStores\Orders\OrdersTableDataStore;
+use Automattic\WooCommerce\Internal\DataStores\Orders\OrdersTableDataStoreMeta;
+use Automattic\WooCommerce\Utilities\FeaturesUtil;
+use Automattic\WooCommerce\Utilities\OrderUtil;
+use WC_Order;
+use WP_Error;
+use WP_REST_Request;
+
+// A second copy, say in mu-plugins, stands aside.
+if ( ! defined( 'ABSPATH' ) || defined( __NAMESPACE__ . '\VERSION' ) ) {
+	return;
+}
+
+const VERSION      = '1.0.0';
+const WAIT_SECONDS = 5;
+const COMPLETED_BY = '_woo_sidecar_completed_by';
+const UNPAID       = array( 'pending', 'on-hold', 'failed', 'cancelled', 'checkout-draft' );
+
+/**
+ * A hold on an order's database lock, for as long as this object lives.
+ *
+ * WooCommerce has no hook that runs however a completion or a status change ends. So a hold is handed to one of
+ * their local variables, and PHP releases it when they return or throw.
+ */
+final class Hold {
+	private static array $holders   = array();
+	private static array $locked    = array();
+	private static array $timed_out = array();
+	private int $id                 = 0;
+
+	public function __construct( int $id, bool $can_retry = false ) {
+		$this->id             = $id;
+		self::$holders[ $id ] = ( self::$holders[ $id ] ?? 0 ) + 1;
+		if ( self::$holders[ $id ] > 1 ) {
+			return;
+		}
+		// Waits must not add up: a checkout saves its order many times, and a batch names many orders.
+		$waited = $can_retry ? self::$timed_out : isset( self::$timed_out[ $id ] );
+		$answer = self::ask( 'SELECT GET_LOCK(%s, %d)', self::name( $id ), $waited ? 0 : WAIT_SECONDS );
+		if ( '0' === $answer ) {
+			self::$timed_out[ $id ] = true;
+		} else {
+			unset( self::$timed_out[ $id ] );
+		}
+		self::$locked[ $id ] = '1' === $answer;
+		Stored::forget_cached( $id );
+	}
+
+	public function __destruct() {
+		if ( ! $this->id || --self::$holders[ $this->id ] ) {
+			return;
+		}
+		if ( self::$locked[ $this->id ] ) {
+			self::ask( 'SELECT RELEASE_LOCK(%s)', self::name( $this->id ) );
+		}
+		unset( self::$holders[ $this->id ], self::$locked[ $this->id ] );
+	}
+
+	// Other plugins' hooks see a hold among WooCommerce's values, and may print or store it.
+	public function __toString(): string {
+		return 'woo-sidecar-guard';
+	}
+
+	public function __sleep(): array {
+		return array();
+	}
+
+	public function is_busy(): bool {
+		return isset( self::$timed_out[ $this->id ] );
+	}
+
+	/** Some databases refuse locks, some pretend, and some keep only one per connection. */
+	public static function available(): bool {
+		$names = array( self::name( 'a' . wp_rand() ), self::name( 'b' . wp_rand() ) );
+		self::ask( 'SELECT GET_LOCK(%s, 0), GET_LOCK(%s, 0)', ...$names );
+		$kept = self::ask( 'SELECT IS_USED_LOCK(%s) = CONNECTION_ID()', $names[0] );
+		self::ask( 'SELECT RELEASE_LOCK(%s), RELEASE_LOCK(%s)', ...$names );
+		return '1' === $kept;
+	}
+
+	/** Lock names are shared by every site on a database server. */
+	private static function name( $id ): string {
+		global $wpdb;
+		return 'woo-sidecar:' . md5( DB_NAME . '.' . $wpdb->prefix ) . ":$id";
+	}
+
+	private static function ask( string $sql, ...$values ): ?string {
+		global $wpdb;
+		if ( ! $wpdb ) {
+			return null; // PHP is shutting down, and the connection's locks go with it.
+		}
+		$suppressed = $wpdb->suppress_errors();
+		try {
+			return $wpdb->get_var( $wpdb->prepare( $sql, ...$values ) );
+		} catch ( \Throwable $e ) {
+			return null;
+		} finally {
+			$wpdb->suppress_errors( $suppressed );
+		}
+	}
+}
+
+/** An order as the database has it. Read with SQL, because any reader can put an old copy back into a shared cache. */
+final class Stored {
+	public int $id;
+	public string $status;
+	public bool $paid;
+
+	public static function read( int $id ): ?self {
+		global $wpdb;
+		$sql = OrderUtil::custom_orders_table_usage_is_enabled()
+			? "SELECT status, date_paid_gmt AS paid FROM {$wpdb->prefix}wc_orders o
+				LEFT JOIN {$wpdb->prefix}wc_order_operational_data ON order_id = o.id WHERE o.id = %d"
+			: "SELECT post_status AS status, meta_value AS paid FROM $wpdb->posts
+				LEFT JOIN $wpdb->postmeta ON post_id = ID AND meta_key = '_date_paid' WHERE ID = %d";
+		$row = $wpdb->get_row( $wpdb->prepare( $sql, $id ) );
+		if ( ! $row ) {
+			return null;
+		}
+		$stored         = new self();
+		$stored->id     = $id;
+		$stored->status = preg_replace( '/^wc-/', '', (string) $row->status );
+		$stored->paid   = ! empty( $row->paid );
+		return $stored;
+	}
+
+	/** With the order's id, because meta gets copied to renewals and duplicates. */
+	public function mark( string $transaction_id ): string {
+		return "$this->id:$transaction_id";
+	}
+
+	public function was_completed_by( string $transaction_id ): bool {
+		global $wpdb;
+		if ( ! $this->paid || '' === $transaction_id ) {
+			return false;
+		}
+		$rows  = OrderUtil::custom_orders_table_usage_is_enabled() ? "{$wpdb->prefix}wc_orders_meta WHERE order_id" : "$wpdb->postmeta WHERE post_id";
+		$marks = $wpdb->get_col( $wpdb->prepare( "SELECT meta_value FROM $rows = %d AND meta_key = %s", $this->id, COMPLETED_BY ) );
+		return in_array( $this->mark( $transaction_id ), $marks, true );
+	}
+
+	/** Drops what was cached before the lock: WooCommerce decides from it what to write, and whether to take stock. */
+	public static function forget_cached( int $id ): void {
+		global $wpdb;
+		wp_cache_delete( $id, 'posts' );
+		wp_cache_delete( $id, 'post_meta' );
+		wp_cache_delete( "order-items-$id", 'orders' );
+		\WC_Cache_Helper::invalidate_cache_group( 'orders' );
+		foreach ( $wpdb->get_col( $wpdb->prepare( "SELECT order_item_id FROM {$wpdb->prefix}woocommerce_order_items WHERE order_id = %d", $id ) ) as $item_id ) {
+			wp_cache_delete( $item_id, 'order_item_meta' );
+			wp_cache_delete( \WC_Data::generate_meta_cache_key( $item_id, 'order-items' ), 'order-items' );
+		}
+		if ( OrderUtil::custom_orders_table_usage_is_enabled() ) {
+			wc_get_container()->get( OrderCache::class )->remove( $id );
+			foreach ( array( OrdersTableDataStore::class, OrdersTableDataStoreMeta::class ) as $store ) {
+				if ( method_exists( $store, 'clear_cached_data' ) ) {
+					wc_get_container()->get( $store )->clear_cached_data( array( $id ) );
+				}
+			}
+		}
+	}
+}
+
+/** Makes completions, saves and stock reductions of one order take turns, whoever asks for them. */
+final class Writes {
+	/** The order whose REST write knows that it was paid before, and may complete it again. */
+	public static int $deliberate = 0;
+	/** By order id: the transaction id of a completion that is starting; the status that this request last saved. */
+	private static array $starting   = array();
+	private static array $own_status = array();
+	/** By object id: order objects that were loaded unpaid and then paid by someone else; holds that end at a hook. */
+	private static array $overtaken = array();
+	private static array $saving    = array();
+	private static array $reducing  = array();
+
+	public static function completion_starts( $id, $transaction_id = '' ): void {
+		self::$starting[ $id ] = is_scalar( $transaction_id ) ? (string) $transaction_id : '';
+	}
+
+	public static function statuses_that_may_complete( $statuses, WC_Order $order ) {
+		$id = $order->get_id();
+		// Gateways also apply this filter just to read the list.
+		if ( ! isset( self::$starting[ $id ] ) ) {
+			return $statuses;
+		}
+		$transaction_id = self::$starting[ $id ];
+		unset( self::$starting[ $id ] );
+
+		$hold   = new Hold( $id );
+		$stored = Stored::read( $id );
+		if ( ! $stored ) {
+			return $statuses;
+		}
+		if ( ! self::is_own( $stored ) || $order->get_status( 'edit' ) !== $stored->status ) {
+			self::catch_up( $order, $stored );
+		}
+		$overtaken = isset( self::$overtaken[ spl_object_id( $order ) ] );
+		unset( self::$overtaken[ spl_object_id( $order ) ] );
+
+		if ( ! $order->has_status( $statuses ) || ( $overtaken && '' === $transaction_id ) ) {
+			return array();
+		}
+		if ( self::$deliberate !== $id && $stored->was_completed_by( $transaction_id ) ) {
+			$order->add_order_note( esc_html( "woo-sidecar guard: payment $transaction_id was reported again. It has already completed this order, so the status was left as it is." ) );
+			return array();
+		}
+		$transaction_id = '' === $transaction_id ? (string) $order->get_transaction_id( 'edit' ) : $transaction_id;
+		if ( '' !== $transaction_id ) {
+			$order->add_meta_data( COMPLETED_BY, $stored->mark( $transaction_id ) );
+		}
+		return array_merge( (array) $statuses, array( $hold ) );
+	}
+
+	public static function before_save( WC_Order $order ): void {
+		$id = $order->get_id();
+		// HPOS writes only what changed. Posts storage also rewrites the status, and whatever it believes is missing.
+		$contested = array_intersect( array( 'status', 'date_paid', 'transaction_id' ), array_keys( $order->get_changes() ) );
+		if ( ! $id || ( ! $contested && OrderUtil::custom_orders_table_usage_is_enabled() ) ) {
+			return;
+		}
+		$hold   = new Hold( $id );
+		$stored = Stored::read( $id );
+		if ( $stored && ! self::is_own( $stored ) ) {
+			self::catch_up( $order, $stored );
+		}
+		if ( isset( $order->get_changes()['status'] ) ) {
+			self::$own_status[ $id ] = $order->get_status( 'edit' );
+		}
+		// A status change sends its emails and takes its stock after the save.
+		$handed_over = ( function () use ( $hold ) {
+			return $this->status_transition && ( $this->status_transition['woo_sidecar_hold'] = $hold );
+		} )->call( $order );
+		if ( ! $handed_over ) {
+			self::$saving[ spl_object_id( $order ) ] = $hold;
+		}
+	}
+
+	public static function after_save( WC_Order $order ): void {
+		unset( self::$saving[ spl_object_id( $order ) ] );
+	}
+
+	/** A save that fails skips its last hook, and leaves an order note instead. */
+	public static function after_note( $note_id, WC_Order $order ): void {
+		self::after_save( $order );
+	}
+
+	/** Gateways also take stock themselves, outside any status change. */
+	public static function before_stock_reduction( $allowed, WC_Order $order ) {
+		if ( $allowed && $order->get_id() ) {
+			self::$reducing[ spl_object_id( $order ) ] = new Hold( $order->get_id() );
+			foreach ( $order->get_items() as $item ) {
+				if ( ! $item->get_meta( '_reduced_stock' ) && wc_get_order_item_meta( $item->get_id(), '_reduced_stock' ) ) {
+					$item->read_meta_data( true );
+				}
+			}
+		}
+		return $allowed;
+	}
+
+	public static function after_stock_reduction( WC_Order $order ): void {
+		unset( self::$reducing[ spl_object_id( $order ) ] );
+	}
+
+	/** Within one request, plugins rely on saving an older object over a newer one. That is no race. */
+	private static function is_own( Stored $stored ): bool {
+		return ( self::$own_status[ $stored->id ] ?? null ) === $stored->status;
+	}
+
+	/** Brings an object that another request has outrun up to date, and drops the changes that came too late. */
+	private static function catch_up( WC_Order $order, Stored $stored ): void {
+		$loaded     = $order->get_base_data();
+		$newly_paid = $stored->paid && ! $loaded['date_paid'];
+		if ( in_array( $loaded['status'], array( '', 'trash' ), true ) || ( $loaded['status'] === $stored->status && ! $newly_paid ) ) {
+			return;
+		}
+		$overtaken = in_array( $loaded['status'], UNPAID, true ) && ( $newly_paid || in_array( $stored->status, wc_get_is_paid_statuses(), true ) );
+		$wanted    = $order->get_changes()['status'] ?? $stored->status;
+		$refused   = $overtaken && $wanted !== $stored->status && in_array( $wanted, array( 'processing', ...UNPAID ), true );
+		$too_late  = $refused || $wanted === $stored->status ? array( 'status', 'date_completed' ) : array();
+
+		$current = array( 'status' => $stored->status ) + wp_array_slice_assoc(
+			( new WC_Order( $stored->id ) )->get_base_data(),
+			array( 'date_paid', 'date_completed', 'transaction_id', 'order_stock_reduced', 'new_order_email_sent', 'download_permissions_granted', 'recorded_sales', 'recorded_coupon_usage_counts' )
+		);
+		if ( $overtaken ) {
+			self::$overtaken[ spl_object_id( $order ) ] = $order;
+			$too_late = array_merge( $too_late, array_keys( array_filter( wp_array_slice_assoc( $current, array( 'date_paid', 'transaction_id' ) ) ) ) );
+		}
+		// No public method changes what an order believes is stored, or withdraws a status change.
+		( function () use ( $current, $too_late ) {
+			$this->data    = array_replace( $this->data, $current );
+			$this->changes = array_diff_key( $this->changes, array_flip( $too_late ) );
+			if ( ! isset( $this->changes['status'] ) ) {
+				$this->status_transition = false;
+			} elseif ( $this->status_transition ) {
+				$this->status_transition['from'] = $current['status'];
+			}
+		} )->call( $order );
+		if ( $refused ) {
+			$order->add_order_note( esc_html( sprintf( 'woo-sidecar guard: a change to "%s" was left out, because the order was paid while that change was under way.', wc_get_order_status_name( $wanted ) ) ) );
+		}
+	}
+}
+
+/** Conditional writes through the REST API. */
+final class Rest {
+	public static function announce( $response, $server, $request ) {
+		if ( $response instanceof \WP_HTTP_Response && preg_match( '#^/wc/v3(/|$)#i', $request->get_route() ) ) {
+			$response->header( 'Woo-Sidecar-Guard', VERSION . ( Hold::available() ? '' : '; locks=no' ) );
+		}
+		return $response;
+	}
+
+	/** Runs after WordPress has checked the caller's permission, in place of the route's own callback. */
+	public static function dispatch( $result, $request, $route, $handler ) {
+		if ( null !== $result || ! in_array( $request->get_method(), array( 'POST', 'PUT', 'PATCH' ), true ) ) {
+			return $result;
+		}
+		$write = fn() => call_user_func( $handler['callback'], $request );
+		switch ( preg_replace( '#^/wc/v[123]/#', '', $route ) ) {
+			case 'orders/(?P<id>[\d]+)':
+				return self::needs_check( $request ) ? self::checked( (int) $request['id'], $request, $write ) : null;
+			case 'orders/(?P<order_id>[\d]+)/refunds':
+				return self::needs_check( $request ) ? self::checked( (int) $request['order_id'], $request, $write ) : null;
+			case 'orders/batch':
+				return self::batch( $request, $handler['callback'] );
+		}
+		return null;
+	}
+
+	private static function needs_check( $body ): bool {
+		return isset( $body['sidecar_expects'] ) || ! empty( $body['set_paid'] );
+	}
+
+	/** Hands WooCommerce one update at a time, so that each order is locked only for its own write. */
+	private static function batch( WP_REST_Request $request, callable $callback ) {
+		$parts = array_filter( wp_array_slice_assoc( $request->get_params(), array( 'create', 'update', 'delete' ) ), 'is_array' );
+		$limit = apply_filters( 'woocommerce_rest_batch_items_limit', 100, 'orders' );
+		if ( ! array_filter( $parts['update'] ?? array(), array( self::class, 'needs_check' ) ) || array_sum( array_map( 'count', $parts ) ) > $limit ) {
+			return null;
+		}
+		$reply = array();
+		foreach ( $parts as $kind => $items ) {
+			foreach ( $items as $item ) {
+				$single = new WP_REST_Request( $request->get_method(), $request->get_route() );
+				$single->set_query_params( array_diff_key( $request->get_query_params(), $parts ) );
+				$single->set_body_params( array( $kind => array( $item ) ) );
+				$write  = fn() => $callback( $single );
+				$result = 'update' === $kind && self::needs_check( $item ) ? self::checked( (int) ( $item['id'] ?? 0 ), $item, $write ) : $write();
+				if ( is_wp_error( $result ) ) {
+					$error  = array( 'code' => $result->get_error_code(), 'message' => $result->get_error_message(), 'data' => $result->get_error_data() );
+					$result = array( $kind => array( array( 'id' => $item['id'] ?? 0, 'error' => $error ) ) );
+				}
+				$reply[ $kind ] = array_merge( $reply[ $kind ] ?? array(), rest_ensure_response( $result )->get_data()[ $kind ] ?? array() );
+			}
+		}
+		return $reply;
+	}
+
+	private static function checked( int $id, $body, callable $write ) {
+		$expects = $body['sidecar_expects'] ?? array();
+		if ( ! self::is_well_formed( $expects ) ) {
+			return new WP_Error( 'woo_sidecar_invalid', 'sidecar_expects takes order_key, status, currency and transaction_id as text, total and refunded as numbers, and paid as true or false.', array( 'status' => 400 ) );
+		}
+		$hold = new Hold( $id, isset( $body['sidecar_expects'] ) );
+		if ( $hold->is_busy() && isset( $body['sidecar_expects'] ) ) {
+			return new WP_Error( 'woo_sidecar_busy', "Order $id is being changed by another request. Nothing was written.", array( 'status' => 409 ) );
+		}
+		$stored = Stored::read( $id );
+		$order  = $stored ? wc_get_order( $id ) : null;
+		if ( ! $order instanceof WC_Order ) {
+			return $write(); // WooCommerce has its own answer for this.
+		}
+		$deliberate = $expects['paid'] ?? false;
+		$differing  = self::differing( $expects, $order, $stored );
+		if ( $differing ) {
+			return self::conflict( "Order $id is no longer as expected (" . implode( ', ', $differing ) . ').' );
+		}
+		// The status would be saved and the repeated completion refused, which would leave a paid order unpaid.
+		$reopens = ! empty( $body['set_paid'] ) && in_array( $body['status'] ?? $stored->status, array( 'pending', 'failed' ), true );
+		if ( $reopens && ! $deliberate && is_scalar( $body['transaction_id'] ?? null ) && $stored->was_completed_by( (string) $body['transaction_id'] ) ) {
+			return self::conflict( "This payment has already completed order $id." );
+		}
+		Writes::$deliberate = $deliberate ? $id : 0;
+		try {
+			return rest_ensure_response( $write() );
+		} finally {
+			Writes::$deliberate = 0;
+		}
+	}
+
+	private static function conflict( string $reason ): WP_Error {
+		return new WP_Error( 'woo_sidecar_conflict', "$reason Nothing was written.", array( 'status' => 409 ) );
+	}
+
+	/** An expectation that cannot be checked is refused, never skipped. */
+	private static function is_well_formed( $expects ): bool {
+		$kinds = array( 'paid' => 'is_bool', 'total' => 'is_numeric', 'refunded' => 'is_numeric' )
+			+ array_fill_keys( array( 'order_key', 'status', 'currency', 'transaction_id' ), 'is_string' );
+		return is_array( $expects )
+			&& ! array_filter( $expects, fn( $value, $key ) => ! isset( $kinds[ $key ] ) || ! $kinds[ $key ]( $value ), ARRAY_FILTER_USE_BOTH );
+	}
+
+	private static function differing( array $expects, WC_Order $order, Stored $stored ): array {
+		$actual = array(
+			'order_key'      => (string) $order->get_order_key( 'edit' ),
+			'status'         => $stored->status,
+			'paid'           => $stored->paid,
+			'currency'       => (string) $order->get_currency( 'edit' ),
+			'transaction_id' => (string) $order->get_transaction_id( 'edit' ),
+			'total'          => (float) $order->get_total( 'edit' ),
+			'refunded'       => (float) $order->get_total_refunded(),
+		);
+		$differs = function ( $value, $key ) use ( $actual ) {
+			$is = $actual[ $key ];
+			// The REST API shows amounts rounded to the shop's decimals, unless it is asked for more.
+			return is_float( $is ) ? min( abs( $is - $value ), abs( round( $is, wc_get_price_decimals() ) - $value ) ) > 1e-6 : $is !== $value;
+		};
+		return array_keys( array_filter( $expects, $differs, ARRAY_FILTER_USE_BOTH ) );
+	}
+}
+
+add_action( 'before_woocommerce_init', function () {
+	if ( ! class_exists( OrderCache::class ) ) {
+		return; // Too old a WooCommerce: no guard, and no header that promises one.
+	}
+	FeaturesUtil::declare_compatibility( 'custom_order_tables', __FILE__ );
+	add_filter( 'rest_post_dispatch', array( Rest::class, 'announce' ), 10, 3 );
+	add_filter( 'rest_dispatch_request', array( Rest::class, 'dispatch' ), PHP_INT_MAX, 4 );
+
+	$hooks = array(
+		'woocommerce_pre_payment_complete'                      => 'completion_starts',
+		'woocommerce_valid_order_statuses_for_payment_complete' => 'statuses_that_may_complete',
+		'woocommerce_before_order_object_save'                  => 'before_save',
+		'woocommerce_after_order_object_save'                   => 'after_save',
+		'woocommerce_order_note_added'                          => 'after_note',
+		'woocommerce_can_reduce_order_stock'                    => 'before_stock_reduction',
+		'woocommerce_reduce_order_stock'                        => 'after_stock_reduction',
+	);
+	foreach ( $hooks as $hook => $method ) {
+		// These run last, and inside checkouts: if one fails, WooCommerce goes on as it would without the guard.
+		add_filter( $hook, function ( ...$args ) use ( $method ) {
+			try {
+				return Writes::$method( ...$args );
+			} catch ( \Throwable $e ) {
+				wc_get_logger()->error( "$method: {$e->getMessage()}", array( 'source' => 'woo-sidecar-guard' ) );
+				return $args[0];
+			}
+		}, PHP_INT_MAX, 2 );
+	}
+} );
