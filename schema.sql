@@ -1,0 +1,1 @@
+sidecar/ledger/schema.sql

@@ -1,0 +1,1 @@
+"""Stripe, with or without its official WooCommerce plugin."""

@@ -1,0 +1,132 @@
+"""Stripe's deliveries and listed events, in every API version's shape, reduced to identifiers."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+from stripe import SignatureVerificationError, WebhookSignature
+
+from sidecar.gateways.base import Rejected
+from sidecar.rules.payment import Event, State
+
+TOLERANCE = 300
+
+# Stripe lets a list ask for at most 20 types.
+TYPES = (
+    "payment_intent.succeeded",
+    "payment_intent.processing",
+    "payment_intent.requires_action",
+    "payment_intent.amount_capturable_updated",
+    "payment_intent.payment_failed",
+    "payment_intent.canceled",
+    "checkout.session.completed",
+    "checkout.session.async_payment_succeeded",
+    "checkout.session.async_payment_failed",
+    "charge.captured",
+    "charge.expired",
+    "charge.refunded",
+    "refund.created",
+    "refund.updated",
+    "refund.failed",
+    "charge.dispute.created",
+    "charge.dispute.updated",
+    "charge.dispute.closed",
+    "review.opened",
+    "review.closed",
+)
+_ALSO = ("charge.succeeded", "charge.pending", "charge.failed", "payment_intent.requires_capture")
+_OF_INTEREST = frozenset((*TYPES, *_ALSO))
+_FAMILIES = ("charge.dispute.", "charge.refund.", "refund.", "review.")
+_SAYS = {
+    "payment_intent.succeeded": State.CAPTURED,
+    "checkout.session.async_payment_succeeded": State.CAPTURED,
+    "payment_intent.processing": State.UNDERWAY,
+}
+
+_Name = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_./\[\]-]{1,255}\Z")]
+_Time = Annotated[int, Meta(ge=0, lt=2**40)]
+
+
+class _Reference(Struct):
+    id: _Name
+
+
+class _Object(Struct):
+    id: str | None = None  # objects of no interest have all sorts of ids, or none
+    created: _Time | None = None
+    payment_intent: _Name | _Reference | None = None
+    charge: _Name | _Reference | None = None
+    captured: bool | None = None
+    payment_status: str | None = None
+
+
+class _Data(Struct):
+    object: _Object
+
+
+class Envelope(Struct):
+    id: _Name
+    type: _Name
+    livemode: bool
+    created: _Time | datetime
+    object: Literal["event", "v2.core.event"] = "event"
+    account: _Name | None = None
+    context: _Name | None = None
+    data: _Data | None = None
+    related_object: _Reference | None = None
+
+
+_decode = msgspec.json.Decoder(Envelope).decode
+
+
+def verify(body: bytes, header: str, secrets: Sequence[str], now: float) -> Event:
+    if not secrets:
+        raise Rejected("unconfigured", "no webhook secret is set, so this sidecar only polls")
+    if not header or not header.isascii():
+        raise Rejected("malformed", "the Stripe-Signature header is missing or not ASCII")
+    try:
+        text = body.decode()
+    except UnicodeDecodeError:
+        raise Rejected("malformed", "the body is not UTF-8") from None
+    if not any(_signed(text, header, secret) for secret in secrets):
+        raise Rejected("signature", "the signature fits none of the webhook secrets")
+    # The library reads the system's clock, and lets any time in the future pass.
+    signed_at = next(int(item.split("=")[1]) for item in header.split(",") if item.startswith("t="))
+    if not now - TOLERANCE <= signed_at <= now + TOLERANCE:
+        raise Rejected("clock", "the signature is right, but its timestamp is over 5 minutes off this clock")
+    try:
+        return reduce(_decode(body))
+    except (msgspec.DecodeError, RecursionError):
+        raise Rejected("malformed", "the body is not a Stripe event") from None
+
+
+def _signed(text: str, header: str, secret: str) -> bool:
+    try:
+        return bool(WebhookSignature.verify_header(text, header, secret))
+    except SignatureVerificationError:
+        return False
+
+
+def reduce(envelope: Envelope) -> Event:
+    kind, created = envelope.type.removeprefix("v1."), envelope.created
+    ref, says, born_at = "", None, 0
+    if kind in _OF_INTEREST or kind.startswith(_FAMILIES):
+        if envelope.data is None and envelope.related_object is None:
+            raise msgspec.ValidationError("no object")
+        item = envelope.data.object if envelope.data else _Object()
+        found = (
+            item.payment_intent or item.charge or envelope.related_object or msgspec.convert(item.id, _Name)
+        )
+        ref = found if isinstance(found, str) else found.id
+        paid = item.payment_status == "paid" or (
+            item.captured and kind in ("charge.succeeded", "charge.captured")
+        )
+        says = State.CAPTURED if paid else _SAYS.get(kind)
+        if kind.startswith("checkout.") and envelope.data and not item.payment_intent:
+            ref = ""  # nothing to pay, or a subscription that Stripe bills itself
+        born_at = 0 if kind.startswith(_FAMILIES) else item.created or 0
+    account = envelope.account or (envelope.context or "").rpartition("/")[2]
+    at = created.timestamp() if isinstance(created, datetime) else created
+    return Event(envelope.id, envelope.type, ref, at, envelope.livemode, account, says, born_at)

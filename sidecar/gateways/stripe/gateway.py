@@ -1,0 +1,72 @@
+from collections.abc import Iterator, Mapping
+
+import msgspec
+
+from sidecar.gateways.base import Gateway, fingerprint
+from sidecar.gateways.stripe import events, plugin
+from sidecar.gateways.stripe.api import Api, Forbidden
+from sidecar.gateways.stripe.reader import Reader
+from sidecar.gateways.stripe.settings import Settings
+from sidecar.gateways.stripe.snapshot import id_of
+from sidecar.rules.payment import Event, Payment
+from sidecar.rules.trouble import Trouble
+from sidecar.wire import Wire
+
+_EVENTS_KEPT = 29 * 86400  # Stripe keeps 30 days
+_SLOW_PAYMENT = 30 * 86400
+
+
+class Stripe(Gateway):
+    name, title = "stripe", "Stripe"
+    marks = staticmethod(plugin.marks)
+    signs = staticmethod(plugin.signs)
+    fields = staticmethod(plugin.fields)
+    refund_meta = staticmethod(plugin.refund_meta)
+
+    def __init__(self, settings: Settings, wire: Wire) -> None:
+        key = settings.api_key.get_secret_value()
+        self.live = key[3:].startswith("live_")
+        self.credential = fingerprint(key)
+        self.secrets = [secret.get_secret_value() for secret in settings.webhook_secrets]
+        self.receives = bool(self.secrets)
+        self.api = Api(settings, wire)
+        self._reader = Reader(self.api)
+
+    def verify(self, body: bytes, headers: Mapping[str, str]) -> Event:
+        return events.verify(body, headers.get("stripe-signature", ""), self.secrets, self.api.clock())
+
+    def account(self) -> str:
+        try:
+            return id_of(self.api.call("get", "account"))
+        except Forbidden as refusal:
+            return refusal.account
+
+    def probe(self) -> None:
+        self.api.probe()
+
+    def read(self, refs: Mapping[str, float]) -> dict[str, Payment | None]:
+        return self._reader.read(refs)
+
+    def changes(self, since: float) -> Iterator[list[Event]]:
+        now = self.api.clock()
+        if since < now - _EVENTS_KEPT:
+            # Lists go by creation, so they must reach back to payments that were slow to succeed.
+            for payments in self.payments(since - _SLOW_PAYMENT, now - _EVENTS_KEPT):
+                yield [
+                    Event(f"{p.id}:{int(since)}", "listed", p.id, p.changed_at, p.live, born_at=p.created_at)
+                    for p in payments
+                ]
+        for page in self.api.pages("events", created={"gte": int(since)}, types=list(events.TYPES)):
+            try:
+                yield [events.reduce(envelope) for envelope in msgspec.convert(page, list[events.Envelope])]
+            except msgspec.ValidationError:
+                raise Trouble("Stripe listed an event that cannot be read.") from None
+
+    def payments(self, since: float, until: float) -> Iterator[list[Payment]]:
+        return self._reader.period(max(0, int(since)), int(until))
+
+    def link(self, payment_id: str) -> str:
+        return f"https://dashboard.stripe.com/{'' if self.live else 'test/'}payments/{payment_id}"
+
+
+connect = Stripe

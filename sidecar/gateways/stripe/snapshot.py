@@ -1,0 +1,142 @@
+"""Turns Stripe's objects into a Payment."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from sidecar.gateways.stripe.api import Json
+from sidecar.gateways.stripe.units import major
+from sidecar.rules.matching import site_of
+from sidecar.rules.order import hash_key
+from sidecar.rules.payment import Claim, Dispute, Payment, Refund, State, identifier
+
+_VOUCHERS = ("boleto", "konbini", "multibanco", "oxxo")
+_DELAYED = (*_VOUCHERS, "sepa_debit", "bacs_debit", "au_becs_debit", "acss_debit", "us_bank_account")
+_DELAYED_TOO = ("sofort", "customer_balance", "nz_bank_account")
+_AWAITS_MONEY = (
+    *(f"{voucher}_display_details" for voucher in _VOUCHERS),
+    "display_bank_transfer_instructions",
+    "verify_with_microdeposits",
+)
+_USUAL_AUTHORISATION = 7 * 86400
+_REFUND: dict[str, Literal["succeeded", "failed", "cancelled"]] = {
+    "succeeded": "succeeded",
+    "failed": "failed",
+    "canceled": "cancelled",
+}
+# A prevented dispute was settled by a refund or blocked, so the dispute itself took nothing.
+_DISPUTE: dict[str, Literal["won", "lost"]] = {
+    "won": "won",
+    "warning_closed": "won",
+    "prevented": "won",
+    "lost": "lost",
+}
+
+
+def id_of(value: Json | str | None) -> str:
+    return identifier(value.get("id") if isinstance(value, dict) else value)
+
+
+def claim_of(metadata: Json) -> Claim:
+    signature = str(metadata.get("signature") or "")
+    signed = re.fullmatch(r"(\d{1,15}):[0-9a-f]{32}", signature, re.ASCII)
+    site = str(metadata.get("site_url") or "")
+    return Claim(
+        site=site and site_of(site),
+        order_id=int(signed[1]) if signed else 0,
+        number=identifier(str(metadata.get("order_id") or "").strip()),
+        key_hash=hash_key(str(metadata.get("order_key") or "").strip()),
+        signature=signature if signed else "",
+        by_plugin=bool(signed or (site and metadata.get("payment_type"))),
+    )
+
+
+def _method(intent: Json, charge: Json) -> str:
+    failed = (intent.get("last_payment_error") or {}).get("payment_method") or {}
+    only = types[0] if len(types := intent.get("payment_method_types") or ()) == 1 else ""
+    return identifier(failed.get("type") or (charge.get("payment_method_details") or {}).get("type") or only)
+
+
+def _state(intent: Json, charge: Json) -> State:
+    status = intent["status"]
+    if status == "succeeded":
+        # A bank can return a debit after Stripe has called it a success.
+        return State.FAILED if charge.get("status") == "failed" else State.CAPTURED
+    if status == "requires_capture":
+        return State.AUTHORISED
+    if status == "processing" or (intent.get("next_action") or {}).get("type") in _AWAITS_MONEY:
+        return State.UNDERWAY
+    if status == "canceled" or (
+        status == "requires_payment_method" and (intent.get("last_payment_error") or charge)
+    ):
+        was_authorised = charge.get("status") == "succeeded"
+        was_tried = bool(charge or intent.get("last_payment_error"))
+        delayed = was_tried and _method(intent, charge) in (*_DELAYED, *_DELAYED_TOO)
+        return State.FAILED if was_authorised or delayed else State.DECLINED
+    return State.OPEN
+
+
+def intent_for(charge: Json) -> Json:
+    """The intent that a charge made without one would have had."""
+    succeeded = (
+        "succeeded"
+        if charge.get("captured")
+        else "canceled"
+        if charge.get("refunded")
+        else "requires_capture"
+    )
+    status = {"succeeded": succeeded, "pending": "processing"}.get(charge["status"], "canceled")
+    received = charge.get("amount_captured", charge["amount"])
+    return charge | {"status": status, "amount_received": received, "latest_charge": charge}
+
+
+def payment(
+    intent: Json, refunds: Sequence[Json], disputes: Sequence[Json], session: Json | None, read_at: float
+) -> Payment:
+    charge: Json = intent.get("latest_charge") or {}
+    currency, state, method = intent["currency"].upper(), _state(intent, charge), _method(intent, charge)
+    used = (charge.get("payment_method_details") or {}).get(method) or {}
+    metadata = ((session or {}).get("metadata") or {}) | (intent.get("metadata") or {})
+    details = {"charge": id_of(charge), "method": method}
+    changed_at = charge.get("created", intent["created"])
+    if method in ("card", "acss_debit"):
+        details["mandate"] = id_of(used.get("mandate"))
+    if isinstance(balance := charge.get("balance_transaction"), dict):
+        settled_in = balance["currency"].upper()
+        details |= {name: str(major(balance[name], settled_in)) for name in ("fee", "net")}
+        details["settled_in"] = settled_in
+        changed_at = max(changed_at, balance.get("created", 0))  # a capture, or a debit's arrival
+    review = charge.get("review")
+    lapses_at = used.get("capture_before") or changed_at + _USUAL_AUTHORISATION
+    return Payment(
+        gateway="stripe",
+        title="Stripe",
+        id=id_of(intent),
+        state=state,
+        live=intent["livemode"],
+        currency=currency,
+        amount=major(intent["amount_received" if state is State.CAPTURED else "amount"], currency),
+        created_at=intent["created"],
+        changed_at=intent.get("canceled_at") or changed_at,
+        read_at=read_at,
+        aliases=tuple(filter(None, (id_of(charge), id_of(session)))),
+        claim=claim_of(metadata),
+        refunds=tuple(
+            Refund(id_of(r), major(r["amount"], currency), _REFUND.get(r["status"], "pending"), r["created"])
+            for r in (refunds if state is State.CAPTURED else ())
+        ),
+        disputes=tuple(
+            Dispute(
+                id_of(d),
+                major(d["amount"], currency),
+                _DISPUTE.get(d["status"], "open"),
+                d["created"],
+                respond_by=(d.get("evidence_details") or {}).get("due_by"),
+            )
+            for d in disputes
+        ),
+        review="" if not review else "closed" if isinstance(review, dict) and not review["open"] else "open",
+        lapses_at=lapses_at if state is State.AUTHORISED else None,
+        saves_method=bool(intent.get("setup_future_usage")) or metadata.get("save_payment_method") == "true",
+        details={name: value for name, value in details.items() if value},
+    )

@@ -1,0 +1,55 @@
+"""Money that does not come to the order's total: too little, too much, or twice."""
+
+from sidecar.rules.cover import comes_to_total
+from sidecar.rules.facts import Notice
+from sidecar.rules.look import Look
+from sidecar.rules.money import total
+
+
+def rest_is_coming(look: Look) -> bool:
+    promised = [payment for payment in look.facts.payments if payment.promised]
+    return bool(promised) and comes_to_total([*look.cover.kept, *promised], look.order, look.facts)
+
+
+def wrong_amount(look: Look) -> bool:
+    """Raise the case and hold the order if the money falls short. Says if a person accepted the amount."""
+    order, cover = look.order, look.cover
+    payment, at = cover.kept[0], cover.changed_at
+    text = f"The order's total is {look.total}, but {cover.label} brought {cover.shown}."
+    facts = f"{look.total} {cover.shown}"
+    accepted = look.chosen("wrong_amount", "", facts) and cover.stands
+    if accepted and order.paid and order.status != "on-hold":
+        return True
+    look.problem(
+        "wrong_amount", text, payment, at=at, after=0 if order.paid else at + look.grace, facts=facts
+    )
+    short = total(p.held for p in cover.kept if p.currency == order.currency) < order.total
+    if short and not accepted and order.status == "on-hold":
+        look.notices.append(Notice("order.held", "amount", at, payment, payment.amount, {"cause": "amount"}))
+    elif short and not accepted:
+        holds = "amount" if order.paid else ""
+        look.propose("hold", "amount", text, payment, at=at, urgent=order.paid, has_case=True, holds=holds)
+    return accepted
+
+
+def paid_twice(look: Look) -> None:
+    order, cover, marks = look.order, look.cover, look.facts.marks
+    if not cover.surplus:
+        return
+    at = max(payment.changed_at for payment in cover.surplus)
+    if standing := [payment for payment in cover.surplus if payment.held]:
+        first = cover.label or f'the method "{order.method}"'
+        text = f"The order was paid by {first}, and again by {' and '.join(p.label for p in standing)}."
+        # A smaller second payment may be an upsell whose line is about to be added.
+        after = 0 if standing[0].amount == order.total else at + look.grace
+        facts = " ".join(payment.key for payment in standing)
+        look.problem("paid_twice", text, standing[0], at=at, after=after, facts=facts)
+    if not (cover.kept and order.paid) or order.custom:
+        return
+    kept = cover.kept[0]
+    named = {order.transaction_id, *marks[kept.gateway].lookups}
+    for extra in cover.surplus:
+        if named & extra.ids or (marks[extra.gateway].owns and not marks[kept.gateway].owns):
+            reason = f"{kept.label} is kept, so that refunding {extra.label} leaves the order as it is."
+            key = f"{kept.key}:{extra.key}"
+            look.propose("link", key, reason, kept, at=at, urgent=True, has_case=True, keeps_status=True)

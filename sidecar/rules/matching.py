@@ -1,0 +1,126 @@
+"""Which order a payment belongs to."""
+
+from collections.abc import Collection, Sequence
+from enum import StrEnum
+from urllib.parse import urlsplit
+
+from msgspec import Struct
+
+from sidecar.rules.cases import Problem
+from sidecar.rules.order import Marks, Order
+from sidecar.rules.payment import Payment, State
+
+PATIENCE = 1800  # how long a payment may lack its order, or contradict its event, before a person is asked
+CLOCK_SLACK = 300
+
+
+def site_of(url: str) -> str:
+    """An address without what does not tell sites apart: scheme, www., letter case, a final slash."""
+    try:
+        parts = urlsplit(url.strip().lower() if "//" in url else f"//{url.strip().lower()}")
+        host = (parts.hostname or "").removeprefix("www.").encode("idna").decode()
+        port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
+    except ValueError:
+        return "an unreadable address"
+    return f"{host}{port}{parts.path.rstrip('/')}"[:200]
+
+
+class Verdict(StrEnum):
+    MATCHED = "matched"
+    FOREIGN = "foreign"
+    UNMATCHED = "unmatched"
+
+
+class Candidate(Struct, frozen=True):
+    order: Order
+    marks: Marks
+    signed: bool = False  # the plugin's signature on the payment fits this order
+
+
+class Match(Struct, frozen=True):
+    verdict: Verdict
+    reason: str
+    order: Order | None = None
+    problem: Problem | None = None
+    patient: bool = False  # the problem waits a while, since the order may still turn up
+
+
+def names(payment: Payment, candidate: Candidate) -> bool:
+    """The payment carries a secret of this very order."""
+    key_hash = payment.claim.key_hash
+    return key_hash == candidate.order.key_hash if key_hash else candidate.signed
+
+
+def _numbers(payment: Payment, order: Order) -> bool:
+    return payment.claim.order_id == order.id or payment.claim.number in (order.number, str(order.id))
+
+
+def _holds(payment: Payment, candidate: Candidate) -> bool:
+    """The order holds the payment's id, and nothing says that it was merely copied there."""
+    claim, order = payment.claim, candidate.order
+    if not payment.ids & candidate.marks.ids or claim.key_hash or claim.order_id not in (0, order.id):
+        return False
+    if _numbers(payment, order):
+        return True
+    younger = order.created_at > payment.changed_at + CLOCK_SLACK
+    return not (younger or (claim.number and claim.site))
+
+
+def _resembles(payment: Payment, candidate: Candidate) -> bool:
+    order = candidate.order
+    return (
+        not payment.claim.key_hash
+        and _numbers(payment, order)
+        and (payment.amount, payment.currency) == (order.total, order.currency)
+        and order.created_at <= payment.created_at + CLOCK_SLACK
+        and (candidate.marks.owns or order.status in ("pending", "failed"))
+    )
+
+
+def match(
+    payment: Payment, candidates: Sequence[Candidate], sites: Collection[str], confirmed: str = ""
+) -> Match:
+    """`confirmed` is the facts of an "unconfirmed" case on which a person has vouched for the order."""
+    claim = payment.claim
+    named = [c.order for c in candidates if names(payment, c)]
+
+    def unmatched(kind: str, text: str, facts: str = "", patient: bool = False) -> Match:
+        problem = Problem.about(payment, kind, text, facts=facts) if payment.held else None
+        return Match(Verdict.UNMATCHED, text, problem=problem, patient=patient)
+
+    if claim.site and claim.site not in sites:
+        if payment.live and payment.held and (unpaid := [order for order in named if not order.paid]):
+            text = f"{payment.label} fits unpaid order {unpaid[0].number}, but was made on {claim.site}."
+            return unmatched("other_site", text)
+        return Match(Verdict.FOREIGN, f"It was made on another site, {claim.site}.")
+
+    claimants = named or [c.order for c in candidates if _holds(payment, c)]
+    claimants = [order for order in claimants if _numbers(payment, order)] or claimants
+    if len(claimants) == 1:
+        return Match(Verdict.MATCHED, f"It belongs to order {claimants[0].number}.", claimants[0])
+    if claimants:
+        numbers = " and ".join(order.number for order in sorted(claimants, key=lambda order: order.id))
+        return unmatched("two_orders", f"Orders {numbers} each claim {payment.label}.", numbers)
+
+    if len(likely := [c.order for c in candidates if _resembles(payment, c)]) == 1:
+        order = likely[0]
+        facts = f"{order.id}:{order.key_hash}"
+        if confirmed == facts:
+            return Match(
+                Verdict.MATCHED, f"A person confirmed that it belongs to order {order.number}.", order
+            )
+        text = f"{payment.label} names order {order.number}, but nothing on that order confirms it."
+        return unmatched("unconfirmed", text, facts, patient=True)
+    if claim.site:
+        return unmatched(
+            "no_order", f"{payment.label} was made on this shop, but fits no order.", patient=True
+        )
+    return Match(Verdict.FOREIGN, "It names no order of this shop, as with an invoice or a till.")
+
+
+def contradiction(says: State | None, payment: Payment | None, title: str, ref: str) -> str:
+    """How the gateway's record contradicts its own event, or ""."""
+    if says is not State.CAPTURED or (payment and payment.state is State.CAPTURED):
+        return ""
+    record = f"shows it as {payment.state}" if payment else "has no such payment"
+    return f"An event said that {payment.label if payment else f'payment {ref}'} succeeded, but {title} {record}."

@@ -1,0 +1,32 @@
+"""Amounts are Decimals in major units, and never floats."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+
+ZERO = Decimal(0)
+
+# For display only (ISO 4217). Each gateway has its own idea of minor units.
+_PLACES = dict.fromkeys("BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX VND VUV XAF XOF XPF".split(), 0)  # noqa: SIM905
+_PLACES |= dict.fromkeys(("BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND"), 3)
+
+
+def total(amounts: Iterable[Decimal]) -> Decimal:
+    return sum(amounts, ZERO)
+
+
+def plain(amount: Decimal, currency: str) -> str:
+    """The amount with its currency's usual decimals, or more where rounding would change it."""
+    usual = f"{amount:.{_PLACES.get(currency, 2)}f}"
+    return usual if Decimal(usual) == amount else f"{amount.normalize():f}"
+
+
+def show(amount: Decimal, currency: str) -> str:
+    return f"{plain(amount, currency)} {currency}"
+
+
+def show_sum(amounts: Iterable[tuple[Decimal, str]]) -> str:
+    """Sums per currency: "20.00 EUR and 5.00 USD"."""
+    sums: dict[str, Decimal] = {}
+    for amount, currency in amounts:
+        sums[currency] = sums.get(currency, ZERO) + amount
+    return " and ".join(show(amount, currency) for currency, amount in sums.items()) or "nothing"

@@ -1,0 +1,75 @@
+"""An order as the store reports it. Snapshots live in memory only: keys and meta are never stored."""
+
+import hashlib
+from decimal import Decimal
+from typing import Any
+
+from msgspec import Struct
+
+from sidecar.rules.money import total
+
+STANDARD = frozenset({"pending", "failed", "on-hold", "processing", "completed", "refunded", "cancelled"})
+UNPLACED = frozenset({"checkout-draft", "auto-draft", "draft", "trash"})
+OFFLINE_METHODS = frozenset({"bacs", "cheque", "cod"})
+ACTION_META = "_woo_sidecar_action"  # tells our write from anyone else's when a reply is lost
+
+
+def hash_key(order_key: str) -> str:
+    return hashlib.sha256(order_key.encode(errors="replace")).hexdigest()[:32] if order_key else ""
+
+
+class RefundRecord(Struct, frozen=True):
+    id: int
+    amount: Decimal
+    reason: str
+
+
+class Order(Struct, frozen=True):
+    id: int
+    number: str
+    key: str
+    status: str
+    currency: str
+    total: Decimal
+    created_at: float
+    modified_at: float
+    paid_at: float | None = None
+    method: str = ""
+    transaction_id: str = ""
+    customer_id: int = 0
+    renewal: bool = False
+    refunds: tuple[RefundRecord, ...] = ()
+    meta: dict[str, Any] = {}
+
+    @property
+    def key_hash(self) -> str:
+        return hash_key(self.key)
+
+    @property
+    def custom(self) -> bool:
+        return self.status not in STANDARD and self.status not in UNPLACED
+
+    @property
+    def paid(self) -> bool:
+        """Whether the store counts it as paid. A hold after payment does not undo that."""
+        if self.status in ("processing", "completed", "refunded"):
+            return True
+        return self.paid_at is not None and (self.custom or self.status == "on-hold")
+
+    @property
+    def refunded(self) -> Decimal:
+        return total(record.amount for record in self.refunds)
+
+
+class Marks(Struct, frozen=True):
+    """What one gateway's plugin has left on an order."""
+
+    title: str  # the gateway's name as people write it
+    owns: bool = False  # the order's payment method is this gateway's
+    plugin: bool = False  # the gateway's plugin has worked on the order
+    ids: frozenset[str] = frozenset()  # every payment or checkout id that the order holds
+    lookups: tuple[str, ...] = ()  # those of them that name its current payment, best first
+    due: Decimal | None = None  # the total as the plugin would charge it, where that rounds
+    locked_until: float = 0
+    saves_method: bool = False
+    obstacle: str = ""  # why the order cannot be changed from outside and stay refundable

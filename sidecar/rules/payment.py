@@ -1,0 +1,169 @@
+"""A payment as its gateway reports it, in terms common to all gateways."""
+
+import re
+from decimal import Decimal
+from enum import StrEnum
+from typing import Literal, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from sidecar.rules.money import ZERO, show, total
+
+_IDENTIFIER = re.compile(r"[\w#.:/-]{1,255}", re.ASCII)
+
+
+def identifier(value: object) -> str:
+    """Outside text that looks like an id, else "": free text may hold customer details."""
+    text = str(value) if isinstance(value, str | int) else ""
+    return text if _IDENTIFIER.fullmatch(text) else ""
+
+
+class State(StrEnum):
+    OPEN = "open"  # the buyer has not finished, as during 3-D Secure
+    DECLINED = "declined"  # a declined card or an abandoned checkout
+    UNDERWAY = "underway"  # a bank debit or a voucher
+    AUTHORISED = "authorised"
+    CAPTURED = "captured"
+    FAILED = "failed"  # a delayed payment or an authorisation that failed for good
+
+
+class Event(Struct, frozen=True):
+    """A hint that a payment changed. Nothing in it is believed until the payment is read."""
+
+    id: str
+    type: str
+    ref: str  # any id by which the gateway can find the payment; "" if the event is of no interest
+    created_at: float
+    live: bool
+    account: str = ""  # "" is the key's own account
+    says: State | None = None  # set only if the event announces this state and nothing else
+    born_at: float = 0  # about when the payment was made, which lets a list serve many reads
+
+
+class Refund(Struct, frozen=True):
+    id: str
+    amount: Decimal
+    state: Literal["pending", "succeeded", "failed", "cancelled"]
+    created_at: float
+    changed_at: float = 0
+
+
+class Dispute(Struct, frozen=True):
+    id: str
+    amount: Decimal
+    state: Literal["open", "won", "lost"]
+    created_at: float
+    changed_at: float = 0
+    respond_by: float | None = None
+
+
+class Claim(Struct, frozen=True, omit_defaults=True):
+    """What the payment says about its order. It only nominates: the store's data must confirm it."""
+
+    site: str = ""  # as matching.site_of gives it
+    order_id: int = 0  # only where it is certainly the real id
+    number: str = ""  # the order number, which may or may not be the id
+    key_hash: str = ""
+    signature: str = ""
+    by_plugin: bool = False
+
+
+class Payment(Struct, frozen=True, omit_defaults=True):
+    gateway: str
+    title: str  # the gateway's name as people write it
+    id: str
+    state: State
+    live: bool
+    currency: str  # ISO 4217, upper case
+    amount: Decimal  # captured, or asked for while nothing is
+    created_at: float
+    changed_at: float  # when it reached this state, as far as the gateway tells
+    read_at: float = 0
+    aliases: tuple[str, ...] = ()  # its other ids that an order may hold: charge, checkout, capture
+    claim: Claim = Claim()
+    refunds: tuple[Refund, ...] = ()
+    disputes: tuple[Dispute, ...] = ()
+    review: Literal["", "open", "closed"] = ""
+    lapses_at: float | None = None
+    saves_method: bool = False
+    details: dict[str, str] = {}  # the adapter's own: ids and amounts to leave on the order
+
+    @property
+    def key(self) -> str:
+        return f"{self.gateway}:{self.id}"
+
+    @property
+    def ids(self) -> frozenset[str]:
+        return frozenset((self.id, *self.aliases))
+
+    @property
+    def label(self) -> str:
+        return f"{self.title} payment {self.id} ({show(self.amount, self.currency)})"
+
+    @property
+    def promised(self) -> bool:
+        return self.state in (State.UNDERWAY, State.AUTHORISED)
+
+    @property
+    def held(self) -> Decimal:
+        """What the shop still has of it."""
+        if self.state is not State.CAPTURED:
+            return ZERO
+        gone = total(r.amount for r in self.refunds if r.state in ("pending", "succeeded"))
+        return max(ZERO, self.amount - gone - total(d.amount for d in self.disputes if d.state == "lost"))
+
+    @property
+    def contested(self) -> bool:
+        return self.review == "open" or any(d.state != "won" for d in self.disputes)
+
+    @property
+    def unsettled(self) -> bool:
+        """Something about it is still to be decided at the gateway."""
+        return (
+            self.promised
+            or self.review == "open"
+            or any(r.state == "pending" for r in self.refunds)
+            or any(d.state == "open" for d in self.disputes)
+        )
+
+
+_Part = TypeVar("_Part", Refund, Dispute)
+
+
+def _dated(parts: tuple[_Part, ...], earlier: tuple[_Part, ...], now: float) -> tuple[_Part, ...]:
+    before = {part.id: part for part in earlier}
+
+    def changed_at(part: _Part) -> float:
+        old = before.get(part.id)
+        if old is None:
+            return min(now, max(part.created_at, part.changed_at))
+        return old.changed_at if old.state == part.state else now
+
+    return tuple(
+        replace(p, changed_at=changed_at(p)) for p in sorted(parts, key=lambda p: (p.created_at, p.id))
+    )
+
+
+def carry(new: Payment, old: Payment | None, says: State | None, said_at: float, now: float) -> Payment:
+    """Add to a fresh reading what only the past can tell: when things changed, and what was under way."""
+    state, review, changed_at = new.state, new.review, new.changed_at
+    if old and state is State.DECLINED and (old.promised or old.state is State.FAILED):
+        state = State.FAILED
+    if old and old.review and not review:
+        review = "closed"
+    if says is state:
+        changed_at = max(changed_at, said_at)
+    if old and old.state is state:
+        changed_at = now if old.review == "open" != review else max(changed_at, old.changed_at)
+    elif old and says is not state:
+        changed_at = now
+    return replace(
+        new,
+        state=state,
+        review=review,
+        changed_at=min(changed_at, now),
+        aliases=tuple(dict.fromkeys((*new.aliases, *(old.aliases if old else ())))),
+        refunds=_dated(new.refunds, old.refunds if old else (), now),
+        disputes=_dated(new.disputes, old.disputes if old else (), now),
+    )

@@ -1,0 +1,133 @@
+"""Rules for an order that the store does not count as paid."""
+
+from sidecar.rules import amounts
+from sidecar.rules.facts import Notice
+from sidecar.rules.look import Look
+from sidecar.rules.money import show, total
+from sidecar.rules.payment import Payment, State
+
+_OPEN = ("pending", "failed")
+_TIME_TO_REFUND = 3600  # staff who cancel a paid order usually refund it next
+
+
+def judge(look: Look) -> None:
+    promised = [payment for payment in look.facts.payments if payment.promised]
+    if promised and (not look.cover.held or amounts.rest_is_coming(look)):
+        _promised(look, promised)
+    elif look.cover.held:
+        _money_is_in(look)
+    elif look.cover.kept:
+        _given_back(look)
+    else:
+        _no_money(look)
+
+
+def _unsaved(look: Look, payment: Payment) -> bool:
+    wanted = payment.saves_method or look.facts.marks[payment.gateway].saves_method
+    return wanted and look.memory.plugin and not look.order.renewal and look.order.status != "on-hold"
+
+
+def _pay(look: Look, reason: str, *, chosen: bool = False) -> None:
+    cover = look.cover
+    payment = cover.kept[0]
+    look.propose(
+        "pay",
+        payment.key,
+        reason,
+        payment,
+        at=cover.changed_at,
+        amount=total(p.amount for p in cover.kept if p.currency == payment.currency),
+        chosen=chosen,
+        verifies=cover.keys,
+        unsaved=_unsaved(look, payment),
+    )
+
+
+def _await(look: Look, payment: Payment, reason: str) -> None:
+    if look.position in _OPEN:
+        look.propose(
+            "await", payment.key, reason, payment, at=payment.changed_at, unsaved=_unsaved(look, payment)
+        )
+    else:
+        look.summary = reason
+
+
+def _money_is_in(look: Look) -> None:
+    order, cover = look.order, look.cover
+    payment, at = cover.kept[0], cover.changed_at
+    whole = cover.exact and all(p.held == p.amount for p in cover.kept)
+    if any(dispute.state != "won" for p in cover.kept for dispute in p.disputes):
+        return  # the dispute has its case
+    if look.position not in (*_OPEN, "awaiting"):
+        _set_aside(look)
+    elif not whole:
+        if amounts.wrong_amount(look):
+            _pay(look, f"A person accepted {cover.shown} for this order of {look.total}.", chosen=True)
+    elif cover.contested:
+        _await(look, payment, f"{cover.label} is in fraud review.")
+        if order.status == "on-hold":
+            look.notices.append(
+                Notice("order.held", "review", at, payment, payment.amount, {"cause": "review"})
+            )
+    else:
+        _pay(look, f"{cover.label} succeeded.")
+
+
+def _set_aside(look: Look) -> None:
+    """There is money, but the order is where only a person may move it."""
+    order, cover = look.order, look.cover
+    payment, at = cover.kept[0], cover.changed_at
+    if (order.custom and cover.held < order.total) or (order.status == "trash" and order.paid_at):
+        look.summary = f'{cover.label} is in, and the status "{order.status}" is left as it is.'
+        return
+    text = f'{cover.label} brought {cover.shown}, but this order of {look.total} has the status "{order.status}".'
+    kind = {
+        "cancelled": "paid_after_cancel",
+        "on-hold": "not_applied",
+        "unpaid with a paid date": "not_applied",
+    }.get(look.position, "needs_person")
+    after = at + look.grace
+    if order.status == "cancelled" and order.paid_at and not look.is_history(order.modified_at):
+        after = order.modified_at + _TIME_TO_REFUND
+    facts = f"{order.status} {look.total} {cover.shown}"
+    look.problem(kind, text, payment, at=at, after=after, facts=facts)
+    if look.chosen(kind, "", facts) and cover.stands:
+        _pay(look, f"A person reinstated the order, for which {cover.label} stands.", chosen=True)
+
+
+def _promised(look: Look, promised: list[Payment]) -> None:
+    order, marks = look.order, look.facts.marks
+    payment = max(promised, key=lambda p: (bool(p.ids & marks[p.gateway].ids), p.changed_at))
+    stage = "authorised, and not yet captured" if payment.state is State.AUTHORISED else "under way"
+    _await(look, payment, f"{payment.label} is {stage}.")
+    # Staff often trim an authorised order before they capture it, so only a shortfall is a problem yet.
+    coming = total(p.amount for p in (*look.cover.kept, *promised) if p.currency == order.currency)
+    if coming < order.total and not amounts.rest_is_coming(look) and look.position in (*_OPEN, "awaiting"):
+        at, facts = payment.changed_at, f"{look.total} {show(payment.amount, payment.currency)}"
+        text = f"The order's total is {look.total}, but {payment.label} is all that is {stage}."
+        look.problem(
+            "wrong_amount", text, payment, at=at, after=at + look.grace, facts=facts, amount=payment.amount
+        )
+
+
+def _given_back(look: Look) -> None:
+    cover = look.cover
+    look.summary = f"{cover.label} was given back, so it pays for nothing."
+    if look.position == "awaiting" and not cover.contested:
+        at = max((r.changed_at for p in cover.kept for r in p.refunds), default=cover.changed_at)
+        text = f"{cover.label} was refunded, but the order is still on hold and keeps its stock. Cancel it."
+        look.problem("needs_person", text, cover.kept[0], at=at, after=at + look.grace, key="refunded")
+
+
+def _no_money(look: Look) -> None:
+    look.summary = "No payment has gone through."
+    for payment in look.facts.payments:
+        marks = look.facts.marks[payment.gateway]
+        # An order that has moved on to another attempt, or another way to pay, is not this payment's to fail.
+        untouched = not marks.lookups and not look.memory.plugin and (marks.owns or not look.order.method)
+        current = untouched or (marks.owns and bool(payment.ids.intersection(marks.lookups)))
+        if payment.state is State.FAILED and current and look.position in ("pending", "awaiting"):
+            look.summary = ""
+            look.propose(
+                "fail", payment.key, f"{payment.label} failed for good.", payment, at=payment.changed_at
+            )

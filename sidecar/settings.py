@@ -1,0 +1,48 @@
+"""The kinds of value that settings have, shared by the config file and each gateway's section."""
+
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, SecretStr
+from pydantic_core import from_json
+from pydantic_settings import NoDecode
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
+
+
+def _web_address(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or " " in url:
+        raise ValueError("must be a web address that starts with https://")
+    return url
+
+
+def _base_address(url: str) -> str:
+    parts = urlsplit(_web_address(url))
+    if parts.query or parts.fragment or parts.username:
+        raise ValueError("must be a plain address, with no ?, # or password in it")
+    return parts._replace(netloc=parts.netloc.lower()).geturl().rstrip("/")
+
+
+def _key(secret: SecretStr) -> SecretStr:
+    key = secret.get_secret_value().strip()
+    if not (key and key.isascii() and key.isprintable()) or " " in key:
+        raise ValueError("is empty, or has a space or an odd character in it: copy it again")
+    return SecretStr(key)
+
+
+def listed(value: object) -> object:
+    """One value where a list is expected is a list of one. The environment separates with spaces."""
+    if not isinstance(value, str):
+        return value
+    return from_json(value) if value.lstrip().startswith("[") else [item.strip(",") for item in value.split()]
+
+
+WebAddress = Annotated[str, AfterValidator(_web_address)]
+BaseAddress = Annotated[str, AfterValidator(_base_address)]
+Key = Annotated[SecretStr, AfterValidator(_key)]
+Keys = Annotated[list[Key], NoDecode, BeforeValidator(listed)]
+Words = Annotated[list[str], NoDecode, BeforeValidator(listed)]
+Secrets = Annotated[list[SecretStr], NoDecode, BeforeValidator(listed)]

@@ -1,0 +1,207 @@
+"""Orders, refund records and notes."""
+
+import html
+from collections.abc import Collection, Iterator, Mapping
+from datetime import UTC, datetime
+from decimal import Decimal
+from typing import Any
+
+from sidecar import config
+from sidecar.rules.order import Order, RefundRecord
+from sidecar.rules.payment import identifier
+from sidecar.rules.trouble import Trouble
+from sidecar.store.transport import CACHED, NO_SUCH_ORDER, Refused, Transport
+from sidecar.wire import Wire
+
+PAGE = 100
+_ORDERS = "wc/v3/orders"
+_FIELDS = {
+    "_fields": "id,number,order_key,status,currency,total,date_created_gmt,date_modified_gmt,date_paid_gmt,"
+    "payment_method,transaction_id,customer_id,created_via,refunds,meta_data"
+}
+_UNREADABLE = "The store's answer is not what WooCommerce would say. Is a firewall or a plugin in the way?"
+
+
+def _time(text: str | None) -> float | None:
+    return datetime.fromisoformat(text).replace(tzinfo=UTC).timestamp() if text else None
+
+
+def _iso(timestamp: float) -> str:
+    return f"{datetime.fromtimestamp(max(0, timestamp), UTC):%Y-%m-%dT%H:%M:%S}"
+
+
+def _order(data: Any) -> Order:
+    try:
+        meta = {
+            item["key"]: item["value"] for item in reversed(data["meta_data"])
+        }  # WooCommerce reads the first
+        created_at = _time(data.get("date_created_gmt")) or 0
+        return Order(
+            id=int(data["id"]),
+            number=identifier(str(data.get("number")).replace(" ", "-")) or str(data["id"]),
+            key=data["order_key"],
+            status=identifier(data["status"]),
+            currency=identifier(data["currency"]).upper(),
+            total=Decimal(str(data["total"])),
+            created_at=created_at,
+            modified_at=_time(data.get("date_modified_gmt")) or created_at,
+            paid_at=_time(data["date_paid_gmt"]),
+            method=identifier(data["payment_method"]),
+            transaction_id=data["transaction_id"] or "",
+            customer_id=data.get("customer_id") or 0,
+            renewal="_subscription_renewal" in meta or data.get("created_via") == "subscription",
+            refunds=tuple(
+                RefundRecord(r["id"], abs(Decimal(r["total"])), r["reason"] or "") for r in data["refunds"]
+            ),
+            meta=meta,
+        )
+    except (KeyError, TypeError, ValueError, ArithmeticError):
+        raise Trouble(_UNREADABLE) from None
+
+
+def _listed(data: Any) -> list[Any]:
+    if not isinstance(data, list):
+        raise Trouble(_UNREADABLE)
+    return data
+
+
+def expects(order: Order) -> dict[str, Any]:
+    """The precondition of a write, which the guard checks under its lock and WooCommerce alone ignores."""
+    return {
+        "sidecar_expects": {
+            "order_key": order.key,
+            "status": order.status,
+            "paid": order.paid_at is not None,
+            "total": str(order.total),
+            "currency": order.currency,
+            "refunded": str(order.refunded),
+            "transaction_id": order.transaction_id,
+        }
+    }
+
+
+class Store(Transport):
+    def __init__(self, settings: config.Store, wire: Wire) -> None:
+        super().__init__(settings, wire)
+        self.url = settings.url
+
+    @property
+    def guarded(self) -> bool:
+        return bool(self.guard) and "locks=no" not in str(self.guard)
+
+    def addresses(self) -> list[str]:
+        """WordPress's own address and the shop's, which differ on /wp installs."""
+        index = self.call("", {"_fields": "url,home"})
+        if not isinstance(index, dict) or not index.get("url"):
+            raise Trouble(_UNREADABLE)
+        return [str(index[name]) for name in ("url", "home") if index.get(name)]
+
+    def probe(self, *, writing: bool = False) -> None:
+        """Fails while the store is down or refuses the key. There is no order 0, so it changes nothing."""
+        if not writing:
+            _listed(self.call(_ORDERS, {"per_page": 1, "_fields": "id"}))
+            return
+        try:
+            self.call(f"{_ORDERS}/0", body={})
+        except Refused as refusal:
+            if refusal.code != NO_SUCH_ORDER:
+                raise
+        else:
+            raise Trouble(_UNREADABLE)
+
+    def order(self, order_id: int) -> Order | None:
+        try:
+            order = _order(self.call(f"{_ORDERS}/{order_id}", _FIELDS))
+        except Refused as refusal:
+            if refusal.code == NO_SUCH_ORDER:
+                return None
+            raise
+        if order.id != order_id:
+            raise Trouble(_UNREADABLE)
+        return order
+
+    def orders(self, ids: Collection[int], *, sure_of: Collection[int] | None = None) -> dict[int, Order]:
+        """The orders that exist. Lists leave out trash and drafts, so those in `sure_of` (all) are asked for by id."""
+        wanted, found = sorted(ids), {}
+        for start in range(0, len(wanted) if len(wanted) > 1 else 0, PAGE):
+            found |= {
+                order.id: order
+                for order in self._list(include=",".join(map(str, wanted[start : start + PAGE])))
+            }
+        if not found.keys() <= set(ids):
+            raise Trouble(CACHED, outage=True)
+        for order_id in wanted:
+            ask = order_id not in found and (sure_of is None or order_id in sure_of or len(wanted) == 1)
+            if ask and (order := self.order(order_id)):
+                found[order_id] = order
+        return found
+
+    def pages(
+        self, *, modified_after: float | None = None, before: float | None = None, status: str = "any"
+    ) -> Iterator[list[Order]]:
+        """By id, so that orders changing meanwhile can repeat on a later page but not slip past."""
+        times = {"modified_after": modified_after, "before": before}
+        query = {name: _iso(at) for name, at in times.items() if at is not None}
+        number, last = 1, None
+        while page := self._list(
+            status=status, dates_are_gmt="true", orderby="id", order="desc", page=number, **query
+        ):
+            if page == last:
+                raise Trouble(CACHED, outage=True)
+            yield page
+            if len(page) < PAGE:
+                return
+            number, last = number + 1, page
+
+    def search(self, text: str) -> list[Order]:
+        """Finds a transaction id, and with some plugins an order number."""
+        return [] if "/" in text else self._list(search=text)
+
+    def _list(self, **query: Any) -> list[Order]:
+        return [_order(item) for item in _listed(self.call(_ORDERS, {"per_page": PAGE, **query, **_FIELDS}))]
+
+    def update(self, changes: Mapping[int, dict[str, Any]]) -> dict[int, Order | Trouble]:
+        """Each order as the store returned it, or why not. Several go as one batch."""
+        if len(changes) == 1:
+            [(order_id, body)] = changes.items()
+            return {order_id: _order(self.call(f"{_ORDERS}/{order_id}", _FIELDS, body))}
+        reply = self.call(
+            f"{_ORDERS}/batch", body={"update": [{"id": i, **body} for i, body in changes.items()]}
+        )
+        items = _listed(reply.get("update") if isinstance(reply, dict) else None)
+        if len(items) != len(changes):
+            raise Trouble(_UNREADABLE)
+        return {
+            order_id: Refused(item["error"]) if "error" in item else _order(item)
+            for order_id, item in zip(changes, items, strict=True)
+        }
+
+    def record_refund(self, order: Order, amount: Decimal, reason: str) -> None:
+        # api_refund defaults to true, and would send the money a second time.
+        body = {"amount": f"{amount:f}", "reason": reason, "api_refund": False, "api_restock": False}
+        self._create(f"{_ORDERS}/{order.id}/refunds", body | expects(order))
+
+    def add_note(self, order_id: int, text: str) -> None:
+        self._create(
+            f"{_ORDERS}/{order_id}/notes", {"note": html.escape(text, quote=False), "customer_note": False}
+        )
+
+    def notes(self, order_id: int) -> list[str]:
+        return [
+            str(note["note"])
+            for note in _listed(self.call(f"{_ORDERS}/{order_id}/notes", {"_fields": "note"}))
+        ]
+
+    def _create(self, route: str, body: dict[str, Any]) -> None:
+        reply = self.call(route, {"_fields": "id"}, body)
+        if not (isinstance(reply, dict) and reply.get("id")):
+            raise Trouble(_UNREADABLE)
+
+    def method_settings(self, method: str) -> dict[str, Any]:
+        """A payment method's settings, or {}. They can hold the shop's secret keys."""
+        try:
+            reply = self.call(f"wc/v3/payment_gateways/{method}", {"_fields": "enabled,settings"})
+        except Refused:
+            return {}
+        values = {name: setting.get("value") for name, setting in (reply.get("settings") or {}).items()}
+        return values | {"enabled": "yes" if reply.get("enabled") else "no"}

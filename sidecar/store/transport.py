@@ -1,0 +1,206 @@
+"""One request to WooCommerce, and what its answer really means."""
+
+import contextlib
+import json
+import re
+import secrets
+import threading
+from collections.abc import Iterator, Mapping
+from typing import Any
+from urllib.parse import urlencode, urlsplit
+
+import requests
+from woocommerce.oauth import OAuth
+
+from sidecar import config
+from sidecar.rules.payment import identifier
+from sidecar.rules.trouble import Trouble
+from sidecar.wire import CONNECT_TIMEOUT, Wire, never_sent, retry_after
+
+NO_SUCH_ORDER = "woocommerce_rest_shop_order_invalid_id"
+CACHED = "A cache answers for the store. Exclude /wp-json/ from caching."
+# PHP goes on after its client has left, and for longer when it was already slow.
+DROPPED_IN_FLIGHT, SLOW_IN_FLIGHT = 60, 300
+_PERMANENT = ("woocommerce_rest_cannot_create_order_refund", "rest_invalid_param")
+_JSON_START = re.compile(r'\{"|\[[{\]]')
+_CACHE_HEADERS = (
+    "X-Cache",
+    "X-Cache-Status",
+    "CF-Cache-Status",
+    "X-LiteSpeed-Cache",
+    "X-Proxy-Cache",
+    "X-FastCGI-Cache",
+)
+_HEADERS = {"User-Agent": "woo-sidecar", "Accept": "application/json", "Cache-Control": "no-cache"}
+
+
+class Refused(Trouble):
+    """WooCommerce itself said no, with this error code."""
+
+    def __init__(self, error: Mapping[str, Any]) -> None:
+        self.code = identifier(error.get("code"))
+        super().__init__(f"WooCommerce refused it ({self.code}).", permanent=self.code in _PERMANENT)
+
+
+class _Signer(OAuth):  # type: ignore[misc]
+    @staticmethod
+    def generate_nonce() -> str:
+        # The package's own has eight digits, and a busy quarter of an hour repeats one.
+        return secrets.token_hex(8)
+
+
+class Transport:
+    def __init__(self, settings: config.Store, wire: Wire) -> None:
+        self.guard: str | None = (
+            None  # its header on the latest answer: "" without it, None before any answer
+        )
+        self.date = ""  # the Date header of the latest answer
+        self._settings = settings
+        self._session = wire.session()
+        self._keys = (settings.consumer_key.get_secret_value(), settings.consumer_secret.get_secret_value())
+        self._signs = settings.sign_requests or settings.url.startswith("http:")
+        self._slots = threading.Semaphore(settings.concurrency)
+        self._holder = threading.local()
+
+    @contextlib.contextmanager
+    def slot(self) -> Iterator[None]:
+        """One of the places in flight. Held from a recheck to its write, nothing queues between them."""
+        if getattr(self._holder, "holds", False):
+            yield
+            return
+        with self._slots:
+            self._holder.holds = True
+            try:
+                yield
+            finally:
+                self._holder.holds = False
+
+    def call(self, route: str, query: Mapping[str, Any] | None = None, body: Any = None) -> Any:
+        """GET, or with a body POST, which more hosts allow than PUT."""
+        method = "GET" if body is None else "POST"
+        # An address that was never asked for before is in no cache.
+        url = (
+            f"{self._settings.url}/wp-json/{route}?{urlencode({**(query or {}), '_': secrets.token_hex(6)})}"
+        )
+        try:
+            with self.slot():
+                response = self._session.request(
+                    method,
+                    _Signer(url, *self._keys, version="wc/v3", method=method).get_oauth_url()
+                    if self._signs
+                    else url,
+                    json=body,
+                    auth=None if self._signs else self._keys,
+                    headers=_HEADERS,
+                    timeout=(CONNECT_TIMEOUT, self._settings.timeout_seconds),
+                    allow_redirects=False,  # a followed write turns into a GET that answers 200
+                )
+        except requests.RequestException as error:
+            raise _unreachable(error) from None  # the original quotes the signed URL
+        return self._answer(response, method, route)
+
+    def _answer(self, response: requests.Response, method: str, route: str) -> Any:
+        status, headers = response.status_code, response.headers
+        if 300 <= status < 400:
+            target = urlsplit(headers.get("Location", ""))
+            where = identifier(f"{target.scheme}://{target.hostname}" if target.hostname else target.path)
+            raise Trouble(
+                f"The store redirects to {where or 'elsewhere'}. Set store.url to its final address."
+            )
+        if status == 429:
+            wait = retry_after(headers.get("Retry-After"))
+            raise Trouble("The store asks for fewer requests.", outage=True, retry_after=wait)
+        if method == "GET" and route and _cached(headers):
+            raise Trouble(CACHED, outage=True)
+        text = response.content.decode("utf-8-sig", errors="replace")
+        data = _json_at_the_end(text)
+        if isinstance(data, dict) and "code" in data and "message" in data:
+            # Output before the JSON sends the headers early, so the status is the body's.
+            inner = data["data"].get("status") if isinstance(data.get("data"), dict) else None
+            self._note(headers, route)
+            raise self._refusal(data, inner or status, method)
+        if data is None or status not in (200, 201):
+            raise _not_the_api(status, text)
+        self._note(headers, route)
+        return data
+
+    def _note(self, headers: Mapping[str, str], route: str) -> None:
+        self.date = headers.get("Date", "")
+        if route:
+            self.guard = headers.get("Woo-Sidecar-Guard", "")[:40]
+
+    def _refusal(self, error: dict[str, Any], status: int, method: str) -> Trouble:
+        code, message = error["code"], str(error["message"]).lower()
+        if code == "rest_no_route":
+            return Trouble("WordPress answers, but WooCommerce's REST API does not. Is WooCommerce active?")
+        if code == "internal_server_error":
+            return Trouble("The store had a PHP fatal error. Its error log names the plugin.")
+        if status not in (401, 403):
+            return Refused(error)
+        if "write" in message and method == "POST":
+            return Trouble("store.consumer_key can only read. Give it Read/Write permission in WooCommerce.")
+        if "timestamp" in message:
+            return Trouble("The store's clock and this machine's are over 15 minutes apart.")
+        if str(code).startswith("woocommerce_rest_cannot_") and not self._signs:
+            return Trouble(
+                "The store does not accept store.consumer_key. If the key is right, the host strips the "
+                "Authorization header: set store.sign_requests = true."
+            )
+        return Trouble(
+            "The store refuses store.consumer_key or store.consumer_secret. Was the key revoked, "
+            "or is store.url not exactly the shop's address?"
+        )
+
+
+def _json_at_the_end(text: str) -> Any:
+    """The JSON that ends the text: plugins print PHP warnings before it."""
+    for start, _ in zip(
+        (0, *(found.start() for found in _JSON_START.finditer(text, 1, 65536))), range(20), strict=False
+    ):
+        if start and text[start - 1] in ":,[":
+            continue  # inside JSON that was cut short
+        with contextlib.suppress(ValueError, RecursionError):
+            return json.loads(text[start:])
+    return None
+
+
+def _cached(headers: Mapping[str, str]) -> bool:
+    hit = any(re.search("hit|stale", headers.get(name, ""), re.IGNORECASE) for name in _CACHE_HEADERS)
+    return hit or headers.get("Age", "0") != "0"
+
+
+def _unreachable(error: requests.RequestException) -> Trouble:
+    if never_sent(error):
+        bad_certificate = isinstance(error, requests.exceptions.SSLError)
+        return Trouble(
+            "The store's certificate is not valid." if bad_certificate else "The store cannot be reached."
+        )
+    if "timed out" in str(error) or isinstance(error, requests.Timeout):
+        return Trouble("The store did not answer in time.", in_flight=SLOW_IN_FLIGHT)
+    return Trouble("The connection to the store broke.", in_flight=DROPPED_IN_FLIGHT)
+
+
+def _not_the_api(status: int, text: str) -> Trouble:
+    page = text[:20000].lower()
+    if re.search(
+        "captcha|challenge|just a moment|checking your browser|bot.protection|are you (a )?human", page
+    ):
+        cause = "A bot check answers for the store (HTTP {}). Allow this machine in the firewall or CDN."
+    elif re.search("maintenance|coming soon", page):
+        cause = "The store shows a maintenance page (HTTP {})."
+    elif re.search("fatal error|critical error", page):
+        cause = "The store had a PHP fatal error (HTTP {}). Its error log names the plugin."
+    elif status >= 500:
+        cause = "The store answered with HTTP {}."
+    elif status in (401, 403, 405, 406):
+        cause = "A firewall or password blocks the store's API (HTTP {}). Allow GET and POST to /wp-json/."
+    else:
+        cause = (
+            "The store answered with a page and not its API (HTTP {}). Check store.url, and in "
+            "Settings > Permalinks choose anything but Plain."
+        )
+    # A proxy that gave up says nothing about the PHP behind it.
+    in_flight = (
+        SLOW_IN_FLIGHT if status in (504, 524) else DROPPED_IN_FLIGHT if status == 502 or status > 504 else 0
+    )
+    return Trouble(cause.format(status), in_flight=in_flight)
