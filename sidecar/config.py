@@ -35,9 +35,7 @@ class Store(Section):
     aliases: Words = Field([], description="Other addresses under which this shop took payments.")
     concurrency: int = Field(2, ge=1, le=16, description="The most requests in flight to the store.")
     timeout_seconds: float = Field(30, gt=0, le=60, description="How long to wait for the store's answer.")
-    sign_requests: bool = Field(
-        False, description="Sign with OAuth, for hosts that strip the Authorization header."
-    )
+    sign_requests: bool = Field(False, description="Sign with OAuth, for hosts that strip the Authorization header.")
 
 
 class Reconcile(Section):
@@ -49,12 +47,8 @@ class Reconcile(Section):
 class Target(Section):
     url: WebAddress = Field(description="Where to POST.")
     secret: Key = Field(description="The Standard Webhooks signing secret, `whsec_` and base64.")
-    actions: Annotated[list[NoticeKind], NoDecode] = Field(
-        ["order.paid"], description="Which actions it gets."
-    )
-    deduplicates_hours: float = Field(
-        0, ge=0, description="How long it remembers an Idempotency-Key; 0 if not."
-    )
+    actions: Annotated[list[NoticeKind], NoDecode] = Field(["order.paid"], description="Which actions it gets.")
+    deduplicates_hours: float = Field(0, ge=0, description="How long it remembers an Idempotency-Key; 0 if not.")
     lookup_url: WebAddress | None = Field(None, description="Tells whether it has the operation `{key}`.")
     headers: dict[str, SecretStr] = Field({}, description="Extra headers, such as its API key.")
     timeout_seconds: float = Field(20, gt=0, le=60, description="How long to wait for its answer.")
@@ -92,9 +86,7 @@ class Config(Section):
     @model_validator(mode="after")
     def _has_a_gateway(self) -> Self:
         if not self.gateways:
-            raise ValueError(
-                f"add a section for a gateway: {', '.join(f'[{name}]' for name in gateways.names())}"
-            )
+            raise ValueError(f"add a section for a gateway: {', '.join(f'[{name}]' for name in gateways.names())}")
         return self
 
     @property

@@ -130,9 +130,7 @@ class Setup(ABC):
         return None
 
     @abstractmethod
-    def check(
-        self, gateway: Any, url: str | None, plugin: Callable[[str], Mapping[str, Any]]
-    ) -> Iterator[Finding]:
+    def check(self, gateway: Any, url: str | None, plugin: Callable[[str], Mapping[str, Any]]) -> Iterator[Finding]:
         """Check the keys, the mode against the shop's, and the endpoint at `url`. Changes nothing.
 
         `plugin` gives a WooCommerce payment method's settings, which may hold secrets, or {}.

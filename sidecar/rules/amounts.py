@@ -20,9 +20,7 @@ def wrong_amount(look: Look) -> bool:
     accepted = look.chosen("wrong_amount", "", facts) and cover.stands
     if accepted and order.paid and order.status != "on-hold":
         return True
-    look.problem(
-        "wrong_amount", text, payment, at=at, after=0 if order.paid else at + look.grace, facts=facts
-    )
+    look.problem("wrong_amount", text, payment, at=at, after=0 if order.paid else at + look.grace, facts=facts)
     short = total(p.held for p in cover.kept if p.currency == order.currency) < order.total
     if short and not accepted and order.status == "on-hold":
         look.notices.append(Notice("order.held", "amount", at, payment, payment.amount, {"cause": "amount"}))

@@ -39,16 +39,12 @@ KINDS = {
         "Paid, but someone set the order aside", "Reinstate the order, or refund the payment.", ("reinstate",)
     ),
     "needs_person": Kind("A change that only you can make", "Make the change in wp-admin, if it is right."),
-    "no_order": Kind(
-        "Paid with no order", "Find the buyer at the gateway, then enter the order or refund it."
-    ),
+    "no_order": Kind("Paid with no order", "Find the buyer at the gateway, then enter the order or refund it."),
     "other_site": Kind(
         "Paid on another site",
         "If the shop has moved, add the old address to store.aliases. If that site is a copy, take its live keys away.",
     ),
-    "two_orders": Kind(
-        "Two orders claim one payment", "Remove the payment's id from the copy, then recheck."
-    ),
+    "two_orders": Kind("Two orders claim one payment", "Remove the payment's id from the copy, then recheck."),
     "unconfirmed": Kind(
         "Payment cannot be tied to its order",
         "Compare the buyer at the gateway with the order.",
@@ -63,27 +59,21 @@ KINDS = {
         ("repaid",),
     ),
     "dispute": Kind("Dispute", "Answer it at the gateway before the deadline, and keep the parcel back."),
-    "dispute_lost": Kind(
-        "Dispute lost", "Record the loss as a manual refund in wp-admin, or cancel the order."
-    ),
+    "dispute_lost": Kind("Dispute lost", "Record the loss as a manual refund in wp-admin, or cancel the order."),
     "review": Kind("Fraud review", "Approve or refund the payment at the gateway, and keep the parcel back."),
     "still_on_hold": Kind("On hold with nothing left to wait for", "Release it, if you agree.", ("release",)),
     "lapsing": Kind("Authorisation about to lapse", "Capture the payment in time, or cancel the order."),
     "method_not_saved": Kind(
         "The payment method may not be saved", "Check it before the next renewal, or ask the buyer to add it."
     ),
-    "keeps_reverting": Kind(
-        "The same repair keeps being undone", "Find the plugin or person that undoes it."
-    ),
+    "keeps_reverting": Kind("The same repair keeps being undone", "Find the plugin or person that undoes it."),
     "history": Kind(
         "A disagreement from before the first start",
         "Apply it, unless you have already settled it another way.",
         ("apply",),
     ),
     "gave_up": Kind("Retries used up", "Mend the cause, then try again.", ("retry",)),
-    "delivery_unknown": Kind(
-        "Not known whether a target got it", "Look it up at the target.", ("sent", "send_again")
-    ),
+    "delivery_unknown": Kind("Not known whether a target got it", "Look it up at the target.", ("sent", "send_again")),
 }
 
 

@@ -45,11 +45,7 @@ def _order_is_gone(facts: Facts) -> Decision:
 def _lapsing(look: Look) -> None:
     for payment in look.facts.payments:
         deadline = payment.lapses_at
-        if (
-            payment.state is not State.AUTHORISED
-            or not deadline
-            or look.order.status in ("cancelled", "trash")
-        ):
+        if payment.state is not State.AUTHORISED or not deadline or look.order.status in ("cancelled", "trash"):
             continue
         if look.cover.exact and look.cover.held:
             continue  # the order is paid, so this one is best left to lapse

@@ -23,9 +23,7 @@ def judge(look: Look) -> None:
                 text += f" Answer by {moment(deadline)}." if deadline else ""
                 look.problem("dispute", text, payment, at=at, key=key, amount=amount, deadline=deadline)
                 continue
-            look.notices.append(
-                Notice("dispute.closed", key, at, payment, amount, extra | {"outcome": dispute.state})
-            )
+            look.notices.append(Notice("dispute.closed", key, at, payment, amount, extra | {"outcome": dispute.state}))
             if dispute.state == "lost" and look.order.status not in ("cancelled", "refunded"):
                 unbooked = {outflow.part.id for outflow in refunds.unexplained(look)[0]}
                 if key in unbooked or payment.currency != look.order.currency:

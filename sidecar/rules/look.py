@@ -23,9 +23,7 @@ class Look:
         self.order = order
         self.total = show(order.total, order.currency)
         self.cover = assess(order, facts)
-        self.awaiting = any(
-            (marks := facts.marks[p.gateway]).owns and p.ids & marks.ids for p in facts.payments
-        )
+        self.awaiting = any((marks := facts.marks[p.gateway]).owns and p.ids & marks.ids for p in facts.payments)
         # Our own writes leave the plugin's meta too, so only meta seen before them counts.
         traces = ACTION_META not in order.meta and any(facts.marks[p.gateway].plugin for p in facts.payments)
         self.memory = replace(
@@ -79,9 +77,7 @@ class Look:
             amount = payment.held if payment else self.order.total
         currency = currency or (payment or self.order).currency
         paid_by = payment.key if payment else ""
-        self._problems.append(
-            Problem(kind, key, text, facts, amount, currency, paid_by, deadline, self.is_history(at))
-        )
+        self._problems.append(Problem(kind, key, text, facts, amount, currency, paid_by, deadline, self.is_history(at)))
 
     def propose(
         self,
@@ -112,14 +108,10 @@ class Look:
 
         if times and kind in ("hold", "fail"):
             return  # whoever undid it knew of it
-        if not (urgent or chosen) and self.wait(
-            at + self.grace, f"{reason} The {payment.title} plugin goes first."
-        ):
+        if not (urgent or chosen) and self.wait(at + self.grace, f"{reason} The {payment.title} plugin goes first."):
             return
         locked = kind != "hold" and marks.locked_until < self.facts.now + _LONGEST_LOCK
-        if locked and self.wait(
-            marks.locked_until, f"{reason} The {payment.title} plugin has locked the order."
-        ):
+        if locked and self.wait(marks.locked_until, f"{reason} The {payment.title} plugin has locked the order."):
             return
         refusal = "" if keeps_status else transitions.refusal(kind, self.order, self.position, chosen=chosen)
         if refusal := refusal or self._obstacle(kind, payment):
@@ -132,9 +124,7 @@ class Look:
             if self.chosen("history", key, ""):
                 # The case carries the choice, so it stays until the change has been made.
                 refuse("history", f"A person asked the sidecar to {would}.")
-            action = Action(
-                kind, key, reason, payment.key, amount, payment.currency, self.order.status, **effects
-            )
+            action = Action(kind, key, reason, payment.key, amount, payment.currency, self.order.status, **effects)
             self._action = self._action or action  # one at a time: the next look finds the next
 
     def _obstacle(self, kind: ActionKind, payment: Payment) -> str:

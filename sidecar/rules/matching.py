@@ -77,9 +77,7 @@ def _resembles(payment: Payment, candidate: Candidate) -> bool:
     )
 
 
-def match(
-    payment: Payment, candidates: Sequence[Candidate], sites: Collection[str], confirmed: str = ""
-) -> Match:
+def match(payment: Payment, candidates: Sequence[Candidate], sites: Collection[str], confirmed: str = "") -> Match:
     """`confirmed` is the facts of an "unconfirmed" case on which a person has vouched for the order."""
     claim = payment.claim
     named = [c.order for c in candidates if names(payment, c)]
@@ -106,15 +104,11 @@ def match(
         order = likely[0]
         facts = f"{order.id}:{order.key_hash}"
         if confirmed == facts:
-            return Match(
-                Verdict.MATCHED, f"A person confirmed that it belongs to order {order.number}.", order
-            )
+            return Match(Verdict.MATCHED, f"A person confirmed that it belongs to order {order.number}.", order)
         text = f"{payment.label} names order {order.number}, but nothing on that order confirms it."
         return unmatched("unconfirmed", text, facts, patient=True)
     if claim.site:
-        return unmatched(
-            "no_order", f"{payment.label} was made on this shop, but fits no order.", patient=True
-        )
+        return unmatched("no_order", f"{payment.label} was made on this shop, but fits no order.", patient=True)
     return Match(Verdict.FOREIGN, "It names no order of this shop, as with an invoice or a till.")
 
 

@@ -3,6 +3,7 @@
 from sidecar.rules import amounts, refunds
 from sidecar.rules.facts import Notice
 from sidecar.rules.look import Look
+from sidecar.rules.money import total
 
 _NEXT_LISTING = 600
 
@@ -23,14 +24,9 @@ def judge(look: Look) -> None:
     if verified and order.status == "on-hold" and cover.stands:
         _release(look)
     refunds.judge(look)
-    if (
-        verified
-        and cover.stands
-        and order.status not in ("on-hold", "refunded")
-        and order.refunded < order.total
-    ):
+    if verified and cover.stands and order.status not in ("on-hold", "refunded") and order.refunded < order.total:
         at = order.paid_at or cover.changed_at
-        look.notices.append(Notice("order.paid", "", at, cover.kept[0], cover.kept[0].amount))
+        look.notices.append(Notice("order.paid", "", at, cover.kept[0], total(p.amount for p in cover.kept)))
     if look.memory.unsaved and order.status != "refunded":
         text = "The buyer asked to save the payment method, but the plugin never finished, so renewals may lack it."
         look.problem("method_not_saved", text, cover.kept[0], at=look.facts.now)
@@ -53,17 +49,13 @@ def _verify(look: Look) -> bool:
     if order.status != "on-hold":
         return True
     reason = f"A person accepted {cover.shown} for this order of {look.total}."
-    look.propose(
-        "release", "amount", reason, cover.kept[0], at=cover.changed_at, chosen=True, verifies=cover.keys
-    )
+    look.propose("release", "amount", reason, cover.kept[0], at=cover.changed_at, chosen=True, verifies=cover.keys)
     return False
 
 
 def _hold_while_contested(look: Look) -> None:
     for payment in look.cover.kept:
-        causes = [
-            (d.id, "dispute", "is disputed", d.created_at) for d in payment.disputes if d.state != "won"
-        ]
+        causes = [(d.id, "dispute", "is disputed", d.created_at) for d in payment.disputes if d.state != "won"]
         if payment.review == "open":
             causes.append((f"review:{payment.key}", "review", "is in fraud review", payment.changed_at))
         for key, cause, words, at in causes:
@@ -76,9 +68,7 @@ def _hold_while_contested(look: Look) -> None:
             if look.order.status == "on-hold" and key not in look.memory.holds_seen:
                 look.remember(holds_seen=(*look.memory.holds_seen, key))
             elif key not in look.memory.holds_seen:
-                look.propose(
-                    "hold", key, reason, payment, at=at, urgent=True, has_case=True, holds="contested"
-                )
+                look.propose("hold", key, reason, payment, at=at, urgent=True, has_case=True, holds="contested")
 
 
 def _release(look: Look) -> None:
@@ -121,6 +111,4 @@ def _no_money(look: Look) -> None:
         text = f"The order is marked paid by {marks.title}, but {marks.title} has no payment of {look.total} for it."
         payment = facts.payments[-1] if facts.payments else None
         after = at + facts.policy.grace
-        look.problem(
-            "no_money", text, payment, at=at, after=after, amount=order.total, currency=order.currency
-        )
+        look.problem("no_money", text, payment, at=at, after=after, amount=order.total, currency=order.currency)

@@ -94,14 +94,10 @@ def _book(look: Look, payment: Payment, refund: Refund, capped: Decimal | None) 
     reason = f"{show(refund.amount, payment.currency)} was refunded at {payment.title} ({refund.id})."
     if amount > left:
         text = f"{reason} The order has only {show(left, order.currency)} left to refund, so it was not recorded."
-        look.problem(
-            "needs_person", text, payment, at=at, after=at + look.grace, key=refund.id, amount=amount
-        )
+        look.problem("needs_person", text, payment, at=at, after=at + look.grace, key=refund.id, amount=amount)
     else:
         partial = amount < left and not order.custom
-        look.propose(
-            "refund", refund.id, reason, payment, at=at, amount=amount, keeps_status=partial, refund=refund.id
-        )
+        look.propose("refund", refund.id, reason, payment, at=at, amount=amount, keeps_status=partial, refund=refund.id)
 
 
 def _failed_refunds(look: Look) -> list[tuple[Payment, Refund]]:
@@ -145,6 +141,4 @@ def _in_another_currency(look: Look) -> None:
         for refund in payment.refunds:
             if refund.state == "succeeded" and look.memory.verified and not look.order.refunds:
                 text = f"{show(refund.amount, payment.currency)} was refunded, but the order is in another currency."
-                look.problem(
-                    "needs_person", text, payment, at=refund.changed_at, key=refund.id, amount=refund.amount
-                )
+                look.problem("needs_person", text, payment, at=refund.changed_at, key=refund.id, amount=refund.amount)

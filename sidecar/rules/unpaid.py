@@ -45,9 +45,7 @@ def _pay(look: Look, reason: str, *, chosen: bool = False) -> None:
 
 def _await(look: Look, payment: Payment, reason: str) -> None:
     if look.position in _OPEN:
-        look.propose(
-            "await", payment.key, reason, payment, at=payment.changed_at, unsaved=_unsaved(look, payment)
-        )
+        look.propose("await", payment.key, reason, payment, at=payment.changed_at, unsaved=_unsaved(look, payment))
     else:
         look.summary = reason
 
@@ -66,9 +64,7 @@ def _money_is_in(look: Look) -> None:
     elif cover.contested:
         _await(look, payment, f"{cover.label} is in fraud review.")
         if order.status == "on-hold":
-            look.notices.append(
-                Notice("order.held", "review", at, payment, payment.amount, {"cause": "review"})
-            )
+            look.notices.append(Notice("order.held", "review", at, payment, payment.amount, {"cause": "review"}))
     else:
         _pay(look, f"{cover.label} succeeded.")
 
@@ -105,9 +101,7 @@ def _promised(look: Look, promised: list[Payment]) -> None:
     if coming < order.total and not amounts.rest_is_coming(look) and look.position in (*_OPEN, "awaiting"):
         at, facts = payment.changed_at, f"{look.total} {show(payment.amount, payment.currency)}"
         text = f"The order's total is {look.total}, but {payment.label} is all that is {stage}."
-        look.problem(
-            "wrong_amount", text, payment, at=at, after=at + look.grace, facts=facts, amount=payment.amount
-        )
+        look.problem("wrong_amount", text, payment, at=at, after=at + look.grace, facts=facts, amount=payment.amount)
 
 
 def _given_back(look: Look) -> None:
@@ -128,6 +122,4 @@ def _no_money(look: Look) -> None:
         current = untouched or (marks.owns and bool(payment.ids.intersection(marks.lookups)))
         if payment.state is State.FAILED and current and look.position in ("pending", "awaiting"):
             look.summary = ""
-            look.propose(
-                "fail", payment.key, f"{payment.label} failed for good.", payment, at=payment.changed_at
-            )
+            look.propose("fail", payment.key, f"{payment.label} failed for good.", payment, at=payment.changed_at)

@@ -32,9 +32,7 @@ def _iso(timestamp: float) -> str:
 
 def _order(data: Any) -> Order:
     try:
-        meta = {
-            item["key"]: item["value"] for item in reversed(data["meta_data"])
-        }  # WooCommerce reads the first
+        meta = {item["key"]: item["value"] for item in reversed(data["meta_data"])}  # WooCommerce reads the first
         created_at = _time(data.get("date_created_gmt")) or 0
         return Order(
             id=int(data["id"]),
@@ -50,9 +48,7 @@ def _order(data: Any) -> Order:
             transaction_id=data["transaction_id"] or "",
             customer_id=data.get("customer_id") or 0,
             renewal="_subscription_renewal" in meta or data.get("created_via") == "subscription",
-            refunds=tuple(
-                RefundRecord(r["id"], abs(Decimal(r["total"])), r["reason"] or "") for r in data["refunds"]
-            ),
+            refunds=tuple(RefundRecord(r["id"], abs(Decimal(r["total"])), r["reason"] or "") for r in data["refunds"]),
             meta=meta,
         )
     except (KeyError, TypeError, ValueError, ArithmeticError):
@@ -122,12 +118,10 @@ class Store(Transport):
 
     def orders(self, ids: Collection[int], *, sure_of: Collection[int] | None = None) -> dict[int, Order]:
         """The orders that exist. Lists leave out trash and drafts, so those in `sure_of` (all) are asked for by id."""
-        wanted, found = sorted(ids), {}
+        wanted = sorted(ids)
+        found: dict[int, Order] = {}
         for start in range(0, len(wanted) if len(wanted) > 1 else 0, PAGE):
-            found |= {
-                order.id: order
-                for order in self._list(include=",".join(map(str, wanted[start : start + PAGE])))
-            }
+            found |= {order.id: order for order in self._list(include=",".join(map(str, wanted[start : start + PAGE])))}
         if not found.keys() <= set(ids):
             raise Trouble(CACHED, outage=True)
         for order_id in wanted:
@@ -143,9 +137,7 @@ class Store(Transport):
         times = {"modified_after": modified_after, "before": before}
         query = {name: _iso(at) for name, at in times.items() if at is not None}
         number, last = 1, None
-        while page := self._list(
-            status=status, dates_are_gmt="true", orderby="id", order="desc", page=number, **query
-        ):
+        while page := self._list(status=status, dates_are_gmt="true", orderby="id", order="desc", page=number, **query):
             if page == last:
                 raise Trouble(CACHED, outage=True)
             yield page
@@ -165,9 +157,7 @@ class Store(Transport):
         if len(changes) == 1:
             [(order_id, body)] = changes.items()
             return {order_id: _order(self.call(f"{_ORDERS}/{order_id}", _FIELDS, body))}
-        reply = self.call(
-            f"{_ORDERS}/batch", body={"update": [{"id": i, **body} for i, body in changes.items()]}
-        )
+        reply = self.call(f"{_ORDERS}/batch", body={"update": [{"id": i, **body} for i, body in changes.items()]})
         items = _listed(reply.get("update") if isinstance(reply, dict) else None)
         if len(items) != len(changes):
             raise Trouble(_UNREADABLE)
@@ -182,15 +172,10 @@ class Store(Transport):
         self._create(f"{_ORDERS}/{order.id}/refunds", body | expects(order))
 
     def add_note(self, order_id: int, text: str) -> None:
-        self._create(
-            f"{_ORDERS}/{order_id}/notes", {"note": html.escape(text, quote=False), "customer_note": False}
-        )
+        self._create(f"{_ORDERS}/{order_id}/notes", {"note": html.escape(text, quote=False), "customer_note": False})
 
     def notes(self, order_id: int) -> list[str]:
-        return [
-            str(note["note"])
-            for note in _listed(self.call(f"{_ORDERS}/{order_id}/notes", {"_fields": "note"}))
-        ]
+        return [str(note["note"]) for note in _listed(self.call(f"{_ORDERS}/{order_id}/notes", {"_fields": "note"}))]
 
     def _create(self, route: str, body: dict[str, Any]) -> None:
         reply = self.call(route, {"_fields": "id"}, body)

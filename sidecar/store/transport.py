@@ -21,7 +21,7 @@ NO_SUCH_ORDER = "woocommerce_rest_shop_order_invalid_id"
 CACHED = "A cache answers for the store. Exclude /wp-json/ from caching."
 # PHP goes on after its client has left, and for longer when it was already slow.
 DROPPED_IN_FLIGHT, SLOW_IN_FLIGHT = 60, 300
-_PERMANENT = ("woocommerce_rest_cannot_create_order_refund", "rest_invalid_param")
+_PERMANENT = ("woocommerce_rest_invalid_order_id", "woocommerce_rest_cannot_create_order_refund", "rest_invalid_param")
 _JSON_START = re.compile(r'\{"|\[[{\]]')
 _CACHE_HEADERS = (
     "X-Cache",
@@ -51,9 +51,7 @@ class _Signer(OAuth):  # type: ignore[misc]
 
 class Transport:
     def __init__(self, settings: config.Store, wire: Wire) -> None:
-        self.guard: str | None = (
-            None  # its header on the latest answer: "" without it, None before any answer
-        )
+        self.guard: str | None = None  # its header on the latest answer: "" without it, None before any answer
         self.date = ""  # the Date header of the latest answer
         self._settings = settings
         self._session = wire.session()
@@ -79,16 +77,12 @@ class Transport:
         """GET, or with a body POST, which more hosts allow than PUT."""
         method = "GET" if body is None else "POST"
         # An address that was never asked for before is in no cache.
-        url = (
-            f"{self._settings.url}/wp-json/{route}?{urlencode({**(query or {}), '_': secrets.token_hex(6)})}"
-        )
+        url = f"{self._settings.url}/wp-json/{route}?{urlencode({**(query or {}), '_': secrets.token_hex(6)})}"
         try:
             with self.slot():
                 response = self._session.request(
                     method,
-                    _Signer(url, *self._keys, version="wc/v3", method=method).get_oauth_url()
-                    if self._signs
-                    else url,
+                    _Signer(url, *self._keys, version="wc/v3", method=method).get_oauth_url() if self._signs else url,
                     json=body,
                     auth=None if self._signs else self._keys,
                     headers=_HEADERS,
@@ -104,9 +98,7 @@ class Transport:
         if 300 <= status < 400:
             target = urlsplit(headers.get("Location", ""))
             where = identifier(f"{target.scheme}://{target.hostname}" if target.hostname else target.path)
-            raise Trouble(
-                f"The store redirects to {where or 'elsewhere'}. Set store.url to its final address."
-            )
+            raise Trouble(f"The store redirects to {where or 'elsewhere'}. Set store.url to its final address.")
         if status == 429:
             wait = retry_after(headers.get("Retry-After"))
             raise Trouble("The store asks for fewer requests.", outage=True, retry_after=wait)
@@ -172,9 +164,7 @@ def _cached(headers: Mapping[str, str]) -> bool:
 def _unreachable(error: requests.RequestException) -> Trouble:
     if never_sent(error):
         bad_certificate = isinstance(error, requests.exceptions.SSLError)
-        return Trouble(
-            "The store's certificate is not valid." if bad_certificate else "The store cannot be reached."
-        )
+        return Trouble("The store's certificate is not valid." if bad_certificate else "The store cannot be reached.")
     if "timed out" in str(error) or isinstance(error, requests.Timeout):
         return Trouble("The store did not answer in time.", in_flight=SLOW_IN_FLIGHT)
     return Trouble("The connection to the store broke.", in_flight=DROPPED_IN_FLIGHT)
@@ -182,9 +172,7 @@ def _unreachable(error: requests.RequestException) -> Trouble:
 
 def _not_the_api(status: int, text: str) -> Trouble:
     page = text[:20000].lower()
-    if re.search(
-        "captcha|challenge|just a moment|checking your browser|bot.protection|are you (a )?human", page
-    ):
+    if re.search("captcha|challenge|just a moment|checking your browser|bot.protection|are you (a )?human", page):
         cause = "A bot check answers for the store (HTTP {}). Allow this machine in the firewall or CDN."
     elif re.search("maintenance|coming soon", page):
         cause = "The store shows a maintenance page (HTTP {})."
@@ -200,7 +188,5 @@ def _not_the_api(status: int, text: str) -> Trouble:
             "Settings > Permalinks choose anything but Plain."
         )
     # A proxy that gave up says nothing about the PHP behind it.
-    in_flight = (
-        SLOW_IN_FLIGHT if status in (504, 524) else DROPPED_IN_FLIGHT if status == 502 or status > 504 else 0
-    )
+    in_flight = SLOW_IN_FLIGHT if status in (504, 524) else DROPPED_IN_FLIGHT if status == 502 or status > 504 else 0
     return Trouble(cause.format(status), in_flight=in_flight)

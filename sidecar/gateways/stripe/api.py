@@ -19,9 +19,7 @@ stripe.enable_telemetry = False
 class Forbidden(Trouble):
     def __init__(self, said: str) -> None:
         lacks = re.search(r"rak_\w+", said)
-        super().__init__(
-            f"stripe.api_key lacks a permission{f' ({lacks[0]})' if lacks else ''}.", outage=True
-        )
+        super().__init__(f"stripe.api_key lacks a permission{f' ({lacks[0]})' if lacks else ''}.", outage=True)
         self.account = found[0] if (found := re.search(r"acct_\w+", said)) else ""
 
 

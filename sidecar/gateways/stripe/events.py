@@ -116,13 +116,9 @@ def reduce(envelope: Envelope) -> Event:
         if envelope.data is None and envelope.related_object is None:
             raise msgspec.ValidationError("no object")
         item = envelope.data.object if envelope.data else _Object()
-        found = (
-            item.payment_intent or item.charge or envelope.related_object or msgspec.convert(item.id, _Name)
-        )
+        found = item.payment_intent or item.charge or envelope.related_object or msgspec.convert(item.id, _Name)
         ref = found if isinstance(found, str) else found.id
-        paid = item.payment_status == "paid" or (
-            item.captured and kind in ("charge.succeeded", "charge.captured")
-        )
+        paid = item.payment_status == "paid" or (item.captured and kind in ("charge.succeeded", "charge.captured"))
         says = State.CAPTURED if paid else _SAYS.get(kind)
         if kind.startswith("checkout.") and envelope.data and not item.payment_intent:
             ref = ""  # nothing to pay, or a subscription that Stripe bills itself

@@ -45,9 +45,7 @@ def marks(order: Order) -> Marks:
 def signs(payment: Payment, order: Order) -> bool:
     """The signature covers the total at checkout: what was paid, or after a part capture what is due."""
     for amount in (charged(payment.amount, payment.currency), charged(order.total, order.currency)):
-        digest = hashlib.md5(
-            f"{order.id}-{order.key}-{order.customer_id}-{amount}".encode(), usedforsecurity=False
-        )
+        digest = hashlib.md5(f"{order.id}-{order.key}-{order.customer_id}-{amount}".encode(), usedforsecurity=False)
         if hmac.compare_digest(f"{order.id}:{digest.hexdigest()}", payment.claim.signature):
             return True
     return False
@@ -58,9 +56,7 @@ def fields(payment: Payment, order: Order) -> Fields:
     # The plugin adds refunds' fees to these, so figures that it already has for this charge stay.
     same = order.transaction_id == charge
     meta = {
-        key: details[name]
-        for name, key in _DETAILS.items()
-        if name in details and not (same and key in order.meta)
+        key: details[name] for name, key in _DETAILS.items() if name in details and not (same and key in order.meta)
     }
     if payment.id.startswith("pi_"):
         meta["_stripe_intent_id"] = payment.id
@@ -73,7 +69,5 @@ def fields(payment: Payment, order: Order) -> Fields:
 def refund_meta(payment: Payment, refund: Refund, order: Order) -> dict[str, Any]:
     """The plugin books a charge's newest refund unless this one id names it."""
     noted = order.meta.get("_stripe_refund_id")
-    newest = [
-        r.id for r in payment.refunds if r.state == "succeeded" or (r.id == noted and r.state == "pending")
-    ][-1]
+    newest = [r.id for r in payment.refunds if r.state == "succeeded" or (r.id == noted and r.state == "pending")][-1]
     return {} if newest == noted else {"_stripe_refund_id": newest}

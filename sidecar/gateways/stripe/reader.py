@@ -113,13 +113,9 @@ class Reader:
         refunds = list(self._api.items("refunds", **belongs)) if embedded["has_more"] else embedded["data"]
         disputed: list[Json] = []
         if charge.get("disputed"):
-            disputed = (disputes and disputes.take(ref, created)) or list(
-                self._api.items("disputes", **belongs)
-            )
+            disputed = (disputes and disputes.take(ref, created)) or list(self._api.items("disputes", **belongs))
         claim, session = snapshot.claim_of(intent.get("metadata") or {}), None
         if not (claim.key_hash or claim.signature) and ref.startswith("pi_"):
             found = sessions.take(ref, created - SESSION_LIFE) if sessions else None
-            session = next(
-                iter(self._api.items("checkout/sessions", **belongs) if found is None else found), None
-            )
+            session = next(iter(self._api.items("checkout/sessions", **belongs) if found is None else found), None)
         return snapshot.payment(intent, refunds, disputed, session, read_at)

@@ -53,7 +53,7 @@ def claim_of(metadata: Json) -> Claim:
 
 def _method(intent: Json, charge: Json) -> str:
     failed = (intent.get("last_payment_error") or {}).get("payment_method") or {}
-    only = types[0] if len(types := intent.get("payment_method_types") or ()) == 1 else ""
+    only = types[0] if len(types := intent.get("payment_method_types") or []) == 1 else ""
     return identifier(failed.get("type") or (charge.get("payment_method_details") or {}).get("type") or only)
 
 
@@ -66,9 +66,7 @@ def _state(intent: Json, charge: Json) -> State:
         return State.AUTHORISED
     if status == "processing" or (intent.get("next_action") or {}).get("type") in _AWAITS_MONEY:
         return State.UNDERWAY
-    if status == "canceled" or (
-        status == "requires_payment_method" and (intent.get("last_payment_error") or charge)
-    ):
+    if status == "canceled" or (status == "requires_payment_method" and (intent.get("last_payment_error") or charge)):
         was_authorised = charge.get("status") == "succeeded"
         was_tried = bool(charge or intent.get("last_payment_error"))
         delayed = was_tried and _method(intent, charge) in (*_DELAYED, *_DELAYED_TOO)
@@ -78,13 +76,7 @@ def _state(intent: Json, charge: Json) -> State:
 
 def intent_for(charge: Json) -> Json:
     """The intent that a charge made without one would have had."""
-    succeeded = (
-        "succeeded"
-        if charge.get("captured")
-        else "canceled"
-        if charge.get("refunded")
-        else "requires_capture"
-    )
+    succeeded = "succeeded" if charge.get("captured") else "canceled" if charge.get("refunded") else "requires_capture"
     status = {"succeeded": succeeded, "pending": "processing"}.get(charge["status"], "canceled")
     received = charge.get("amount_captured", charge["amount"])
     return charge | {"status": status, "amount_received": received, "latest_charge": charge}
@@ -98,7 +90,7 @@ def payment(
     used = (charge.get("payment_method_details") or {}).get(method) or {}
     metadata = ((session or {}).get("metadata") or {}) | (intent.get("metadata") or {})
     details = {"charge": id_of(charge), "method": method}
-    changed_at = charge.get("created", intent["created"])
+    changed_at: float = charge.get("created") or intent["created"]
     if method in ("card", "acss_debit"):
         details["mandate"] = id_of(used.get("mandate"))
     if isinstance(balance := charge.get("balance_transaction"), dict):

@@ -1,0 +1,36 @@
+"""The `woo-sidecar` command. Each command is a module here, loaded only when it is called."""
+
+import importlib
+import os
+from pathlib import Path
+
+import click
+
+DEFAULT_CONFIG = Path("sidecar.toml")
+COMMANDS = (
+    "demo", "init", "doctor", "serve", "status", "reconcile", "order", "cases", "retry", "pause", "resume", "backup",
+    "guard",
+)  # fmt: skip
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return importlib.import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
+
+
+@click.group(cls=Commands)
+@click.option(
+    "--config",
+    type=click.Path(dir_okay=False, path_type=Path),
+    envvar="WOO_SIDECAR_CONFIG",
+    help=f"The config file. Default: {DEFAULT_CONFIG}, if it is there.",
+)
+@click.version_option(package_name="woo-sidecar")
+@click.pass_context
+def main(ctx: click.Context, config: Path | None) -> None:
+    """Keeps WooCommerce orders in agreement with their payments."""
+    from_environment = "WOO_SIDECAR_STORE__URL" in os.environ and not DEFAULT_CONFIG.exists()
+    ctx.obj = config or (None if from_environment else DEFAULT_CONFIG)

@@ -1,0 +1,1 @@
+"""The actors that carry a hint through the one decision path to its effect."""

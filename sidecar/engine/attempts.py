@@ -1,0 +1,72 @@
+"""What happens to leased work when it fails."""
+
+import sqlite3
+from collections.abc import Callable, Sequence
+
+import structlog
+
+from sidecar.engine.availability import Down
+from sidecar.engine.context import MOST_ATTEMPTS, Context
+from sidecar.ledger import cases, history, orders, work
+from sidecar.ledger.database import Database
+from sidecar.ledger.work import Lease
+from sidecar.rules.cases import Problem
+from sidecar.rules.trouble import Trouble
+
+log = structlog.get_logger()
+
+
+def run(ctx: Context, leases: Sequence[Lease], handle: Callable[[Context, Sequence[Lease]], None]) -> None:
+    """Handle the leases together. If that fails, halve them until the item at fault is alone."""
+    if leases[0].attempts > MOST_ATTEMPTS:
+        _failed(ctx, leases[0], "The sidecar stopped each time that it worked on this.")
+        return
+    try:
+        handle(ctx, leases)
+    except Down:
+        with ctx.ledger.write() as db:
+            for lease in leases:
+                work.put_back(db, lease, lease.due_at, None, counts=False)
+    except sqlite3.OperationalError:
+        raise  # nothing can be recorded now
+    except Exception as error:
+        if len(leases) == 1:
+            _failed(ctx, leases[0], explain(error))
+            return
+        with ctx.ledger.write() as db:
+            left = [lease for lease in leases if work.renew(db, lease, ctx.now())]
+        for half in filter(None, (left[: len(left) // 2], left[len(left) // 2 :])):
+            run(ctx, half, handle)
+
+
+def explain(error: Exception) -> str:
+    """Only our own messages are repeated: anyone else's may quote a key or a customer."""
+    if isinstance(error, Trouble):
+        return str(error)
+    log.error("unexpected_error", exc_info=error)
+    return f"The sidecar hit an unexpected {type(error).__name__}. Its log says where."
+
+
+def _failed(ctx: Context, lease: Lease, error: str) -> None:
+    now, spent = ctx.now(), lease.attempts >= MOST_ATTEMPTS
+    with ctx.ledger.write() as db:
+        if not work.put_back(db, lease, None if spent else ctx.backoff(lease.attempts), error, counts=True):
+            return
+        is_order = lease.queue == work.ORDERS
+        order_ref = next((entry.ref for entry in orders.with_id(db, int(lease.ref))), None) if is_order else None
+        if order_ref:
+            history.add(db, order_ref, now, "attempt", f"Try {lease.attempts} failed. {error}")
+        if spent:
+            what, payment = ("Order", "") if is_order else ("Payment", f"{lease.queue}:{lease.ref}")
+            text = f"{what} {lease.ref} could not be checked in {MOST_ATTEMPTS} tries. {error}"
+            cases.sync(db, _subject(lease), [Problem("gave_up", "", text, payment=payment)], now, order_ref)
+    log.warning("attempt_failed", queue=lease.queue, ref=lease.ref, attempt=lease.attempts, cause=error)
+
+
+def _subject(lease: Lease) -> str:
+    return f"work:{lease.queue}:{lease.ref}"
+
+
+def finish(db: Database, lease: Lease, now: float, again: float | None = None, *, keep_says: bool = False) -> None:
+    work.finish(db, lease, now, again, keep_says=keep_says)
+    cases.sync(db, _subject(lease), (), now)

@@ -1,0 +1,113 @@
+"""What a person can ask for. Each is recorded, and takes effect through the one path on fresh facts."""
+
+from sidecar.engine.context import Context
+from sidecar.engine.reconciler import wake_order, wake_subject
+from sidecar.ledger import cases, history, outages, outbox, state, work
+from sidecar.ledger.cases import Case
+from sidecar.ledger.database import Database
+from sidecar.rules.cases import CHOICES, KINDS
+
+LONGEST_NOTE = 500
+
+
+class NotPossible(Exception):
+    """Says why, in words for the person who asked."""
+
+
+def act(ctx: Context, case_id: int, choice: str, note: str = "", *, facts: str | None = None) -> Case:
+    """`choice` is "recheck", "dismiss" or one of the kind's own. `facts` are the case's, as the person saw it."""
+    if len(note) > LONGEST_NOTE:
+        raise NotPossible(f"A note can have at most {LONGEST_NOTE} characters.")
+    with ctx.ledger.write() as db:
+        now, case = ctx.now(), cases.get(db, case_id)
+        if case is None:
+            raise NotPossible(f"There is no case {case_id}.")
+        if case.state == "closed":
+            raise NotPossible(f"Case {case_id} has closed, since its cause is gone.")
+        if choice not in (offered := ("recheck", "dismiss", *KINDS[case.kind].choices)):
+            raise NotPossible(f"Case {case_id} takes only these: {', '.join(offered)}.")
+        if facts is not None and facts != case.facts and choice != "recheck":
+            raise NotPossible(f"Case {case_id} has changed since you opened it. Read it again.")
+        label = CHOICES.get(choice, choice.capitalize())
+        history.add(db, case.order_ref, now, "person", f"Case {case.id}: {label}. {note}".strip())
+        if case.subject.startswith("action:") and choice != "recheck":
+            _settle_delivery(db, case, choice, now)
+        if choice == "dismiss":
+            cases.dismiss(db, case, note, now)
+        elif not case.subject.startswith("action:"):
+            if choice == "retry" and case.order_ref:
+                _revive(db, case.order_ref, now)
+            elif choice not in ("recheck", "retry"):
+                cases.choose(db, case, choice, note)
+            wake_subject(ctx, db, case)
+    _ring(ctx)
+    return case
+
+
+def _settle_delivery(db: Database, case: Case, choice: str, now: float) -> None:
+    row = outbox.get(db, int(case.subject.removeprefix("action:")))
+    if choice == "sent":
+        outbox.done(db, row, now)
+    elif choice == "dismiss":
+        outbox.release(db, row, state="dropped")
+        return
+    elif choice == "retry" and row.unsure_at is not None:
+        outbox.release(db, row, state="unknown", due_at=now, attempts=0, checked_at=None)
+    else:
+        outbox.release(db, row, state="queued", due_at=now, attempts=0, unsure_at=None, checked_at=None, error=None)
+    cases.sync(db, case.subject, (), now)
+
+
+def _revive(db: Database, order_ref: int, now: float) -> None:
+    for row in outbox.of_order(db, order_ref):
+        if row.state == "failed" and row.channel in (outbox.STORE, outbox.NOTE):
+            outbox.change(db, row, state="unknown", attempts=0, due_at=now)
+
+
+def recheck(ctx: Context, order_id: int) -> None:
+    """Look at an order again, without acting on its history."""
+    with ctx.ledger.write() as db:
+        wake_order(ctx, db, order_id)
+    _ring(ctx)
+
+
+def retry_all(ctx: Context) -> int:
+    """Try everything that has given up again, and probe what is down. Gives the number of cases."""
+    spent = [case for case in cases.all_open(ctx.ledger.read()) if case.kind == "gave_up"]
+    for case in spent:
+        act(ctx, case.id, "retry")
+    with ctx.ledger.write() as db:
+        outages.probe_now(db, ctx.now())
+    return len(spent)
+
+
+def pause(ctx: Context) -> None:
+    with ctx.ledger.write() as db:
+        if not state.get(db, "paused"):
+            state.put(db, "paused", ctx.now())
+            history.add(db, None, ctx.now(), "person", "Paused.")
+
+
+def waiting_deliveries(ctx: Context) -> list[outbox.Row]:
+    return [row for name in ctx.config.targets for row in outbox.waiting(ctx.ledger.read(), outbox.TARGET + name)]
+
+
+def resume(ctx: Context, *, skip_deliveries: bool = False) -> None:
+    """Everything that waited is decided again. Skip the deliveries if they were seen to by other means meanwhile."""
+    with ctx.ledger.write() as db:
+        now = ctx.now()
+        if not state.get(db, "paused"):
+            return
+        for row in waiting_deliveries(ctx) if skip_deliveries else ():
+            if row.state == "queued" and outbox.release(db, row, state="dropped"):
+                history.add(db, row.order_ref, now, "person", "Not sent: it was skipped on resuming.", row.id)
+        state.put(db, "paused", None)
+        history.add(db, None, now, "person", "Resumed.")
+        for order_id in outbox.orders_with_changes_waiting(db):
+            work.wake(db, work.ORDERS, order_id, now)
+    _ring(ctx)
+
+
+def _ring(ctx: Context) -> None:
+    ctx.bell.ring()
+    ctx.outbox_bell.ring()

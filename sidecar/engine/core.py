@@ -1,0 +1,117 @@
+"""The engine, one step at a time. Threads and schedules are the service's business."""
+
+import os
+from collections.abc import Callable
+
+from sidecar import gateways
+from sidecar.config import Config
+from sidecar.engine import (
+    attempts,
+    availability,
+    courier,
+    fulfilment,
+    identity,
+    notes,
+    order_worker,
+    payment_worker,
+    recovery,
+)
+from sidecar.engine.context import STORE, Context
+from sidecar.engine.receiver import Receiver
+from sidecar.ledger import outages, outbox, state, work
+from sidecar.ledger.database import Database, Ledger
+from sidecar.store.client import PAGE, Store
+from sidecar.wire import Wire
+
+SERVICE = "serve"
+
+
+class Engine:
+    def __init__(self, config: Config, wire: Wire | None = None, *, owner: str = "", dry_run: bool = False) -> None:
+        """Opens the database, and makes no request. Raises Unusable if it is not this shop's."""
+        wire = wire or Wire()
+        connected = {name: gateways.connect(name, section, wire) for name, section in config.gateways.items()}
+        ledger = Ledger(config.database, durable=not dry_run)
+        store = Store(config.store, wire)
+        self.ctx = Context(config, ledger, store, connected, wire, owner or f"pid {os.getpid()}", dry_run)
+        self.receiver = Receiver(self.ctx)
+        self.courier = courier.Courier(self.ctx)
+        try:
+            identity.check_offline(self.ctx, ledger.read())
+            if owner == SERVICE:
+                ledger.become_the_service()
+        except BaseException:
+            ledger.close()
+            raise
+
+    def begin(self) -> None:
+        """A real start, as opposed to a command that only reads. The first one sets the cut-off."""
+        ctx = self.ctx
+        with ctx.ledger.write() as db:
+            now = ctx.now()
+            state.put(db, "cut_off", state.get(db, "cut_off", int(now)))
+            for name, gateway in ctx.gateways.items():
+                state.put(db, f"gateway:{name}", state.get(db, f"gateway:{name}", {"live": gateway.live}))
+            for service in outages.current(db).keys() - {STORE, *ctx.gateways}:
+                outages.end(db, service)
+            outages.probe_now(db, now)  # a restart is how a new key arrives
+            self.reclaim(db)
+            fulfilment.enrol(ctx, db)
+            recovery.notice_restore(ctx, db)
+
+    def reclaim(self, db: Database) -> None:
+        """Take back this owner's leases. Only for when none of its threads can be working."""
+        work.release_all(db, self.ctx.owner, self.ctx.now())
+        outbox.release_all(db, self.ctx.owner, self.ctx.now())
+
+    def step(self) -> bool:
+        """Do one batch of the most pressing work, and say whether there was any."""
+        ctx = self.ctx
+        usable = availability.restore(ctx)
+        if STORE not in usable:
+            return False
+        # Payments come first on a tie, so that an order is decided with all of them known.
+        queues = [*(name for name in ctx.gateways if name in usable), work.ORDERS]
+        db, now = ctx.ledger.read(), ctx.now()
+        for background in (False, True):
+            due = {
+                q: at for q in queues if (at := work.next_due(db, q, background=background)) is not None and at <= now
+            }
+            if due:
+                queue = min(due, key=due.__getitem__)
+                with ctx.ledger.write() as db:
+                    leases = work.claim(db, queue, ctx.now(), ctx.owner, background=background, limit=PAGE)
+                handle = order_worker.handle if queue == work.ORDERS else payment_worker.handle
+                if leases:
+                    attempts.run(ctx, leases, handle)
+                return True
+        if (at := self._next_note()) is not None and at <= now:
+            notes.write_next(ctx)
+            return True
+        return False
+
+    def _next_note(self) -> float | None:
+        db = self.ctx.ledger.read()
+        return None if self.ctx.dry_run or state.get(db, "paused") else outbox.next_due(db, outbox.NOTE)
+
+    def next_due(self) -> float | None:
+        """When `step` will next have something to do, unless an event comes first."""
+        db = self.ctx.ledger.read()
+        down = outages.current(db)
+        times: list[float | None] = [outage.probe_at for outage in down.values()]
+        if STORE not in down:
+            queues = [work.ORDERS, *(self.ctx.gateways.keys() - down.keys())]
+            times += [work.next_due(db, queue, background=level) for queue in queues for level in (False, True)]
+            times.append(self._next_note())
+        return min((at for at in times if at is not None), default=None)
+
+    def drain(self, progress: Callable[[], None] | None = None) -> None:
+        """Do all that is due now, deliveries included, in this thread."""
+        targets = () if self.ctx.dry_run else self.ctx.config.targets
+        while self.step() or any([self.courier.step(name) for name in targets]):  # noqa: C419 - each gets its turn
+            if progress:
+                progress()
+
+    def close(self) -> None:
+        self.receiver.close()
+        self.ctx.ledger.close()

@@ -1,0 +1,154 @@
+"""Puts the facts about an order to the rules, and records the answer. Runs inside one transaction."""
+
+import structlog
+from msgspec.structs import replace
+
+from sidecar.engine import dispatcher, fulfilment, notes
+from sidecar.engine.context import Context
+from sidecar.engine.dispatcher import Write
+from sidecar.engine.payment_worker import FRESH
+from sidecar.ledger import cases, history, index, orders, outages, outbox, payments, state, work
+from sidecar.ledger.database import Database
+from sidecar.ledger.orders import Entry
+from sidecar.ledger.outbox import Row
+from sidecar.ledger.work import Lease
+from sidecar.rules.cases import Problem
+from sidecar.rules.decide import decide
+from sidecar.rules.facts import Decision, Facts, Policy
+from sidecar.rules.matching import Verdict
+from sidecar.rules.money import show
+from sidecar.rules.order import Marks, Order
+from sidecar.rules.payment import Payment, State
+
+log = structlog.get_logger()
+_IN_CASE_NOBODY_WAKES_IT = 900
+_MAY_BE_INCOMPLETE = ("wrong_amount", "no_money")  # a payment that is still in the queue could put these right
+
+
+class Decider:
+    def __init__(self, ctx: Context, db: Database, claimed_at: float) -> None:
+        self.now = ctx.now()
+        self.woke = False
+        self._ctx, self._db, self._claimed_at = ctx, db, claimed_at
+        self._paused = ctx.dry_run or bool(state.get(db, "paused"))
+        self._reachable = ctx.gateways.keys() - outages.current(db).keys()
+        self._targets = fulfilment.Targets(ctx, db)
+        listed = {
+            name: (state.get(db, f"listed:{name}", self.now), state.get(db, f"cursor:{name}", 0) - gateway.listing_lag)
+            for name, gateway in ctx.gateways.items()
+        }
+        self._policy = Policy(ctx.config.store.grace_seconds, 0 if ctx.dry_run else state.get(db, "cut_off"), listed)
+
+    def look(self, lease: Lease, order: Order | None) -> tuple[Write | None, float | None]:
+        """The write to send now, or when to look again."""
+        db, marks = self._db, self._ctx.marks(order) if order else {}
+        if order:
+            index.add(db, order, (ref for m in marks.values() for ref in m.ids), self.now)
+            if any(m.owns or m.ids for m in marks.values()):
+                orders.enter(db, order, self.now)
+        write, times = None, []
+        for entry in orders.with_id(db, int(lease.ref)):
+            same = order if order and order.key_hash == entry.key_hash else None
+            found, again = self._look(lease, entry, same, marks)
+            write = write or found
+            times += [] if again is None else [again]
+        return write, min(times, default=None)
+
+    def _look(
+        self, lease: Lease, entry: Entry, order: Order | None, marks: dict[str, Marks]
+    ) -> tuple[Write | None, float | None]:
+        db, now, subject = self._db, self.now, f"order:{entry.ref}"
+        rows = outbox.of_order(db, entry.ref)
+        if order and [row for row in rows if dispatcher.read_back(db, entry, row, order, now)]:
+            entry, rows = orders.get(db, entry.ref), outbox.of_order(db, entry.ref)
+        self._note_the_store(entry, order)
+        memory = replace(entry.remembered, asked=True) if lease.asked else entry.remembered
+        known, linked = cases.standing(db, subject), payments.of_order(db, entry.ref)
+        # A gateway that was taken out of the config leaves its payments behind.
+        marks = {payment.gateway: Marks(payment.title) for payment in linked} | marks
+        facts = Facts(
+            now,
+            self._policy,
+            order,
+            linked,
+            marks,
+            memory,
+            done={row.key: row.times_done for row in rows if row.channel == outbox.STORE},
+            cases={(case.kind, case.key): (case.facts, case.choice) for case in known},
+            last_status=entry.status,
+            paid_on_other_site=self._paid_on_other_site(linked, marks),
+        )
+        decision = decide(facts)
+        fresh_problems = cases.unheard_of(decision.problems, known)
+        if wait := self._wait_for_facts(lease, facts, decision, fresh_problems, rows):
+            orders.remember(db, entry.ref, memory, entry.reason or "Checking the payment with its gateway.")
+            return None, wait
+
+        if decision.reason != entry.reason:
+            history.add(db, entry.ref, now, "decision", decision.reason)
+            log.info("decision", order=entry.id, reason=decision.reason)
+        orders.remember(db, entry.ref, decision.memory, decision.reason)
+        row, blocked_until = dispatcher.queue(db, entry, rows, decision.action, now)
+        stuck = [dispatcher.gave_up(row)] if row and row.state == "failed" else []
+        for problem in cases.sync(db, subject, [*decision.problems, *stuck], now, entry.ref):
+            log.warning("case", order=entry.id, kind=problem.kind, reason=problem.text)
+            if order and order.status != "trash" and not problem.history and problem.kind != "gave_up":
+                notes.about_case(db, entry, problem, now)
+        self._targets.queue(entry, order, decision.notices, rows, now, clears=not self._paused)
+        if order is None:
+            notes.drop(db, rows)
+        if order and row and decision.action and not (stuck or blocked_until or self._paused):
+            payment = next(payment for payment in linked if payment.key == decision.action.payment)
+            return Write(lease, entry, row, decision.action, order, payment), None
+        return None, min(filter(None, (decision.look_again, blocked_until)), default=None)
+
+    def _note_the_store(self, entry: Entry, order: Order | None) -> None:
+        if order and (order.status, str(order.total), order.currency) != (entry.status, entry.total, entry.currency):
+            text = f"The store shows the order as {order.status}, for {show(order.total, order.currency)}."
+            history.add(self._db, entry.ref, self.now, "store", text)
+        orders.update(self._db, entry.ref, order, self.now)
+
+    def _paid_on_other_site(self, linked: tuple[Payment, ...], marks: dict[str, Marks]) -> bool:
+        held = [] if linked else payments.known_as(self._db, (ref for m in marks.values() for ref in m.ids))
+        return any(k.verdict is Verdict.FOREIGN and k.payment.claim.site and k.payment.held for k in held)
+
+    def _wait_for_facts(
+        self, lease: Lease, facts: Facts, decision: Decision, fresh: list[Problem], rows: list[Row]
+    ) -> float | None:
+        """A change, a new case or a parcel needs every payment known and freshly read. Asks for what is not."""
+        db, action = self._db, decision.action
+        has_money = any(payment.state is State.CAPTURED for payment in facts.payments)
+        waiting = False
+        for name in self._ctx.gateways if facts.order else ():
+            if ref := next((ref for ref in facts.marks[name].lookups if not payments.looked_up(db, name, ref)), None):
+                work.wake(db, name, ref, min(lease.due_at, self.now), background=lease.background, asked=lease.asked)
+                self.woke = True
+                waiting |= name in self._reachable or not has_money
+        doubtful = any(problem.kind in _MAY_BE_INCOMPLETE for problem in fresh)
+        if (
+            not waiting
+            and doubtful
+            and (until := work.unread(db, self._reachable, self.now, background=lease.background))
+        ):
+            return until
+        sends = not self._paused and (action or self._targets.parcel_waits(decision.notices, rows))
+        if (sends or fresh) and not self._ctx.dry_run:
+            tried_at = max((row.tried_at or 0 for row in rows if action and row.key == action.key), default=0)
+            earliest = max(self._claimed_at - FRESH, tried_at if tried_at <= self.now else 0)
+            for payment in facts.payments:
+                if payment.gateway not in (self._ctx.gateways if payment.held or not has_money else self._reachable):
+                    continue
+                if not earliest <= payment.read_at <= self.now:
+                    at, born_at = min(lease.due_at, self.now), payment.created_at
+                    work.wake(
+                        db,
+                        payment.gateway,
+                        payment.id,
+                        at,
+                        background=lease.background,
+                        news=work.ANYTHING,
+                        born_at=born_at,
+                    )
+                    waiting = self.woke = True
+                waiting = waiting or work.has_news(db, [payment])
+        return self.now + _IN_CASE_NOBODY_WAKES_IT if waiting else None

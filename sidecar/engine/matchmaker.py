@@ -1,0 +1,81 @@
+"""Gathers the orders that a payment might belong to, and lets the rules choose."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from sidecar.engine import identity, order_index
+from sidecar.engine.availability import calling
+from sidecar.engine.context import STORE, Context
+from sidecar.gateways.base import Gateway
+from sidecar.ledger import cases, index, payments
+from sidecar.rules.matching import Candidate, Match, Verdict, match, names
+from sidecar.rules.order import Order
+from sidecar.rules.payment import Payment
+
+
+class Matchmaker:
+    def __init__(self, ctx: Context, gateway: Gateway, *, background: bool) -> None:
+        self._ctx, self._gateway, self._background = ctx, gateway, background
+        self._db = ctx.ledger.read()
+        self._sites = identity.sites(ctx, self._db)
+        self._orders: dict[int, Order | None] = {}
+
+    def match(self, unlinked: Sequence[Payment]) -> dict[str, Match]:
+        """Cheapest first: the orders named, then those changed lately, then a search."""
+        self._fetch(unlinked)
+        open_questions = [p for p in unlinked if self._may_be_ours(p) and not self._named(p)]
+        # A sweep has indexed its orders already.
+        if open_questions and not self._background:
+            order_index.catch_up(self._ctx)
+            self._fetch(open_questions)
+            for payment in open_questions:
+                if payment.held and payment.claim.site in self._sites and not self._is_matched(payment):
+                    self._search(payment)
+        return {payment.id: self._match(payment) for payment in unlinked}
+
+    def _may_be_ours(self, payment: Payment) -> bool:
+        claim = payment.claim
+        if not claim.site or claim.site in self._sites:
+            return True
+        return payment.live and bool(payment.held) and bool(claim.key_hash or claim.signature)
+
+    def _nominees(self, payment: Payment) -> set[int]:
+        if not self._may_be_ours(payment):
+            return set()
+        claim = payment.claim
+        by_number = [f"number:{claim.number}"] if claim.number and not claim.order_id else []
+        as_id = int(claim.number) if claim.number.isdecimal() and len(claim.number) < 16 else 0
+        return {claim.order_id or as_id, *index.find(self._db, [*payments.refs(payment), *by_number])} - {0}
+
+    def _fetch(self, unlinked: Iterable[Payment]) -> None:
+        wanted, sure_of = set(), set()
+        for payment in unlinked:
+            ids = self._nominees(payment) - self._orders.keys()
+            wanted |= ids
+            if payment.claim.site in self._sites or not (payment.claim.site or self._background):
+                sure_of |= ids
+        if wanted:
+            with calling(self._ctx, STORE):
+                self._orders |= dict.fromkeys(wanted) | self._ctx.store.orders(wanted, sure_of=sure_of)
+
+    def _search(self, payment: Payment) -> None:
+        with calling(self._ctx, STORE):
+            terms = filter(None, (payment.claim.number, *payment.aliases[:1]))
+            found = [order for term in terms for order in self._ctx.store.search(term)]
+        with self._ctx.ledger.write() as db:
+            for order in found:
+                order_index.add(self._ctx, db, order)
+                self._orders[order.id] = order
+
+    def _candidates(self, payment: Payment) -> Collection[Candidate]:
+        found = filter(None, map(self._orders.get, sorted(self._nominees(payment))))
+        return [Candidate(order, self._gateway.marks(order), self._gateway.signs(payment, order)) for order in found]
+
+    def _named(self, payment: Payment) -> bool:
+        return any(names(payment, candidate) for candidate in self._candidates(payment))
+
+    def _is_matched(self, payment: Payment) -> bool:
+        return self._match(payment).verdict is Verdict.MATCHED
+
+    def _match(self, payment: Payment) -> Match:
+        chosen = (case.facts for case in cases.standing(self._db, f"payment:{payment.key}") if case.choice)
+        return match(payment, list(self._candidates(payment)), self._sites, next(chosen, ""))

@@ -1,0 +1,46 @@
+"""Reads orders, decides, and sends what was decided while the reading is still fresh."""
+
+from collections import deque
+from collections.abc import Sequence
+
+from sidecar.engine import attempts, dispatcher
+from sidecar.engine.availability import calling
+from sidecar.engine.context import STORE, Context
+from sidecar.engine.decider import Decider
+from sidecar.engine.dispatcher import Write
+from sidecar.ledger import work
+from sidecar.ledger.work import Lease
+
+
+def handle(ctx: Context, leases: Sequence[Lease]) -> None:
+    claimed_at = ctx.now()
+    groups = deque([leases])
+    while groups:
+        with ctx.store.slot():
+            groups.extend(_round(ctx, groups.popleft(), claimed_at))
+    ctx.outbox_bell.ring()
+
+
+def _round(ctx: Context, leases: Sequence[Lease], claimed_at: float) -> list[list[Lease]]:
+    """Decide on all and send one request. The writes that must wait are given back, to be rechecked in their turn."""
+    with calling(ctx, STORE):
+        fresh = ctx.store.orders([int(lease.ref) for lease in leases])
+    read_at = ctx.now()
+    writes: list[Write] = []
+    with ctx.ledger.write() as db:
+        decider = Decider(ctx, db, claimed_at)
+        for lease in leases:
+            if not work.renew(db, lease, decider.now):
+                continue
+            write, again = decider.look(lease, fresh.get(int(lease.ref)))
+            if write:
+                writes.append(write)
+            else:
+                attempts.finish(db, lease, decider.now, again)
+        first, *later = dispatcher.requests_for(ctx, writes) or [[]]
+        dispatcher.announce(ctx, db, first)
+    if decider.woke:
+        ctx.bell.ring()
+    if first:
+        dispatcher.send(ctx, first, read_at)
+    return [[write.lease for write in request] for request in later]

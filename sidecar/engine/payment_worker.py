@@ -1,0 +1,149 @@
+"""Reads payments from their gateway, finds each one's order, and hands over to the order's worker."""
+
+from collections.abc import Sequence
+
+import structlog
+from msgspec.structs import replace
+
+from sidecar.engine import attempts
+from sidecar.engine.availability import calling
+from sidecar.engine.context import Context
+from sidecar.engine.matchmaker import Matchmaker
+from sidecar.ledger import cases, history, inbox, index, orders, payments, work
+from sidecar.ledger.database import Database
+from sidecar.ledger.payments import Known
+from sidecar.ledger.work import Lease
+from sidecar.rules.cases import Problem
+from sidecar.rules.matching import PATIENCE, Match, Verdict, contradiction
+from sidecar.rules.money import show
+from sidecar.rules.payment import Payment, carry
+
+log = structlog.get_logger()
+FRESH = 30  # how old a reading may be and still justify a change
+_DAY = 86400
+
+
+def handle(ctx: Context, leases: Sequence[Lease]) -> None:
+    gateway = ctx.gateways[leases[0].queue]
+    known = payments.get(ctx.ledger.read(), gateway.name, (lease.ref for lease in leases))
+    readings = {lease.ref: found for lease in leases if (found := _at_hand(ctx, lease, known.get(lease.ref)))}
+    if unread := {lease.ref: lease.born_at for lease in leases if lease.ref not in readings}:
+        with calling(ctx, gateway.name):
+            readings |= {ref: payment for ref, payment in gateway.read(unread).items() if payment}
+    now, current = ctx.now(), {}
+    for lease in leases:
+        if (reading := readings.get(lease.ref)) and reading.id == lease.ref:
+            old = known.get(lease.ref)
+            current[lease.ref] = carry(reading, old.payment if old else None, lease.says, lease.said_at, now)
+    unlinked = [payment for ref, payment in current.items() if not (ref in known and known[ref].order_ref)]
+    matches = Matchmaker(ctx, gateway, background=leases[0].background).match(unlinked) if unlinked else {}
+    with ctx.ledger.write() as db:
+        now = ctx.now()
+        for lease in leases:
+            if not work.renew(db, lease, now):
+                continue
+            if payment := current.get(lease.ref):
+                _record(db, lease, payment, known.get(lease.ref), matches.get(lease.ref), now)
+            else:
+                _redirect(ctx, db, lease, readings.get(lease.ref), now)
+    ctx.bell.ring()
+
+
+def _at_hand(ctx: Context, lease: Lease, known: Known | None) -> Payment | None:
+    """A reading that saves asking the gateway."""
+    if lease.snapshot:
+        listed = payments.decode(lease.snapshot)
+        if not known or listed.read_at > known.payment.read_at:
+            return listed
+    if known and known.order_ref and lease.news == work.ANNOUNCED and lease.says is known.payment.state:
+        return known.payment if 0 <= ctx.now() - known.payment.read_at < FRESH else None
+    return None
+
+
+def _redirect(ctx: Context, db: Database, lease: Lease, payment: Payment | None, now: float) -> None:
+    """The id was one of a payment's other ids, or nothing's. Only a payment's own lease may store it."""
+    if payment:
+        work.wake(
+            db,
+            lease.queue,
+            payment.id,
+            lease.due_at,
+            background=lease.background,
+            asked=lease.asked,
+            snapshot=payment,
+            says=lease.says,
+            said_at=lease.said_at,
+        )
+    else:
+        inbox.forget_unsigned(db, lease.queue, lease.ref)
+    for order_id in index.find(db, [lease.ref]):
+        payments.add_ref(db, lease.queue, lease.ref, payment.id if payment else "")
+        work.wake(db, work.ORDERS, order_id, now, background=lease.background)
+    lost = None if payment else payments.get(db, lease.queue, [lease.ref]).get(lease.ref)
+    if lost and lost.order_id:
+        # The gateway has forgotten it, as some do with old checkouts, so the last reading is the last word.
+        payments.save(db, replace(lost.payment, read_at=now), lost.verdict, lost.reason, lost.order_ref)
+        work.wake(db, work.ORDERS, lost.order_id, now, background=lease.background)
+    doubt = "" if payment else contradiction(lease.says, None, ctx.gateways[lease.queue].title, lease.ref)
+    _conclude(db, lease, now, None, doubt, None, [])
+
+
+def _record(db: Database, lease: Lease, payment: Payment, old: Known | None, found: Match | None, now: float) -> None:
+    order_ref, order_id = (old.order_ref, old.order_id) if old else (None, None)
+    if found and found.order:
+        order_ref, order_id = orders.enter(db, found.order, now), found.order.id
+    outcome = found or old
+    assert outcome
+    payments.save(db, payment, outcome.verdict, outcome.reason, order_ref)
+    if order_ref and (found or not old or _describe(old.payment) != _describe(payment)):
+        history.add(db, order_ref, now, "gateway", _describe(payment))
+    if order_id:
+        # It keeps its place in the queue, so its order is decided while the reading is fresh.
+        work.wake(db, work.ORDERS, order_id, lease.due_at, background=lease.background, asked=lease.asked)
+    for holder in set(index.find(db, payment.ids)) - {order_id}:
+        work.wake(db, work.ORDERS, holder, now, background=lease.background)
+    if found and not order_id and (not old or old.verdict is not found.verdict):
+        log.info("payment_not_matched", payment=payment.key, verdict=found.verdict, reason=found.reason)
+
+    foreign = outcome.verdict is Verdict.FOREIGN
+    again = _follow(now, payment.created_at, 600) if payment.unsettled and not foreign else None
+    problems = [found.problem] if found and found.problem else []
+    if problems and found and found.patient and now < payment.changed_at + PATIENCE:
+        problems, again = [], min(_follow(now, payment.changed_at, 5), payment.changed_at + PATIENCE)
+    doubt = "" if foreign else contradiction(lease.says, payment, payment.title, payment.id)
+    _conclude(db, lease, now, again, doubt, order_ref, problems)
+
+
+def _conclude(
+    db: Database,
+    lease: Lease,
+    now: float,
+    again: float | None,
+    doubt: str,
+    order_ref: int | None,
+    problems: list[Problem],
+) -> None:
+    key = f"{lease.queue}:{lease.ref}"
+    if doubt:
+        again = _follow(now, lease.said_at, 5) if now < lease.said_at + 30 * _DAY else None
+        if now >= lease.said_at + PATIENCE:
+            problems = [*problems, Problem("contradicted", "", doubt, payment=key)]
+        elif again:
+            again = min(again, lease.said_at + PATIENCE)
+        if order_ref and lease.news:
+            history.add(db, order_ref, now, "gateway", f"{doubt} Looking again shortly.")
+    cases.sync(db, f"payment:{key}", problems, now, order_ref)
+    attempts.finish(db, lease, now, again, keep_says=bool(doubt))
+
+
+def _follow(now: float, since: float, soonest: float) -> float:
+    """Ever less often: after a quarter of the time that it has already taken, and at least daily."""
+    return now + min(_DAY, max(soonest, (now - since) / 4))
+
+
+def _describe(payment: Payment) -> str:
+    parts = [f"{payment.label} is {payment.state}"]
+    parts += [f"fraud review {payment.review}"] if payment.review else []
+    parts += [f"refund of {show(r.amount, payment.currency)} {r.state}" for r in payment.refunds]
+    parts += [f"dispute over {show(d.amount, payment.currency)} {d.state}" for d in payment.disputes]
+    return "; ".join(parts) + "."

@@ -1,0 +1,90 @@
+"""Stores deliveries. Requests that arrive during a commit share the next one."""
+
+import asyncio
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+
+import structlog
+
+from sidecar.engine.context import Context
+from sidecar.gateways.base import Gateway
+from sidecar.ledger import inbox, state
+from sidecar.ledger.inbox import Arrival
+from sidecar.rules.payment import Event
+
+log = structlog.get_logger()
+_LONGEST_COMMIT = 5
+
+
+def admit(gateway: Gateway, event: Event, own_account: str, *, trusted: bool = True) -> Arrival:
+    """Events of another mode or account are stored so that they can be counted, and cause no work."""
+    account = "" if event.account == own_account else event.account
+    ignored = "other_mode" if event.live != gateway.live else "other_account" if account else None
+    return Arrival(gateway.name, event, account, ignored, trusted)
+
+
+class Receiver:
+    def __init__(self, ctx: Context) -> None:
+        # Kept in memory, so that junk cannot grow the database: (gateway, cause) -> (count, the latest's time).
+        self.rejected: dict[tuple[str, str], tuple[int, float]] = {}
+        self.accepted: dict[str, tuple[int, float]] = {}
+        self.failing = ""  # why the latest commit failed, if it did
+        self._ctx = ctx
+        self._writer = ThreadPoolExecutor(1, "inbox")
+        self._waiting: list[tuple[Gateway, Event, asyncio.Future[bool]]] = []
+        self._flusher: asyncio.Task[None] | None = None
+
+    def reject(self, gateway: str, cause: str) -> None:
+        count, _ = self.rejected.get((gateway, cause), (0, 0))
+        self.rejected[gateway, cause] = (count + 1, self._ctx.now())
+
+    def store(self, deliveries: list[tuple[Gateway, Event]]) -> bool:
+        """True once the events and their work are on disk."""
+        now = self._ctx.now()
+        try:
+            with self._ctx.ledger.write() as db:
+                own = {
+                    gateway: state.get(db, f"gateway:{gateway.name}", {}).get("account", "")
+                    for gateway in {gateway for gateway, event in deliveries if event.account}
+                }
+                arrivals = [admit(g, event, own.get(g, ""), trusted=g.signed) for g, event in deliveries]
+                inbox.add(db, arrivals, now, delivered=True)
+        except sqlite3.Error as error:
+            if not self.failing:
+                log.error("cannot_store_events", cause=str(error))
+            self.failing = str(error)
+            return False
+        self.failing = ""
+        for gateway, _ in deliveries:
+            self.accepted[gateway.name] = (self.accepted.get(gateway.name, (0, 0))[0] + 1, now)
+        self._ctx.bell.ring()
+        return True
+
+    def submit(self, gateway: Gateway, event: Event) -> "asyncio.Future[bool]":
+        """`store`, from the server's event loop."""
+        loop = asyncio.get_running_loop()
+        stored = loop.create_future()
+        self._waiting.append((gateway, event, stored))
+        self._flusher = self._flusher or loop.create_task(self._flush())
+        return stored
+
+    async def _flush(self) -> None:
+        try:
+            while self._waiting:
+                group, self._waiting = self._waiting, []
+                commit = self._writer.submit(self.store, [(gateway, event) for gateway, event, _ in group])
+                stored = False
+                try:
+                    async with asyncio.timeout(_LONGEST_COMMIT):
+                        stored = await asyncio.wrap_future(commit)
+                except TimeoutError:
+                    self.failing = "the database is not answering"
+                finally:
+                    for _, _, waiter in group:
+                        if not waiter.done():
+                            waiter.set_result(stored)
+        finally:
+            self._flusher = None
+
+    def close(self) -> None:
+        self._writer.shutdown(cancel_futures=True)

@@ -1,0 +1,208 @@
+"""Looks from both sides for what no webhook announced, and feeds it to the one path."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import structlog
+from msgspec import Struct
+
+from sidecar.engine import attempts, availability, identity, order_index
+from sidecar.engine.availability import Down, calling
+from sidecar.engine.context import STORE, Context
+from sidecar.engine.receiver import admit
+from sidecar.gateways.base import Gateway
+from sidecar.ledger import cases, inbox, index, orders, payments, state, work
+from sidecar.ledger.database import Database
+from sidecar.rules.order import Order
+from sidecar.rules.payment import Payment
+from sidecar.rules.trouble import Trouble
+
+log = structlog.get_logger()
+DAY = 86400
+FIRST_LOOK_BACK = 30 * DAY
+_OVERLAP = 600  # for events that are listed late, and for clocks that differ
+Progress = Callable[[str, int], None]  # what was read ("orders", "payments", "events"), and how many more
+
+
+class Run(Struct):
+    events: int = 0
+    payments: int = 0
+    orders: int = 0
+    failures: dict[str, str] = {}  # service -> cause; any at all means that the run was not complete
+
+
+class Reconciler:
+    """One run. It only queues work: draining is the workers' job."""
+
+    def __init__(self, ctx: Context, progress: Progress | None = None) -> None:
+        self.run = Run()
+        self._ctx, self._progress, self._began = ctx, progress, ctx.now()
+        availability.restore(ctx)
+
+    def scheduled(self) -> Run:
+        """What changed since last time, and once a day everything recent."""
+        ctx, began = self._ctx, self._began
+        deep_at = state.get(ctx.ledger.read(), "deep_at")
+        if deep := deep_at is None or not 0 <= began - deep_at < DAY:
+            back = FIRST_LOOK_BACK if deep_at is None else ctx.config.reconcile.deep_days * DAY
+            self._deep(began - back)
+        with self._side(STORE):
+            order_index.catch_up(ctx)
+        for name, gateway in ctx.gateways.items():
+            with self._side(name):
+                self._changes(gateway)
+        self._queue_orders()
+        with ctx.ledger.write() as db:
+            if not self.run.failures:
+                state.put(db, "reconciled_at", began)
+                state.put(db, "guard", ctx.store.guard)
+        log.info(
+            "reconciled", deep=deep, events=self.run.events, payments=self.run.payments, failures=self.run.failures
+        )
+        return self.run
+
+    def period(self, since: float, until: float | None = None, *, asked: bool = False) -> Run:
+        """Compare the period's payments and orders outright. `asked` lets its history be acted on."""
+        self._sweep_orders(since, until)
+        for name in self._ctx.gateways:
+            self._sweep_payments(name, since, until, asked=asked)
+        self._queue_orders()
+        return self.run
+
+    def order(self, order_id: int) -> Run:
+        """Check one order and its payments, however old, because a person asked."""
+        ctx, found = self._ctx, None
+        with self._side(STORE), calling(ctx, STORE):
+            if not (found := ctx.store.order(order_id)) and not orders.with_id(ctx.ledger.read(), order_id):
+                self.run.failures["order"] = f"The store has no order {order_id}."
+        for name, gateway in ctx.gateways.items():
+            if found and not (found.paid and gateway.marks(found).lookups):
+                with self._side(name):
+                    self._payments_for(gateway, found)
+        with ctx.ledger.write() as db:
+            wake_order(ctx, db, order_id, asked=True)
+        ctx.bell.ring()
+        return self.run
+
+    def _payments_for(self, gateway: Gateway, order: Order) -> None:
+        """Without a plugin the order holds no id, so its payment is looked for among those of its first weeks."""
+        with self._ctx.ledger.write() as db:
+            order_index.add(self._ctx, db, order)
+        held, numbers = gateway.marks(order).ids, (order.number, str(order.id))
+        with calling(self._ctx, gateway.name):
+            for page in gateway.payments(order.created_at - 3600, min(self._began, order.created_at + 14 * DAY) + 1):
+                self._queue_payments(
+                    [p for p in page if p.ids & held or p.claim.order_id == order.id or p.claim.number in numbers]
+                )
+
+    @contextmanager
+    def _side(self, service: str) -> Iterator[None]:
+        """One side's failure spoils the run, but does not stop the others."""
+        try:
+            yield
+        except Down as down:
+            self.run.failures[service] = str(down)
+        except (Trouble, KeyError, TypeError, ValueError) as error:
+            self.run.failures[service] = attempts.explain(error)
+
+    def _count(self, what: str, more: int) -> None:
+        setattr(self.run, what, getattr(self.run, what) + more)
+        if self._progress:
+            self._progress(what, more)
+        self._ctx.bell.ring()
+
+    def _deep(self, since: float) -> None:
+        """A finished event does not prove that the order stayed right. Each side has its own due time."""
+        ctx, db = self._ctx, self._ctx.ledger.read()
+        swept: dict[str, float] = state.get(db, "swept", {})
+        due = [name for name in (STORE, *ctx.gateways) if not 0 <= self._began - swept.get(name, 0) < DAY]
+        if STORE in due:
+            with self._side(STORE):
+                with calling(ctx, STORE):
+                    identity.confirm(ctx, STORE)
+                order_index.store_pages(ctx, ctx.store.pages(status="on-hold"), deep=True)
+            self._sweep_orders(since, None)
+        if STORE in self.run.failures:
+            return  # payments could not be matched against a partial index
+        for name in due:
+            if name != STORE:
+                self._sweep_payments(name, since, None, asked=False)
+        with ctx.ledger.write() as db:
+            state.put(db, "swept", swept | {name: self._began for name in due if name not in self.run.failures})
+            if not self.run.failures:
+                state.put(db, "deep_at", self._began)
+            for case in cases.all_open(db) if STORE in due else ():
+                wake_subject(ctx, db, case, background=True)
+
+    def _sweep_orders(self, since: float, until: float | None) -> None:
+        with self._side(STORE):
+            pages = self._ctx.store.pages(modified_after=since - 1, before=until)
+            order_index.store_pages(self._ctx, pages, deep=True, progress=lambda more: self._count("orders", more))
+
+    def _sweep_payments(self, name: str, since: float, until: float | None, *, asked: bool) -> None:
+        ctx = self._ctx
+        if STORE in self.run.failures:
+            return
+        with self._side(name):
+            with calling(ctx, name):
+                for page in ctx.gateways[name].payments(since, until or self._began + _OVERLAP):
+                    self._queue_payments(page, asked=asked)
+            with ctx.ledger.write() as db:
+                if ctx.dry_run:
+                    state.put(db, f"listed:{name}", since)
+                    state.put(db, f"cursor:{name}", until or self._began)
+                elif until is None:
+                    state.put(db, f"listed:{name}", min(since, state.get(db, f"listed:{name}", since)))
+
+    def _queue_payments(self, page: list[Payment], *, asked: bool = False) -> None:
+        with self._ctx.ledger.write() as db:
+            for payment in page:
+                at, born_at = self._began, payment.created_at
+                work.wake(
+                    db, payment.gateway, payment.id, at, background=True, asked=asked, snapshot=payment, born_at=born_at
+                )
+        self._count("payments", len(page))
+
+    def _changes(self, gateway: Gateway) -> None:
+        ctx, key, db = self._ctx, f"cursor:{gateway.name}", self._ctx.ledger.read()
+        cursor = state.get(db, key) or state.get(db, "cut_off")
+        if cursor > self._began:  # the clock was set back, so the cursor means nothing
+            cursor = self._began - DAY
+        account = state.get(db, f"gateway:{gateway.name}", {}).get("account", "")
+        with calling(ctx, gateway.name):
+            for page in gateway.changes(cursor - _OVERLAP - gateway.listing_lag):
+                if page:
+                    with ctx.ledger.write() as db:
+                        inbox.add(db, [admit(gateway, event, account) for event in page], ctx.now(), delivered=False)
+                    self._count("events", len(page))
+        with ctx.ledger.write() as db:
+            state.put(db, key, self._began)
+
+    def _queue_orders(self) -> None:
+        """After the payments, so that most orders find theirs already there."""
+        queued = 1
+        while queued:
+            with self._ctx.ledger.write() as db:
+                queued = index.queue_marked(db, self._ctx.now())
+        self._ctx.bell.ring()
+
+
+def wake_order(ctx: Context, db: Database, order_id: int, *, asked: bool = False, background: bool = False) -> None:
+    """Look at the order again, on fresh readings of its payments."""
+    now = ctx.now()
+    for entry in orders.with_id(db, order_id):
+        for payment in payments.of_order(db, entry.ref):
+            if payment.gateway in ctx.gateways:
+                work.wake(db, payment.gateway, payment.id, now, background=background, news=work.ANYTHING)
+    work.wake(db, work.ORDERS, order_id, now, background=background, asked=asked)
+
+
+def wake_subject(ctx: Context, db: Database, case: cases.Case, *, background: bool = False) -> None:
+    kind, _, rest = case.subject.partition(":")
+    if kind in ("payment", "work"):
+        queue, _, ref = rest.partition(":")
+        work.wake(db, queue, ref, ctx.now(), background=background)
+    elif case.order_ref and background:
+        work.wake(db, work.ORDERS, orders.get(db, case.order_ref).id, ctx.now(), background=True)
+    elif case.order_ref:
+        wake_order(ctx, db, orders.get(db, case.order_ref).id)

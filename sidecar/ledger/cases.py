@@ -1,0 +1,96 @@
+"""Cases: opened once per problem, and closed when their cause is gone."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Literal
+
+from msgspec import Struct
+
+from sidecar.ledger import history
+from sidecar.ledger.database import Database
+from sidecar.ledger.rows import column, fetch
+from sidecar.rules.cases import KINDS, Problem
+
+
+class Case(Struct, frozen=True):
+    id: int
+    subject: str
+    kind: str
+    key: str
+    order_ref: int | None
+    payment: str
+    text: str
+    facts: str
+    amount: Decimal | None
+    currency: str
+    deadline: float | None
+    history: bool
+    state: Literal["open", "dismissed", "closed"]
+    choice: str
+    note: str
+    opened_at: float
+    closed_at: float | None
+
+
+def get(db: Database, case_id: int) -> Case | None:
+    return next(iter(fetch(db, Case, "SELECT * FROM cases WHERE id = ?", case_id)), None)
+
+
+def standing(db: Database, subject: str) -> list[Case]:
+    """The subject's cases whose cause is still there, dismissed or not."""
+    return fetch(db, Case, "SELECT * FROM cases WHERE subject = ? AND state != 'closed'", subject)
+
+
+def all_open(db: Database) -> list[Case]:
+    return fetch(db, Case, "SELECT * FROM cases WHERE state = 'open' ORDER BY opened_at, id")
+
+
+def unheard_of(problems: Iterable[Problem], known: Iterable[Case]) -> list[Problem]:
+    facts = {(case.kind, case.key): case.facts for case in known}
+    return [problem for problem in problems if facts.get((problem.kind, problem.key)) != problem.facts]
+
+
+def sync(
+    db: Database, subject: str, problems: Iterable[Problem], now: float, order_ref: int | None = None
+) -> list[Problem]:
+    """Make the subject's cases these problems and no others. Gives those that are new, or whose facts are."""
+    current = {(problem.kind, problem.key): problem for problem in problems}
+    known = standing(db, subject)
+    for case in known:
+        if (problem := current.get((case.kind, case.key))) is None:
+            sql = "UPDATE cases SET state = 'closed', choice = '', closed_at = coalesce(closed_at, ?) WHERE id = ?"
+            db.execute(sql, [now, case.id])
+            history.add(db, case.order_ref, now, "case", f"Case {case.id} closed: {KINDS[case.kind].title}.")
+        elif (problem.text, problem.deadline) != (case.text, case.deadline):
+            db.execute(
+                "UPDATE cases SET text = ?, deadline = ? WHERE id = ?", [problem.text, problem.deadline, case.id]
+            )
+    fresh = unheard_of(current.values(), known)
+    for p in fresh:
+        [case_id] = column(
+            db,
+            """INSERT INTO cases (subject, kind, key, order_ref, payment, text, facts, amount, currency, deadline,
+                                  history, state, opened_at)
+               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, 'open', ?12)
+               ON CONFLICT (subject, kind, key) DO UPDATE SET payment = ?5, text = ?6, facts = ?7, amount = ?8,
+                   currency = ?9, deadline = ?10, history = ?11, state = 'open', opened_at = ?12, closed_at = NULL,
+                   choice = '', note = '', alerted = 0
+               RETURNING id""",
+            *(subject, p.kind, p.key, order_ref, p.payment, p.text, p.facts),
+            *(None if p.amount is None else str(p.amount), p.currency, p.deadline, p.history, now),
+        )
+        history.add(db, order_ref, now, "case", f"Case {case_id} opened: {p.text}")
+    return fresh
+
+
+def choose(db: Database, case: Case, choice: str, note: str) -> None:
+    db.execute("UPDATE cases SET choice = ?, note = ? WHERE id = ?", [choice, note, case.id])
+
+
+def clear_choices(db: Database, subject: str) -> None:
+    db.execute("UPDATE cases SET choice = '' WHERE subject = ? AND choice != ''", [subject])
+
+
+def dismiss(db: Database, case: Case, note: str, now: float) -> None:
+    sql = "UPDATE cases SET state = 'dismissed', choice = '', note = ?, closed_at = ? WHERE id = ?"
+    db.execute(sql, [note, now, case.id])

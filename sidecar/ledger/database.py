@@ -1,0 +1,119 @@
+"""One writing connection, under one lock across threads and processes."""
+
+import contextlib
+import fcntl
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+from sqlite_utils import Database
+
+from sidecar.ledger import migrations
+from sidecar.ledger.migrations import Unusable
+
+__all__ = ["Database", "Ledger", "Unusable"]
+
+_BUSY_SECONDS = 2  # only a foreign program can be holding SQLite's own lock
+
+
+def _connect(path: Path, mode: str) -> Database:
+    connection = sqlite3.connect(
+        f"{path.as_uri()}?mode={mode}",
+        uri=True,
+        timeout=_BUSY_SECONDS,
+        isolation_level=None,
+        check_same_thread=False,
+        cached_statements=256,
+    )
+    return Database(connection, execute_plugins=False)
+
+
+class Ledger:
+    def __init__(self, path: Path, *, durable: bool = True) -> None:
+        """Opens the database, creating or migrating it first. Only a throw-away copy is not `durable`."""
+        self.path = path.resolve()
+        self._turn = threading.Lock()
+        self._local = threading.local()
+        self._files = contextlib.ExitStack()
+        self._closed = False
+        try:
+            self._lock_file = self.companion("lock")
+            with self._locked():
+                if not self.path.exists():
+                    self.path.touch(0o600)
+                self._writer = _connect(self.path, "rw")
+                try:
+                    migrations.check(self._writer, self.path)
+                    self._writer.execute("PRAGMA journal_mode = WAL")
+                    self._writer.execute(f"PRAGMA synchronous = {'FULL' if durable else 'OFF'}")
+                    self._writer.execute("PRAGMA journal_size_limit = 16777216")
+                    migrations.upgrade(self._writer, self.path)
+                    self._writer.execute("PRAGMA foreign_keys = ON")
+                except BaseException:
+                    self._writer.close()
+                    raise
+        except (OSError, sqlite3.Error, Unusable) as error:
+            self._files.close()
+            cause = error.strerror if isinstance(error, OSError) else error
+            raise Unusable(f"Cannot use the database {self.path}: {cause}.") from None
+
+    def companion(self, suffix: str) -> int:
+        """A small file beside the database, open until the ledger closes."""
+        descriptor = os.open(f"{self.path}.{suffix}", os.O_RDWR | os.O_CREAT, 0o600)
+        self._files.callback(os.close, descriptor)
+        return descriptor
+
+    def become_the_service(self) -> None:
+        try:
+            fcntl.flock(self.companion("serve"), fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise Unusable(f"Another `woo-sidecar serve` is already running on {self.path}.") from None
+
+    @contextlib.contextmanager
+    def _locked(self) -> Iterator[None]:
+        # SQLite's busy handler polls, and before 3.51.3 a checkpoint beside a write can corrupt the file.
+        with self._turn:
+            if self._closed:
+                raise sqlite3.OperationalError("the database is closed")
+            fcntl.flock(self._lock_file, fcntl.LOCK_EX)
+            try:
+                yield
+            finally:
+                fcntl.flock(self._lock_file, fcntl.LOCK_UN)
+
+    @contextlib.contextmanager
+    def write(self) -> Iterator[Database]:
+        """One synced transaction. Make no request inside it."""
+        with self._locked():
+            self._writer.execute("BEGIN IMMEDIATE")
+            try:
+                yield self._writer
+                self._writer.execute("COMMIT")
+            except BaseException:
+                self._writer.conn.rollback()
+                raise
+
+    def read(self) -> Database:
+        """This thread's read-only connection, which waits for no writer and never checkpoints."""
+        if not hasattr(self._local, "reader"):
+            self._local.reader = _connect(self.path, "ro")
+        reader: Database = self._local.reader
+        return reader
+
+    def close(self) -> None:
+        if self._closed:
+            return
+        self._local = threading.local()
+        with self._locked():
+            self._writer.close()
+            self._closed = True
+        self._files.close()
+
+
+def copy(source: Path, target: Path) -> None:
+    """A consistent copy, safe while the service runs."""
+    with contextlib.closing(_connect(source, "ro")) as reader:
+        migrations.check(reader, source)
+        migrations.snapshot(reader, target)

@@ -1,0 +1,12 @@
+"""An order's timeline."""
+
+from typing import Literal
+
+from sidecar.ledger.database import Database
+
+Kind = Literal["gateway", "store", "decision", "attempt", "change", "delivery", "case", "person"]
+
+
+def add(db: Database, order_ref: int | None, at: float, kind: Kind, text: str, action_id: int | None = None) -> None:
+    sql = "INSERT INTO history (order_ref, at, kind, text, action_id) VALUES (?, ?, ?, ?, ?)"
+    db.execute(sql, [order_ref, at, kind, text, action_id])

@@ -1,0 +1,66 @@
+"""The latest reading of each payment, and the order that it belongs to."""
+
+from collections.abc import Iterable
+
+import msgspec
+from msgspec import Struct
+
+from sidecar.ledger.database import Database
+from sidecar.ledger.rows import IN, column, encode, listed
+from sidecar.rules.matching import Verdict
+from sidecar.rules.payment import Payment
+
+decode = msgspec.json.Decoder(Payment).decode
+
+
+class Known(Struct, frozen=True):
+    payment: Payment
+    verdict: Verdict
+    reason: str
+    order_ref: int | None
+    order_id: int | None
+
+
+def _select(db: Database, where: str, *parameters: object) -> list[Known]:
+    sql = f"""SELECT snapshot, verdict, p.reason, order_ref, o.id
+              FROM payments p LEFT JOIN orders o ON o.ref = order_ref WHERE {where}"""
+    return [Known(decode(row[0]), Verdict(row[1]), *row[2:]) for row in db.execute(sql, parameters).fetchall()]
+
+
+def get(db: Database, gateway: str, ids: Iterable[str]) -> dict[str, Known]:
+    return {known.payment.id: known for known in _select(db, f"gateway = ? AND p.id {IN}", gateway, listed(ids))}
+
+
+def of_order(db: Database, order_ref: int) -> tuple[Payment, ...]:
+    found = map(decode, column(db, "SELECT snapshot FROM payments WHERE order_ref = ?", order_ref))
+    return tuple(sorted(found, key=lambda payment: (payment.created_at, payment.id)))
+
+
+def known_as(db: Database, refs: Iterable[str]) -> list[Known]:
+    """The payments that go by any of these ids."""
+    return _select(
+        db, f"(gateway, p.id) IN (SELECT gateway, payment_id FROM payment_refs WHERE ref {IN})", listed(refs)
+    )
+
+
+def looked_up(db: Database, gateway: str, ref: str) -> bool:
+    return bool(column(db, "SELECT 1 FROM payment_refs WHERE ref = ? AND gateway = ?", ref, gateway))
+
+
+def add_ref(db: Database, gateway: str, ref: str, payment_id: str) -> None:
+    db.execute("INSERT OR IGNORE INTO payment_refs VALUES (?, ?, ?)", [ref, gateway, payment_id])
+
+
+def refs(payment: Payment) -> list[str]:
+    """What an order's index entry can have in common with this payment."""
+    return [*payment.ids, *([f"key:{payment.claim.key_hash}"] if payment.claim.key_hash else [])]
+
+
+def save(db: Database, payment: Payment, verdict: Verdict, reason: str, order_ref: int | None) -> None:
+    summary = (payment.state, str(payment.amount), payment.currency, payment.changed_at)
+    db.execute(
+        "INSERT OR REPLACE INTO payments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [payment.gateway, payment.id, order_ref, verdict, reason, *summary, encode(payment)],
+    )
+    sql = "INSERT OR IGNORE INTO payment_refs SELECT value, ?, ? FROM json_each(?)"
+    db.execute(sql, [payment.gateway, payment.id, listed(refs(payment))])

@@ -1,0 +1,46 @@
+"""One JSON object a line. Follow an order by its `order` field."""
+
+import logging
+import sys
+import traceback
+from pathlib import Path
+
+import structlog
+from structlog.typing import EventDict, Processor, WrappedLogger
+
+
+def _where_it_failed(logger: WrappedLogger, method: str, event: EventDict) -> EventDict:
+    """An exception's type and place, without its message, which may quote a key or a customer."""
+    found = event.pop("exc_info", None)
+    error = (
+        found
+        if isinstance(found, BaseException)
+        else found[1]
+        if isinstance(found, tuple)
+        else found and sys.exception()
+    )
+    if error:
+        frames = traceback.extract_tb(error.__traceback__)
+        event["error"] = getattr(error, "sqlite_errorname", type(error).__name__)
+        event["where"] = [f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames[-8:]]
+    return event
+
+
+def configure(level: int = logging.INFO) -> None:
+    shared: list[Processor] = [
+        structlog.processors.add_log_level,
+        structlog.processors.TimeStamper("iso"),
+        _where_it_failed,
+    ]
+    render = structlog.processors.JSONRenderer()
+    structlog.configure(
+        processors=[*shared, render],
+        wrapper_class=structlog.make_filtering_bound_logger(level),
+        logger_factory=lambda *_: structlog.WriteLogger(sys.stderr),
+    )
+    # Libraries log addresses and bodies when they warn, so only the servers' errors get through.
+    handler = logging.StreamHandler()
+    handler.addFilter(lambda record: record.name.startswith(("uvicorn", "apscheduler", "sidecar", "asyncio")))
+    formatter = structlog.stdlib.ProcessorFormatter
+    handler.setFormatter(formatter(foreign_pre_chain=shared, processors=[formatter.remove_processors_meta, render]))
+    logging.basicConfig(level=logging.ERROR, handlers=[handler], force=True)

@@ -1,0 +1,1 @@
+"""The HTTP side: webhooks on the event loop, and the pages in Flask."""
