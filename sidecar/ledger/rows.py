@@ -1,6 +1,6 @@
 """Rows as typed records."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
 import msgspec
@@ -11,10 +11,14 @@ T = TypeVar("T")
 IN = "IN (SELECT value FROM json_each(?))"  # takes `listed(...)`, so one statement serves any length
 
 
-def fetch(db: Database, kind: type[T], sql: str, *parameters: Any) -> list[T]:
+def stream(db: Database, kind: type[T], sql: str, *parameters: Any) -> Iterator[T]:
     cursor = db.execute(sql, parameters)
     names = [column[0] for column in cursor.description]
-    return [msgspec.convert(dict(zip(names, row, strict=True)), kind, strict=False) for row in cursor.fetchall()]
+    return (msgspec.convert(dict(zip(names, row, strict=True)), kind, strict=False) for row in cursor)
+
+
+def fetch(db: Database, kind: type[T], sql: str, *parameters: Any) -> list[T]:
+    return list(stream(db, kind, sql, *parameters))
 
 
 def column(db: Database, sql: str, *parameters: Any) -> list[Any]:

@@ -57,6 +57,10 @@ def next_due(db: Database, queue: str, *, background: bool) -> float | None:
     return due
 
 
+def count_due(db: Database, now: float) -> int:
+    return int(column(db, "SELECT count(*) FROM work WHERE due_at <= ?", now)[0])
+
+
 def claim(db: Database, queue: str, now: float, owner: str, *, background: bool, limit: int) -> list[Lease]:
     """Lease what is due. The attempt counts from now, so an item that kills the process runs out of them too."""
     token = secrets.token_hex(8)

@@ -1,0 +1,136 @@
+import contextlib
+import logging
+import re
+import time
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import TextIO
+
+import click
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
+
+from sidecar import logs
+from sidecar.cli import reconcile_report
+from sidecar.cli.common import CannotRun, database_errors, load_config, open_engine
+from sidecar.engine import heartbeat
+from sidecar.engine.core import Engine
+from sidecar.engine.dry_run import scratch_engine
+from sidecar.engine.reconciler import DAY, FIRST_LOOK_BACK, Reconciler, Run
+from sidecar.ledger import findings, index, outages, work
+
+DISAGREES, INCOMPLETE = 1, 3
+
+
+def _moment(context: click.Context, option: click.Parameter, text: str | None) -> float | None:
+    if text is None:
+        return None
+    if ago := re.fullmatch(r"(\d{1,5})([dh])", text):
+        return time.time() - int(ago[1]) * (DAY if ago[2] == "d" else 3600)
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        raise click.BadParameter("write it as 2027-01-31, 2027-01-31T09:00+01:00, 7d or 12h.") from None
+    whole_day = DAY if option.name == "until" and len(text) <= len("2027-01-31") else 0
+    return min(time.time() + DAY, moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() + whole_day)
+
+
+@contextlib.contextmanager
+def _engine(*, dry_run: bool) -> Iterator[Engine]:
+    if dry_run:
+        logs.configure(logging.ERROR)
+        with database_errors(), scratch_engine(load_config()) as engine:
+            yield engine
+        return
+    with open_engine() as engine:
+        engine.begin()
+        try:
+            yield engine
+        finally:
+            with engine.ctx.ledger.write() as db:
+                engine.reclaim(db)  # after Ctrl-C, the next run need not wait for the leases to end
+
+
+def _order_id(engine: Engine, text: str) -> int:
+    number = text.strip().removeprefix("#")
+    db, digits = engine.ctx.ledger.read(), re.fullmatch(r"(id:)?(\d{1,15})", number)
+    ids = index.find(db, [f"number:{number}"])
+    if len(ids) > 1:
+        raise CannotRun(f"Several orders have that number. Choose one with {' or '.join(f'id:{i}' for i in ids)}.")
+    if not (ids or digits):
+        raise CannotRun("No order with that number has been seen yet. Give its id, from its address in wp-admin.")
+    return int(digits[2]) if digits and not ids else ids[0]
+
+
+def _run(engine: Engine, since: float | None, until: float | None, order_id: int | None) -> Run:
+    ctx, console = engine.ctx, Console(stderr=True)
+    columns = (TextColumn("{task.description}"), BarColumn(), TextColumn("{task.completed:,.0f}"))
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        reading = {what: bar.add_task(f"Reading {what}", total=None) for what in ("orders", "payments", "events")}
+        reconciler = Reconciler(ctx, lambda what, more: bar.advance(reading[what], more))
+        if order_id:
+            run = reconciler.order(order_id)
+        elif since or until or ctx.dry_run:
+            run = reconciler.period(since or (until or ctx.now()) - FIRST_LOOK_BACK, until, asked=bool(since))
+        else:
+            run = reconciler.scheduled()
+        total = work.count_due(ctx.ledger.read(), ctx.now())
+        comparing = bar.add_task("Comparing", total=total)
+
+        def advance() -> None:
+            bar.update(comparing, completed=max(0, total - work.count_due(ctx.ledger.read(), ctx.now())))
+
+        engine.drain(advance if console.is_terminal else None)
+    db = ctx.ledger.read()
+    run.failures |= {service: outage.cause for service, outage in outages.current(db).items()}
+    if errors := findings.errors(db):
+        run.failures["work"] = " ".join(errors)
+    return run
+
+
+@click.command("reconcile")
+@click.option("--dry-run", is_flag=True, help="Change nothing, and show what disagrees in the last 30 days.")
+@click.option("--since", callback=_moment, metavar="WHEN", help="Go back to then, and act on history too.")
+@click.option("--until", callback=_moment, metavar="WHEN", help="Stop there. A date includes its whole day.")
+@click.option("--order", metavar="NUMBER", help="One order, however old. id:900 names it by id.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option(
+    "--csv",
+    "csv_file",
+    type=click.File("w", encoding="utf-8"),
+    is_flag=False,
+    flag_value="-",
+    help="Print CSV, or write it to this file.",
+)
+def command(
+    dry_run: bool, since: float | None, until: float | None, order: str | None, as_json: bool, csv_file: TextIO | None
+) -> None:
+    """Compare payments and orders once, and put right what can be.
+
+    WHEN is a date or time in UTC (2027-01-31), or so long ago (7d, 12h).
+
+    Exits with 0 if all agrees, 1 if something needs a person or would be changed,
+    2 if it could not start, and 3 if it could not finish.
+    """
+    if order and (since or until):
+        raise click.UsageError("--order cannot be combined with --since or --until.")
+    if since and since >= (until or time.time()):
+        raise click.UsageError("--since must be in the past, and before --until.")
+    with _engine(dry_run=dry_run) as engine:
+        ctx = engine.ctx
+        began, order_id = ctx.now(), _order_id(engine, order) if order else None
+        run = _run(engine, since, until, order_id)
+        if unknown := run.failures.get("order"):
+            raise CannotRun(unknown)
+        report = reconcile_report.Report(ctx, run, began, order_id)
+        if csv_file:
+            report.write_csv(csv_file)
+        if as_json:
+            report.print_json()
+        elif not csv_file or csv_file.name != "<stdout>":
+            report.print_text()
+        for cause in dict.fromkeys(run.failures.values()):
+            click.echo(f"Not finished: {cause}", err=True)
+        if not (dry_run or run.failures or order or since or until):
+            heartbeat.send(ctx)
+    raise SystemExit(INCOMPLETE if run.failures else DISAGREES if report.disagrees else 0)

@@ -1,0 +1,66 @@
+"""What a reconciliation found and did."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from msgspec import Struct
+
+from sidecar.ledger.database import Database
+from sidecar.ledger.rows import column, stream
+
+
+class Finding(Struct, frozen=True):
+    state: str  # "done", "to do" or "case"
+    kind: str  # an action's, or a case's
+    order_id: int | None
+    order_number: str | None
+    payment: str
+    amount: Decimal | None
+    currency: str
+    reason: str
+    case_id: int | None
+
+
+_ACTION = """a.kind, o.id AS order_id, o.number AS order_number, json_extract(body, '$.payment') AS payment, a.amount,
+             a.currency, json_extract(body, '$.reason') AS reason, NULL AS case_id
+             FROM actions a JOIN orders o ON o.ref = a.order_ref WHERE channel = 'store'"""
+
+
+def since(db: Database, began: float, order_id: int | None = None) -> Iterator[Finding]:
+    """Changes made since then, changes that wait, and open cases."""
+    sql = f"""SELECT * FROM (
+        SELECT 'done' AS state, {_ACTION} AND done_at >= ?1
+        UNION ALL SELECT 'to do', {_ACTION} AND state IN ('queued', 'unknown')
+        UNION ALL SELECT 'case', kind, o.id, o.number, payment, amount, c.currency, text, c.id
+            FROM cases c LEFT JOIN orders o ON o.ref = order_ref WHERE state = 'open'
+        ) WHERE ?2 IS NULL OR order_id = ?2 ORDER BY state DESC, kind, order_id"""
+    return stream(db, Finding, sql, began, order_id)
+
+
+def errors(db: Database) -> list[str]:
+    """Why work that was tried is still waiting."""
+    return column(
+        db,
+        """SELECT error FROM work WHERE error IS NOT NULL AND due_at IS NOT NULL
+           UNION SELECT error FROM actions
+                 WHERE channel = 'store' AND state IN ('queued', 'unknown') AND error NOT NULL""",
+    )
+
+
+def too_recent(db: Database, now: float, within: float) -> int:
+    """How many orders wait for their plugin, or to see whether a disagreement lasts."""
+    sql = """SELECT count(*) FROM work WHERE queue = 'order' AND background IN (0, 1) AND due_at BETWEEN ? AND ?
+             AND error IS NULL"""
+    return int(column(db, sql, now, now + within)[0])
+
+
+def clear(db: Database) -> None:
+    """Make a scratch copy forget what was pending, so that it shows only what a dry run finds."""
+    for rows in (
+        "work",
+        "outages",
+        "cases WHERE state = 'open'",
+        "actions WHERE times_done = 0 AND state != 'unknown'",
+    ):
+        db.execute(f"DELETE FROM {rows}")
+    db.execute("UPDATE seen_orders SET look = NULL WHERE look IS NOT NULL")
