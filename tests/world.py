@@ -138,3 +138,17 @@ class World:
 
     def rows(self, sql, *parameters):
         return list(self.ctx.ledger.read().query(sql, parameters))
+
+    def paid_order(self, total="20.00", currency="EUR", **fields):
+        """A pending order whose payment has just succeeded, and that payment's id."""
+        order = self.store.create_order(total, currency, **fields)
+        intent = self.payment(order)
+        self.stripe.pay(intent)
+        return order, intent
+
+    def writes(self):
+        """Requests that could change an order. Notes, and the probe of order 0, do not count."""
+        return self.store.requests("POST|PUT", r"orders/(batch|[1-9]\d*(/refunds)?)$")
+
+    def outages(self):
+        return {row["service"]: row["cause"] for row in self.rows("SELECT * FROM outages")}

@@ -1,5 +1,6 @@
 """Orders, refund records and notes."""
 
+import contextlib
 import html
 from collections.abc import Collection, Iterator, Mapping
 from datetime import UTC, datetime
@@ -19,6 +20,11 @@ _FIELDS = {
     "_fields": "id,number,order_key,status,currency,total,date_created_gmt,date_modified_gmt,date_paid_gmt,"
     "payment_method,transaction_id,customer_id,created_via,refunds,meta_data"
 }
+# Each read also asks for some of these at random. An answer with others of them was made for another request.
+_CANARIES = (
+    "parent_id version prices_include_tax discount_total discount_tax shipping_total shipping_tax cart_tax total_tax "
+    "date_created date_modified date_paid date_completed date_completed_gmt cart_hash currency_symbol"
+)
 _UNREADABLE = "The store's answer is not what WooCommerce would say. Is a firewall or a plugin in the way?"
 
 
@@ -79,7 +85,8 @@ def expects(order: Order) -> dict[str, Any]:
 class Store(Transport):
     def __init__(self, settings: config.Store, wire: Wire) -> None:
         super().__init__(settings, wire)
-        self.url = settings.url
+        self.url, self._rng = settings.url, wire.rng
+        self._cached: tuple[int | None, dict[str, Any]] | None = None
 
     @property
     def guarded(self) -> bool:
@@ -95,6 +102,11 @@ class Store(Transport):
     def probe(self, *, writing: bool = False) -> None:
         """Fails while the store is down or refuses the key. There is no order 0, so it changes nothing."""
         if not writing:
+            # Only the read that met a cache can show that it is gone.
+            if self._cached:
+                with contextlib.suppress(Refused):
+                    self._read(self._cached[0], **self._cached[1])
+                self._cached = None
             _listed(self.call(_ORDERS, {"per_page": 1, "_fields": "id"}))
             return
         try:
@@ -107,7 +119,7 @@ class Store(Transport):
 
     def order(self, order_id: int) -> Order | None:
         try:
-            order = _order(self.call(f"{_ORDERS}/{order_id}", _FIELDS))
+            [order] = self._read(order_id)
         except Refused as refusal:
             if refusal.code == NO_SUCH_ORDER:
                 return None
@@ -150,7 +162,20 @@ class Store(Transport):
         return [] if "/" in text else self._list(search=text)
 
     def _list(self, **query: Any) -> list[Order]:
-        return [_order(item) for item in _listed(self.call(_ORDERS, {"per_page": PAGE, **query, **_FIELDS}))]
+        return self._read(None, per_page=PAGE, **query)
+
+    def _read(self, order_id: int | None, **query: Any) -> list[Order]:
+        """Catches the cache that ignores both the query and Cache-Control, and does not say so."""
+        canaries = _CANARIES.split()
+        self._rng.shuffle(canaries)
+        asked, unasked = canaries[::2], canaries[1::2]
+        query["_fields"] = ",".join((_FIELDS["_fields"], *asked))
+        items = _listed(self.call(_ORDERS, query)) if order_id is None else [self.call(f"{_ORDERS}/{order_id}", query)]
+        orders = [_order(item) for item in items]
+        if any("line_items" not in item and item.keys() & unasked for item in items):
+            self._cached = (order_id, query)
+            raise Trouble(CACHED, outage=True)
+        return orders
 
     def update(self, changes: Mapping[int, dict[str, Any]]) -> dict[int, Order | Trouble]:
         """Each order as the store returned it, or why not. Several go as one batch."""

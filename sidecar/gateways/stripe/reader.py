@@ -31,7 +31,7 @@ class _Alongside:
     def take(self, payment_id: str, back_to: float) -> list[Json]:
         while self._reached >= back_to and (item := next(self._items, None)):
             self._reached = item["created"]
-            kept = ("id", "metadata", "amount", "status", "created", "evidence_details")
+            kept = ("id", "metadata", "amount", "status", "created", "evidence_details", "balance_transactions")
             self._found.setdefault(owner(item), []).append({name: item.get(name) for name in kept})
             self._found.pop("", None)
         return self._found.pop(payment_id, [])

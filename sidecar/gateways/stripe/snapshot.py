@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Literal
 
 from sidecar.gateways.stripe.api import Json
@@ -74,6 +75,15 @@ def _state(intent: Json, charge: Json) -> State:
     return State.OPEN
 
 
+def _at_stake(dispute: Json) -> int:
+    """Of a dispute lost in part, the share that did not come back. Its bookings may be in another currency."""
+    booked = [entry["amount"] for entry in dispute.get("balance_transactions") or ()]
+    withdrawn = -sum(amount for amount in booked if amount < 0)
+    if dispute["status"] != "lost" or not withdrawn:
+        return int(dispute["amount"])
+    return round(Fraction(dispute["amount"] * max(0, -sum(booked)), withdrawn))
+
+
 def intent_for(charge: Json) -> Json:
     """The intent that a charge made without one would have had."""
     succeeded = "succeeded" if charge.get("captured") else "canceled" if charge.get("refunded") else "requires_capture"
@@ -120,7 +130,7 @@ def payment(
         disputes=tuple(
             Dispute(
                 id_of(d),
-                major(d["amount"], currency),
+                major(_at_stake(d), currency),
                 _DISPUTE.get(d["status"], "open"),
                 d["created"],
                 respond_by=(d.get("evidence_details") or {}).get("due_by"),

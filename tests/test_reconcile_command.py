@@ -1,0 +1,91 @@
+import csv
+import io
+import json
+import time
+
+import pytest
+import tomli_w
+from click.testing import CliRunner
+
+from sidecar.cli import main
+from tests.world import DAY
+
+
+@pytest.fixture
+def shop(unstarted):
+    """Three paid orders that were never processed and one paid too little, two days ago by the real clock."""
+    world = unstarted
+    world.clock.now = time.time() - 2 * DAY
+    world.missed = [world.paid_order(total)[0] for total in ("100.00", "100.00")]
+    world.missed.append(world.paid_order("14.00", id=900, number="-2-3")[0])
+    world.stripe.pay(world.payment(world.store.create_order("15.00"), 2000))
+    world.plugin.buy(world.store.create_order().id)
+    world.clock.now = time.time()
+    del world.settings["stripe"]["webhook_secrets"]
+    return world
+
+
+def reconcile(world, *arguments):
+    (path := world.folder / "sidecar.toml").write_text(tomli_w.dumps(world.settings))
+    return CliRunner().invoke(main, ["--config", str(path), "reconcile", *arguments], catch_exceptions=False)
+
+
+def test_a_dry_run_needs_only_read_keys_changes_nothing_and_adds_up_what_was_missed(shop):
+    shop.store.make_read_only()
+    result = reconcile(shop, "--dry-run")
+    assert "3 orders, 214.00 EUR, were paid and never processed." in result.stdout
+    assert "Wrong amount or currency: 1 case, 20.00 EUR." in result.stdout
+    assert (result.exit_code, shop.store.requests("POST|PUT")) == (1, [])
+    assert [path.name for path in shop.folder.iterdir()] == ["sidecar.toml"]
+
+
+def test_a_dry_run_leaves_an_existing_database_as_it_is(shop):
+    reconcile(shop)
+    before = (shop.folder / "sidecar.db").read_bytes()
+    found = json.loads(reconcile(shop, "--dry-run", "--json").stdout)
+    assert [finding["kind"] for finding in found["findings"]] == ["pay", "pay", "pay", "wrong_amount"]
+    assert (shop.folder / "sidecar.db").read_bytes() == before
+
+
+def test_the_csv_has_no_cell_that_a_spreadsheet_would_run(shop):
+    rows = list(csv.DictReader(io.StringIO(reconcile(shop, "--dry-run", "--csv").stdout)))
+    assert (len(rows), rows[2]["order_number"], rows[2]["amount"]) == (4, "'-2-3", "14.00")
+
+
+def test_history_is_reported_and_then_acted_on_as_far_as_asked(shop):
+    assert "before the first start: 3 cases, 214.00 EUR" in reconcile(shop).stdout
+    assert reconcile(shop, "--since", "1d").exit_code == 1
+    assert shop.writes() == []
+    assert reconcile(shop, "--order", "#-2-3").exit_code == 0
+    assert [order.status for order in shop.missed] == ["pending", "pending", "processing"]
+    assert (
+        "2 orders, 200.00 EUR, were paid and never processed. Put right now." in reconcile(shop, "--since", "3d").stdout
+    )
+    assert [order.completions for order in shop.missed] == [1, 1, 1]
+
+
+def test_a_period_leaves_out_what_came_after_it(shop):
+    until = time.strftime("%Y-%m-%d", time.gmtime(time.time() - 4 * DAY))
+    result = reconcile(shop, "--dry-run", "--until", until)
+    assert (result.exit_code, result.stdout.splitlines()[0]) == (0, "No disagreement found.")
+
+
+@pytest.mark.parametrize("service", ["store", "stripe"])
+def test_a_run_that_could_not_finish_says_so_and_sends_no_heartbeat(shop, service):
+    shop.settings["reconcile"] = {"heartbeat_url": f"{shop.stripe.url}/beat"}
+    getattr(shop, service).fail(429, b'{"error": {}}', times=None)
+    result = reconcile(shop)
+    assert (result.exit_code, "fewer requests" in result.stderr, "No disagreement" in result.stdout) == (3, True, False)
+    assert shop.stripe.requests("GET", "beat") == []
+    getattr(shop, service).heal()
+    assert reconcile(shop).exit_code == 1
+    assert len(shop.stripe.requests("GET", "beat")) == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [(["--since", "01/02/2027"], "2027-01-31"), (["--order", "4040"], "no order 4040"), (["--order", "A1"], "its id")],
+)
+def test_what_cannot_be_done_is_refused_with_the_cause(shop, arguments, message):
+    result = reconcile(shop, *arguments)
+    assert (result.exit_code, message in result.stderr) == (2, True)
