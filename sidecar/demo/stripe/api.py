@@ -119,9 +119,7 @@ class Stripe(Deliveries):
 
     def throttle(self, **scope: Unpack[Scope]) -> Fault:
         reply = Reply.of(error(429, "Request rate limit exceeded.", code="rate_limit").data)
-        return self.fail(
-            429, reply.body, reply.headers | {"Stripe-Rate-Limited-Reason": "global-rate"}, **scope
-        )
+        return self.fail(429, reply.body, reply.headers | {"Stripe-Rate-Limited-Reason": "global-rate"}, **scope)
 
     @property
     def endpoints(self) -> list[Json]:
@@ -152,7 +150,7 @@ class Stripe(Deliveries):
                 profile = {"name": "Example Shop"}
                 fields = {"business_profile": profile, "charges_enabled": True, "default_currency": "eur"}
                 return Reply.of({"id": self.account, "object": "account", **fields})
-            match = ROUTE.fullmatch(request.path)
+            match = ROUTE.fullmatch(request.path.replace("balance/history", "balance_transactions"))
             if not match:
                 raise error(404, f"Unrecognized request URL ({request.method}: {request.path}).")
             resource, object_id = match.groups()
@@ -165,12 +163,8 @@ class Stripe(Deliveries):
     def _permit(self, key: str, resource: str) -> None:
         if resource in self.keys[key]:
             needed = f"rak_{resource.replace('/', '_').removesuffix('s')}_read"
-            message = (
-                f"The provided key '{key[:8]}****' does not have the required permissions for this endpoint."
-            )
-            raise error(
-                403, f"{message} Having the '{needed}' permission would allow this request to continue."
-            )
+            message = f"The provided key '{key[:8]}****' does not have the required permissions for this endpoint."
+            raise error(403, f"{message} Having the '{needed}' permission would allow this request to continue.")
 
     def _sees(self, key: str) -> bool:
         return ("_live_" in key) == self.live
@@ -224,6 +218,7 @@ class Stripe(Deliveries):
                 self._expand(inner, path[1:])
 
     def _indexes_for(self, kind: str, params: Params) -> list[list[Entry]]:
+        names: list[tuple[str, ...]] = []
         if kind == "event":
             types, pattern = params.array("types"), params.plain.get("type")
             if len(types) > 20:
@@ -233,9 +228,9 @@ class Stripe(Deliveries):
             if pattern:
                 known = (name[2] for name in self._indexes if name[:2] == ("event", "type"))
                 types = [name for name in known if fnmatchcase(name, pattern)] or [pattern]
-            names = [(kind, "type", name) for name in set(types)]
+            names += [(kind, "type", name) for name in set(types)]
         else:
-            names = [(kind, name, params.plain[name]) for name in INDEXED if name in params.plain][:1]
+            names += [(kind, name, params.plain[name]) for name in INDEXED if name in params.plain][:1]
         return [self._indexes.get(name, []) for name in names or [(kind,)]]
 
     def _list(self, key: str, kind: str, params: Params) -> tuple[list[Json], bool]:
@@ -251,9 +246,7 @@ class Stripe(Deliveries):
             raise error(400, "You may only specify one of these parameters: ending_before, starting_after.")
         if cursor := after or before:
             created, serial, _ = self._entries[self._find(key, kind, cursor, 400)["id"]]
-            low, high = (
-                (low, min(high, (created, serial))) if after else (max(low, (created, serial + 1)), high)
-            )
+            low, high = (low, min(high, (created, serial))) if after else (max(low, (created, serial + 1)), high)
 
         def walk(index: list[Entry]) -> Iterator[Entry]:
             span = range(bisect_left(index, low), bisect_left(index, high))
@@ -266,9 +259,7 @@ class Stripe(Deliveries):
             wanted["closed_reason"] = ""  # Stripe lists open reviews only
         candidates = (self.get(entry[2]) for entry in heapq.merge(*map(walk, indexes), reverse=not before))
         matching = (
-            stored
-            for stored in candidates
-            if all((stored.get(name) or "") == value for name, value in wanted.items())
+            stored for stored in candidates if all((stored.get(name) or "") == value for name, value in wanted.items())
         )
         found = list(islice(matching, limit + 1))
         return found[:limit][:: -1 if before else 1], len(found) > limit
@@ -288,9 +279,7 @@ class Stripe(Deliveries):
 
     def _write_endpoint(self, request: Request, key: str, endpoint_id: str | None) -> Json:
         shared = ("url", "description", "enabled_events", "metadata", "expand")
-        params = Params(
-            request.form, *shared, *(("disabled",) if endpoint_id else ("api_version", "connect"))
-        )
+        params = Params(request.form, *shared, *(("disabled",) if endpoint_id else ("api_version", "connect")))
         events = params.array("enabled_events")
         if endpoint_id:
             endpoint = self._find(key, "webhook_endpoint", endpoint_id)
@@ -301,9 +290,7 @@ class Stripe(Deliveries):
         if request.method == "DELETE":
             self.delete_endpoint(endpoint["id"])
             return {"id": endpoint["id"], "object": "webhook_endpoint", "deleted": True}
-        endpoint.update(
-            {name: value for name, value in params.pairs if name in ("url", "description", "api_version")}
-        )
+        endpoint.update({name: value for name, value in params.pairs if name in ("url", "description", "api_version")})
         endpoint["enabled_events"] = events or endpoint["enabled_events"]
         endpoint["metadata"] = endpoint["metadata"] | params.hash("metadata")
         if "disabled" in params.plain:

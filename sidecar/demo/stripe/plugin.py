@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from ..wire import Json
 from ..woo import OpenOrder, Order, RefundError, Store
-from ..woo.shop import COMPLETABLE
+from ..woo.open_order import COMPLETABLE
 from .api import Stripe
 from .plugin_gateway import (
     BEFORE_HOLD,
@@ -114,8 +114,10 @@ class StripePlugin(Gateway):
             self._unlock(order, PAYMENT_LOCK)
 
     def _session_failed(self, order: OpenOrder, session: Json) -> None:
-        if order.seen.status in ("pending", "on-hold") and order.seen.payment_method.startswith("stripe"):
-            self._set_status_unless_final(order, "failed")
+        if self._lock(order, PAYMENT_LOCK):
+            if order.seen.status not in ("processing", "completed"):
+                self._set_status_unless_final(order, "failed")
+            self._unlock(order, PAYMENT_LOCK)
 
     def _charge_succeeded(self, order: OpenOrder, charge: Json) -> None:
         delayed = charge["payment_method_details"]["type"] != "card"
@@ -149,9 +151,9 @@ class StripePlugin(Gateway):
         if seen.meta.get(CAPTURED) != "yes":
             order.update_status("cancelled")
             return
-        # The newest refund when the event was made, compared with the one id that the order remembers.
-        refunds = self.stripe.related("refund", charge["payment_intent"])
-        refund = refunds[-1]
+        # It books one refund, and compares it with the one id that the order remembers.
+        carried = charge["refunds"]["data"] if "refunds" in charge else []
+        refund = carried[0] if carried else self.stripe.related("refund", charge["payment_intent"])[-1]
         if not self._lock(order, REFUND_LOCK) or refund["id"] == seen.meta.get(REFUND_ID):
             return  # a duplicate leaves the lock held
         amount = Decimal(refund["amount"]) / (1 if seen.currency in NO_DECIMALS else 100)
@@ -165,7 +167,8 @@ class StripePlugin(Gateway):
         if refund["status"] == "failed" and seen.meta.get(REFUND_ID) == refund["id"] and seen.refunds:
             self.store.delete_refund(seen.id, seen.refunds[-1].id)
             order.set_meta({"_stripe_refund_status": "failed"})
-            order.update_status(seen.meta.get(BEFORE_REFUND, order.paid_status))
+            before = seen.meta.get(BEFORE_REFUND)
+            order.update_status(before if before in COMPLETABLE else order.paid_status)
 
     def _hold(self, order: OpenOrder, subject: Json) -> None:
         order.set_meta({BEFORE_HOLD: order.seen.status})
@@ -191,6 +194,7 @@ class StripePlugin(Gateway):
 HANDLERS: dict[str, Callable[[StripePlugin, OpenOrder, Json], None]] = {
     "checkout.session.completed": StripePlugin._session_paid,
     "checkout.session.async_payment_succeeded": StripePlugin._session_paid,
+    "checkout.session.expired": StripePlugin._session_failed,
     "checkout.session.async_payment_failed": StripePlugin._session_failed,
     "charge.succeeded": StripePlugin._charge_succeeded,
     "charge.failed": StripePlugin._charge_failed,

@@ -91,9 +91,7 @@ class Gateway:
     def checkout_session(self, order_id: int, presentment: tuple[int, str] | None = None) -> str:
         """Adaptive Pricing: the order holds only the session's id, and the payment returned names none."""
         order = self.store.open(order_id, racing=False)
-        session = self.stripe.create_session(
-            minor_units(order.seen.total, order.seen.currency), order.seen.currency
-        )
+        session = self.stripe.create_session(minor_units(order.seen.total, order.seen.currency), order.seen.currency)
         order.set(payment_method="stripe")
         order.set_meta({"_stripe_checkout_session_id": session})
         order.save()
@@ -217,9 +215,7 @@ class Gateway:
             raise RefundError("The authorization was voided and the order cancelled.")
         paid = self.stripe.objects.get(order.seen.transaction_id, {})
         if amount is None or paid.get("object") != "charge" or order.seen.meta.get(CAPTURED) != "yes":
-            raise RefundError(
-                "An error occurred while attempting to create the refund using the gateway API."
-            )
+            raise RefundError("An error occurred while attempting to create the refund using the gateway API.")
         self._lock(order, REFUND_LOCK)
         try:
             refund = self.stripe.refund(paid["payment_intent"], minor_units(amount, order.seen.currency))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from urllib.parse import quote, unquote
 
 from ..wire import Refusal, Request
-from .rest import error
+from .call import error
 
 OAUTH = ("oauth_consumer_key", "oauth_timestamp", "oauth_nonce", "oauth_signature", "oauth_signature_method")
 OAUTH_WINDOW = 15 * 60
@@ -54,9 +54,7 @@ def oauth(request: Request, keys: dict[str, Key], address: str) -> Key | None:
     ordered = sorted(params.items(), key=lambda pair: pair[0].partition("[")[0])
     joined = "&".join(f"{quote(name, '')}={quote(value, '')}" for name, value in ordered)
     text = f"{request.method}&{quote(address, '')}&{quote(joined, '')}"
-    digest = hmac.digest(
-        f"{key.secret}&".encode(), text.encode(), params["oauth_signature_method"][5:].lower()
-    )
+    digest = hmac.digest(f"{key.secret}&".encode(), text.encode(), params["oauth_signature_method"][5:].lower())
     if base64.b64encode(digest).decode() != given:
         raise refused("Invalid signature - provided signature does not match.")
     _use_nonce(key, params["oauth_nonce"], params["oauth_timestamp"])

@@ -52,6 +52,7 @@ class Order:
     date_completed: int | None = None
     stock_reduced: bool = False
     announced: bool = False  # the shop was sent its "new order" email
+    completed_by: tuple[str, ...] = ()  # the transaction ids whose completion the guard saw
     meta: dict[str, Any] = field(default_factory=dict)
     refunds: list[Refund] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
@@ -95,6 +96,11 @@ class Query:
     search: str = ""
     created_via: tuple[str, ...] = ()
     orderby: str = "created"
+    searches_transactions: bool = True
+
+    def finds(self, order: Order) -> bool:
+        in_transaction = self.searches_transactions and self.search.lower() in order.transaction_id.lower()
+        return in_transaction or self.search in ("", str(order.id))
 
 
 def _groups(status: str) -> tuple[str, ...]:
@@ -151,12 +157,7 @@ class OrderTable:
 
         windows = {key: getattr(query, key) for key in SORT_KEYS[1:] if getattr(query, key) != ALWAYS}
         plain = not (query.include or query.exclude or query.search or query.created_via)
-        if (
-            plain
-            and len(query.statuses) == 1
-            and query.orderby in SORT_KEYS
-            and {*windows} <= {query.orderby}
-        ):
+        if plain and len(query.statuses) == 1 and query.orderby in SORT_KEYS and {*windows} <= {query.orderby}:
             index = self._indexes[query.statuses[0], query.orderby]
             span = self._span(index, windows.get(query.orderby, ALWAYS))
             return [self.rows[index[at][1]] for at in cut(span)], len(span)
@@ -185,7 +186,7 @@ class OrderTable:
             and query.created[0] < order.created < query.created[1]
             and query.modified[0] < order.modified < query.modified[1]
             and (not query.created_via or order.created_via in query.created_via)
-            and (query.search.lower() in order.transaction_id.lower() or query.search == str(order.id))
+            and query.finds(order)
         ]
         if query.orderby == "include":
             return sorted(found, key=lambda order: query.include.index(order.id))

@@ -36,6 +36,8 @@ ORDER_DETAILS: Json = {
     "fee_lines": [],
     "coupon_lines": [],
 }
+PRODUCT = {"name": "Enamel mug", "product_id": 11, "sku": "MUG"}
+VIRTUAL_PRODUCT = {"name": "Field guide (PDF)", "product_id": 12, "sku": "GUIDE"}
 ZERO_AMOUNTS = ("discount_total", "discount_tax", "shipping_total", "shipping_tax", "cart_tax", "total_tax")
 
 
@@ -44,9 +46,7 @@ def _iso(moment: int) -> str:
 
 
 def _meta(owner: int, meta: dict[str, Any]) -> list[Json]:
-    return [
-        {"id": zlib.crc32(key.encode(), owner), "key": key, "value": value} for key, value in meta.items()
-    ]
+    return [{"id": zlib.crc32(key.encode(), owner), "key": key, "value": value} for key, value in meta.items()]
 
 
 @dataclass
@@ -63,7 +63,11 @@ class View:
             return data
         kept = {name: value for name, value in data.items() if name in self.fields}
         for name, _, part in (field.partition(".") for field in self.fields if "." in field):
-            if name not in self.fields and isinstance(data.get(name), dict) and part in data[name]:
+            if name in self.fields:
+                continue
+            if isinstance(data.get(name), list):
+                kept[name] = []  # WordPress takes the part for a position in the list
+            elif isinstance(data.get(name), dict) and part in data[name]:
                 kept.setdefault(name, {})[part] = data[name][part]
         return kept
 
@@ -75,11 +79,9 @@ class View:
             if not self.fields or name + suffix in self.fields
         }
 
-    def order(self, order: Order, home: str) -> Json:
+    def order(self, order: Order, home: str, listed: bool = False) -> Json:
         total = self.amount(order.total)
-        product = {"name": "Field guide (PDF)", "product_id": 12, "sku": "GUIDE"}
-        if not order.virtual:
-            product = {"name": "Enamel mug", "product_id": 11, "sku": "MUG"}
+        product = VIRTUAL_PRODUCT if order.virtual else PRODUCT
         item = {"id": order.id, "variation_id": 0, "quantity": 1, "subtotal": total, "total": total}
         data = {
             "id": order.id,
@@ -97,7 +99,12 @@ class View:
             "meta_data": _meta(order.id, order.meta),
             "line_items": [item | product | {"taxes": [], "meta_data": []}],
             "refunds": [
-                {"id": refund.id, "reason": refund.reason, "total": "-" + self.amount(refund.amount)}
+                {
+                    "id": refund.id,
+                    "reason": refund.reason,
+                    "total": "-" + self.amount(refund.amount),
+                    "total_tax": "0.00",
+                }
                 for refund in sorted(order.refunds, key=lambda refund: -refund.created)
             ],
             "payment_url": f"{home}/checkout/order-pay/{order.id}/?pay_for_order=true&key={order.key}",
@@ -113,7 +120,8 @@ class View:
                 date_completed=order.date_completed,
             ),
         }
-        return self.only_wanted(data)
+        links = {"self": [{"href": f"{home}/wp-json/wc/v3/orders/{order.id}"}]}
+        return self.only_wanted(data) | ({} if listed and self.fields else {"_links": links})
 
     def refund(self, refund: Refund) -> Json:
         data = {

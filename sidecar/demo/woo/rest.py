@@ -3,99 +3,27 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
-import msgspec
-
 from ..wire import Json, Refusal, Reply, Request
-from .order import ALWAYS, Order, Query, Window
-from .render import View
-from .shop import PAYABLE, OpenOrder, RefundError, Shop
+from . import kses
+from .call import MOST, Call, error, flag, invalid, no_route
+from .guard import check_expectations
+from .open_order import PAYABLE, OpenOrder
+from .order import Order, Query
+from .render import VIRTUAL_PRODUCT, View
+from .shop import RefundError, Shop
 
 STATUSES = ("pending", "processing", "on-hold", "completed", "cancelled", "refunded", "failed")
 SORT_KEYS = {"date": "created", "modified": "modified", "id": "id", "include": "include"}
 WRITABLE = ("transaction_id", "payment_method", "payment_method_title", "currency")
 ROUTE = re.compile(r"/wc/v3/orders(?:/(batch)|/(\d+)(?:/(refunds|notes)(?:/(\d+))?)?)?/?")
-MOST = 100
-
-
-def error(status: int, code: str, message: str) -> Refusal:
-    return Refusal(status, {"code": code, "message": message, "data": {"status": status}})
-
-
-def no_route() -> Refusal:
-    return error(404, "rest_no_route", "No route was found matching the URL and request method.")
-
-
-def _invalid(name: str) -> Refusal:
-    return error(400, "rest_invalid_param", f"Invalid parameter(s): {name}")
-
-
-def _flag(value: Any) -> bool:
-    return str(value).lower() in ("true", "1")
+INVALID_ID = "woocommerce_rest_shop_order_invalid_id"
 
 
 def _meta(body: Json) -> dict[str, Any]:
     return {item["key"]: item.get("value") for item in body.get("meta_data", ())}
-
-
-class Call:
-    """One authenticated request."""
-
-    def __init__(self, store: "Api", request: Request) -> None:
-        self.store = store
-        self.request = request
-        self.params = request.params
-        decimals = self.number("dp", store.decimals, 0)
-        self.view = View(decimals, store.utc_offset, set(self.values("_fields")))
-
-    def number(self, name: str, default: int, least: int, most: float = float("inf")) -> int:
-        text = self.params.get(name, str(default))
-        if not text.isdecimal() or not least <= int(text) <= most:
-            raise _invalid(name)
-        return int(text)
-
-    def values(self, name: str) -> tuple[str, ...]:
-        # PHP keeps only the last of a repeated name, unless it ends in brackets.
-        listed = [value for key, value in self.request.query if key.startswith(name + "[")]
-        return tuple(listed or self.params.get(name, "").replace(",", " ").split())
-
-    def ids(self, name: str) -> tuple[int, ...]:
-        if not all(value.isdecimal() for value in self.values(name)):
-            raise _invalid(name)
-        return tuple(map(int, self.values(name)))
-
-    def window(self, *names: str) -> Window:
-        low, high = (self.moment(name, default) for name, default in zip(names, ALWAYS, strict=True))
-        return low, high
-
-    def moment(self, name: str, default: float) -> float:
-        if name not in self.params:
-            return default
-        if not re.fullmatch(
-            r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d(:\d\d)?)?", self.params[name]
-        ):
-            raise _invalid(name)
-        moment = datetime.fromisoformat(self.params[name])
-        if moment.tzinfo:
-            return int(moment.timestamp())
-        offset = 0 if _flag(self.params.get("dates_are_gmt")) else self.store.utc_offset
-        return int(moment.replace(tzinfo=UTC).timestamp()) - offset
-
-    def body(self) -> Json:
-        if "json" not in self.request.headers.get("content-type", ""):
-            return {}
-        try:
-            body = self.request.json()
-        except msgspec.DecodeError:
-            raise error(400, "rest_invalid_json", "Invalid JSON body passed.") from None
-        return body if isinstance(body, dict) else {}
-
-    def paging(self) -> tuple[int, int]:
-        size = self.number("per_page", 10, 1, MOST)
-        return self.number("offset", 0, 0) or (self.number("page", 1, 1) - 1) * size, size
 
 
 def _page(items: list[Json], total: int, size: int) -> Reply:
@@ -103,8 +31,6 @@ def _page(items: list[Json], total: int, size: int) -> Reply:
 
 
 class Api(Shop):
-    decimals = 2
-    utc_offset = 7200  # not UTC, so that a client that forgets `dates_are_gmt` is caught
     custom_statuses: tuple[str, ...] = ()
     guard_busy: frozenset[int] | set[int] = frozenset()  # orders whose lock someone else keeps
 
@@ -126,12 +52,12 @@ class Api(Shop):
         if not match[2] and method == "GET":
             return self._list(call)
         if not match[2] and method == "POST":
-            return Reply.of(call.view.order(self._create(call.body()), self.home), 201)
+            return Reply.of(call.view.order(self._create(self._checked(call.body())), self.home), 201)
         if writing:
-            return Reply.of(call.view.order(self._update(order_id, call.body()), self.home))
-        order = self._existing(order_id, 404, "woocommerce_rest_shop_order_invalid_id")
+            return Reply.of(call.view.order(self._update(order_id, self._checked(call.body())), self.home))
+        order = self._existing(order_id, 404, INVALID_ID)
         if method == "DELETE":
-            (self.delete if _flag(call.params.get("force")) else self.trash)(order_id)
+            (self.delete if flag(call.params.get("force")) else self.trash)(order_id)
         with self.lock:
             return Reply.of(call.view.order(order, self.home))
 
@@ -146,14 +72,14 @@ class Api(Shop):
     def _list(self, call: Call) -> Reply:
         statuses = call.values("status") or ("any",)
         if not all(status in ("any", "trash") or self._known(status) for status in statuses):
-            raise _invalid("status")
+            raise invalid("status")
         orderby, direction = call.params.get("orderby", "date"), call.params.get("order", "desc")
         if orderby not in SORT_KEYS or (orderby == "include" and not call.ids("include")):
-            raise _invalid("orderby")
+            raise invalid("orderby")
         if direction not in ("asc", "desc"):
-            raise _invalid("order")
+            raise invalid("order")
         query = Query(
-            statuses,
+            ("any",) if "any" in statuses else statuses,
             call.ids("include"),
             call.ids("exclude"),
             call.window("after", "before"),
@@ -161,16 +87,18 @@ class Api(Shop):
             call.params.get("search", ""),
             call.values("created_via"),
             SORT_KEYS[orderby],
+            searches_transactions=self.storage == "hpos",
         )
         offset, size = call.paging()
         with self.lock:
             orders, total = self.table.page(query, direction == "desc" and orderby != "include", offset, size)
-            return _page([call.view.order(order, self.home) for order in orders], total, size)
+            return _page([call.view.order(order, self.home, listed=True) for order in orders], total, size)
 
     def _create(self, body: Json) -> Order:
         items = body.get("line_items", ())
         total = sum((Decimal(item.get("total", "20.00")) for item in items), Decimal(0))
-        order = self.create_order(total, created_via="rest-api", payment_method="")
+        virtual = all(item.get("product_id") == VIRTUAL_PRODUCT["product_id"] for item in items)
+        order = self.create_order(total, created_via="rest-api", payment_method="", virtual=virtual)
         return self._update(order.id, body)
 
     @contextmanager
@@ -183,33 +111,26 @@ class Api(Shop):
         self.run_meanwhile(order_id)
         with self.order_lock(order_id):
             order = self.open(order_id)
-            stored = order.seen
-            actual = {
-                "order_key": stored.key,
-                "status": stored.status,
-                "paid": stored.date_paid is not None,
-                "total": stored.total,
-                "currency": stored.currency,
-                "refunded": stored.refunded,
-                "transaction_id": stored.transaction_id,
-            }
-            for name, expected in body.get("sidecar_expects", {}).items():
-                if actual[name] != (Decimal(str(expected)) if name in ("total", "refunded") else expected):
-                    raise error(409, "woo_sidecar_conflict", f"The order's {name} has changed.")
+            check_expectations(order.seen, body, self.decimals)
             yield order
 
-    def _update(self, order_id: int, body: Json) -> Order:
+    def _checked(self, body: Json) -> Json:
         if "status" in body and not self._known(body["status"]):
-            raise _invalid("status")
+            raise invalid("status")
         for name in WRITABLE:
             if not isinstance(body.get(name, ""), str):
-                raise _invalid(name)
-        self._existing(order_id, 400, "woocommerce_rest_shop_order_invalid_id")
+                raise invalid(name)
+        return body
+
+    def _update(self, order_id: int, body: Json) -> Order:
+        self._existing(order_id, 400, INVALID_ID)
         with self._guarded(order_id, body) as order:
-            order.set(**{name: body[name] for name in WRITABLE if name in body})
+            order.set(**{name: str(body[name]) for name in WRITABLE if name in body})
             order.set_meta({key: _as_stored(value) for key, value in _meta(body).items()})
-            order.update_status(body.get("status", order.seen.status))
-            if _flag(body.get("set_paid")) and order.seen.status in PAYABLE and order.seen.total > 0:
+            if status := body.get("status"):  # only a batch lets an unknown one get this far
+                order.set_status(status if self._known(status) else "pending")
+            order.save(touch=self.storage == "hpos")
+            if flag(body.get("set_paid")) and order.seen.status in PAYABLE and order.seen.total > 0:
                 order.payment_complete()
             return order.stored.copy()
 
@@ -218,13 +139,13 @@ class Api(Shop):
         if sum(len(body.get(verb, ())) for verb in ("create", "update", "delete")) > MOST:
             message = f"Unable to accept more than {MOST} items for this request."
             raise error(413, "woocommerce_rest_request_entity_too_large", message)
-        view = View(self.decimals, self.utc_offset, set())  # the items know nothing of the query
         results: dict[str, list[Json]] = {}
         for verb in ("create", "update"):
             for item in body.get(verb, ()):
                 order_id = int(item.get("id", 0))
                 try:
                     order = self._create(item) if verb == "create" else self._update(order_id, item)
+                    view = View(int(item.get("dp", self.decimals)), self.utc_offset, set())  # not the query's
                     result = view.order(order, self.home)
                 except Refusal as refusal:
                     result = {"id": order_id, "error": refusal.data}
@@ -232,7 +153,9 @@ class Api(Shop):
         return Reply.of(call.view.only_wanted(results) or [])
 
     def _refunds(self, call: Call, method: str, order_id: int, refund_id: int) -> Reply:
-        order = self._existing(order_id, 404, "woocommerce_rest_invalid_order_id")
+        if method == "GET" and not refund_id and order_id not in self.orders:
+            return _page([], 0, MOST)
+        order = self._existing(order_id, 500 if method == "POST" else 404, "woocommerce_rest_invalid_order_id")
         if refund_id:
             refund = next((refund for refund in order.refunds if refund.id == refund_id), None)
             if not refund:
@@ -250,12 +173,10 @@ class Api(Shop):
         try:
             amount = Decimal(body.get("amount", "0") if isinstance(body.get("amount", ""), str) else "")
         except InvalidOperation:
-            raise _invalid("amount") from None
+            raise invalid("amount") from None
         if amount < 0:
-            raise error(
-                400, "woocommerce_rest_invalid_order_refund", "Refund amount must be greater than zero."
-            )
-        gateway = _flag(body.get("api_refund", True))
+            raise error(500, "woocommerce_rest_invalid_order_refund", "Refund amount must be greater than zero.")
+        gateway = flag(body.get("api_refund", True))
         with self._guarded(order_id, body):
             try:
                 refund = self.record_refund(order_id, amount, body.get("reason", ""), _meta(body), gateway)
@@ -267,20 +188,16 @@ class Api(Shop):
         return Reply.of(call.view.refund(refund), 201)
 
     def _notes(self, call: Call, method: str, order_id: int) -> Reply:
-        order = self._existing(order_id, 404, "woocommerce_rest_order_invalid_id")
+        order = self._existing(order_id, 404, INVALID_ID if method == "GET" else "woocommerce_rest_order_invalid_id")
         if method == "GET":
-            wanted = {"customer": (True,), "internal": (False,)}.get(
-                call.params.get("type", ""), (True, False)
-            )
-            return Reply.of(
-                [call.view.note(note) for note in order.notes[::-1] if note.for_customer in wanted]
-            )
+            wanted = {"customer": (True,), "internal": (False,)}.get(call.params.get("type", ""), (True, False))
+            return Reply.of([call.view.note(note) for note in order.notes[::-1] if note.for_customer in wanted])
         if method != "POST":
             raise no_route()
         body = call.body()
         if "note" not in body:
             raise error(400, "rest_missing_callback_param", "Missing parameter(s): note")
-        note = self.add_note(order_id, body["note"], _flag(body.get("customer_note")), through_api=True)
+        note = self.add_note(order_id, kses.as_stored(body["note"]), flag(body.get("customer_note")), through_api=True)
         return Reply.of(call.view.note(note), 201)
 
 

@@ -7,17 +7,16 @@ from typing import Unpack
 from ..standin import Clock, Fault, Scope, Step
 from ..wire import Refusal, Reply, Request
 from . import keys
+from .call import Call, error, no_route
 from .keys import Key
-from .rest import Api, Call, error, no_route
+from .rest import Api
 
 BOT_CHECK = "<!DOCTYPE html><html><title>Just a moment...</title><body>Checking your browser</body></html>"
 MAINTENANCE = (
     "<!DOCTYPE html><html><head><title>Maintenance</title></head>"
     "<body>Briefly unavailable for scheduled maintenance. Check back in a minute.</body></html>"
 )
-FATAL_ERROR = (
-    "<br />\n<b>Fatal error</b>:  Allowed memory size exhausted in <b>mailer.php</b> on line <b>88</b><br />"
-)
+FATAL_ERROR = "<br />\n<b>Fatal error</b>:  Allowed memory size exhausted in <b>mailer.php</b> on line <b>88</b><br />"
 PHP_WARNING = (
     '<br />\n<b>Warning</b>:  Undefined array key "tiers[0]" in <b>{closure} functions.php</b>'
     " on line <b>12</b><br />\n"
@@ -70,6 +69,8 @@ class Store(Api):
             index = {"name": "Example Shop", "url": self.site_url, "home": self.home}
             rest = {"gmt_offset": self.utc_offset / 3600, "namespaces": self.namespaces, "routes": {}}
             return Reply.of(Call(self, request).view.only_wanted(index | rest))
+        if route.removesuffix("/") == "/wc/v3" and "wc/v3" in self.namespaces:
+            return Reply.of({"namespace": "wc/v3", "routes": {}})
         if "wc/v3" not in self.namespaces or not route.startswith("/wc/v3/orders"):
             raise no_route()
         override = request.params.get("_method") or request.headers.get("x-http-method-override")
@@ -89,9 +90,7 @@ class Store(Api):
         if not key and needed == "read":
             raise error(401, "woocommerce_rest_cannot_view", "Sorry, you cannot list resources.")
         if not key:
-            raise error(
-                401, "woocommerce_rest_cannot_edit", "Sorry, you are not allowed to edit this resource."
-            )
+            raise error(401, "woocommerce_rest_cannot_edit", "Sorry, you are not allowed to edit this resource.")
         if needed not in key.permissions:
             raise keys.refused(f"The API key provided does not have {needed} permissions.")
 

@@ -1,143 +1,30 @@
-"""WooCommerce's order logic, and what buyers and staff do with it."""
+"""The store's orders, and what buyers and staff do with them."""
 
 import hashlib
 import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from decimal import Decimal
 from typing import Any
 
 from ..standin import Clock, StandIn
+from .open_order import OpenOrder
 from .order import Note, Order, OrderTable, Query, Refund
-
-PAYABLE = ("pending", "failed", "checkout-draft")
-COMPLETABLE = (*PAYABLE, "on-hold", "cancelled")
-UNPAID = ("pending", "failed", "cancelled")
-# An email's id, the statuses it follows (None: any) and the statuses it announces.
-EMAILS = (
-    ("failed_order", ("pending", "on-hold"), ("failed",)),
-    ("cancelled_order", ("processing", "on-hold"), ("cancelled",)),
-    ("customer_failed_order", None, ("failed",)),
-    ("customer_on_hold_order", UNPAID, ("on-hold",)),
-    ("customer_processing_order", (*UNPAID, "on-hold"), ("processing",)),
-    ("customer_completed_order", None, ("completed",)),
-)
 
 
 class RefundError(Exception):
     """The store or its gateway plugin refused a refund."""
 
 
-class OpenOrder:
-    """An order as one PHP request holds it: read once, and saved over whatever happened since."""
-
-    def __init__(self, shop: "Shop", stored: Order) -> None:
-        self.shop = shop
-        self.stored = stored
-        self.seen = stored.copy()
-        self.muted_emails: tuple[str, ...] = ()
-        self._changes: dict[str, Any] = {}
-        self._meta: dict[str, Any] = {}
-        self._saved_status = stored.status
-
-    def set(self, **fields: Any) -> None:
-        for name, value in fields.items():
-            if getattr(self.seen, name) != value:
-                setattr(self.seen, name, value)
-                self._changes[name] = value
-
-    def set_meta(self, meta: dict[str, Any]) -> None:
-        """A value of None deletes its key."""
-        self._meta |= {key: value for key, value in meta.items() if self.seen.meta.get(key) != value}
-        self.seen.meta = _merged(self.seen.meta, meta)
-
-    @property
-    def paid_status(self) -> str:
-        return "completed" if self.seen.virtual else "processing"
-
-    def set_status(self, status: str) -> None:
-        if status == self.seen.status:
-            return
-        self.set(status=status)
-        if self.seen.date_paid is None and status in (self.paid_status, "completed"):
-            self.set(date_paid=self.shop.now())
-        if status == "completed":
-            self.set(date_completed=self.shop.now())
-
-    def update_status(self, status: str) -> None:
-        self.set_status(status)
-        self.save()
-
-    def save(self, touch: bool = False) -> None:
-        with self.shop.order_lock(self.stored.id), self.shop.lock:
-            if self.shop.guard and self._would_undo_payment():
-                del self._changes["status"]
-                self.seen.status = self._saved_status = self.stored.status
-            if self._changes or self._meta or touch:
-                self.stored.meta = _merged(self.stored.meta, self._meta)
-                self.shop.table.update(self.stored, self._changes | {"modified": self.shop.now()})
-                self._changes, self._meta = {}, {}
-        old, self._saved_status = self._saved_status, self.seen.status
-        if old != self.seen.status:
-            self._moved(old, self.seen.status)
-
-    def _would_undo_payment(self) -> bool:
-        paid_since_read = self._saved_status in COMPLETABLE and self.stored.status not in COMPLETABLE
-        return paid_since_read and self._changes.get("status") in COMPLETABLE
-
-    def payment_complete(self, transaction_id: str = "") -> None:
-        with self.shop.order_lock(self.stored.id):
-            if self.seen.status not in COMPLETABLE:
-                return
-            if self.shop.guard and self.stored.status not in COMPLETABLE:
-                return
-            if self.shop.guard:
-                self.seen.stock_reduced = self.stored.stock_reduced
-                self.seen.announced = self.stored.announced
-            self.set(transaction_id=transaction_id or self.seen.transaction_id)
-            self.set(date_paid=self.seen.date_paid or self.shop.now())
-            self.update_status(self.paid_status)
-            self.stored.completions += 1
-
-    def reduce_stock(self, reduced: bool = True) -> None:
-        if self.seen.stock_reduced != reduced:
-            self.seen.stock_reduced = self.stored.stock_reduced = reduced
-            self.stored.stock_taken += 1 if reduced else -1
-
-    def _moved(self, old: str, new: str) -> None:
-        order = self.stored
-        order.history.append(new)
-        if new in ("processing", "completed", "on-hold"):
-            self.reduce_stock()
-            if old in UNPAID and not self.seen.announced:
-                self.seen.announced = order.announced = True
-                order.emails.append("new_order")
-        elif new in ("pending", "cancelled"):
-            self.reduce_stock(False)
-        elif new == "refunded" and order.refunded < order.total:
-            self.shop.record_refund(order.id, order.total - order.refunded, "Order fully refunded.")
-        for email, after, announces in EMAILS:
-            if new in announces and (after is None or old in after) and email not in self.muted_emails:
-                order.emails.append(email)
-        for hook in self.shop.status_hooks:
-            hook(order.id, old, new)
-        self.shop.add_note(order.id, f"Order status changed from {old} to {new}.")
-
-
-def _merged(meta: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in (meta | changes).items() if value is not None}
-
-
-class _NoLock:
-    def __enter__(self) -> None: ...
-    def __exit__(self, *exception: object) -> None: ...
-
-
 class Shop(StandIn):
     def __init__(self, clock: Clock = time.time, url: str = "http://shop.test", guard: bool = False) -> None:
         super().__init__(clock, url)
         self.guard = guard
+        self.storage = "hpos"  # or "posts"
+        self.decimals = 2
+        self.utc_offset = 7200  # not UTC, so that a client that muddles the two is caught
         self.table = OrderTable()
         self.next_id = 100
         self.write_seconds = 0.0  # real time between reading an order and saving it, for true races
@@ -196,8 +83,8 @@ class Shop(StandIn):
             self._serial += 1
             return self._serial
 
-    def order_lock(self, order_id: int) -> "threading.RLock | _NoLock":
-        return self._order_locks.setdefault(order_id, threading.RLock()) if self.guard else _NoLock()
+    def order_lock(self, order_id: int) -> AbstractContextManager[object]:
+        return self._order_locks.setdefault(order_id, threading.RLock()) if self.guard else nullcontext()
 
     def meanwhile(self, order_id: int, callback: Callable[[], object]) -> None:
         """Provoke a race: call back once, after the next writer has read the order and before it saves.
@@ -262,14 +149,16 @@ class Shop(StandIn):
         with self.lock:
             self.table.remove(self.order(order_id))
 
-    def add_note(
-        self, order_id: int, text: str, for_customer: bool = False, through_api: bool = False
-    ) -> Note:
+    def add_note(self, order_id: int, text: str, for_customer: bool = False, through_api: bool = False) -> Note:
         note = Note(self._take_serial(), text, self.now(), for_customer, through_api)
         self.order(order_id).notes.append(note)
         if for_customer:
-            self.order(order_id).emails.append("customer_note")
+            self.send_email(order_id, "customer_note")
         return note
+
+    def send_email(self, order_id: int, email: str) -> None:
+        self.order(order_id).emails.append(email)
+        self.add_note(order_id, f'Email "{email}" sent.')
 
     def refund(self, order_id: int, amount: str | Decimal, reason: str = "", gateway: bool = True) -> Refund:
         """Staff refund in wp-admin: through the gateway's plugin, or as a record only."""
@@ -297,9 +186,7 @@ class Shop(StandIn):
         except RefundError:
             order.refunds.remove(refund)
             raise
-        order.emails.append(
-            "customer_refunded_order" if amount == left else "customer_partially_refunded_order"
-        )
+        self.send_email(order_id, "customer_refunded_order" if amount == left else "customer_partially_refunded_order")
         parent = self.open(order_id, racing=False)
         if amount == left:
             parent.set_status("refunded")
