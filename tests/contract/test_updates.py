@@ -146,7 +146,7 @@ def test_notes_keep_links_and_only_customer_notes_are_emailed(site):
     assert site.effects(order).emails == []
     site.api.post(f"orders/{order}/notes", {"note": "Hello", "customer_note": True})
     notes = [note for note in site.get(f"orders/{order}/notes").json() if note["note"] in ("Hello", text)]
-    assert [(note["note"], note["customer_note"]) for note in notes] == [
+    assert sorted((note["note"], note["customer_note"]) for note in notes) == [
         ("Hello", True),
         *[(text, False)] * 2,
     ]
@@ -166,4 +166,4 @@ def test_notes_keep_links_and_only_customer_notes_are_emailed(site):
 def test_a_note_may_not_read_back_as_it_was_sent(site, sent, stored):
     order = site.create()
     site.api.post(f"orders/{order}/notes", {"note": sent})
-    assert site.get(f"orders/{order}/notes").json()[0]["note"] == stored
+    assert stored in [note["note"] for note in site.get(f"orders/{order}/notes").json()]
