@@ -12,6 +12,7 @@ from functools import cache
 import pytest
 import requests
 from woocommerce import API
+from woocommerce.oauth import OAuth
 
 URL = os.environ.get("WOO_TEST_URL", "")
 ONCE = {"completions": 1, "emails": ["new_order", "customer_processing_order"], "stock_reductions": 1}
@@ -22,6 +23,8 @@ needs_store = pytest.mark.skipif(not URL, reason="WOO_TEST_URL names no real sto
 
 @cache
 def api():
+    # The package's own nonces have eight digits, and repeat within a long run.
+    OAuth.generate_nonce = staticmethod(lambda: uuid.uuid4().hex)
     return API(URL, os.environ["WOO_TEST_KEY"], os.environ["WOO_TEST_SECRET"], timeout=60)
 
 

@@ -228,9 +228,7 @@ def test_amounts_compare_as_numbers(total):
     assert_paid_once(order)
 
 
-@pytest.mark.parametrize(
-    "expects", ["pending", ["pending"], {"colour": "red"}, {"paid": "no"}, {"total": None}]
-)
+@pytest.mark.parametrize("expects", ["pending", ["pending"], {"colour": "red"}, {"paid": "no"}, {"total": None}])
 def test_an_expectation_that_cannot_be_checked_is_refused(expects):
     order = Order()
     assert refusal(order.write(order.payment() | {"sidecar_expects": expects})) == (
@@ -281,9 +279,7 @@ def test_a_refund_is_recorded_once():
 
 
 def test_a_caller_without_keys_learns_nothing_of_the_order():
-    reply = requests.post(
-        f"{URL}/wp-json/wc/v3/orders/{Order().id}", json={"sidecar_expects": {"paid": True}}
-    )
+    reply = requests.post(f"{URL}/wp-json/wc/v3/orders/{Order().id}", json={"sidecar_expects": {"paid": True}})
     assert reply.status_code == 401
 
 

@@ -13,7 +13,7 @@ from tests.real.guard_store import Order, api, guard_header, needs_store, ok
 pytestmark = needs_store
 
 RACES = int(os.environ.get("WOO_TEST_RACES", "3"))
-MAX_HEAD_START = 0.03
+MAX_HEAD_START = 0.015
 
 
 def us(order):
