@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sidecar import config, logs
+from sidecar import config
 from sidecar.ledger.database import Unusable
 
 if TYPE_CHECKING:
@@ -38,7 +38,9 @@ def database_errors() -> Iterator[None]:
 
 @contextlib.contextmanager
 def open_engine(*, owner: str = "", log_level: int = logging.ERROR) -> Iterator["Engine"]:
-    from sidecar.engine.core import Engine  # commands that only read start faster without it
+    # Commands that only read start faster without these.
+    from sidecar import logs
+    from sidecar.engine.core import Engine
 
     logs.configure(log_level)
     with database_errors(), contextlib.closing(Engine(load_config(), owner=owner)) as engine:

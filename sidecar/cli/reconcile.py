@@ -13,7 +13,7 @@ from rich.progress import BarColumn, Progress, TextColumn
 from sidecar import logs
 from sidecar.cli import reconcile_report
 from sidecar.cli.common import CannotRun, database_errors, load_config, open_engine
-from sidecar.engine import heartbeat
+from sidecar.engine import alerts, upkeep
 from sidecar.engine.core import Engine
 from sidecar.engine.dry_run import scratch_engine
 from sidecar.engine.reconciler import DAY, FIRST_LOOK_BACK, Reconciler, Run
@@ -132,5 +132,10 @@ def command(
         for cause in dict.fromkeys(run.failures.values()):
             click.echo(f"Not finished: {cause}", err=True)
         if not (dry_run or run.failures or order or since or until):
-            heartbeat.send(ctx)
+            upkeep.send_heartbeat(ctx)
+        if not dry_run:
+            upkeep.prune_daily(ctx)
+            alerts.watch(ctx)
+            while alerts.step(ctx):
+                pass
     raise SystemExit(INCOMPLETE if run.failures else DISAGREES if report.disagrees else 0)

@@ -1,6 +1,8 @@
 """The engine, one step at a time. Threads and schedules are the service's business."""
 
+import itertools
 import os
+import sqlite3
 from collections.abc import Callable
 
 from sidecar import gateways
@@ -36,6 +38,7 @@ class Engine:
         self.ctx = Context(config, ledger, store, connected, wire, owner or f"pid {os.getpid()}", dry_run)
         self.receiver = Receiver(self.ctx)
         self.courier = courier.Courier(self.ctx)
+        self._stranded: list[list[work.Lease]] = []
         try:
             identity.check_offline(self.ctx, ledger.read())
             if owner == SERVICE:
@@ -55,6 +58,9 @@ class Engine:
             for service in outages.current(db).keys() - {STORE, *ctx.gateways}:
                 outages.end(db, service)
             outages.probe_now(db, now)  # a restart is how a new key arrives
+            if ctx.owner == SERVICE:
+                state.put(db, "started_at", now)
+                state.put(db, "expects_deliveries", {g.name: g.title for g in ctx.gateways.values() if g.receives})
             self.reclaim(db)
             fulfilment.enrol(ctx, db)
             recovery.notice_restore(ctx, db)
@@ -67,6 +73,8 @@ class Engine:
     def step(self) -> bool:
         """Do one batch of the most pressing work, and say whether there was any."""
         ctx = self.ctx
+        if self._stranded:
+            self._free_stranded()
         usable = availability.restore(ctx)
         if STORE not in usable:
             return False
@@ -82,13 +90,25 @@ class Engine:
                 with ctx.ledger.write() as db:
                     leases = work.claim(db, queue, ctx.now(), ctx.owner, background=background, limit=PAGE)
                 handle = order_worker.handle if queue == work.ORDERS else payment_worker.handle
-                if leases:
-                    attempts.run(ctx, leases, handle)
+                try:
+                    if leases:
+                        attempts.run(ctx, leases, handle)
+                except sqlite3.OperationalError:
+                    self._stranded.append(leases)
+                    raise
                 return True
         if (at := self._next_note()) is not None and at <= now:
             notes.write_next(ctx)
             return True
         return False
+
+    def _free_stranded(self) -> None:
+        """Give back the leases that were held when the database stopped taking commits."""
+        with self.ctx.ledger.write() as db:
+            freed = self._stranded.copy()
+            for lease in itertools.chain(*freed):
+                work.put_back(db, lease, lease.due_at, None, counts=False)
+        self._stranded[:] = [leases for leases in self._stranded if leases not in freed]
 
     def _next_note(self) -> float | None:
         db = self.ctx.ledger.read()

@@ -15,7 +15,7 @@ from sidecar.ledger.work import Lease
 def handle(ctx: Context, leases: Sequence[Lease]) -> None:
     claimed_at = ctx.now()
     groups = deque([leases])
-    while groups:
+    while groups and not ctx.stopping.is_set():  # the next start takes the other leases back
         with ctx.store.slot():
             groups.extend(_round(ctx, groups.popleft(), claimed_at))
     ctx.outbox_bell.ring()

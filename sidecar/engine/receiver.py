@@ -30,6 +30,7 @@ class Receiver:
         self.accepted: dict[str, tuple[int, float]] = {}
         self.failing = ""  # why the latest commit failed, if it did
         self._ctx = ctx
+        self._saved: dict[str, dict[str, float]] = {}
         self._writer = ThreadPoolExecutor(1, "inbox")
         self._waiting: list[tuple[Gateway, Event, asyncio.Future[bool]]] = []
         self._flusher: asyncio.Task[None] | None = None
@@ -85,6 +86,18 @@ class Receiver:
                             waiter.set_result(stored)
         finally:
             self._flusher = None
+
+    def save_counts(self) -> None:
+        """Keep when deliveries were last accepted and refused, for health. It also shows whether commits work again."""
+        latest: dict[str, dict[str, float]] = {name: {"accepted": at} for name, (_, at) in self.accepted.copy().items()}
+        for (name, cause), (_, at) in self.rejected.copy().items():
+            latest.setdefault(name, {})[cause] = at
+        if latest != self._saved or self.failing:
+            with self._ctx.ledger.write() as db:
+                for name, times in latest.items():
+                    state.put(db, f"deliveries:{name}", state.get(db, f"deliveries:{name}", {}) | times)
+                state.put(db, "counted_at", self._ctx.now())
+            self._saved, self.failing = latest, ""
 
     def close(self) -> None:
         self._writer.shutdown(cancel_futures=True)

@@ -1,6 +1,7 @@
 """Runs the engine in threads of its own, so that a hung worker never delays an acknowledgement."""
 
 import threading
+import time
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
@@ -8,80 +9,90 @@ from functools import partial
 import structlog
 from apscheduler.schedulers.background import BackgroundScheduler
 
+from sidecar.engine import alerts, upkeep
 from sidecar.engine.context import Bell
 from sidecar.engine.core import Engine
 from sidecar.engine.reconciler import Reconciler
 from sidecar.ledger import state
 
 log = structlog.get_logger()
+HUNG = 600
+_TICK = 15
 _LONGEST_NAP = 5  # another process can queue work too, and cannot ring the bell
 _AFTER_A_FAILED_RUN = 60
-_TO_FINISH = 20
+_TO_FINISH = 25
 
 
 class Service:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
-        self.beats: dict[str, float] = {}  # when each thread last came round
         self._ctx = engine.ctx
-        self._stopping = threading.Event()
-        self._threads: list[threading.Thread] = []
-        self._scheduler = BackgroundScheduler(timezone=UTC)
-        self._tried_at: float | None = None
+        self._beats: dict[threading.Thread, float] = {}  # when each thread last came round
+        self._scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
+        self._next_run = (0.0, 0.0)  # the last run's start, and how long after it the next is due
 
     def start(self) -> None:
         ctx, engine = self._ctx, self.engine
         engine.begin()
-        # One more for each gateway, so that one which hangs leaves the store's places in use.
+        # One more for each further gateway, so that one which hangs leaves the store's places in use.
         for number in range(ctx.config.store.concurrency + len(ctx.gateways) - 1):
             self._spawn(f"worker-{number}", ctx.bell, engine.step, engine.next_due)
         for name in ctx.config.targets:
             step, next_due = partial(engine.courier.step, name), partial(engine.courier.next_due, name)
             self._spawn(f"target-{name}", ctx.outbox_bell, step, next_due)
-        # The scheduler only ticks. What is due is in the database, so no run is lost to a late tick.
-        every = min(_AFTER_A_FAILED_RUN / 4, ctx.config.reconcile.every_seconds)
-        self._scheduler.add_job(
-            self._tick,
-            "interval",
-            seconds=every,
-            next_run_time=datetime.now(UTC),
-            misfire_grace_time=None,
-            coalesce=True,
-        )
+        if ctx.config.alerts.urls:
+            self._spawn("alerts", ctx.outbox_bell, partial(alerts.step, ctx), partial(alerts.next_due, ctx))
+        # The scheduler only ticks, and each job sees for itself what is due, so no run is lost to a late tick.
+        tick = min(_TICK, ctx.config.reconcile.every_seconds)
+        for job in (self.reconcile_if_due, self.watch):
+            self._scheduler.add_job(job, "interval", seconds=tick, next_run_time=datetime.now(UTC))
         self._scheduler.start()
 
-    def _tick(self) -> None:
-        now, every = self._ctx.now(), self._ctx.config.reconcile.every_seconds
-        if self._tried_at is not None:
-            since_good = now - state.get(self._ctx.ledger.read(), "reconciled_at", 0)
-            if 0 <= since_good < every * 0.99 or 0 <= now - self._tried_at < min(every, _AFTER_A_FAILED_RUN) * 0.99:
-                return
-        self._tried_at = now
-        Reconciler(self._ctx).scheduled()
+    def reconcile_if_due(self) -> None:
+        ctx, (last, gap) = self._ctx, self._next_run
+        now, every = ctx.now(), ctx.config.reconcile.every_seconds
+        if 0 <= now - last < gap * 0.99:
+            return
+        self._next_run = (now, min(every, _AFTER_A_FAILED_RUN))
+        run = Reconciler(ctx).scheduled()
+        # Trying again soon is for a blip: in a long outage it would use up the working side's allowance.
+        if not run.failures or now - state.get(ctx.ledger.read(), "reconciled_at", now) > 2 * every:
+            self._next_run = (now, every)
+        if not run.failures:
+            upkeep.send_heartbeat(ctx)
+        upkeep.prune_daily(ctx)
+
+    def watch(self) -> None:
+        self.engine.receiver.save_counts()
+        alerts.watch(self._ctx)
+
+    def stalled(self) -> list[str]:
+        now = self._ctx.now()
+        return [t.name for t, beat in self._beats.copy().items() if not t.is_alive() or now - beat > HUNG]
 
     def _spawn(self, name: str, bell: Bell, step: Callable[[], bool], next_due: Callable[[], float | None]) -> None:
-        thread = threading.Thread(target=self._loop, args=(name, bell, step, next_due), name=name, daemon=True)
-        self._threads.append(thread)
+        thread = threading.Thread(target=self._loop, args=(bell, step, next_due), name=name, daemon=True)
         thread.start()
+        self._beats.setdefault(thread, self._ctx.now())
 
-    def _loop(self, name: str, bell: Bell, step: Callable[[], bool], next_due: Callable[[], float | None]) -> None:
-        while not self._stopping.is_set():
-            self.beats[name], rung = self._ctx.now(), bell.count
+    def _loop(self, bell: Bell, step: Callable[[], bool], next_due: Callable[[], float | None]) -> None:
+        ctx, thread = self._ctx, threading.current_thread()
+        while not ctx.stopping.is_set():
+            self._beats[thread], rung = ctx.now(), bell.count
             try:
-                if not step() and not self._stopping.is_set():
+                if not step() and not ctx.stopping.is_set():
                     due = next_due()
-                    bell.wait(
-                        rung, _LONGEST_NAP if due is None else min(_LONGEST_NAP, max(0.01, due - self._ctx.now()))
-                    )
+                    bell.wait(rung, _LONGEST_NAP if due is None else min(_LONGEST_NAP, max(0.01, due - ctx.now())))
             except Exception:
-                log.exception("step_failed", thread=name)
-                self._stopping.wait(1)
+                log.exception("step_failed", thread=thread.name)
+                ctx.stopping.wait(1)
 
     def stop(self) -> None:
         """Let what is in flight finish, so that no outcome is left unknown."""
-        self._stopping.set()
+        self._ctx.stopping.set()
         self._scheduler.shutdown(wait=False)
         self._ctx.bell.ring()
         self._ctx.outbox_bell.ring()
-        for thread in self._threads:
-            thread.join(_TO_FINISH / len(self._threads))
+        deadline = time.monotonic() + _TO_FINISH
+        for thread in list(self._beats):
+            thread.join(max(0, deadline - time.monotonic()))

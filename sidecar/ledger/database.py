@@ -18,7 +18,7 @@ __all__ = ["Database", "Ledger", "Unusable"]
 _BUSY_SECONDS = 2  # only a foreign program can be holding SQLite's own lock
 
 
-def _connect(path: Path, mode: str) -> Database:
+def connect(path: Path, mode: str) -> Database:
     connection = sqlite3.connect(
         f"{path.as_uri()}?mode={mode}",
         uri=True,
@@ -43,7 +43,7 @@ class Ledger:
             with self._locked():
                 if not self.path.exists():
                     self.path.touch(0o600)
-                self._writer = _connect(self.path, "rw")
+                self._writer = connect(self.path, "rw")
                 try:
                     migrations.check(self._writer, self.path)
                     self._writer.execute("PRAGMA journal_mode = WAL")
@@ -98,7 +98,7 @@ class Ledger:
     def read(self) -> Database:
         """This thread's read-only connection, which waits for no writer and never checkpoints."""
         if not hasattr(self._local, "reader"):
-            self._local.reader = _connect(self.path, "ro")
+            self._local.reader = connect(self.path, "ro")
         reader: Database = self._local.reader
         return reader
 
@@ -114,6 +114,6 @@ class Ledger:
 
 def copy(source: Path, target: Path) -> None:
     """A consistent copy, safe while the service runs."""
-    with contextlib.closing(_connect(source, "ro")) as reader:
+    with contextlib.closing(connect(source, "ro")) as reader:
         migrations.check(reader, source)
         migrations.snapshot(reader, target)

@@ -222,3 +222,24 @@ CREATE TABLE outages (
     since    REAL NOT NULL,
     probe_at REAL NOT NULL
 ) STRICT, WITHOUT ROWID;
+
+CREATE INDEX work_failing ON work (since) WHERE error IS NOT NULL;
+
+-- Orders paid, and those of them that the sidecar marked paid, per UTC day. Kept as they happen, and never pruned.
+CREATE TABLE totals (
+    day         INTEGER NOT NULL,  -- since 1970
+    what        TEXT NOT NULL CONSTRAINT known_total CHECK (what IN ('paid', 'rescued')),
+    currency    TEXT NOT NULL,
+    orders      INTEGER NOT NULL,
+    thousandths INTEGER NOT NULL,
+    PRIMARY KEY (day, what, currency)
+) STRICT, WITHOUT ROWID;
+CREATE TRIGGER count_paid AFTER UPDATE OF paid_at ON orders WHEN old.paid_at IS NULL AND new.paid_at IS NOT NULL BEGIN
+    INSERT INTO totals VALUES (CAST(new.paid_at / 86400 AS INT), 'paid', new.currency, 1, round(new.total * 1000))
+    ON CONFLICT DO UPDATE SET orders = orders + 1, thousandths = thousandths + excluded.thousandths;
+END;
+CREATE TRIGGER count_rescued AFTER UPDATE OF done_at ON actions
+WHEN new.channel = 'store' AND new.kind = 'pay' AND old.done_at IS NULL AND new.done_at IS NOT NULL BEGIN
+    INSERT INTO totals VALUES (CAST(new.done_at / 86400 AS INT), 'rescued', new.currency, 1, round(new.amount * 1000))
+    ON CONFLICT DO UPDATE SET orders = orders + 1, thousandths = thousandths + excluded.thousandths;
+END;

@@ -1,15 +1,23 @@
 """Single values, as JSON.
 
-cut_off       money that moved before this is history
-paused        when the brake was put on
-restored_at   when a restored backup was first started
-store         {url, sites, guard}: the shop that this database belongs to
-gateway:NAME  {live, account, credential}: the account that it belongs to
-cursor:NAME   how far the changes of a gateway, or of the store, have been stored
-listed:NAME   from when on all of a gateway's payments have been listed
-deep_at       the last complete deep pass
-reconciled_at the last complete reconciliation
-targets       {NAME: {ACTION: since when the target gets it}}
+cut_off             money that moved before this is history
+started_at          when `serve` last started
+paused              when the brake was put on
+restored_at         when a restored backup was first started
+store               {url, sites}: the shop that this database belongs to
+guard               the guard's header when last seen, "" without it
+gateway:NAME        {live, account, credential}: the account that this database belongs to
+cursor:NAME         how far the changes of a gateway, or of the store, have been stored
+listed:NAME         from when on all of a gateway's payments have been listed
+deep_at, swept      the last complete deep pass, and each side's part of it
+reconciled_at       the last complete reconciliation
+pruned_at           when old detail was last deleted
+targets             {NAME: {ACTION: since when the target gets it}}
+expects_deliveries  {NAME: title} of the gateways that should be sending webhooks
+deliveries:NAME     {"accepted" or a cause of refusal: when last}, as of counted_at
+incidents           the health checks that have been alerted on and still fail
+troubled_at         when an outage was last seen
+cases_alerted_at    when cases were last alerted on
 """
 
 import json

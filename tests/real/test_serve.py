@@ -9,12 +9,14 @@ import os
 import subprocess
 import sys
 import time
+from urllib.parse import parse_qsl
 
 import pytest
 import requests
 import tomli_w
 
 from sidecar.demo.stripe import Stripe
+from sidecar.demo.wire import Reply
 from tests.real.guard_store import ONCE, URL, Order, api, meta, ok
 
 GRACE = 4
@@ -66,10 +68,25 @@ class Shop:
         return [finding["kind"] for finding in found["findings"] if finding["state"] == "case"]
 
 
+def serve_the_plugin(stripe, request, step):
+    """The plugin signs in another way, and unlike the sidecar it may move money."""
+    if request.headers["authorization"].startswith("Basic"):
+        request.headers["authorization"] = f"Bearer {stripe.api_key}"
+        form = dict(parse_qsl(request.body.decode()))
+        if request.path.endswith("/capture"):
+            stripe.capture(intent := request.path.split("/")[3])
+            return Reply.of(stripe.get(intent))
+        if request.method == "POST" and request.path == "/v1/refunds":
+            return Reply.of(
+                stripe.get(stripe.refund(stripe.get(form["charge"])["payment_intent"], int(form["amount"])))
+            )
+    return step(request)
+
+
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
     stripe = Stripe(time.time).start(int(os.environ["WOO_TEST_STRIPE_PORT"]))
-    stripe.add_key(os.environ["WOO_TEST_STRIPE_KEY"])
+    stripe.intercept(lambda request, step: serve_the_plugin(stripe, request, step), times=None)
     keys = {"consumer_key": os.environ["WOO_TEST_KEY"], "consumer_secret": os.environ["WOO_TEST_SECRET"]}
     secrets = [os.environ["WOO_TEST_STRIPE_WEBHOOK_SECRET"]]
     settings = {

@@ -20,4 +20,4 @@ def news(request, world):
 
     hear.polling = request.param == "polling"
     yield hear
-    assert not (world.stripe.money_requests or world.store.money_moved or world.plugin.money_moved)
+    assert not any((world.stripe.money_requests, world.store.money_moved, world.plugin.money_moved))

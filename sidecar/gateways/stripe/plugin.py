@@ -63,6 +63,9 @@ def fields(payment: Payment, order: Order) -> Fields:
     if charge and payment.state is not State.FAILED:
         # With "no", processing captures. Without "yes", a later partial refund cancels the order.
         meta["_stripe_charge_captured"] = "no" if payment.state is State.AUTHORISED else "yes"
+    if payment.disputes and not payment.contested and order.status == "on-hold" and order.paid:
+        # The plugin may have taken our hold for the status to go back to, and may hear of the dispute late.
+        meta |= {"_stripe_status_before_hold": "processing", "_stripe_status_final": "yes"}
     return Fields(charge, "stripe", "Stripe", meta)
 
 

@@ -1,0 +1,106 @@
+"""Whether the sidecar is doing its job, from the database alone."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from sidecar.config import Config
+from sidecar.ledger import outages, outbox, state, vitals
+from sidecar.ledger.database import Database
+
+BLIP = 300  # an outage shorter than this pages nobody
+OLD_WORK = 1800
+LATE_DELIVERY = 900
+_REJECTIONS = {
+    "clock": "Deliveries are refused for their time, though their signature is right: set this machine's clock.",
+    "signature": "Deliveries are refused for their signature: the webhook secret in the config is not the endpoint's.",
+}
+_NO_ENDPOINT = "The endpoint may have been deleted or disabled: run `woo-sidecar doctor`."
+
+
+class Check(Struct, frozen=True):
+    name: str
+    ok: bool
+    text: str
+    alarms: bool = False  # worth an alert: it has lasted, and is not the echo of another
+
+
+def span(seconds: float) -> str:
+    count, unit = next(
+        (int(max(0, seconds) // size), unit)
+        for size, unit in ((86400, "day"), (3600, "hour"), (60, "minute"), (1, "second"))
+        if seconds >= 2 * size or size == 1
+    )
+    return f"{count} {unit}{'' if count == 1 else 's'}"
+
+
+def report(config: Config, db: Database, now: float) -> list[Check]:
+    down = outages.current(db)
+    # Delays count from the last start or outage, which has had its own alert.
+    well_since = now if down else max(state.get(db, key, 0) for key in ("cut_off", "started_at", "troubled_at"))
+    checks = []
+    for service, outage in down.items():
+        text = f"{outage.cause} Work has waited for {span(now - outage.since)}, and nothing is lost."
+        checks.append(Check(f"outage:{service}", False, text, alarms=now - outage.since >= BLIP))
+    return [
+        *checks,
+        _reconciliation(config, db, now, well_since),
+        _work(config, db, now, well_since),
+        *_deliveries(db, now),
+        *_targets(config, db, now, well_since),
+    ]
+
+
+def _reconciliation(config: Config, db: Database, now: float, well_since: float) -> Check:
+    last, allowed = state.get(db, "reconciled_at"), 3 * config.reconcile.every_seconds + 600
+    text = (
+        f"The last complete reconciliation was {span(now - last)} ago." if last else "No reconciliation has finished."
+    )
+    ok = now - (last or state.get(db, "cut_off", 0)) < allowed
+    return Check("reconciliation", ok, text, alarms=not ok and now - well_since >= allowed)
+
+
+def _work(config: Config, db: Database, now: float, well_since: float) -> Check:
+    depth, since = vitals.queue(db, list(config.gateways), now)
+    changes, changes_since, error = (
+        (0, None, None) if state.get(db, "paused") else vitals.waiting_actions(db, outbox.STORE)
+    )
+    if not depth + changes:
+        return Check("work", True, "No work is waiting.")
+    age = now - min(at for at in (since, changes_since) if at is not None)
+    text = f"Waiting to be checked or changed: {depth + changes}, the oldest for {span(age)}. {error or ''}"
+    return Check("work", age < OLD_WORK, text.strip(), alarms=min(age, now - well_since) >= OLD_WORK)
+
+
+def _deliveries(db: Database, now: float) -> Iterator[Check]:
+    """Anyone can send a bad signature, so refusals matter only once real payments go unannounced too."""
+    for name, title in state.get(db, "expects_deliveries", {}).items():
+        seen = state.get(db, f"deliveries:{name}", {})
+        last = seen.get("accepted", 0)
+        quiet_since = max(last + 60, state.get(db, "started_at", 0))
+        missed = vitals.unannounced_payments(db, name, quiet_since, now - LATE_DELIVERY)
+        refusal = next((text for cause, text in _REJECTIONS.items() if seen.get(cause, 0) > last), "")
+        if missed:
+            text = f"Payments at {title} are arriving without webhooks. Polling keeps the orders right, but later."
+            yield Check(f"webhooks:{name}", False, f"{text} {refusal or _NO_ENDPOINT}", alarms=True)
+        else:
+            text = (
+                f"The last webhook from {title} came {span(now - last)} ago."
+                if last
+                else f"No webhook from {title} yet."
+            )
+            yield Check(f"webhooks:{name}", True, f"{text} {refusal}".strip())
+
+
+def _targets(config: Config, db: Database, now: float, well_since: float) -> Iterator[Check]:
+    paused = state.get(db, "paused")
+    for name in config.targets:
+        count, since, error = vitals.waiting_actions(db, outbox.TARGET + name)
+        age = now - since if since and not paused else 0
+        text = f"Waiting to be sent to {name}: {count}. {error or ''}" if count else f"Nothing waits for {name}."
+        yield Check(f"target:{name}", age < OLD_WORK, text.strip(), alarms=min(age, now - well_since) >= OLD_WORK)
+    count, since, _ = vitals.waiting_actions(db, outbox.ALERT)
+    if since and now - since > BLIP:
+        yield Check(
+            "alerts", False, f"Alerts that could not be sent: {count}. Check alerts.urls with `woo-sidecar doctor`."
+        )

@@ -1,0 +1,28 @@
+"""/healthz, for uptime monitors. Anyone can read it, so it names causes and no order, amount or address."""
+
+import sqlite3
+
+from flask import Blueprint, Response, jsonify
+
+from sidecar.engine import health
+from sidecar.engine.service import Service
+
+
+def blueprint(service: Service) -> Blueprint:
+    pages, ctx, receiver = Blueprint("health", __name__), service.engine.ctx, service.engine.receiver
+
+    @pages.get("/healthz")
+    def healthz() -> tuple[Response, int]:
+        checks = {"workers": not service.stalled(), "database": not receiver.failing}
+        try:
+            checks |= {check.name: check.ok for check in health.report(ctx.config, ctx.ledger.read(), ctx.now())}
+        except sqlite3.Error:
+            checks["database"] = False
+        # The rest is trouble elsewhere, which restarting the sidecar would not mend.
+        ok = all(checks.get(name) for name in ("workers", "database", "reconciliation"))
+        refused = {f"{gateway}:{cause}": count for (gateway, cause), (count, _) in receiver.rejected.copy().items()}
+        response = jsonify(ok=ok, checks=checks, refused_deliveries=refused)
+        response.cache_control.no_store = True
+        return response, 200 if ok else 503
+
+    return pages

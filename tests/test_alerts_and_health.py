@@ -1,0 +1,205 @@
+import json
+import threading
+
+import pytest
+import requests
+
+from sidecar.demo.standin import StandIn
+from sidecar.demo.wire import Reply
+from sidecar.engine import alerts, upkeep
+from sidecar.engine.reconciler import Reconciler
+from sidecar.engine.service import HUNG
+from sidecar.passwords import hash_password
+from tests.world import DAY, HOUR, MINUTE
+
+
+class Phone(StandIn):
+    def __init__(self, clock):
+        super().__init__(clock, "http://phone.test")
+        self.messages = []
+
+    def respond(self, request):
+        self.messages.append(json.loads(request.body))
+        return Reply.of({})
+
+    @property
+    def titles(self):
+        return [message["title"].partition(": ")[2] for message in self.messages]
+
+
+@pytest.fixture
+def phone(unstarted):
+    with Phone(unstarted.clock) as phone:
+        unstarted.settings["alerts"] = {"urls": [phone.url.replace("http", "json")]}
+        unstarted.restart()
+        yield phone
+
+
+def serve(world, seconds, step=5 * MINUTE):
+    """What the scheduler and the threads do meanwhile."""
+    for _ in range(int(seconds // step)):
+        world.service.reconcile_if_due()
+        world.settle()
+        world.service.watch()
+        while alerts.step(world.ctx):
+            pass
+        world.wait(step)
+
+
+def test_a_case_is_alerted_once_and_names_shop_order_and_amount(unstarted, phone):
+    order, _ = unstarted.paid_order(status="cancelled")
+    unstarted.deliver()
+    serve(unstarted, 2 * DAY, step=6 * HOUR)
+    [message] = phone.messages
+    assert message["title"] == f"{unstarted.store.url.removeprefix('http://')}: Money for a cancelled order"
+    assert f"order {order.number}" in message["message"]
+    assert "20.00 EUR" in message["message"]
+
+
+def test_a_flood_of_cases_is_a_digest(unstarted, phone):
+    for _ in range(30):
+        unstarted.paid_order(status="cancelled")
+        unstarted.deliver()
+        serve(unstarted, 5, step=5)
+    serve(unstarted, HOUR)
+    assert phone.titles == ["Money for a cancelled order", "29 cases need you"]
+
+
+def test_a_day_down_is_one_alert_and_its_end_another_and_a_blip_is_none(unstarted, phone):
+    world = unstarted
+    for seconds, step in ((2 * MINUTE, MINUTE), (DAY, HOUR)):
+        assert phone.titles == []
+        world.store.down = True
+        order, _ = world.paid_order()
+        world.deliver()
+        serve(world, seconds, step)
+        world.store.down = False
+        serve(world, HOUR)
+        assert order.completions == 1
+    assert phone.titles == ["work is paused", "work has resumed"]
+
+
+@pytest.mark.parametrize(
+    ("sent", "cause"),
+    [(None, "deleted or disabled"), ({"secrets": ["whsec_other"]}, "webhook secret"), ({"at": 1}, "clock")],
+)
+def test_payments_without_webhooks_are_one_alert_that_names_the_cause(unstarted, phone, sent, cause):
+    world = unstarted
+    for _ in range(3):
+        order, _ = world.paid_order()
+        for event in world.stripe.take_events() if sent else ():
+            world.post(world.stripe.delivery(event, **sent))
+        serve(world, HOUR)
+        assert order.completions == 1
+    assert phone.titles == ["webhooks have stopped"]
+    assert cause in phone.messages[0]["message"]
+
+
+def test_junk_and_ordinary_sales_page_nobody(unstarted, phone):
+    world = unstarted
+    for _ in range(3):
+        world.plugin.buy(world.store.create_order().id)
+        world.deliver()
+        world.wait(MINUTE)
+        world.post(world.stripe.sign(b"{}", secrets=["whsec_guess"]))
+        serve(world, HOUR)
+    assert phone.messages == []
+
+
+def test_an_authorisation_about_to_lapse_is_alerted_in_time(unstarted, phone):
+    unstarted.stripe.authorise(unstarted.payment(unstarted.store.create_order()))
+    unstarted.deliver()
+    serve(unstarted, 6 * DAY, step=6 * HOUR)
+    assert phone.titles == ["Authorisation about to lapse"]
+
+
+def test_work_that_keeps_failing_is_alerted_when_old_and_again_when_its_retries_are_used_up(unstarted, phone):
+    order, _ = unstarted.paid_order()
+    unstarted.store.fail(500, method="POST", path=f"orders/{order.id}$", times=None)
+    unstarted.deliver()
+    serve(unstarted, 8 * HOUR, step=20 * MINUTE)
+    assert phone.titles == ["work is getting old", "Retries used up"]
+
+
+def test_an_alert_that_cannot_be_sent_is_sent_later(unstarted, phone):
+    assert alerts.send_test(unstarted.ctx.config)
+    phone.down = True
+    assert not alerts.send_test(unstarted.ctx.config)
+    unstarted.paid_order(status="cancelled")
+    unstarted.deliver()
+    serve(unstarted, 20 * MINUTE)
+    phone.down = False
+    serve(unstarted, 20 * MINUTE)
+    assert phone.titles == ["test alert", "Money for a cancelled order"]
+
+
+def healthz(world):
+    reply = requests.get(f"{world.url}/healthz")
+    return reply.status_code, [name for name, ok in reply.json()["checks"].items() if not ok]
+
+
+def test_health_notices_a_stale_reconciliation_and_tells_a_wrong_secret_from_a_wrong_clock(world):
+    assert healthz(world) == (200, [])
+    world.clock.now += HOUR
+    assert healthz(world) == (503, ["reconciliation"])
+    world.reconcile()
+    world.post(world.stripe.sign(b"{}", at=1))
+    for _ in range(2):
+        world.post(world.stripe.sign(b"{}", secrets=["whsec_other"]))
+    assert healthz(world) == (200, [])
+    assert requests.get(f"{world.url}/healthz").json()["refused_deliveries"] == {
+        "stripe:clock": 1,
+        "stripe:signature": 2,
+    }
+
+
+def test_a_hung_worker_shows_in_health_and_delays_no_acknowledgement(world):
+    hung, released = threading.Event(), threading.Event()
+    world.stripe.before(lambda _: (hung.set(), released.wait()), path="payment_intents/", times=None)
+    world.reconcile()
+    world.service.start()
+    try:
+        _, intent = world.paid_order()
+        world.post(world.stripe.delivery(world.stripe.last_event("payment_intent.succeeded", intent)))
+        assert hung.wait(20)
+        world.clock.now += HUNG + 1
+        assert healthz(world) == (503, ["workers"])
+        assert world.post(world.stripe.delivery(world.stripe.last_event("charge.succeeded"))).status_code == 200
+    finally:
+        released.set()
+        world.service.stop()
+
+
+def test_metrics_are_closed_without_the_password(unstarted):
+    world = unstarted.restart()
+    assert requests.get(f"{world.url}/metrics").status_code == 403
+    world.settings["dashboard"] = {"password_hash": hash_password("correct horse")}
+    world.restart().paid_order(status="cancelled")
+    world.reconcile()
+    world.store.down = True
+    world.paid_order()
+    world.deliver()
+    world.clock.now += 90
+    assert requests.get(f"{world.url}/metrics", auth=("", "wrong")).status_code == 401
+    lines = requests.get(f"{world.url}/metrics", auth=("", "correct horse")).text.splitlines()
+    for figure in ("open_cases 1.0", "queue_depth 2.0", "oldest_work_age_seconds 90.0", 'outage{service="store"} 1.0'):
+        assert f"woo_sidecar_{figure}" in lines
+
+
+def test_pruning_keeps_what_open_cases_need_and_allows_no_second_effect(world):
+    (order, intent), (cancelled, its_intent) = world.paid_order(), world.paid_order(status="cancelled")
+    world.stripe.pay(world.stripe.create_payment(2000, "eur", {"till": "1"}))
+    world.stripe.refund(world.paid_order()[1])
+    world.deliver()
+    success = world.stripe.last_event("payment_intent.succeeded", intent)
+    world.store.edit(order.id, total="99.00")
+    world.clock.now += 91 * DAY
+    upkeep.prune_daily(world.ctx)
+    assert world.rows("SELECT DISTINCT ref FROM events") == [{"ref": its_intent}]
+    assert world.rows("SELECT DISTINCT o.id FROM history JOIN orders o ON ref = order_ref") == [{"id": cancelled.id}]
+    assert world.rows("SELECT * FROM payments WHERE verdict = 'foreign'") == []
+    world.store.reset_log()
+    world.deliver(success)
+    Reconciler(world.ctx).period(world.clock.now - 100 * DAY, asked=True)
+    world.settle()
+    assert (world.store.requests("POST"), world.case_kinds()) == ([], ["paid_after_cancel"])
