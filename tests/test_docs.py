@@ -1,0 +1,52 @@
+"""Keeps the docs equal to the code. Run it as a module to rewrite the generated tables."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from sidecar.rules.cases import CHOICES, KINDS
+from sidecar.rules.transitions import TABLE
+
+ROOT = Path(__file__).parent.parent
+
+
+def table(header, rows):
+    return "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows))
+
+
+GENERATED = {
+    "deciding.md": table(("From", "To", "Only when"), ((", ".join(t.sources), t.target, t.only_when) for t in TABLE)),
+    "cases.md": table(
+        ("Kind", "What happened", "What to do", "Choices"),
+        (
+            (f"`{name}`", kind.title, kind.advice, ", ".join(f"{CHOICES[c]} (`{c}`)" for c in kind.choices))
+            for name, kind in KINDS.items()
+        ),
+    ),
+}
+
+
+def regenerated(name):
+    text = (ROOT / "docs" / name).read_text()
+    return re.sub(r"(<!-- \w+ -->\n).*?(<!-- end -->)", lambda m: m[1] + GENERATED[name] + m[2], text, flags=re.DOTALL)
+
+
+@pytest.mark.parametrize("name", GENERATED)
+def test_a_generated_table_is_up_to_date(name):
+    assert GENERATED[name] in (ROOT / "docs" / name).read_text()
+
+
+def test_every_link_leads_to_a_file_and_the_readme_lists_every_page():
+    pages = list((ROOT / "docs").glob("*.md"))
+    links = {
+        page: {(page.parent / link).resolve() for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())}
+        for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", *pages)
+    }
+    assert [link for found in links.values() for link in found if not link.exists()] == []
+    assert {page.resolve() for page in pages} <= links[ROOT / "README.md"]
+
+
+if __name__ == "__main__":
+    for page in GENERATED:
+        (ROOT / "docs" / page).write_text(regenerated(page))
