@@ -86,7 +86,7 @@ class Courier:
         elif row.kind == PARCEL and self._has_news(db, row):
             outbox.change(db, row, checked_at=None)
         elif row.attempts >= MOST_ATTEMPTS:
-            fulfilment.give_up(db, row, row.error, at.now)
+            fulfilment.give_up(db, row, f"It did not take it in {MOST_ATTEMPTS} tries.", at.now)
         else:
             return row
         return None

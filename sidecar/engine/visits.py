@@ -1,0 +1,106 @@
+"""What a buyer may learn of an order, and the little work that a visit may cause."""
+
+import contextlib
+import hmac
+import sqlite3
+import threading
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from typing import Literal
+
+from sidecar.engine import commands
+from sidecar.engine.context import STORE, Context
+from sidecar.ledger import orders, outages, payments
+from sidecar.ledger.orders import Entry
+from sidecar.rules.order import UNPLACED, hash_key
+from sidecar.rules.payment import Payment, State
+from sidecar.rules.trouble import Trouble
+
+Standing = Literal["confirmed", "confirming", "failed"]
+BURST, SECONDS_EACH = 10, 5  # for all visitors together: once for questions to the store, and once for rechecks
+_SOONEST_RECHECK, _SLOWEST_RECHECK = 15, 3600
+_ORDERS_REMEMBERED = 10_000
+_LONGEST_KEY = 200
+_UNPAID = ("pending", "failed", "cancelled", "refunded", "trash")
+
+
+class NoSuchOrder(Exception):
+    """Or the key is wrong: the two are never told apart."""
+
+
+class CannotTell(Exception):
+    """Only the store knows, and it cannot be asked now."""
+
+
+def standing(entry: Entry, linked: Sequence[Payment]) -> Standing:
+    if entry.status in _UNPAID:
+        alive = any(p.held or p.promised or p.state is State.OPEN for p in linked)
+        return "failed" if not alive and (linked or entry.status != "pending") else "confirming"
+    kept = [p for p in linked if p.key in entry.remembered.verified]
+    if entry.status not in UNPLACED and any(p.held for p in kept) and not any(p.contested for p in kept):
+        return "confirmed"
+    free = not Decimal(entry.total) and entry.status in ("processing", "completed")
+    return "confirmed" if free else "confirming"
+
+
+class _Allowance:
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self._clock, self._left, self._at = clock, float(BURST), clock()
+
+    def take(self) -> bool:
+        now = self._clock()
+        left = min(BURST, self._left + max(0, now - self._at) / SECONDS_EACH)
+        self._left, self._at = left - (left >= 1), now
+        return left >= 1
+
+
+class Visits:
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        self._questions, self._rechecks = _Allowance(ctx.now), _Allowance(ctx.now)
+        self._asking, self._counting = threading.Lock(), threading.Lock()
+        self._rechecked: dict[int, tuple[float, float]] = {}  # order -> (when, the gap until the next)
+
+    def visit(self, order_id: int, key: str) -> Standing:
+        """The last known state. Raises NoSuchOrder or CannotTell."""
+        if not (0 < order_id < 2**63 and 0 < len(key) <= _LONGEST_KEY):
+            raise NoSuchOrder
+        db, key_hash = self._ctx.ledger.read(), hash_key(key)
+        known = (e for e in orders.with_id(db, order_id) if hmac.compare_digest(e.key_hash, key_hash) and not e.gone)
+        entry = next(known, None) or self._ask_the_store(order_id, key_hash)
+        found = standing(entry, payments.of_order(db, entry.ref))
+        if found != "confirmed" and self._may_recheck(entry):
+            with contextlib.suppress(sqlite3.OperationalError):  # the last known state is still worth showing
+                commands.recheck(self._ctx, order_id)
+        return found
+
+    def _ask_the_store(self, order_id: int, key_hash: str) -> Entry:
+        """A wrong key for a known order comes this way too, so nothing shows which orders are known."""
+        ctx = self._ctx
+        # One at a time, so that a slow store cannot take every thread that serves pages.
+        if not self._asking.acquire(blocking=False):
+            raise CannotTell
+        try:
+            if STORE in outages.current(ctx.ledger.read()) or not self._questions.take():
+                raise CannotTell
+            order = ctx.store.order(order_id)
+            if not (order and hmac.compare_digest(order.key_hash, key_hash)):
+                raise NoSuchOrder
+            with ctx.ledger.write() as db:
+                return orders.get(db, orders.enter(db, order, ctx.now()))
+        except (Trouble, sqlite3.OperationalError):
+            raise CannotTell from None
+        finally:
+            self._asking.release()
+
+    def _may_recheck(self, entry: Entry) -> bool:
+        """Half as often each time, so that a page left open costs next to nothing."""
+        with self._counting:
+            now = self._ctx.now()
+            at, gap = self._rechecked.get(entry.ref, (now, 0))
+            if 0 <= now - at < gap or not self._rechecks.take():
+                return False
+            self._rechecked[entry.ref] = (now, min(_SLOWEST_RECHECK, max(_SOONEST_RECHECK, gap * 2)))
+            if len(self._rechecked) > _ORDERS_REMEMBERED:
+                del self._rechecked[next(iter(self._rechecked))]
+            return True

@@ -1,0 +1,1 @@
+../wordpress/woo-sidecar-guard.php
