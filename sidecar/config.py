@@ -1,6 +1,9 @@
 """The config file and the environment, which wins over it."""
 
 import difflib
+import functools
+import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Self, get_args
@@ -14,13 +17,17 @@ from pydantic import (
     field_validator,
     model_validator,
 )
+from pydantic.fields import FieldInfo
+from pydantic_core import ErrorDetails
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsError
 
 from sidecar import gateways
 from sidecar.rules.facts import NoticeKind
-from sidecar.settings import BaseAddress, Key, Secrets, Section, WebAddress, Words, listed
+from sidecar.settings import BaseAddress, Key, PasswordHash, Secrets, Section, WebAddress, Words, listed
 
 ENV_PREFIX = "WOO_SIDECAR_"
+LARGEST_FILE = 256 * 1024
+_KEY_LIKE = re.compile(r"[^\W_]{20}|_(live|test)_|^(whsec|ck|cs)_|://")
 
 
 class ConfigError(Exception):
@@ -61,7 +68,9 @@ class Alerts(Section):
 
 
 class Dashboard(Section):
-    password_hash: SecretStr | None = Field(None, description="Unset, the dashboard and metrics are closed.")
+    password_hash: PasswordHash | None = Field(
+        None, description="Written by `init password`. Unset, the dashboard and metrics are closed."
+    )
 
 
 class Config(Section):
@@ -79,9 +88,16 @@ class Config(Section):
     @classmethod
     def _host_and_port(cls, listen: str) -> str:
         host, _, port = listen.rpartition(":")
-        if not (host and port.isdecimal() and int(port) < 65536):
+        if not (re.fullmatch(r"[\w.:%\[\]-]+", host) and re.fullmatch(r"[0-9]{1,5}", port) and int(port) < 65536):
             raise ValueError('must be an address and a port, such as "127.0.0.1:8787"')
         return listen
+
+    @field_validator("database")
+    @classmethod
+    def _names_a_file(cls, path: Path) -> Path:
+        if not path.name.strip() or not str(path).isprintable() or "\\" in str(path):
+            raise ValueError('must name a file, with / between folders, such as "sidecar.db"')
+        return path
 
     @model_validator(mode="after")
     def _has_a_gateway(self) -> Self:
@@ -99,55 +115,86 @@ class Config(Section):
         return host.strip("[]"), int(port)
 
 
+@functools.cache
 def model() -> type[Config]:
     """Config with a section for each folder in gateways/."""
     sections: dict[str, Any] = {name: (gateways.settings(name) | None, None) for name in gateways.names()}
     return create_model("Config", __base__=Config, **sections)
 
 
-def parse(values: dict[str, Any], folder: Path) -> Config:
-    full = model()
+def problems(values: dict[str, Any]) -> dict[str, str]:
+    """What is wrong, by the dotted name of the setting."""
     try:
-        config = full.model_validate(values)
+        model().model_validate(values)
     except ValidationError as error:
-        lines = (_explain(full, e["loc"], e["type"], e["msg"]) for e in error.errors())
-        raise ConfigError("\n".join(lines)) from None
-    config.database = (folder / config.database.expanduser()).resolve()
+        return {_dotted(found): _explain(found) for found in error.errors()}
+    return {}
+
+
+def parse(values: dict[str, Any], folder: Path) -> Config:
+    if found := problems(values):
+        raise ConfigError("\n".join(found.values()))
+    config = model().model_validate(values)
+    config.database = (folder / os.path.expanduser(config.database)).resolve()
     return config
 
 
 def load(path: Path | None) -> Config:
     """With no path, every setting comes from the environment."""
+    variables = environment()  # first, since a mistyped variable can be why a file is looked for
+    return parse(overlay(read(path) if path else {}, variables), path.parent if path else Path.cwd())
+
+
+def read(path: Path) -> dict[str, Any]:
     try:
-        values = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path else {}
-        return parse(_overlay(values, _environment()), path.parent if path else Path.cwd())
+        if path.stat().st_size > LARGEST_FILE:
+            raise ConfigError(f"{path} is over {LARGEST_FILE // 1024} KB, so it is not a config file.")
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        raise ConfigError(f"There is no {path}. `woo-sidecar init` writes one, and --config names another.") from None
     except OSError as error:
-        raise ConfigError(f"Cannot read {path}: {error.strerror}. `woo-sidecar init` writes one.") from None
+        raise ConfigError(f"Cannot read {path}: {error.strerror}. Run this as the user who owns it.") from None
     except UnicodeDecodeError:
         raise ConfigError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
+    except RecursionError:
+        raise ConfigError(f"{path} is nested too deeply to be a config file.") from None
+    except ValueError as error:
+        cause = re.sub(r" \(['\"].*['\"],?\)| '.{5,}'", "", str(error))  # it can quote a key pasted as a name
         raise ConfigError(
-            f'{path} is not valid TOML: {error}. Write each setting as name = "value", with straight quotes.'
+            f'{path} is not valid TOML: {cause}. Write each setting once, as name = "value", '
+            "with straight quotes and plain spaces, and save the file as UTF-8."
         ) from None
-    except SettingsError as error:
-        raise ConfigError(f"A {ENV_PREFIX} variable cannot be read: {error}") from None
 
 
-def _environment() -> dict[str, Any]:
+def variable(setting: str) -> str:
+    return ENV_PREFIX + setting.upper().replace(".", "__")
+
+
+def environment() -> dict[str, Any]:
+    """The settings that variables give, in the shape of the file."""
+    known = [variable(name) for name in (*settings_of(model()), *model().model_fields, "config")]
+    for name in os.environ:
+        general = re.sub(r"_TARGETS__.+?__", "_TARGETS__NAME__", re.sub(r"__HEADERS__.+", "__HEADERS", name.upper()))
+        if general.startswith(ENV_PREFIX) and general not in known:
+            guess = difflib.get_close_matches(general, known, n=1, cutoff=0.8)
+            raise ConfigError(f"The variable {name} is not a setting.{_suggestion(guess)}")
     fields: dict[str, Any] = {name: (field.annotation, None) for name, field in model().model_fields.items()}
     shape = create_model("Environment", __base__=BaseSettings, **fields)
-    return EnvSettingsSource(shape, env_prefix=ENV_PREFIX, env_nested_delimiter="__", env_ignore_empty=True)()
+    try:
+        return EnvSettingsSource(shape, env_prefix=ENV_PREFIX, env_nested_delimiter="__", env_ignore_empty=True)()
+    except (SettingsError, RecursionError) as error:
+        raise ConfigError(f"A {ENV_PREFIX} variable that holds a whole table must be JSON: {error}.") from None
 
 
-def _overlay(under: Any, over: Any) -> Any:
+def overlay(under: Any, over: Any) -> Any:
     if not (isinstance(under, dict) and isinstance(over, dict)):
         return over
-    return under | {name: _overlay(under.get(name), value) for name, value in over.items()}
+    return under | {name: overlay(under.get(name), value) for name, value in over.items()}
 
 
-def settings_of(section: type[BaseModel], prefix: str = "") -> dict[str, Any]:
+def settings_of(section: type[BaseModel], prefix: str = "") -> dict[str, FieldInfo]:
     """Every setting's field by its dotted name."""
-    found: dict[str, Any] = {}
+    found: dict[str, FieldInfo] = {}
     for name, field in section.model_fields.items():
         kinds = (field.annotation, *get_args(field.annotation))
         inner = next((k for k in kinds if isinstance(k, type) and issubclass(k, BaseModel)), None)
@@ -156,13 +203,33 @@ def settings_of(section: type[BaseModel], prefix: str = "") -> dict[str, Any]:
     return found
 
 
-def _explain(full: type[Config], location: tuple[int | str, ...], kind: str, message: str) -> str:
-    name = ".".join(part for part in location if isinstance(part, str))
+def _dotted(error: ErrorDetails) -> str:
+    # A key that was pasted on the wrong side of the = must not be repeated.
+    parts = (part for part in error["loc"] if isinstance(part, str) and part != "[key]")
+    return ".".join("(a name that looks like a key)" if _KEY_LIKE.search(part) else part for part in parts)
+
+
+def _explain(error: ErrorDetails) -> str:
+    name, kind = _dotted(error), error["type"]
     if kind == "missing":
         return f"{name} is missing."
+    if kind in ("model_type", "dict_type"):
+        return f"{name} must be a section: a line [{name}], with its settings below it."
+    if kind == "string_pattern_mismatch":
+        return f"{name}: use only letters, digits, - and _ in its name."
     if kind != "extra_forbidden":
-        return f"{name or 'The config'}: {message.removeprefix('Value error, ')}."
-    known = [*settings_of(full), *full.model_fields]
-    misplaced = [setting for setting in known if setting.rpartition(".")[2] == location[-1]]
-    guess = misplaced or difflib.get_close_matches(name.lower(), known, n=1)
-    return f"{name} is not a setting." + (f" Did you mean {guess[0]}?" if guess else "")
+        return f"{name or 'The config'}: {error['msg'].removeprefix('Value error, ').replace('Input should', 'must')}."
+    known = [*settings_of(model()), *model().model_fields]
+    general = re.sub(r"^targets\.[^.]+", "targets.NAME", name.lower())
+    section, _, last = general.rpartition(".")
+    siblings = [setting for setting in known if setting.rpartition(".")[0] == section]
+    close = [s for s in siblings if difflib.SequenceMatcher(None, s.rpartition(".")[2], last).ratio() >= 0.6]
+    guess = difflib.get_close_matches(general, close, n=1, cutoff=0)
+    homes = [setting.rpartition(".")[0] for setting in known if setting.rpartition(".")[2] == last]
+    places = " or ".join(f"under [{home}]" if home else "above the first [section]" for home in dict.fromkeys(homes))
+    moves = places and section not in homes and not any(g.rpartition(".")[2].rstrip("s") == last for g in guess)
+    return f"{name} is not a setting." + (f" Move {last} {places}." if moves else _suggestion(guess))
+
+
+def _suggestion(guess: list[str]) -> str:
+    return f" Did you mean {guess[0]}?" if guess else ""

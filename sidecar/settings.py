@@ -1,5 +1,6 @@
 """The kinds of value that settings have, shared by the config file and each gateway's section."""
 
+import re
 from typing import Annotated
 from urllib.parse import urlsplit
 
@@ -9,12 +10,17 @@ from pydantic_settings import NoDecode
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False, hide_input_in_errors=True)
 
 
 def _web_address(url: str) -> str:
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or " " in url:
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.hostname.encode("idna")
+        usable = usable and parts.port != 0 and url.isprintable() and " " not in url
+    except ValueError:  # its message quotes the address, which can hold a password
+        usable = False
+    if not usable:
         raise ValueError("must be a web address that starts with https://")
     return url
 
@@ -28,9 +34,16 @@ def _base_address(url: str) -> str:
 
 def _key(secret: SecretStr) -> SecretStr:
     key = secret.get_secret_value().strip()
-    if not (key and key.isascii() and key.isprintable()) or " " in key:
-        raise ValueError("is empty, or has a space or an odd character in it: copy it again")
+    # Two keys joined by a comma would pass for one, and so would a key still in its quotes.
+    if not (key and key.isascii() and key.isprintable()) or re.search(r"""[ ]|^["']|,\w+_""", key):
+        raise ValueError("is empty, or has a space, a quote or an odd character in it: copy it again")
     return SecretStr(key)
+
+
+def _password_hash(secret: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"(scrypt|pbkdf2)[\w:]*\$\w+\$[0-9a-f]+", text := secret.get_secret_value().strip()):
+        raise ValueError("is not a password's hash: `woo-sidecar init password` writes one. In a shell, quote its $")
+    return SecretStr(text)
 
 
 def listed(value: object) -> object:
@@ -43,6 +56,7 @@ def listed(value: object) -> object:
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 BaseAddress = Annotated[str, AfterValidator(_base_address)]
 Key = Annotated[SecretStr, AfterValidator(_key)]
+PasswordHash = Annotated[SecretStr, AfterValidator(_password_hash)]
 Keys = Annotated[list[Key], NoDecode, BeforeValidator(listed)]
 Words = Annotated[list[str], NoDecode, BeforeValidator(listed)]
 Secrets = Annotated[list[SecretStr], NoDecode, BeforeValidator(listed)]

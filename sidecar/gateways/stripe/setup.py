@@ -1,0 +1,148 @@
+"""Stripe's part of `init` and `doctor`."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from sidecar.gateways.base import Finding, Question, Setup, fingerprint
+from sidecar.gateways.stripe import events
+from sidecar.gateways.stripe.api import Forbidden, Json
+from sidecar.gateways.stripe.gateway import Stripe
+from sidecar.rules.trouble import Trouble
+
+# Each permission, and a read that needs it. Stripe wants one for every kind of object that is expanded, too.
+READS: dict[str, tuple[str, Json]] = {
+    "PaymentIntents": ("payment_intents", {}),
+    "Charges": ("charges", {}),
+    "Refunds": ("refunds", {}),
+    "Disputes": ("disputes", {}),
+    "Checkout Sessions": ("checkout/sessions", {}),
+    "Reviews": ("reviews", {}),
+    "Balance": ("charges", {"expand": ["data.balance_transaction"]}),
+    "Events": ("events", {}),
+}
+_KEYS = "Developers > API keys"
+_AGAIN = "Run `woo-sidecar init webhooks`."
+_ATTEMPT = "woo_sidecar_attempt"
+_MOST_DELETED = 20
+_MODES = {True: "live", False: "test"}
+
+
+class StripeSetup(Setup):
+    title = "Stripe"
+    questions = (Question("api_key", "Restricted key (rk_...)"),)
+    permissions = (
+        f"In Stripe, go to {_KEYS} > Create restricted key. Give it Read on {', '.join(READS)} and "
+        "Webhook Endpoints. Reading is enough: such a key cannot move money. To have the webhook registered "
+        "for you, give it Write on Webhook Endpoints, and take that back afterwards."
+    )
+    webhook_question = Question("webhook_secrets", "Signing secret (whsec_...)")
+
+    def manual_steps(self, url: str) -> str:
+        return (
+            "In Stripe, go to Developers > Webhooks and add an endpoint, unless it has one with this address:\n"
+            f"  {url}\n"
+            f"Choose events on your account, and these ones: {', '.join(events.TYPES)}.\n"
+            "Then reveal the endpoint's signing secret."
+        )
+
+    def register(self, gateway: Stripe, url: str) -> dict[str, Any] | None:
+        # Saving a new secret changes this, so an endpoint that still bears it is one whose secret was never saved.
+        attempt = fingerprint(url, *gateway.secrets)
+        try:
+            found = _endpoints(gateway, url)
+            marks = {endpoint["id"]: (endpoint.get("metadata") or {}).get(_ATTEMPT) for endpoint in found}
+            useless = {name for name, mark in marks.items() if mark and (mark == attempt or not gateway.secrets)}
+            if kept := [endpoint for endpoint in found if endpoint["id"] not in useless]:
+                _mend(gateway, kept[0])
+                return {} if gateway.secrets else None  # Stripe tells a secret only once
+            created = _create(gateway, url, attempt)
+            for name in useless - {created["id"]}:
+                gateway.api.call("delete", f"webhook_endpoints/{name}")
+        except Forbidden:
+            return None
+        return {"webhook_secrets": list(dict.fromkeys((created["secret"], *gateway.secrets)))}
+
+    def check(self, gateway: Stripe, url: str | None, plugin: Callable[[str], Mapping[str, Any]]) -> Iterator[Finding]:
+        yield _permissions(gateway)
+        shop = plugin("stripe")  # holds the shop's secret keys: only these two values may be looked at
+        if shop.get("enabled") == "yes" and shop.get("testmode") in ("yes", "no"):
+            ours, theirs = _MODES[gateway.live], _MODES[shop["testmode"] == "no"]
+            if ours == theirs:
+                yield Finding("ok", f"The key and the shop's Stripe plugin are both in {ours} mode.")
+            else:
+                yield Finding(
+                    "fault",
+                    f"The key is for {ours} mode, but the shop's Stripe plugin is in {theirs} mode.",
+                    f"Use a {theirs} key, with a database of its own, or switch the plugin to {ours} mode.",
+                )
+        if url:
+            yield _endpoint(gateway, url)
+
+
+def _permissions(gateway: Stripe) -> Finding:
+    lacking = {}
+    for permission, (path, params) in READS.items():
+        if params and "Charges" in lacking:
+            continue  # it would fail for that reason alone
+        try:
+            gateway.api.call("get", path, limit=1, **params)
+        except Forbidden as refusal:
+            lacking[permission] = str(refusal).partition("permission")[2].rstrip(".")  # Stripe's own name for it
+    if lacking:
+        names = ", ".join(permission + code for permission, code in lacking.items())
+        return Finding("fault", f"The key may not read {names}.", f"In Stripe, edit it under {_KEYS} and choose Read.")
+    return Finding("ok", f"The {_MODES[gateway.live]} key can read all that is needed.")
+
+
+def _endpoints(gateway: Stripe, url: str) -> list[Json]:
+    return [found for found in gateway.api.items("webhook_endpoints") if found["url"].rstrip("/") == url]
+
+
+def _unsubscribed(endpoint: Json) -> list[str]:
+    chosen = endpoint["enabled_events"]
+    return [] if "*" in chosen else [kind for kind in events.TYPES if kind not in chosen]
+
+
+def _mend(gateway: Stripe, endpoint: Json) -> None:
+    if (lacking := _unsubscribed(endpoint)) or endpoint["status"] != "enabled":
+        chosen = [*endpoint["enabled_events"], *lacking]
+        gateway.api.call("post", f"webhook_endpoints/{endpoint['id']}", enabled_events=chosen, disabled=False)
+
+
+def _create(gateway: Stripe, url: str, attempt: str) -> Json:
+    """For a day Stripe repeats its answer to an idempotency key, even about an endpoint deleted since."""
+    fields = {"url": url, "enabled_events": list(events.TYPES), "description": "woo-sidecar"}
+    after = ""
+    for _ in range(_MOST_DELETED):
+        key = f"woo-sidecar-{fingerprint(attempt, after, *events.TYPES)}"
+        made = gateway.api.call(
+            "post", "webhook_endpoints", idempotency_key=key, metadata={_ATTEMPT: attempt}, **fields
+        )
+        if not (made and made.get("secret")):
+            break
+        if gateway.api.call("get", f"webhook_endpoints/{made['id']}"):
+            return made
+        after = made["id"]
+    raise Trouble("Stripe did not register the endpoint.")
+
+
+def _endpoint(gateway: Stripe, url: str) -> Finding:
+    if not gateway.receives:
+        return Finding("warning", "No webhook secret is set, so payments are found by polling only.", _AGAIN)
+    try:
+        found = _endpoints(gateway, url)
+    except Forbidden:
+        cure = "Give it Read on Webhook Endpoints, or look under Developers > Webhooks."
+        return Finding("warning", "The key may not list webhook endpoints, so ours was not checked.", cure)
+    enabled = [endpoint for endpoint in found if endpoint["status"] == "enabled"]
+    if not enabled:
+        return Finding("fault", f"Stripe has no {'enabled ' if found else ''}webhook endpoint for {url}.", _AGAIN)
+    if lacking := min(map(_unsubscribed, enabled), key=len):
+        return Finding("fault", f"The webhook endpoint does not get {', '.join(lacking)}.", _AGAIN)
+    if len(enabled) > 1:
+        cure = "Under Developers > Webhooks, delete those whose signing secret is not in the config."
+        return Finding("warning", f"Stripe has {len(enabled)} webhook endpoints for {url}.", cure)
+    return Finding("ok", "The webhook endpoint is enabled and gets all the events that are needed.")
+
+
+SETUP = StripeSetup()

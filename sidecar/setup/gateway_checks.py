@@ -1,0 +1,125 @@
+"""A gateway's keys and endpoint, the way in for its webhooks, and whether its payments fit the shop's orders."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import chain, islice
+from typing import Any
+
+import requests
+
+from sidecar import gateways
+from sidecar.config import Config
+from sidecar.engine import identity, order_index
+from sidecar.engine.availability import Down
+from sidecar.engine.context import STORE, Context
+from sidecar.engine.matchmaker import Matchmaker
+from sidecar.gateways.base import Finding, Gateway
+from sidecar.ledger import state
+from sidecar.rules.matching import Verdict
+from sidecar.rules.order import Order
+from sidecar.rules.trouble import Trouble
+from sidecar.setup.findings import fault
+from sidecar.setup.store_checks import in_the_clear
+from sidecar.store.client import Store
+from sidecar.wire import CONNECT_TIMEOUT, Wire
+
+_DAYS, _PAYMENTS, _ORDERS, _PAGES = 30, 20, 5, 3
+
+
+def webhook_url(config: Config, name: str) -> str | None:
+    return config.public_url and f"{config.public_url}/webhooks/{name}"
+
+
+def check(gateway: Gateway, store: Store | None, url: str | None) -> Iterator[Finding]:
+    def plugin(method: str) -> Mapping[str, Any]:
+        try:
+            return store.method_settings(method) if store else {}
+        except Trouble:  # the store's own checks say why
+            return {}
+
+    try:
+        yield from gateways.setup(gateway.name).check(gateway, url, plugin)
+    except Trouble as trouble:
+        yield fault(trouble, f"Check this machine's connection, or enter keys with `woo-sidecar init {gateway.name}`.")
+
+
+def way_in(gateway: Gateway, url: str | None, wire: Wire, *, started: bool) -> Iterator[Finding]:
+    """Asks for the webhook's address as the gateway would, but with a GET, which stores nothing."""
+    if not url:
+        if gateway.receives:
+            cure = "Run `woo-sidecar init webhooks`."
+            yield Finding("warning", "public_url is not set, so the webhook was not checked.", cure)
+        else:
+            yield Finding("ok", "No webhook is set up: payments are found by polling.")
+        return
+    if in_the_clear(url):
+        yield Finding("warning", "Webhooks and the dashboard travel unencrypted.", "Use https:// in public_url.")
+    try:
+        with wire.session() as session:
+            reply = session.get(url, timeout=(CONNECT_TIMEOUT, 15), allow_redirects=False)
+    except requests.RequestException:
+        answer = "cannot be reached from this machine"
+    else:
+        refusal = reply.status_code == 405 and b"events are delivered here" in reply.content
+        if refusal or (reply.status_code == 200 and _is_handshake(gateway, reply.content)):
+            yield Finding("ok", f"{url} reaches the sidecar.")
+            return
+        answer = f"answers with HTTP {reply.status_code}, and not as the sidecar does"
+    yield Finding(
+        "fault" if started else "warning",
+        f"{url} {answer}.",
+        "Start `woo-sidecar serve`, and have the web server pass public_url on to it without the prefix.",
+    )
+
+
+def _is_handshake(gateway: Gateway, body: bytes) -> bool:
+    try:
+        return body == gateway.handshake()
+    except Trouble:
+        return False
+
+
+def recent(ctx: Context, gateway: Gateway) -> Iterator[Finding]:
+    """Matches as the engine does, so `ctx` must be on a scratch copy of the database."""
+    try:
+        identity.confirm(ctx, STORE)
+        pages = list(islice(ctx.store.pages(), _PAGES))
+        order_index.store_pages(ctx, pages, deep=False)
+        with ctx.ledger.write() as db:
+            state.put(db, f"cursor:{STORE}", ctx.now())  # those pages are enough to catch up with
+        yield _payments_have_orders(ctx, gateway)
+        yield from _orders_have_payments(gateway, list(chain(*pages)))
+    except (Trouble, Down) as trouble:
+        yield fault(trouble, "Run `woo-sidecar doctor` again in a minute.")
+
+
+def _payments_have_orders(ctx: Context, gateway: Gateway) -> Finding:
+    listed = chain.from_iterable(islice(gateway.payments(ctx.now() - _DAYS * 86400, ctx.now() + 60), _PAGES))
+    payments = list(islice((payment for payment in listed if payment.held), _PAYMENTS))
+    if not payments:
+        cure = "Make a purchase, and run `woo-sidecar doctor` again."
+        return Finding("warning", f"No recent payment was found, in {_DAYS} days, to try matching on.", cure)
+    matches = Matchmaker(ctx, gateway, background=False).match(payments).values()
+    count = Counter(match.verdict for match in matches)
+    text = f"Recent payments that match an order: {count[Verdict.MATCHED]} of {len(payments)}."
+    if count[Verdict.UNMATCHED]:
+        example = next(match.reason for match in matches if match.verdict is Verdict.UNMATCHED)
+        return Finding("warning", f"{text} {example}", "`woo-sidecar reconcile --dry-run` lists all that disagrees.")
+    if not count[Verdict.MATCHED]:
+        return Finding(
+            "warning",
+            f"{text} About the first: {next(iter(matches)).reason}",
+            "Check that the key is for this shop's account. If the shop had another address, add it to store.aliases.",
+        )
+    return Finding("ok", text + (" The rest are not this shop's." if count[Verdict.FOREIGN] else ""))
+
+
+def _orders_have_payments(gateway: Gateway, orders: list[Order]) -> Iterator[Finding]:
+    marks = (gateway.marks(order) for order in orders if order.paid)
+    refs = list(islice((mark.lookups[0] for mark in marks if mark.owns and mark.lookups), _ORDERS))
+    if refs and not any(gateway.read(dict.fromkeys(refs, 0)).values()):
+        yield Finding(
+            "warning",
+            f"{gateway.title} knows none of the payments on the shop's newest paid orders, such as {refs[0]}.",
+            "Check that the key is for the account and mode that the shop uses.",
+        )
