@@ -1,6 +1,7 @@
 """Gathers the orders that a payment might belong to, and lets the rules choose."""
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
 
 from sidecar.engine import identity, order_index
 from sidecar.engine.availability import calling
@@ -27,10 +28,12 @@ class Matchmaker:
         if open_questions and not self._background:
             order_index.catch_up(self._ctx)
             self._fetch(open_questions)
-            for payment in open_questions:
-                if payment.held and payment.claim.site in self._sites and not self._is_matched(payment):
-                    self._search(payment)
+            if lost := [p for p in open_questions if p.held and self._claims_us(p) and not self._is_matched(p)]:
+                self._search(lost)
         return {payment.id: self._match(payment) for payment in unlinked}
+
+    def _claims_us(self, payment: Payment) -> bool:
+        return payment.claim.here or payment.claim.site in self._sites
 
     def _may_be_ours(self, payment: Payment) -> bool:
         claim = payment.claim
@@ -51,16 +54,18 @@ class Matchmaker:
         for payment in unlinked:
             ids = self._nominees(payment) - self._orders.keys()
             wanted |= ids
-            if payment.claim.site in self._sites or not (payment.claim.site or self._background):
+            if self._claims_us(payment) or not (payment.claim.site or self._background):
                 sure_of |= ids
         if wanted:
             with calling(self._ctx, STORE):
                 self._orders |= dict.fromkeys(wanted) | self._ctx.store.orders(wanted, sure_of=sure_of)
 
-    def _search(self, payment: Payment) -> None:
+    def _search(self, lost: Sequence[Payment]) -> None:
+        store, terms = self._ctx.store, (term for p in lost for term in (p.claim.number, *p.aliases[:1]) if term)
         with calling(self._ctx, STORE):
-            terms = filter(None, (payment.claim.number, *payment.aliases[:1]))
-            found = [order for term in terms for order in self._ctx.store.search(term)]
+            # On posts storage, an id that is saved on an old order does not count as a change to it.
+            found = [order for page in islice(store.pages(status="pending,failed"), 3) for order in page]
+            found += [order for term in terms for order in store.search(term)]
         with self._ctx.ledger.write() as db:
             for order in found:
                 order_index.add(self._ctx, db, order)

@@ -76,7 +76,8 @@ class Action(Struct, frozen=True, omit_defaults=True):
         return replace(
             memory,
             verified=self.verifies or memory.verified,
-            held=self.holds or memory.held,
+            held="" if self.kind == "release" else self.holds or memory.held,
+            hold_ended=self.kind == "release" or memory.hold_ended,
             unsaved=self.unsaved or memory.unsaved,
         )
 

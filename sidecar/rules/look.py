@@ -132,8 +132,10 @@ class Look:
             for other in self.facts.payments:
                 if other.state == "authorised" and other.gateway != payment.gateway:
                     return f"that could make a plugin capture or void {other.label}"
-        unpaid = not self.order.paid
-        return self.facts.marks[payment.gateway].obstacle if unpaid or kind == "link" else ""
+        if self.order.paid and kind != "link":
+            return ""
+        marks = self.facts.marks[payment.gateway]
+        return marks.obstacle or ("" if marks.owns else payment.obstacle)
 
     def decision(self) -> Decision:
         look_again, waiting = min(self._waits, default=(None, ""))

@@ -67,14 +67,13 @@ def _holds(payment: Payment, candidate: Candidate) -> bool:
 
 
 def _resembles(payment: Payment, candidate: Candidate) -> bool:
-    order = candidate.order
-    return (
-        not payment.claim.key_hash
-        and _numbers(payment, order)
-        and (payment.amount, payment.currency) == (order.total, order.currency)
-        and order.created_at <= payment.created_at + CLOCK_SLACK
-        and (candidate.marks.owns or order.status in ("pending", "failed"))
-    )
+    order, claim = candidate.order, payment.claim
+    if claim.key_hash or not _numbers(payment, order) or order.created_at > payment.created_at + CLOCK_SLACK:
+        return False
+    if claim.here:
+        return claim.number == order.number
+    same_sum = (payment.amount, payment.currency) == (order.total, order.currency)
+    return same_sum and (candidate.marks.owns or order.status in ("pending", "failed"))
 
 
 def match(payment: Payment, candidates: Sequence[Candidate], sites: Collection[str], confirmed: str = "") -> Match:
@@ -107,7 +106,7 @@ def match(payment: Payment, candidates: Sequence[Candidate], sites: Collection[s
             return Match(Verdict.MATCHED, f"A person confirmed that it belongs to order {order.number}.", order)
         text = f"{payment.label} names order {order.number}, but nothing on that order confirms it."
         return unmatched("unconfirmed", text, facts, patient=True)
-    if claim.site:
+    if claim.site or claim.here:
         return unmatched("no_order", f"{payment.label} was made on this shop, but fits no order.", patient=True)
     return Match(Verdict.FOREIGN, "It names no order of this shop, as with an invoice or a till.")
 

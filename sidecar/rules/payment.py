@@ -67,6 +67,7 @@ class Claim(Struct, frozen=True, omit_defaults=True):
     key_hash: str = ""
     signature: str = ""
     by_plugin: bool = False
+    here: bool = False  # it names no site, but the gateway takes it for this shop's
 
 
 class Payment(Struct, frozen=True, omit_defaults=True):
@@ -87,6 +88,7 @@ class Payment(Struct, frozen=True, omit_defaults=True):
     review: Literal["", "open", "closed"] = ""
     lapses_at: float | None = None
     saves_method: bool = False
+    obstacle: str = ""  # as Marks.obstacle, for an order that has moved on to another way to pay
     details: dict[str, str] = {}  # the adapter's own: ids and amounts to leave on the order
 
     @property

@@ -59,6 +59,20 @@ def test_a_checkout_session_in_the_buyers_currency_is_matched_by_the_id_on_the_o
     assert (order.status, order.completions, other.status, world.cases()) == ("processing", 1, "pending", [])
 
 
+def test_a_session_on_an_old_order_is_found_though_posts_storage_shows_no_change(world):
+    order = world.store.create_order()
+    world.reconcile()
+    world.wait(20 * DAY)
+    world.reconcile()
+    modified = order.modified
+    intent = world.plugin.checkout_session(order.id)
+    world.store.table.update(order, {"modified": modified})
+    world.stripe.pay(intent)
+    world.deliver()
+    world.wait(HOUR)
+    assert (order.status, world.cases()) == ("processing", [])
+
+
 def test_a_checkout_session_with_its_own_metadata_needs_no_plugin(world):
     order = world.store.create_order()
     session = world.stripe.create_session(2000, "eur", {"order_id": order.id, "order_key": order.key})
