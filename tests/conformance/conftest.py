@@ -28,7 +28,7 @@ class Shop(World):
         """The sidecar learns what happened, one way or the other, and the plugin's head start runs out."""
         for driver in self.drivers:
             self.tell(driver, driver.take_events())
-        if not self.webhooks:
+        if not (self.webhooks and all(driver.can("announces") for driver in self.drivers)):
             self.reconcile()
             if lag := max(gateway.listing_lag for gateway in self.ctx.gateways.values()):
                 self.wait(lag)

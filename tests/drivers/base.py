@@ -14,6 +14,7 @@ ABILITIES = {
     "rescue": "the sidecar completes an order that the plugin left unpaid; otherwise that is a case",
     "polling": "a payment is found though no delivery came and the order holds no id of it",
     "tells_shops_apart": "another shop's payment for the same order number is known as such, and raises no case",
+    "announces": "every change has a delivery; otherwise some are seen only by polling",
     "signed": "a delivery proves where it came from",
     "delayed": "a payment can be under way for days, and holds the order",
     "authorise": "a payment can be authorised, and captured or voided later; it holds the order",
