@@ -57,7 +57,7 @@ def give_up(db: Database, row: Row, error: str | None, now: float) -> None:
 
 def ask_whether_it_arrived(db: Database, row: Row, error: str | None, now: float) -> None:
     if error in (None, AWAITS_LOOK):
-        restored = row.created_at < state.get(db, "restored_at", 0) or row.tried_at is None
+        restored = row.tried_at is None or row.tried_at < state.get(db, "restored_at", 0)
         error = "The database was restored from a backup." if restored else "No answer from it was recorded."
     outbox.release(db, row, due_at=None, error=error)
     key = idempotency_key(orders.get(db, row.order_ref or 0), row.channel, row.key)

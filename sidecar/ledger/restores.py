@@ -49,7 +49,8 @@ def detect(db: Database, path: Path) -> bool:
 def doubt_unsent(db: Database) -> None:
     """What had not left when the copy was made may have left since."""
     db.execute(
-        """UPDATE actions SET unsure_at = coalesce(unsure_at, created_at), checked_at = NULL
+        """UPDATE actions SET unsure_at = coalesce(unsure_at, created_at), checked_at = NULL,
+               error = iif(state = 'queued', NULL, error)
            WHERE channel GLOB 'target:*' AND state IN ('queued', 'unknown', 'withheld', 'failed')"""
     )
     db.execute("UPDATE actions SET state = 'unknown' WHERE state = 'queued' AND channel != 'alert'")
