@@ -4,7 +4,7 @@ import re
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, SecretStr
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, SecretStr, ValidationInfo, field_validator
 from pydantic_core import from_json
 from pydantic_settings import NoDecode
 
@@ -12,11 +12,18 @@ from pydantic_settings import NoDecode
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False, hide_input_in_errors=True)
 
+    @field_validator("*", mode="before")
+    @classmethod
+    def _true_is_not_one(cls, value: object, info: ValidationInfo) -> object:
+        if isinstance(value, bool) and cls.model_fields[info.field_name or ""].annotation in (int, float):
+            raise ValueError("must be a number")
+        return value
+
 
 def _web_address(url: str) -> str:
     try:
         parts = urlsplit(url)
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.hostname.encode("idna")
+        usable = parts.scheme in ("http", "https") and bool((parts.hostname or "").encode("idna"))
         usable = usable and parts.port != 0 and url.isprintable() and " " not in url
     except ValueError:  # its message quotes the address, which can hold a password
         usable = False

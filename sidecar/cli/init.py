@@ -88,12 +88,14 @@ def command(
     if password is not None and len(password) < SHORTEST_PASSWORD:
         raise click.UsageError(f"The password needs {SHORTEST_PASSWORD} characters or more.")
     given = _given(flags, pairs)
+    alert_urls = given.pop("alerts.urls", None)  # held back until their test, since earlier steps save
     try:
         draft = Draft(click.get_current_context().obj or DEFAULT_CONFIG)
         steps = Steps(Dialogue(draft, given, asks=not no_input, force=force), Wire())
         # A flag brings its step along, so that nothing is saved unchecked.
         wanted = {*only, *(setting.partition(".")[0] for setting in given)}
-        wanted |= {step for step, flag in (("webhooks", "public_url" in given), ("password", password)) if flag}
+        others = {"webhooks": "public_url" in given, "alerts": alert_urls, "password": password}
+        wanted |= {step for step, flag in others.items() if flag}
         everything = not (only and draft.existed)
         _check_first(draft, {*STEPS} if everything else wanted)
         if everything or "store" in wanted:
@@ -112,7 +114,7 @@ def command(
             for name in names:
                 steps.register(name)
         if everything or "alerts" in wanted:
-            steps.alerts(test="alerts" in wanted or not draft.existed)
+            steps.alerts(alert_urls, test="alerts" in only or not draft.existed)
         if everything or "password" in wanted:
             steps.password(password)
     except config.ConfigError as error:

@@ -19,9 +19,14 @@ NONE = "none"
 class Dialogue:
     def __init__(self, draft: Draft, given: dict[str, Any], *, asks: bool, force: bool = False) -> None:
         self.draft, self.asks, self._force = draft, asks, force
-        self._answered = set(given)
+        self._answered: set[str] = set()
         for setting, value in given.items():
-            self.put(setting, value)
+            self.answer(setting, value)
+
+    def answer(self, setting: str, value: Any) -> None:
+        """Answers the next question about this setting beforehand."""
+        self._answered.add(setting)
+        self.put(setting, value)
 
     def heading(self, title: str, advice: str = "") -> None:
         click.secho(f"\n{title}", bold=True)

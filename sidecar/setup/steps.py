@@ -136,9 +136,11 @@ class Steps:
             show(Finding("ok", f"{setup.title} sends its events to {url}."))
         self.save()  # at once: a provider may tell a secret only once
 
-    def alerts(self, *, test: bool) -> None:
+    def alerts(self, given: str | None, *, test: bool) -> None:
         self._talk.heading("Alerts", _ALERTS if self._talk.asks else "")
         before = self._draft.get("alerts.urls")
+        if given:
+            self._talk.answer("alerts.urls", given)
 
         def attempt() -> Iterator[Finding]:
             self._talk.ask("alerts.urls", "Addresses", secret=True)
