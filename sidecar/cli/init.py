@@ -110,9 +110,9 @@ def command(
         steps.save()
         if everything or "webhooks" in wanted:
             steps.webhooks()
-        elif draft.get("public_url"):
+        else:
             for name in names:
-                steps.register(name)
+                steps.subscribe(name)
         if everything or "alerts" in wanted:
             steps.alerts(alert_urls, test="alerts" in only or not draft.existed)
         if everything or "password" in wanted:

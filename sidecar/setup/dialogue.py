@@ -28,6 +28,9 @@ class Dialogue:
         self._answered.add(setting)
         self.put(setting, value)
 
+    def answered(self, setting: str) -> bool:
+        return setting in self._answered or self.draft.from_environment(setting)
+
     def heading(self, title: str, advice: str = "") -> None:
         click.secho(f"\n{title}", bold=True)
         if advice:
@@ -66,7 +69,8 @@ class Dialogue:
 
     def ask(self, setting: str, text: str, *, secret: bool = False, suggestion: str = "") -> None:
         """Until the answer is valid. Enter keeps what is there."""
-        settled = setting in self._answered or self.draft.from_environment(setting)
+        settled, field = self.answered(setting), config.settings_of(config.model())[setting]
+        suggestion = suggestion or (str(field.default) if isinstance(field.default, str | bool) else "")
         self._answered.discard(setting)
         while True:
             before = self.draft.get(setting)
@@ -75,7 +79,7 @@ class Dialogue:
                 keeps = " [Enter keeps it]" if secret and before else ""
                 if answer := self.prompt(text + keeps, shown, secret=secret):
                     self.put(setting, answer)
-            missing = self.draft.get(setting) is None and config.settings_of(config.model())[setting].is_required()
+            missing = self.draft.get(setting) is None and field.is_required()
             if not (problem := f"{setting} is missing." if missing else self.draft.problem(setting)):
                 return
             if not self.asks or self.draft.from_environment(setting):

@@ -102,17 +102,31 @@ class Steps:
             f"With `{NONE}`, it gets no webhooks and finds payments by polling.",
         )
         suggestion = NONE if self._draft.existed else f"{self._store().url}/sidecar"
+        polled = not self._draft.get("public_url")
         self._talk.ask("public_url", "Public address", suggestion=suggestion)
+        for name in self._draft.parse().gateways:
+            if polled and self._draft.get("public_url"):
+                self._switch_webhooks(name, on=True)
+            self.subscribe(name)
+
+    def _switch_webhooks(self, name: str, *, on: bool) -> None:
+        """A gateway whose webhooks need no secret has a setting that says whether to expect them."""
+        if "webhooks" in gateways.settings(name).model_fields and not self._talk.answered(f"{name}.webhooks"):
+            self._talk.put(f"{name}.webhooks", None if on else False)
+
+    def subscribe(self, name: str) -> None:
+        if self._draft.get("public_url"):
+            self.save()
+            self.register(name)
+            return
+        if self._draft.get(f"{name}.webhooks") is None:
+            self._switch_webhooks(name, on=False)
         self.save()
-        settings = self._draft.parse()
-        for name, section in settings.gateways.items():
-            if settings.public_url:
-                self.register(name)
-            elif (gateway := gateways.connect(name, section, self._wire)).receives:
-                cure = f"For polling only, take the webhook's settings out of [{name}], or their silence is an alert."
-                show(Finding("warning", f"Webhooks from {gateway.title} are still expected.", cure))
-            else:
-                show(Finding("ok", f"{gateway.title} payments will be found by polling."))
+        if (gateway := gateways.connect(name, self._draft.parse().gateways[name], self._wire)).receives:
+            cure = f"For polling only, take the webhook's settings out of [{name}], or their silence is an alert."
+            show(Finding("warning", f"Webhooks from {gateway.title} are still expected.", cure))
+        else:
+            show(Finding("ok", f"{gateway.title} payments will be found by polling."))
 
     def register(self, name: str) -> None:
         setup, settings = gateways.setup(name), self._draft.parse()
