@@ -1,11 +1,50 @@
 """The Flask app: each module with a `blueprint(service)` adds its pages."""
 
-from flask import Flask
+import sqlite3
+
+import structlog
+from flask import Flask, Response, make_response, render_template, request
+from werkzeug.exceptions import HTTPException, ServiceUnavailable
 
 from sidecar.engine.service import Service
+from sidecar.web import dashboard, health, metrics, returns
+
+log = structlog.get_logger()
+LARGEST_FORM = 64 * 1024
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+    "X-Robots-Tag": "noindex, nofollow",
+}
 
 
 def create_app(service: Service) -> Flask:
-    app = Flask(__name__)
-    app.add_url_rule("/healthz", "healthz", lambda: {"ok": True})
+    app = Flask(__name__, static_folder=None)
+    app.config["MAX_CONTENT_LENGTH"] = LARGEST_FORM
+    app.url_map.merge_slashes = app.url_map.redirect_defaults = False  # their redirects would lose a proxy's prefix
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    for module in (dashboard, health, metrics, returns):
+        app.register_blueprint(module.blueprint(service))
+
+    @app.after_request
+    def protect(response: Response) -> Response:
+        for name, value in _HEADERS.items():
+            response.headers.setdefault(name, value)
+        return response
+
+    @app.errorhandler(HTTPException)
+    def refuse(error: HTTPException) -> Response:
+        return make_response(render_template("error.html", error=error), error.code, error.get_headers(request.environ))
+
+    @app.errorhandler(sqlite3.OperationalError)
+    def unavailable(error: sqlite3.OperationalError) -> Response:
+        log.error("page_failed", exc_info=error)
+        return refuse(ServiceUnavailable("The database cannot be used just now. `woo-sidecar doctor` says why."))
+
     return app

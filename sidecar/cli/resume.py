@@ -1,0 +1,35 @@
+import sys
+
+import click
+
+from sidecar.cli.common import CannotRun
+from sidecar.cli.reading import acting, json_option, print_json, say
+from sidecar.ledger import state
+from sidecar.views import words
+
+_ANSWERS = click.Choice(["send", "skip"])
+
+
+@click.command("resume")
+@click.option("--deliveries", type=_ANSWERS, help="What to do with deliveries to targets that piled up.")
+@json_option
+def command(deliveries: str | None, as_json: bool) -> None:
+    """End a pause."""
+    from sidecar.engine import commands
+
+    with acting() as ctx:
+        paused = bool(state.get(ctx.ledger.read(), "paused"))
+        waiting = commands.waiting_deliveries(ctx) if paused else []
+        if waiting and not deliveries:
+            question = words.piled_up(row.channel for row in waiting)
+            if as_json or not sys.stdin.isatty():
+                raise CannotRun(f"{question} Still paused: add --deliveries send or --deliveries skip.")
+            deliveries = click.prompt(f"{question}\nSend them or skip them?", type=_ANSWERS)
+        commands.resume(ctx, skip_deliveries=deliveries == "skip")
+    skipped = sum(row.state == "queued" for row in waiting) if deliveries == "skip" else 0
+    if as_json:
+        print_json({"paused": False, "was_paused": paused, "skipped": skipped})
+        return
+    say(words.RESUMED if paused else "It was not paused.")
+    if skipped:
+        say(f"Skipped {words.plural(skipped, 'delivery', 'deliveries')}.")

@@ -1,0 +1,53 @@
+import time
+
+import click
+
+from sidecar.cli.reading import heading, json_option, print_case, print_json, reading, say
+from sidecar.views import status, words
+
+_COLOURS = {"right": "green", "attention": "yellow", "unsure": "yellow", "paused": "cyan"}
+
+
+def _sum(found: status.Sum) -> str:
+    value = " and ".join(f"{amount} {currency}" for currency, amount in found.value.items())
+    return words.plural(found.orders, "order") + (f", {value}" if value else "")
+
+
+@click.command("status")
+@json_option
+def command(as_json: bool) -> None:
+    """Say whether the money is right, and what needs you."""
+    with reading() as (config, db):
+        found = status.status(config, db, time.time())
+    if as_json:
+        print_json(found)
+        return
+    say(f"{found.shop}: {found.headline}", bold=True, fg=_COLOURS[found.verdict])
+    say(found.detail)
+    if found.paused_at:
+        say(f"Paused since {words.moment(found.paused_at)}. {words.PAUSED}", fg="cyan")
+    if found.cases:
+        heading("Needs attention")
+        for case in found.cases:
+            print_case(case)
+        if found.counts["open_cases"] > len(found.cases):
+            say("  `woo-sidecar cases` lists the rest.")
+    if found.actions:
+        heading("What would be done" if found.paused_at else "Being done")
+        for action in found.actions:
+            amount = words.money(action.amount, action.currency)
+            say(f"  Order {action.order_number}, {amount}: {action.text} {action.error or ''}")
+        if found.counts["actions"] > len(found.actions):
+            say("  The dashboard lists the rest.")
+    heading("Health")
+    for check in found.health:
+        say(f"  {'ok     ' if check.ok else 'PROBLEM'}  {check.text}", fg=None if check.ok else "red")
+    say(f"  {'ok     ' if found.guard.present else 'note   '}  {found.guard.text}")
+    heading("In progress")
+    for name in ("waiting", "retrying", "actions"):
+        say(f"  {status.COUNTS[name]:<20}{words.number(found.counts[name])}")
+    heading(f"In {status.RECENT_DAYS} days")
+    say(f"  {'Rescued':<20}{_sum(found.rescued)}")
+    say(f"  {'Paid':<20}{_sum(found.paid)}")
+    for name in ("unmatched", "foreign", "ignored"):
+        say(f"  {status.COUNTS[name]:<20}{words.number(found.counts[name])}")

@@ -1,0 +1,38 @@
+"""Two ordinary weeks, lived through quickly by the real engine, so that the dashboard has a past."""
+
+import random
+
+from sidecar.demo.stage import Stage
+from sidecar.engine.reconciler import Reconciler
+
+DAY = 86400
+# Each day's orders, and in how many of them the shop's plugin never heard of the payment.
+DAYS = ((3, 0), (4, 1), (5, 0), (3, 0), (6, 2), (7, 1), (4, 0), (3, 0), (5, 1), (4, 0), (6, 0), (8, 3), (5, 1))
+FIRST_ORDER = 1001
+
+
+def live_through(stage: Stage) -> None:
+    rng, store, plugin = random.Random(7), stage.store, stage.plugin
+    stage.behind = len(DAYS) * DAY
+    stage.engine.begin()
+    for day, (orders, missed) in enumerate(DAYS):
+        stage.behind = (len(DAYS) - day) * DAY
+        for number in range(orders):
+            order = store.create_order(
+                f"{rng.randrange(18, 140)}.{rng.choice((0, 50, 90)):02}", id=None if store.orders else FIRST_ORDER
+            )
+            if number < missed:
+                stage.stripe.pay(plugin.checkout(order.id))
+            else:
+                plugin.buy(order.id)
+        if day % 5 == 4:  # an invoice on the same account, which is none of the shop's business
+            stage.stripe.pay(stage.stripe.create_payment(rng.randrange(200, 900) * 100, "eur", {}))
+        for event in stage.stripe.take_events():
+            if event["type"] == "payment_intent.succeeded":
+                stage.post(event)
+        stage.engine.drain()
+        stage.behind -= 5  # past the plugin's turn
+        stage.engine.drain()
+    stage.behind = 0
+    Reconciler(stage.engine.ctx).scheduled()
+    stage.engine.drain()

@@ -1,0 +1,270 @@
+"""What the dashboard and the commands list and count. Each query reads a bounded stretch of an index."""
+
+import contextlib
+import math
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from sidecar.ledger import database, migrations
+from sidecar.ledger.database import Database, Unusable
+from sidecar.ledger.outbox import WAITING
+from sidecar.ledger.rows import IN, column, fetch, listed
+
+T = TypeVar("T")
+PAGE = 25
+MOST_COUNTED = 1000
+LARGEST_ID = 2**63 - 1
+Mark = tuple[float, int]  # a row's place in a list: its sort value and its rowid
+
+
+@contextlib.contextmanager
+def existing(path: Path) -> Iterator[Database]:
+    """The database for reading only. It is neither created nor migrated."""
+    if not path.exists():
+        raise Unusable(f"There is no database at {path} yet. `woo-sidecar serve` or `woo-sidecar reconcile` makes it.")
+    with contextlib.closing(database.connect(path, "ro")) as db:
+        try:
+            migrations.check(db, path)
+            if migrations.version(db) < migrations.current():
+                raise Unusable("it is in an older format. `woo-sidecar serve` or `woo-sidecar reconcile` upgrades it")
+        except Unusable as error:
+            raise Unusable(f"Cannot use the database {path}: {error}.") from None
+        yield db
+
+
+def write_mark(mark: Mark | None) -> str | None:
+    return f"{mark[0]}_{mark[1]}" if mark else None
+
+
+def read_mark(text: str) -> Mark:
+    value, _, rowid = text.partition("_")
+    if not (rowid.isdecimal() and int(rowid) < LARGEST_ID and math.isfinite(float(value))):
+        raise ValueError("that is not a page of this list")
+    return float(value), int(rowid)
+
+
+class Page(Struct, Generic[T], frozen=True):
+    rows: list[T]
+    next: Mark | None
+
+
+class Listing(Struct, Generic[T], frozen=True):
+    """Rows of a table, called `t`, in the order of an index. A late page costs no more than the first."""
+
+    kind: type[T]
+    table: str
+    where: str
+    by: str
+    columns: str = "t.*, o.id AS order_id, o.number AS order_number"
+    joins: str = "LEFT JOIN orders o ON o.ref = t.order_ref"
+    rising: bool = False
+
+    def page(self, db: Database, *parameters: Any, after: Mark | None = None, size: int = PAGE) -> Page[T]:
+        beyond, direction, start = (">", "", -math.inf) if self.rising else ("<", "DESC", math.inf)
+        sql = f"""SELECT {self.by}, t.rowid, {self.columns} FROM {self.table} t {self.joins}
+                  WHERE {self.where} AND {self.by} {beyond}= ? AND ({self.by}, t.rowid) {beyond} (?, ?)
+                  ORDER BY {self.by} {direction}, t.rowid {direction} LIMIT ?"""
+        value, rowid = after or (start, 0)
+        cursor = db.execute(sql, [*parameters, value, value, rowid, size + 1])
+        names, found = [name for name, *_ in cursor.description][2:], cursor.fetchall()
+        rows = [dict(zip(names, row[2:], strict=True)) for row in found[:size]]
+        more = found[size - 1][:2] if len(found) > size else None
+        return Page([msgspec.convert(row, self.kind, strict=False) for row in rows], more)
+
+    def every(self, db: Database, *parameters: Any, after: Mark | None = None) -> Iterator[T]:
+        """In short reads, so that a slow reader does not hold the write-ahead log open."""
+        while True:
+            page = self.page(db, *parameters, after=after, size=500)
+            yield from page.rows
+            if not (after := page.next):
+                return
+
+    def count(self, db: Database, *parameters: Any, since: float = -math.inf, most: int = MOST_COUNTED) -> int:
+        rows = f"SELECT 1 FROM {self.table} t WHERE {self.where} AND {self.by} >= ? LIMIT ?"
+        return int(column(db, f"SELECT count(*) FROM ({rows})", *parameters, since, most)[0])
+
+
+class CaseRow(Struct, frozen=True):
+    id: int
+    kind: str
+    state: str
+    order_ref: int | None
+    order_id: int | None
+    order_number: str | None
+    payment: str
+    text: str
+    facts: str
+    amount: Decimal | None
+    currency: str
+    deadline: datetime | None
+    choice: str
+    note: str
+    opened_at: datetime
+    closed_at: datetime | None
+
+
+class OrderRow(Struct, frozen=True):
+    ref: int
+    id: int
+    number: str
+    status: str
+    total: Decimal
+    currency: str
+    paid_at: datetime | None
+    gone: bool
+    reason: str
+    looked_at: datetime
+
+
+class PaymentRow(Struct, frozen=True):
+    gateway: str
+    id: str
+    verdict: str
+    reason: str
+    state: str
+    amount: Decimal
+    currency: str
+    changed_at: datetime
+
+
+class EventRow(Struct, frozen=True):
+    gateway: str
+    id: str
+    type: str
+    mode: str
+    account: str
+    deliveries: int
+    ignored: str | None
+    received_at: datetime
+
+
+class WorkRow(Struct, frozen=True):
+    queue: str
+    ref: str
+    order_ref: int | None
+    order_number: str | None
+    due_at: datetime | None
+    attempts: int
+    error: str | None
+
+
+class ActionRow(Struct, frozen=True):
+    id: int
+    channel: str
+    kind: str
+    state: str
+    order_ref: int | None
+    order_id: int | None
+    order_number: str | None
+    amount: Decimal | None
+    currency: str | None
+    due_at: datetime | None
+    attempts: int
+    error: str | None
+    created_at: datetime
+
+
+class HistoryRow(Struct, frozen=True):
+    at: datetime
+    kind: str
+    text: str
+    order_ref: int | None
+    order_id: int | None
+    order_number: str | None
+    action: str | None
+    amount: Decimal | None
+    currency: str | None
+    payment: str | None
+
+
+def _history(where: str, by: str, *, rising: bool = False) -> Listing[HistoryRow]:
+    columns = """t.*, o.id AS order_id, o.number AS order_number, a.kind AS action, a.amount, a.currency,
+                 iif(a.channel = 'store' AND json_valid(a.body), json_extract(a.body, '$.payment'), NULL) AS payment"""
+    joins = "LEFT JOIN orders o ON o.ref = t.order_ref LEFT JOIN actions a ON a.id = t.action_id"
+    return Listing(HistoryRow, "history", where, by, columns, joins, rising)
+
+
+def _work(where: str, by: str) -> Listing[WorkRow]:
+    joins = """LEFT JOIN orders o ON o.ref = iif(t.queue = 'order',
+                   (SELECT max(ref) FROM orders WHERE id = CAST(t.ref AS INT)),
+                   (SELECT order_ref FROM payments p WHERE (p.gateway, p.id) = (t.queue, t.ref)))"""
+    return Listing(WorkRow, "work", where, by, "t.*, o.ref AS order_ref, o.number AS order_number", joins, rising=True)
+
+
+CASES = Listing(CaseRow, "cases", "t.state = ?", "t.opened_at")
+ORDERS = Listing(OrderRow, "orders", "true", "t.ref", "t.*", "")
+PAYMENTS = Listing(PaymentRow, "payments", "t.verdict = ?", "t.changed_at", "t.*", "")
+IGNORED = Listing(EventRow, "events", "t.ignored IN ('other_mode', 'other_account')", "t.received_at", "t.*", "")
+WORK = _work(f"t.queue {IN} AND t.background IN (0, 1)", "t.due_at")
+RETRYING = _work("t.error IS NOT NULL", "t.since")
+# An action with no due time waits for a person, and is listed as a case.
+ACTIONS = Listing(ActionRow, "actions", f"t.channel {IN} AND t.{WAITING}", "t.due_at", rising=True)
+CHANGES = _history("t.kind = 'change'", "t.at")
+CHANGES_BEFORE = _history("t.kind = 'change' AND t.at < ?", "t.at", rising=True)
+HISTORY = _history("t.order_ref IS ?", "t.id")
+
+
+class Total(Struct, frozen=True):
+    day: int
+    what: str
+    currency: str
+    orders: int
+    thousandths: int
+
+
+def totals(db: Database, first_day: int, last_day: int) -> list[Total]:
+    return fetch(db, Total, "SELECT * FROM totals WHERE day BETWEEN ? AND ?", first_day, last_day)
+
+
+def _where(db: Database, listing: Listing[T], where: str, *parameters: Any, size: int = 200) -> list[T]:
+    # The plus keeps the planner on the index that `where` is meant for.
+    return msgspec.structs.replace(listing, where=where, by=f"+{listing.by}").page(db, *parameters, size=size).rows
+
+
+def case(db: Database, case_id: int) -> CaseRow | None:
+    return next(iter(_where(db, CASES, "t.id = ?", case_id)), None)
+
+
+def order(db: Database, ref: int) -> OrderRow | None:
+    return next(iter(_where(db, ORDERS, "t.ref = ?", ref)), None)
+
+
+def cases_of(db: Database, order_ref: int) -> list[CaseRow]:
+    return _where(db, CASES, "t.order_ref = ?", order_ref)
+
+
+def cases_about(db: Database, payment: PaymentRow) -> list[CaseRow]:
+    return _where(db, CASES, "t.subject = ?", f"payment:{payment.gateway}:{payment.id}")
+
+
+def actions_of(db: Database, order_ref: int) -> list[ActionRow]:
+    return _where(db, ACTIONS, f"t.order_ref = ? AND +t.{WAITING}", order_ref)
+
+
+def events_about(db: Database, refs: Iterable[str]) -> list[EventRow]:
+    return _where(db, IGNORED, f"t.ref {IN} AND t.ref != ''", listed(refs))
+
+
+def work_on(db: Database, queue: str, ref: str) -> list[WorkRow]:
+    return _where(db, RETRYING, "t.queue = ? AND t.ref = ?", queue, ref)
+
+
+def orders_called(db: Database, text: str) -> list[OrderRow]:
+    """By number, by id, or by any id of a payment that the order has or holds. The number counts first."""
+    refs = """SELECT ref FROM orders WHERE number = ?1
+              UNION SELECT ref FROM orders WHERE id = ?1
+              UNION SELECT o.ref FROM order_refs r JOIN orders o ON o.id = r.order_id WHERE r.ref = ?1
+              UNION SELECT order_ref FROM payment_refs r JOIN payments p
+                    ON (p.gateway, p.id) = (r.gateway, r.payment_id) WHERE r.ref = ?1"""
+    return sorted(_where(db, ORDERS, f"t.ref IN ({refs})", text, size=PAGE), key=lambda row: row.number != text)
+
+
+def payments_without_order(db: Database, text: str) -> list[PaymentRow]:
+    known_as = "(t.gateway, t.id) IN (SELECT gateway, payment_id FROM payment_refs WHERE ref = ?)"
+    return _where(db, PAYMENTS, f"{known_as} AND t.order_ref IS NULL", text, size=PAGE)

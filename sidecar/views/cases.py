@@ -1,0 +1,38 @@
+"""Cases, with what a person can do about each."""
+
+from msgspec.structs import asdict
+
+from sidecar.ledger.reports import CaseRow
+from sidecar.rules.cases import CHOICES, KINDS
+
+STATES = ("open", "dismissed", "closed")
+LABELS = {**CHOICES, "recheck": "Recheck", "dismiss": "Dismiss"}
+
+
+class Case(CaseRow, frozen=True):
+    title: str
+    advice: str
+    actions: tuple[str, ...]
+
+
+def explain(row: CaseRow) -> Case:
+    kind = KINDS[row.kind]
+    actions = {"open": (*kind.choices, "recheck", "dismiss"), "dismissed": (*kind.choices, "recheck"), "closed": ()}
+    return Case(**asdict(row), title=kind.title, advice=kind.advice, actions=actions[row.state])
+
+
+def again(row: CaseRow) -> str:
+    """The action by which this case is tried again."""
+    return "retry" if "retry" in KINDS[row.kind].choices else "recheck"
+
+
+def receipt(choice: str, *, paused: bool) -> str:
+    """What becomes of a choice that has been recorded."""
+    if choice == "dismiss":
+        return "Dismissed. It comes back only if the facts change."
+    if choice == "sent":
+        return "Recorded as sent."
+    if choice == "recheck":
+        return "It will be checked again with the gateway and the store."
+    then = "once you resume" if paused else "next"
+    return f"Recorded: {LABELS[choice].lower()}. It is checked against fresh facts and carried out {then}."

@@ -1,0 +1,178 @@
+"""The answer to "is my money right?"."""
+
+from collections.abc import Sequence
+from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from sidecar.config import Config
+from sidecar.engine import health
+from sidecar.ledger import outages, outbox, reports, state, work
+from sidecar.ledger.database import Database
+from sidecar.ledger.reports import MOST_COUNTED, ActionRow, Total
+from sidecar.ledger.rows import listed
+from sidecar.rules.money import plain
+from sidecar.views import cases, words
+
+DAY = 86400
+RECENT_DAYS = 30
+CHART_DAYS = 14
+SHOWN = 5
+Verdict = Literal["right", "attention", "unsure", "paused"]
+COUNTS = {
+    "open_cases": "Open cases",
+    "waiting": "Checks to come",
+    "retrying": "Being retried",
+    "actions": "Actions waiting",
+    "unmatched": "Unmatched payments",
+    "foreign": "Foreign payments",
+    "ignored": "Ignored events",
+}
+
+
+class Outage(Struct, frozen=True):
+    service: str
+    cause: str
+    since: datetime
+
+
+class Check(Struct, frozen=True):
+    name: str
+    ok: bool
+    text: str
+
+
+class Guard(Struct, frozen=True):
+    present: bool | None  # None until the store has answered
+    text: str
+
+
+class Sum(Struct, frozen=True):
+    orders: int
+    value: dict[str, str]  # by currency, the most used first
+
+
+class Day(Struct, frozen=True):
+    day: date
+    paid: int
+    rescued: int
+
+
+class Planned(ActionRow, frozen=True):
+    text: str
+
+
+class Status(Struct, frozen=True):
+    shop: str
+    verdict: Verdict
+    headline: str
+    detail: str
+    paused_at: datetime | None
+    reconciled_at: datetime | None
+    counts: dict[str, int]  # each stops at MOST_COUNTED
+    capped: list[str]  # those that did
+    cases: list[cases.Case]
+    actions: list[Planned]
+    outages: list[Outage]
+    health: list[Check]
+    guard: Guard
+    paid: Sum
+    rescued: Sum
+    days: list[Day]
+
+
+def queues(config: Config) -> str:
+    return listed((work.ORDERS, *config.gateways))
+
+
+def channels(config: Config) -> str:
+    """Where actions that the owner would notice go. Notes and alerts only tell of those."""
+    return listed((outbox.STORE, *(outbox.TARGET + name for name in config.targets)))
+
+
+def _time(db: Database, key: str) -> datetime | None:
+    return datetime.fromtimestamp(at, UTC) if (at := state.get(db, key)) else None
+
+
+def _guard(header: str | None) -> Guard:
+    if header is None:
+        return Guard(None, "Not yet known whether the guard is installed.")
+    if not header:
+        return Guard(
+            False,
+            "The guard is not installed, so a plugin that completes an order in the same instant could process it "
+            "twice. `woo-sidecar guard` gives you the file.",
+        )
+    if "locks=no" in header:
+        return Guard(False, "The guard is installed, but the shop's database gives it no locks. Ask your host why.")
+    return Guard(True, "The guard is installed in WordPress.")
+
+
+def _sum(totals: list[Total], what: str) -> Sum:
+    rows, sums = [total for total in totals if total.what == what], {}
+    for currency in {row.currency for row in rows}:
+        own = [row for row in rows if row.currency == currency]
+        sums[currency] = (sum(row.orders for row in own), Decimal(sum(row.thousandths for row in own)) / 1000)
+    ranked = sorted(sums, key=lambda currency: (-sums[currency][0], currency))
+    return Sum(sum(row.orders for row in rows), {currency: plain(sums[currency][1], currency) for currency in ranked})
+
+
+def _day(totals: list[Total], day: int) -> Day:
+    paid, rescued = (sum(t.orders for t in totals if t.day == day and t.what == what) for what in ("paid", "rescued"))
+    return Day(date(1970, 1, 1) + timedelta(day), max(paid, rescued), rescued)
+
+
+def _answer(counts: dict[str, int], *, paused: bool, healthy: bool, compared: bool) -> tuple[Verdict, str, str]:
+    if count := counts["open_cases"]:
+        headline = "1 case needs you" if count == 1 else f"{words.number(count)} cases need you"
+        return "attention", headline, "The sidecar does not guess about money. Each case says what to do."
+    if not compared:
+        return "unsure", "Not known yet", "The first comparison of your orders with their payments has not finished."
+    if not healthy:
+        return "unsure", "Cannot be sure right now", "No case is open, but something under Health needs a look."
+    if paused:
+        return "paused", "Watching, and changing nothing", "No case is open. What would be done waits until you resume."
+    if counts["actions"] or counts["retrying"]:
+        return "right", "Nothing needs you", "Some orders are still being put right, which happens by itself."
+    return "right", "Nothing needs you", "No disagreement between your orders and their payments is open."
+
+
+def status(config: Config, db: Database, now: float, faults: Sequence[health.Check] = ()) -> Status:
+    """`faults` are what only the running service can know of itself."""
+    today, recent = int(now // DAY), now - RECENT_DAYS * DAY
+    paused_at, reconciled_at = _time(db, "paused"), _time(db, "reconciled_at")
+    counts = {
+        "open_cases": reports.CASES.count(db, "open"),
+        "waiting": reports.WORK.count(db, queues(config)),
+        "retrying": reports.RETRYING.count(db),
+        "actions": reports.ACTIONS.count(db, channels(config)),
+        "unmatched": reports.PAYMENTS.count(db, "unmatched", since=recent),
+        "foreign": reports.PAYMENTS.count(db, "foreign", since=recent),
+        "ignored": reports.IGNORED.count(db, since=recent),
+    }
+    down = [Outage(o.service, o.cause, datetime.fromtimestamp(o.since, UTC)) for o in outages.current(db).values()]
+    checks = [*faults, *health.report(config, db, now)]
+    healthy = not down and all(check.ok for check in checks)
+    totals = reports.totals(db, today - RECENT_DAYS + 1, today)
+    return Status(
+        config.store.url,
+        *_answer(counts, paused=bool(paused_at), healthy=healthy, compared=bool(reconciled_at)),
+        paused_at=paused_at,
+        reconciled_at=reconciled_at,
+        counts=counts,
+        capped=[name for name, count in counts.items() if count == MOST_COUNTED],
+        cases=[*map(cases.explain, reports.CASES.page(db, "open", size=SHOWN).rows)],
+        actions=[
+            Planned(**asdict(row), text=words.action(row, paused=bool(paused_at)))
+            for row in reports.ACTIONS.page(db, channels(config), size=SHOWN).rows
+        ],
+        outages=down,
+        health=[Check(check.name, check.ok, check.text) for check in checks],
+        guard=_guard(state.get(db, "guard")),
+        paid=_sum(totals, "paid"),
+        rescued=_sum(totals, "rescued"),
+        days=[_day(totals, day) for day in range(today - CHART_DAYS + 1, today + 1)],
+    )

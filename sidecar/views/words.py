@@ -1,0 +1,112 @@
+"""Rows in a shop owner's words."""
+
+from collections import Counter
+from collections.abc import Iterable
+from datetime import datetime
+from decimal import Decimal
+
+from sidecar.ledger import outbox, work
+from sidecar.ledger.reports import MOST_COUNTED, ActionRow, EventRow, WorkRow
+from sidecar.rules.facts import VERBS
+from sidecar.rules.money import show
+
+SOURCES = {
+    "event": "Event",
+    "gateway": "Gateway",
+    "store": "Store",
+    "decision": "Decision",
+    "attempt": "Attempt",
+    "change": "Change",
+    "delivery": "Delivery",
+    "case": "Case",
+    "person": "You",
+}
+PAUSED = "Events are still received and checked, but no order is changed and nothing is sent to a target."
+RESUMED = "Resumed. Everything that waited is decided again on fresh facts."
+NOT_FOUND = (
+    "The sidecar knows an order once it has a payment at one of your gateways. "
+    "Give the whole order number or payment id."
+)
+
+
+def number(count: int, most: int = MOST_COUNTED) -> str:
+    """A count that stopped at `most` says so."""
+    return f"{count:,}{'+' if count == most else ''}"
+
+
+def plural(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def money(amount: Decimal | None, currency: str | None) -> str:
+    return "" if amount is None or not currency else show(amount, currency)
+
+
+def moment(at: datetime) -> str:
+    return f"{at.day} {at:%b %Y, %H:%M:%S} UTC"
+
+
+def relative(at: datetime, now: datetime) -> str:
+    seconds = (now - at).total_seconds()
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if abs(seconds) >= length:
+            span = plural(round(abs(seconds) / length), unit)
+            return f"{span} ago" if seconds > 0 else f"in {span}"
+    return "just now" if seconds >= 0 else "in a moment"
+
+
+def action(row: ActionRow, *, paused: bool) -> str:
+    if row.channel == outbox.ALERT:
+        return "Will send an alert."
+    if row.channel == outbox.STORE:
+        what = VERBS[row.kind][0]
+    elif row.channel == outbox.NOTE:
+        what = "add a private note to the order"
+    else:
+        what = f"send {row.kind} to {row.channel.removeprefix(outbox.TARGET)}"
+    if row.state == "unknown":
+        return f"Tried to {what}, and has yet to confirm it."
+    return f"{'Would' if paused else 'Will'} {what}."
+
+
+def look(row: WorkRow, now: datetime) -> str:
+    what = "the order" if row.order_number else f"order id {row.ref}"
+    what = what if row.queue == work.ORDERS else f"payment {row.ref}"
+    if row.due_at is None:
+        return f"Gave up checking {what} after {plural(row.attempts, 'try', 'tries')}."
+    when = "next" if row.due_at <= now else relative(row.due_at, now)
+    return f"Will check {what} {when}" + (
+        f", after {plural(row.attempts, 'failed try', 'failed tries')}." if row.error else "."
+    )
+
+
+def event(row: EventRow) -> str:
+    name = f"{row.type} ({row.id})"
+    if row.ignored == "other_mode":
+        return f"{name} was ignored: it is a {row.mode} event, and this sidecar is not in {row.mode} mode."
+    if row.ignored:
+        return f"{name} was ignored: it belongs to another account, {row.account}."
+    if row.deliveries > 1:
+        return f"{name} was delivered {row.deliveries:,} times, and counted once."
+    return f"{name} was delivered." if row.deliveries else f"{name} was found by polling. No webhook brought it."
+
+
+def retried(cases: int) -> str:
+    spent = (
+        f"{plural(cases, 'case')} whose retries were used up will be tried again."
+        if cases
+        else "Nothing had used up its retries."
+    )
+    return f"{spent} Whatever is down will be tried next."
+
+
+def piled_up(channels: Iterable[str]) -> str:
+    counts = Counter(channel.removeprefix(outbox.TARGET) for channel in channels)
+    piles = " and ".join(f"{plural(count, 'delivery', 'deliveries')} to {name}" for name, count in counts.items())
+    return f"{piles} waited during the pause. If you have seen to those orders by hand, sending could ship them twice."
+
+
+def service(name: str) -> str:
+    if name.startswith(outbox.TARGET):
+        return f"The target {name.removeprefix(outbox.TARGET)}"
+    return "The store" if name == "store" else name.capitalize()

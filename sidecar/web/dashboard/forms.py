@@ -1,0 +1,70 @@
+"""What a person can ask for. Each goes to the engine's commands, and comes back to a page that says what happened."""
+
+from flask import Blueprint, Response, abort, request
+
+from sidecar.engine import commands
+from sidecar.engine.context import Context
+from sidecar.ledger import reports, state
+from sidecar.views import cases, words
+from sidecar.web.dashboard.frame import ID, link, render, see, tell
+
+
+def add(routes: Blueprint, ctx: Context) -> None:
+    read = ctx.ledger.read
+
+    def act(case_id: int, choice: str, facts: str) -> bool:
+        try:
+            commands.act(ctx, case_id, choice, " ".join(request.form.get("note", "").split()), facts=facts)
+        except commands.NotPossible as refusal:
+            tell(f"{refusal} Nothing was done to it.", "bad")
+            return False
+        return True
+
+    @routes.post(f"/cases/<{ID}:case_id>")
+    def act_on_one(case_id: int) -> Response:
+        if act(case_id, choice := request.form["choice"], request.form["facts"]):
+            tell(cases.receipt(choice, paused=bool(state.get(read(), "paused"))))
+        return see(link("case", case_id=case_id))
+
+    @routes.post("/cases")
+    def act_on_many() -> Response:
+        choice, ids = request.form["choice"], dict.fromkeys(request.form.getlist("case"))
+        if choice not in ("retry", "dismiss") or len(ids) > reports.PAGE:
+            abort(400, f"Up to {reports.PAGE} cases at a time can be tried again or dismissed.")
+        if not all(text.isdecimal() and len(text) < 19 for text in ids):
+            abort(400, "That is not a case's number.")
+        done, seen = 0, {int(text): request.form[f"facts-{text}"] for text in ids}
+        for case_id, facts in seen.items():
+            row = reports.case(read(), case_id)
+            done += act(case_id, cases.again(row) if row and choice == "retry" else choice, facts)
+        if done:
+            tell(f"{words.plural(done, 'case')} {'dismissed' if choice == 'dismiss' else 'will be tried again'}.")
+        elif not ids:
+            tell("Tick at least one case first.", "bad")
+        return see(link("case_list", state="open"))
+
+    @routes.post(f"/timeline/<{ID}:ref>")
+    def recheck(ref: int) -> Response:
+        commands.recheck(ctx, (reports.order(read(), ref) or abort(404)).id)
+        tell(cases.receipt("recheck", paused=False))
+        return see(link("story", ref=ref))
+
+    @routes.post("/retry")
+    def retry() -> Response:
+        tell(words.retried(commands.retry_all(ctx)))
+        return see(link("overview"))
+
+    @routes.post("/pause")
+    def pause() -> Response:
+        commands.pause(ctx)
+        return see(link("overview"))
+
+    @routes.post("/resume")
+    def resume() -> str | Response:
+        answer = request.form.get("deliveries")
+        waiting = commands.waiting_deliveries(ctx) if state.get(read(), "paused") else []
+        if waiting and answer not in ("send", "skip"):
+            return render(ctx, "resume.html", question=words.piled_up(row.channel for row in waiting))
+        commands.resume(ctx, skip_deliveries=answer == "skip")
+        tell(words.RESUMED)
+        return see(link("overview"))

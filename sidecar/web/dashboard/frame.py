@@ -1,0 +1,71 @@
+"""What every page needs: links that work under any prefix, paging, and the templates' vocabulary."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from flask import Response, abort, g, render_template, request, url_for
+
+from sidecar.engine.context import Context
+from sidecar.ledger import state
+from sidecar.ledger.reports import LARGEST_ID, Mark, read_mark, write_mark
+from sidecar.views import cases, words
+
+ID = f"int(max={LARGEST_ID})"
+
+
+def relative(path: str) -> str:
+    """The proxy strips its prefix, so only a relative link is right both through it and directly."""
+    return ("../" * (request.path.count("/") - 1) or "./") + path.lstrip("/")
+
+
+def link(endpoint: str, **values: Any) -> str:
+    return relative(url_for(f"dashboard.{endpoint}", **values))
+
+
+def see(address: str) -> Response:
+    return Response(status=303, headers={"Location": address})
+
+
+def tell(text: str, tone: str = "good") -> None:
+    g.session.messages.append((tone, text))
+
+
+def mark() -> Mark | None:
+    """Where this page of a list begins."""
+    if not (text := request.args.get("after")):
+        return None
+    try:
+        return read_mark(text)
+    except ValueError:
+        abort(400, "That is not a page of this list.")
+
+
+def _page_link(after: str | None) -> str:
+    endpoint = str(request.endpoint).rpartition(".")[2]
+    return link(endpoint, **(request.view_args or {}), after=after)
+
+
+def render(ctx: Context, template: str, **values: Any) -> str:
+    def payment_link(key: str) -> tuple[str, str] | None:
+        name, _, payment_id = key.partition(":")
+        gateway = ctx.gateways.get(name)
+        return (gateway.title, gateway.link(payment_id)) if gateway and payment_id else None
+
+    session, messages = g.session, []
+    while session.messages:
+        messages.append(session.messages.popleft())
+    return render_template(
+        template,
+        shop=ctx.config.store.url.partition("://")[2],
+        testing=[gateway.title for gateway in ctx.gateways.values() if not gateway.live],
+        paused=bool(state.get(ctx.ledger.read(), "paused")),
+        now=datetime.fromtimestamp(ctx.now(), UTC),
+        csrf=session.csrf,
+        messages=messages,
+        payment_link=payment_link,
+        page_link=_page_link,
+        write_mark=write_mark,
+        words=words,
+        labels=cases.LABELS,
+        **values,
+    )

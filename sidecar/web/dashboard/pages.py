@@ -1,0 +1,110 @@
+"""The pages that only read."""
+
+from datetime import UTC, date, datetime, timedelta
+
+from flask import Blueprint, Response, abort, request
+
+from sidecar.engine.health import Check
+from sidecar.engine.service import Service
+from sidecar.ledger import reports
+from sidecar.rules.money import plain
+from sidecar.spreadsheet import to_csv
+from sidecar.views import cases, order, status
+from sidecar.web.dashboard.frame import ID, link, mark, render, see
+
+_COLUMNS = ("time_utc", "order_id", "order_number", "action", "amount", "currency", "payment", "what_and_why")
+_LISTS = "changes, actions, waiting, retrying, unmatched, foreign, ignored, log"
+
+
+def _midnight(name: str, default: date) -> float:
+    try:
+        day = date.fromisoformat(request.args.get(name) or default.isoformat())
+    except ValueError:
+        abort(400, "Write each date as year-month-day, such as 2027-01-31.")
+    return datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp()
+
+
+def _line(row: reports.HistoryRow) -> tuple[object, ...]:
+    amount = None if row.amount is None else plain(row.amount, row.currency or "")
+    about = (row.order_id, row.order_number, row.action, amount, row.currency, row.payment)
+    return (f"{row.at:%Y-%m-%d %H:%M:%S}", *about, row.text)
+
+
+def _faults(service: Service) -> list[Check]:
+    faults = []
+    if stalled := service.stalled():
+        faults.append(Check("workers", False, f"Stopped working: {', '.join(stalled)}. Restart the sidecar."))
+    if cause := service.engine.receiver.failing:
+        faults.append(Check("database", False, f"Events cannot be stored: {cause}. Run `woo-sidecar doctor`."))
+    return faults
+
+
+def add(routes: Blueprint, service: Service) -> None:
+    ctx = service.engine.ctx
+    config, read = ctx.config, ctx.ledger.read
+
+    def period() -> tuple[date, date]:
+        today = datetime.fromtimestamp(ctx.now(), UTC).date()
+        return today - timedelta(status.RECENT_DAYS - 1), today
+
+    @routes.get("/")
+    def overview() -> str:
+        changes = reports.CHANGES.page(read(), size=status.SHOWN).rows
+        found = status.status(config, read(), ctx.now(), _faults(service))
+        return render(ctx, "overview.html", status=found, changes=changes, count_names=status.COUNTS)
+
+    @routes.get("/cases", defaults={"state": "open"})
+    @routes.get("/cases/<any(dismissed, closed):state>")
+    def case_list(state: str) -> str:
+        page = reports.CASES.page(read(), state, after=mark())
+        return render(ctx, "cases.html", state=state, page=page, cases=[*map(cases.explain, page.rows)])
+
+    @routes.get(f"/cases/<{ID}:case_id>")
+    def case(case_id: int) -> str:
+        row = reports.case(read(), case_id) or abort(404, f"There is no case {case_id}.")
+        about = reports.order(read(), row.order_ref) if row.order_ref else None
+        admin_url = about and order.admin_url(config, read(), about)
+        return render(ctx, "case.html", case=cases.explain(row), order=about, admin_url=admin_url)
+
+    @routes.get("/orders")
+    def order_list() -> str | Response:
+        if not (text := request.args.get("q", "").strip()):
+            page = reports.ORDERS.page(read(), after=mark())
+            return render(ctx, "orders.html", page=page, orders=page.rows)
+        if len(text) > order.LONGEST_SEARCH:
+            abort(400, "That is too long for an order number or a payment id.")
+        orders, strays = order.search(read(), text)
+        if len(orders) == 1 and not strays:
+            return see(link("story", ref=orders[0].ref))
+        return render(ctx, "orders.html", query=text, orders=orders, strays=strays)
+
+    @routes.get(f"/timeline/<{ID}:ref>")
+    def story(ref: int) -> str:
+        row = reports.order(read(), ref) or abort(404, "The sidecar has no such order. Search for its number.")
+        return render(ctx, "order.html", story=order.story(config, read(), row, ctx.now(), mark()))
+
+    @routes.get(f"/activity/<any({_LISTS}):name>")
+    def activity(name: str) -> str:
+        listing, *parameters = {
+            "changes": (reports.CHANGES,),
+            "actions": (reports.ACTIONS, status.channels(config)),
+            "waiting": (reports.WORK, status.queues(config)),
+            "retrying": (reports.RETRYING,),
+            "unmatched": (reports.PAYMENTS, "unmatched"),
+            "foreign": (reports.PAYMENTS, "foreign"),
+            "ignored": (reports.IGNORED,),
+            "log": (reports.HISTORY, None),
+        }[name]
+        assert isinstance(listing, reports.Listing)
+        page = listing.page(read(), *parameters, after=mark())
+        return render(ctx, "activity.html", name=name, page=page, period=period(), keep_days=config.keep_days)
+
+    @routes.get("/changes.csv")
+    def export() -> Response:
+        first, last = period()
+        since, until = _midnight("from", first), _midnight("to", last) + status.DAY
+        if since >= until:
+            abort(400, "The period ends before it begins.")
+        lines = to_csv(_COLUMNS, map(_line, reports.CHANGES_BEFORE.every(read(), until, after=(since, 0))))
+        headers = {"Content-Disposition": 'attachment; filename="woo-sidecar-changes.csv"'}
+        return Response(lines, mimetype="text/csv", headers=headers)
