@@ -87,8 +87,9 @@ class Engine:
             }
             if due:
                 queue = min(due, key=due.__getitem__)
+                limit = PAGE if queue == work.ORDERS else ctx.gateways[queue].most_reads
                 with ctx.ledger.write() as db:
-                    leases = work.claim(db, queue, ctx.now(), ctx.owner, background=background, limit=PAGE)
+                    leases = work.claim(db, queue, ctx.now(), ctx.owner, background=background, limit=limit)
                 handle = order_worker.handle if queue == work.ORDERS else payment_worker.handle
                 try:
                     if leases:

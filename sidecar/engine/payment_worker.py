@@ -106,7 +106,8 @@ def _record(db: Database, lease: Lease, payment: Payment, old: Known | None, fou
         log.info("payment_not_matched", payment=payment.key, verdict=found.verdict, reason=found.reason)
 
     foreign = outcome.verdict is Verdict.FOREIGN
-    again = _follow(now, payment.created_at, 600) if payment.unsettled and not foreign else None
+    followed = payment.unsettled or now < payment.open_until
+    again = _follow(now, payment.created_at, 600) if followed and not foreign else None
     problems = [found.problem] if found and found.problem else []
     if problems and found and found.patient and now < payment.changed_at + PATIENCE:
         problems, again = [], min(_follow(now, payment.changed_at, 5), payment.changed_at + PATIENCE)

@@ -87,6 +87,8 @@ class Payment(Struct, frozen=True, omit_defaults=True):
     disputes: tuple[Dispute, ...] = ()
     review: Literal["", "open", "closed"] = ""
     lapses_at: float | None = None
+    open_until: float = 0  # until when an open checkout may be paid without any list showing it
+    shown_as: str = ""  # the id by which the provider's dashboard knows it, if not `id`
     saves_method: bool = False
     obstacle: str = ""  # as Marks.obstacle, for an order that has moved on to another way to pay
     details: dict[str, str] = {}  # the adapter's own: ids and amounts to leave on the order
@@ -101,7 +103,7 @@ class Payment(Struct, frozen=True, omit_defaults=True):
 
     @property
     def label(self) -> str:
-        return f"{self.title} payment {self.id} ({show(self.amount, self.currency)})"
+        return f"{self.title} payment {self.shown_as or self.id} ({show(self.amount, self.currency)})"
 
     @property
     def promised(self) -> bool:
