@@ -2,6 +2,7 @@
 
 import math
 import secrets
+import sqlite3
 from collections import defaultdict
 
 import structlog
@@ -30,10 +31,14 @@ class Courier:
         self._ctx = ctx
         self._took: dict[str, float] = {}  # seconds, for each target's latest answer
         self._failing: dict[str, set[int]] = defaultdict(set)  # the actions that failed since one last arrived
+        self._unrecorded: dict[str, tuple[Row, Answer, float | None]] = {}  # heard while the database took no commits
 
     def step(self, name: str) -> bool:
         """Do one thing for this target, and say whether there was any."""
         ctx = self._ctx
+        if heard := self._unrecorded.get(name):
+            self._record(name, *heard)
+            self._unrecorded.pop(name, None)
         if (due := self.next_due(name)) is None or due > ctx.now():
             return False
         with ctx.ledger.write() as db:
@@ -130,16 +135,26 @@ class Courier:
         return fulfilment.idempotency_key(orders.get(self._ctx.ledger.read(), row.order_ref or 0), row.channel, row.key)
 
     def _send(self, name: str, row: Row, unsure_before: float | None) -> None:
-        ctx, key = self._ctx, self._key(row)
-        restores.tell_witness(ctx.ledger)
-        began = ctx.now()
-        if began - (row.tried_at or 0) > FRESH:
-            answer = Answer("no", "The sidecar stalled before sending.")
-        else:
-            answer = target_client.send(ctx.wire, ctx.config.targets[name], key, row.body)
-        now = ctx.now()
-        self._took[name] = now - began
-        with ctx.ledger.write() as db:
+        ctx, answer = self._ctx, Answer("no", "The sidecar was held up before sending.")
+        try:
+            key = self._key(row)
+            restores.tell_witness(ctx.ledger)
+            began = ctx.now()
+            if began - (row.tried_at or 0) <= FRESH:
+                answer = Answer("unknown", "The sidecar hit an unexpected error. Its log says where.")
+                answer = target_client.send(ctx.wire, ctx.config.targets[name], key, row.body)
+                self._took[name] = ctx.now() - began
+        except Exception:
+            log.exception("sending_failed", target=name)
+        try:
+            self._record(name, row, answer, unsure_before)
+        except sqlite3.OperationalError:
+            self._unrecorded[name] = (row, answer, unsure_before)
+            raise
+
+    def _record(self, name: str, row: Row, answer: Answer, unsure_before: float | None) -> None:
+        with self._ctx.ledger.write() as db:
+            now = self._ctx.now()
             if outbox.get(db, row.id).token != row.token:
                 return
             if answer.has_it == "yes":
