@@ -1,0 +1,116 @@
+"""Viva signs nothing, so anyone can post a delivery. All that one can do is ask for a transaction to be read."""
+
+import hmac
+import threading
+from collections.abc import Mapping
+
+import msgspec
+from msgspec import Struct
+
+from sidecar.gateways.base import Rejected
+from sidecar.gateways.viva.api import Api
+from sidecar.gateways.viva.settings import Settings
+from sidecar.gateways.viva.transactions import transaction_id
+from sidecar.rules.payment import Event
+from sidecar.rules.trouble import Trouble
+
+TYPES = {1796: "Transaction Payment Created", 1797: "Transaction Reversal Created", 1798: "Transaction Failed"}
+_REVERSAL = 1797
+LARGEST_BODY = 64 * 1024
+# A burst, then so many a second. Together well under the pace of reading, so junk cannot pile up ahead of payments.
+FROM_ONE_SENDER, FROM_ALL = (200, 1.0), (400, 3.0)
+MOST_UNREAD = 2000  # while Viva or the store is down, nothing tells junk from payments
+_KEY_KEPT, _FAILURE_KEPT = 600, 10
+
+
+class _Data(Struct, rename="pascal"):
+    merchant_id: str = ""
+    transaction_id: str | None = None
+    parent_id: str | None = None
+
+
+class _Envelope(Struct, rename="pascal"):
+    event_type_id: int
+    event_data: _Data
+
+
+_decode = msgspec.json.Decoder(_Envelope).decode
+
+
+class _Allowance:
+    def __init__(self, burst: int, per_second: float) -> None:
+        self._burst, self._per_second = burst, per_second
+        self._used, self._at = 0.0, 0.0
+
+    def used(self, now: float) -> float:
+        return max(0, self._used - abs(now - self._at) * self._per_second)
+
+    def spent(self, now: float) -> bool:
+        return self.used(now) + 1 > self._burst
+
+    def take(self, now: float) -> None:
+        self._used, self._at = self.used(now) + 1, now
+
+
+class Door:
+    """Decides which deliveries are stored. One that is turned away is sent again by Viva, and found by polling."""
+
+    def __init__(self, settings: Settings, api: Api) -> None:
+        self.unread = 0  # let in since payments were last read
+        self._settings, self._api = settings, api
+        self._all = _Allowance(*FROM_ALL)
+        self._senders: dict[str, _Allowance] = {}
+        self._key, self._key_until = b"", 0.0
+        self._counting, self._asking = threading.Lock(), threading.Lock()
+
+    def admit(self, body: bytes, headers: Mapping[str, str]) -> Event:
+        self._require_webhooks()
+        if len(body) > LARGEST_BODY:
+            raise Rejected("size", f"the body is over {LARGEST_BODY} bytes")
+        try:
+            envelope = _decode(body)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+            raise Rejected("malformed", "the body is not a Viva.com event") from None
+        number, data, now = envelope.event_type_id, envelope.event_data, self._api.clock()
+        if not hmac.compare_digest(data.merchant_id.lower().encode(), self._settings.merchant_id.encode()):
+            raise Rejected("signature", "the event does not name this merchant")
+        if number not in TYPES:  # acknowledged, or Viva would repeat it for a day; they all share one row
+            self._count(headers, now)
+            return Event("other", "other", "", now, self._settings.live)
+        ref = transaction_id((number == _REVERSAL and data.parent_id) or data.transaction_id)
+        if not ref:
+            raise Rejected("malformed", "the event names no transaction")
+        self._count(headers, now)
+        # The id is ours and holds the ref, so a forgery can only stand in for an event that asks the same.
+        return Event(f"{number}:{ref}", TYPES[number], ref, now, self._settings.live)
+
+    def _require_webhooks(self) -> None:
+        if not self._settings.webhooks:
+            raise Rejected("unconfigured", "viva.webhooks is off, so this sidecar only polls")
+
+    def _count(self, headers: Mapping[str, str], now: float) -> None:
+        # The last address is the one that our own proxy saw.
+        address = headers.get("x-forwarded-for", "").rpartition(",")[2].strip()[:45]
+        with self._counting:
+            sender = self._senders.get(address) or _Allowance(*FROM_ONE_SENDER)
+            if sender.spent(now) or self._all.spent(now) or self.unread >= MOST_UNREAD:
+                raise Rejected("rate", "too many events are waiting to be checked with Viva.com")
+            sender.take(now)
+            self._all.take(now)
+            self.unread += 1
+            self._senders = {known: kept for known, kept in self._senders.items() if kept.used(now)} | {address: sender}
+
+    def handshake(self) -> bytes:
+        """Anyone can ask, so the answer is kept for a while, and a failure for a moment."""
+        self._require_webhooks()
+        with self._asking:
+            now = self._api.clock()
+            if not 0 < self._key_until - now <= _KEY_KEPT:
+                self._key = b""
+                try:
+                    self._key = self._api.verification()
+                finally:
+                    self._key_until = self._api.clock() + (_KEY_KEPT if self._key else _FAILURE_KEPT)
+            if not self._key:
+                raise Trouble("Viva.com gave no webhook verification key.")
+            return self._key

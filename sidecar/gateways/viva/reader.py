@@ -1,0 +1,112 @@
+"""Finds the transactions that make up a payment, and those of a period."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, date, datetime, timedelta
+
+from sidecar.gateways.viva import snapshot
+from sidecar.gateways.viva.api import Api
+from sidecar.gateways.viva.settings import Settings
+from sidecar.gateways.viva.transactions import VIVA_TIME, Transaction
+from sidecar.rules.payment import Event, Payment
+
+_DAY = 86400
+_PAGE = 100
+_FIRST_SALE = datetime(2010, 1, 1, tzinfo=UTC).timestamp()  # Viva has none older, and each day costs a request
+
+
+def _days(since: float, until: float) -> list[date]:
+    """Newest first. Viva does not say where its days begin, so these cover every zone from UTC to its own."""
+    first = datetime.fromtimestamp(max(since, _FIRST_SALE), UTC).date()
+    last = datetime.fromtimestamp(until, VIVA_TIME).date()
+    return [last - timedelta(back) for back in range((last - first).days + 1)]
+
+
+class Reader:
+    def __init__(self, api: Api, settings: Settings) -> None:
+        self._api, self._settings = api, settings
+        self._amended: dict[date, list[tuple[str, str]]] = {}  # for days that are over: (parent, amendment)
+
+    def read(self, ref: str) -> Payment | None:
+        read_at = self._api.clock()
+        row = self._api.transaction(ref)
+        return self._payment(row, read_at) if row else None
+
+    def _payment(self, row: Transaction, read_at: float) -> Payment | None:
+        for _ in ("refund to capture", "capture to authorisation"):
+            if row.part_of:
+                row = self._listed(row.part_of)
+        if not row.starts_payment:
+            return None
+        code = row.order and row.order.order_code
+        checkout = self._api.of_checkout(code) if code else []
+        first = next((later for later in checkout if later.id == row.id), row)
+        return snapshot.payment(first, self._parts(first, checkout), self._settings, read_at)
+
+    def _listed(self, transaction_id: str) -> Transaction:
+        if row := self._api.transaction(transaction_id):
+            return row
+        raise snapshot.Unclear(f"Viva.com names transaction {transaction_id}, but does not show it.")
+
+    def _parts(self, parent: Transaction, checkout: Sequence[Transaction]) -> list[Transaction]:
+        parts = [row for row in checkout if row.part_of == parent.id]
+        if not parts and not parent.untouched:
+            # Viva does not promise that an amendment keeps its parent's order code.
+            days = _days(parent.at, self._api.clock())
+            found = {part for day in days for amended, part in self._amendments(day) if amended == parent.id}
+            parts = [self._listed(part) for part in sorted(found)]
+        return parts + [row for part in parts if part.kind == "capture" for row in self._parts(part, checkout)]
+
+    def _amendments(self, day: date) -> list[tuple[str, str]]:
+        if day not in self._amended:
+            over = (self._api.today() - day).days > 1
+            found = [(row.part_of, row.id) for row in self._api.of_day(day) if row.part_of]
+            if not over:
+                return found
+            self._amended[day] = found
+        return self._amended[day]
+
+    def period(self, since: float, until: float) -> Iterator[list[Payment]]:
+        now = self._api.clock()
+        amended: set[str] = set()
+        given: set[str] = set()
+        for day in _days(since, min(until, now)):
+            rows = sorted(self._api.of_day(day), key=lambda row: not row.part_of)
+            amended.update(row.part_of for row in rows)
+            page: list[Payment] = []
+            for row in rows:
+                if not since <= row.at <= until or row.id in given or not (row.starts_payment or row.part_of):
+                    continue
+                # Every later day has been listed, so a sale that none of them amends needs no request.
+                whole = until >= now and row.starts_payment and row.untouched and row.id not in amended
+                found = snapshot.payment(row, (), self._settings, now) if whole else self._readable(row)
+                if found:
+                    given.update(found.ids, (refund.id for refund in found.refunds))
+                    page.append(found)
+            yield from (page[start : start + _PAGE] for start in range(0, len(page), _PAGE))
+
+    def _readable(self, row: Transaction) -> Payment | None:
+        """One unclear payment must not spoil a period. `changes` gives it a turn of its own, which ends in a case."""
+        try:
+            return self.read(row.id)
+        except snapshot.Unclear:
+            return None
+
+    def changes(self, since: float) -> Iterator[list[Event]]:
+        """Viva lists by the day a transaction was made, so a change of status shows only in that day's list."""
+        now = self._api.clock()
+        recent = _days(since - _DAY, now)
+        for day in recent:
+            yield [self._event(row) for row in self._api.of_day(day) if row.starts_payment or row.part_of]
+        for day in self._older_days(since, now):
+            if day not in recent:
+                yield [self._event(row) for row in self._api.of_day(day) if row.status_id in snapshot.DISPUTES]
+
+    def _older_days(self, since: float, now: float) -> list[date]:
+        """Nothing announces a dispute. Each older day has its moment of the 24 hours at which it is listed again."""
+        span = self._settings.dispute_days
+        days = _days(now - span * _DAY, now)
+        return [day for day in days if (now - day.toordinal() % span * _DAY / span) % _DAY <= now - since]
+
+    def _event(self, row: Transaction) -> Event:
+        name = f"listed:{row.id}:{row.status_id}"
+        return Event(name, "listed", row.part_of or row.id, row.at, self._settings.live)

@@ -1,0 +1,72 @@
+"""What `init` asks and `doctor` checks. Viva lets a merchant add and list webhooks only by hand."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from sidecar.gateways.base import Finding, Question, Setup
+from sidecar.gateways.viva import deliveries
+from sidecar.gateways.viva.gateway import Viva
+from sidecar.gateways.viva.plugin import METHOD, TITLE
+from sidecar.rules.payment import identifier
+from sidecar.rules.trouble import Trouble
+
+_KEYS = "Settings > API Access"
+
+
+class VivaSetup(Setup):
+    title = TITLE
+    questions = (
+        Question("environment", "Viva.com environment (live or demo)", secret=False),
+        Question("merchant_id", "Viva.com Merchant ID", secret=False),
+        Question("api_key", "Viva.com API key"),
+    )
+    permissions = (
+        f"Copy the Merchant ID and the API key from {_KEYS} at Viva.com. They are not the Client ID and Client Secret "
+        "that the WooCommerce plugin uses. The sidecar only reads with them."
+    )
+    webhook_question = None
+
+    def manual_steps(self, url: str) -> str:
+        return (
+            f"With the sidecar running, open {_KEYS} > Webhooks at Viva.com. Create a webhook to {url}, click Verify, "
+            f"tick Active and save, once for each of: {', '.join(deliveries.TYPES.values())}."
+        )
+
+    def check(self, gateway: Viva, url: str | None, plugin: Callable[[str], Mapping[str, Any]]) -> Iterator[Finding]:
+        gateway.probe()
+        yield Finding("ok", f"Viva.com accepts the {gateway.settings.environment} keys and lists transactions.")
+        if options := plugin(METHOD):
+            yield from _beside_plugin(gateway, options)
+        if url:
+            yield _webhooks(gateway)
+
+
+def _beside_plugin(gateway: Viva, options: Mapping[str, Any]) -> Iterator[Finding]:
+    ours, theirs = gateway.settings.environment, "demo" if options.get("test_mode") == "yes" else "live"
+    if ours != theirs:
+        text = f"The shop's Viva.com plugin is in {theirs} mode, but viva.environment is {ours}."
+        yield Finding("fault", text, "Use the keys of the environment that the shop takes payments in.")
+        return
+    source = identifier(options.get("source_code" if gateway.live else "demo_source_code"))
+    sources = gateway.settings.source_codes
+    if source and sources and source not in sources:
+        text = f"The plugin uses payment source {source}, so the sidecar takes this shop's payments for another's."
+        yield Finding("fault", text, f'Add "{source}" to viva.source_codes.')
+    elif source and not sources:
+        text = "Every WooCommerce payment on the Viva.com account is taken for this shop's."
+        yield Finding("ok", text, f'If other shops share the account, set viva.source_codes = ["{source}"].')
+    else:
+        yield Finding("ok", f"The shop's Viva.com plugin is in {theirs} mode too.")
+
+
+def _webhooks(gateway: Viva) -> Finding:
+    if not gateway.receives:
+        return Finding("warning", "viva.webhooks is off, so deliveries are refused.", "Set it to true to use them.")
+    try:
+        gateway.api.verification()
+    except Trouble as trouble:
+        return Finding("fault", f"Viva.com could not verify a webhook to the sidecar. {trouble}", "Ask its support.")
+    return Finding("ok", "Viva.com gives the key that verifies a webhook. It does not tell which webhooks are set.")
+
+
+SETUP = VivaSetup()

@@ -1,0 +1,108 @@
+"""A sale or an authorisation, and the transactions that amend it, as one Payment."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import Literal
+
+from sidecar.gateways.viva import plugin
+from sidecar.gateways.viva.settings import Settings
+from sidecar.gateways.viva.transactions import Transaction
+from sidecar.rules.money import total
+from sidecar.rules.order import hash_key
+from sidecar.rules.payment import Claim, Dispute, Payment, Refund, State, identifier
+from sidecar.rules.trouble import Trouble
+
+_CURRENCIES = {191: "HRK", 203: "CZK", 208: "DKK", 348: "HUF", 352: "ISK", 578: "NOK", 752: "SEK", 756: "CHF"}
+_CURRENCIES |= {826: "GBP", 840: "USD", 946: "RON", 975: "BGN", 978: "EUR", 985: "PLN"}
+_REFUNDS: dict[str, Literal["pending", "succeeded", "failed", "cancelled"]] = {
+    "A": "pending",
+    "F": "succeeded",
+    "E": "failed",
+    "X": "cancelled",
+}
+DISPUTES: dict[str, Literal["open", "won", "lost"]] = {
+    "M": "open",
+    "MA": "open",
+    "MI": "open",
+    "MS": "open",
+    "MW": "won",
+    "ML": "lost",
+}
+_STATUSES = frozenset((*_REFUNDS, *DISPUTES, "C", "R"))
+_BY_KEY = re.compile(r"order_id=(\d{1,15}) order_key=(\S+)", re.ASCII)
+
+
+class Unclear(Trouble):
+    """Viva answers, but what it says of one payment does not add up."""
+
+
+def payment(first: Transaction, parts: Sequence[Transaction], settings: Settings, read_at: float) -> Payment:
+    for row in (first, *parts):
+        if row.status_id not in (_REFUNDS if row.kind == "refund" else _STATUSES):
+            raise Unclear(f"Viva.com transaction {row.id} has a status that the sidecar does not know.")
+    charges = [row for row in (first, *parts) if row.kind in ("sale", "capture") and _took_money(row, parts)]
+    if first.status_id == "C" and not any(row.kind == "capture" for row in parts):
+        raise Unclear(f"Viva.com shows {first.id} as captured, but does not list the capture.")
+    claim, currency = _claim(first, settings.source_codes), first.currency_code or 0
+    return Payment(
+        "viva",
+        plugin.TITLE,
+        first.id,
+        State.CAPTURED if charges else _without_money(first),
+        settings.live,
+        _CURRENCIES.get(currency, f"ISO-{currency:03}"),
+        total(charge.amount for charge in charges) if charges else first.amount,
+        created_at=first.at,
+        changed_at=max(row.at for row in (first, *charges)),
+        read_at=read_at,
+        aliases=tuple(charge.id for charge in charges if charge is not first),
+        claim=claim,
+        refunds=tuple(refund for charge in charges for refund in _refunds(charge, parts)),
+        disputes=tuple(_dispute(charge, parts, read_at) for charge in charges if charge.status_id in DISPUTES),
+        obstacle=plugin.OBSTACLE if claim.by_plugin else "",
+    )
+
+
+def _took_money(charge: Transaction, parts: Sequence[Transaction]) -> bool:
+    if charge.status_id == "X":  # given back on the day of the sale, or cancelled before it was paid
+        return any(refund.state == "succeeded" for refund in _refunds(charge, parts))
+    return charge.status_id not in ("A", "E")
+
+
+def _without_money(first: Transaction) -> State:
+    if first.status_id == "A":  # for a card or a bank's page, that is a buyer who has not finished
+        return State.UNDERWAY if first.voucher else State.OPEN
+    if first.status_id == "E":
+        return State.DECLINED
+    if first.kind == "authorisation":
+        return State.AUTHORISED if first.status_id == "F" else State.FAILED
+    return State.DECLINED
+
+
+def _refunds(charge: Transaction, parts: Sequence[Transaction]) -> list[Refund]:
+    rows = [row for row in parts if row.kind == "refund" and row.part_of == charge.id]
+    if charge.status_id == "R" and not rows:
+        raise Unclear(f"Viva.com shows {charge.id} as refunded, but does not list the refund.")
+    return [Refund(row.id, -row.amount, _REFUNDS[row.status_id], row.at) for row in rows]
+
+
+def _dispute(charge: Transaction, parts: Sequence[Transaction], read_at: float) -> Dispute:
+    """A dispute is only a status of the charge, with no date, and no amount until money is taken back."""
+    state = DISPUTES[charge.status_id]
+    taken = [row for row in parts if row.kind == "chargeback" and row.part_of == charge.id and row.status_id == "F"]
+    left = charge.amount - total(refund.amount for refund in _refunds(charge, parts) if refund.state == "succeeded")
+    amount = min(left, total(-row.amount for row in taken if row.amount < 0)) or left
+    changed_at = read_at if state == "open" else max(row.at for row in (charge, *taken))
+    return Dispute(f"{charge.id}:dispute", amount, state, charge.at, changed_at)
+
+
+def _claim(first: Transaction, sources: Collection[str]) -> Claim:
+    reference = first.merchant_trns or ""
+    if found := _BY_KEY.search(reference):
+        return Claim(order_id=int(found[1]), key_hash=hash_key(found[2]))
+    if not reference.startswith(plugin.REFERENCE):
+        return Claim()
+    number = identifier(reference.removeprefix(plugin.REFERENCE))
+    if sources and first.source_code and first.source_code not in sources:
+        return Claim(site=f"payment source {identifier(first.source_code)}", number=number, by_plugin=True)
+    return Claim(number=number, by_plugin=True, here=True)

@@ -1,0 +1,91 @@
+"""Viva's transactions. A sale, a capture and a refund are each one of their own, tied together by ParentId."""
+
+import re
+from datetime import datetime
+from decimal import Decimal
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from msgspec import Struct
+
+VIVA_TIME = ZoneInfo("Europe/Athens")
+Kind = Literal["sale", "authorisation", "capture", "refund", "chargeback", "other"]
+
+_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+# Values of TransactionTypeId. Status F says only that a transaction ended well, whatever its type.
+_AUTHORISATIONS = frozenset({1, 80})
+_CAPTURES = frozenset({0, 81})
+_CHARGEBACKS = frozenset({13, 46, 83, 90})
+_INSTALMENTS = 6
+_VOUCHERS = frozenset({15, 16, 32, 56, 68})  # paid later, at a bank, a counter or the door
+_SALES = _VOUCHERS | {5, 6, 9, 20, 23, 25, 27, 29, 34, 36, 38, 40, 42, 44, 48, 50, 52, 54, 58, 60, 62, 64, 66}
+_SALES |= {70, 72, 74, 76, 78, 88}
+
+
+def transaction_id(text: str | None) -> str:
+    """The id in lower case, or "" if the text is none. Nothing else ever goes into a request's path."""
+    lowered = (text or "").lower()
+    return lowered if _ID.fullmatch(lowered) else ""
+
+
+class _Checkout(Struct, rename="pascal"):
+    order_code: int | None = None
+
+
+class _Type(Struct, rename="pascal"):
+    transaction_type_id: int
+
+
+class Transaction(Struct, rename="pascal"):
+    """Only these fields are decoded, so the buyer's details never leave the reply."""
+
+    transaction_id: str
+    transaction_type: _Type
+    status_id: str
+    amount: Decimal  # in major units; negative where money goes back
+    ins_date: datetime
+    currency_code: int | None = None
+    parent_id: str | None = None
+    order: _Checkout | None = None
+    source_code: str | None = None
+    merchant_trns: str | None = None
+
+    @property
+    def id(self) -> str:
+        return transaction_id(self.transaction_id)
+
+    @property
+    def at(self) -> float:
+        return self.ins_date.replace(tzinfo=self.ins_date.tzinfo or VIVA_TIME).timestamp()
+
+    @property
+    def kind(self) -> Kind:
+        number = self.transaction_type.transaction_type_id
+        if number in _CHARGEBACKS:
+            return "chargeback"
+        if self.amount < 0:
+            return "refund"
+        if number in _AUTHORISATIONS:
+            return "authorisation"
+        if number in _CAPTURES:
+            return "capture" if self.parent_id else "sale"
+        return "sale" if number in _SALES and not (number == _INSTALMENTS and self.parent_id) else "other"
+
+    @property
+    def part_of(self) -> str:
+        """The transaction that this one amends. A renewal has a parent too, but is a payment of its own."""
+        return transaction_id(self.parent_id) if self.kind in ("capture", "refund", "chargeback") else ""
+
+    @property
+    def starts_payment(self) -> bool:
+        return self.kind in ("sale", "authorisation")
+
+    @property
+    def untouched(self) -> bool:
+        """Its status tells of no capture, refund, void or dispute."""
+        return self.status_id in ("F", "A", "E")
+
+    @property
+    def voucher(self) -> bool:
+        return self.transaction_type.transaction_type_id in _VOUCHERS

@@ -1,0 +1,149 @@
+import contextlib
+from decimal import Decimal
+from typing import ClassVar
+
+from sidecar.demo.viva import NotAllowed, Viva, VivaPlugin
+from sidecar.demo.viva.books import CHARGEBACK, CURRENCIES, PREAUTH, REFUND
+from tests.drivers.base import Driver, Refused, Truth
+
+_NAMES = {number: name for name, number in CURRENCIES.items()}
+
+
+@contextlib.contextmanager
+def _refusals():
+    try:
+        yield
+    except NotAllowed as refusal:
+        raise Refused(refusal) from None
+
+
+def _approved(payment):
+    if not payment.approved:
+        raise Refused("the buyer has not paid")
+    return payment.approved
+
+
+def _charge(payment):
+    if not _approved(payment).charge:
+        raise Refused("no money was taken")
+    return payment.approved.charge
+
+
+class VivaDriver(Driver):
+    """A payment is a checkout."""
+
+    name = "viva"
+    currencies = (("EUR", "19.99"), ("HUF", "7990"))
+    cannot: ClassVar = {
+        "rescue": "the plugin can refund only what it completed itself",
+        "signed": "Viva signs no delivery",
+        "review": "Viva has no fraud review",
+    }
+
+    def __init__(self, store, clock):
+        super().__init__(store, clock)
+        self.provider = Viva(clock)
+        self.plugin = VivaPlugin(store, self.provider, order_status="processing")
+        self._vouchers = set()
+
+    def settings(self, webhooks):
+        return {
+            "merchant_id": self.provider.merchant_id,
+            "api_key": self.provider.api_key,
+            "environment": "demo",
+            "source_codes": [self.plugin.source],
+            "webhooks": webhooks,
+            "dispute_days": 14,  # each is a request a day
+            "api_base": self.provider.url,
+        }
+
+    def take_events(self):
+        return self.provider.take_events()
+
+    def delivery(self, event):
+        return self.provider.delivery(event)
+
+    def truth(self, payment):
+        currency, first = _NAMES[payment.currency], payment.approved
+        if not (first and first.charge):
+            return Truth(currency, under_way=bool(first and first.status in ("A", "F")))
+        charge = first.charge
+        return Truth(
+            currency,
+            captured=charge.amount,
+            refunds=tuple(-refund.amount for refund in charge.amendments(REFUND)),
+            disputed=charge.status == "MA",
+            lost=-sum((taken.amount for taken in charge.amendments(CHARGEBACK)), Decimal(0)),
+        )
+
+    def ids(self, payment):
+        return {row.id for attempt in payment.attempts for row in (attempt, attempt.charge) if row}
+
+    def money_moved(self):
+        return self.provider.money_requests + len(self.plugin.money_moved)
+
+    def checkout(self, order, *, plugin=True, amount=None, currency=None, way="card"):
+        if plugin:
+            payment = self.plugin.checkout(order.id, amount, currency, preauth=way == "authorise")
+        else:
+            terms = (amount or order.total, currency or order.currency, f"order_id={order.id} order_key={order.key}")
+            payment = self.provider.create_checkout(*terms, preauth=way == "authorise")
+        if way == "delayed":
+            self._vouchers.add(payment)
+        return payment
+
+    def foreign_checkout(self, order):
+        return self.provider.create_checkout(order.total, order.currency, f"WooCommerce - {order.number}", "WC-0202")
+
+    @_refusals()
+    def pay(self, payment):
+        (self.provider.issue_voucher if payment in self._vouchers else self.provider.pay)(payment)
+
+    @_refusals()
+    def decline(self, payment):
+        self.provider.decline(payment)
+
+    @_refusals()
+    def abandon(self, payment):
+        self.provider.cancel(payment)
+
+    @_refusals()
+    def capture(self, payment):
+        if _approved(payment).type == PREAUTH:
+            self.provider.capture(payment.approved)
+        else:
+            self.provider.finish(payment.approved, True)
+
+    @_refusals()
+    def fail(self, payment):
+        if _approved(payment).type == PREAUTH:
+            self.provider.void(payment.approved)
+        else:
+            self.provider.finish(payment.approved, False)
+
+    @_refusals()
+    def refund(self, payment, amount, pending=False):
+        return self.provider.refund(_charge(payment), amount, pending)
+
+    @_refusals()
+    def end_refund(self, refund, succeeds):
+        self.provider.finish(refund, succeeds)
+
+    @_refusals()
+    def open_dispute(self, payment):
+        return self.provider.open_dispute(_charge(payment))
+
+    @_refusals()
+    def close_dispute(self, dispute, won):
+        self.provider.close_dispute(dispute, won)
+
+    def buyer_returns(self, order, payment):
+        """The return itself changes nothing: this is the plugin's webhook, which comes at about the same time."""
+        if payment.approved:
+            self.plugin.hear_of(payment.approved)
+
+    def plugin_hears(self, event):
+        self.plugin.webhook(event)
+
+
+DRIVER = VivaDriver
