@@ -74,6 +74,11 @@ class Driver(ABC):
     def delivery(self, event):
         """The event as it would be posted now: a demo.wire.Delivery. Called again for each repeat."""
 
+    def describe(self, event):
+        """For traces."""
+        fields = event if isinstance(event, dict) else vars(event)
+        return fields.get("type") or fields.get("event_type") or "an event"
+
     def forged(self, event):
         """The event's delivery, not signed by the provider. Needs "signed"."""
         raise NotImplementedError

@@ -1,0 +1,222 @@
+"""Judges the six promises from the stand-ins' books and the bare database. It knows nothing of the rules."""
+
+import sqlite3
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from itertools import combinations
+
+from sidecar.demo.buyer import PERSONAL_DETAILS
+from tests.simulation.history import PAID, History
+
+OPEN = ("pending", "failed")
+
+
+@dataclass
+class Breach:
+    promise: int
+    text: str
+    history: History | None = None
+
+
+def held(truth):
+    return max(0, truth.captured - sum(truth.refunds) - truth.lost)
+
+
+def contested(truth):
+    return truth.disputed or truth.in_review
+
+
+def covers(order, truths, *, untouched):
+    """Whether some of the payments, none in doubt, were made for exactly the order's total."""
+    good = [t for t in truths if t.currency == order.currency and held(t) and not contested(t) and not t.lost]
+    amounts = [t.captured for t in good if not (untouched and t.refunds)]
+    return any(sum(group) == order.total for size in range(len(amounts)) for group in combinations(amounts, size + 1))
+
+
+def allowed(history, before, after, truths):
+    """Whether this money justifies this change of status. The transition table, written a second time."""
+    order, old, new = history.order, before.status, after.status
+    stands = any(held(t) and not contested(t) for t in truths)
+    unpaid = not before.paid and old in (*OPEN, "on-hold")
+    if new in PAID and after.completions > before.completions:
+        chosen = history.choices & {"accept", "reinstate", "confirm"} and old in (*OPEN, "on-hold", "cancelled")
+        return (unpaid and covers(order, truths, untouched=True)) or (chosen and stands)
+    if new == "processing" and old == "on-hold" and before.paid:
+        if history.choices & {"accept", "release"}:
+            return stands
+        return history.held_by_sidecar and stands
+    if new == "on-hold" and old in (*OPEN, "processing"):
+        short = sum(held(t) for t in truths if t.currency == order.currency) < order.total
+        short = short or history.refund_started or (len(truths) > 1 and any(t.refunds for t in truths))
+        doubt = any(contested(t) or t.lost or (t.captured and short) for t in truths)
+        return doubt or (unpaid and any(t.under_way for t in truths))
+    if new == "failed":
+        return unpaid and not any(held(t) or t.under_way for t in truths)
+    return new == "refunded" and before.paid and after.refunded == order.total > before.refunded
+
+
+def ships(history, state, truths):
+    stands = state.status in PAID and any(held(t) and not contested(t) for t in truths)
+    paid_for = [t.captured for t in truths if t.currency == history.order.currency]
+    return stands and (history.choices & {"accept", "reinstate"} or sum(paid_for) >= history.order.total)
+
+
+def disagreement(history):
+    """How the order and its payments differ, or ""."""
+    order, truths = history.order, history.truths()
+    money = [t for t in truths if held(t)]
+    kept, coming = sum(map(held, money)), any(t.under_way for t in truths)
+    if any(t.disputed for t in truths):
+        return "a payment is disputed"
+    if history.choices & {"accept", "reinstate", "repaid"}:
+        return ""  # a person has seen the sums
+    if any(t.currency != order.currency for t in money):
+        return "it was paid in another currency"
+    if order.status in PAID or (order.status == "on-hold" and order.date_paid):
+        unwatched = not order.payment_method and not any(t.captured for t in truths)  # as if paid in cash
+        if kept != order.total - order.refunded and not (coming or unwatched):
+            return f"the providers hold {kept}, and the store counts on {order.total - order.refunded}"
+        if order.status == "on-hold" and "on-hold" not in history.by_staff and not any(t.in_review for t in truths):
+            return "it is on hold for nothing" if history.plugin_hears != "anyhow" else ""
+        return ""
+    if order.status == "on-hold":
+        if coming or any(t.in_review for t in truths):
+            return ""
+        if kept:
+            return f"it waits, though {kept} has come"
+        return "it waits for a payment that has ended" if "on-hold" not in history.by_staff else ""
+    if kept:
+        return f"it is {order.status}, but the providers hold {kept}"
+    return "it is not held for its payment" if coming and order.status == "pending" else ""
+
+
+class Oracle:
+    def __init__(self, world, database):
+        self.world, self.database = world, database
+        self.breaches = []
+        self.excused = []  # what the guard would have prevented
+        self._db = sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True, isolation_level=None)
+
+    def close(self):
+        self._db.close()
+
+    def rows(self, sql, *parameters):
+        return self._db.execute(sql, parameters).fetchall()
+
+    def breach(self, promise, text, history=None):
+        (self.excused if history and history.in_window else self.breaches).append(Breach(promise, text, history))
+        if history:
+            history.say(f"!! promise {promise}: {text}")
+
+    def copies(self, gateway, event):
+        return self.rows("SELECT count(*) FROM events WHERE id = ? AND gateway = ?", event.id, gateway)[0][0]
+
+    def acknowledged(self, gateway, event, was_new):
+        """Seen through a connection of its own, so only what is committed counts."""
+        if (copies := self.copies(gateway, event)) != 1:
+            self.breach(2 if copies else 1, f"the acknowledged event {event.id} is stored {copies} times")
+        if (
+            was_new
+            and event.ref
+            and not self.rows("SELECT 1 FROM work WHERE queue = ? AND ref = ?", gateway, event.ref)
+        ):
+            self.breach(1, f"the event {event.id} was acknowledged without its work")
+
+    def written(self, history, before, records_before, began):
+        """A request of the sidecar's has just reached the order. Its piece of work `began` then."""
+        order, after = history.order, history.state
+        recent = [truths for _, truths in history.since(began)]
+        if before.completions and after.completions > before.completions and not history.choices:
+            self.breach(2, "the sidecar completed it a second time", history)
+        moved = after.status != before.status or after.completions != before.completions
+        if moved and not any(allowed(history, before, after, truths) for truths in recent):
+            self.breach(3, f"nothing justifies the change from ({before}) to ({after})", history)
+        if moved:
+            history.held_by_sidecar = after.status == "on-hold"
+        if after.transaction_id not in (before.transaction_id, *history.ids()):
+            self.breach(3, f"it was given another order's payment, {after.transaction_id}", history)
+        for record in order.refunds[records_before:]:
+            given = max(sum(sum(t.refunds) + t.lost for t in truths) for truths in recent)
+            if [other.reason for other in order.refunds].count(record.reason) > 1:
+                self.breach(2, f"the sidecar recorded one refund twice: {record.reason}", history)
+            elif order.refunded > given + history.recorded_by_hand:
+                self.breach(2, f"the sidecar took the records to {order.refunded}; {given} was refunded", history)
+
+    def delivered(self, history, action, began):
+        """A target has just carried out an action. The look that let it leave `began` then, or later."""
+        what = (action.type, action.data.get("refund_id"))
+        history.say(f"  the target carries out {action.type}")
+        if what in history.delivered:
+            self.breach(2, f"the target carried out {action.type} twice", history)
+        history.delivered.add(what)
+        history.notice()
+        if action.type == "order.paid" and not any(ships(history, *then) for then in history.since(began)):
+            self.breach(3, "a parcel left for an order that did not stand paid", history)
+
+    def no_customer_data(self, *texts):
+        files = (path.read_bytes() for path in self.database.parent.iterdir())
+        for content in (*files, *(text.encode() for text in texts)):
+            for detail in (detail for detail in PERSONAL_DETAILS if detail.encode() in content):
+                self.breach(6, f"{detail} was kept")
+
+    def cases(self, histories):
+        """(id, kind, state) of every case there has been, by history."""
+        by_payment = {ref: history for history in histories.values() for ref in history.ids()}
+        found = defaultdict(list)
+        sql = "SELECT c.id, kind, state, payment, o.id FROM cases c LEFT JOIN orders o ON o.ref = order_ref ORDER BY 1"
+        for *case, payment, order_id in self.rows(sql):
+            found[histories.get(order_id) or by_payment.get(payment.partition(":")[2])].append(case)
+        return found
+
+    def at_rest(self, histories, *, steady_clock):
+        """The faults have stopped, and the sidecar has had a day. Gives how the orders ended."""
+        cases, endings = self.cases(histories), Counter()
+        for history in histories.values():
+            history.notice(money=True)
+            standing = [kind for _, kind, state in cases[history] if state != "closed"]
+            if not standing and (difference := disagreement(history)):
+                self.breach(4, f"there is no case, but {difference}", history)
+            alarms = [kind for _, kind, _ in cases[history]] if history.quiet and steady_clock else standing
+            # With no lookup, a lost request can only be repeated: if the target deduplicates, and the order stands.
+            target, stood = self.world.target, history.quiet and history.order.status in PAID
+            if target and not (self.world.lookup or (target.deduplicates_hours and stood)):
+                alarms = [kind for kind in alarms if kind != "delivery_unknown"]
+            if self.world.target and not standing and ("order.paid", None) not in history.delivered:
+                order = history.order
+                if order.status in PAID and covers(order, history.truths(), untouched=False):
+                    self.breach(4, "it is paid, but its parcel never left", history)
+            if history.healthy and alarms:
+                self.breach(4, f"a healthy order had a case: {', '.join(alarms)}", history)
+            self._effects(history)
+            endings["with a case" if standing else "healthy" if history.healthy else "in agreement"] += 1
+        for what, sql in _LEFT_OVER.items():
+            if left := self.rows(sql):
+                self.breach(4, f"{what}: {left[:3]}")
+        if [problem for (problem,) in self.rows("PRAGMA quick_check")] != ["ok"]:
+            self.breach(1, "the database is damaged")
+        return endings
+
+    def _effects(self, history):
+        order = history.order
+        if len(set(order.api_notes)) < len(order.api_notes):
+            self.breach(2, "it has the same note twice", history)
+        if not history.healthy:
+            return
+        paid = any(t.captured for t in history.truths())
+        emails = Counter(email for email in order.emails if "partially" not in email)
+        if not history.quiet:
+            del emails["customer_processing_order"]  # WooCommerce sends it again when a hold is lifted
+        if order.completions > 1 or order.stock_taken > 1 or max(emails.values(), default=0) > 1:
+            effects = f"{order.completions} completions, stock taken {order.stock_taken} times, emails {order.emails}"
+            self.breach(2, effects, history)
+        if paid and not (order.date_paid and order.stock_taken):
+            self.breach(4, "a healthy order was never paid", history)
+
+
+_LEFT_OVER = {
+    "an outage never ended": "SELECT service, cause FROM outages",
+    "work is still leased or failing": "SELECT queue, ref, error FROM work WHERE token IS NOT NULL OR attempts",
+    "actions still wait": """SELECT channel, key, error FROM actions
+                             WHERE state IN ('queued', 'unknown') AND channel != 'alert' AND order_ref NOT IN
+                                   (SELECT order_ref FROM cases WHERE state = 'open' AND subject LIKE 'action:%')""",
+}

@@ -1,0 +1,88 @@
+"""Each safeguard, taken out from the test's side, to show that the simulation notices."""
+
+import contextlib
+import itertools
+from unittest.mock import patch
+
+from sidecar.engine import fulfilment
+from sidecar.engine.decider import Decider
+from sidecar.ledger import inbox, work
+from sidecar.rules import amounts, cover
+from sidecar.rules.order import ACTION_META
+from sidecar.rules.trouble import Trouble
+from sidecar.store.client import Store
+
+SAFEGUARDS = {}
+
+
+def safeguard(take_out):
+    SAFEGUARDS[take_out.__name__.replace("_", "-")] = contextlib.contextmanager(take_out)
+    return take_out
+
+
+@safeguard
+def event_deduplication():
+    """Each copy of an event is stored as a new one."""
+    row, copies = inbox._row, itertools.count()
+    with patch.object(inbox, "_row", lambda arrival: (arrival.gateway, str(next(copies)), *row(arrival)[2:])):
+        yield
+
+
+@safeguard
+def action_deduplication():
+    """Each try at a target carries a new idempotency key."""
+    tries = itertools.count()
+    with patch.object(fulfilment, "idempotency_key", lambda *operation: f"wsc_{next(tries)}"):
+        yield
+
+
+@safeguard
+def lease_token():
+    """A worker that has lost its lease goes on."""
+    renew = work.renew
+    with patch.object(work, "renew", lambda *arguments: renew(*arguments) or True):
+        yield
+
+
+@safeguard
+def recheck():
+    """A change that had to wait goes out on the order as it was when the wait began."""
+    look, waited = Decider.look, {}
+
+    def stale(decider, lease, order):
+        earlier = waited.pop(lease.ref, None)
+        same = earlier and order and earlier.key == order.key
+        ours = same and earlier.meta.get(ACTION_META) == order.meta.get(ACTION_META)
+        write, again = look(decider, lease, earlier if ours else order)
+        if again and again > decider.now + 60 and not write:
+            waited[lease.ref] = order
+        return write, again
+
+    with patch.object(Decider, "look", stale):
+        yield
+
+
+@safeguard
+def read_back():
+    """A write whose reply is lost is simply sent again."""
+    call = Store.call
+
+    def blindly(store, route, query=None, body=None):
+        if body and not route.endswith("notes"):
+            with contextlib.suppress(Trouble):
+                return call(store, route, query, body)
+        return call(store, route, query, body)
+
+    with patch.object(Store, "call", blindly):
+        yield
+
+
+@safeguard
+def amount_check():
+    """Any captured money pays for the order."""
+
+    def any_money(payments, order, facts):
+        return bool(payments)
+
+    with patch.object(cover, "comes_to_total", any_money), patch.object(amounts, "comes_to_total", any_money):
+        yield

@@ -1,0 +1,274 @@
+"""What buyers, staff and providers do to one order. Each story is a generator that yields seconds to wait."""
+
+from decimal import Decimal
+
+from sidecar.demo.woo import RefundError
+from tests.drivers.base import Refused
+from tests.simulation.history import PAID
+
+# Around the plugin's two minutes, the grace and the lease, where the races are.
+PAUSES = (0, 0, 1, 5, 60, 119, 121, 299, 301, 330, 600, 1200, 3700)
+STORIES = []  # (method, weight, abilities)
+
+
+def story(weight, *abilities):
+    def register(method):
+        STORIES.append((method, weight, abilities))
+        return method
+
+    return register
+
+
+class Cast:
+    def __init__(self, world, history):
+        self.world, self.history, self.order = world, history, history.order
+        self.rng, self.store, self.driver = world.rng, world.store, history.driver
+
+    def pause(self):
+        return self.rng.choice(PAUSES)
+
+    def do(self, text, step, *arguments, **options):
+        """The step's result, or None if the provider or the store refuses it."""
+        self.history.notice()
+        self.history.say(text)
+        try:
+            return step(*arguments, **options)
+        except (Refused, RefundError) as refusal:
+            self.history.say(f"  refused: {refusal}")
+            return None
+        finally:
+            self.world.after_step(self.history)
+
+    def unhealthy(self):
+        self.history.healthy = False
+
+    def has_plugin(self, driver):
+        return self.world.plugins or not driver.can("bare")
+
+    def checkout(self, driver=None, **how):
+        driver = driver or self.driver
+        payment = driver.checkout(self.order, plugin=self.has_plugin(driver), **how)
+        self.history.payments.append((driver, payment))
+        self.history.say(f"buyer checks out at {driver.name}: {payment} {how or ''}")
+        self.world.after_step(self.history)
+        return payment
+
+    def returns(self, driver, payment):
+        if self.has_plugin(driver):
+            self.do(f"buyer returns to the {driver.name} plugin", driver.buyer_returns, self.order, payment)
+
+    def pays(self, payment, driver=None, step="pay"):
+        driver = driver or self.driver
+        self.do(f"buyer pays {payment} ({step})", getattr(driver, step), payment)
+        luck = self.rng.random()
+        if luck < (0.4 if driver.can("rescue") else 0.8):
+            self.returns(driver, payment)
+            return
+        if not driver.can("rescue"):
+            self.unhealthy()
+        if luck < 0.55 or not driver.can("polling"):  # nothing could find it if its deliveries were lost too
+            yield self.pause()
+            self.returns(driver, payment)
+
+    def bought(self):
+        payment = self.checkout()
+        while self.rng.random() < 0.15:
+            self.do("card is declined", self.driver.decline, payment)
+            yield self.rng.choice(PAUSES[:6])
+        yield from self.pays(payment)
+        return payment
+
+    def sold(self):
+        """Bought, and seen by staff to be paid."""
+        payment = yield from self.bought()
+        for _ in range(8):
+            yield self.pause()
+            if self.order.status in PAID:
+                return payment
+        self.unhealthy()
+        return payment
+
+    def staff_set(self, status):
+        if self.order.status != "refunded":
+            self.unhealthy()
+            self.history.by_staff.add(status)
+            self.do(f"staff set {status}", self.store.set_status, self.order.id, status)
+
+    def part(self):
+        return (self.order.total * self.rng.choice((1, 1, 2, 4)) / 4).quantize(self.order.total)
+
+    def refund(self, payment, driver=None):
+        driver, amount = driver or self.driver, self.part()
+        if self.has_plugin(driver) and self.order.status in PAID and self.rng.random() < 0.3:
+            self.do(f"staff refund {amount} in wp-admin", self.store.refund, self.order.id, amount)
+        else:
+            self.do(f"staff refund {amount} of {payment} at the provider", driver.refund, payment, amount)
+
+    def interfere(self):
+        """Someone acts on the order at the worst moment: while the sidecar is writing to it."""
+        luck = self.rng.random()
+        if luck < 0.3:
+            self.staff_set(self.rng.choice(("cancelled", "completed")))
+        elif luck < 0.6 and self.history.for_plugin:
+            self.world.plugin_catches_up(self)
+        elif self.history.payments and not self.history.state.paid:
+            self.returns(*self.history.payments[-1])
+
+    @story(20)
+    def ordinary(self):
+        yield from self.sold()
+        if self.order.status == "processing" and self.rng.random() < 0.3:
+            self.do("staff ship it", self.store.set_status, self.order.id, "completed")
+
+    @story(4)
+    def abandoned(self):
+        payment = self.checkout()
+        self.do("card is declined", self.driver.decline, payment)
+        yield self.pause()
+        self.do("checkout expires", self.driver.abandon, payment)
+
+    def slow(self, way):
+        payment = self.checkout(way=way)
+        yield from self.pays(payment)
+        yield self.pause() + self.pause()
+        if self.rng.random() < 0.65:
+            self.do("the money arrives", self.driver.capture, payment)
+        elif self.rng.random() < 0.8:
+            self.do("the payment fails", self.driver.fail, payment)
+        else:
+            self.history.healthy = way == "delayed" and self.history.healthy  # it may be about to lapse
+        if not self.driver.can("rescue"):
+            self.unhealthy()
+
+    @story(8, "delayed")
+    def delayed(self):
+        yield from self.slow("delayed")
+
+    @story(6, "authorise")
+    def authorised(self):
+        yield from self.slow("authorise")
+
+    def contested(self):
+        """A plugin that hears of it holds and releases the order too, by rules of its own."""
+        self.history.quiet = False
+        if self.history.plugin_hears != "never":
+            self.unhealthy()
+
+    @story(3, "review")
+    def reviewed(self):
+        self.contested()
+        payment = self.checkout()
+        yield from self.pays(payment, step="pay_into_review")
+        yield self.pause()
+        self.do("the review is approved", self.driver.approve_review, payment)
+
+    @story(16)
+    def refunded(self):
+        payment = yield from self.sold()
+        for _ in range(self.rng.randint(1, 3)):
+            self.refund(payment)
+            yield self.pause()
+
+    @story(3, "pending_refund")
+    def slowly_refunded(self):
+        payment = yield from self.sold()
+        self.history.refund_started = True
+        refund = self.do("staff start a refund", self.driver.refund, payment, self.part(), pending=True)
+        yield self.pause()
+        if not (succeeds := self.rng.random() < 0.6):
+            self.unhealthy()
+        if refund:
+            self.do(f"the refund {'succeeds' if succeeds else 'fails'}", self.driver.end_refund, refund, succeeds)
+
+    @story(8, "dispute")
+    def disputed(self):
+        self.contested()
+        payment = yield from self.sold()
+        dispute = self.do("buyer disputes", self.driver.open_dispute, payment)
+        yield self.pause() + self.pause()
+        outcome = self.rng.choice((True, True, False, None))
+        if not outcome:
+            self.unhealthy()
+        if dispute and outcome is not None:
+            self.do(f"the dispute is {'won' if outcome else 'lost'}", self.driver.close_dispute, dispute, outcome)
+
+    @story(5)
+    def wrong_amount(self):
+        self.unhealthy()
+        wrong = [
+            {"amount": (self.order.total * share).quantize(self.order.total)} for share in map(Decimal, ("0.5", 2))
+        ]
+        if self.order.currency == "EUR":
+            wrong += [{"amount": self.order.total - Decimal("0.01")}]
+            wrong += [{"currency": "USD"}] if self.driver.can("other_currency") else []
+        yield from self.pays(self.checkout(**self.rng.choice(wrong)))
+
+    @story(6)
+    def paid_twice(self):
+        self.unhealthy()
+        both = [(driver, self.checkout(driver)) for driver in (self.driver, self.rng.choice(self.world.drivers))]
+        self.rng.shuffle(both)
+        for driver, payment in both:
+            yield from self.pays(payment, driver)
+            yield self.pause()
+        if self.rng.random() < 0.6:
+            driver, payment = self.rng.choice(both)
+            self.do(f"staff give {payment} back", driver.refund, payment, self.order.total)
+
+    @story(5)
+    def changes_gateway(self):
+        first, other = self.checkout(), self.rng.choice(self.world.drivers)
+        self.do("card is declined", self.driver.decline, first)
+        yield self.rng.choice(PAUSES[:6])
+        yield from self.pays(self.checkout(other), other)
+        yield self.pause()
+        self.do("the first checkout expires", self.driver.abandon, first)
+
+    @story(3)
+    def another_shops(self):
+        if self.history.plugin_hears != "never" or not self.driver.can("tells_shops_apart"):
+            self.unhealthy()
+        self.checkout()
+        yield self.pause()
+        self.do("another shop is paid for this number", self.driver.pay, self.driver.foreign_checkout(self.order))
+
+    @story(3)
+    def cancelled_then_paid(self):
+        payment = self.checkout()
+        self.staff_set("cancelled")
+        yield self.pause()
+        yield from self.pays(payment)
+
+    @story(10)
+    def anything(self):
+        """Steps in an order that nobody planned for."""
+        self.unhealthy()
+        way = self.rng.choice([way for way in ("delayed", "authorise") if self.driver.can(way)] + ["card"] * 3)
+        driver, payment, dispute = self.driver, self.checkout(way=way), None
+        yield from self.pays(payment)
+        for _ in range(self.rng.randint(1, 5)):
+            yield self.pause()
+            step = self.rng.choice(("staff", "staff", "refund", "record", "dispute", "end", "end", "again"))
+            if step == "staff":
+                self.staff_set(self.rng.choice(("cancelled", "completed", "processing", "on-hold", "failed")))
+            elif step == "refund":
+                self.refund(payment, driver)
+            elif step == "record" and self.order.status in PAID:
+                self.history.recorded_by_hand += (amount := self.part())
+                self.do(f"staff record {amount} by hand", self.store.refund, self.order.id, amount, gateway=False)
+            elif step == "dispute" and driver.can("dispute") and not any(self._disputes()):
+                dispute = self.do("buyer disputes", driver.open_dispute, payment)
+                if dispute and self.rng.random() < 0.7:
+                    yield self.pause()
+                    won = self.rng.random() < 0.6
+                    self.do(f"the dispute is {'won' if won else 'lost'}", driver.close_dispute, dispute, won)
+            elif step == "end" and way != "card" and driver.truth(payment).under_way:
+                end = self.rng.choice(("capture", "fail"))
+                self.do(f"the payment ends: {end}", getattr(driver, end), payment)
+            elif step == "again" and self.order.status in ("pending", "failed"):
+                driver, way = self.rng.choice(self.world.drivers), "card"
+                yield from self.pays(payment := self.checkout(driver), driver)
+
+    def _disputes(self):
+        for _, _, truths in self.history.timeline:
+            yield from (truth.disputed for truth in truths)

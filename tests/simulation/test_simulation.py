@@ -1,0 +1,46 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.simulation.report import explain
+from tests.simulation.safeguards import SAFEGUARDS
+from tests.simulation.world import World
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_promises_hold_under_faults(seed):
+    world = World(seed, 40).run()
+    assert not world.oracle.breaches, explain(world)
+    assert world.counts["healthy"] > 0 < world.counts["with a case"]
+
+
+def exposed(seed, orders, safeguard):
+    """A shop with no guard to fall back on, on a very bad day."""
+    world = World(seed, orders, ["stripe"])
+    world.store.guard, world.steady_clock, world.faults.rate = False, True, 0.2
+    world.plugins = safeguard == "recheck"  # changes wait only where a plugin goes first
+    if safeguard == "lease-token":
+        world.faults.kinds = {"stall after": 1}
+    return world.run()
+
+
+@pytest.mark.parametrize("safeguard", SAFEGUARDS)
+def test_taking_a_safeguard_out_is_caught_by_its_effect(safeguard):
+    with SAFEGUARDS[safeguard]():
+        for seed in range(30):
+            if any(breach.promise in (2, 3) for breach in exposed(seed, 25, safeguard).oracle.breaches):
+                break
+        else:
+            pytest.fail("No order came to harm.")
+    control = exposed(seed, 25, safeguard)
+    assert not control.oracle.breaches, explain(control)
+
+
+def test_a_seed_tells_the_same_story_in_another_process():
+    script = """from tests.simulation.world import World
+print([history.trace for history in World(1, 15).run().histories.values()])"""
+    environment = os.environ | {"PYTHONHASHSEED": "1"}
+    there = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True, check=True)
+    assert there.stdout.strip() == str([history.trace for history in World(1, 15).run().histories.values()])

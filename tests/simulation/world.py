@@ -1,0 +1,330 @@
+"""One shop, from one seed: hours of trade under faults, then a calm day."""
+
+import contextlib
+import heapq
+import itertools
+import random
+import sqlite3
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from structlog.testing import capture_logs
+
+from sidecar import config
+from sidecar.demo.target import Target
+from sidecar.demo.woo import Store
+from sidecar.engine import commands
+from sidecar.engine.core import SERVICE, Engine
+from sidecar.engine.reconciler import Reconciler
+from sidecar.gateways.base import Rejected
+from sidecar.rules.trouble import Trouble
+from sidecar.wire import Wire
+from tests import drivers
+from tests.simulation.faults import Crash, Faults
+from tests.simulation.history import History
+from tests.simulation.oracle import Oracle
+from tests.simulation.session import Session
+from tests.simulation.stories import STORIES, Cast
+
+START, HOUR, DAY = 1_800_000_000.0, 3600, 86400
+TRADE = 3 * HOUR
+_MEMORY = Path("/dev/shm")
+_CHOICES = {
+    "wrong_amount": "accept",
+    "paid_after_cancel": "reinstate",
+    "not_applied": "reinstate",
+    "still_on_hold": "release",
+    "refund_unmatched": "repaid",
+    "refund_failed": "repaid",
+}
+_MOST_STEPS = 5000  # with no time passing
+
+
+class Spinning(Exception):
+    pass
+
+
+class World:
+    def __init__(self, seed, orders, gateways=drivers.NAMES):
+        self.seed, self.size, self.rng = seed, orders, random.Random(seed)
+        rng = self.rng
+        self.now, self.skew, self.counts = START - DAY / 2, 0, Counter()
+        self.store = Store(self.clock, "https://shop.test", guard=rng.random() < 0.5)
+        self.store.storage = rng.choice(("hpos", "hpos", "posts"))
+        names = gateways if rng.random() < 0.6 else rng.sample(gateways, rng.randint(1, len(gateways)))
+        self.drivers = [drivers.driver(name)(self.store, self.clock) for name in sorted(names)]
+        self.plugins, self.webhooks = rng.random() < 0.65, rng.random() < 0.8
+        self.steady_clock = rng.random() < 0.7
+        memory, self.lookup = rng.choice(((0, False), (0, True), (72, False)))
+        self.target = Target(self.clock, deduplicates_hours=memory) if rng.random() < 0.4 else None
+        self.tick = rng.choice((2, 20, 60, 60))  # the longer, the more the engine does in batches
+        self.faults = Faults(self, rng.choice((0.01, 0.05, 0.15)))
+        self.histories, self.casts = {}, {}
+        self.engine = self.second = self.working = None
+        self.held_up, self.began, self._last_hold_up = False, START, (0, 0)
+        self._agenda, self._serial, self._arrivals = [], itertools.count(), []
+        self._reconcile_at, self._every = START, 600
+
+    def __str__(self):
+        switches = {"guard": self.store.guard, "plugins": self.plugins, "webhooks": self.webhooks}
+        switches |= {"target": self.target, "clock jumps": not self.steady_clock}
+        words = [name if on else f"no {name}" for name, on in switches.items()]
+        return f"seed {self.seed}: {', '.join([driver.name for driver in self.drivers] + words)}"
+
+    def clock(self):
+        return self.now
+
+    def money_moved(self):
+        return len(self.store.money_moved) + sum([driver.money_moved() for driver in self.drivers])
+
+    def run(self):
+        with contextlib.ExitStack() as stack:
+            folder = stack.enter_context(tempfile.TemporaryDirectory(dir=_MEMORY if _MEMORY.is_dir() else None))
+            logs = stack.enter_context(capture_logs())
+            stack.callback(self._close)
+            self._open(Path(folder))
+            stack.callback(self.oracle.close)
+            try:
+                self._trade()
+                self._calm()
+            except Spinning:
+                self.oracle.breach(4, f"the engine never rests: {self.oracle.rows('SELECT * FROM work LIMIT 3')}")
+            else:
+                self.counts += self.oracle.at_rest(self.histories, steady_clock=self.steady_clock)
+            self.oracle.no_customer_data(str(logs), str(self.target and self.target.accepted))
+            for entry in logs:
+                if entry["event"] == "unexpected_error":
+                    self.oracle.breach(4, f"the engine hit {entry['exc_info']!r}")
+            self._add_the_sidecars_account()
+        self.counts["histories"] = len(self.histories)
+        self.counts["changed in the window"] = sum(history.in_window for history in self.histories.values())
+        self.counts["harmed in the window"] = len({breach.history for breach in self.oracle.excused})
+        return self
+
+    def _open(self, folder):
+        store = self.store
+        settings = {driver.name: driver.settings(self.webhooks) for driver in self.drivers}
+        if self.target:
+            settings["targets"] = {"t": self.target.settings(lookup=self.lookup, actions="order.paid refund.recorded")}
+            self.target.intercept(self.faults.target_request, times=None)
+        keys = {"consumer_key": store.consumer_key, "consumer_secret": store.consumer_secret}
+        self.config = config.parse(settings | {"store": {"url": store.url, **keys}}, folder)
+        self.wire = Wire(lambda: self.now + self.skew, lambda seconds: None, self._session, random.Random(self.seed))
+        self.second = Engine(self.config, self.wire, owner="a command")
+        self.oracle = Oracle(self, self.config.database)
+        self._start()
+        store.intercept(self.faults.store_request, times=None)
+        for driver in self.drivers:
+            driver.provider.intercept(self.faults.request, times=None)
+
+    def _session(self):
+        session = Session()
+        for side in filter(None, (self.store, self.target, *self.drivers)):
+            side.mount(session)
+        return session
+
+    def _start(self):
+        self.engine = Engine(self.config, self.wire, owner=SERVICE)
+        self.engine.begin()
+        self.faults.commits(self.engine.ctx.ledger)
+
+    def _close(self):
+        for engine in filter(None, (self.engine, self.second)):
+            engine.close()
+
+    def _trade(self):
+        self.now = START
+        rng, rush = self.rng, self.rng.choice((60, 600, 1800))
+        for _ in range(self.size):
+            self.later(1 + rng.uniform(0, rush), self._new_order)
+        for _ in range(rng.randint(0, 3)):
+            side = rng.choice([self.store, self.target or self.store, *(driver.provider for driver in self.drivers)])
+            self.later(rng.uniform(0, TRADE / 2), self._outage, side, rng.choice((30, 400, 1500, 5000)))
+        for _ in range(0 if self.steady_clock else 2):
+            self.later(rng.uniform(0, TRADE / 2), self._jump, rng.choice((-2 * HOUR, -200, 200, 2 * HOUR, 2 * DAY)))
+        for at in range(1200, TRADE, 1200):
+            self.later(at, self._unpaid_order_timer)
+            self.later(at + 300, self._owner_looks_at_cases)
+        self._run_until(START + TRADE)
+
+    def _calm(self):
+        self.faults.rate, self._every, self.tick = 0, HOUR, 120
+        while self._agenda:
+            self._run_until(self.now + HOUR)
+        self._every = 8 * HOUR
+        self._run_until(self.now + DAY + 10 * HOUR)
+
+    # Time.
+
+    def later(self, seconds, step, *arguments):
+        heapq.heappush(self._agenda, (self.now + seconds, next(self._serial), step, arguments))
+
+    def _advance(self, until):
+        """The world goes on, and the sidecar's workers do not."""
+        while self._agenda and self._agenda[0][0] <= until:
+            at, _, step, arguments = heapq.heappop(self._agenda)
+            self.now = max(self.now, at)
+            step(*arguments)
+        self.now = max(self.now, until)
+
+    def _run_until(self, end):
+        while self.now < end:
+            times = [end, self._reconcile_at, *(item[0] for item in self._agenda[:1])]
+            if engine := self.engine:
+                due = (engine.next_due(), *map(engine.courier.next_due, self.config.targets))
+                times += [at - self.skew for at in due if at is not None]
+            self._advance(max(self.now + self.tick, min(times)))
+            try:
+                self._receive(self.engine)
+                if self.engine:
+                    self._serve()
+            except sqlite3.OperationalError as error:
+                if "disk is full" not in str(error):  # for which the service pauses, and goes on
+                    raise
+            except Crash:
+                self.engine.close()
+                self.engine = None
+                self.later(self.rng.choice((0, 5, 5, 200, 900)), self._start)
+
+    def _serve(self):
+        if self.now >= self._reconcile_at:
+            self.working, self._reconcile_at = self.engine, self.now + min(120, self._every)
+            if not Reconciler(self.engine.ctx).scheduled().failures:
+                self._reconcile_at = self.now + self._every
+        self._drain(self.engine)
+
+    def _drain(self, engine):
+        for _ in range(_MOST_STEPS):
+            self.working, self.began = engine, self.now
+            if not (engine.step() or (self.target and engine.courier.step("t"))):
+                return
+        raise Spinning
+
+    def hold_up(self, seconds):
+        """The service's worker stands still. The world goes on, and so may a second engine on the same database."""
+        end, was = self.now + seconds, (self.working, self.began)
+        self.held_up, has_company = True, self.rng.random() < 0.8
+        while self.now < end:
+            self._advance(min(end, self.now + max(self.tick, seconds / 3)))
+            if has_company:
+                self._receive(self.second)
+                self._drain(self.second)
+        self.held_up, (self.working, self.began) = False, was
+        self._last_hold_up = (min(self.looks_began(at=end - seconds), self.began), end)
+
+    def looks_began(self, at=None):
+        """A parcel leaves within ten seconds of the end of a look, which may itself have been held up."""
+        (began, ended), at = self._last_hold_up, at or self.now
+        return min(at - 20, began if at - ended <= 20 else at)
+
+    def _outage(self, side, seconds):
+        self.counts["outage"] += 1
+        side.down = True
+        self.later(seconds, setattr, side, "down", False)
+
+    def _jump(self, skew):
+        """The sidecar's clock is wrong for a while. A jump under a write in flight is a stall, which is tried apart."""
+        if self.faults.in_flight or self.held_up:
+            self.later(7, self._jump, skew)
+            return
+        self.skew = skew
+        self.counts["clock jump"] += 1
+        if skew:
+            self.later(self.rng.choice((60, 900)), self._jump, 0)
+
+    # Orders.
+
+    def _new_order(self):
+        rng, driver = self.rng, self.rng.choice(self.drivers)
+        possible = [(method, weight) for method, weight, abilities in STORIES if driver.can(*abilities)]
+        [method] = rng.choices(*zip(*possible, strict=True))
+        crosses = method in (Cast.paid_twice, Cast.changes_gateway, Cast.anything)
+        currency, total = ("EUR", "20.00") if crosses or rng.random() < 0.7 else rng.choice(driver.currencies)
+        order = self.store.create_order(total, currency, payment_method="", virtual=rng.random() < 0.15)
+        history = self.histories[order.id] = History(self.clock, order, method.__name__, driver)
+        cast = self.casts[history] = Cast(self, history)
+        if self.plugins:
+            history.plugin_hears = rng.choice(("never", "never", "in order", "in order", "anyhow"))
+            history.healthy = history.plugin_hears != "anyhow"
+        self.counts[f"at {driver.name}"] += 1
+        self._resume(method(cast))
+
+    def _resume(self, story):
+        if (seconds := next(story, None)) is not None:
+            self.later(seconds, self._resume, story)
+
+    def _unpaid_order_timer(self):
+        for order_id in self.store.cancel_unpaid():
+            history = self.histories[order_id]
+            history.say("the unpaid-order timer cancels it")
+            history.healthy = history.healthy and history.story in ("abandoned", "another_shops")
+            self.after_step(history)
+
+    def _owner_looks_at_cases(self):
+        for history, cases in self.oracle.cases(self.histories).items():
+            for case_id, kind, state in cases:
+                if history and not history.healthy and state == "open" and self.rng.random() < 0.1:
+                    choice = self.rng.choice((*[_CHOICES.get(kind, "recheck")] * 3, "dismiss"))
+                    history.say(f"the owner chooses {choice} on the case {kind}")
+                    history.choices |= {choice} - {"recheck", "dismiss"}
+                    commands.act(self.second.ctx, case_id, choice)
+
+    # Events.
+
+    def after_step(self, history):
+        history.notice(money=True)
+        rng = self.rng
+        for driver in self.drivers:
+            for event in driver.take_events():
+                for _ in range(rng.choice((0, 1, 1, 1, 1, 2)) if self.webhooks else 0):
+                    self.later(rng.choice((0, 0, 0, 0, 0, 1, 1, 30, 400, 2000)), self._post, driver, event, 0)
+                if history.plugin_hears == "in order":
+                    history.for_plugin.append((driver, event))
+                for _ in range(rng.choice((0, 1, 2)) if history.plugin_hears == "anyhow" else 0):
+                    self.later(rng.choice((0, 30, 301, 2000)), self._plugin_hears, self.casts[history], driver, event)
+        if history.for_plugin:
+            self.later(rng.choice((0, 1, 1, 30, 301, 700)), self.plugin_catches_up, self.casts[history])
+
+    def plugin_catches_up(self, cast):
+        while cast.history.for_plugin:
+            self._plugin_hears(cast, *cast.history.for_plugin.pop(0))
+
+    def _plugin_hears(self, cast, driver, event):
+        name = driver.describe(event)
+        cast.do(f"the {driver.name} plugin hears {name}", driver.plugin_hears, event)
+        self.later(120, self._plugin_jobs, cast.history, driver)
+
+    def _plugin_jobs(self, history, driver):
+        driver.plugin_jobs()
+        history.notice()
+
+    def _post(self, driver, event, tries):
+        self._arrivals.append((driver, event, tries))
+
+    def _receive(self, engine):
+        """What the webhook endpoint does with the deliveries that have come. The provider repeats what fails."""
+        arrivals, self._arrivals, verified, stored = self._arrivals, [], {}, False
+        try:
+            for number, (driver, event, _) in enumerate(arrivals if engine else ()):
+                delivery, gateway = driver.delivery(event), engine.ctx.gateways[driver.name]
+                headers = {name.lower(): value for name, value in delivery.headers.items()}
+                with contextlib.suppress(Rejected, Trouble):
+                    verified[number] = (gateway, gateway.verify(delivery.body, headers))
+            new = [not self.oracle.copies(gateway.name, event) for gateway, event in verified.values()]
+            arrived_at = self.now
+            stored = bool(verified) and engine.receiver.store([*verified.values()])
+        finally:
+            for number, (driver, event, tries) in enumerate(arrivals):
+                if not (stored and number in verified) and tries < 2:
+                    self.later(900, self._post, driver, event, tries + 1)
+        if stored:
+            self.counts["deliveries"] += len(verified)
+            for (gateway, event), was_new in zip(verified.values(), new, strict=True):
+                # If the commit was held up, the second engine may have done the work already.
+                self.oracle.acknowledged(gateway.name, event, was_new and self.now == arrived_at)
+
+    def _add_the_sidecars_account(self):
+        sql = "SELECT at, text FROM history JOIN orders ON ref = order_ref WHERE orders.id = ? ORDER BY history.id"
+        for history in {breach.history for breach in self.oracle.breaches} - {None}:
+            history.trace += [(at, f"    ledger: {text}") for at, text in self.oracle.rows(sql, history.order.id)]
