@@ -20,12 +20,13 @@ from sidecar.engine import (
 )
 from sidecar.engine.context import STORE, Context
 from sidecar.engine.receiver import Receiver
-from sidecar.ledger import outages, outbox, state, work
+from sidecar.ledger import clock, outages, outbox, state, work
 from sidecar.ledger.database import Database, Ledger
 from sidecar.store.client import PAGE, Store
 from sidecar.wire import Wire
 
 SERVICE = "serve"
+_CLOCK_SET_BACK = 60
 
 
 class Engine:
@@ -38,6 +39,7 @@ class Engine:
         self.ctx = Context(config, ledger, store, connected, wire, owner or f"pid {os.getpid()}", dry_run)
         self.receiver = Receiver(self.ctx)
         self.courier = courier.Courier(self.ctx)
+        self._latest = wire.clock()
         self._stranded: list[list[work.Lease]] = []
         try:
             identity.check_offline(self.ctx, ledger.read())
@@ -58,6 +60,9 @@ class Engine:
             for service in outages.current(db).keys() - {STORE, *ctx.gateways}:
                 outages.end(db, service)
             outages.probe_now(db, now)  # a restart is how a new key arrives
+            # What the clock did while no service ran cannot be known.
+            if ctx.owner == SERVICE or state.get(db, "reconciled_at", 0) > now:
+                clock.pull_in(db, now)
             if ctx.owner == SERVICE:
                 state.put(db, "started_at", now)
                 state.put(db, "expects_deliveries", {g.name: g.title for g in ctx.gateways.values() if g.receives})
@@ -73,6 +78,10 @@ class Engine:
     def step(self) -> bool:
         """Do one batch of the most pressing work, and say whether there was any."""
         ctx = self.ctx
+        latest, self._latest = self._latest, ctx.now()
+        if latest - self._latest > _CLOCK_SET_BACK:
+            with ctx.ledger.write() as db:
+                clock.pull_in(db, ctx.now())
         if self._stranded:
             self._free_stranded()
         usable = availability.restore(ctx)

@@ -132,7 +132,8 @@ class Decider:
         ):
             return until
         sends = not self._paused and (action or self._targets.parcel_waits(decision.notices, rows))
-        if (sends or fresh) and not self._ctx.dry_run:
+        misdated = any(payment.read_at > self.now for payment in facts.payments)  # the clock was set back
+        if (sends or fresh or misdated) and not self._ctx.dry_run:
             tried_at = max((row.tried_at or 0 for row in rows if action and row.key == action.key), default=0)
             earliest = max(self._claimed_at - FRESH, tried_at if tried_at <= self.now else 0)
             for payment in facts.payments:

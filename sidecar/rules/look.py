@@ -107,6 +107,8 @@ class Look:
                 self.problem(case, f"{reason} {why}", payment, at=at, key=key, amount=amount)
 
         if times and kind in ("hold", "fail"):
+            if kind == "fail" and self.position == "awaiting":
+                refuse("needs_person", "The order is on hold again and keeps its stock. Cancel it, or ask for payment.")
             return  # whoever undid it knew of it
         if not (urgent or chosen) and self.wait(at + self.grace, f"{reason} The {payment.title} plugin goes first."):
             return

@@ -142,7 +142,7 @@ def _dated(parts: tuple[_Part, ...], earlier: tuple[_Part, ...], now: float) -> 
         old = before.get(part.id)
         if old is None:
             return min(now, max(part.created_at, part.changed_at))
-        return old.changed_at if old.state == part.state else now
+        return min(now, old.changed_at) if old.state == part.state else now
 
     return tuple(replace(p, changed_at=changed_at(p)) for p in sorted(parts, key=lambda p: (p.created_at, p.id)))
 

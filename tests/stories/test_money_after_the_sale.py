@@ -154,6 +154,16 @@ def test_an_authorisation_that_lapses_fails_the_order_and_a_part_capture_is_a_ca
     assert (lapsed.status, part.status, world.case_kinds()) == ("failed", "on-hold", ["wrong_amount"])
 
 
+def test_an_order_that_is_put_back_on_hold_for_a_dead_payment_is_a_case(world, news):
+    order = world.store.create_order()
+    world.stripe.authorise(intent := world.plugin.checkout(order.id))
+    world.stripe.cancel(intent)
+    news()
+    world.store.set_status(order.id, "on-hold")
+    world.reconcile()
+    assert (order.status, world.case_kinds()) == ("on-hold", ["needs_person"])
+
+
 def test_a_fraud_review_holds_the_order_until_it_is_approved(world, news):
     order = world.store.create_order()
     world.stripe.pay(intent := world.payment(order), review=True)

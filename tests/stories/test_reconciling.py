@@ -169,3 +169,19 @@ def test_a_worker_that_stalls_past_its_lease_commits_nothing(world):
     world.stripe.after(stall, path="payment_intents/")
     world.deliver()
     assert (order.status, world.writes()) == ("pending", [])
+
+
+@pytest.mark.parametrize("restarted", [False, True])
+def test_what_was_planned_while_the_clock_ran_ahead_is_done_once_it_is_put_right(world, restarted):
+    order = world.store.create_order()
+    intent = world.plugin.checkout(order.id)
+    world.clock.now += 2 * DAY
+    world.stripe.pay(intent)
+    world.deliver()
+    world.store.down = True
+    world.reconcile()
+    world.store.down = False
+    world.clock.now -= 2 * DAY
+    (world.restart() if restarted else world).settle()
+    world.wait(HOUR)
+    assert order.completions == 1
