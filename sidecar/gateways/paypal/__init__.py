@@ -1,0 +1,1 @@
+"""PayPal Checkout, with or without WooCommerce PayPal Payments."""

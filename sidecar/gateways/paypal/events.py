@@ -1,0 +1,50 @@
+"""PayPal's events, delivered or listed, reduced to identifiers."""
+
+import msgspec
+from msgspec import Raw, Struct
+
+from sidecar.gateways.paypal.shapes import Disputed, Id, Linked, Related, Time, Word
+from sidecar.rules.payment import Event, State
+
+TYPES = (
+    "PAYMENT.AUTHORIZATION.CREATED",
+    "PAYMENT.AUTHORIZATION.VOIDED",
+    "PAYMENT.CAPTURE.COMPLETED",
+    "PAYMENT.CAPTURE.DECLINED",
+    "PAYMENT.CAPTURE.DENIED",
+    "PAYMENT.CAPTURE.PENDING",
+    "PAYMENT.CAPTURE.REFUNDED",
+    "PAYMENT.CAPTURE.REVERSED",
+    "CUSTOMER.DISPUTE.CREATED",
+    "CUSTOMER.DISPUTE.RESOLVED",
+    "CUSTOMER.DISPUTE.UPDATED",
+)
+_FAMILIES = ("PAYMENT.AUTHORIZATION.", "PAYMENT.CAPTURE.", "PAYMENT.REFUND.", "CUSTOMER.DISPUTE.")
+
+
+class Envelope(Struct, frozen=True):
+    id: Id
+    event_type: Word
+    create_time: Time
+    resource: Raw = Raw(b"{}")  # those of no interest come in all shapes
+
+
+class EventList(Linked, frozen=True, kw_only=True):
+    events: tuple[Envelope, ...] = ()
+
+
+class _Resource(Related, frozen=True, kw_only=True):
+    id: str = ""
+    dispute_id: str = ""
+    disputed_transactions: tuple[Disputed, ...] = ()
+
+
+def reduce(envelope: Envelope, live: bool) -> Event:
+    """An event names no mode: the webhook id in its signature, or the key that listed it, ties it to one."""
+    kind, ref = envelope.event_type, ""
+    if kind.startswith(_FAMILIES):
+        item = msgspec.json.decode(envelope.resource, type=_Resource)
+        disputed = next((t.seller_transaction_id for t in item.disputed_transactions), None)
+        ref = msgspec.convert(disputed or item.dispute_id or item.parent or item.id, Id)
+    says = State.CAPTURED if kind == "PAYMENT.CAPTURE.COMPLETED" else None
+    return Event(envelope.id, kind, ref, envelope.create_time.timestamp(), live, says=says)

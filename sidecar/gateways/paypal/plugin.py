@@ -1,0 +1,52 @@
+"""What WooCommerce PayPal Payments keeps on an order."""
+
+from decimal import ROUND_HALF_UP, Decimal
+from typing import Any
+
+from sidecar.gateways.base import Fields
+from sidecar.gateways.paypal.reader import ID
+from sidecar.rules.order import Marks, Order
+from sidecar.rules.payment import Payment, Refund, State, identifier
+
+METHOD = "ppcp-gateway"
+_CHECKOUT, _LOCK, _REFUNDS, _FEES = "_ppcp_paypal_order_id", "_ppcp_processing", "_ppcp_refunds", "_ppcp_paypal_fees"
+_WHOLE = ("HUF", "JPY", "TWD")
+
+
+def marks(order: Order) -> Marks:
+    owns, lock = order.method.startswith("ppcp-"), str(order.meta.get(_LOCK) or "")
+    # Another gateway's transaction id can look like PayPal's.
+    held = (identifier(order.meta.get(_CHECKOUT)), order.transaction_id if owns else "")
+    ids = tuple(ref for ref in held if ID.fullmatch(ref))
+    return Marks(
+        title="PayPal",
+        owns=owns,
+        plugin=bool(order.meta.get(_CHECKOUT) or lock),
+        ids=frozenset(ids),
+        lookups=ids,
+        due=order.total.quantize(Decimal("1" if order.currency in _WHOLE else "0.01"), ROUND_HALF_UP),
+        locked_until=float(lock) if lock.isdecimal() else 0,
+    )
+
+
+def fields(payment: Payment, order: Order) -> Fields:
+    details = payment.details
+    meta: dict[str, Any] = {"_ppcp_paypal_payment_mode": "live" if payment.live else "sandbox"}
+    if "intent" in details:  # it has a checkout, which is what the plugin refunds and captures through
+        meta |= {_CHECKOUT: payment.id, "_ppcp_paypal_intent": details["intent"]}
+    if "source" in details:
+        meta["_ppcp_paypal_payment_source"] = details["source"]
+    # Unless this is "true", a move to processing or completed captures the order's authorisation.
+    meta["_ppcp_paypal_captured"] = "false" if payment.state is State.AUTHORISED else "true"
+    if "paypal_fee" in details and not (order.meta.get(_FEES) and order.meta.get(_CHECKOUT) == payment.id):
+        parts = ("gross_amount", "paypal_fee", "net_amount")
+        meta[_FEES] = {part: {"currency_code": payment.currency, "value": details[part]} for part in parts}
+        meta["PayPal Transaction Fee"] = details["paypal_fee"]
+    return Fields(details.get("transaction", ""), METHOD, "PayPal", meta)
+
+
+def refund_meta(payment: Payment, refund: Refund, order: Order) -> dict[str, Any]:
+    """The plugin books every refund that this list does not name."""
+    noted = order.meta.get(_REFUNDS)
+    ids = list(noted.values()) if isinstance(noted, dict) else noted if isinstance(noted, list) else []
+    return {} if refund.id in ids else {_REFUNDS: [*ids, refund.id]}

@@ -1,0 +1,76 @@
+"""Reads a payment whole, from any of its ids."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec.structs import replace
+
+from sidecar.gateways.paypal import snapshot
+from sidecar.gateways.paypal.api import Api, Refused, lacks
+from sidecar.gateways.paypal.shapes import Checkout, DisputeList, DisputeRecord, Movement, Movements, Unit
+from sidecar.rules.payment import Payment
+from sidecar.rules.trouble import Trouble
+
+ID = re.compile(r"[A-Z0-9]{10,36}")
+_DISPUTE_ID = re.compile(r"PP-[A-Za-z0-9-]{1,252}")
+_DISPUTES = "/v1/customer/disputes"
+
+
+class Reader:
+    def __init__(self, api: Api, *, live: bool, invoice_prefix: str) -> None:
+        self._api, self._live, self._invoice_prefix = api, live, invoice_prefix
+
+    def read(self, ref: str, *, is_transaction: bool = False) -> Payment | None:
+        """PayPal's ids all look alike, so each kind is tried in turn."""
+        read_at = self._api.clock()
+        if _DISPUTE_ID.fullmatch(ref):
+            record = self._api.find(f"{_DISPUTES}/{ref}", DisputeRecord)
+            ref, is_transaction = next(iter(record.captures if record else ()), ""), True
+        checkout = (None if is_transaction else self._checkout(ref)) or self._through_transaction(ref)
+        if checkout is None:
+            return None
+        captures = snapshot.arrived(checkout.movements)
+        records = {d.dispute_id: d for c in captures for d in self.disputes(disputed_transaction_id=c.id)}
+        if any(c.status == "PARTIALLY_REFUNDED" for c in captures) and not (checkout.movements.refunds or records):
+            raise Trouble(f"PayPal says that payment {checkout.id} was refunded in part, but lists no refund.")
+        return snapshot.payment(
+            checkout, list(records.values()), live=self._live, invoice_prefix=self._invoice_prefix, read_at=read_at
+        )
+
+    def _checkout(self, ref: str) -> Checkout | None:
+        return self._api.find(f"/v2/checkout/orders/{ref}", Checkout) if ID.fullmatch(ref) else None
+
+    def _movement(self, kind: str, ref: str) -> Movement | None:
+        return self._api.find(f"/v2/payments/{kind}/{ref}", Movement) if ID.fullmatch(ref) else None
+
+    def _through_transaction(self, ref: str) -> Checkout | None:
+        if not (capture := self._movement("captures", ref)):
+            if authorisation := self._movement("authorizations", ref):
+                return self._checkout(authorisation.parent)
+            refund = self._movement("refunds", ref)
+            capture = self._movement("captures", refund.parent) if refund else None
+        return (self._checkout(capture.parent) or _alone(capture)) if capture else None
+
+    def dispute_pages(self, **params: Any) -> Iterator[DisputeList]:
+        try:
+            yield from self._api.pages(_DISPUTES, DisputeList, **params)
+        except Refused as refusal:
+            # No payment can be called undisputed without this list.
+            raise (lacks("Disputes", outage=True) if refusal.status in (401, 403) else refusal) from None
+
+    def disputes(self, **params: Any) -> Iterator[DisputeRecord]:
+        for page in self.dispute_pages(page_size=50, **params):
+            for item in page.items:
+                yield self._api.call("GET", f"{_DISPUTES}/{item.dispute_id}", DisputeRecord)
+
+
+def _alone(capture: Movement) -> Checkout | None:
+    """A capture with no checkout to read, such as a subscription's. Only a checkout lists refunds."""
+    if capture.status == "PARTIALLY_REFUNDED":
+        return None
+    whole = replace(capture, id=f"{capture.id}-refund", status="COMPLETED")
+    refunds = (replace(whole, create_time=whole.update_time or whole.create_time),)
+    movements = Movements(captures=(capture,), refunds=refunds if capture.status == "REFUNDED" else ())
+    unit = Unit(capture.amount, capture.custom_id, capture.invoice_id, movements)
+    return Checkout(capture.supplementary_data.related_ids.order_id or capture.id, "COMPLETED", (unit,))

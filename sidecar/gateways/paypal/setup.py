@@ -1,0 +1,106 @@
+"""PayPal's part of `init` and `doctor`."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from sidecar.gateways.base import Finding, Question, Setup
+from sidecar.gateways.paypal import events
+from sidecar.gateways.paypal.api import Refused
+from sidecar.gateways.paypal.gateway import PayPal
+from sidecar.gateways.paypal.shapes import Webhook, WebhookList
+from sidecar.rules.trouble import Trouble
+
+_WEBHOOKS = "/v1/notifications/webhooks"
+_APP = "At developer.paypal.com, under Apps & Credentials, open the app that the shop's PayPal plugin is connected to"
+_AGAIN = "Run `woo-sidecar init webhooks`."
+
+
+class PayPalSetup(Setup):
+    title = "PayPal"
+    questions = (
+        Question("client_id", "Client ID"),
+        Question("client_secret", "Secret"),
+        Question("sandbox", "Are these sandbox keys? (yes or no; Enter for no)", secret=False),
+        Question("invoice_prefix", "The invoice prefix in the PayPal plugin's settings (Enter for none)", secret=False),
+    )
+    permissions = (
+        f"{_APP}. Among its features, tick Transaction search and Disputes. "
+        "PayPal has no read-only keys, so guard these well. The sidecar never moves money with them."
+    )
+    webhook_question = Question("webhook_id", "Webhook ID", secret=False)
+
+    def manual_steps(self, url: str) -> str:
+        return (
+            f"{_APP}, and add a webhook, unless it has one with this address:\n"
+            f"  {url}\n"
+            f"Choose these events: {', '.join(events.TYPES)}.\n"
+            "Then copy its Webhook ID."
+        )
+
+    def register(self, gateway: PayPal, url: str) -> dict[str, Any] | None:
+        try:
+            if not (webhook := _at(_listed(gateway), url)):
+                body = {"url": url, "event_types": [{"name": name} for name in events.TYPES]}
+                webhook = gateway.api.call("POST", _WEBHOOKS, Webhook, body)
+            elif lacking := _unsubscribed(webhook):
+                names = [*(kind.name for kind in webhook.event_types), *lacking]
+                change = {"op": "replace", "path": "/event_types", "value": [{"name": name} for name in names]}
+                gateway.api.call("PATCH", f"{_WEBHOOKS}/{webhook.id}", Webhook, [change])
+        except Refused as refusal:
+            if refusal.status == 403:
+                return None
+            raise
+        return {} if webhook.id == gateway.settings.webhook_id else {"webhook_id": webhook.id}
+
+    def check(self, gateway: PayPal, url: str | None, plugin: Callable[[str], Mapping[str, Any]]) -> Iterator[Finding]:
+        yield _features(gateway)
+        if not gateway.settings.invoice_prefix and plugin("ppcp-gateway").get("enabled") == "yes":
+            yield Finding(
+                "warning",
+                "paypal.invoice_prefix is not set, so this shop's payments cannot be told from another shop's.",
+                "Copy Invoice Prefix from the PayPal plugin's settings, and run `woo-sidecar init paypal`.",
+            )
+        if url:
+            yield _webhook(gateway, url)
+
+
+def _features(gateway: PayPal) -> Finding:
+    now = gateway.api.clock()
+    try:
+        gateway.probe()
+        next(gateway.lists.transactions(now - 86400, now), None)
+    except Trouble as trouble:
+        return Finding("fault", str(trouble), f"{_APP}, and check its mode, keys and features.")
+    return Finding("ok", f"The {'live' if gateway.live else 'sandbox'} keys can list transactions and disputes.")
+
+
+def _listed(gateway: PayPal) -> tuple[Webhook, ...]:
+    return gateway.api.call("GET", _WEBHOOKS, WebhookList).webhooks
+
+
+def _at(webhooks: tuple[Webhook, ...], url: str) -> Webhook | None:
+    return next((webhook for webhook in webhooks if webhook.url.rstrip("/") == url), None)
+
+
+def _unsubscribed(webhook: Webhook) -> list[str]:
+    chosen = {kind.name for kind in webhook.event_types}
+    return [] if "*" in chosen else [name for name in events.TYPES if name not in chosen]
+
+
+def _webhook(gateway: PayPal, url: str) -> Finding:
+    if not gateway.receives:
+        return Finding("warning", "paypal.webhook_id is not set, so payments are found by polling only.", _AGAIN)
+    if not (webhook := _at(_listed(gateway), url)):
+        text = (
+            f"PayPal has no webhook for {url}. The shop's PayPal plugin deletes all of the app's webhooks when it "
+            "is connected, resubscribed or deactivated. Until ours is back, polling keeps the orders right, but later."
+        )
+        return Finding("fault", text, _AGAIN)
+    if webhook.id != gateway.settings.webhook_id:
+        return Finding("fault", f"The webhook for {url} has another id than paypal.webhook_id.", _AGAIN)
+    if lacking := _unsubscribed(webhook):
+        return Finding("fault", f"The webhook does not get {', '.join(lacking)}.", _AGAIN)
+    return Finding("ok", "The webhook is registered and gets all the events that are needed.")
+
+
+SETUP = PayPalSetup()

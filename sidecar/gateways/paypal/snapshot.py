@@ -1,0 +1,145 @@
+"""Turns a checkout, with its authorisations, captures, refunds and disputes, into one Payment."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Literal
+
+from sidecar.gateways.paypal.shapes import Checkout, DisputeRecord, Movement, Movements, Unit
+from sidecar.rules.money import total
+from sidecar.rules.order import hash_key
+from sidecar.rules.payment import Claim, Dispute, Payment, Refund, State
+
+_CHECKOUT_LIFE = 3 * 3600
+_AT_ONCE = 60  # a capture that was declined later than this had been pending
+_CUSTOM_ID = re.compile(r"([1-9]\d{0,14})(?::(\S+))?", re.ASCII)
+_ARRIVED = ("COMPLETED", "PARTIALLY_REFUNDED", "REFUNDED", "REVERSED")
+# With these reasons PENDING means that the money did arrive, and was then frozen or taken back.
+_FROZEN, _TAKEN_BACK = ("BUYER_COMPLAINT",), ("CHARGEBACK", "REFUNDED")
+_DELAYED = ("ECHECK", "PENDING_REVIEW", "TRANSACTION_APPROVED_AWAITING_FUNDING")
+_REFUND: dict[str, Literal["succeeded", "failed", "cancelled"]] = {
+    "COMPLETED": "succeeded",
+    "FAILED": "failed",
+    "CANCELLED": "cancelled",
+}
+# The last two do not say who paid. If the shop did, its capture shows that as a reversal.
+_TOOK_NOTHING = ("RESOLVED_SELLER_FAVOUR", "CANCELED_BY_BUYER", "DENIED", "RESOLVED_WITH_PAYOUT", "NONE")
+
+
+def _pending(capture: Movement, reasons: Sequence[str]) -> bool:
+    return capture.status == "PENDING" and capture.status_details.reason in reasons
+
+
+def arrived(movements: Movements) -> list[Movement]:
+    return [c for c in movements.captures if c.status in _ARRIVED or _pending(c, _FROZEN + _TAKEN_BACK)]
+
+
+def claim_of(units: Sequence[Unit], invoice_prefix: str) -> Claim:
+    """The plugin sends the order's id, which every shop on the account also has. Its invoice prefix can disown it."""
+    unit = units[0]
+    named = _CUSTOM_ID.fullmatch(unit.custom_id) if len(units) == 1 else None
+    if not named:
+        return Claim(by_plugin=unit.custom_id.startswith("pcp_customer_"))
+    if named[2]:
+        return Claim(number=named[1], key_hash=hash_key(named[2]))
+    if unit.invoice_id and not unit.invoice_id.startswith(invoice_prefix):
+        return Claim(by_plugin=True)
+    number = unit.invoice_id.removeprefix(invoice_prefix) if invoice_prefix else ""
+    here = number.isdecimal()  # else our prefix may only be the start of another shop's
+    return Claim(order_id=int(named[1]), number=number if here else "", by_plugin=True, here=here)
+
+
+def _stage(checkout: Checkout) -> tuple[State, Sequence[Movement]]:
+    """The state, and the movements that put it there."""
+    movements = checkout.movements
+    if captured := arrived(movements):
+        return State.CAPTURED, captured
+    if pending := [c for c in movements.captures if c.status == "PENDING"]:
+        return State.UNDERWAY, pending
+    if alive := [a for a in movements.authorizations if a.status in ("CREATED", "PENDING")]:
+        return State.AUTHORISED, [max(alive, key=lambda a: a.created_at)]  # a renewed one replaces the first
+    if not (tried := movements.captures or movements.authorizations):
+        return (State.DECLINED if checkout.status == "VOIDED" else State.OPEN), ()
+    last = max(tried, key=lambda movement: movement.created_at)
+    was_promised = last.status_details.reason in _DELAYED or last.updated_at > last.created_at + _AT_ONCE
+    refused = last.status in ("DECLINED", "DENIED") and not was_promised
+    return (State.DECLINED if refused else State.FAILED), [last]
+
+
+def _dispute(record: DisputeRecord, paid: Decimal, currency: str, refunds: Sequence[Refund]) -> Dispute:
+    opened_at, changed_at = record.create_time.timestamp(), record.update_time.timestamp()
+    stake = record.dispute_outcome.amount_refunded or record.dispute_amount
+    amount = min(paid, stake.amount) if stake and stake.currency_code == currency else paid
+    if record.status != "RESOLVED":
+        due = record.seller_response_due_date
+        return Dispute(record.dispute_id, amount, "open", opened_at, opened_at, due.timestamp() if due else None)
+    # A seller who gives in makes a refund, and that money must not be counted twice.
+    refunded = any(r.state == "succeeded" and r.amount == amount and r.created_at > opened_at for r in refunds)
+    won = refunded or record.dispute_outcome.outcome_code in _TOOK_NOTHING
+    return Dispute(record.dispute_id, amount, "won" if won else "lost", opened_at, changed_at)
+
+
+def _reversal(captures: Sequence[Movement], refunds: Sequence[Refund], disputes: Sequence[Dispute]) -> list[Dispute]:
+    """Money that is gone from a capture though no refund or dispute accounts for it."""
+    gone = [c for c in captures if c.status in ("REFUNDED", "REVERSED") or _pending(c, _TAKEN_BACK)]
+    left = total(c.amount.amount for c in gone) - total(
+        r.amount for r in refunds if r.state in ("succeeded", "pending")
+    )
+    if left <= 0 or any(dispute.state != "won" for dispute in disputes):
+        return []
+    return [Dispute(f"{gone[0].id}-reversal", left, "lost", gone[0].updated_at, gone[0].updated_at)]
+
+
+def _details(checkout: Checkout, current: Sequence[Movement]) -> dict[str, str]:
+    details = {"intent": checkout.intent, "source": next(iter(checkout.payment_source), "")}
+    if current:
+        details["transaction"] = current[0].id
+        fee, net = (b := current[0].seller_receivable_breakdown).paypal_fee, b.net_amount
+        if len(current) == 1 and fee and net and fee.currency_code == current[0].amount.currency_code:
+            details |= {"gross_amount": current[0].amount.value, "paypal_fee": fee.value, "net_amount": net.value}
+    return {name: value for name, value in details.items() if value}
+
+
+def payment(
+    checkout: Checkout, records: Sequence[DisputeRecord], *, live: bool, invoice_prefix: str, read_at: float
+) -> Payment:
+    movements, (state, current) = checkout.movements, _stage(checkout)
+    sums = [movement.amount for movement in current] or [unit.amount for unit in checkout.purchase_units]
+    currency = sums[0].currency_code
+    amount = total(money.amount for money in sums if money.currency_code == currency)
+    refunds = [
+        Refund(r.id, r.amount.amount, _REFUND.get(r.status, "pending"), r.created_at, r.updated_at)
+        for r in movements.refunds
+    ]
+    disputes = [_dispute(record, amount, currency, refunds) for record in records]
+    disputes += _reversal(arrived(movements), refunds, disputes)
+    # The list of disputes can trail the freeze, and the parcel should wait already.
+    frozen = any(_pending(c, _FROZEN) for c in current) and all(dispute.state == "won" for dispute in disputes)
+    every = (*movements.captures, *movements.authorizations, *movements.refunds)
+    began = checkout.create_time.timestamp() if checkout.create_time else 0
+    # Not the checkout's own time: one begun from the cart is older than its order.
+    created_at = min((movement.created_at for movement in every), default=began or read_at)
+    # A refund or a dispute moves a capture's update time too.
+    times = (m.created_at if refunds or disputes or frozen else m.updated_at for m in current)
+    lapses = current[0].expiration_time if state is State.AUTHORISED else None
+    return Payment(
+        gateway="paypal",
+        title="PayPal",
+        id=checkout.id,
+        state=state,
+        live=live,
+        currency=currency,
+        amount=amount,
+        created_at=created_at,
+        changed_at=max(times, default=created_at),
+        read_at=read_at,
+        # Refunds too: the plugin writes a refund's id over the order's transaction id.
+        aliases=tuple(movement.id for movement in every if movement.id != checkout.id),
+        claim=claim_of(checkout.purchase_units, invoice_prefix),
+        refunds=tuple(refunds),
+        disputes=tuple(disputes),
+        review="open" if frozen else "",
+        lapses_at=lapses.timestamp() if lapses else None,
+        saves_method=any(source.attributes.vault for source in checkout.payment_source.values()),
+        details=_details(checkout, current),
+    )

@@ -1,0 +1,138 @@
+import contextlib
+from decimal import Decimal
+from typing import ClassVar
+
+from sidecar.demo.paypal import NotAllowed, PayPal, PayPalPlugin
+from sidecar.demo.paypal.payments import value
+from tests.drivers.base import Driver, Refused, Truth
+
+
+@contextlib.contextmanager
+def _refusals():
+    try:
+        yield
+    except NotAllowed as refusal:
+        raise Refused(refusal) from None
+
+
+class PayPalDriver(Driver):
+    name = "paypal"
+    cannot: ClassVar = {
+        "review": "PayPal keeps a capture pending while it is in review",
+        "announces": "a refund that is pending or has failed is seen only by polling",
+    }
+    currencies = (("EUR", "20.00"), ("JPY", "500"), ("HUF", "7990"))
+
+    def __init__(self, store, clock):
+        super().__init__(store, clock)
+        self.provider = PayPal(clock)
+        self.plugin = PayPalPlugin(store, self.provider)
+        self.plugin_webhook_id = self.plugin.register()
+        self.webhook_id = self.provider.add_webhook("https://shop.test/sidecar/webhooks/paypal")
+        self._ways, self._currencies = {}, {}
+
+    def settings(self, webhooks):
+        return {
+            "client_id": self.provider.client_id,
+            "client_secret": self.provider.client_secret,
+            "sandbox": True,
+            "webhook_id": self.webhook_id if webhooks else "",
+            "invoice_prefix": self.plugin.invoice_prefix,
+            "api_base": self.provider.url,
+        }
+
+    def take_events(self):
+        return self.provider.take_events()
+
+    def delivery(self, event):
+        return self.provider.delivery(event, self.webhook_id)
+
+    def forged(self, event):
+        return self.provider.delivery(event, "SOMEONEELSESWEBHOOK")
+
+    def truth(self, payment):
+        captures, disputes = self.provider.parts(payment, "captures"), self.provider.disputes_of(payment)
+        arrived = [capture for capture in captures if "seller_receivable_breakdown" in capture]
+        waiting = [c for c in captures if c not in arrived] + self.provider.parts(payment, "authorizations")
+        outcomes = [dispute["dispute_outcome"] for dispute in disputes if dispute["status"] == "RESOLVED"]
+        return Truth(
+            self._currencies[payment],
+            captured=sum(map(value, arrived), Decimal(0)),
+            under_way=any(item["status"] in ("PENDING", "CREATED") for item in waiting),
+            refunds=tuple(value(r) for r in self.provider.parts(payment, "refunds") if r["status"] == "COMPLETED"),
+            disputed=len(outcomes) < len(disputes),
+            lost=sum((Decimal(o["amount_refunded"]["value"]) for o in outcomes if "amount_refunded" in o), Decimal(0)),
+        )
+
+    def ids(self, payment):
+        kinds = ("authorizations", "captures", "refunds")
+        return {payment, *(item["id"] for kind in kinds for item in self.provider.parts(payment, kind))}
+
+    def money_moved(self):
+        return len(self.provider.money_requests) + len(self.plugin.money_moved)
+
+    def checkout(self, order, *, plugin=True, amount=None, currency=None, way="card"):
+        intent, currency = "AUTHORIZE" if way == "authorise" else "CAPTURE", currency or order.currency
+        if plugin:
+            payment = self.plugin.checkout(order.id, intent, amount, currency)
+        else:
+            custom_id = f"{order.id}:{order.key}"
+            payment = self.provider.create_checkout(amount or order.total, currency, custom_id, intent=intent)
+        self._ways[payment], self._currencies[payment] = way, currency
+        return payment
+
+    def foreign_checkout(self, order):
+        payment = self.provider.create_checkout(order.total, order.currency, str(order.id), f"other-{order.number}")
+        self._ways[payment], self._currencies[payment] = "card", order.currency
+        return payment
+
+    @_refusals()
+    def pay(self, payment):
+        self.provider.pay(payment, "ECHECK" if self._ways[payment] == "delayed" else "")
+
+    @_refusals()
+    def decline(self, payment):
+        self.provider.decline(payment)
+
+    @_refusals()
+    def abandon(self, payment):
+        self.provider.expire(payment)
+
+    @_refusals()
+    def capture(self, payment):
+        if self._ways[payment] == "delayed":
+            self.provider.end_pending(payment, succeeds=True)
+        else:
+            self.provider.capture(payment)
+
+    @_refusals()
+    def fail(self, payment):
+        if self._ways[payment] == "delayed":
+            self.provider.end_pending(payment, succeeds=False)
+        else:
+            self.provider.void(payment)
+
+    @_refusals()
+    def refund(self, payment, amount, pending=False):
+        return self.provider.refund(payment, amount, pending)
+
+    @_refusals()
+    def end_refund(self, refund, succeeds):
+        self.provider.end_refund(refund, succeeds)
+
+    @_refusals()
+    def open_dispute(self, payment):
+        return self.provider.open_dispute(payment)
+
+    @_refusals()
+    def close_dispute(self, dispute, won):
+        self.provider.close_dispute(dispute, "RESOLVED_SELLER_FAVOUR" if won else "RESOLVED_BUYER_FAVOUR")
+
+    def buyer_returns(self, order, payment):
+        self.plugin.finish(order.id, payment)
+
+    def plugin_hears(self, event):
+        self.plugin.webhook(event)
+
+
+DRIVER = PayPalDriver
