@@ -28,6 +28,8 @@ def act(ctx: Context, case_id: int, choice: str, note: str = "", *, facts: str |
             raise NotPossible(f"Case {case_id} takes only these: {', '.join(offered)}.")
         if facts is not None and facts != case.facts and choice != "recheck":
             raise NotPossible(f"Case {case_id} has changed since you opened it. Read it again.")
+        if choice in ("retry", "send_again") and (target := _removed_target(ctx, db, case)):
+            raise NotPossible(f"The config no longer has the target {target}. Put it back, or dismiss the case.")
         label = CHOICES.get(choice, choice.capitalize())
         history.add(db, case.order_ref, now, "person", f"Case {case.id}: {label}. {note}".strip())
         if case.subject.startswith("action:") and choice != "recheck":
@@ -44,8 +46,17 @@ def act(ctx: Context, case_id: int, choice: str, note: str = "", *, facts: str |
     return case
 
 
+def _delivery(db: Database, case: Case) -> outbox.Row:
+    return outbox.get(db, int(case.subject.removeprefix("action:")))
+
+
+def _removed_target(ctx: Context, db: Database, case: Case) -> str:
+    name = _delivery(db, case).channel.removeprefix(outbox.TARGET) if case.subject.startswith("action:") else ""
+    return "" if name in ctx.config.targets else name
+
+
 def _settle_delivery(db: Database, case: Case, choice: str, now: float) -> None:
-    row = outbox.get(db, int(case.subject.removeprefix("action:")))
+    row = _delivery(db, case)
     if choice == "sent":
         outbox.done(db, row, now)
     elif choice == "dismiss":
@@ -73,7 +84,8 @@ def recheck(ctx: Context, order_id: int) -> None:
 
 def retry_all(ctx: Context) -> int:
     """Try everything that has given up again, and probe what is down. Gives the number of cases."""
-    spent = [case for case in cases.all_open(ctx.ledger.read()) if case.kind == "gave_up"]
+    db = ctx.ledger.read()
+    spent = [case for case in cases.all_open(db) if case.kind == "gave_up" and not _removed_target(ctx, db, case)]
     for case in spent:
         act(ctx, case.id, "retry")
     with ctx.ledger.write() as db:

@@ -57,7 +57,8 @@ class Engine:
             state.put(db, "cut_off", state.get(db, "cut_off", int(now)))
             for name, gateway in ctx.gateways.items():
                 state.put(db, f"gateway:{name}", state.get(db, f"gateway:{name}", {"live": gateway.live}))
-            for service in outages.current(db).keys() - {STORE, *ctx.gateways}:
+            targets = (outbox.TARGET + name for name in ctx.config.targets)
+            for service in outages.current(db).keys() - {STORE, *ctx.gateways, *targets}:
                 outages.end(db, service)
             outages.probe_now(db, now)  # a restart is how a new key arrives
             # What the clock did while no service ran cannot be known.
@@ -128,7 +129,7 @@ class Engine:
         """When `step` will next have something to do, unless an event comes first."""
         db = self.ctx.ledger.read()
         down = outages.current(db)
-        times: list[float | None] = [outage.probe_at for outage in down.values()]
+        times: list[float | None] = [o.probe_at for o in down.values() if not o.service.startswith(outbox.TARGET)]
         if STORE not in down:
             queues = [work.ORDERS, *(self.ctx.gateways.keys() - down.keys())]
             times += [work.next_due(db, queue, background=level) for queue in queues for level in (False, True)]

@@ -35,7 +35,7 @@ def span(seconds: float) -> str:
 
 
 def report(config: Config, db: Database, now: float) -> list[Check]:
-    down = outages.current(db)
+    down = {name: outage for name, outage in outages.current(db).items() if not name.startswith(outbox.TARGET)}
     # Delays count from the last start or outage, which has had its own alert.
     well_since = now if down else max(state.get(db, key, 0) for key in ("cut_off", "started_at", "troubled_at"))
     checks = []
@@ -97,6 +97,8 @@ def _targets(config: Config, db: Database, now: float, well_since: float) -> Ite
     for name in config.targets:
         count, since, error = vitals.waiting_actions(db, outbox.TARGET + name)
         age = now - since if since and not paused else 0
+        if count and (outage := outages.current(db).get(outbox.TARGET + name)):
+            error = outage.cause
         text = f"Waiting to be sent to {name}: {count}. {error or ''}" if count else f"Nothing waits for {name}."
         yield Check(f"target:{name}", age < OLD_WORK, text.strip(), alarms=min(age, now - well_since) >= OLD_WORK)
     count, since, _ = vitals.waiting_actions(db, outbox.ALERT)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from sidecar.engine.availability import Down, calling
 from sidecar.engine.context import MOST_ATTEMPTS, STORE, Context
-from sidecar.ledger import history, orders, outbox, state
+from sidecar.ledger import history, orders, outbox, restores, state
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
 from sidecar.ledger.outbox import Row
@@ -50,6 +50,8 @@ def write_next(ctx: Context) -> None:
             row.state == "unknown" or row.created_at < state.get(db, "restored_at", -_RESTORE_SHADOW) + _RESTORE_SHADOW
         )
         outbox.change(db, row, state="unknown")
+        restores.count_send(db)
+    restores.tell_witness(ctx.ledger)
     try:
         with calling(ctx, STORE, writing=True):
             if not (unknown and any(f"[{row.key}]" in note for note in ctx.store.notes(order_id))):

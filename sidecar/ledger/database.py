@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
-from sidecar.ledger import migrations
+from sidecar.ledger import migrations, stale_log
 from sidecar.ledger.migrations import Unusable
 
 __all__ = ["Database", "Ledger", "Unusable"]
@@ -41,6 +41,7 @@ class Ledger:
         try:
             self._lock_file = self.companion("lock")
             with self._locked():
+                stale_log.set_aside(self.path)
                 if not self.path.exists():
                     self.path.touch(0o600)
                 self._writer = connect(self.path, "rw")
@@ -107,6 +108,9 @@ class Ledger:
             return
         self._local = threading.local()
         with self._locked():
+            # Readers that are still open would leave the log behind, and the file alone incomplete.
+            with contextlib.suppress(sqlite3.Error):
+                self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)")
             self._writer.close()
             self._closed = True
         self._files.close()

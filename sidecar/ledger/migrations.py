@@ -42,6 +42,9 @@ def snapshot(db: Database, target: Path) -> None:
     with contextlib.closing(sqlite3.connect(target)) as destination:
         db.conn.backup(destination)
         destination.execute("PRAGMA journal_mode = DELETE")  # one file, with nothing beside it
+        if version(db):
+            with destination:
+                destination.execute("INSERT OR REPLACE INTO state VALUES ('is_copy', 'true')")  # see restores.py
 
 
 def upgrade(db: Database, path: Path) -> None:

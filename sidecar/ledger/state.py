@@ -4,6 +4,8 @@ cut_off             money that moved before this is history
 started_at          when `serve` last started
 paused              when the brake was put on
 restored_at         when a restored backup was first started
+is_copy             this file is a backup that has not been started yet
+sends               how much has left; the witness file has the same count
 store               {url, sites}: the shop that this database belongs to
 guard               the guard's header when last seen, "" without it
 gateway:NAME        {live, account, credential}: the account that this database belongs to

@@ -157,6 +157,7 @@ def carry(new: Payment, old: Payment | None, says: State | None, said_at: float,
     if says is state:
         changed_at = max(changed_at, said_at)
     if old and old.state is state:
+        changed_at = changed_at if changed_at <= now else 0  # a date ahead of our clock must not move with it
         changed_at = now if old.review == "open" != review else max(changed_at, old.changed_at)
     elif old and says is not state:
         changed_at = now
