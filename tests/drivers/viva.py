@@ -38,6 +38,7 @@ class VivaDriver(Driver):
         "rescue": "the plugin can refund only what it completed itself",
         "signed": "Viva signs no delivery",
         "review": "Viva has no fraud review",
+        "announces": "no delivery tells of a dispute, a new voucher, or a pending or failed refund",
     }
 
     def __init__(self, store, clock):

@@ -84,11 +84,11 @@ class Books(StandIn):
         self.by_code: dict[int, list[Transaction]] = defaultdict(list)
         self.keeps_order_code = True  # whether captures and refunds are filed under their parent's
         self._events: list[Event] = []
-        self._serial = 0
+        self.serial = 0
 
     def _new_id(self) -> UUID:
-        self._serial += 1
-        return UUID(bytes=hashlib.sha256(b"viva %d" % self._serial).digest()[:16], version=4)
+        self.serial += 1
+        return UUID(bytes=hashlib.sha256(b"viva %d" % self.serial).digest()[:16], version=4)
 
     def _new_code(self) -> int:
         return 9_100_000_000_000_001 + self._new_id().int % 10**14 * 2  # odd and past 2**53, so no float holds it
