@@ -23,6 +23,7 @@ from sidecar.engine.receiver import Receiver
 from sidecar.ledger import clock, outages, outbox, state, work
 from sidecar.ledger.database import Database, Ledger
 from sidecar.store.client import PAGE, Store
+from sidecar.store.transport import DROPPED_IN_FLIGHT
 from sidecar.wire import Wire
 
 SERVICE = "serve"
@@ -74,7 +75,7 @@ class Engine:
     def reclaim(self, db: Database) -> None:
         """Take back this owner's leases. Only for when none of its threads can be working."""
         work.release_all(db, self.ctx.owner, self.ctx.now())
-        outbox.release_all(db, self.ctx.owner, self.ctx.now())
+        outbox.release_all(db, self.ctx.owner, self.ctx.now(), DROPPED_IN_FLIGHT)
 
     def step(self) -> bool:
         """Do one batch of the most pressing work, and say whether there was any."""

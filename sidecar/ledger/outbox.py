@@ -110,8 +110,11 @@ def claim(db: Database, channel: str, now: float, owner: str) -> Row | None:
     return claimed[0] if claimed else None
 
 
-def release_all(db: Database, owner: str, now: float) -> None:
-    db.execute(f"UPDATE actions SET token = NULL, owner = NULL, due_at = ? WHERE {WAITING} AND owner = ?", [now, owner])
+def release_all(db: Database, owner: str, now: float, in_flight: float) -> None:
+    """A note that was on its way may yet land, so it is not looked for at once."""
+    due = "due_at = ? + ? * (channel = ?)"
+    sql = f"UPDATE actions SET token = NULL, owner = NULL, {due} WHERE {WAITING} AND owner = ?"
+    db.execute(sql, [now, in_flight, NOTE, owner])
 
 
 def orders_with_changes_waiting(db: Database) -> list[int]:
