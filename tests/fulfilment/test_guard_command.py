@@ -1,0 +1,23 @@
+import zipfile
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from sidecar.cli import main
+
+SOURCE = Path(__file__).parents[2] / "wordpress" / "woo-sidecar-guard.php"
+
+
+def test_the_zip_holds_the_plugin_in_its_folder_and_needs_no_config(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert CliRunner().invoke(main, ["guard"]).exit_code == 0
+    with zipfile.ZipFile(tmp_path / "woo-sidecar-guard.zip") as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    assert files == {"woo-sidecar-guard/woo-sidecar-guard.php": SOURCE.read_bytes()}
+
+
+@pytest.mark.parametrize("name", ["sidecar.toml", "no/such/folder.zip"])
+def test_a_path_that_will_not_do_is_refused(tmp_path, name):
+    assert CliRunner().invoke(main, ["guard", str(tmp_path / name)]).exit_code == 2
+    assert list(tmp_path.iterdir()) == []
