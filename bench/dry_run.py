@@ -1,0 +1,40 @@
+"""`reconcile --dry-run` over a month of mixed payments"""
+
+import gc
+import json
+import os
+import time
+from pathlib import Path
+
+from bench.process import Sidecar, megabytes, running
+from bench.report import say, target
+from bench.shop import Shop
+
+
+def _measure(folder: Path, payments: int) -> float:
+    with Shop().open() as shop, (folder / "found.json").open("w+") as output:
+        kinds = shop.trade_for_a_month(payments)
+        gc.freeze()  # or the stand-ins' collections of a large heap would count as the sidecar's time
+        command = [*Sidecar(folder, shop.settings()).program, "reconcile", "--dry-run", "--json"]
+        began, peak = time.perf_counter(), 0.0
+        with running(command, stdout=output, env=os.environ | {"TMPDIR": str(folder)}) as process:
+            while process.poll() is None:
+                # Not getrusage, whose peak starts from this process's size.
+                peak = max(peak, megabytes(process.pid, "VmHWM"))
+                time.sleep(0.05)
+        seconds = time.perf_counter() - began
+        output.seek(0)
+        found = json.load(output)
+        assert found["complete"], found["failures"]
+        assert [finding["kind"] for finding in found["findings"]] == ["pay"] * kinds.count("missed"), found["summary"]
+        stripe, store = shop.stripe.request_count, shop.store.request_count
+    gc.unfreeze()
+    say(f"{payments:,} payments", f"{seconds:.1f} s, {stripe:,} requests to Stripe and {store:,} to the store")
+    target("    requests per 100 payments", (stripe + store) * 100 / payments, most=5)
+    target("    peak memory", peak, " MB", most=150)
+    return seconds
+
+
+def run(folder: Path) -> None:
+    small = _measure(folder, 10_000)
+    target("time for ten times the payments", _measure(folder, 100_000) / small, "x", most=11)

@@ -1,0 +1,92 @@
+"""Signed deliveries: a flood from wrk, or a few from Python."""
+
+import re
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+import requests
+
+from bench.process import Sidecar
+from bench.shop import Shop
+from sidecar.demo.wire import Json
+
+CONNECTIONS = 16
+SECONDS = 5
+_EVENTS = 20_000 * SECONDS  # more than the sidecar can take, so that none is sent twice
+_EVENTS_A_PAYMENT = 3
+
+
+class Result(NamedTuple):
+    answered: int
+    rate: float
+    p99: float  # ms
+
+    def __str__(self) -> str:
+        return f"{self.rate:,.0f} a second, p99 {self.p99:.1f} ms"
+
+
+class Flood:
+    """Distinct charge events, each about a payment that the stand-ins know and an order that is still to be paid."""
+
+    def __init__(self, shop: Shop, folder: Path) -> None:
+        self._stripe, self._files = shop.stripe, (folder / "body", folder / "deliveries")
+        charges = [shop.sell()[1] for _ in range(_EVENTS // _EVENTS_A_PAYMENT)]
+        self._stripe.events.clear()
+        self.sample = charges[0]
+        names = self._ids(self.sample, 0)
+        body = self._stripe.delivery(self.sample | {"id": names[0]}).body.decode()
+        pattern = "|".join(names)
+        self._places = [names.index(name) for name in re.findall(pattern, body)]
+        self._body, self.size = re.sub(pattern, "~", body), len(body)
+        self._events = [self._ids(charge, copy) for charge in charges for copy in range(_EVENTS_A_PAYMENT)]
+        self.sign()
+
+    @staticmethod
+    def _ids(event: Json, copy: int) -> tuple[str, str, str]:
+        charge = event["data"]["object"]
+        return f"evt_{copy}{event['id'][4:]}", charge["id"], charge["payment_intent"]
+
+    def sign(self, secret: str = "") -> None:
+        """Signatures are good for five minutes."""
+        form = self._body.replace("%", "%%").replace("~", "%s")
+        self._files[0].write_text(self._body)
+        with self._files[1].open("w") as file:
+            for names in self._events:
+                ids = tuple(names[place] for place in self._places)
+                signed = self._stripe.sign((form % ids).encode(), [secret] if secret else ())
+                print(signed.headers["Stripe-Signature"], *ids, file=file)
+
+    def at(self, url: str) -> Result:
+        options = [
+            "-t1",
+            f"-c{CONNECTIONS}",
+            f"-d{SECONDS}",
+            "--timeout=30",
+            "-s",
+            Path(__file__).with_name("deliver.lua"),
+        ]
+        output = subprocess.check_output(["wrk", *options, url, *self._files], text=True)
+        answered, errors, duration, p99 = map(float, output.splitlines()[-1].split())
+        assert not errors, output
+        return Result(int(answered), answered / duration * 1e6, p99 / 1000)
+
+    def at_sidecar(self, sidecar: Sidecar) -> Result:
+        last = sidecar.value("SELECT coalesce(max(seq), 0) FROM events")
+        result = self.at(sidecar.webhook)
+        stored = sidecar.value("SELECT count(*) FROM events WHERE seq > ? AND deliveries = 1", last)
+        # wrk leaves without waiting for its last answers.
+        assert 0 <= stored - result.answered <= CONNECTIONS, f"{result.answered} acknowledged, {stored} stored once"
+        return result
+
+
+def deliver(shop: Shop, sidecar: Sidecar, events: list[Json]) -> None:
+    def post(share: list[Json]) -> None:
+        with requests.Session() as session:
+            session.trust_env = False
+            for delivery in map(shop.stripe.delivery, share):
+                session.post(sidecar.webhook, delivery.body, headers=delivery.headers).raise_for_status()
+
+    with ThreadPoolExecutor(CONNECTIONS) as pool:
+        list(pool.map(post, (events[start::CONNECTIONS] for start in range(min(CONNECTIONS, len(events))))))

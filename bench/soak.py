@@ -1,0 +1,45 @@
+"""Memory over 15 minutes of trade, and then an idle minute"""
+
+import statistics
+import time
+from pathlib import Path
+
+import requests
+
+from bench.load import deliver
+from bench.process import Sidecar, megabytes, scheduled, status, until
+from bench.report import say, target
+from bench.shop import Shop
+
+MINUTES = 15
+_WARM_UP = 5  # SQLite's page caches fill first
+_IDLE = 60
+
+
+def run(folder: Path) -> None:
+    with Shop().open() as shop:
+        settings = shop.settings() | {"reconcile": {"every_seconds": 60}}
+        with Sidecar(folder, settings).serving() as sidecar:
+            say("memory at the start", f"{megabytes(sidecar.pid):.1f} MB")
+            sizes, began, sold = [], time.monotonic(), MINUTES * 60
+            for second in range(sold):
+                shop.trade()
+                deliver(shop, sidecar, shop.stripe.take_events())
+                deliver(shop, sidecar, shop.sell())
+                if second % 10 == 0:
+                    requests.get(f"{sidecar.url}/healthz")
+                sizes.append(megabytes(sidecar.pid))
+                time.sleep(max(0, began + second + 1 - time.monotonic()))
+            until(sidecar.idle)
+            assert sidecar.paid() >= sold
+            say("handled", f"{sidecar.value('SELECT count(*) FROM events'):,} events, {2 * sold:,} payments")
+            minutes = [statistics.median(sizes[start : start + 60]) for start in range(0, sold, 60)]
+            say("memory, minute by minute", " ".join(f"{size:.1f}" for size in minutes))
+            target("peak memory", megabytes(sidecar.pid, "VmHWM"), " MB", most=100)
+            target(f"growth after minute {_WARM_UP}", 100 * (minutes[-1] / minutes[_WARM_UP - 1] - 1), "%", most=5)
+        with Sidecar(folder / "idle", shop.settings()).serving() as sidecar:
+            before = scheduled(sidecar.pid)
+            time.sleep(_IDLE)
+            cpu, wakes = (after - was for after, was in zip(scheduled(sidecar.pid), before, strict=True))
+            say("idle", f"{wakes / _IDLE:.1f} wake-ups a second, {status(sidecar.pid, 'Threads')} threads")
+            target("idle, share of one core", 100 * cpu / _IDLE, "%", most=1)
