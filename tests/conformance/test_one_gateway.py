@@ -151,7 +151,7 @@ def test_paid_twice_is_one_case_that_refunding_the_surplus_closes(shop, gateway)
     gateway.pay(surplus)
     shop.rest()
     assert len(shop.cases()) == 1
-    assert shop.case_kinds() == ["paid_twice"] or not gateway.can("rescue")
+    assert shop.case_kinds() == ["paid_twice"] or not gateway.can("rescue", "proves_order")
     gateway.refund(surplus, order.total)
     shop.rest()
     assert (order.status in PAID, order.refunds, order.stock_taken, shop.cases()) == (True, [], 1, [])

@@ -15,6 +15,7 @@ ABILITIES = {
     "polling": "a payment is found though no delivery came and the order holds no id of it",
     "tells_shops_apart": "another shop's payment for the same order number is known as such, and raises no case",
     "announces": "every change has a delivery; otherwise some are seen only by polling",
+    "proves_order": "a payment whose id the order does not hold is still tied to it; otherwise it is unconfirmed",
     "signed": "a delivery proves where it came from",
     "delayed": "a payment can be under way for days, and holds the order",
     "authorise": "a payment can be authorised, and captured or voided later; it holds the order",

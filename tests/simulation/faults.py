@@ -41,6 +41,7 @@ class Faults:
     def __init__(self, world, rate):
         self.world, self.rate, self.rng = world, rate, world.rng
         self.kinds = _KINDS  # with their weights
+        self.thinning = 1  # a reconciliation is a hundred requests, and must get through now and then
         self.in_flight = 0  # writes that the sidecar has given up on, and that are yet to land
         self._rechecks = {}  # (engine, order id) -> (when, the order's changes by others until then)
 
@@ -52,7 +53,8 @@ class Faults:
         return "" if self.world.held_up and kind.startswith(("slow", "stall", "crash")) else kind
 
     def request(self, request, step):
-        return self._suffer(self._draw(self.rate), lambda: step(request))
+        kind = self._draw(self.rate * self.thinning)
+        return self._suffer("dropped" if kind == "lands late" else kind, lambda: step(request))
 
     def _suffer(self, kind, send, histories=(), refusals=_REFUSALS):
         if not kind:

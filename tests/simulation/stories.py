@@ -39,6 +39,9 @@ class Cast:
         finally:
             self.world.after_step(self.history)
 
+    def name(self, payment):
+        return f"payment {[known for _, known in self.history.payments].index(payment) + 1}"
+
     def unhealthy(self):
         self.history.healthy = False
 
@@ -49,7 +52,7 @@ class Cast:
         driver = driver or self.driver
         payment = driver.checkout(self.order, plugin=self.has_plugin(driver), **how)
         self.history.payments.append((driver, payment))
-        self.history.say(f"buyer checks out at {driver.name}: {payment} {how or ''}")
+        self.history.say(f"buyer checks out at {driver.name}: {self.name(payment)} {how or ''}")
         self.world.after_step(self.history)
         return payment
 
@@ -59,7 +62,7 @@ class Cast:
 
     def pays(self, payment, driver=None, step="pay"):
         driver = driver or self.driver
-        self.do(f"buyer pays {payment} ({step})", getattr(driver, step), payment)
+        self.do(f"buyer pays {self.name(payment)} ({step})", getattr(driver, step), payment)
         luck = self.rng.random()
         if luck < (0.4 if driver.can("rescue") else 0.8):
             self.returns(driver, payment)
@@ -102,7 +105,7 @@ class Cast:
         if self.has_plugin(driver) and self.order.status in PAID and self.rng.random() < 0.3:
             self.do(f"staff refund {amount} in wp-admin", self.store.refund, self.order.id, amount)
         else:
-            self.do(f"staff refund {amount} of {payment} at the provider", driver.refund, payment, amount)
+            self.do(f"staff refund {amount} of {self.name(payment)} at the provider", driver.refund, payment, amount)
 
     def interfere(self):
         """Someone acts on the order at the worst moment: while the sidecar is writing to it."""
@@ -117,7 +120,7 @@ class Cast:
     @story(20)
     def ordinary(self):
         yield from self.sold()
-        if self.order.status == "processing" and self.rng.random() < 0.3:
+        if self.order.status == "processing" and not self.order.virtual and self.rng.random() < 0.3:
             self.do("staff ship it", self.store.set_status, self.order.id, "completed")
 
     @story(4)
@@ -213,7 +216,7 @@ class Cast:
             yield self.pause()
         if self.rng.random() < 0.6:
             driver, payment = self.rng.choice(both)
-            self.do(f"staff give {payment} back", driver.refund, payment, self.order.total)
+            self.do(f"staff give {self.name(payment)} back", driver.refund, payment, self.order.total)
 
     @story(5)
     def changes_gateway(self):

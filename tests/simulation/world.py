@@ -64,7 +64,7 @@ class World:
         self.engine = self.second = self.working = None
         self.held_up, self.began, self._last_hold_up = False, START, (0, 0)
         self._agenda, self._serial, self._arrivals = [], itertools.count(), []
-        self._reconcile_at, self._every = START, 600
+        self._reconcile_at, self._every = START, 900
 
     def __str__(self):
         switches = {"guard": self.store.guard, "plugins": self.plugins, "webhooks": self.webhooks}
@@ -114,6 +114,7 @@ class World:
         self.second = Engine(self.config, self.wire, owner="a command")
         self.oracle = Oracle(self, self.config.database)
         self._start()
+        Reconciler(self.second.ctx).scheduled()
         store.intercept(self.faults.store_request, times=None)
         for driver in self.drivers:
             driver.provider.intercept(self.faults.request, times=None)
@@ -152,8 +153,10 @@ class World:
         self.faults.rate, self._every, self.tick = 0, HOUR, 120
         while self._agenda:
             self._run_until(self.now + HOUR)
-        self._every = 8 * HOUR
-        self._run_until(self.now + DAY + 10 * HOUR)
+        # Past the slowest provider's listing, through one daily pass, and past the patience that follows it.
+        for seconds in (4 * HOUR, DAY, HOUR, HOUR):
+            self._reconcile_at = self.now + seconds
+            self._run_until(self._reconcile_at)
 
     # Time.
 
@@ -189,12 +192,12 @@ class World:
 
     def _serve(self):
         if self.now >= self._reconcile_at:
-            self.working, self._reconcile_at = self.engine, self.now + min(120, self._every)
-            if not Reconciler(self.engine.ctx).scheduled().failures:
-                self._reconcile_at = self.now + self._every
+            self.working, self._reconcile_at, self.faults.thinning = self.engine, self.now + self._every, 0.1
+            Reconciler(self.engine.ctx).scheduled()
         self._drain(self.engine)
 
     def _drain(self, engine):
+        self.faults.thinning = 1
         for _ in range(_MOST_STEPS):
             self.working, self.began = engine, self.now
             if not (engine.step() or (self.target and engine.courier.step("t"))):
