@@ -44,6 +44,7 @@ class Context:
     dry_run: bool = False
     bell: Bell = field(default_factory=Bell)  # for the workers
     outbox_bell: Bell = field(default_factory=Bell)  # for targets and alerts
+    sweep_broke_at: dict[str, float] = field(default_factory=dict)  # per gateway
     stopping: threading.Event = field(default_factory=threading.Event)
 
     def now(self) -> float:

@@ -11,6 +11,7 @@ from sidecar.ledger.database import Database
 BLIP = 300  # an outage shorter than this pages nobody
 OLD_WORK = 1800
 LATE_DELIVERY = 900
+_LATE_DEEP_PASS = 3 * 86400
 _REJECTIONS = {
     "clock": "Deliveries are refused for their time, though their signature is right: set this machine's clock.",
     "signature": "Deliveries are refused for their signature: the webhook secret in the config is not the endpoint's.",
@@ -57,6 +58,8 @@ def _reconciliation(config: Config, db: Database, now: float, well_since: float)
         f"The last complete reconciliation was {span(now - last)} ago." if last else "No reconciliation has finished."
     )
     ok = now - (last or state.get(db, "cut_off", 0)) < allowed
+    if ok and (deep := now - state.get(db, "deep_at", state.get(db, "cut_off", now))) > _LATE_DEEP_PASS:
+        ok, text = False, f"The daily comparison of all recent payments has not finished for {span(deep)}."
     return Check("reconciliation", ok, text, alarms=not ok and now - well_since >= allowed)
 
 

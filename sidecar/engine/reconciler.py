@@ -21,6 +21,7 @@ log = structlog.get_logger()
 DAY = 86400
 FIRST_LOOK_BACK = 30 * DAY
 _OVERLAP = 600  # for events that are listed late, and for clocks that differ
+_REST = 3600
 Progress = Callable[[str, int], None]  # what was read ("orders", "payments", "events"), and how many more
 
 
@@ -124,12 +125,14 @@ class Reconciler:
             self._sweep_orders(since, None)
         if STORE in self.run.failures:
             return  # payments could not be matched against a partial index
-        for name in due:
-            if name != STORE:
-                self._sweep_payments(name, since, None, asked=False)
+        # A sweep that breaks starts over, so a gateway that is limiting us gets a rest first.
+        resting = [name for name in due if 0 <= self._began - ctx.sweep_broke_at.get(name, 0) < _REST]
+        due = [name for name in due if name not in resting]
+        for name in (name for name in due if name != STORE):
+            self._sweep_payments(name, since, None, asked=False)
         with ctx.ledger.write() as db:
             state.put(db, "swept", swept | {name: self._began for name in due if name not in self.run.failures})
-            if not self.run.failures:
+            if not (self.run.failures or resting):
                 state.put(db, "deep_at", self._began)
             for case in cases.all_open(db) if STORE in due else ():
                 wake_subject(ctx, db, case, background=True)
@@ -145,8 +148,10 @@ class Reconciler:
             return
         with self._side(name):
             with calling(ctx, name):
+                ctx.sweep_broke_at[name] = self._began
                 for page in ctx.gateways[name].payments(since, until or self._began + _OVERLAP):
                     self._queue_payments(page, asked=asked)
+                ctx.sweep_broke_at.pop(name, None)
             with ctx.ledger.write() as db:
                 if ctx.dry_run:
                     state.put(db, f"listed:{name}", since)

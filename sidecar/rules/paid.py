@@ -19,7 +19,7 @@ def judge(look: Look) -> None:
     _hold_while_contested(look)
     if cover.contested:
         look.remember(hold_ended=False)
-    elif order.status != "on-hold" and any(p.disputes or p.review for p in cover.kept):
+    elif order.status != "on-hold" and (_captured_late(look) or any(p.disputes or p.review for p in cover.kept)):
         look.remember(hold_ended=True)
     if verified and order.status == "on-hold" and cover.stands:
         _release(look)
@@ -71,15 +71,21 @@ def _hold_while_contested(look: Look) -> None:
                 look.propose("hold", key, reason, payment, at=at, urgent=True, has_case=True, holds="contested")
 
 
+def _captured_late(look: Look) -> bool:
+    """Some plugins date the order paid on a mere authorisation, and hold it until the capture."""
+    return max(look.order.paid_at or 0, look.cover.kept[0].created_at) < look.cover.changed_at
+
+
 def _release(look: Look) -> None:
     cover, memory = look.cover, look.memory
     payment = cover.kept[0]
     won = [dispute for p in cover.kept for dispute in p.disputes]
-    if not (won or memory.held or any(p.review for p in cover.kept)) or memory.hold_ended:
+    reviewed = any(p.review for p in cover.kept)
+    if not (won or memory.held or reviewed or _captured_late(look)) or memory.hold_ended:
         return  # the staff's own hold, for their own reasons
     at = max([cover.changed_at, *(dispute.changed_at for dispute in won)])
     key = won[-1].id if won else payment.key
-    if memory.held == "amount":
+    if memory.held == "amount" or not (won or reviewed):
         reason = f"{cover.label} now covers the order."
     else:
         reason = f"The {'dispute' if won else 'fraud review'} on {cover.label} ended in your favour."

@@ -164,6 +164,17 @@ def test_an_order_that_is_put_back_on_hold_for_a_dead_payment_is_a_case(world, n
     assert (order.status, world.case_kinds()) == ("on-hold", ["needs_person"])
 
 
+def test_an_order_dated_paid_and_held_on_its_authorisation_is_a_case_once_captured(world, news):
+    order = world.store.create_order()
+    world.stripe.authorise(intent := world.payment(order))
+    world.store.payment_complete(order.id)
+    world.store.set_status(order.id, "on-hold")
+    news()
+    world.stripe.capture(intent)
+    news()
+    assert (order.status, world.case_kinds()) == ("on-hold", ["still_on_hold"])
+
+
 def test_a_fraud_review_holds_the_order_until_it_is_approved(world, news):
     order = world.store.create_order()
     world.stripe.pay(intent := world.payment(order), review=True)

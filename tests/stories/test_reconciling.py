@@ -185,3 +185,13 @@ def test_what_was_planned_while_the_clock_ran_ahead_is_done_once_it_is_put_right
     (world.restart() if restarted else world).settle()
     world.wait(HOUR)
     assert order.completions == 1
+
+
+def test_a_sweep_that_breaks_rests_for_an_hour_while_polling_goes_on(world):
+    world.stripe.fail(500, b'{"error": {}}', path="refunds", times=None)
+    order, _ = world.paid_order()
+    for _ in range(7):
+        world.reconcile()
+        world.wait(10 * MINUTE)
+    assert (order.status, len(world.stripe.requests("GET", "refunds"))) == ("processing", 2)
+    assert state.get(world.ctx.ledger.read(), "deep_at") is None
