@@ -22,6 +22,7 @@ class PayPal(Gateway):
     name, title = "paypal", "PayPal"
     verifies_offline = False
     listing_lag = REPORT_LAG
+    most_reads = _PAGE
     marks = staticmethod(plugin.marks)
     fields = staticmethod(plugin.fields)
     refund_meta = staticmethod(plugin.refund_meta)

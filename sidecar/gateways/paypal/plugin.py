@@ -15,8 +15,9 @@ _WHOLE = ("HUF", "JPY", "TWD")
 
 def marks(order: Order) -> Marks:
     owns, lock = order.method.startswith("ppcp-"), str(order.meta.get(_LOCK) or "")
-    # Another gateway's transaction id can look like PayPal's.
-    held = (identifier(order.meta.get(_CHECKOUT)), order.transaction_id if owns else "")
+    # The plugin takes a transaction id from any event with this order's id, another shop's too, so it confirms
+    # nothing. Only a renewal that PayPal billed by itself has no better link.
+    held = (identifier(order.meta.get(_CHECKOUT)), order.transaction_id if owns and order.renewal else "")
     ids = tuple(ref for ref in held if ID.fullmatch(ref))
     return Marks(
         title="PayPal",
@@ -42,7 +43,7 @@ def fields(payment: Payment, order: Order) -> Fields:
         parts = ("gross_amount", "paypal_fee", "net_amount")
         meta[_FEES] = {part: {"currency_code": payment.currency, "value": details[part]} for part in parts}
         meta["PayPal Transaction Fee"] = details["paypal_fee"]
-    return Fields(details.get("transaction", ""), METHOD, "PayPal", meta)
+    return Fields(payment.shown_as, METHOD, "PayPal", meta)
 
 
 def refund_meta(payment: Payment, refund: Refund, order: Order) -> dict[str, Any]:

@@ -93,7 +93,6 @@ def _reversal(captures: Sequence[Movement], refunds: Sequence[Refund], disputes:
 def _details(checkout: Checkout, current: Sequence[Movement]) -> dict[str, str]:
     details = {"intent": checkout.intent, "source": next(iter(checkout.payment_source), "")}
     if current:
-        details["transaction"] = current[0].id
         fee, net = (b := current[0].seller_receivable_breakdown).paypal_fee, b.net_amount
         if len(current) == 1 and fee and net and fee.currency_code == current[0].amount.currency_code:
             details |= {"gross_amount": current[0].amount.value, "paypal_fee": fee.value, "net_amount": net.value}
@@ -138,6 +137,8 @@ def payment(
         claim=claim_of(checkout.purchase_units, invoice_prefix),
         refunds=tuple(refunds),
         disputes=tuple(disputes),
+        open_until=began + _CHECKOUT_LIFE if began and state is State.OPEN else 0,
+        shown_as=current[0].id if current else "",
         review="open" if frozen else "",
         lapses_at=lapses.timestamp() if lapses else None,
         saves_method=any(source.attributes.vault for source in checkout.payment_source.values()),

@@ -1,0 +1,78 @@
+import contextlib
+
+import pytest
+import requests
+
+from sidecar.demo.paypal import PayPal, PayPalPlugin
+from sidecar.wire import Wire
+from tests.world import HOUR, MINUTE, World
+
+
+class Shop(World):
+    """A shop with PayPal alone, and no webhook at all until a test adds one."""
+
+    def __init__(self, folder):
+        super().__init__(folder)
+        self.paypal = PayPal(self.clock)
+        self.ppcp = PayPalPlugin(self.store, self.paypal)
+        self.wire = Wire(self.clock, self.wire.sleep, lambda: self.paypal.mount(requests.Session()), self.wire.rng)
+        del self.settings["stripe"]
+        self.section = self.settings["paypal"] = {
+            "client_id": self.paypal.client_id,
+            "client_secret": self.paypal.client_secret,
+            "sandbox": True,
+            "invoice_prefix": self.ppcp.invoice_prefix,
+            "api_base": self.paypal.url,
+        }
+
+    def open(self):
+        self.restart()
+        assert not self.reconcile().failures
+        return self
+
+    def delivery(self, event, **how):
+        return self.paypal.delivery(event, self.section["webhook_id"], **how)
+
+    def hear(self):
+        for event in self.paypal.take_events():
+            assert self.post(self.delivery(event), "paypal").status_code == 200
+        self.wait(6 * MINUTE)
+
+    def poll(self):
+        """Long enough for PayPal's report to catch up."""
+        self.wait(3 * HOUR + MINUTE)
+        assert not self.reconcile().failures
+        self.wait(6 * MINUTE)
+
+    def order(self, *total, **fields):
+        return self.store.create_order(*total, payment_method="", **fields)
+
+    def stranded(self, *total, **how):
+        """An order whose plugin took the money and then died."""
+        order = self.order(*total)
+        checkout = self.ppcp.checkout(order.id, **how)
+        self.paypal.pay(checkout)
+        return order, checkout
+
+    def sold(self):
+        order, checkout = self.stranded()
+        self.ppcp.finish(order.id, checkout)
+        self.hear()
+        return order, checkout
+
+
+@pytest.fixture
+def unopened(tmp_path):
+    with contextlib.closing(Shop(tmp_path)) as shop:
+        yield shop
+
+
+@pytest.fixture
+def polling(unopened):
+    return unopened.open()
+
+
+@pytest.fixture
+def shop(unopened):
+    unopened.section["webhook_id"] = unopened.paypal.add_webhook("https://shop.test/sidecar/webhooks/paypal")
+    return unopened.open()

@@ -1,0 +1,170 @@
+from decimal import Decimal
+
+import pytest
+
+from sidecar.demo.buyer import PERSONAL_DETAILS
+from sidecar.demo.paypal.payments import money
+from tests.world import HOUR
+
+
+@pytest.mark.parametrize(
+    ("total", "currency", "paid", "status"),
+    [
+        ("1999.50", "HUF", "2000", "processing"),
+        ("1999.50", "HUF", "1999", "on-hold"),
+        ("300.40", "TWD", "300", "processing"),
+        ("19.50", "EUR", "19", "on-hold"),
+    ],
+)
+def test_the_total_is_compared_as_the_plugin_rounds_it(shop, total, currency, paid, status):
+    order, _ = shop.stranded(total, currency, amount=Decimal(paid))
+    shop.hear()
+    assert order.status == status
+
+
+@pytest.mark.parametrize("first", ["plugin", "sidecar"])
+def test_refunds_are_booked_once_whoever_hears_first(shop, first):
+    order, checkout = shop.sold()
+    for amount in ("5.00", "5.00", "3.00"):
+        shop.paypal.refund(checkout, amount)
+        if first == "sidecar":
+            shop.hear()
+        shop.ppcp.webhook(*shop.paypal.events)
+        shop.hear()
+    shop.store.refund(order.id, "1.00")
+    shop.poll()
+    assert ([record.amount for record in order.refunds], shop.cases()) == ([5, 5, 3, 1], [])
+
+
+def test_an_order_first_seen_with_a_refunds_id_as_its_transaction_id_is_matched(polling):
+    order = polling.order()
+    refund = polling.paypal.refund(polling.ppcp.buy(order.id), "5.00")
+    polling.ppcp.webhook(*polling.paypal.events)
+    polling.poll()
+    assert (order.transaction_id, polling.cases(), polling.writes()) == (refund, [], [])
+    assert polling.rows("SELECT verdict FROM payments") == [{"verdict": "matched"}]
+
+
+@pytest.mark.parametrize("prefix", ["shop-", ""])
+def test_an_order_that_the_plugin_pays_with_another_shops_money_is_a_case(shop, prefix):
+    shop.section["invoice_prefix"] = prefix
+    shop.restart()
+    order = shop.store.create_order(payment_method="ppcp-gateway")
+    shop.paypal.pay(shop.paypal.create_checkout("20.00", "EUR", str(order.id), f"other-{order.number}"))
+    shop.ppcp.webhook(*shop.paypal.events)
+    shop.hear()
+    shop.poll()
+    shop.poll()
+    assert (order.status, "no_money" in shop.case_kinds()) == ("processing", True)
+
+
+def test_a_payment_that_only_names_an_order_waits_for_a_person(shop):
+    order = shop.order(id=900, number="120")
+    bystander = shop.order(id=120, number="7")
+    shop.paypal.pay(shop.paypal.create_checkout("20.00", "EUR", "900", "shop-120"))
+    shop.hear()
+    shop.wait(HOUR)
+    assert (order.status, shop.case_kinds()) == ("pending", ["unconfirmed"])
+    shop.choose("confirm")
+    assert (order.status, bystander.status) == ("processing", "pending")
+    shop.store.refund(order.id, "5.00")
+    assert shop.ppcp.money_moved == [("refund", order.id)]
+
+
+def test_a_changed_invoice_prefix_loses_no_payment(shop):
+    shop.ppcp.invoice_prefix = "new-"
+    order, _ = shop.stranded()
+    shop.hear()
+    assert order.status == "processing"
+
+
+def test_an_authorisation_captured_in_two_parts_pays_once_the_total_is_in(shop):
+    order, checkout = shop.stranded(intent="AUTHORIZE")
+    shop.paypal.capture(checkout, "8.00")
+    shop.hear()
+    assert (order.status, shop.case_kinds()) == ("on-hold", ["wrong_amount"])
+    shop.paypal.capture(checkout, "12.00")
+    shop.hear()
+    assert (order.status, shop.cases(), shop.ppcp.money_moved) == ("processing", [], [])
+
+
+def test_paying_an_order_never_captures_another_authorisation_on_it(shop):
+    order = shop.order()
+    paid = shop.ppcp.checkout(order.id)
+    shop.paypal.pay(paid)
+    shop.post(shop.delivery(shop.paypal.events[-1]), "paypal")
+    shop.settle()
+    shop.paypal.pay(shop.ppcp.checkout(order.id, "AUTHORIZE"))
+    shop.hear()
+    assert (order.status, order.meta["_ppcp_paypal_order_id"], shop.ppcp.money_moved) == ("processing", paid, [])
+
+
+def test_a_declined_card_changes_nothing(shop):
+    order = shop.order()
+    shop.paypal.decline(shop.ppcp.checkout(order.id), card=True)
+    shop.hear()
+    assert (order.status, shop.writes()) == ("pending", [])
+
+
+def test_a_capture_in_review_holds_the_order_until_it_clears(shop):
+    order = shop.order()
+    shop.paypal.pay(checkout := shop.ppcp.checkout(order.id), "PENDING_REVIEW")
+    shop.hear()
+    assert order.status == "on-hold"
+    shop.paypal.end_pending(checkout, succeeds=True)
+    shop.hear()
+    assert (order.status, order.meta["_ppcp_paypal_fees"]["paypal_fee"]) == ("processing", money("0.60", "EUR"))
+
+
+@pytest.mark.parametrize(
+    ("outcome", "how", "status", "lost"),
+    [
+        ("RESOLVED_WITH_PAYOUT", {}, "processing", []),
+        ("CANCELED_BY_BUYER", {}, "processing", []),
+        ("RESOLVED_BUYER_FAVOUR", {}, "on-hold", [20]),
+        ("RESOLVED_BUYER_FAVOUR", {"amount": "6.00"}, "on-hold", [6]),
+        ("RESOLVED_BUYER_FAVOUR", {"by_refund": True}, "refunded", []),
+        ("SOMETHING_NEW", {}, "on-hold", [20]),
+    ],
+)
+def test_a_dispute_ends_as_its_money_did(shop, outcome, how, status, lost):
+    order, checkout = shop.sold()
+    dispute = shop.paypal.open_dispute(checkout)
+    shop.hear()
+    shop.paypal.close_dispute(dispute, outcome, **how)
+    shop.hear()
+    assert (order.status, [Decimal(case.amount) for case in shop.cases()]) == (status, lost)
+
+
+def test_a_frozen_capture_stops_the_parcel_before_its_dispute_is_listed(polling):
+    order, checkout = polling.stranded()
+    polling.ppcp.finish(order.id, checkout)
+    del polling.paypal.disputes[polling.paypal.open_dispute(checkout)]
+    polling.poll()
+    assert order.status == "on-hold"
+
+
+def test_a_reversal_with_no_dispute_is_a_case_and_no_refund(shop):
+    order, checkout = shop.sold()
+    shop.paypal.reverse(checkout)
+    shop.hear()
+    assert (order.status, order.refunds, shop.case_kinds()) == ("on-hold", [], ["dispute_lost"])
+
+
+def test_cases_use_the_id_that_paypal_shows(shop):
+    _, checkout = shop.stranded(amount=Decimal(1))
+    shop.hear()
+    assert shop.paypal.parts(checkout, "captures")[0]["id"] in shop.cases()[0].text
+
+
+def test_nothing_about_the_buyer_is_kept(shop):
+    _, checkout = shop.sold()
+    shop.paypal.refund(checkout, "1.00")
+    shop.paypal.open_dispute(checkout)
+    for custom_id in ("pcp_customer_t_secretsession", *PERSONAL_DETAILS):
+        shop.paypal.pay(shop.paypal.create_checkout("20.00", "EUR", custom_id, f"shop-{custom_id}"))
+    shop.hear()
+    shop.poll()
+    kept = b"".join(path.read_bytes() for path in shop.folder.glob("sidecar.db*"))
+    assert checkout.encode() in kept
+    assert [detail for detail in (*PERSONAL_DETAILS, "secretsession") if detail.encode() in kept] == []
