@@ -13,7 +13,7 @@ from bench.shop import Shop
 
 def _measure(folder: Path, payments: int) -> float:
     with Shop().open() as shop, (folder / "found.json").open("w+") as output:
-        kinds = shop.trade_for_a_month(payments)
+        kinds = shop.over_a_month(payments, shop.trade)
         gc.freeze()  # or the stand-ins' collections of a large heap would count as the sidecar's time
         command = [*Sidecar(folder, shop.settings()).program, "reconcile", "--dry-run", "--json"]
         began, peak = time.perf_counter(), 0.0

@@ -32,7 +32,8 @@ class Flood:
 
     def __init__(self, shop: Shop, folder: Path) -> None:
         self._stripe, self._files = shop.stripe, (folder / "body", folder / "deliveries")
-        charges = [shop.sell()[1] for _ in range(_EVENTS // _EVENTS_A_PAYMENT)]
+        # Spread out, they can be read by list, so the workers run flat out and do not wait for Stripe's rate limit.
+        charges = shop.over_a_month(_EVENTS // _EVENTS_A_PAYMENT, lambda: shop.sell()[1])
         self._stripe.events.clear()
         self.sample = charges[0]
         names = self._ids(self.sample, 0)
@@ -73,6 +74,7 @@ class Flood:
         return Result(int(answered), answered / duration * 1e6, p99 / 1000)
 
     def at_sidecar(self, sidecar: Sidecar) -> Result:
+        sidecar.forget_cut_off()
         last = sidecar.value("SELECT coalesce(max(seq), 0) FROM events")
         result = self.at(sidecar.webhook)
         stored = sidecar.value("SELECT count(*) FROM events WHERE seq > ? AND deliveries = 1", last)

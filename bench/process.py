@@ -13,6 +13,8 @@ from typing import Any, Self
 
 import tomli_w
 
+from sidecar.ledger import state
+from sidecar.ledger.database import Ledger
 from sidecar.passwords import hash_password
 
 PASSWORD = "only for the benchmark"
@@ -67,6 +69,11 @@ class Sidecar:
     def value(self, sql: str, *parameters: object) -> Any:
         with contextlib.closing(sqlite3.connect(f"{self.database.as_uri()}?mode=ro", uri=True)) as db:
             return db.execute(sql, parameters).fetchone()[0]
+
+    def forget_cut_off(self) -> None:
+        """As if it had been installed long ago, so that earlier payments are not history."""
+        with contextlib.closing(Ledger(self.database)) as ledger, ledger.write() as db:
+            state.put(db, "cut_off", 0)
 
     def idle(self) -> bool:
         sql = """SELECT EXISTS (SELECT 1 FROM work WHERE due_at < ? OR token IS NOT NULL)

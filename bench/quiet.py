@@ -9,7 +9,7 @@ from bench.shop import Shop
 
 def run(folder: Path) -> None:
     with Shop().open() as shop:
-        shop.trade_for_a_month(300)
+        shop.over_a_month(300, shop.trade)
         sidecar = Sidecar(folder, shop.settings())
         sidecar.command("reconcile")
         shop.reset_counts()

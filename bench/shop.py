@@ -4,13 +4,14 @@ import contextlib
 import random
 import secrets
 import time
-from collections.abc import Iterator
-from typing import Any, Self
+from collections.abc import Callable, Iterator
+from typing import Any, Self, TypeVar
 
 from sidecar.demo.stripe import Stripe, StripePlugin
 from sidecar.demo.wire import Json
 from sidecar.demo.woo import Store
 
+T = TypeVar("T")
 DAY = 86400
 MIX = {"card": 72, "session": 8, "refunded": 4, "disputed": 0.5, "missed": 0.5, "declined": 5, "foreign": 10}
 
@@ -71,11 +72,11 @@ class Shop:
             stripe.win_dispute(stripe.open_dispute(payment))
         return kind
 
-    def trade_for_a_month(self, payments: int) -> list[str]:
-        """From 29 days ago until yesterday."""
-        kinds = []
-        for number in range(payments):
-            self._ago = DAY * (29 - 28 * number / payments)
-            kinds.append(self.trade())
+    def over_a_month(self, times: int, do: Callable[[], T]) -> list[T]:
+        """Evenly, from 29 days ago until yesterday."""
+        results = []
+        for number in range(times):
+            self._ago = DAY * (29 - 28 * number / times)
+            results.append(do())
         self._ago = 0
-        return kinds
+        return results
