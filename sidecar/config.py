@@ -215,7 +215,7 @@ def _explain(error: ErrorDetails) -> str:
         return f"{name} is missing."
     if kind in ("model_type", "dict_type"):
         return f"{name} must be a section: a line [{name}], with its settings below it."
-    if kind == "string_pattern_mismatch":
+    if error["loc"][-1:] == ("[key]",):
         return f"{name}: use only letters, digits, - and _ in its name."
     if kind != "extra_forbidden":
         return f"{name or 'The config'}: {error['msg'].removeprefix('Value error, ').replace('Input should', 'must')}."

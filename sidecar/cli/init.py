@@ -48,7 +48,8 @@ def _given(flags: dict[str, str | None], pairs: tuple[str, ...]) -> dict[str, st
 def _check_first(draft: Draft, wanted: set[str]) -> None:
     """What no question will put right stops it before anything is typed or registered."""
     asked = {"store.url", "store.consumer_key", "store.consumer_secret"} if "store" in wanted else set()
-    asked |= {"public_url"} if "webhooks" in wanted else set()
+    if "password" in wanted and draft.problem("dashboard.password_hash"):
+        draft.set("dashboard.password_hash", None)
     asked |= {f"{name}.{q.setting}" for name in wanted & {*gateways.names()} for q in gateways.setup(name).questions}
     asked |= {"", *(setting.partition(".")[0] for setting in asked if draft.get(setting.partition(".")[0]) is None)}
     if left := [text for setting, text in config.problems(draft.values).items() if setting not in asked]:

@@ -49,7 +49,7 @@ class Dialogue:
                 raise
             click.echo()
             self.asks, answer = False, ""
-        return answer.strip()
+        return answer if twice else answer.strip()  # a password is taken as typed
 
     def agrees(self, question: str, *, default: bool) -> bool:
         answer = self.prompt(f"{question} [{'Y/n' if default else 'y/N'}]")
@@ -70,12 +70,12 @@ class Dialogue:
     def ask(self, setting: str, text: str, *, secret: bool = False, suggestion: str = "") -> None:
         """Until the answer is valid. Enter keeps what is there."""
         settled, field = self.answered(setting), config.settings_of(config.model())[setting]
-        suggestion = suggestion or (str(field.default) if isinstance(field.default, str | bool) else "")
+        suggestion = suggestion or _as_answer(field.default)
         self._answered.discard(setting)
         while True:
             before = self.draft.get(setting)
             if not settled:
-                shown = "" if secret else suggestion if before is None else str(before)
+                shown = "" if secret else suggestion if before is None else _as_answer(before)
                 keeps = " [Enter keeps it]" if secret and before else ""
                 if answer := self.prompt(text + keeps, shown, secret=secret):
                     self.put(setting, answer)
@@ -99,6 +99,10 @@ class Dialogue:
             if self.agrees("Keep these settings all the same?", default=False):
                 return
             raise click.ClickException("Stopped at that fault, without saving this step. --force saves it anyway.")
+
+
+def _as_answer(value: Any) -> str:
+    return ("yes" if value else "no") if isinstance(value, bool) else value if isinstance(value, str) else ""
 
 
 def _typed(kind: Any, text: str) -> Any:

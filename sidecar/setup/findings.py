@@ -1,5 +1,6 @@
 """Findings: made from trouble, and shown to a person."""
 
+import re
 import shutil
 import textwrap
 from collections.abc import Iterable
@@ -22,13 +23,14 @@ def faults(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def wrap(text: str, indent: int = 0) -> str:
-    width, margin = min(100, shutil.get_terminal_size().columns), " " * indent
+    width, margin = min(100, shutil.get_terminal_size((100, 24)).columns), " " * indent
+    text = re.sub(r"`.*?`", lambda command: command[0].replace(" ", "\0"), text)  # kept on one line, to be copied
     return "\n".join(
         textwrap.fill(
             line, width, initial_indent=margin, subsequent_indent=margin, break_long_words=False, break_on_hyphens=False
         )
         for line in text.splitlines()
-    )
+    ).replace("\0", " ")
 
 
 def show(finding: Finding) -> None:

@@ -39,7 +39,8 @@ class Steps:
         return config.Store.model_validate(self._draft.get(STORE))
 
     def store(self) -> None:
-        self._talk.heading("The shop", f"In wp-admin, go to {store_checks.KEYS} > Add key, and choose Read/Write.")
+        advice = f"In wp-admin, go to {store_checks.KEYS} > Add key, and choose Read/Write."
+        self._talk.heading("The shop", advice + " Keys do not show when you paste them." * self._talk.asks)
         self._talk.until_it_works(self._try_store)
 
     def _try_store(self) -> Iterator[Finding]:
@@ -157,7 +158,7 @@ class Steps:
             self._talk.answer("alerts.urls", given)
 
         def attempt() -> Iterator[Finding]:
-            self._talk.ask("alerts.urls", "Addresses", secret=True)
+            self._talk.ask("alerts.urls", "Addresses (hidden, as they hold passwords)", secret=True)
             settings = self._draft.parse()
             found = local_checks.alerts(settings)
             new = listed(self._draft.get("alerts.urls")) != listed(before)

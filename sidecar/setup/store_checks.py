@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from sidecar import config
 from sidecar.gateways.base import Finding
+from sidecar.rules.payment import identifier
 from sidecar.rules.trouble import Trouble
 from sidecar.setup.findings import fault
 from sidecar.store.client import Store
@@ -28,11 +29,11 @@ def check(settings: config.Store, wire: Wire) -> Iterator[Finding]:
     """Stops at a fault that would only repeat itself in the checks after it."""
     store = Store(settings, wire)
     try:
-        store.addresses()
+        home = identifier(store.addresses()[-1].rstrip("/"))
     except Trouble as trouble:
         # Security plugins close the index to strangers, and then the orders answer while it does not.
         cure = f"Check that {settings.url}/wp-json/ opens from this machine, without a login."
-        yield fault(trouble, cure) if "consumer_key" not in str(trouble) else _closed_index(settings, wire, cure)
+        yield fault(trouble, cure) if "consumer_key" not in str(trouble) else _closed_index(settings, wire)
         return
     yield Finding("ok", f"{settings.url} answers, with no redirect, bot check or permalink in the way.")
     if in_the_clear(settings.url):
@@ -41,7 +42,11 @@ def check(settings: config.Store, wire: Wire) -> Iterator[Finding]:
     try:
         store.probe()
     except Trouble as trouble:
-        yield _unreadable(settings, wire, trouble)
+        found = _unreadable(settings, wire, trouble)
+        # WooCommerce checks a signature against its own idea of its address.
+        if "consumer_key" in found.text and home and home.partition("//")[2] != settings.url.partition("//")[2]:
+            found = Finding("fault", found.text, f"The shop calls itself {home}: try that as store.url. Or: {_NEW_KEY}")
+        yield found
         return
     try:
         yield _cache(store)
@@ -65,11 +70,12 @@ def in_the_clear(url: str) -> bool:
     return parts.scheme == "http" and not local
 
 
-def _closed_index(settings: config.Store, wire: Wire, cure: str) -> Finding:
+def _closed_index(settings: config.Store, wire: Wire) -> Finding:
     try:
         Store(settings, wire).probe()
     except Trouble as trouble:
         return _unreadable(settings, wire, trouble)
+    cure = "In that plugin's settings, allow /wp-json/ itself for visitors. The routes below it can stay closed."
     return Finding("fault", "A security plugin closes the index of the REST API, which names the shop.", cure)
 
 

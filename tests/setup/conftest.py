@@ -30,7 +30,7 @@ class Owner:
         self.world, self.stripe, self.mailbox = world, world.stripe, mailbox
         self.path, self.settings = world.folder / "sidecar.toml", world.settings
         self.store = world.store = self.host(Store(world.clock, SHOP, guard=True))
-        self.stores = [self.store]
+        self.mounts = {SHOP: self.store.adapter()}
         self.settings["store"]["url"] = SHOP
         self.alert_url = mailbox.url.replace("http", "json") + "/secretToken"
         self.public_url = f"{mailbox.url}/sidecar"
@@ -50,13 +50,14 @@ class Owner:
         return store
 
     def another_store(self, url):
-        self.stores.append(self.host(Store(self.world.clock, url)))
-        return self.stores[-1]
+        store = self.host(Store(self.world.clock, url))
+        self.mounts[url] = store.adapter()
+        return store
 
     def session(self):
         session = requests.Session()
-        for store in self.stores:
-            store.mount(session)
+        for url, adapter in self.mounts.items():
+            session.mount(url, adapter)
         return session
 
     def write(self):

@@ -54,6 +54,16 @@ STORE_FAULTS = {
         "A cache answers",
         "Exclude /wp-json/",
     ),
+    "another address": (
+        lambda store: (store.revoke_key(), setattr(store, "home", "https://www.shop.test")),
+        "refuses store.consumer_key",
+        "calls itself https://www.shop.test",
+    ),
+    "closed index": (
+        lambda store: store.fail(401, '{"code": "rest_not_logged_in", "message": "No"}', path="^/$", times=None),
+        "closes the index",
+        "allow /wp-json/ itself",
+    ),
     "no WooCommerce": (lambda store: store.namespaces.remove("wc/v3"), "REST API does not", "WooCommerce active?"),
     **{
         f"bot check {status}": (lambda store, s=status: store.bot_check(s), "A bot check", "Allow this machine")

@@ -3,10 +3,12 @@ import stat
 
 import pytest
 
-from sidecar import config
+from sidecar import config, gateways
 from sidecar.gateways.stripe import events
 from sidecar.gateways.stripe.setup import READS
 from sidecar.passwords import check_password
+from tests.drivers.paypal import PayPalDriver
+from tests.drivers.viva import VivaDriver
 from tests.setup.conftest import SHOP
 
 PASSWORD = "correct horse"
@@ -95,6 +97,39 @@ def test_the_password_can_be_changed_while_the_shop_is_down_and_a_commented_file
     saved, kept = owner.saved, owner.path.with_name("sidecar.toml.old")
     assert check_password(saved.pop("dashboard")["password_hash"], PASSWORD)
     assert (saved, kept.read_text(), stat.S_IMODE(kept.stat().st_mode)) == (owner.settings, before, 0o600)
+
+
+def test_a_password_that_was_put_in_place_of_its_hash_can_be_set_properly(owner):
+    owner.settings["dashboard"] = {"password_hash": PASSWORD}
+    owner.write()
+    assert owner.run("init", "password", types=[f" {PASSWORD}"] * 2).exit_code == 0
+    assert check_password(owner.saved["dashboard"]["password_hash"], f" {PASSWORD}")
+
+
+def test_with_no_flag_it_asks_which_gateway(owner):
+    owner.stripe.add_key(key := "rk_test_typed")
+    owner.mounts["https://api.stripe.com"] = owner.stripe.adapter()
+    result = owner.run("init", types=[*answers(owner)[:3], "square", "Stripe", key, "none"])
+    assert (result.exit_code, result.said.count("Which does the shop use")) == (0, 2)
+    assert owner.saved == {"store": owner.settings["store"], "stripe": {"api_key": key}}
+
+
+@pytest.mark.parametrize("driver", [PayPalDriver, VivaDriver])
+@pytest.mark.parametrize("published", [False, True])
+def test_a_gateway_can_be_added_later_with_or_without_webhooks(owner, driver, published):
+    driver = driver(owner.store, owner.world.clock)
+    owner.init(*([] if published else ["--public-url", "none"]))
+    before, name = owner.saved, driver.name
+    with driver.provider:
+        values = driver.settings(webhooks=False)
+        typed = [{True: "yes"}.get(v := values.get(q.setting, ""), v) for q in gateways.setup(name).questions]
+        result = owner.run("init", name, f"--{name}-api-base", values["api_base"], types=typed)
+        assert result.exit_code == 0, result.output
+        section = config.load(owner.path).gateways[name]
+        assert gateways.connect(name, section, owner.world.wire).receives == published
+        assert (f"{owner.public_url}/webhooks/{name}" in result.said) == published
+        assert owner.run("doctor").exit_code == 0
+    assert {key: value for key, value in owner.saved.items() if key != name} == before
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
