@@ -26,7 +26,7 @@ _CHANGED = {
 def _scatter(name: str, copy: int) -> str:
     """Random ids spread over the whole of an index, which is the worst case."""
     prefix = name[: name.find("_") + 1] or name[: name.find(":") + 1]
-    return name and prefix + hashlib.blake2s(f"{name}{copy}".encode(), digest_size=12).hexdigest()
+    return name and prefix + hashlib.blake2s(f"{name} {copy}".encode(), digest_size=12).hexdigest()
 
 
 def _copied(table: str, name: str, kind: str) -> str:

@@ -45,9 +45,9 @@ class Flood:
         self.sign()
 
     @staticmethod
-    def _ids(event: Json, copy: int) -> tuple[str, str, str]:
+    def _ids(event: Json, copy: int) -> tuple[str, ...]:
         charge = event["data"]["object"]
-        return f"evt_{copy}{event['id'][4:]}", charge["id"], charge["payment_intent"]
+        return f"evt_{copy}{event['id'][4:]}", charge["id"], charge["payment_intent"], str(charge["created"])
 
     def sign(self, secret: str = "") -> None:
         """Signatures are good for five minutes."""
