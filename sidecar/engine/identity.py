@@ -5,6 +5,7 @@ from sidecar.ledger import state
 from sidecar.ledger.database import Database, Unusable
 from sidecar.rules.matching import site_of
 from sidecar.rules.trouble import Trouble
+from sidecar.store.transport import Refused
 
 _MODES = {True: "live", False: "test"}
 
@@ -34,7 +35,10 @@ def confirmed(ctx: Context, db: Database, service: str) -> bool:
 def confirm(ctx: Context, service: str) -> None:
     """Ask the service who it is, and remember. Raises Trouble if it is someone else."""
     if service == STORE:
-        found = [site_of(address) for address in ctx.store.addresses()]
+        try:
+            found = [site_of(address) for address in ctx.store.addresses()]
+        except Refused:  # security plugins close the index to visitors
+            found = list(sites(ctx, ctx.ledger.read()) - _aliases(ctx))
         with ctx.ledger.write() as db:
             state.put(db, STORE, {"url": site_of(ctx.store.url), "sites": found})
         return

@@ -110,7 +110,7 @@ class Transport:
             # Output before the JSON sends the headers early, so the status is the body's.
             inner = data["data"].get("status") if isinstance(data.get("data"), dict) else None
             self._note(headers, route)
-            raise self._refusal(data, inner or status, method)
+            raise self._refusal(data, inner or status, method, route)
         if data is None or status not in (200, 201):
             raise _not_the_api(status, text)
         self._note(headers, route)
@@ -121,13 +121,13 @@ class Transport:
         if route:
             self.guard = headers.get("Woo-Sidecar-Guard", "")[:40]
 
-    def _refusal(self, error: dict[str, Any], status: int, method: str) -> Trouble:
+    def _refusal(self, error: dict[str, Any], status: int, method: str, route: str) -> Trouble:
         code, message = error["code"], str(error["message"]).lower()
         if code == "rest_no_route":
             return Trouble("WordPress answers, but WooCommerce's REST API does not. Is WooCommerce active?")
         if code == "internal_server_error":
             return Trouble("The store had a PHP fatal error. Its error log names the plugin.")
-        if status not in (401, 403):
+        if status not in (401, 403) or not route:  # the index takes no key
             return Refused(error)
         if "write" in message and method == "POST":
             return Trouble("store.consumer_key can only read. Give it Read/Write permission in WooCommerce.")

@@ -180,3 +180,11 @@ def test_without_the_guard_a_change_of_status_is_never_batched(world):
     world.deliver()
     assert {order.status for order in orders} == {"on-hold"}
     assert world.store.requests("POST", "batch") == []
+
+
+def test_a_rest_index_that_is_closed_to_visitors_stops_nothing(world):
+    closed = b'{"code": "rest_login_required", "message": "No.", "data": {"status": 401}}'
+    fault = world.store.fail(401, closed, path="^/?$", times=None)
+    order, _ = world.paid_order()
+    world.deliver()
+    assert (fault.hits, paid_once(order)) == (1, True)
