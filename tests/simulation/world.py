@@ -6,6 +6,7 @@ import itertools
 import random
 import sqlite3
 import tempfile
+import traceback
 from collections import Counter
 from pathlib import Path
 
@@ -90,6 +91,8 @@ class World:
                 self._calm()
             except Spinning:
                 self.oracle.breach(4, f"the engine never rests: {self.oracle.rows('SELECT * FROM work LIMIT 3')}")
+            except Exception:
+                self.oracle.breach(4, f"the run stopped: {traceback.format_exc(-4)}")
             else:
                 self.counts += self.oracle.at_rest(self.histories, steady_clock=self.steady_clock)
             self.oracle.no_customer_data(str(logs), str(self.target and self.target.accepted))
@@ -155,7 +158,7 @@ class World:
             self._run_until(self.now + HOUR)
         # Past the slowest provider's listing, through one daily pass, and past the patience that follows it.
         for seconds in (4 * HOUR, DAY, HOUR, HOUR):
-            self._reconcile_at = self.now + seconds
+            self._reconcile_at, self.tick = self.now + seconds, seconds / 6
             self._run_until(self._reconcile_at)
 
     # Time.
@@ -177,7 +180,7 @@ class World:
             if engine := self.engine:
                 due = (engine.next_due(), *map(engine.courier.next_due, self.config.targets))
                 times += [at - self.skew for at in due if at is not None]
-            self._advance(max(self.now + self.tick, min(times)))
+            self._advance(min(end, max(self.now + self.tick, min(times))))
             try:
                 self._receive(self.engine)
                 if self.engine:
