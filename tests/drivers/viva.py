@@ -29,6 +29,12 @@ def _charge(payment):
     return payment.approved.charge
 
 
+class _Plugin(VivaPlugin):
+    def paid_status(self, order_id):
+        """As a shop would set it for what it sells. Set otherwise, the plugin itself sends a second email."""
+        return "completed" if self.store.order(order_id).virtual else "processing"
+
+
 class VivaDriver(Driver):
     """A payment is a checkout."""
 
@@ -44,7 +50,7 @@ class VivaDriver(Driver):
     def __init__(self, store, clock):
         super().__init__(store, clock)
         self.provider = Viva(clock)
-        self.plugin = VivaPlugin(store, self.provider, order_status="processing")
+        self.plugin = _Plugin(store, self.provider)
         self._vouchers = set()
 
     def settings(self, webhooks):

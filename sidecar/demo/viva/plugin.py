@@ -47,7 +47,11 @@ class VivaPlugin:
         order.payment_complete(transaction.id)
         self._recorded[order_id] = transaction
         order.set(transaction_id=transaction.id)
-        order.update_status("on-hold" if transaction.type == PREAUTH else self.order_status)
+        order.update_status("on-hold" if transaction.type == PREAUTH else self.paid_status(order_id))
+
+    def paid_status(self, order_id: int) -> str:
+        """One setting, even where WooCommerce has just chosen another status."""
+        return self.order_status
 
     def buy(self, order_id: int, preauth: bool = False) -> Transaction:
         transaction = self.viva.pay(self.checkout(order_id, preauth=preauth))
