@@ -1,5 +1,6 @@
 """One JSON object a line. Follow an order by its `order` field."""
 
+import contextlib
 import logging
 import sys
 import traceback
@@ -26,6 +27,18 @@ def _where_it_failed(logger: WrappedLogger, method: str, event: EventDict) -> Ev
     return event
 
 
+class _Stderr:
+    """A log that cannot be written, on a full disk or a closed pipe, must not end the thread that logs."""
+
+    def write(self, text: str) -> None:
+        with contextlib.suppress(OSError):
+            sys.stderr.write(text)
+            sys.stderr.flush()
+
+    def flush(self) -> None:
+        pass
+
+
 def configure(level: int = logging.INFO) -> None:
     shared: list[Processor] = [
         structlog.processors.add_log_level,
@@ -36,7 +49,7 @@ def configure(level: int = logging.INFO) -> None:
     structlog.configure(
         processors=[*shared, render],
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=lambda *_: structlog.WriteLogger(sys.stderr),
+        logger_factory=structlog.WriteLoggerFactory(_Stderr()),  # type: ignore[arg-type]
     )
     # Libraries log addresses and bodies when they warn, so only the servers' errors get through.
     handler = logging.StreamHandler()

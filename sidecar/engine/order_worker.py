@@ -1,5 +1,6 @@
 """Reads orders, decides, and sends what was decided while the reading is still fresh."""
 
+import itertools
 from collections import deque
 from collections.abc import Sequence
 
@@ -15,9 +16,13 @@ from sidecar.ledger.work import Lease
 def handle(ctx: Context, leases: Sequence[Lease]) -> None:
     claimed_at = ctx.now()
     groups = deque([leases])
-    while groups and not ctx.stopping.is_set():  # the next start takes the other leases back
+    while groups and not ctx.stopping.is_set():
         with ctx.store.slot():
             groups.extend(_round(ctx, groups.popleft(), claimed_at))
+    if groups:  # a clean stop is nobody's failed try
+        with ctx.ledger.write() as db:
+            for lease in itertools.chain(*groups):
+                work.put_back(db, lease, lease.due_at, None, counts=False)
     ctx.outbox_bell.ring()
 
 

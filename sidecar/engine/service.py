@@ -1,5 +1,6 @@
 """Runs the engine in threads of its own, so that a hung worker never delays an acknowledgement."""
 
+import sqlite3
 import threading
 import time
 from collections.abc import Callable
@@ -45,8 +46,16 @@ class Service:
         # The scheduler only ticks, and each job sees for itself what is due, so no run is lost to a late tick.
         tick = min(_TICK, ctx.config.reconcile.every_seconds)
         for job in (self.reconcile_if_due, self.watch):
-            self._scheduler.add_job(job, "interval", seconds=tick, next_run_time=datetime.now(UTC))
+            self._scheduler.add_job(self._job, "interval", [job], seconds=tick, next_run_time=datetime.now(UTC))
         self._scheduler.start()
+
+    def _job(self, job: Callable[[], None]) -> None:
+        try:
+            job()
+        except sqlite3.OperationalError:
+            # A stop does not wait for a reconciliation: it ends at its next commit, and the next start repeats it.
+            if not self._ctx.stopping.is_set():
+                raise
 
     def reconcile_if_due(self) -> None:
         ctx, (last, gap) = self._ctx, self._next_run
