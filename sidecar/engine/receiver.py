@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import structlog
@@ -14,6 +15,9 @@ from sidecar.rules.payment import Event
 
 log = structlog.get_logger()
 _LONGEST_COMMIT = 5
+_CROWD = 4  # deliveries waiting for one commit
+_CROWD_LINGERS = 0.1
+_REST = 9  # for each second that a worker computes during a flood
 
 
 def admit(gateway: Gateway, event: Event, own_account: str, *, trusted: bool = True) -> Arrival:
@@ -31,6 +35,7 @@ class Receiver:
         self.failing = ""  # why the latest commit failed, if it did
         self._ctx = ctx
         self._saved: dict[str, dict[str, float]] = {}
+        self._crowded_until = 0.0
         self._writer = ThreadPoolExecutor(1, "inbox")
         self._waiting: list[tuple[Gateway, Event, asyncio.Future[bool]]] = []
         self._flusher: asyncio.Task[None] | None = None
@@ -73,6 +78,8 @@ class Receiver:
         try:
             while self._waiting:
                 group, self._waiting = self._waiting, []
+                if len(group) >= _CROWD:
+                    self._crowded_until = time.monotonic() + _CROWD_LINGERS
                 commit = self._writer.submit(self.store, [(gateway, event) for gateway, event, _ in group])
                 stored = False
                 try:
@@ -86,6 +93,13 @@ class Receiver:
                             waiter.set_result(stored)
         finally:
             self._flusher = None
+
+    def give_way(self, computed: float) -> None:
+        """Rest a worker while a flood lasts. It shares the GIL and the write lock with the acknowledgements,
+        and keeps a tenth of the time, so that neither starves the other."""
+        end = time.monotonic() + computed * _REST
+        while (left := min(end, self._crowded_until) - time.monotonic()) > 0:
+            time.sleep(left)
 
     def save_counts(self) -> None:
         """Keep when deliveries were last accepted and refused, for health. It also shows whether commits work again."""

@@ -17,7 +17,6 @@ App = Callable[[Any, Any, Any], Awaitable[None]]
 
 LARGEST_BODY = 1024 * 1024
 _TOO_LARGE = f"the body is over {LARGEST_BODY} bytes"
-_STORED = b'{"stored": true}'
 
 
 def _error(message: str) -> bytes:
@@ -49,7 +48,9 @@ class Webhooks:
             status, body = rejection.status, _error(str(rejection))
         except Trouble:
             status, body = 503, _error(f"{gateway.title} cannot be asked about this now")
-        headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
+        headers = [(b"content-length", b"%d" % len(body))]
+        if body:
+            headers.append((b"content-type", b"application/json"))
         if status == 413:
             headers.append((b"connection", b"close"))
         await send({"type": "http.response.start", "status": status, "headers": headers})
@@ -73,7 +74,7 @@ class Webhooks:
         else:
             event = await self._in_thread(gateway, gateway.verify, bytes(received), headers)
         if await self._receiver.submit(gateway, event):
-            return 200, _STORED
+            return 200, b""  # a body would be a second write to the socket
         return 503, _error("the event could not be stored, so send it again")
 
     async def _in_thread(self, gateway: Gateway, call: Callable[..., Any], *arguments: Any) -> Any:
