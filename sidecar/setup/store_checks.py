@@ -20,6 +20,11 @@ STRIPPED = Finding(
     "The shop's host strips the Authorization header, so the key never arrives.",
     "Set sign_requests = true under [store].",
 )
+_CLOSED_INDEX = Finding(
+    "warning",
+    "A security plugin closes the index of the REST API, so the shop's other addresses are not known.",
+    "If WordPress has an address of its own, such as under /wp, list it in store.aliases.",
+)
 _NEW_KEY = f"Make a Read/Write key for an administrator or shop manager under {KEYS}, and run `woo-sidecar init store`."
 _ORDERS = "wc/v3/orders"
 _DRIFT, _SIGNATURES_FAIL = 60, 300
@@ -30,10 +35,11 @@ def check(settings: config.Store, wire: Wire) -> Iterator[Finding]:
     store = Store(settings, wire)
     try:
         home = identifier(store.addresses()[-1].rstrip("/"))
+    except Refused:
+        home = ""
+        yield _CLOSED_INDEX
     except Trouble as trouble:
-        # Security plugins close the index to strangers, and then the orders answer while it does not.
-        cure = f"Check that {settings.url}/wp-json/ opens from this machine, without a login."
-        yield fault(trouble, cure) if "consumer_key" not in str(trouble) else _closed_index(settings, wire)
+        yield fault(trouble, f"Check that {settings.url}/wp-json/ opens from this machine.")
         return
     yield Finding("ok", f"{settings.url} answers, with no redirect, bot check or permalink in the way.")
     if in_the_clear(settings.url):
@@ -68,15 +74,6 @@ def in_the_clear(url: str) -> bool:
     except ValueError:
         local = parts.hostname == "localhost"
     return parts.scheme == "http" and not local
-
-
-def _closed_index(settings: config.Store, wire: Wire) -> Finding:
-    try:
-        Store(settings, wire).probe()
-    except Trouble as trouble:
-        return _unreadable(settings, wire, trouble)
-    cure = "In that plugin's settings, allow /wp-json/ itself for visitors. The routes below it can stay closed."
-    return Finding("fault", "A security plugin closes the index of the REST API, which names the shop.", cure)
 
 
 def _unreadable(settings: config.Store, wire: Wire, trouble: Trouble) -> Finding:

@@ -59,11 +59,6 @@ STORE_FAULTS = {
         "refuses store.consumer_key",
         "calls itself https://www.shop.test",
     ),
-    "closed index": (
-        lambda store: store.fail(401, '{"code": "rest_not_logged_in", "message": "No"}', path="^/$", times=None),
-        "closes the index",
-        "allow /wp-json/ itself",
-    ),
     "no WooCommerce": (lambda store: store.namespaces.remove("wc/v3"), "REST API does not", "WooCommerce active?"),
     **{
         f"bot check {status}": (lambda store, s=status: store.bot_check(s), "A bot check", "Allow this machine")
@@ -93,6 +88,12 @@ def test_a_quirk_that_the_sidecar_copes_with_is_no_fault(owner, quirk):
     owner.world.paid_order()
     getattr(owner.store, quirk)()
     assert owner.doctor() == []
+
+
+def test_a_closed_index_is_only_a_warning(owner):
+    owner.store.fail(401, '{"code": "rest_not_logged_in", "message": "No"}', path="^/$", times=None)
+    assert owner.doctor() == []
+    assert any("closes the index" in found and "store.aliases" in found for found in owner.doctor("warning"))
 
 
 def test_the_cure_for_a_stripped_header_works(owner):
