@@ -200,7 +200,9 @@ def _took_effect(entry: Entry, row: Row, action: Action, order: Order) -> bool:
 
 def read_back(db: Database, entry: Entry, row: Row, order: Order, now: float) -> bool:
     """Finish a sent action if the order shows its effect."""
-    if row.channel != outbox.STORE or row.state not in ("unknown", "failed"):
+    # A hold that lands after it was given up is still ours to lift.
+    late_hold = row.state == "dropped" and row.kind == "hold"
+    if row.channel != outbox.STORE or not (row.state in ("unknown", "failed") or late_hold):
         return False
     action = decode(row.body)
     if not _took_effect(entry, row, action, order):

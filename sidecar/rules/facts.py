@@ -77,7 +77,7 @@ class Action(Struct, frozen=True, omit_defaults=True):
             memory,
             verified=self.verifies or memory.verified,
             held="" if self.kind == "release" else self.holds or memory.held,
-            hold_ended=self.kind == "release" or memory.hold_ended,
+            hold_ended=self.kind == "release" or (memory.hold_ended and not self.holds),
             unsaved=self.unsaved or memory.unsaved,
         )
 

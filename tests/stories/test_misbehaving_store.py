@@ -188,3 +188,21 @@ def test_a_rest_index_that_is_closed_to_visitors_stops_nothing(world):
     order, _ = world.paid_order()
     world.deliver()
     assert (fault.hits, paid_once(order)) == (1, True)
+
+
+def test_a_hold_that_lands_after_its_dispute_was_won_is_lifted(world):
+    order, intent = world.paid_order()
+    world.deliver()
+    delayed = []
+    world.store.intercept(
+        lambda request, step: delayed.append(lambda: step(request)) or Reply(504, b""), method="POST", path=ORDER
+    )
+    dispute = world.stripe.open_dispute(intent)
+    world.deliver()
+    world.stripe.win_dispute(dispute)
+    world.deliver()
+    world.wait(HOUR)
+    delayed[0]()
+    assert order.status == "on-hold"
+    world.reconcile()
+    assert (order.status, world.cases()) == ("processing", [])
