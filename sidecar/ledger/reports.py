@@ -85,9 +85,9 @@ class Listing(Struct, Generic[T], frozen=True):
             if not (after := page.next):
                 return
 
-    def count(self, db: Database, *parameters: Any, since: float = -math.inf, most: int = MOST_COUNTED) -> int:
+    def count(self, db: Database, *parameters: Any, since: float = -math.inf) -> int:
         rows = f"SELECT 1 FROM {self.table} t WHERE {self.where} AND {self.by} >= ? LIMIT ?"
-        return int(column(db, f"SELECT count(*) FROM ({rows})", *parameters, since, most)[0])
+        return int(column(db, f"SELECT count(*) FROM ({rows})", *parameters, since, MOST_COUNTED)[0])
 
 
 class CaseRow(Struct, frozen=True):
@@ -198,7 +198,7 @@ def _work(where: str, by: str) -> Listing[WorkRow]:
 
 
 CASES = Listing(CaseRow, "cases", "t.state = ?", "t.opened_at")
-ORDERS = Listing(OrderRow, "orders", "true", "t.ref", "t.*", "")
+ORDERS = Listing(OrderRow, "orders", "true", "t.id", "t.*", "")
 PAYMENTS = Listing(PaymentRow, "payments", "t.verdict = ?", "t.changed_at", "t.*", "")
 IGNORED = Listing(EventRow, "events", "t.ignored IN ('other_mode', 'other_account')", "t.received_at", "t.*", "")
 WORK = _work(f"t.queue {IN} AND t.background IN (0, 1)", "t.due_at")

@@ -7,6 +7,12 @@ from sidecar.rules.cases import CHOICES, KINDS
 
 STATES = ("open", "dismissed", "closed")
 LABELS = {**CHOICES, "recheck": "Recheck", "dismiss": "Dismiss"}
+EFFECTS = {
+    "accept": "Accepting treats the order as paid in full, so it can ship.",
+    "reinstate": "Reinstating marks the order paid, which takes stock and emails the buyer.",
+    "release": "Releasing puts the order back to processing, so it can ship.",
+    "send_again": "If the target did get it, sending again can ship the order twice.",
+}
 
 
 class Case(CaseRow, frozen=True):

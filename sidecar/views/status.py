@@ -135,8 +135,8 @@ def _answer(counts: dict[str, int], *, paused: bool, healthy: bool, compared: bo
         return "unsure", "Cannot be sure right now", "No case is open, but something under Health needs a look."
     if paused:
         return "paused", "Watching, and changing nothing", "No case is open. What would be done waits until you resume."
-    if counts["actions"] or counts["retrying"]:
-        return "right", "Nothing needs you", "Some orders are still being put right, which happens by itself."
+    if counts["actions"] or counts["waiting"]:
+        return "right", "Nothing needs you", "Some payments are still being followed, which happens by itself."
     return "right", "Nothing needs you", "No disagreement between your orders and their payments is open."
 
 

@@ -29,9 +29,9 @@ NOT_FOUND = (
 )
 
 
-def number(count: int, most: int = MOST_COUNTED) -> str:
-    """A count that stopped at `most` says so."""
-    return f"{count:,}{'+' if count == most else ''}"
+def number(count: int) -> str:
+    """A count that stopped at its limit says so."""
+    return f"{count:,}{'+' if count == MOST_COUNTED else ''}"
 
 
 def plural(count: int, one: str, many: str = "") -> str:
@@ -40,6 +40,10 @@ def plural(count: int, one: str, many: str = "") -> str:
 
 def money(amount: Decimal | None, currency: str | None) -> str:
     return "" if amount is None or not currency else show(amount, currency)
+
+
+def grouped(amount: str) -> str:
+    return f"{Decimal(amount):,}"
 
 
 def moment(at: datetime) -> str:

@@ -4,7 +4,7 @@ import sqlite3
 
 import structlog
 from flask import Flask, Response, make_response, render_template, request
-from werkzeug.exceptions import HTTPException, ServiceUnavailable
+from werkzeug.exceptions import HTTPException, NotFound, ServiceUnavailable
 
 from sidecar.engine.service import Service
 from sidecar.web import dashboard, health, metrics, returns
@@ -40,6 +40,8 @@ def create_app(service: Service) -> Flask:
 
     @app.errorhandler(HTTPException)
     def refuse(error: HTTPException) -> Response:
+        if error.description == NotFound.description:
+            error.description = "There is no page at this address."
         return make_response(render_template("error.html", error=error), error.code, error.get_headers(request.environ))
 
     @app.errorhandler(sqlite3.OperationalError)

@@ -67,5 +67,6 @@ def render(ctx: Context, template: str, **values: Any) -> str:
         write_mark=write_mark,
         words=words,
         labels=cases.LABELS,
+        effects=cases.EFFECTS,
         **values,
     )

@@ -1,0 +1,43 @@
+"""Cost is counted in SQLite's own steps, which no busy machine can change."""
+
+import itertools
+
+from sidecar.ledger import database, reports
+from tests.dashboard.crowd import crowd
+from tests.dashboard.owner import PAGES
+
+MORE = (
+    "/cases/1020",
+    "/timeline/1020",
+    "/orders?q=1020",
+    "/orders?q=pi_1020",
+    "/orders?q=none",
+    "/orders?after=1100_0",
+)
+
+
+def test_no_page_works_harder_as_the_database_grows(world, owner, monkeypatch):
+    steps, connect = itertools.count(), database.connect
+
+    def counting(path, mode):
+        db = connect(path, mode)
+        if mode == "ro":
+            db.conn.set_progress_handler(lambda: next(steps) < 0, 1)
+        return db
+
+    def cost(path):
+        before = next(steps)
+        owner.read(path)
+        return next(steps) - before
+
+    def costs():
+        owner.read("/")
+        return {path: min(cost(path), cost(path)) for path in (*PAGES, *MORE)}
+
+    monkeypatch.setattr(database, "connect", counting)
+    monkeypatch.setattr(reports, "MOST_COUNTED", 20)
+    world.restart()
+    crowd(world, 1000, 1999)
+    small = costs()
+    crowd(world, 2000, 8999)
+    assert {path: (small[path], large) for path, large in costs().items() if large > 1.2 * small[path] + 100} == {}
