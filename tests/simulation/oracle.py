@@ -66,6 +66,7 @@ def disagreement(history):
     order, truths = history.order, history.truths()
     money = [t for t in truths if held(t)]
     kept, coming = sum(map(held, money)), any(t.under_way for t in truths)
+    waits = coming or any(t.in_review for t in truths)
     if any(t.disputed for t in truths):
         return "a payment is disputed"
     if history.choices & {"accept", "reinstate", "repaid"}:
@@ -76,11 +77,11 @@ def disagreement(history):
         unwatched = not order.payment_method and not any(t.captured for t in truths)  # as if paid in cash
         if kept != order.total - order.refunded and not (coming or unwatched):
             return f"the providers hold {kept}, and the store counts on {order.total - order.refunded}"
-        if order.status == "on-hold" and "on-hold" not in history.by_staff and not any(t.in_review for t in truths):
+        if order.status == "on-hold" and "on-hold" not in history.by_staff and not waits:
             return "it is on hold for nothing" if history.plugin_hears != "anyhow" else ""
         return ""
     if order.status == "on-hold":
-        if coming or any(t.in_review for t in truths):
+        if waits:
             return ""
         if kept:
             return f"it waits, though {kept} has come"

@@ -66,10 +66,11 @@ class Cast:
         luck = self.rng.random()
         if luck < (0.4 if driver.can("rescue") else 0.8):
             self.returns(driver, payment)
-            return
-        if not driver.can("rescue"):
-            self.unhealthy()
-        if luck < 0.55 or not driver.can("polling"):  # nothing could find it if its deliveries were lost too
+            luck = 1
+        if not (driver.can("rescue") or self.order.date_paid or not self.has_plugin(driver)):
+            self.unhealthy()  # the plugin has missed it
+        # Without polling, nothing could find it if its deliveries were lost too.
+        if luck < (0.55 if driver.can("polling") else 1):
             yield self.pause()
             self.returns(driver, payment)
 
