@@ -1,0 +1,225 @@
+"""One life cycle, interrupted at every commit and every outside call in turn.
+
+CRASH_EVERY_STEP=1 runs every step in every setup. Without it, a spread of them is run.
+"""
+
+import contextlib
+import os
+import random
+import shutil
+import sqlite3
+from decimal import Decimal
+
+import pytest
+import requests
+
+from sidecar import config
+from sidecar.demo.stripe import Stripe
+from sidecar.demo.target import Target
+from sidecar.demo.woo import Store
+from sidecar.engine import commands
+from sidecar.engine.core import SERVICE, Engine
+from sidecar.engine.reconciler import Reconciler
+from sidecar.ledger.database import Ledger
+from sidecar.wire import Wire
+from tests.world import HOUR, MINUTE, Clock, World
+
+ACTIONS = ["order.paid", "refund.recorded", "dispute.opened", "order.held", "dispute.closed"]
+SETUPS = [(guard, target) for target in ("deduplicates", "looks up", "plain") for guard in (False, True)]
+EVERY_STEP = "CRASH_EVERY_STEP" in os.environ
+STRIDES = {"commit": 67, "call": 47, "write": 7}
+FAULTS = {
+    "killed before a commit": "commit",
+    "killed after a commit": "commit",
+    "the disk is full for a commit": "commit",
+    "killed before a call": "call",
+    "killed after a call": "call",
+    "killed during a write that lands 30 s later": "write",
+}
+
+
+class Killed(BaseException):
+    pass
+
+
+class Life(World):
+    """With no sockets, so that an exception in a stand-in ends the engine just where it is."""
+
+    def __init__(self, folder, setup, fault=None, step=0):
+        folder.mkdir()
+        self.folder, self.clock, self.engine, self._http = folder, Clock(), None, None
+        self.fault, self.step, self.steps = fault, step, dict.fromkeys(FAULTS.values(), 0)
+        self.dead, self.struck, self.late = False, False, []
+        guard, self.kind = setup
+        self.store, self.stripe = Store(self.clock, guard=guard), Stripe(self.clock)
+        self.target = Target(self.clock, deduplicates_hours=24 * (self.kind == "deduplicates"))
+        for stand_in in (self.store, self.stripe, self.target):
+            stand_in.intercept(self._call, times=None)
+        self.wire = Wire(self.clock, lambda seconds: None, self._session, random.Random(1))
+        store, stripe = self.store, self.stripe
+        settings = {
+            "store": {"url": store.url, "consumer_key": store.consumer_key, "consumer_secret": store.consumer_secret},
+            "stripe": {"api_key": stripe.api_key, "webhook_secrets": [stripe.webhook_secret], "api_base": stripe.url},
+            "targets": {"courier": self.target.settings(lookup=self.kind == "looks up", actions=ACTIONS)},
+        }
+        self.config = config.parse(settings, folder)
+
+    def _session(self):
+        return self.target.mount(self.stripe.mount(self.store.mount(requests.Session())))
+
+    def _reached(self, *kinds):
+        """The fault, if this is its step. Nothing that a dead process does while it unwinds has any effect."""
+        if self.dead:
+            raise Killed
+        for kind in kinds:
+            self.steps[kind] += 1
+        if FAULTS.get(self.fault) in kinds and self.steps[FAULTS[self.fault]] == self.step:
+            self.struck, self.dead = True, self.fault.startswith("killed")
+            return self.fault
+        return ""
+
+    def _call(self, request, step):
+        fault = self._reached("call", *["write"] * (request.method == "POST"))
+        if "later" in fault:
+            self.late.append((self.clock.now + 30, lambda: step(request)))
+        elif "before" not in fault:
+            reply = step(request)
+        if fault:
+            raise Killed
+        return reply
+
+    @contextlib.contextmanager
+    def _write(self):
+        with Ledger.write(self.ctx.ledger) as db:
+            yield db
+            fault = self._reached("commit")
+            if "full" in fault:
+                raise sqlite3.OperationalError("database or disk is full")
+            if "before" in fault:
+                raise Killed
+        if fault:
+            raise Killed
+
+    def do(self, job):
+        """To its end, whatever happens. A dead process is started again, as its supervisor would."""
+        while True:
+            try:
+                if not self.engine:
+                    self.dead, self.engine = False, Engine(self.config, self.wire, owner=SERVICE)
+                    self.ctx.ledger._writer.execute("PRAGMA synchronous = OFF")  # the machine itself stays up
+                    self.ctx.ledger.write, self.begun = self._write, False
+                if not self.begun:
+                    self.engine.begin()
+                    self.begun = True
+                return job()
+            except Killed:
+                self.stop()
+                self.clock.now += 2
+            except sqlite3.OperationalError:
+                assert "full" in self.fault
+
+    def deliver(self):
+        deliveries = [self.stripe.delivery(event) for event in self.stripe.take_events()]
+
+        def acknowledged():
+            gateway = self.ctx.gateways["stripe"]
+            events = [gateway.verify(d.body, {"stripe-signature": d.headers["Stripe-Signature"]}) for d in deliveries]
+            return self.engine.receiver.store([(gateway, event) for event in events])
+
+        while not self.do(acknowledged):
+            pass
+
+    def settle(self):
+        while self.late and self.late[0][0] <= self.clock.now:
+            self.late.pop()[1]()
+        super().settle()
+
+    def rest(self):
+        """An hour passes, and the owner answers truly whether a target got something."""
+        self.do(self.settle)
+        end = self.clock.now + HOUR
+        while self.clock.now < end:
+            self.do(lambda: self.wait(5 if self.late else MINUTE * 20))
+            for case in () if self.late else self.do(self.cases):
+                if case.kind == "delivery_unknown":
+                    assert self.struck
+                    assert self.kind == "plain"
+                    arrived = any(action.key in case.text for action in self.target.accepted)
+                    self.do(lambda case=case, arrived=arrived: self._answer(case, arrived))
+                    self.do(self.settle)
+
+    def _answer(self, case, arrived):
+        with contextlib.suppress(commands.NotPossible):  # it was recorded just before the kill
+            commands.act(self.ctx, case.id, "sent" if arrived else "send_again")
+
+    def live(self):
+        self.do(self.settle)
+        self.clock.now += MINUTE
+        order, intent = self.paid_order()
+        self.deliver()
+        self.rest()
+        assert order.status == "processing"  # by the webhook alone: nothing has been reconciled yet
+        self.stripe.refund(intent, 500)
+        self.deliver()
+        self.rest()
+        dispute = self.stripe.open_dispute(intent)
+        self.deliver()
+        self.rest()
+        self.stripe.win_dispute(dispute)
+        self.deliver()
+        self.rest()
+        unannounced = [self.paid_order()[0] for _ in range(2)]
+        self.do(lambda: Reconciler(self.ctx).scheduled())
+        self.rest()
+        return [self._effects(each) for each in (order, *unannounced)]
+
+    def _effects(self, order):
+        notes = [note.rpartition(" [")[0] for note in order.api_notes if "may or may not" not in note]
+        refunds = [refund.amount for refund in order.refunds]
+        return (
+            order.history,
+            order.completions,
+            order.stock_taken,
+            refunds,
+            self.target.got(order.id),
+            order.emails,
+            notes,
+        )
+
+    def check_the_end(self):
+        assert self.case_kinds() == []
+        assert self.rows("SELECT * FROM work") == []
+        assert self.rows("SELECT * FROM actions WHERE state IN ('queued', 'unknown', 'failed')") == []
+        assert self.rows("PRAGMA integrity_check") == [{"integrity_check": "ok"}]
+        assert not self.store.money_moved
+        assert not self.stripe.money_requests
+        self.stop()
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    lives = {setup: Life(tmp_path_factory.mktemp("undisturbed") / "life", setup) for setup in SETUPS}
+    results = {setup: (life.live(), life.steps) for setup, life in lives.items()}
+    for life in lives.values():
+        life.check_the_end()
+    return results
+
+
+def test_the_life_cycle_has_every_kind_of_effect(undisturbed):
+    for (first, *unannounced), _ in undisturbed.values():
+        assert first[:5] == (["processing", "on-hold", "processing"], 1, 1, [Decimal(5)], ACTIONS)
+        assert len(first[-1]) >= 4
+        assert [effects[:5] for effects in unannounced] == [(["processing"], 1, 1, [], ["order.paid"])] * 2
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_the_shop_ends_up_the_same_wherever_it_happens(undisturbed, tmp_path, fault):
+    kind = FAULTS[fault]
+    runs = [(setup, step) for setup, (_, steps) in undisturbed.items() for step in range(1, steps[kind] + 1)]
+    for number, (setup, step) in enumerate(runs if EVERY_STEP else runs[len(fault) % 7 :: STRIDES[kind]]):
+        life = Life(tmp_path / str(number), setup, fault, step)
+        assert life.live() == undisturbed[setup][0], f"step {step} with {setup}"
+        assert life.struck
+        life.check_the_end()
+        shutil.rmtree(life.folder)
+    print(f"\n{fault}: {number + 1} of {len(runs)} runs")

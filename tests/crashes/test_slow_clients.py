@@ -1,0 +1,75 @@
+"""Clients that hold connections open."""
+
+import contextlib
+import resource
+import select
+import socket
+
+import pytest
+import requests
+
+from sidecar.passwords import hash_password
+from sidecar.web import server
+from tests.crashes.processes import PATIENCE, paid_once, until
+
+USUAL_LIMIT = 1024
+HEAD = b"POST /webhooks/stripe HTTP/1.1\r\nHost: sidecar\r\n"
+BEGINNINGS = {
+    "silent": b"",
+    "half a head": HEAD,
+    "half a body": HEAD + b"Content-Length: 500\r\n\r\n{",
+    "half a login": b"POST /login HTTP/1.1\r\nHost: sidecar\r\nContent-Length: 500\r\n"
+    b"Content-Type: application/x-www-form-urlencoded\r\n\r\npassword=",
+    "idle after a request": HEAD + b"Content-Length: 0\r\n\r\n",
+    "half a second request": HEAD + b"Content-Length: 0\r\n\r\n" + HEAD,
+}
+
+
+def connect(url, beginning, stack):
+    client = stack.enter_context(socket.create_connection(("127.0.0.1", int(url.rpartition(":")[2])), PATIENCE))
+    with contextlib.suppress(ConnectionError):
+        client.sendall(beginning)
+    return client
+
+
+def test_more_slow_clients_than_the_process_may_have_files_stop_neither_deliveries_nor_work(shop):
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if hard < 2 * USUAL_LIMIT:
+        pytest.skip("this process may not open enough connections")
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 2 * USUAL_LIMIT), hard))
+    shop.settings["dashboard"] = {"password_hash": hash_password("a long enough password")}
+    serve = shop.serve(open_files=USUAL_LIMIT)
+    beginnings = list(BEGINNINGS.values())
+    for number in range(1500):
+        connect(shop.url, beginnings[number % len(beginnings)], shop.closing)
+
+    order, event = shop.buy()
+    assert shop.send(event) == 200
+    assert requests.get(f"{shop.url}/healthz", timeout=10).status_code == 200
+    until(lambda: order.api_notes, "the order to be paid and noted")
+    assert paid_once(order)
+    serve.terminate()
+    assert (serve.exit_code(), serve.errors()) == (0, [])
+    assert [line for line in serve.log() if line["event"] == "outage"] == []
+
+
+def test_large_bodies_that_never_end_cannot_fill_the_memory(world):
+    nearly = HEAD + b"Content-Length: 1000000\r\n\r\n" + bytes(999_999)
+    with contextlib.ExitStack() as stack:
+        clients = [connect(world.url, nearly, stack) for _ in range(40)]
+        # A connection that was closed is readable.
+        until(lambda: len(select.select(clients, [], [], 0)[0]) >= 40 - server.MOST_LARGE, "the oldest to be closed")
+        order, _ = world.paid_order()
+        world.deliver()
+    assert paid_once(order)
+
+
+def test_a_client_that_never_finishes_its_request_is_cut_off(world, monkeypatch):
+    monkeypatch.setattr(server, "SLOWEST_REQUEST", 0.2)
+    with contextlib.ExitStack() as stack:
+        slow = {name: text for name, text in BEGINNINGS.items() if b"Length: 0" not in text}  # uvicorn's own job
+        for name, client in {name: connect(world.url, text, stack) for name, text in slow.items()}.items():
+            client.settimeout(10)
+            with contextlib.suppress(ConnectionResetError):
+                assert b" 200 " not in client.makefile("rb").read(), name
+    assert world.rows("SELECT * FROM events") == []

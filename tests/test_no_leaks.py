@@ -1,0 +1,332 @@
+"""Secrets and customer details go into every input, and come out of nothing."""
+
+import base64
+import contextlib
+import html
+import json
+import logging
+import re
+import socket
+import time
+import traceback
+from decimal import Decimal
+from urllib.parse import quote, urljoin
+
+import pytest
+import requests
+import structlog
+import tomli_w
+from click.testing import CliRunner
+from pydantic import SecretStr
+
+from sidecar import cli, logs
+from sidecar.demo import buyer
+from sidecar.demo.standin import StandIn
+from sidecar.demo.target import Target
+from sidecar.demo.wire import Reply
+from sidecar.engine import alerts, upkeep
+from sidecar.passwords import hash_password
+from tests import drivers
+from tests.world import HOUR, MINUTE, World
+
+PASSWORD, TOKEN = "planted dashboard password", "plantedToken4f9a2c"
+PASSWORD_HASH = hash_password(PASSWORD)
+DETAILS = " ".join(buyer.PERSONAL_DETAILS)
+MISTYPED = ("{}", '"{}', '"{} x"', '{{ key = "{}" }}')
+
+
+def forms(text):
+    return {text, quote(text, safe=""), html.escape(text), base64.b64encode(text.encode()).decode().rstrip("=")}
+
+
+def find(planted, outputs):
+    """Each leak, with what surrounds it."""
+    leaks = {}
+    for name, output in outputs.items():
+        text = output.decode("latin-1") if isinstance(output, bytes) else output
+        lower = text.lower()
+        for secret in planted:
+            for form in forms(secret):
+                if (at := lower.find(form.lower())) >= 0:
+                    leaks[f"{secret} in {name}"] = text[max(0, at - 80) : at + 80]
+    return leaks
+
+
+class Listener(StandIn):
+    """Takes alerts and heartbeats."""
+
+    def respond(self, request):
+        return Reply.of({})
+
+
+class Planted(World):
+    def __init__(self, folder, capsys):
+        super().__init__(folder)
+        self.capsys, self.outputs = capsys, {"the log": ""}
+        self.clock.now = time.time()  # commands read the machine's clock
+        self.target = self._stack.enter_context(Target(self.clock))
+        self.phone = self._stack.enter_context(Listener(self.clock))
+        courier = self.target.settings(headers={"X-Api-Key": TOKEN}, actions=["order.paid", "refund.recorded"])
+        courier["url"] = f"{courier['url'].replace('//', f'//shop:{TOKEN}@')}?token={TOKEN}"
+        self.settings |= {
+            "listen": "127.0.0.1:0",
+            "targets": {"courier": courier | {"lookup_url": f"{self.target.url}/actions/{{key}}?token={TOKEN}"}},
+            "alerts": {"urls": [self.phone.url.replace("http://", f"json://owner:{TOKEN}@") + f"/{TOKEN}"]},
+            "reconcile": {"heartbeat_url": f"{self.phone.url}/ping/{TOKEN}"},
+            "dashboard": {"password_hash": PASSWORD_HASH},
+        }
+        store, stripe = self.store, self.stripe
+        self.secrets = [store.consumer_key, store.consumer_secret, stripe.api_key, stripe.webhook_secret]
+        self.secrets += [self.target.secret, TOKEN, PASSWORD, PASSWORD_HASH.rpartition("$")[2]]
+        self.everything = f"{DETAILS} {' '.join(self.secrets)}"
+
+    def restart(self):
+        logs.configure(logging.DEBUG)
+        return super().restart()
+
+    def keep(self, name, output):
+        self.outputs[f"{name} ({len(self.outputs)})"] = output
+        return output
+
+    def run(self, *arguments):
+        path = self.folder / "sidecar.toml"
+        if not path.exists():
+            path.write_text(tomli_w.dumps(self.settings))
+        result = CliRunner().invoke(cli.main, ["--config", str(path), *arguments], env={"COLUMNS": "2000"})
+        logs.configure(logging.DEBUG)
+        crashed = result.exception and not isinstance(result.exception, SystemExit)
+        self.keep(
+            arguments[0], result.output + "".join(traceback.format_exception(result.exception) if crashed else ())
+        )
+        return result
+
+    def get(self, path, **options):
+        response = self.session.get(urljoin(f"{self.url}/", path), **options)
+        self.keep(f"the page {path.partition('?')[0]}", f"{response.headers} {response.text}")
+        return response
+
+    def work(self, seconds=HOUR):
+        """What the service's threads and schedule do. An exception gets to the log by the same call."""
+        for job in (self.deliver, self.service.reconcile_if_due, self.settle, lambda: self.wait(seconds)):
+            try:
+                job()
+            except RuntimeError:
+                structlog.get_logger().exception("step_failed")
+        self.service.watch()
+        while alerts.step(self.ctx):
+            pass
+
+    def keep_the_files(self):
+        for path in self.folder.glob("*.db*"):
+            if not path.name.endswith("-shm") and path.name != "sidecar.db":  # closing these would drop SQLite's locks
+                self.keep(path.name, path.read_bytes())
+
+    def crawl(self):
+        """Every page that the dashboard links to."""
+        self.session.post(f"{self.url}/login", data={"password": PASSWORD})
+        unseen, seen = {f"{self.url}/"}, set()
+        while unseen:
+            seen.add(address := unseen.pop())
+            page = self.get(address)
+            assert (page.status_code, "/login" in page.url) == (200, False), address
+            links = {urljoin(page.url, html.unescape(link)) for link in re.findall(r'href="([^"#]+)', page.text)}
+            unseen |= {link for link in links if link.startswith(f"{self.url}/")} - seen
+        return seen
+
+    def check(self):
+        """Asks for every output there is, and searches them all."""
+        assert self.crawl() >= {f"{self.url}/{page}" for page in ("cases", "orders")}
+        assert "order_id" in self.get("changes.csv").text
+        assert "woo_sidecar_open_cases" in self.get("metrics", auth=("prometheus", PASSWORD)).text
+        self.get("healthz")
+        for style in ((), ("--json",)):
+            for words in (["status"], ["cases"], ["doctor"], ["reconcile", "--dry-run"]):
+                result = self.run(*words, *style)
+                assert result.stdout, result.output
+            for row in self.rows("SELECT number FROM orders LIMIT 3"):
+                assert self.run("order", row["number"], *style).exit_code == 0
+        self.run("reconcile", "--dry-run", "--csv")
+        assert self.run("backup", str(self.folder / "copy.db")).exit_code == 0
+        self.keep_the_files()
+        self.stop()
+        self.keep("sidecar.db", (self.folder / "sidecar.db").read_bytes())
+        self.keep("alerts", b" ".join(request.body for request in self.phone.log))
+        self.keep("deliveries to the target", b" ".join(request.body for request in self.target.log))
+        self.keep("order notes", " ".join(note for order in self.store.orders.values() for note in order.api_notes))
+        assert '"level"' in self.keep("the log", "".join(self.capsys.readouterr()))
+        keys = [order.key for order in self.store.orders.values()]
+        leaks = find([*buyer.PERSONAL_DETAILS, *self.secrets, *keys, "_secret_standin"], self.outputs)
+        assert not leaks, "\n".join(f"{where}: {text!r}" for where, text in leaks.items())
+
+
+@pytest.fixture
+def planted(tmp_path, capsys):
+    handlers, level = logging.root.handlers[:], logging.root.level
+    with contextlib.closing(Planted(tmp_path, capsys)) as planted:
+        yield planted
+    structlog.reset_defaults()
+    logging.root.handlers, logging.root.level = handlers, level
+
+
+def test_the_search_finds_a_leak_however_it_is_written():
+    for written in (buyer.EMAIL.upper(), quote(buyer.EMAIL), json.dumps(buyer.EMAIL).encode()):
+        assert len(find([buyer.EMAIL], {"an output": written})) == 1
+
+
+def test_payments_orders_refunds_and_visitors_leave_nothing_behind(planted):
+    world, stripe, store, everything = planted.restart(), planted.stripe, planted.store, planted.everything
+    order = store.create_order("20.00", "EUR", meta={"_gift_message": everything, "_stripe_intent_id": DETAILS})
+    intent = world.payment(order, note=everything, customer_email=buyer.EMAIL)
+    stripe.get(intent).update(description=everything, receipt_email=buyer.EMAIL)
+    stripe.decline(intent)
+    stripe.pay(intent)
+    by_plugin = store.create_order("30.00", "EUR")
+    disputed = world.plugin.buy(by_plugin.id)
+    world.paid_order(status="cancelled", number=buyer.EMAIL, transaction_id=buyer.EMAIL, payment_method=buyer.NAME)
+    strays = [
+        {"order_id": buyer.EMAIL, "order_key": DETAILS, "signature": everything, "site_url": store.url},
+        {"order_id": buyer.NAME, "site_url": f"https://{buyer.EMAIL}:{TOKEN}@other.example/?email={buyer.EMAIL}"},
+        {"site_url": f"https://other.example/account/{buyer.EMAIL}"},
+        {"site_url": f"{buyer.NAME}, {buyer.STREET}"},
+    ]
+    for metadata in strays:
+        stripe.pay(stripe.create_payment(1234, "eur", metadata))
+    world.work()
+    stripe.refund(intent, 500, metadata={"reason": everything})
+    world.work()
+    store.refund(order.id, "1.00", reason=everything, gateway=False)
+    stripe.get(stripe.open_dispute(disputed)).update(reason=DETAILS, evidence={"customer_name": everything})
+    world.work(3 * HOUR)
+    assert (order.completions, len(order.refunds), world.target.parcels(order.id)) == (1, 2, 1)
+    assert len(world.cases()) >= 3
+    assert world.phone.requests("POST")
+
+    event = stripe.events[0]
+    for changes in ({"id": buyer.EMAIL}, {"type": DETAILS}, {"account": buyer.EMAIL}, {"id": "evt_1", "x": everything}):
+        world.keep("an answer to a delivery", world.post(stripe.delivery(event | changes)).text)
+    headers = {"Stripe-Signature": everything, "X-Forwarded-For": buyer.IP_ADDRESS, "User-Agent": everything}
+    address = f"{world.url}/webhooks/stripe?{quote(everything)}"
+    world.keep("an answer to junk", requests.post(address, everything, headers=headers).text)
+    world.keep("a refused login", requests.post(f"{world.url}/login", {"password": TOKEN}, headers=headers).text)
+    for path in (f"return/{order.id}", f"return/{order.id}.json", "return/999", "nowhere", "metrics"):
+        for key in (order.key, everything):
+            world.get(path, params={"key": key, "email": buyer.EMAIL, "client_secret": TOKEN}, headers=headers)
+    with socket.create_connection(("127.0.0.1", int(world.url.rpartition(":")[2]))) as client:
+        client.sendall(f"GET /{everything}\r\n\r\n".encode())
+        world.keep("an answer to broken HTTP", client.recv(4096))
+    world.check()
+
+
+def test_errors_of_every_outside_service_are_told_in_our_own_words(planted):
+    world, everything = planted.restart(), planted.everything
+    world.work()
+    error = {"code": DETAILS, "message": everything, "type": everything, "param": everything}
+    headers = {"Location": f"https://{TOKEN}@sso.example/{buyer.EMAIL}?{TOKEN}", "Retry-After": everything}
+    replies = [
+        *(Reply.of(error | {"error": error}, status, headers) for status in (200, 302, 400, 401, 403, 404, 429, 500)),
+        Reply.page(f"<b>Fatal error</b>: Uncaught exception {everything}", 500),
+        Reply.page(f"<html>{everything}", 200),
+        Reply(302, b"", {"Location": f"/login/{buyer.EMAIL}?key={TOKEN}"}),
+        Reply.of({"id": buyer.EMAIL, "reference": everything, "found": True, "data": [everything]}),
+        Reply.of([{"id": everything, "total": everything, "meta_data": everything, "note": everything}]),
+    ]
+    for stand_in, method in ((world.stripe, None), (world.store, None), (world.store, "POST"), (world.target, None)):
+        for reply in replies:
+            world.paid_order()
+            fault = stand_in.intercept(lambda request, step, reply=reply: reply, method=method, times=None)
+            world.deliver()
+            assert fault.hits
+            # An outage's cause is forgotten when it ends, so look now.
+            world.keep("outages and errors", str([world.outages(), world.rows("SELECT error FROM work")]))
+            fault.clear()
+            world.clock.now += HOUR
+            world.settle()
+    for stand_in in (world.stripe, world.store, world.target, world.phone):
+        stand_in.intercept(lambda request, step: replies[3], times=None)
+    world.paid_order()
+    world.work()
+    upkeep.send_heartbeat(world.ctx)
+    world.run("doctor", "--test-alert")
+    assert world.outages()
+    world.check()
+
+
+@pytest.mark.parametrize("name", [name for name in drivers.NAMES if name != "stripe"])
+def test_the_other_gateways_leave_nothing_behind_either(planted, name):
+    world, driver = planted, drivers.driver(name)(planted.store, planted.clock)
+    world._stack.enter_context(driver.provider)
+    world.settings[name] = driver.settings(True)
+    secrets = [value for _, value in world.restart().ctx.config.gateways[name] if isinstance(value, SecretStr)]
+    assert secrets
+    world.secrets += [secret.get_secret_value() for secret in secrets]
+
+    def buy(status):
+        order = world.store.create_order("20.00", "EUR", payment_method="")
+        driver.pay(payment := driver.checkout(order))
+        world.store.set_status(order.id, status)
+        return order, payment
+
+    def hear(seconds=10 * MINUTE):
+        for event in driver.take_events():
+            world.keep("an answer to a delivery", world.post(driver.delivery(event), name).text)
+        world.work(seconds)
+
+    order, payment = buy("pending")
+    driver.buyer_returns(order, payment)
+    buy("cancelled")
+    hear()
+    driver.refund(payment, Decimal(5))
+    hear()
+    assert world.rows("SELECT 1 FROM payments WHERE gateway = ? AND verdict = 'matched'", name)
+    everything = f"{DETAILS} {' '.join(world.secrets)}"
+    error = dict.fromkeys(("name", "message", "error", "error_description", "Message", "ErrorText"), everything)
+    for status in (200, 400, 401, 500):
+        buy("pending")
+        fault = driver.provider.intercept(lambda request, step, status=status: Reply.of(error, status), times=None)
+        hear(0)
+        world.keep("outages and errors", str([world.outages(), world.rows("SELECT error FROM work")]))
+        assert fault.hits
+        fault.clear()
+        world.clock.now += HOUR
+        world.settle()
+    world.check()
+
+
+def test_an_unexpected_exception_is_logged_without_its_message(planted, monkeypatch):
+    world = planted.restart()
+
+    def fail(*arguments, **options):
+        raise RuntimeError(world.everything) from ValueError(world.everything)
+
+    order, _ = world.paid_order()
+    with monkeypatch.context() as patch:
+        patch.setattr("sidecar.engine.decider.decide", fail)
+        world.work(6 * HOUR)
+        assert world.case_kinds() == ["gave_up"]
+        patch.setattr("sidecar.engine.visits.Visits.visit", fail)
+        patch.setattr(world.ctx.gateways["stripe"], "verify", fail)
+        assert world.get(f"return/{order.id}", params={"key": order.key}).status_code == 500
+        assert not world.post(world.stripe.delivery(world.stripe.events[0])).ok
+        patch.setattr("sidecar.store.client.Store.pages", fail)
+        world.work()
+        world.run("reconcile", "--dry-run")
+    world.check()
+    assert any('"error": "RuntimeError"' in output for name, output in world.outputs.items() if "the log" in name)
+
+
+def test_a_mistake_in_the_config_never_repeats_a_secret(planted):
+    good, key = tomli_w.dumps(planted.settings), planted.stripe.api_key
+    mistakes = [
+        *(good.replace(f'"{secret}"', form.format(secret)) for secret in planted.secrets[:5] for form in MISTYPED),
+        good.replace("api_key", "api_kye"),
+        good.replace('listen = "127.0.0.1:0"', f'listen = "{key}"\nkeep_days = "{key}"\n{key} = 1'),
+        good.replace("http://", f"htp://{TOKEN}@"),
+        good.replace(PASSWORD_HASH, PASSWORD),
+        good + f"\n[{key}]\n[{key}]",
+    ]
+    for mistake in mistakes:
+        (planted.folder / "sidecar.toml").write_text(mistake)
+        assert planted.run("status").exit_code == 2
+        assert "There is no" not in list(planted.outputs.values())[-1]
+        assert planted.run("doctor").exit_code
+    assert find(planted.secrets, planted.outputs) == {}
