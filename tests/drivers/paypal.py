@@ -19,6 +19,7 @@ class PayPalDriver(Driver):
     name = "paypal"
     cannot: ClassVar = {
         "review": "PayPal keeps a capture pending while it is in review",
+        "proves_order": "the plugin gives a payment nothing but its order's id and number",
         "announces": "a refund that is pending or has failed is seen only by polling",
     }
     currencies = (("EUR", "20.00"), ("JPY", "500"), ("HUF", "7990"))

@@ -168,3 +168,47 @@ def test_nothing_about_the_buyer_is_kept(shop):
     kept = b"".join(path.read_bytes() for path in shop.folder.glob("sidecar.db*"))
     assert checkout.encode() in kept
     assert [detail for detail in (*PERSONAL_DETAILS, "secretsession") if detail.encode() in kept] == []
+
+
+def test_a_refund_after_a_lost_dispute_does_not_undo_the_loss(shop):
+    order, checkout = shop.sold()
+    shop.paypal.close_dispute(shop.paypal.open_dispute(checkout), "RESOLVED_BUYER_FAVOUR", "6.00")
+    shop.hear()
+    shop.paypal.refund(checkout, "6.00")
+    shop.hear()
+    assert (order.status, order.refunded, shop.case_kinds()) == ("on-hold", 6, ["dispute_lost"])
+
+
+def test_a_part_refund_that_paypal_does_not_list_is_a_case_and_pays_nothing(shop):
+    order, checkout = shop.stranded()
+    shop.paypal.refund(checkout, "5.00")
+    shop.paypal.unit(checkout)["payments"]["refunds"].clear()
+    shop.hear()
+    shop.wait(24 * HOUR)
+    assert (shop.reconcile().failures, order.status, set(shop.case_kinds())) == ({}, "pending", {"gave_up"})
+
+
+def test_a_capture_whose_checkout_cannot_be_read_is_still_one_payment(shop):
+    order, checkout = shop.sold()
+    shop.paypal.fail(404, '{"name": "RESOURCE_NOT_FOUND"}', path="checkout/orders", times=None)
+    shop.paypal.refund(checkout)
+    shop.hear()
+    shop.poll()
+    assert (order.status, len(shop.rows("SELECT id FROM payments")), shop.cases()) == ("refunded", 1, [])
+
+
+def test_a_renewal_that_paypal_bills_by_itself_raises_no_alarm(polling):
+    meta = {"ppcp_subscription": "I-BW452GLLEP1G", "_subscription_renewal": 7}
+    polling.store.create_order(status="processing", payment_method="ppcp-gateway", meta=meta)
+    polling.poll()
+    polling.poll()
+    assert polling.cases() == []
+
+
+def test_the_plugins_lock_is_honoured(shop):
+    order, _ = shop.stranded()
+    shop.store.edit(order.id, {"_ppcp_processing": str(int(shop.clock.now) + 900)})
+    shop.hear()
+    assert order.status == "pending"
+    shop.wait(600)
+    assert order.status == "processing"

@@ -39,6 +39,7 @@ class Sale:
         self.paypal.emit("CHECKOUT.ORDER.APPROVED", "checkout-order", self.paypal.checkouts[self.checkout])
         shop.tell("plugin", self.paypal.take_events())
         assert self.money_moved() == [intent.lower()]
+        assert "WordPress" in self.paypal.money_requests[0].headers["user-agent"]
         self.paypal.money_requests.clear()
 
     def read(self):

@@ -14,6 +14,7 @@ from . import deliveries
 from .payments import DAY, NotAllowed, Payments, seconds, stamp
 
 _TOKEN_LIFE = 32400
+_UNKNOWN_TOKEN = "Authentication failed due to missing authorization header, or invalid authentication credentials."
 _SUMMARY = ("dispute_id", "create_time", "update_time", "status", "reason", "dispute_amount")
 _ERRORS = {400: "INVALID_REQUEST", 403: "NOT_AUTHORIZED", 404: "RESOURCE_NOT_FOUND", 422: "UNPROCESSABLE_ENTITY"}
 
@@ -106,7 +107,7 @@ class PayPal(Payments):
 
     def _admit(self, request: Request) -> None:
         if self.tokens.get(request.headers.get("authorization", "").removeprefix("Bearer "), 0) <= self.clock():
-            raise _refusal(401, name="AUTHENTICATION_FAILURE")
+            raise _refusal(401, _UNKNOWN_TOKEN, "AUTHENTICATION_FAILURE")
         if any(feature in request.path for feature in {"disputes", "reporting"} - self.features):
             raise _refusal(403, "Authorization failed due to insufficient permissions.")
 
@@ -154,7 +155,7 @@ class PayPal(Payments):
             and capture in (None, dispute["disputed_transactions"][0]["seller_transaction_id"])
         ]
         items, links = _page(request, found, "next_page_token", 50)
-        return {"items": items, "links": links}
+        return {"links": links} | ({"items": items} if items else {})
 
     def _list_events(self, request: Request) -> Json:
         start, end = seconds(request.params["start_time"]), seconds(request.params["end_time"])
@@ -175,8 +176,8 @@ class PayPal(Payments):
             rows = [row for row in rows if row["transaction_status"] != "P"]
         if len(rows) > self.most_rows:
             raise _refusal(400, "Result set size is greater than the maximum limit.", "RESULTSET_TOO_LARGE")
-        return {
-            "transaction_details": [{"transaction_info": row} for row in rows[(page - 1) * size : page * size]],
+        details = [{"transaction_info": row} for row in rows[(page - 1) * size : page * size]]
+        return ({"transaction_details": details} if details else {}) | {
             "account_number": self.account,
             "last_refreshed_datetime": stamp(refreshed),
             "page": page,

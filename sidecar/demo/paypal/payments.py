@@ -108,7 +108,7 @@ class Payments(StandIn):
         row = {"transaction_id": item["id"], "transaction_event_code": code, "transaction_status": status}
         row |= {"transaction_initiation_date": stamp(self.clock()), "transaction_amount": amount}
         row |= {"paypal_reference_id": undoes, "paypal_reference_id_type": "TXN"} if undoes else {}
-        self.transactions.append((int(self.clock()), row | {"transaction_subject": f"For {buyer.NAME}"}))
+        self.transactions.append((int(self.clock()), row | {"transaction_subject": f"For {buyer.LAST_NAME}"}))
 
     def _add(self, checkout: str, kind: str, amount: Decimal, up: str) -> Json:
         unit, now = self.unit(checkout), stamp(self.clock())

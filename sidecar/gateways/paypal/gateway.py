@@ -7,7 +7,7 @@ from sidecar.gateways.base import Gateway, Rejected, fingerprint
 from sidecar.gateways.paypal import events, plugin
 from sidecar.gateways.paypal.api import Api, Refused
 from sidecar.gateways.paypal.lists import REPORT_LAG, Lists
-from sidecar.gateways.paypal.reader import Reader
+from sidecar.gateways.paypal.reader import Reader, Unaccounted
 from sidecar.gateways.paypal.settings import Settings
 from sidecar.gateways.paypal.shapes import Balances
 from sidecar.gateways.paypal.signature import Verifier
@@ -70,7 +70,10 @@ class PayPal(Gateway):
             if event.ref in seen or event.created_at > until:
                 continue
             seen.add(event.ref)
-            payment = self._reader.read(event.ref, is_transaction=event.type not in events.TYPES)
+            try:
+                payment = self._reader.read(event.ref, is_transaction=event.type not in events.TYPES)
+            except Unaccounted:
+                continue  # its own event makes it a case, and the other payments must still be compared
             if payment and not (payment.ids - {event.ref}) & seen:
                 seen |= payment.ids
                 page.append(payment)

@@ -14,15 +14,15 @@ _WHOLE = ("HUF", "JPY", "TWD")
 
 
 def marks(order: Order) -> Marks:
-    owns, lock = order.method.startswith("ppcp-"), str(order.meta.get(_LOCK) or "")
-    # The plugin takes a transaction id from any event with this order's id, another shop's too, so it confirms
-    # nothing. Only a renewal that PayPal billed by itself has no better link.
-    held = (identifier(order.meta.get(_CHECKOUT)), order.transaction_id if owns and order.renewal else "")
-    ids = tuple(ref for ref in held if ID.fullmatch(ref))
+    if order.meta.get("ppcp_subscription"):
+        return Marks("PayPal")  # PayPal bills these renewals by itself, with no checkout to check
+    # The transaction id confirms nothing: the plugin takes it from any event with this order's id, whatever the shop.
+    checkout, lock = identifier(order.meta.get(_CHECKOUT)), str(order.meta.get(_LOCK) or "")
+    ids = (checkout,) if ID.fullmatch(checkout) else ()
     return Marks(
         title="PayPal",
-        owns=owns,
-        plugin=bool(order.meta.get(_CHECKOUT) or lock),
+        owns=order.method.startswith("ppcp-"),
+        plugin=bool(checkout or lock),
         ids=frozenset(ids),
         lookups=ids,
         due=order.total.quantize(Decimal("1" if order.currency in _WHOLE else "0.01"), ROUND_HALF_UP),

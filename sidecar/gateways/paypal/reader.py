@@ -17,6 +17,10 @@ _DISPUTE_ID = re.compile(r"PP-[A-Za-z0-9-]{1,252}")
 _DISPUTES = "/v1/customer/disputes"
 
 
+class Unaccounted(Trouble):
+    """Some of a payment's money is gone, and PayPal does not say how much."""
+
+
 class Reader:
     def __init__(self, api: Api, *, live: bool, invoice_prefix: str) -> None:
         self._api, self._live, self._invoice_prefix = api, live, invoice_prefix
@@ -33,7 +37,7 @@ class Reader:
         captures = snapshot.arrived(checkout.movements)
         records = {d.dispute_id: d for c in captures for d in self.disputes(disputed_transaction_id=c.id)}
         if any(c.status == "PARTIALLY_REFUNDED" for c in captures) and not (checkout.movements.refunds or records):
-            raise Trouble(f"PayPal says that payment {checkout.id} was refunded in part, but lists no refund.")
+            raise Unaccounted(f"PayPal says that payment {checkout.id} was refunded in part, but lists no refund.")
         return snapshot.payment(
             checkout, list(records.values()), live=self._live, invoice_prefix=self._invoice_prefix, read_at=read_at
         )

@@ -167,7 +167,7 @@ class _Row(Struct, frozen=True):
 
 
 class Report(Struct, frozen=True):
-    transaction_details: tuple[_Row, ...]
+    transaction_details: tuple[_Row, ...] = ()
     total_pages: int = 1
     last_refreshed_datetime: Time | None = None
 

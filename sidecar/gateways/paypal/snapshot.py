@@ -74,7 +74,8 @@ def _dispute(record: DisputeRecord, paid: Decimal, currency: str, refunds: Seque
         due = record.seller_response_due_date
         return Dispute(record.dispute_id, amount, "open", opened_at, opened_at, due.timestamp() if due else None)
     # A seller who gives in makes a refund, and that money must not be counted twice.
-    refunded = any(r.state == "succeeded" and r.amount == amount and r.created_at > opened_at for r in refunds)
+    during = (r for r in refunds if opened_at < r.created_at <= changed_at)
+    refunded = any(r.state in ("succeeded", "pending") and r.amount == amount for r in during)
     won = refunded or record.dispute_outcome.outcome_code in _TOOK_NOTHING
     return Dispute(record.dispute_id, amount, "won" if won else "lost", opened_at, changed_at)
 
