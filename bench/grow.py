@@ -11,7 +11,7 @@ _AGE = 60 * DAY  # of the oldest copy; within keep_days
 _TABLES = (
     "orders", "payments", "payment_refs", "seen_orders", "order_refs", "actions", "cases", "history", "events",
 )  # fmt: skip
-_SHIFT = "{} + copy * 10000"
+_SHIFT = "{} + copy * 1000000"
 _SCATTER = "scatter({}, copy)"
 _CHANGED = {
     **dict.fromkeys(("INTEGER id", "INTEGER ref", "INTEGER seq", "INTEGER order_ref", "INTEGER order_id"), _SHIFT),

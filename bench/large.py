@@ -7,11 +7,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import requests
-
 from bench.grow import grow
 from bench.load import Flood, deliver
-from bench.process import PASSWORD, Sidecar, until
+from bench.process import Sidecar, until
 from bench.report import say, target
 from bench.shop import Shop
 
@@ -53,19 +51,6 @@ def _compare(what: str, times: list[float]) -> None:
     target(f"{what[:36]:<36} {times[0]:6.1f} ms, then {times[1]:6.1f} ms", times[1] / times[0], "x", most=2)
 
 
-def _browser(sidecar: Sidecar) -> Callable[[str], None]:
-    session = requests.Session()
-    session.trust_env, session.auth = False, ("", PASSWORD)
-    session.post(f"{sidecar.url}/login", {"password": PASSWORD}).raise_for_status()
-
-    def get(page: str) -> None:
-        reply = session.get(sidecar.url + page)
-        reply.raise_for_status()
-        assert "login" not in reply.url
-
-    return get
-
-
 def run(folder: Path) -> None:
     with Shop().open() as shop:
         small, large = (Sidecar(folder / name, shop.settings()) for name in ("small", "large"))
@@ -77,7 +62,7 @@ def run(folder: Path) -> None:
         pages = ["/", "/cases", "/cases/1", "/orders", "/orders?q=100", f"/orders?q={payment}", "/timeline/1"]
         pages += [*(f"/activity/{name}" for name in _LISTS), "/healthz", "/metrics"]
         with small.serving(), large.serving():
-            browsers = (_browser(small), _browser(large))
+            browsers = (small.browser(), large.browser())
             for page in pages:
                 _compare(page, _times(21, *(partial(get, page) for get in browsers)))
             for command in ("status", "cases", "order 100"):

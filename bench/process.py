@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
+import requests
 import tomli_w
 
 from sidecar.ledger import state
@@ -62,6 +63,19 @@ class Sidecar:
             self.webhook = f"{self.url}/webhooks/stripe"
             until(self.idle)
             yield self
+
+    def browser(self) -> Callable[[str], None]:
+        """Signs in, and gives what fetches a page."""
+        session = requests.Session()
+        session.trust_env, session.auth = False, ("", PASSWORD)
+        session.post(f"{self.url}/login", {"password": PASSWORD}).raise_for_status()
+
+        def get(page: str) -> None:
+            reply = session.get(self.url + page)
+            reply.raise_for_status()
+            assert "login" not in reply.url
+
+        return get
 
     def logged(self, event: str) -> list[dict[str, Any]]:
         return [json.loads(line) for line in self._log.read_text().split("\n")[:-1] if f'"event": "{event}"' in line]

@@ -4,8 +4,6 @@ import statistics
 import time
 from pathlib import Path
 
-import requests
-
 from bench.load import deliver
 from bench.process import Sidecar, megabytes, scheduled, status, until
 from bench.report import say, target
@@ -14,6 +12,7 @@ from bench.shop import Shop
 MINUTES = 15
 _WARM_UP = 5  # SQLite's page caches fill first
 _IDLE = 60
+_PAGES = ("/", "/orders", "/cases", "/activity/changes", "/healthz", "/metrics")
 
 
 def run(folder: Path) -> None:
@@ -21,13 +20,12 @@ def run(folder: Path) -> None:
         settings = shop.settings() | {"reconcile": {"every_seconds": 60}}
         with Sidecar(folder, settings).serving() as sidecar:
             say("memory at the start", f"{megabytes(sidecar.pid):.1f} MB")
-            sizes, began, sold = [], time.monotonic(), MINUTES * 60
+            sizes, began, sold, get = [], time.monotonic(), MINUTES * 60, sidecar.browser()
             for second in range(sold):
                 shop.trade()
                 deliver(shop, sidecar, shop.stripe.take_events())
                 deliver(shop, sidecar, shop.sell())
-                if second % 10 == 0:
-                    requests.get(f"{sidecar.url}/healthz")
+                get(_PAGES[second % len(_PAGES)])
                 sizes.append(megabytes(sidecar.pid))
                 time.sleep(max(0, began + second + 1 - time.monotonic()))
             until(sidecar.idle)
