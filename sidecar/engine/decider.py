@@ -76,7 +76,7 @@ class Decider:
             done={row.key: row.times_done for row in rows if row.channel == outbox.STORE},
             cases={(case.kind, case.key): (case.facts, case.choice) for case in known},
             last_status=entry.status,
-            paid_on_other_site=self._paid_on_other_site(linked, marks),
+            unlinked=() if linked else self._unlinked(marks),
         )
         decision = decide(facts)
         fresh_problems = cases.unheard_of(decision.problems, known)
@@ -108,9 +108,11 @@ class Decider:
             history.add(self._db, entry.ref, self.now, "store", text)
         orders.update(self._db, entry.ref, order, self.now)
 
-    def _paid_on_other_site(self, linked: tuple[Payment, ...], marks: dict[str, Marks]) -> bool:
-        held = [] if linked else payments.known_as(self._db, (ref for m in marks.values() for ref in m.ids))
-        return any(k.verdict is Verdict.FOREIGN and k.payment.claim.site and k.payment.held for k in held)
+    def _unlinked(self, marks: dict[str, Marks]) -> tuple[Payment, ...]:
+        held = payments.known_as(self._db, (ref for m in marks.values() for ref in m.ids))
+        # A payment that is foreign for naming nothing explains no order.
+        named = (k for k in held if k.verdict is Verdict.UNMATCHED or k.payment.claim.site)
+        return tuple(known.payment for known in named if known.order_ref is None)
 
     def _wait_for_facts(
         self, lease: Lease, facts: Facts, decision: Decision, fresh: list[Problem], rows: list[Row]

@@ -47,7 +47,7 @@ class Write(Struct, frozen=True):
         if self.action.kind == "pay":
             # set_paid does nothing to a held or cancelled order, and "processing" skips the payment's completion.
             return None if self.order.status in ("pending", "failed") else "pending"
-        return _STATUS.get(self.action.kind)
+        return self.action.back_to or _STATUS.get(self.action.kind)
 
 
 def queue(

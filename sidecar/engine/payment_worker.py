@@ -13,6 +13,7 @@ from sidecar.ledger import cases, history, inbox, index, orders, payments, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.payments import Known
 from sidecar.ledger.work import Lease
+from sidecar.rules import disputes
 from sidecar.rules.cases import Problem
 from sidecar.rules.matching import PATIENCE, Match, Verdict, contradiction
 from sidecar.rules.money import show
@@ -111,6 +112,8 @@ def _record(db: Database, lease: Lease, payment: Payment, old: Known | None, fou
     problems = [found.problem] if found and found.problem else []
     if problems and found and found.patient and now < payment.changed_at + PATIENCE:
         problems, again = [], min(_follow(now, payment.changed_at, 5), payment.changed_at + PATIENCE)
+    if outcome.verdict is Verdict.UNMATCHED:
+        problems += disputes.open_on(payment)
     doubt = "" if foreign else contradiction(lease.says, payment, payment.title, payment.id)
     _conclude(db, lease, now, again, doubt, order_ref, problems)
 

@@ -39,7 +39,9 @@ KINDS = {
         "Paid, but someone set the order aside", "Reinstate the order, or refund the payment.", ("reinstate",)
     ),
     "needs_person": Kind("A change that only you can make", "Make the change in wp-admin, if it is right."),
-    "no_order": Kind("Paid with no order", "Find the buyer at the gateway, then enter the order or refund it."),
+    "no_order": Kind(
+        "Paid with no order", "Find the buyer at the gateway. Enter the order with the payment's id, or refund it."
+    ),
     "other_site": Kind(
         "Paid on another site",
         "If the shop has moved, add the old address to store.aliases. If that site is a copy, take its live keys away.",

@@ -51,7 +51,8 @@ class Cover(Struct, frozen=True):
 def comes_to_total(payments: Sequence[Payment], order: Order, facts: Facts) -> bool:
     if not payments or any(payment.currency != order.currency for payment in payments):
         return False
-    return total(p.amount for p in payments) in (order.total, facts.marks[payments[0].gateway].due)
+    trimmed = total(p.released for p in payments if any(record.amount == p.released for record in order.refunds))
+    return total(p.amount for p in payments) + trimmed in (order.total, facts.marks[payments[0].gateway].due)
 
 
 def _paid_another_way(order: Order, captured: Sequence[Payment], facts: Facts) -> bool:

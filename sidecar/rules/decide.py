@@ -39,6 +39,7 @@ def _order_is_gone(facts: Facts) -> Decision:
         for p in facts.payments
         if p.held and not finished
     )
+    problems += tuple(problem for payment in facts.payments for problem in disputes.open_on(payment))
     return Decision("The store no longer has this order.", facts.memory, problems=problems)
 
 

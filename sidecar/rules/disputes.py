@@ -1,27 +1,38 @@
 """A dispute's case, from its opening to its end. Holding the parcel is among the rules for paid orders."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from sidecar.rules import refunds
+from sidecar.rules.cases import Problem
 from sidecar.rules.facts import Notice
 from sidecar.rules.look import Look
 from sidecar.rules.money import show
+from sidecar.rules.payment import Payment
 
 
 def moment(timestamp: float) -> str:
     return f"{datetime.fromtimestamp(timestamp, UTC):%Y-%m-%d %H:%M} UTC"
 
 
+def open_on(payment: Payment, cut_off: float = 0) -> Iterator[Problem]:
+    """A dispute has its deadline whether or not there is an order. A new deadline is a new round, and a new case."""
+    for dispute in (dispute for dispute in payment.disputes if dispute.state == "open"):
+        due, currency = dispute.respond_by, payment.currency
+        text = f"The buyer disputes {show(dispute.amount, currency)} of {payment.label}."
+        text += f" Answer by {moment(due)}." if due else ""
+        facts, history = str(int(due or 0)), dispute.changed_at < cut_off
+        yield Problem("dispute", dispute.id, text, facts, dispute.amount, currency, payment.key, due, history)
+
+
 def judge(look: Look) -> None:
     for payment in look.facts.payments:
+        look.problems += open_on(payment, 0 if look.memory.asked else look.facts.policy.cut_off)
         for dispute in payment.disputes:
-            key, amount, at, deadline = dispute.id, dispute.amount, dispute.changed_at, dispute.respond_by
+            key, amount, at = dispute.id, dispute.amount, dispute.changed_at
             shown, extra = show(amount, payment.currency), {"dispute_id": key}
             look.notices.append(Notice("dispute.opened", key, dispute.created_at, payment, amount, extra))
             if dispute.state == "open":
-                text = f"The buyer disputes {shown} of {payment.label}."
-                text += f" Answer by {moment(deadline)}." if deadline else ""
-                look.problem("dispute", text, payment, at=at, key=key, amount=amount, deadline=deadline)
                 continue
             look.notices.append(Notice("dispute.closed", key, at, payment, amount, extra | {"outcome": dispute.state}))
             if dispute.state == "lost" and look.order.status not in ("cancelled", "refunded"):

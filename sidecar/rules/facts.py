@@ -55,7 +55,7 @@ class Facts(Struct, frozen=True):
     done: Mapping[str, int] = {}  # how often each action's key has taken effect
     cases: Mapping[tuple[str, str], tuple[str, str]] = {}  # (kind, key) -> (facts, the person's choice)
     last_status: str = ""
-    paid_on_other_site: bool = False  # the order holds the id of money that another site took
+    unlinked: tuple[Payment, ...] = ()  # another site's, or with a case of their own, whose ids the order holds
 
 
 class Action(Struct, frozen=True, omit_defaults=True):
@@ -67,6 +67,7 @@ class Action(Struct, frozen=True, omit_defaults=True):
     currency: str
     was: str  # the order's status when it was decided
     refund: str = ""
+    back_to: str = ""  # the status that a release restores
     verifies: tuple[str, ...] = ()
     holds: Literal["", "contested", "amount"] = ""
     unsaved: bool = False

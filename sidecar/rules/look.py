@@ -36,7 +36,7 @@ class Look:
         self.summary = ""
         self.notices: list[Notice] = []
         self._action: Action | None = None
-        self._problems: list[Problem] = []
+        self.problems: list[Problem] = []
         self._waits: list[tuple[float, str]] = []
 
     def remember(self, **changes: Any) -> None:
@@ -77,7 +77,7 @@ class Look:
             amount = payment.held if payment else self.order.total
         currency = currency or (payment or self.order).currency
         paid_by = payment.key if payment else ""
-        self._problems.append(Problem(kind, key, text, facts, amount, currency, paid_by, deadline, self.is_history(at)))
+        self.problems.append(Problem(kind, key, text, facts, amount, currency, paid_by, deadline, self.is_history(at)))
 
     def propose(
         self,
@@ -141,13 +141,13 @@ class Look:
 
     def decision(self) -> Decision:
         look_again, waiting = min(self._waits, default=(None, ""))
-        found = self._problems[0].text if self._problems else ""
+        found = self.problems[0].text if self.problems else ""
         reason = self._action.reason if self._action else found or self.summary or waiting
         return Decision(
             reason or "The order and the gateway agree.",
             self.memory,
             self._action,
-            tuple(self._problems),
+            tuple(self.problems),
             tuple(self.notices),
             look_again,
         )

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from sidecar.rules.cases import Problem
 from sidecar.rules.order import Marks, Order
-from sidecar.rules.payment import Payment, State
+from sidecar.rules.payment import Claim, Payment, State
 
 PATIENCE = 1800  # how long a payment may lack its order, or contradict its event, before a person is asked
 CLOCK_SLACK = 300
@@ -66,6 +66,12 @@ def _holds(payment: Payment, candidate: Candidate) -> bool:
     return not (younger or (claim.number and claim.site))
 
 
+def _entered_for(payment: Payment, order: Order) -> bool:
+    """Staff made the order afterwards, as for a sale by phone, and gave it the payment's id."""
+    same_sum = (payment.amount, payment.currency) == (order.total, order.currency)
+    return same_sum and order.paid and not order.renewal and order.transaction_id in payment.ids
+
+
 def _resembles(payment: Payment, candidate: Candidate) -> bool:
     order, claim = candidate.order, payment.claim
     if claim.key_hash or not _numbers(payment, order) or order.created_at > payment.created_at + CLOCK_SLACK:
@@ -99,12 +105,17 @@ def match(payment: Payment, candidates: Sequence[Candidate], sites: Collection[s
         numbers = " and ".join(order.number for order in sorted(claimants, key=lambda order: order.id))
         return unmatched("two_orders", f"Orders {numbers} each claim {payment.label}.", numbers)
 
-    if len(likely := [c.order for c in candidates if _resembles(payment, c)]) == 1:
+    entered = [c.order for c in candidates if _entered_for(payment, c.order)]
+    if len(entered) == 1 and claim == Claim():
+        return Match(Verdict.MATCHED, f"Order {entered[0].number} was entered for it.", entered[0])
+    if len(likely := entered or [c.order for c in candidates if _resembles(payment, c)]) == 1:
         order = likely[0]
         facts = f"{order.id}:{order.key_hash}"
         if confirmed == facts:
             return Match(Verdict.MATCHED, f"A person confirmed that it belongs to order {order.number}.", order)
         text = f"{payment.label} names order {order.number}, but nothing on that order confirms it."
+        if entered:
+            text = f"Order {order.number} is marked paid with {payment.label}, which was made for another order."
         return unmatched("unconfirmed", text, facts, patient=True)
     if claim.site or claim.here:
         return unmatched("no_order", f"{payment.label} was made on this shop, but fits no order.", patient=True)

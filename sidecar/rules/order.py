@@ -38,6 +38,7 @@ class Order(Struct, frozen=True):
     transaction_id: str = ""
     customer_id: int = 0
     renewal: bool = False
+    was_completed: bool = False
     refunds: tuple[RefundRecord, ...] = ()
     meta: dict[str, Any] = {}
 

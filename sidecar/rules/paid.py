@@ -3,6 +3,7 @@
 from sidecar.rules import amounts, refunds
 from sidecar.rules.facts import Notice
 from sidecar.rules.look import Look
+from sidecar.rules.matching import CLOCK_SLACK
 from sidecar.rules.money import total
 
 _NEXT_LISTING = 600
@@ -73,7 +74,8 @@ def _hold_while_contested(look: Look) -> None:
 
 def _captured_late(look: Look) -> bool:
     """Some plugins date the order paid on a mere authorisation, and hold it until the capture."""
-    return max(look.order.paid_at or 0, look.cover.kept[0].created_at) < look.cover.changed_at
+    slack = 0 if look.cover.kept[0].was_authorised else CLOCK_SLACK
+    return (look.order.paid_at or 0) + slack < look.cover.changed_at
 
 
 def _release(look: Look) -> None:
@@ -95,15 +97,19 @@ def _release(look: Look) -> None:
     text = f"{reason} The order is still on hold."
     look.problem("still_on_hold", text, payment, at=at, after=at + look.grace, facts=key)
     if look.chosen("still_on_hold", "", key):
-        look.propose("release", key, f"{reason} A person released the order.", payment, at=at, chosen=True)
+        reason += " A person released the order."
+        back_to = "completed" if look.order.was_completed and not memory.held else ""
+        look.propose("release", key, reason, payment, at=at, chosen=True, back_to=back_to)
 
 
 def _no_money(look: Look) -> None:
     order, facts = look.order, look.facts
     owner = next((name for name, marks in facts.marks.items() if marks.owns), None)
+    # As on a shop that has moved or been copied. Another order's money explains nothing.
+    explained = any(p.held and p.claim.key_hash in ("", order.key_hash) for p in facts.unlinked)
     if promised := next((payment for payment in facts.payments if payment.promised), None):
         look.summary = f"The order has gone ahead while {promised.label} is {promised.state}."
-    elif owner is None or order.total <= 0 or order.status == "refunded" or facts.paid_on_other_site:
+    elif owner is None or order.total <= 0 or order.status == "refunded" or explained:
         look.summary = "The order needs no payment that the sidecar can check."
     else:
         marks, at = facts.marks[owner], order.paid_at or order.modified_at

@@ -86,6 +86,8 @@ class Payment(Struct, frozen=True, omit_defaults=True):
     refunds: tuple[Refund, ...] = ()
     disputes: tuple[Dispute, ...] = ()
     review: Literal["", "open", "closed"] = ""
+    released: Decimal = ZERO  # the part of an authorisation that was not captured
+    was_authorised: bool = False  # before it was captured
     lapses_at: float | None = None
     open_until: float = 0  # until when an open checkout may be paid without any list showing it
     shown_as: str = ""  # the id by which the provider's dashboard knows it, if not `id`
@@ -150,7 +152,8 @@ def _dated(parts: tuple[_Part, ...], earlier: tuple[_Part, ...], now: float) -> 
 def carry(new: Payment, old: Payment | None, says: State | None, said_at: float, now: float) -> Payment:
     """Add to a fresh reading what only the past can tell: when things changed, and what was under way."""
     state, review, changed_at = new.state, new.review, new.changed_at
-    if old and state is State.DECLINED and (old.promised or old.state is State.FAILED):
+    was_promised = says is State.UNDERWAY or (old and (old.promised or old.state is State.FAILED))
+    if state is State.DECLINED and was_promised:
         state = State.FAILED
     if old and old.review and not review:
         review = "closed"
@@ -161,6 +164,7 @@ def carry(new: Payment, old: Payment | None, says: State | None, said_at: float,
         changed_at = now if old.review == "open" != review else max(changed_at, old.changed_at)
     elif old and says is not state:
         changed_at = now
+    deadlines = {dispute.id: dispute.respond_by for dispute in old.disputes} if old else {}
     return replace(
         new,
         state=state,
@@ -168,5 +172,9 @@ def carry(new: Payment, old: Payment | None, says: State | None, said_at: float,
         changed_at=min(changed_at, now),
         aliases=tuple(dict.fromkeys((*new.aliases, *(old.aliases if old else ())))),
         refunds=_dated(new.refunds, old.refunds if old else (), now),
-        disputes=_dated(new.disputes, old.disputes if old else (), now),
+        disputes=tuple(
+            replace(dispute, respond_by=dispute.respond_by or deadlines.get(dispute.id))
+            for dispute in _dated(new.disputes, old.disputes if old else (), now)
+        ),
+        was_authorised=new.was_authorised or bool(old and (old.was_authorised or old.state is State.AUTHORISED)),
     )

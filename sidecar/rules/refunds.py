@@ -35,6 +35,8 @@ def unexplained(look: Look) -> tuple[list[_Outflow], list[RefundRecord]]:
         for part in list[Refund | Dispute]((*payment.refunds, *payment.disputes))
         if part.state == state
     ]
+    # Staff who trim an authorised order record the difference, and it is never captured.
+    outflows += [_Outflow(p, Refund(p.id, p.released, "cancelled", p.changed_at)) for p in cover.kept if p.released]
     records = [record for record in order.refunds if record.amount]
 
     def pair(same: Callable[[RefundRecord, _Outflow], bool]) -> None:
@@ -63,33 +65,28 @@ def judge(look: Look) -> None:
     unbooked = {outflow.part.id for outflow in outflows}
     failed = _failed_refunds(look)
     if records or failed:
-        _mismatch(look, records, failed)
+        _mismatch(look, records, failed, sorted(unbooked))
     # Giving back what was paid beyond the total leaves the order's own sum as it is.
     excess = max(ZERO, total(payment.amount for payment in cover.kept) - order.total)
     for payment in cover.kept:
         for refund in (refund for refund in payment.refunds if refund.state == "succeeded"):
-            if refund.id not in unbooked:
+            if refund.id in unbooked:
+                amount = max(ZERO, refund.amount - excess)
+                if amount and not records:
+                    _book(look, payment, refund, amount)
+            else:
+                amount = next((record.amount for record in order.refunds if names(record, refund.id)), refund.amount)
                 extra = {"refund_id": refund.id}
-                look.notices.append(
-                    Notice("refund.recorded", refund.id, refund.changed_at, payment, refund.amount, extra)
-                )
-            elif refund.amount <= excess:
-                excess -= refund.amount
-            elif not records:
-                _book(
-                    look,
-                    payment,
-                    refund,
-                    min(refund.amount, order.total - order.refunded) if excess else None,
-                )
+                look.notices.append(Notice("refund.recorded", refund.id, refund.changed_at, payment, amount, extra))
+            excess = max(ZERO, excess - (refund.amount - amount))
     if order.status == "refunded" and cover.held > excess and not (records or look.memory.repaid):
         text = f"The order is marked refunded, but {cover.label} still holds {cover.shown}."
         at = cover.changed_at
         look.problem("needs_person", text, cover.kept[0], at=at, after=at + look.grace, key="refunded")
 
 
-def _book(look: Look, payment: Payment, refund: Refund, capped: Decimal | None) -> None:
-    order, amount = look.order, capped or refund.amount
+def _book(look: Look, payment: Payment, refund: Refund, amount: Decimal) -> None:
+    order = look.order
     left, at = order.total - order.refunded, refund.changed_at
     reason = f"{show(refund.amount, payment.currency)} was refunded at {payment.title} ({refund.id})."
     if amount > left:
@@ -112,7 +109,9 @@ def _failed_refunds(look: Look) -> list[tuple[Payment, Refund]]:
     return failed
 
 
-def _mismatch(look: Look, records: list[RefundRecord], failed: list[tuple[Payment, Refund]]) -> None:
+def _mismatch(
+    look: Look, records: list[RefundRecord], failed: list[tuple[Payment, Refund]], unbooked: list[str]
+) -> None:
     order, payment = look.order, look.cover.kept[0]
     if failed:
         payment, refund = failed[0]
@@ -129,11 +128,12 @@ def _mismatch(look: Look, records: list[RefundRecord], failed: list[tuple[Paymen
             f"but {payment.title} has given back {show(given, order.currency)}."
         )
     items = (*(str(record.id) for record in records), *(refund.id for _, refund in failed))
-    if look.chosen(kind, "", " ".join(items)):
+    facts = " ".join((*items, *unbooked))  # a new refund cannot be booked meanwhile, so it reopens the case
+    if look.chosen(kind, "", facts):
         look.remember(repaid=(*look.memory.repaid, *items))
         look.wait(look.facts.now + 1, "A person said that the customer was repaid another way.")
     else:
-        look.problem(kind, text, payment, at=at, after=after, facts=" ".join(items), amount=amount)
+        look.problem(kind, text, payment, at=at, after=after, facts=facts, amount=amount)
 
 
 def _in_another_currency(look: Look) -> None:

@@ -38,7 +38,7 @@ TABLE = (
         "failed",
         "the current delayed payment or authorisation failed for good, and no other attempt is alive",
     ),
-    Transition("release", ("held by the sidecar",), "processing", "the dispute was won or the review approved"),
+    Transition("release", ("held by the sidecar",), "its earlier status", "the dispute was won or the review approved"),
     Transition(
         "refund",
         ("processing", "completed", "held by the sidecar", "held after payment"),
@@ -55,7 +55,7 @@ TABLE = (
     Transition(
         "release",
         ("held by the sidecar", "held after payment"),
-        "processing",
+        "its earlier status",
         "a person chose it on the case, and the payment still stands",
         chosen=True,
     ),

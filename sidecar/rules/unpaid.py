@@ -7,7 +7,7 @@ from sidecar.rules.money import show, total
 from sidecar.rules.payment import Payment, State
 
 _OPEN = ("pending", "failed")
-_TIME_TO_REFUND = 3600  # staff who cancel a paid order usually refund it next
+_TIME_FOR_STAFF = 3600  # who cancel a paid order and then refund it, or reopen it to edit it
 
 
 def judge(look: Look) -> None:
@@ -83,8 +83,8 @@ def _set_aside(look: Look) -> None:
         "unpaid with a paid date": "not_applied",
     }.get(look.position, "needs_person")
     after = at + look.grace
-    if order.status == "cancelled" and order.paid_at and not look.is_history(order.modified_at):
-        after = order.modified_at + _TIME_TO_REFUND
+    if order.paid_at and not look.is_history(order.modified_at):
+        after = order.modified_at + _TIME_FOR_STAFF
     facts = f"{order.status} {look.total} {cover.shown}"
     look.problem(kind, text, payment, at=at, after=after, facts=facts)
     if look.chosen(kind, "", facts) and cover.stands:
@@ -96,6 +96,11 @@ def _promised(look: Look, promised: list[Payment]) -> None:
     payment = max(promised, key=lambda p: (bool(p.ids & marks[p.gateway].ids), p.changed_at))
     stage = "authorised, and not yet captured" if payment.state is State.AUTHORISED else "under way"
     _await(look, payment, f"{payment.label} is {stage}.")
+    if payment.state is State.AUTHORISED and order.status == "cancelled":
+        text = f"{payment.label} is authorised, but the order is cancelled. Capture the payment, or cancel it too."
+        at, amount = payment.changed_at, payment.amount
+        after = max(at, order.modified_at) + _TIME_FOR_STAFF
+        look.problem("needs_person", text, payment, at=at, after=after, key=payment.key, amount=amount)
     # Staff often trim an authorised order before they capture it, so only a shortfall is a problem yet.
     coming = total(p.amount for p in (*look.cover.kept, *promised) if p.currency == order.currency)
     if coming < order.total and not amounts.rest_is_coming(look) and look.position in (*_OPEN, "awaiting"):
@@ -123,3 +128,9 @@ def _no_money(look: Look) -> None:
         if payment.state is State.FAILED and current and look.position in ("pending", "awaiting"):
             look.summary = ""
             look.propose("fail", payment.key, f"{payment.label} failed for good.", payment, at=payment.changed_at)
+        elif (
+            payment.state is State.DECLINED and look.position == "awaiting" and look.order.transaction_id in payment.ids
+        ):
+            text = f"{payment.label} was declined, but the order is on hold for it and keeps its stock."
+            at = payment.changed_at
+            look.problem("needs_person", text, payment, at=at, after=at + look.grace, key=payment.key)

@@ -18,12 +18,12 @@ PAGE = 100
 _ORDERS = "wc/v3/orders"
 _FIELDS = {
     "_fields": "id,number,order_key,status,currency,total,date_created_gmt,date_modified_gmt,date_paid_gmt,"
-    "payment_method,transaction_id,customer_id,created_via,refunds,meta_data"
+    "payment_method,transaction_id,customer_id,created_via,date_completed_gmt,refunds,meta_data"
 }
 # Each read also asks for some of these at random. An answer with others of them was made for another request.
 _CANARIES = (
     "parent_id version prices_include_tax discount_total discount_tax shipping_total shipping_tax cart_tax total_tax "
-    "date_created date_modified date_paid date_completed date_completed_gmt cart_hash currency_symbol"
+    "date_created date_modified date_paid date_completed cart_hash currency_symbol"
 )
 _UNREADABLE = "The store's answer is not what WooCommerce would say. Is a firewall or a plugin in the way?"
 
@@ -55,6 +55,7 @@ def _order(data: Any) -> Order:
             customer_id=data.get("customer_id") or 0,
             renewal="_subscription_renewal" in meta or data.get("created_via") == "subscription",
             refunds=tuple(RefundRecord(r["id"], abs(Decimal(r["total"])), r["reason"] or "") for r in data["refunds"]),
+            was_completed=bool(data.get("date_completed_gmt")),
             meta=meta,
         )
     except (KeyError, TypeError, ValueError, ArithmeticError):

@@ -65,7 +65,9 @@ def fields(payment: Payment, order: Order) -> Fields:
         meta["_stripe_charge_captured"] = "no" if payment.state is State.AUTHORISED else "yes"
     if payment.disputes and not payment.contested and order.status == "on-hold" and order.paid:
         # The plugin may have taken our hold for the status to go back to, and may hear of the dispute late.
-        meta |= {"_stripe_status_before_hold": "processing", "_stripe_status_final": "yes"}
+        meta["_stripe_status_final"] = "yes"
+        if order.meta.get("_stripe_status_before_hold") == "on-hold":
+            meta["_stripe_status_before_hold"] = "completed" if order.was_completed else "processing"
     return Fields(charge, "stripe", "Stripe", meta)
 
 

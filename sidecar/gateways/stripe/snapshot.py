@@ -108,6 +108,9 @@ def payment(
         details |= {name: str(major(balance[name], settled_in)) for name in ("fee", "net")}
         details["settled_in"] = settled_in
         changed_at = max(changed_at, balance.get("created", 0))  # a capture, or a debit's arrival
+    released = max(0, intent["amount"] - intent["amount_received"]) if state is State.CAPTURED else 0
+    # Captures made with an API version before 2025-03-31 list the uncaptured rest as a refund.
+    rest = next((r for r in refunds if r["amount"] == released and abs(r["created"] - changed_at) <= 5), None)
     review = charge.get("review")
     lapses_at = used.get("capture_before") or changed_at + _USUAL_AUTHORISATION
     return Payment(
@@ -125,7 +128,8 @@ def payment(
         claim=claim_of(metadata),
         refunds=tuple(
             Refund(id_of(r), major(r["amount"], currency), _REFUND.get(r["status"], "pending"), r["created"])
-            for r in (refunds if state is State.CAPTURED else ())
+            for r in refunds
+            if state is State.CAPTURED and r is not rest
         ),
         disputes=tuple(
             Dispute(
@@ -138,6 +142,8 @@ def payment(
             for d in disputes
         ),
         review="" if not review else "closed" if isinstance(review, dict) and not review["open"] else "open",
+        released=major(released, currency),
+        was_authorised=intent.get("capture_method") == "manual",
         lapses_at=lapses_at if state is State.AUTHORISED else None,
         saves_method=bool(intent.get("setup_future_usage")) or metadata.get("save_payment_method") == "true",
         details={name: value for name, value in details.items() if value},
