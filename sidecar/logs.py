@@ -52,6 +52,7 @@ def configure(level: int = logging.INFO) -> None:
         logger_factory=structlog.WriteLoggerFactory(_Stderr()),  # type: ignore[arg-type]
     )
     # Libraries log addresses and bodies when they warn, so only the servers' errors get through.
+    logging.raiseExceptions = False  # else a line that cannot be written prints the exception in full
     handler = logging.StreamHandler()
     handler.addFilter(lambda record: record.name.startswith(("uvicorn", "apscheduler", "sidecar", "asyncio")))
     formatter = structlog.stdlib.ProcessorFormatter

@@ -2,7 +2,9 @@
 
 import importlib
 import os
+import traceback
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -19,6 +21,17 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return importlib.import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, EOFError, BrokenPipeError):
+            raise
+        except Exception as error:
+            # Without its message, which may quote a key or a customer. Under a timer this goes to the log.
+            where = "".join(traceback.format_tb(error.__traceback__))
+            click.echo(f"{where}Error: The sidecar hit an unexpected {type(error).__name__}.", err=True)
+            raise SystemExit(2) from None
 
 
 @click.group(cls=Commands)

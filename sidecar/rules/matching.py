@@ -1,5 +1,7 @@
 """Which order a payment belongs to."""
 
+import hashlib
+import re
 from collections.abc import Collection, Sequence
 from enum import StrEnum
 from urllib.parse import urlsplit
@@ -22,7 +24,10 @@ def site_of(url: str) -> str:
         port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
     except ValueError:
         return "an unreadable address"
-    return f"{host}{port}{parts.path.rstrip('/')}"[:200]
+    site = f"{host}{port}{parts.path.rstrip('/')}"[:200]
+    if re.search(r"[^\w.:/~%-]|%40", site):  # free text may hold customer details, so it is only told apart
+        return f"an unusual address ({hashlib.sha256(site.encode(errors='replace')).hexdigest()[:12]})"
+    return site
 
 
 class Verdict(StrEnum):

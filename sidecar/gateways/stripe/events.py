@@ -70,7 +70,7 @@ class Envelope(Struct):
     id: _Name
     type: _Name
     livemode: bool
-    created: _Time | datetime
+    created: _Time | Annotated[datetime, Meta(tz=True)]
     object: Literal["event", "v2.core.event"] = "event"
     account: _Name | None = None
     context: _Name | None = None
