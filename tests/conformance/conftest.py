@@ -1,9 +1,17 @@
 import contextlib
+import dataclasses
 
 import pytest
+import requests
 
 from tests import drivers
 from tests.world import HOUR, MINUTE, World
+
+
+def _session():
+    session = requests.Session()
+    session.trust_env = False  # looking for proxies costs a fifth of the suite's time
+    return session
 
 
 class Shop(World):
@@ -13,6 +21,7 @@ class Shop(World):
         super().__init__(folder)
         self.webhooks, self.drivers = webhooks, [drivers.driver(name)(self.store, self.clock) for name in names]
         del self.settings["stripe"]
+        self.wire = dataclasses.replace(self.wire, session=_session)
         for driver in self.drivers:
             self._stack.enter_context(driver.provider)
             self.settings[driver.name] = driver.settings(webhooks)

@@ -41,7 +41,6 @@ class Faults:
     def __init__(self, world, rate):
         self.world, self.rate, self.rng = world, rate, world.rng
         self.kinds = _KINDS  # with their weights
-        self.thinning = 1  # a reconciliation is a hundred requests, and must get through now and then
         self.in_flight = 0  # writes that the sidecar has given up on, and that are yet to land
         self._rechecks = {}  # (engine, order id) -> (when, the order's changes by others until then)
 
@@ -53,7 +52,8 @@ class Faults:
         return "" if self.world.held_up and kind.startswith(("slow", "stall", "crash")) else kind
 
     def request(self, request, step):
-        kind = self._draw(self.rate * self.thinning)
+        # A batch of payments is a hundred requests to a provider, and must get through now and then.
+        kind = self._draw(self.rate / 8)
         return self._suffer("dropped" if kind == "lands late" else kind, lambda: step(request))
 
     def _suffer(self, kind, send, histories=(), refusals=_REFUSALS):

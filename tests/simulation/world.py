@@ -195,12 +195,11 @@ class World:
 
     def _serve(self):
         if self.now >= self._reconcile_at:
-            self.working, self._reconcile_at, self.faults.thinning = self.engine, self.now + self._every, 0.1
+            self.working, self._reconcile_at = self.engine, self.now + self._every
             Reconciler(self.engine.ctx).scheduled()
         self._drain(self.engine)
 
     def _drain(self, engine):
-        self.faults.thinning = 1
         for _ in range(_MOST_STEPS):
             self.working, self.began = engine, self.now
             if not (engine.step() or (self.target and engine.courier.step("t"))):
