@@ -124,3 +124,12 @@ def test_a_first_start_changes_no_old_order(unstarted):
     shop.restart().reconcile()
     shop.wait(HOUR)
     assert (shop.writes(), shop.case_kinds()) == ([], ["history"])
+
+
+def test_a_capture_behind_the_plugins_back_is_a_case_that_releases_the_order(shop):
+    order, preauth = shop.bought(preauth=True)
+    shop.viva.capture(preauth)
+    shop.hear()
+    assert (order.status, shop.case_kinds()) == ("on-hold", ["still_on_hold"])
+    shop.choose("release")
+    assert (order.status, order.completions, shop.cases()) == ("processing", 1, [])

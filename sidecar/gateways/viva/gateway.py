@@ -14,6 +14,7 @@ from sidecar.wire import Wire
 class Viva(Gateway):
     name, title = "viva", plugin.TITLE
     signed = False
+    most_reads = 20  # each takes its own requests, and other work should not wait for a hundred
     marks = staticmethod(plugin.marks)
     fields = staticmethod(plugin.fields)
 

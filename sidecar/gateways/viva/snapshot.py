@@ -59,6 +59,7 @@ def payment(first: Transaction, parts: Sequence[Transaction], settings: Settings
         claim=claim,
         refunds=tuple(refund for charge in charges for refund in _refunds(charge, parts)),
         disputes=tuple(_dispute(charge, parts, read_at) for charge in charges if charge.status_id in DISPUTES),
+        was_authorised=first.kind == "authorisation",
         obstacle=plugin.OBSTACLE if claim.by_plugin else "",
     )
 
