@@ -62,4 +62,4 @@ def print_case(case: Case) -> None:
         say(f"    You chose {case.choice}, which has yet to be carried out.")
     if case.state == "open":
         say(f"    {case.advice}" + (f" Deadline: {words.moment(case.deadline)}." if case.deadline else ""))
-        say(f"    woo-sidecar cases {'|'.join(case.actions)} {case.id}", dim=True)
+        say(f"    `woo-sidecar cases ACTION {case.id}` takes: {', '.join(case.actions)}", dim=True)

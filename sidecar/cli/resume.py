@@ -25,6 +25,10 @@ def command(deliveries: str | None, as_json: bool) -> None:
             if as_json or not sys.stdin.isatty():
                 raise CannotRun(f"{question} Still paused: add --deliveries send or --deliveries skip.")
             deliveries = click.prompt(f"{question}\nSend them or skip them?", type=_ANSWERS)
+            if deliveries == "skip" and {row.id for row in commands.waiting_deliveries(ctx)} - {
+                row.id for row in waiting
+            }:
+                raise CannotRun(words.OVERTAKEN)
         commands.resume(ctx, skip_deliveries=deliveries == "skip")
     skipped = sum(row.state == "queued" for row in waiting) if deliveries == "skip" else 0
     if as_json:

@@ -1,10 +1,9 @@
 """What the dashboard and the commands list and count. Each query reads a bounded stretch of an index."""
 
 import contextlib
+import itertools
 import math
 from collections.abc import Iterable, Iterator
-from datetime import datetime
-from decimal import Decimal
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -14,6 +13,7 @@ from msgspec import Struct
 from sidecar.ledger import database, migrations
 from sidecar.ledger.database import Database, Unusable
 from sidecar.ledger.outbox import WAITING
+from sidecar.ledger.reports_rows import ActionRow, CaseRow, EventRow, HistoryRow, OrderRow, PaymentRow, WorkRow
 from sidecar.ledger.rows import IN, column, fetch, listed
 
 T = TypeVar("T")
@@ -49,6 +49,11 @@ def read_mark(text: str) -> Mark:
     return float(value), int(rowid)
 
 
+def _lanes(parameters: Iterable[Any]) -> Iterator[tuple[Any, ...]]:
+    """One query for each stretch of the index, since with IN SQLite would sort them all."""
+    return itertools.product(*(value if isinstance(value, list) else [value] for value in parameters))
+
+
 class Page(Struct, Generic[T], frozen=True):
     rows: list[T]
     next: Mark | None
@@ -66,13 +71,15 @@ class Listing(Struct, Generic[T], frozen=True):
     rising: bool = False
 
     def page(self, db: Database, *parameters: Any, after: Mark | None = None, size: int = PAGE) -> Page[T]:
+        """A list among the parameters means any of its values."""
         beyond, direction, start = (">", "", -math.inf) if self.rising else ("<", "DESC", math.inf)
         sql = f"""SELECT {self.by}, t.rowid, {self.columns} FROM {self.table} t {self.joins}
                   WHERE {self.where} AND {self.by} {beyond}= ? AND ({self.by}, t.rowid) {beyond} (?, ?)
                   ORDER BY {self.by} {direction}, t.rowid {direction} LIMIT ?"""
         value, rowid = after or (start, 0)
-        cursor = db.execute(sql, [*parameters, value, value, rowid, size + 1])
-        names, found = [name for name, *_ in cursor.description][2:], cursor.fetchall()
+        cursors = [db.execute(sql, [*lane, value, value, rowid, size + 1]) for lane in _lanes(parameters)]
+        names = [name for name, *_ in cursors[0].description][2:]
+        found = sorted(itertools.chain(*cursors), key=lambda row: row[:2], reverse=not self.rising)
         rows = [dict(zip(names, row[2:], strict=True)) for row in found[:size]]
         more = found[size - 1][:2] if len(found) > size else None
         return Page([msgspec.convert(row, self.kind, strict=False) for row in rows], more)
@@ -87,100 +94,10 @@ class Listing(Struct, Generic[T], frozen=True):
 
     def count(self, db: Database, *parameters: Any, since: float = -math.inf) -> int:
         rows = f"SELECT 1 FROM {self.table} t WHERE {self.where} AND {self.by} >= ? LIMIT ?"
-        return int(column(db, f"SELECT count(*) FROM ({rows})", *parameters, since, MOST_COUNTED)[0])
-
-
-class CaseRow(Struct, frozen=True):
-    id: int
-    kind: str
-    state: str
-    order_ref: int | None
-    order_id: int | None
-    order_number: str | None
-    payment: str
-    text: str
-    facts: str
-    amount: Decimal | None
-    currency: str
-    deadline: datetime | None
-    choice: str
-    note: str
-    opened_at: datetime
-    closed_at: datetime | None
-
-
-class OrderRow(Struct, frozen=True):
-    ref: int
-    id: int
-    number: str
-    status: str
-    total: Decimal
-    currency: str
-    paid_at: datetime | None
-    gone: bool
-    reason: str
-    looked_at: datetime
-
-
-class PaymentRow(Struct, frozen=True):
-    gateway: str
-    id: str
-    verdict: str
-    reason: str
-    state: str
-    amount: Decimal
-    currency: str
-    changed_at: datetime
-
-
-class EventRow(Struct, frozen=True):
-    gateway: str
-    id: str
-    type: str
-    mode: str
-    account: str
-    deliveries: int
-    ignored: str | None
-    received_at: datetime
-
-
-class WorkRow(Struct, frozen=True):
-    queue: str
-    ref: str
-    order_ref: int | None
-    order_number: str | None
-    due_at: datetime | None
-    attempts: int
-    error: str | None
-
-
-class ActionRow(Struct, frozen=True):
-    id: int
-    channel: str
-    kind: str
-    state: str
-    order_ref: int | None
-    order_id: int | None
-    order_number: str | None
-    amount: Decimal | None
-    currency: str | None
-    due_at: datetime | None
-    attempts: int
-    error: str | None
-    created_at: datetime
-
-
-class HistoryRow(Struct, frozen=True):
-    at: datetime
-    kind: str
-    text: str
-    order_ref: int | None
-    order_id: int | None
-    order_number: str | None
-    action: str | None
-    amount: Decimal | None
-    currency: str | None
-    payment: str | None
+        count = 0
+        for lane in _lanes(parameters):
+            count += column(db, f"SELECT count(*) FROM ({rows})", *lane, since, MOST_COUNTED - count)[0]
+        return count
 
 
 def _history(where: str, by: str, *, rising: bool = False) -> Listing[HistoryRow]:
@@ -201,10 +118,10 @@ CASES = Listing(CaseRow, "cases", "t.state = ?", "t.opened_at")
 ORDERS = Listing(OrderRow, "orders", "true", "t.id", "t.*", "")
 PAYMENTS = Listing(PaymentRow, "payments", "t.verdict = ?", "t.changed_at", "t.*", "")
 IGNORED = Listing(EventRow, "events", "t.ignored IN ('other_mode', 'other_account')", "t.received_at", "t.*", "")
-WORK = _work(f"t.queue {IN} AND t.background IN (0, 1)", "t.due_at")
+WORK = _work("t.queue = ? AND t.background = ?", "t.due_at")
 RETRYING = _work("t.error IS NOT NULL", "t.since")
 # An action with no due time waits for a person, and is listed as a case.
-ACTIONS = Listing(ActionRow, "actions", f"t.channel {IN} AND t.{WAITING}", "t.due_at", rising=True)
+ACTIONS = Listing(ActionRow, "actions", f"t.channel = ? AND t.{WAITING}", "t.due_at", rising=True)
 CHANGES = _history("t.kind = 'change'", "t.at")
 CHANGES_BEFORE = _history("t.kind = 'change' AND t.at < ?", "t.at", rising=True)
 HISTORY = _history("t.order_ref IS ?", "t.id")

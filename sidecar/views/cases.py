@@ -2,7 +2,7 @@
 
 from msgspec.structs import asdict
 
-from sidecar.ledger.reports import CaseRow
+from sidecar.ledger.reports_rows import CaseRow
 from sidecar.rules.cases import CHOICES, KINDS
 
 STATES = ("open", "dismissed", "closed")

@@ -8,7 +8,8 @@ from msgspec import Struct
 from sidecar.config import Config
 from sidecar.ledger import payments, reports, state, work
 from sidecar.ledger.database import Database
-from sidecar.ledger.reports import Mark, OrderRow, PaymentRow
+from sidecar.ledger.reports import Mark
+from sidecar.ledger.reports_rows import OrderRow, PaymentRow
 from sidecar.rules.matching import site_of
 from sidecar.views import cases, words
 

@@ -12,8 +12,8 @@ from sidecar.config import Config
 from sidecar.engine import health
 from sidecar.ledger import outages, outbox, reports, state, work
 from sidecar.ledger.database import Database
-from sidecar.ledger.reports import MOST_COUNTED, ActionRow, Total
-from sidecar.ledger.rows import listed
+from sidecar.ledger.reports import MOST_COUNTED, Total
+from sidecar.ledger.reports_rows import ActionRow
 from sidecar.rules.money import plain
 from sidecar.views import cases, words
 
@@ -84,13 +84,14 @@ class Status(Struct, frozen=True):
     days: list[Day]
 
 
-def queues(config: Config) -> str:
-    return listed((work.ORDERS, *config.gateways))
+def queues(config: Config) -> tuple[list[str], list[int]]:
+    """Every queue, in the foreground and the background."""
+    return [work.ORDERS, *config.gateways], [0, 1]
 
 
-def channels(config: Config) -> str:
+def channels(config: Config) -> list[str]:
     """Where actions that the owner would notice go. Notes and alerts only tell of those."""
-    return listed((outbox.STORE, *(outbox.TARGET + name for name in config.targets)))
+    return [outbox.STORE, *(outbox.TARGET + name for name in config.targets)]
 
 
 def _time(db: Database, key: str) -> datetime | None:
@@ -146,7 +147,7 @@ def status(config: Config, db: Database, now: float, faults: Sequence[health.Che
     paused_at, reconciled_at = _time(db, "paused"), _time(db, "reconciled_at")
     counts = {
         "open_cases": reports.CASES.count(db, "open"),
-        "waiting": reports.WORK.count(db, queues(config)),
+        "waiting": reports.WORK.count(db, *queues(config)),
         "retrying": reports.RETRYING.count(db),
         "actions": reports.ACTIONS.count(db, channels(config)),
         "unmatched": reports.PAYMENTS.count(db, "unmatched", since=recent),

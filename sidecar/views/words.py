@@ -6,7 +6,8 @@ from datetime import datetime
 from decimal import Decimal
 
 from sidecar.ledger import outbox, work
-from sidecar.ledger.reports import MOST_COUNTED, ActionRow, EventRow, WorkRow
+from sidecar.ledger.reports import MOST_COUNTED
+from sidecar.ledger.reports_rows import ActionRow, EventRow, WorkRow
 from sidecar.rules.facts import VERBS
 from sidecar.rules.money import show
 
@@ -22,9 +23,10 @@ SOURCES = {
     "person": "You",
 }
 PAUSED = "Events are still received and checked, but no order is changed and nothing is sent to a target."
+OVERTAKEN = "Still paused: more deliveries have come since you were asked, so look at them first."
 RESUMED = "Resumed. Everything that waited is decided again on fresh facts."
 NOT_FOUND = (
-    "The sidecar knows an order once it has a payment at one of your gateways. "
+    "The sidecar knows an order once it has read a payment for it, so one that still waits to be checked is not here. "
     "Give the whole order number or payment id."
 )
 

@@ -57,7 +57,7 @@ def test_status_and_order_tell_where_things_stand(world, run):
     cancelled_but_paid(world)
     status = run("status", "--json")
     assert (status["verdict"], status["rescued"]) == ("attention", {"orders": 1, "value": {"EUR": "20.00"}})
-    assert "woo-sidecar cases reinstate|recheck|dismiss 1" in run("status")
+    assert "`woo-sidecar cases ACTION 1` takes: reinstate, recheck, dismiss" in run("status")
     [story] = run("order", intent, "--json")["orders"]
     assert (story["order"]["id"], story["order"]["status"]) == (order.id, "processing")
     assert "Marked the order paid" in run("order", order.id)

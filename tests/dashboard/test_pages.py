@@ -59,6 +59,13 @@ def test_an_order_is_found_by_any_of_its_names_and_tells_its_story_in_order(worl
     assert f"https://dashboard.stripe.com/test/payments/{intent}" in page.text
 
 
+def test_the_gateway_is_linked_by_the_id_that_its_own_dashboard_knows(world, owner):
+    cancelled_but_paid(world)
+    with world.ctx.ledger.write() as db:
+        db.execute("UPDATE payments SET snapshot = json_set(snapshot, '$.shown_as', 'capture-1')")
+    assert all("/payments/capture-1" in owner.open(path).text for path in ("/cases/1", "/timeline/1"))
+
+
 def test_a_number_that_is_another_orders_id_shows_both_with_the_number_first(world, owner):
     world.paid_order(id=120, number="7")
     world.paid_order(id=900, number="120")
@@ -155,10 +162,14 @@ def test_a_pause_shows_what_would_be_done_and_resuming_asks_about_parcels(world,
     world.wait(10 * MINUTE)
     page = owner.open("/")
     assert f"Order {missed.id} Would mark the order paid. 33.00 EUR" in text(page)
-    assert "1 delivery to courier waited" in text(owner.submit(page, "/resume"))
+    question = owner.submit(page, "/resume")
+    assert "1 delivery to courier waited" in text(question)
+    shipped_by_plugin(world)
+    world.wait(10 * MINUTE)
+    question = owner.submit(question, "/resume", deliveries="skip")  # it did not know of this one
     world.settle()
-    assert missed.status == "pending"
-    owner.submit(page, "/resume", deliveries="skip")
+    assert (missed.status, "2 deliveries to courier" in text(question)) == ("pending", True)
+    owner.submit(question, "/resume", deliveries="skip")
     world.wait(MINUTE)
     assert (missed.completions, courier.parcels(missed.id), courier.parcels(by_hand.id)) == (1, 1, 0)
 

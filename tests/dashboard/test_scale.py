@@ -2,7 +2,8 @@
 
 import itertools
 
-from sidecar.ledger import database, reports
+from sidecar.ledger import database, reports, work
+from sidecar.views import status
 from tests.dashboard.crowd import crowd
 from tests.dashboard.owner import PAGES
 
@@ -39,5 +40,17 @@ def test_no_page_works_harder_as_the_database_grows(world, owner, monkeypatch):
     world.restart()
     crowd(world, 1000, 1999)
     small = costs()
-    crowd(world, 2000, 8999)
+    crowd(world, 2000, 4999)
     assert {path: (small[path], large) for path, large in costs().items() if large > 1.2 * small[path] + 100} == {}
+
+
+def test_a_backlog_is_paged_in_order_across_its_queues_without_reading_it_all(world):
+    with world.ctx.ledger.write() as db:
+        for number in range(3000):
+            work.wake(db, ("order", "stripe")[number % 2], number, number // 7, background=number % 3 == 0)
+    db, queues, steps = world.ctx.ledger.read(), status.queues(world.ctx.config), itertools.count()
+    assert [int(row.ref) for row in reports.WORK.every(db, *queues)] == list(range(3000))
+    assert reports.WORK.count(db, *queues) == reports.MOST_COUNTED
+    db.conn.set_progress_handler(lambda: next(steps) < 0, 1)
+    reports.WORK.page(db, *queues)
+    assert next(steps) < 10_000

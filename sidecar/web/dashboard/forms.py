@@ -63,8 +63,12 @@ def add(routes: Blueprint, ctx: Context) -> None:
     def resume() -> str | Response:
         answer = request.form.get("deliveries")
         waiting = commands.waiting_deliveries(ctx) if state.get(read(), "paused") else []
-        if waiting and answer not in ("send", "skip"):
-            return render(ctx, "resume.html", question=words.piled_up(row.channel for row in waiting))
+        newest = str(max((row.id for row in waiting), default=0))
+        # One that came after the question was asked has not been shipped by hand.
+        if overtaken := bool(waiting) and answer == "skip" and request.form.get("newest") != newest:
+            tell(words.OVERTAKEN, "bad")
+        if overtaken or (waiting and answer not in ("send", "skip")):
+            return render(ctx, "resume.html", question=words.piled_up(row.channel for row in waiting), newest=newest)
         commands.resume(ctx, skip_deliveries=answer == "skip")
         tell(words.RESUMED)
         return see(link("overview"))

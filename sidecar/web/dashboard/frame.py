@@ -6,7 +6,7 @@ from typing import Any
 from flask import Response, abort, g, render_template, request, url_for
 
 from sidecar.engine.context import Context
-from sidecar.ledger import state
+from sidecar.ledger import payments, state
 from sidecar.ledger.reports import LARGEST_ID, Mark, read_mark, write_mark
 from sidecar.views import cases, words
 
@@ -48,8 +48,10 @@ def _page_link(after: str | None) -> str:
 def render(ctx: Context, template: str, **values: Any) -> str:
     def payment_link(key: str) -> tuple[str, str] | None:
         name, _, payment_id = key.partition(":")
-        gateway = ctx.gateways.get(name)
-        return (gateway.title, gateway.link(payment_id)) if gateway and payment_id else None
+        if not (payment_id and (gateway := ctx.gateways.get(name))):
+            return None
+        known = payments.get(ctx.ledger.read(), name, [payment_id]).get(payment_id)
+        return gateway.title, gateway.link((known and known.payment.shown_as) or payment_id)
 
     session, messages = g.session, []
     while session.messages:

@@ -7,6 +7,7 @@ from flask import Blueprint, Response, abort, request
 from sidecar.engine.health import Check
 from sidecar.engine.service import Service
 from sidecar.ledger import reports
+from sidecar.ledger.reports_rows import HistoryRow
 from sidecar.rules.money import plain
 from sidecar.spreadsheet import to_csv
 from sidecar.views import cases, order, status
@@ -24,7 +25,7 @@ def _midnight(name: str, default: date) -> float:
     return datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp()
 
 
-def _line(row: reports.HistoryRow) -> tuple[object, ...]:
+def _line(row: HistoryRow) -> tuple[object, ...]:
     amount = None if row.amount is None else plain(row.amount, row.currency or "")
     about = (row.order_id, row.order_number, row.action, amount, row.currency, row.payment)
     return (f"{row.at:%Y-%m-%d %H:%M:%S}", *about, row.text)
@@ -88,7 +89,7 @@ def add(routes: Blueprint, service: Service) -> None:
         listing, *parameters = {
             "changes": (reports.CHANGES,),
             "actions": (reports.ACTIONS, status.channels(config)),
-            "waiting": (reports.WORK, status.queues(config)),
+            "waiting": (reports.WORK, *status.queues(config)),
             "retrying": (reports.RETRYING,),
             "unmatched": (reports.PAYMENTS, "unmatched"),
             "foreign": (reports.PAYMENTS, "foreign"),

@@ -1,0 +1,99 @@
+"""The rows that reports give."""
+
+from datetime import datetime
+from decimal import Decimal
+
+from msgspec import Struct
+
+
+class CaseRow(Struct, frozen=True):
+    id: int
+    kind: str
+    state: str
+    order_ref: int | None
+    order_id: int | None
+    order_number: str | None
+    payment: str
+    text: str
+    facts: str
+    amount: Decimal | None
+    currency: str
+    deadline: datetime | None
+    choice: str
+    note: str
+    opened_at: datetime
+    closed_at: datetime | None
+
+
+class OrderRow(Struct, frozen=True):
+    ref: int
+    id: int
+    number: str
+    status: str
+    total: Decimal
+    currency: str
+    paid_at: datetime | None
+    gone: bool
+    reason: str
+    looked_at: datetime
+
+
+class PaymentRow(Struct, frozen=True):
+    gateway: str
+    id: str
+    verdict: str
+    reason: str
+    state: str
+    amount: Decimal
+    currency: str
+    changed_at: datetime
+
+
+class EventRow(Struct, frozen=True):
+    gateway: str
+    id: str
+    type: str
+    mode: str
+    account: str
+    deliveries: int
+    ignored: str | None
+    received_at: datetime
+
+
+class WorkRow(Struct, frozen=True):
+    queue: str
+    ref: str
+    order_ref: int | None
+    order_number: str | None
+    due_at: datetime | None
+    attempts: int
+    error: str | None
+
+
+class ActionRow(Struct, frozen=True):
+    id: int
+    channel: str
+    kind: str
+    state: str
+    order_ref: int | None
+    order_id: int | None
+    order_number: str | None
+    amount: Decimal | None
+    currency: str | None
+    due_at: datetime | None
+    attempts: int
+    error: str | None
+    created_at: datetime
+
+
+class HistoryRow(Struct, frozen=True):
+    at: datetime
+    kind: str
+    text: str
+    order_ref: int | None
+    order_id: int | None
+    order_number: str | None
+    action: str | None
+    amount: Decimal | None
+    currency: str | None
+    payment: str | None
