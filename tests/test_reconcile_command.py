@@ -89,3 +89,12 @@ def test_a_run_that_could_not_finish_says_so_and_sends_no_heartbeat(shop, servic
 def test_what_cannot_be_done_is_refused_with_the_cause(shop, arguments, message):
     result = reconcile(shop, *arguments)
     assert (result.exit_code, message in result.stderr) == (2, True)
+
+
+def test_an_orders_number_is_never_taken_for_another_orders_id(shop):
+    shop.clock.now -= DAY
+    other, meant = (shop.paid_order(id=order_id, number=str(order_id - 1))[0] for order_id in (2012, 2013))
+    shop.clock.now += DAY
+    assert reconcile(shop, "--order", "2012").exit_code == 0
+    assert reconcile(shop, "--order", "2013").exit_code == 2
+    assert (other.status, meant.status) == ("pending", "processing")

@@ -13,11 +13,14 @@ from rich.progress import BarColumn, Progress, TextColumn
 from sidecar import logs
 from sidecar.cli import reconcile_report
 from sidecar.cli.common import CannotRun, database_errors, load_config, open_engine
-from sidecar.engine import alerts, upkeep
+from sidecar.engine import alerts, order_index, upkeep
+from sidecar.engine.availability import Down, calling
+from sidecar.engine.context import STORE, Context
 from sidecar.engine.core import Engine
 from sidecar.engine.dry_run import scratch_engine
 from sidecar.engine.reconciler import DAY, FIRST_LOOK_BACK, Reconciler, Run
 from sidecar.ledger import findings, index, outages, work
+from sidecar.rules.trouble import Trouble
 
 DISAGREES, INCOMPLETE = 1, 3
 
@@ -51,15 +54,30 @@ def _engine(*, dry_run: bool) -> Iterator[Engine]:
                 engine.reclaim(db)  # after Ctrl-C, the next run need not wait for the leases to end
 
 
-def _order_id(engine: Engine, text: str) -> int:
+def _order_id(ctx: Context, text: str) -> int:
+    """A number is never taken for the id of an order that is shown under another: that one's history would be paid."""
     number = text.strip().removeprefix("#")
-    db, digits = engine.ctx.ledger.read(), re.fullmatch(r"(id:)?(\d{1,15})", number)
-    ids = index.find(db, [f"number:{number}"])
-    if len(ids) > 1:
-        raise CannotRun(f"Several orders have that number. Choose one with {' or '.join(f'id:{i}' for i in ids)}.")
-    if not (ids or digits):
-        raise CannotRun("No order with that number has been seen yet. Give its id, from its address in wp-admin.")
-    return int(digits[2]) if digits and not ids else ids[0]
+    digits = re.fullmatch(r"(id:)?(\d{1,15})", number)
+    if digits and digits[1]:
+        return int(digits[2])
+    db, refs = ctx.ledger.read(), [f"number:{number}"]
+    try:
+        if not index.find(db, refs):
+            with calling(ctx, STORE):
+                order = ctx.store.order(int(number)) if digits else None
+            if order and order.number == number:
+                return order.id
+            order_index.store_pages(ctx, ctx.store.pages(modified_after=ctx.now() - FIRST_LOOK_BACK), deep=False)
+    except (Down, Trouble) as error:
+        click.echo(f"Not finished: {error}", err=True)
+        raise SystemExit(INCOMPLETE) from None
+    match index.find(db, refs):
+        case [order_id]:
+            return order_id
+        case []:
+            raise CannotRun(f"Found no order {number}. Give its id, from its address in wp-admin, as in id:900.")
+        case ids:
+            raise CannotRun(f"Several orders have that number. Choose one with {' or '.join(f'id:{i}' for i in ids)}.")
 
 
 def _run(engine: Engine, since: float | None, until: float | None, order_id: int | None) -> Run:
@@ -68,7 +86,7 @@ def _run(engine: Engine, since: float | None, until: float | None, order_id: int
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         reading = {what: bar.add_task(f"Reading {what}", total=None) for what in ("orders", "payments", "events")}
         reconciler = Reconciler(ctx, lambda what, more: bar.advance(reading[what], more))
-        if order_id:
+        if order_id is not None:
             run = reconciler.order(order_id)
         elif since or until or ctx.dry_run:
             run = reconciler.period(since or (until or ctx.now()) - FIRST_LOOK_BACK, until, asked=bool(since))
@@ -118,7 +136,7 @@ def command(
         raise click.UsageError("--since must be in the past, and before --until.")
     with _engine(dry_run=dry_run) as engine:
         ctx = engine.ctx
-        began, order_id = ctx.now(), _order_id(engine, order) if order else None
+        began, order_id = ctx.now(), _order_id(ctx, order) if order else None
         run = _run(engine, since, until, order_id)
         if unknown := run.failures.get("order"):
             raise CannotRun(unknown)

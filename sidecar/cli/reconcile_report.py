@@ -69,6 +69,8 @@ class Report:
         run, dry_run = self._run, self._ctx.dry_run
         for finding in self._findings():
             subject = f"Order {finding.order_number}" if finding.order_number else finding.payment
+            if finding.order_id and finding.order_number != str(finding.order_id):
+                subject += f" (id:{finding.order_id})"
             amount = "" if finding.amount is None else f", {show(finding.amount, finding.currency)}"
             case = f" (case {finding.case_id})" if finding.case_id and not dry_run else ""
             print(f"{subject}{amount}{case}\n  {finding.reason}\n  {_action(finding)}\n")
@@ -79,7 +81,7 @@ class Report:
         if read := [_plural(count, noun) for count, noun in counts if count]:
             click.echo(f"Read {', '.join(read)}.")
         if self._too_recent:
-            click.echo(f"{_plural(self._too_recent, 'order')} changed too recently to judge.")
+            click.echo(f"Too recent to judge: {self._too_recent:,}.")
         if dry_run:
             advice = " To act on it, run `reconcile --order NUMBER` or `reconcile --since WHEN`."
             click.echo(f"This was a dry run, so nothing was changed.{advice if self.disagrees else ''}")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 import structlog
 
+from sidecar.engine import notes
 from sidecar.engine.availability import Down
 from sidecar.engine.context import MOST_ATTEMPTS, Context
 from sidecar.ledger import cases, history, orders, work
@@ -59,7 +60,7 @@ def _failed(ctx: Context, lease: Lease, error: str) -> None:
         if spent:
             what, payment = ("Order", "") if is_order else ("Payment", f"{lease.queue}:{lease.ref}")
             text = f"{what} {lease.ref} could not be checked in {MOST_ATTEMPTS} tries. {error}"
-            cases.sync(db, _subject(lease), [Problem("gave_up", "", text, payment=payment)], now, order_ref)
+            notes.with_cases(db, _subject(lease), [Problem("gave_up", "", text, payment=payment)], now, order_ref)
     log.warning("attempt_failed", queue=lease.queue, ref=lease.ref, attempt=lease.attempts, cause=error)
 
 

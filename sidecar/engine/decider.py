@@ -92,7 +92,7 @@ class Decider:
         stuck = [dispatcher.gave_up(row)] if row and row.state == "failed" else []
         for problem in cases.sync(db, subject, [*decision.problems, *stuck], now, entry.ref):
             log.warning("case", order=entry.id, kind=problem.kind, reason=problem.text)
-            if order and order.status != "trash" and not problem.history and problem.kind != "gave_up":
+            if order and order.status != "trash" and not problem.history:
                 notes.about_case(db, entry, problem, now)
         self._targets.queue(entry, order, decision.notices, rows, now, clears=not self._paused)
         if order is None:

@@ -8,7 +8,7 @@ from sidecar.engine.availability import calling
 from sidecar.engine.context import STORE, Context
 from sidecar.gateways.base import Gateway
 from sidecar.ledger import cases, index, payments
-from sidecar.rules.matching import Candidate, Match, Verdict, match, names
+from sidecar.rules.matching import PATIENCE, Candidate, Match, Verdict, match, names
 from sidecar.rules.order import Order
 from sidecar.rules.payment import Payment
 
@@ -28,7 +28,7 @@ class Matchmaker:
         if open_questions and not self._background:
             order_index.catch_up(self._ctx)
             self._fetch(open_questions)
-            if lost := [p for p in open_questions if p.held and self._claims_us(p) and not self._is_matched(p)]:
+            if lost := [p for p in open_questions if self._worth_a_search(p)]:
                 self._search(lost)
         return {payment.id: self._match(payment) for payment in unlinked}
 
@@ -78,8 +78,12 @@ class Matchmaker:
     def _named(self, payment: Payment) -> bool:
         return any(names(payment, candidate) for candidate in self._candidates(payment))
 
-    def _is_matched(self, payment: Payment) -> bool:
-        return self._match(payment).verdict is Verdict.MATCHED
+    def _worth_a_search(self, payment: Payment) -> bool:
+        """Searching is the store's dearest request: once when the money comes, and again before a case opens."""
+        if not (payment.held and self._claims_us(payment)) or self._match(payment).verdict is Verdict.MATCHED:
+            return False
+        known = payments.get(self._db, payment.gateway, [payment.id]).get(payment.id)
+        return not (known and known.payment.held) or self._ctx.now() >= payment.changed_at + PATIENCE
 
     def _match(self, payment: Payment) -> Match:
         chosen = (case.facts for case in cases.standing(self._db, f"payment:{payment.key}") if case.choice)

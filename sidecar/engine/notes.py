@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from sidecar.engine.availability import Down, calling
 from sidecar.engine.context import MOST_ATTEMPTS, STORE, Context
-from sidecar.ledger import history, orders, outbox, restores, state
+from sidecar.ledger import cases, history, orders, outbox, restores, state
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
 from sidecar.ledger.outbox import Row
@@ -14,6 +14,7 @@ from sidecar.rules.trouble import Trouble
 from sidecar.store.transport import NO_SUCH_ORDER, Refused
 
 _RESTORE_SHADOW = 86400
+_STALLED = 120
 
 
 def add(db: Database, entry: Entry, key: str, text: str, now: float) -> None:
@@ -33,6 +34,13 @@ def about_case(db: Database, entry: Entry, problem: Problem, now: float) -> None
     )
 
 
+def with_cases(db: Database, subject: str, problems: Iterable[Problem], now: float, order_ref: int | None) -> None:
+    """`cases.sync`, and a note on the order, if there is one, about each new case."""
+    for problem in cases.sync(db, subject, problems, now, order_ref):
+        if order_ref and not (entry := orders.get(db, order_ref)).gone:
+            about_case(db, entry, problem, now)
+
+
 def drop(db: Database, rows: Iterable[Row]) -> None:
     """The order is gone, and its id may be another order's now."""
     for row in rows:
@@ -42,7 +50,7 @@ def drop(db: Database, rows: Iterable[Row]) -> None:
 
 def write_next(ctx: Context) -> None:
     with ctx.ledger.write() as db:
-        row = outbox.claim(db, outbox.NOTE, ctx.now(), ctx.owner)
+        row = outbox.claim(db, outbox.NOTE, claimed_at := ctx.now(), ctx.owner)
         if row is None or row.order_ref is None:
             return
         order_id = orders.get(db, row.order_ref).id
@@ -55,6 +63,8 @@ def write_next(ctx: Context) -> None:
     try:
         with calling(ctx, STORE, writing=True):
             if not (unknown and any(f"[{row.key}]" in note for note in ctx.store.notes(order_id))):
+                if abs(ctx.now() - claimed_at) > _STALLED:
+                    raise Trouble("The sidecar stalled before writing.")  # another worker may have written it
                 ctx.store.add_note(order_id, row.body)
     except (Down, Trouble) as error:
         _failed(ctx, row, error)

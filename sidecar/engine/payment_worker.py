@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import structlog
 from msgspec.structs import replace
 
-from sidecar.engine import attempts
+from sidecar.engine import attempts, notes
 from sidecar.engine.availability import calling
 from sidecar.engine.context import Context
 from sidecar.engine.matchmaker import Matchmaker
-from sidecar.ledger import cases, history, inbox, index, orders, payments, work
+from sidecar.ledger import history, inbox, index, orders, payments, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.payments import Known
 from sidecar.ledger.work import Lease
@@ -136,7 +136,7 @@ def _conclude(
             again = min(again, lease.said_at + PATIENCE)
         if order_ref and lease.news:
             history.add(db, order_ref, now, "gateway", f"{doubt} Looking again shortly.")
-    cases.sync(db, f"payment:{key}", problems, now, order_ref)
+    notes.with_cases(db, f"payment:{key}", problems, now, order_ref)
     attempts.finish(db, lease, now, again, keep_says=bool(doubt))
 
 

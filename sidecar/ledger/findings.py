@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from sidecar.ledger.database import Database
 from sidecar.ledger.rows import column, stream
+from sidecar.rules.matching import PATIENCE
 
 
 class Finding(Struct, frozen=True):
@@ -48,10 +49,11 @@ def errors(db: Database) -> list[str]:
 
 
 def too_recent(db: Database, now: float, within: float) -> int:
-    """How many orders wait for their plugin, or to see whether a disagreement lasts."""
+    """How many orders wait for their plugin or to see if a disagreement lasts, and payments for their order."""
     sql = """SELECT count(*) FROM work WHERE queue = 'order' AND background IN (0, 1) AND due_at BETWEEN ? AND ?
              AND error IS NULL"""
-    return int(column(db, sql, now, now + within)[0])
+    unmatched = "SELECT count(*) FROM payments WHERE verdict = 'unmatched' AND changed_at > ? AND state = 'captured'"
+    return int(column(db, sql, now, now + within)[0] + column(db, unmatched, now - PATIENCE)[0])
 
 
 def clear(db: Database) -> None:

@@ -4,6 +4,7 @@ from sidecar.rules.cover import comes_to_total
 from sidecar.rules.facts import Notice
 from sidecar.rules.look import Look
 from sidecar.rules.money import total
+from sidecar.rules.payment import Payment
 
 
 def rest_is_coming(look: Look) -> bool:
@@ -32,23 +33,31 @@ def wrong_amount(look: Look) -> bool:
 
 
 def paid_twice(look: Look) -> None:
-    order, cover, marks = look.order, look.cover, look.facts.marks
+    order, cover = look.order, look.cover
     if not cover.surplus:
         return
-    at = max(payment.changed_at for payment in cover.surplus)
+    at, misnamed = max(payment.changed_at for payment in cover.surplus), _named_in_error(look)
     if standing := [payment for payment in cover.surplus if payment.held]:
         first = cover.label or f'the method "{order.method}"'
         text = f"The order was paid by {first}, and again by {' and '.join(p.label for p in standing)}."
+        if misnamed and look.is_history(at):
+            text += f" First run `woo-sidecar reconcile --order id:{order.id}`, or a refund will count against it."
         # A smaller second payment may be an upsell whose line is about to be added.
         after = 0 if standing[0].amount == order.total else at + look.grace
         facts = " ".join(payment.key for payment in standing)
         look.problem("paid_twice", text, standing[0], at=at, after=after, facts=facts)
-    if not (cover.kept and order.paid) or order.custom:
-        return
-    kept = cover.kept[0]
-    named = {order.transaction_id, *marks[kept.gateway].lookups}
-    for extra in cover.surplus:
-        if named & extra.ids or (marks[extra.gateway].owns and not marks[kept.gateway].owns):
-            reason = f"{kept.label} is kept, so that refunding {extra.label} leaves the order as it is."
-            key = f"{kept.key}:{extra.key}"
-            look.propose("link", key, reason, kept, at=at, urgent=True, has_case=True, keeps_status=True)
+    for extra in misnamed:
+        kept = cover.kept[0]
+        reason = f"{kept.label} is kept, so that refunding {extra.label} leaves the order as it is."
+        key = f"{kept.key}:{extra.key}"
+        look.propose("link", key, reason, kept, at=at, urgent=True, has_case=True, keeps_status=True)
+
+
+def _named_in_error(look: Look) -> list[Payment]:
+    """The surplus payments whose refund a plugin would take for this order's."""
+    order, cover, marks = look.order, look.cover, look.facts.marks
+    if not (cover.kept and order.paid):
+        return []
+    kept = marks[cover.kept[0].gateway]
+    named = {order.transaction_id, *kept.lookups}
+    return [extra for extra in cover.surplus if named & extra.ids or (marks[extra.gateway].owns and not kept.owns)]

@@ -7,7 +7,7 @@ from itertools import combinations
 from msgspec import Struct
 
 from sidecar.rules.facts import Facts
-from sidecar.rules.money import show_sum, total
+from sidecar.rules.money import show_sum, shows_as, total
 from sidecar.rules.order import OFFLINE_METHODS, Order
 from sidecar.rules.payment import Payment, State
 
@@ -51,6 +51,8 @@ class Cover(Struct, frozen=True):
 def comes_to_total(payments: Sequence[Payment], order: Order, facts: Facts) -> bool:
     if not payments or any(payment.currency != order.currency for payment in payments):
         return False
+    if len(payments) == 1 and payments[0].claim.by_plugin and shows_as(payments[0].amount, order.total):
+        return True  # the plugin charges the total as it is stored
     trimmed = total(p.released for p in payments if any(record.amount == p.released for record in order.refunds))
     return total(p.amount for p in payments) + trimmed in (order.total, facts.marks[payments[0].gateway].due)
 

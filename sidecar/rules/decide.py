@@ -1,5 +1,7 @@
 """The one place that knows what "paid" means."""
 
+from msgspec.structs import replace
+
 from sidecar.rules import amounts, disputes, paid, unpaid
 from sidecar.rules.cases import Problem
 from sidecar.rules.facts import Decision, Facts
@@ -13,9 +15,12 @@ def decide(facts: Facts) -> Decision:
     """Compare an order with its payments and with what was done: what to do next, or when to look again."""
     if facts.order is None:
         return _order_is_gone(facts)
-    look = Look(facts, facts.order)
+    order = facts.order
+    if facts.memory.undated and order.status == "on-hold" and order.paid_at is None:
+        order = replace(order, paid_at=order.modified_at)  # held after payment, and not awaiting it
+    look = Look(facts, order)
     disputes.judge(look)
-    if facts.order.paid:
+    if order.paid:
         paid.judge(look)
     else:
         unpaid.judge(look)

@@ -20,7 +20,7 @@ def open_on(payment: Payment, cut_off: float = 0) -> Iterator[Problem]:
     for dispute in (dispute for dispute in payment.disputes if dispute.state == "open"):
         due, currency = dispute.respond_by, payment.currency
         text = f"The buyer disputes {show(dispute.amount, currency)} of {payment.label}."
-        text += f" Answer by {moment(due)}." if due else ""
+        text += f" The deadline to answer is {moment(due)}." if due else ""
         facts, history = str(int(due or 0)), dispute.changed_at < cut_off
         yield Problem("dispute", dispute.id, text, facts, dispute.amount, currency, payment.key, due, history)
 

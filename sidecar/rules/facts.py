@@ -33,6 +33,7 @@ class Memory(Struct, frozen=True, omit_defaults=True):
     held: Literal["", "contested", "amount"] = ""  # why we hold the paid order, while we do
     holds_seen: tuple[str, ...] = ()  # disputes and reviews over which it has been on hold
     hold_ended: bool = False  # it was seen off hold after they ended, so a new hold is the staff's own
+    undated: bool = False  # staff set it to a paid status, and WooCommerce gave it no paid date
     plugin: bool = False
     asked: bool = False  # a person asked for its history to be acted on
     unsaved: bool = False  # we went ahead of a plugin that was to save the payment method

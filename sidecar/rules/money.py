@@ -1,7 +1,7 @@
 """Amounts are Decimals in major units, and never floats."""
 
 from collections.abc import Iterable
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 
 ZERO = Decimal(0)
 
@@ -30,3 +30,8 @@ def show_sum(amounts: Iterable[tuple[Decimal, str]]) -> str:
     for amount, currency in amounts:
         sums[currency] = sums.get(currency, ZERO) + amount
     return " and ".join(show(amount, currency) for currency, amount in sums.items()) or "nothing"
+
+
+def shows_as(amount: Decimal, shown: Decimal) -> bool:
+    """Whether a store, which rounds to its own number of decimals, would show the amount so."""
+    return amount.quantize(shown, ROUND_HALF_UP) == shown

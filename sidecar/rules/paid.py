@@ -14,6 +14,8 @@ def judge(look: Look) -> None:
     if not cover.kept:
         _no_money(look)
         return
+    if order.status != "on-hold":
+        look.remember(undated=order.paid_at is None)
     verified = _verify(look)
     if verified:
         look.remember(verified=cover.keys)

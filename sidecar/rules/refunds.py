@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from sidecar.rules.facts import Notice
 from sidecar.rules.look import Look
-from sidecar.rules.money import ZERO, show, total
+from sidecar.rules.money import ZERO, show, shows_as, total
 from sidecar.rules.order import RefundRecord
 from sidecar.rules.payment import Dispute, Payment, Refund
 
@@ -49,6 +49,7 @@ def unexplained(look: Look) -> tuple[list[_Outflow], list[RefundRecord]]:
     records[:] = [record for record in records if str(record.id) not in look.memory.repaid]
     # The plugin's and the staff's records carry no refund id.
     pair(lambda record, outflow: record.amount == outflow.part.amount)
+    pair(lambda record, outflow: shows_as(outflow.part.amount, record.amount))
     # One record may sum up several refunds, or the other way round.
     sums, recorded = list(accumulate(o.part.amount for o in outflows)), total(r.amount for r in records)
     if recorded in sums:
@@ -67,7 +68,7 @@ def judge(look: Look) -> None:
     if records or failed:
         _mismatch(look, records, failed, sorted(unbooked))
     # Giving back what was paid beyond the total leaves the order's own sum as it is.
-    excess = max(ZERO, total(payment.amount for payment in cover.kept) - order.total)
+    excess = ZERO if cover.exact else max(ZERO, total(payment.amount for payment in cover.kept) - order.total)
     for payment in cover.kept:
         for refund in (refund for refund in payment.refunds if refund.state == "succeeded"):
             if refund.id in unbooked:
@@ -89,7 +90,7 @@ def _book(look: Look, payment: Payment, refund: Refund, amount: Decimal) -> None
     order = look.order
     left, at = order.total - order.refunded, refund.changed_at
     reason = f"{show(refund.amount, payment.currency)} was refunded at {payment.title} ({refund.id})."
-    if amount > left:
+    if amount > left and not shows_as(amount, left):
         text = f"{reason} The order has only {show(left, order.currency)} left to refund, so it was not recorded."
         look.problem("needs_person", text, payment, at=at, after=at + look.grace, key=refund.id, amount=amount)
     else:

@@ -7,6 +7,7 @@ from sidecar.rules.money import show, total
 from sidecar.rules.payment import Payment, State
 
 _OPEN = ("pending", "failed")
+_LONG_REVIEW = 86400
 _TIME_FOR_STAFF = 3600  # who cancel a paid order and then refund it, or reopen it to edit it
 
 
@@ -63,6 +64,8 @@ def _money_is_in(look: Look) -> None:
             _pay(look, f"A person accepted {cover.shown} for this order of {look.total}.", chosen=True)
     elif cover.contested:
         _await(look, payment, f"{cover.label} is in fraud review.")
+        text = f"{cover.label} is still in fraud review, and the order waits for it."
+        look.problem("review", text, payment, at=at, after=at + _LONG_REVIEW, key=payment.key)
         if order.status == "on-hold":
             look.notices.append(Notice("order.held", "review", at, payment, payment.amount, {"cause": "review"}))
     else:
@@ -128,9 +131,11 @@ def _no_money(look: Look) -> None:
         if payment.state is State.FAILED and current and look.position in ("pending", "awaiting"):
             look.summary = ""
             look.propose("fail", payment.key, f"{payment.label} failed for good.", payment, at=payment.changed_at)
-        elif (
-            payment.state is State.DECLINED and look.position == "awaiting" and look.order.transaction_id in payment.ids
-        ):
-            text = f"{payment.label} was declined, but the order is on hold for it and keeps its stock."
+        elif look.position == "awaiting" and payment.state is not State.FAILED and _held_for(look, payment):
+            text = f"{payment.label} has not gone through, but the order is on hold for it and keeps its stock."
             at = payment.changed_at
-            look.problem("needs_person", text, payment, at=at, after=at + look.grace, key=payment.key)
+            look.problem("needs_person", text, payment, at=at, after=at + _TIME_FOR_STAFF, key=payment.key)
+
+
+def _held_for(look: Look, payment: Payment) -> bool:
+    return look.order.transaction_id in payment.ids or bool(look.facts.done.get(f"await:{payment.key}"))

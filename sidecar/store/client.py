@@ -2,19 +2,25 @@
 
 import contextlib
 import html
+import itertools
 from collections.abc import Collection, Iterator, Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
+import structlog
+
 from sidecar import config
 from sidecar.rules.order import Order, RefundRecord
 from sidecar.rules.payment import identifier
 from sidecar.rules.trouble import Trouble
-from sidecar.store.transport import CACHED, NO_SUCH_ORDER, Refused, Transport
+from sidecar.store.transport import CACHED, NO_SUCH_ORDER, Choked, Refused, Transport
 from sidecar.wire import Wire
 
+log = structlog.get_logger()
 PAGE = 100
+_SMALLER_PAGE = {PAGE: 20, 20: 4, 4: 1}
+_MOST_SKIPPED = 3
 _ORDERS = "wc/v3/orders"
 _FIELDS = {
     "_fields": "id,number,order_key,status,currency,total,date_created_gmt,date_modified_gmt,date_paid_gmt,"
@@ -59,7 +65,7 @@ def _order(data: Any) -> Order:
             meta=meta,
         )
     except (KeyError, TypeError, ValueError, ArithmeticError):
-        raise Trouble(_UNREADABLE) from None
+        raise Choked(_UNREADABLE) from None
 
 
 def _listed(data: Any) -> list[Any]:
@@ -108,7 +114,10 @@ class Store(Transport):
                 with contextlib.suppress(Refused):
                     self._read(self._cached[0], **self._cached[1])
                 self._cached = None
-            _listed(self.call(_ORDERS, {"per_page": 1, "_fields": "id"}))
+            try:
+                _listed(self.call(_ORDERS, {"per_page": 1, "_fields": "id"}))
+            except Choked:  # perhaps only on the newest order
+                _listed(self.call(_ORDERS, {"per_page": 1, "_fields": "id", "order": "asc"}))
             return
         try:
             self.call(f"{_ORDERS}/0", body={})
@@ -149,14 +158,36 @@ class Store(Transport):
         """By id, so that orders changing meanwhile can repeat on a later page but not slip past."""
         times = {"modified_after": modified_after, "before": before}
         query = {name: _iso(at) for name, at in times.items() if at is not None}
-        number, last = 1, None
-        while page := self._list(status=status, dates_are_gmt="true", orderby="id", order="desc", page=number, **query):
-            if page == last:
-                raise Trouble(CACHED, outage=True)
-            yield page
-            if len(page) < PAGE:
+        query |= {"status": status, "dates_are_gmt": "true", "orderby": "id", "order": "desc"}
+        last = None
+        for offset in itertools.count(0, PAGE):
+            slots = self._slots_from(offset, PAGE, query)
+            if page := [order for order in slots if order]:
+                if page == last:
+                    raise Trouble(CACHED, outage=True)
+                yield (last := page)
+            if len(slots) < PAGE:
                 return
-            number, last = number + 1, page
+
+    def _slots_from(self, offset: int, size: int, query: dict[str, str]) -> list[Order | None]:
+        """None stands for an order that the store cannot render. It must not hide the others for ever."""
+        try:
+            return list(self._read(None, per_page=size, page=offset // size + 1, **query))
+        except Choked:
+            if size == PAGE:
+                self.probe()
+            if size == 1:
+                log.warning("order_cannot_be_listed", place=offset + 1)
+                return [None]
+            slots: list[Order | None] = []
+            part = _SMALLER_PAGE[size]
+            for start in range(offset, offset + size, part):
+                slots += self._slots_from(start, part, query)
+                if slots.count(None) > _MOST_SKIPPED:
+                    raise
+                if offset + len(slots) < start + part:
+                    break
+            return slots
 
     def search(self, text: str) -> list[Order]:
         """Finds a transaction id, and with some plugins an order number."""

@@ -42,6 +42,10 @@ class Refused(Trouble):
         super().__init__(f"WooCommerce refused it ({self.code}).", permanent=self.code in _PERMANENT)
 
 
+class Choked(Trouble):
+    """PHP failed on this request, or gave what cannot be read. One bad order is enough for that."""
+
+
 class _Signer(OAuth):  # type: ignore[misc]
     @staticmethod
     def generate_nonce() -> str:
@@ -126,7 +130,7 @@ class Transport:
         if code == "rest_no_route":
             return Trouble("WordPress answers, but WooCommerce's REST API does not. Is WooCommerce active?")
         if code == "internal_server_error":
-            return Trouble("The store had a PHP fatal error. Its error log names the plugin.")
+            return Choked("The store had a PHP fatal error. Its error log names the plugin.")
         if status not in (401, 403) or not route:  # the index takes no key
             return Refused(error)
         if "write" in message and method == "POST":
@@ -189,4 +193,4 @@ def _not_the_api(status: int, text: str) -> Trouble:
         )
     # A proxy that gave up says nothing about the PHP behind it.
     in_flight = SLOW_IN_FLIGHT if status in (504, 524) else DROPPED_IN_FLIGHT if status == 502 or status > 504 else 0
-    return Trouble(cause.format(status), in_flight=in_flight)
+    return (Choked if status == 500 or "fatal" in cause else Trouble)(cause.format(status), in_flight=in_flight)

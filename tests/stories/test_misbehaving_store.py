@@ -148,8 +148,7 @@ def test_one_bad_order_blocks_no_other_and_ends_in_a_case_that_can_be_retried(wo
     assert len(world.store.requests(method, f"orders/{bad.id}$")) <= MOST_ATTEMPTS
     fault.clear()
     world.choose("retry")
-    assert paid_once(bad)
-    assert world.cases() == []
+    assert (bad.status, bad.completions, world.cases()) == ("processing", 1, [])
 
 
 def test_a_day_down_with_a_backlog_settles_afterwards_without_flooding_either_side(unstarted):
@@ -206,3 +205,21 @@ def test_a_hold_that_lands_after_its_dispute_was_won_is_lifted(world):
     assert order.status == "on-hold"
     world.reconcile()
     assert (order.status, world.cases()) == ("processing", [])
+
+
+@pytest.mark.parametrize("place", [0, 57, 129])
+def test_an_order_that_breaks_every_list_it_is_in_hides_no_other(world, place):
+    orders = [world.store.create_order(payment_method="cod") for _ in range(130)]
+    mark, wanted = orders[place].key.encode(), orders[60]
+
+    def choke(request, step):
+        reply = step(request)
+        named = mark in reply.body or reply.body == b'[{"id":%d}]' % orders[place].id
+        return Reply(500, b"Fatal error") if named else reply
+
+    world.store.intercept(choke, times=None)
+    world.stripe.pay(world.plugin.checkout_session(wanted.id))
+    world.stripe.pay(world.stripe.create_payment(2000, "eur", {}))
+    assert not world.reconcile().failures
+    world.wait(HOUR)
+    assert (wanted.status, world.cases(), len(world.rows("SELECT * FROM seen_orders"))) == ("processing", [], 129)

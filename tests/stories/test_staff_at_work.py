@@ -126,7 +126,7 @@ def test_any_method_that_fails_after_the_plugin_held_the_order_does_not_stay_unn
     early = world.stripe.take_events()
     world.stripe.fail_payment(intent)
     world.deliver(*(early if heard else ()), *world.stripe.take_events())
-    world.wait(HOUR)
+    world.wait(2 * HOUR)
     assert (order.status, world.case_kinds()) == (status, cases)
 
 
@@ -147,3 +147,47 @@ def test_the_staffs_own_hold_is_no_case_when_the_stores_clock_is_a_little_behind
     world.deliver()
     world.wait(HOUR)
     assert (order.status, world.cases()) == ("on-hold", [])
+
+
+def test_a_hold_on_an_order_that_staff_processed_with_no_paid_date_is_theirs(world):
+    order = world.store.create_order(virtual=True)
+    world.stripe.authorise(intent := world.payment(order))
+    world.deliver()
+    world.stripe.capture(intent)
+    world.store.set_status(order.id, "processing")
+    world.deliver()
+    world.store.set_status(order.id, "on-hold")
+    world.reconcile()
+    world.wait(2 * HOUR)
+    assert (order.date_paid, order.status, order.completions, world.cases()) == (None, "on-hold", 0, [])
+
+
+def test_a_shop_that_shows_no_decimals_does_not_hold_what_its_plugin_charged(world):
+    world.store.decimals = 0
+    order = world.store.create_order("19.99", "USD")
+    intent = world.plugin.buy(order.id)
+    world.stripe.refund(intent, 499)
+    world.deliver()
+    world.wait(HOUR)
+    assert (order.status, len(order.refunds), world.cases()) == ("processing", 1, [])
+
+
+def test_a_shipped_order_that_is_paid_twice_names_the_kept_payment(world):
+    world.store.custom_statuses = ("shipped",)
+    order = world.store.create_order()
+    first = world.plugin.buy(order.id)
+    second = world.stripe.create_payment(2000, "eur", world.plugin.metadata(order.id))
+    world.store.edit(order.id, status="shipped", meta={"_stripe_intent_id": second})
+    world.stripe.pay(second)
+    world.deliver()
+    assert (order.status, order.meta["_stripe_intent_id"], world.case_kinds()) == ("shipped", first, ["paid_twice"])
+
+
+def test_a_voucher_given_up_for_a_card_that_fails_does_not_hold_the_order_unnoticed(world):
+    order = world.store.create_order()
+    intent = world.payment(order)
+    for step in (world.stripe.issue_voucher, world.stripe.require_3ds):
+        step(intent)
+        world.deliver()
+    world.wait(2 * HOUR)
+    assert (order.status, world.case_kinds()) == ("on-hold", ["needs_person"])
