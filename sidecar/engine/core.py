@@ -19,6 +19,7 @@ from sidecar.engine import (
     recovery,
 )
 from sidecar.engine.context import STORE, Context
+from sidecar.engine.dispatcher import BATCH
 from sidecar.engine.receiver import Receiver
 from sidecar.ledger import clock, outages, outbox, state, work
 from sidecar.ledger.database import Database, Ledger
@@ -98,7 +99,8 @@ class Engine:
             }
             if due:
                 queue = min(due, key=due.__getitem__)
-                limit = PAGE if queue == work.ORDERS else ctx.gateways[queue].most_reads
+                # A sweep mostly reads. Other orders go one write's worth at a time, so every worker gets its share.
+                limit = ctx.gateways[queue].most_reads if queue != work.ORDERS else PAGE if background else BATCH
                 with ctx.ledger.write() as db:
                     leases = work.claim(db, queue, ctx.now(), ctx.owner, background=background, limit=limit)
                 handle = order_worker.handle if queue == work.ORDERS else payment_worker.handle
