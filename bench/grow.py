@@ -17,6 +17,7 @@ _CHANGED = {
     **dict.fromkeys(("INTEGER id", "INTEGER ref", "INTEGER seq", "INTEGER order_ref", "INTEGER order_id"), _SHIFT),
     **dict.fromkeys(("INTEGER action_id", "TEXT number"), _SHIFT),
     **dict.fromkeys(("TEXT id", "TEXT ref", "TEXT payment_id", "TEXT subject"), _SCATTER),
+    "seen_orders.look": "NULL",
     "cases.state": "'closed'",
     "cases.closed_at": "opened_at - age",
     "payments.snapshot": "replace(snapshot, id, scatter(id, copy))",
