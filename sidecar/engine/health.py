@@ -11,6 +11,7 @@ from sidecar.ledger.database import Database
 BLIP = 300  # an outage shorter than this pages nobody
 OLD_WORK = 1800
 LATE_DELIVERY = 900
+_MOST = 1000  # rows read per figure, since anyone can ask for health
 _LATE_DEEP_PASS = 3 * 86400
 _REJECTIONS = {
     "clock": "Deliveries are refused for their time, though their signature is right: set this machine's clock.",
@@ -33,6 +34,10 @@ def span(seconds: float) -> str:
         if seconds >= 2 * size or size == 1
     )
     return f"{count} {unit}{'' if count == 1 else 's'}"
+
+
+def _counted(count: int) -> str:
+    return f"{_MOST:,} or more" if count >= _MOST else str(count)
 
 
 def report(config: Config, db: Database, now: float) -> list[Check]:
@@ -64,14 +69,14 @@ def _reconciliation(config: Config, db: Database, now: float, well_since: float)
 
 
 def _work(config: Config, db: Database, now: float, well_since: float) -> Check:
-    depth, since = vitals.queue(db, list(config.gateways), now)
+    depth, since = vitals.queue(db, list(config.gateways), now, _MOST)
     changes, changes_since, error = (
-        (0, None, None) if state.get(db, "paused") else vitals.waiting_actions(db, outbox.STORE)
+        (0, None, None) if state.get(db, "paused") else vitals.waiting_actions(db, outbox.STORE, _MOST)
     )
     if not depth + changes:
         return Check("work", True, "No work is waiting.")
     age = now - min(at for at in (since, changes_since) if at is not None)
-    text = f"Waiting to be checked or changed: {depth + changes}, the oldest for {span(age)}. {error or ''}"
+    text = f"Waiting to be checked or changed: {_counted(depth + changes)}, the oldest for {span(age)}. {error or ''}"
     return Check("work", age < OLD_WORK, text.strip(), alarms=min(age, now - well_since) >= OLD_WORK)
 
 
@@ -98,13 +103,15 @@ def _deliveries(db: Database, now: float) -> Iterator[Check]:
 def _targets(config: Config, db: Database, now: float, well_since: float) -> Iterator[Check]:
     paused = state.get(db, "paused")
     for name in config.targets:
-        count, since, error = vitals.waiting_actions(db, outbox.TARGET + name)
+        count, since, error = vitals.waiting_actions(db, outbox.TARGET + name, _MOST)
         age = now - since if since and not paused else 0
         if count and (outage := outages.current(db).get(outbox.TARGET + name)):
             error = outage.cause
-        text = f"Waiting to be sent to {name}: {count}. {error or ''}" if count else f"Nothing waits for {name}."
+        text = (
+            f"Waiting to be sent to {name}: {_counted(count)}. {error or ''}" if count else f"Nothing waits for {name}."
+        )
         yield Check(f"target:{name}", age < OLD_WORK, text.strip(), alarms=min(age, now - well_since) >= OLD_WORK)
-    count, since, _ = vitals.waiting_actions(db, outbox.ALERT)
+    count, since, _ = vitals.waiting_actions(db, outbox.ALERT, _MOST)
     if since and now - since > BLIP:
         yield Check(
             "alerts", False, f"Alerts that could not be sent: {count}. Check alerts.urls with `woo-sidecar doctor`."

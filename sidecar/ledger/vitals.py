@@ -7,17 +7,20 @@ from sidecar.ledger.rows import IN, column, fetch, listed
 from sidecar.ledger.work import ORDERS
 
 
-def queue(db: Database, gateways: list[str], now: float) -> tuple[int, float | None]:
+def queue(db: Database, gateways: list[str], now: float, most: int = -1) -> tuple[int, float | None]:
     """How much work is due or being retried, and since when the oldest has waited."""
-    sql = f"SELECT count(*), min(since) FROM work WHERE queue {IN} AND due_at IS NOT NULL AND since <= ?"
-    depth, since = db.execute(sql, [listed([ORDERS, *gateways]), now]).fetchone()
+    rows = f"SELECT since FROM work WHERE queue {IN} AND due_at IS NOT NULL AND since <= ? LIMIT ?"
+    sql = f"SELECT count(*), min(since) FROM ({rows})"
+    depth, since = db.execute(sql, [listed([ORDERS, *gateways]), now, most]).fetchone()
     return depth, since
 
 
-def waiting_actions(db: Database, channel: str) -> tuple[int, float | None, str | None]:
+def waiting_actions(db: Database, channel: str, most: int = -1) -> tuple[int, float | None, str | None]:
     """How many wait to be sent, since when, and the oldest one's last error."""
-    sql = f"SELECT count(*), min(created_at), error FROM actions WHERE channel = ? AND {WAITING} AND due_at IS NOT NULL"
-    count, since, error = db.execute(sql, [channel]).fetchone()
+    rows = f"SELECT created_at, error FROM actions WHERE channel = ? AND {WAITING} AND due_at IS NOT NULL LIMIT ?"
+    count, since, error = db.execute(
+        f"SELECT count(*), min(created_at), error FROM ({rows})", [channel, most]
+    ).fetchone()
     return count, since, error
 
 

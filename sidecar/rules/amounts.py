@@ -16,8 +16,7 @@ def wrong_amount(look: Look) -> bool:
     """Raise the case and hold the order if the money falls short. Says if a person accepted the amount."""
     order, cover = look.order, look.cover
     payment, at = cover.kept[0], cover.changed_at
-    after = " after refunds" if any(p.held < p.amount for p in cover.kept) else ""
-    text = f"The order's total is {look.total}, but {cover.label} brought {cover.shown}{after}."
+    text = f"The order's total is {look.total}, but it was paid with {cover.net_label}."
     facts = f"{look.total} {cover.shown}"
     accepted = look.chosen("wrong_amount", "", facts) and cover.stands
     if accepted and order.paid and order.status != "on-hold":

@@ -44,6 +44,11 @@ class Cover(Struct, frozen=True):
         return " and ".join(payment.label for payment in self.kept)
 
     @property
+    def net_label(self) -> str:
+        whole = all(payment.held == payment.amount for payment in self.kept)
+        return self.label if whole else f"{self.label}, of which {self.shown} is left"
+
+    @property
     def shown(self) -> str:
         return show_sum((payment.held, payment.currency) for payment in self.kept)
 

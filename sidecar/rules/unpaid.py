@@ -79,7 +79,7 @@ def _set_aside(look: Look) -> None:
     if (order.custom and cover.held < order.total) or (order.status == "trash" and order.paid_at):
         look.summary = f'{cover.label} is in, and the status "{order.status}" is left as it is.'
         return
-    text = f'{cover.label} brought {cover.shown}, but this order of {look.total} has the status "{order.status}".'
+    text = f'This order of {look.total} has the status "{order.status}", but was paid with {cover.net_label}.'
     kind = {
         "cancelled": "paid_after_cancel",
         "on-hold": "not_applied",
