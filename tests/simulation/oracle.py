@@ -41,7 +41,8 @@ def allowed(history, before, after, truths):
     if new in PAID and after.completions > before.completions:
         chosen = history.choices & {"accept", "reinstate", "confirm"} and old in (*OPEN, "on-hold", "cancelled")
         return (unpaid and covers(order, truths, untouched=True)) or (chosen and stands)
-    if new == "processing" and old == "on-hold" and before.paid:
+    earlier = ("processing", "completed") if "completed" in order.history[:-1] else ("processing",)
+    if new in earlier and old == "on-hold" and before.paid:
         if history.choices & {"accept", "release"}:
             return stands
         return history.held_by_sidecar and stands
