@@ -143,8 +143,10 @@ def _record_refund(ctx: Context, write: Write) -> Order:
     # The plugin's mark goes first, so that its webhook cannot slip in behind our record.
     meta = gateway.refund_meta(payment, refund, order)
     if meta:
+        asked_at = ctx.now()
         marked = ctx.store.update({order.id: expects(order) | {"meta_data": _meta(meta)}})[order.id]
-        if isinstance(marked, Trouble) or expects(marked) != expects(order):
+        stalled = abs(ctx.now() - asked_at) > _STALE_RECHECK  # the next try needs no mark, so a slow store gets through
+        if stalled or isinstance(marked, Trouble) or expects(marked) != expects(order):
             raise Refused({"code": "order_changed"})
     ctx.store.record_refund(order, write.action.amount, f"Refunded at {payment.title} ({refund.id})")
     return order

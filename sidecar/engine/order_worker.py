@@ -28,9 +28,10 @@ def handle(ctx: Context, leases: Sequence[Lease]) -> None:
 
 def _round(ctx: Context, leases: Sequence[Lease], claimed_at: float) -> list[list[Lease]]:
     """Decide on all and send one request. The writes that must wait are given back, to be rechecked in their turn."""
+    asked_at = ctx.now()
     with calling(ctx, STORE):
         fresh = ctx.store.orders([int(lease.ref) for lease in leases])
-    read_at = ctx.now()
+    read_at = min(ctx.now(), asked_at + ctx.config.store.timeout_seconds)  # any longer, and it was we who stalled
     writes: list[Write] = []
     with ctx.ledger.write() as db:
         decider = Decider(ctx, db, claimed_at)

@@ -195,3 +195,18 @@ def test_a_sweep_that_breaks_rests_for_an_hour_while_polling_goes_on(world):
         world.wait(10 * MINUTE)
     assert (order.status, len(world.stripe.requests("GET", "refunds"))) == ("processing", 2)
     assert state.get(world.ctx.ledger.read(), "deep_at") is None
+
+
+def test_a_worker_that_stalls_between_a_refunds_mark_and_its_record_does_not_book_it_again(world):
+    order, intent = world.paid_order()
+    world.deliver()
+
+    def stall(request):
+        world.clock.now += work.LEASE_SECONDS + 1
+        world.settle()
+
+    world.store.after(stall, method="POST", path=f"orders/{order.id}$")
+    world.stripe.refund(intent, 500)
+    world.deliver()
+    world.wait(HOUR)
+    assert len(order.refunds) == 1
