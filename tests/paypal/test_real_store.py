@@ -89,7 +89,7 @@ class Shop:
         time.sleep(GRACE + 1)  # whatever the sidecar was waiting to do, it is free to do now
         command = [sys.executable, "-m", "sidecar", "--config", self._config, "reconcile", "--order", f"id:{sale.id}"]
         found = json.loads(subprocess.run([*command, "--json"], capture_output=True).stdout)
-        assert found["complete"]
+        assert found["complete"], found
         return [finding["kind"] for finding in found["findings"] if finding["state"] == "case"]
 
 

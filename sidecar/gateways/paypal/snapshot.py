@@ -138,6 +138,7 @@ def payment(
         claim=claim_of(checkout.purchase_units, invoice_prefix),
         refunds=tuple(refunds),
         disputes=tuple(disputes),
+        was_authorised=state is State.CAPTURED and bool(movements.authorizations),
         open_until=began + _CHECKOUT_LIFE if began and state is State.OPEN else 0,
         shown_as=current[0].id if current else "",
         review="open" if frozen else "",
