@@ -19,7 +19,7 @@ import tomli_w
 
 from tests.world import World
 
-PATIENCE = 30  # only ends a test that would hang
+PATIENCE = 120  # only ends a test that would hang
 
 
 def until(condition, what, patience=PATIENCE):

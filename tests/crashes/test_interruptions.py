@@ -1,6 +1,6 @@
 """One life cycle, interrupted at every commit and every outside call in turn.
 
-CRASH_EVERY_STEP=1 runs every step in every setup. Without it, a spread of them is run.
+CRASH_SETUPS=N interrupts every step in N of the six setups, in rotation. Without it, a spread of steps is run.
 """
 
 import contextlib
@@ -26,7 +26,7 @@ from tests.world import HOUR, MINUTE, Clock, World
 
 ACTIONS = ["order.paid", "refund.recorded", "dispute.opened", "order.held", "dispute.closed"]
 SETUPS = [(guard, target) for target in ("deduplicates", "looks up", "plain") for guard in (False, True)]
-EVERY_STEP = "CRASH_EVERY_STEP" in os.environ
+SETUPS_PER_STEP = int(os.environ.get("CRASH_SETUPS", 0))
 STRIDES = {"commit": 67, "call": 47, "write": 7}
 FAULTS = {
     "killed before a commit": "commit",
@@ -216,7 +216,10 @@ def test_the_life_cycle_has_every_kind_of_effect(undisturbed):
 def test_the_shop_ends_up_the_same_wherever_it_happens(undisturbed, tmp_path, fault):
     kind = FAULTS[fault]
     runs = [(setup, step) for setup, (_, steps) in undisturbed.items() for step in range(1, steps[kind] + 1)]
-    for number, (setup, step) in enumerate(runs if EVERY_STEP else runs[len(fault) % 7 :: STRIDES[kind]]):
+    chosen = [(setup, step) for setup, step in runs if (SETUPS.index(setup) + step) % len(SETUPS) < SETUPS_PER_STEP]
+    for number, (setup, step) in enumerate(
+        chosen or runs[list(FAULTS).index(fault) * 11 % STRIDES[kind] :: STRIDES[kind]]
+    ):
         life = Life(tmp_path / str(number), setup, fault, step)
         assert life.live() == undisturbed[setup][0], f"step {step} with {setup}"
         assert life.struck
