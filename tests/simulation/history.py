@@ -56,6 +56,8 @@ class History:
         """Catch up with the store, and with the providers if the order has changed or `money` may have."""
         state = State.of(self.order)
         if state != self.state:
+            if not ours and (self.state.status, state.status) == ("failed", "on-hold"):
+                self.healthy = False  # a plugin has acted on stale news, and its emails are repeated
             self.state, money = state, True
             self.changes_by_others += not ours
             self.say(f"  order: {state}")

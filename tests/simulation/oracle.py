@@ -37,12 +37,13 @@ def allowed(history, before, after, truths):
     """Whether this money justifies this change of status. The transition table, written a second time."""
     order, old, new = history.order, before.status, after.status
     stands = any(held(t) and not contested(t) for t in truths)
+    was_paid = before.paid or "processing" in order.history[:-1]  # which gives a virtual order no paid date
     unpaid = not before.paid and old in (*OPEN, "on-hold")
     if new in PAID and after.completions > before.completions:
         chosen = history.choices & {"accept", "reinstate", "confirm"} and old in (*OPEN, "on-hold", "cancelled")
         return (unpaid and covers(order, truths, untouched=True)) or (chosen and stands)
     earlier = ("processing", "completed") if "completed" in order.history[:-1] else ("processing",)
-    if new in earlier and old == "on-hold" and before.paid:
+    if new in earlier and old == "on-hold" and was_paid:
         if history.choices & {"accept", "release"}:
             return stands
         return history.held_by_sidecar and stands
@@ -53,7 +54,7 @@ def allowed(history, before, after, truths):
         return doubt or (unpaid and any(t.under_way for t in truths))
     if new == "failed":
         return unpaid and not any(held(t) or t.under_way for t in truths)
-    return new == "refunded" and before.paid and after.refunded == order.total > before.refunded
+    return new == "refunded" and was_paid and after.refunded == order.total > before.refunded
 
 
 def ships(history, state, truths):

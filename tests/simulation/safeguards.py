@@ -52,8 +52,9 @@ def recheck():
     def stale(decider, lease, order):
         earlier = waited.pop(lease.ref, None)
         same = earlier and order and earlier.key == order.key
-        ours = same and earlier.meta.get(ACTION_META) == order.meta.get(ACTION_META)
-        write, again = look(decider, lease, earlier if ours else order)
+        if same and earlier.meta.get(ACTION_META) == order.meta.get(ACTION_META):
+            order = earlier
+        write, again = look(decider, lease, order)
         if again and again > decider.now + 60 and not write:
             waited[lease.ref] = order
         return write, again
