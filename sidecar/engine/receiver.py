@@ -16,7 +16,7 @@ from sidecar.rules.payment import Event
 log = structlog.get_logger()
 _LONGEST_COMMIT = 5
 _CROWD = 4  # deliveries waiting for one commit
-_CROWD_LINGERS = 0.1
+_CROWD_LINGERS = 0.5  # outlasts a worker's transaction, during which no new crowd can be seen
 _REST = 9  # for each second that a worker computes during a flood
 
 
