@@ -147,5 +147,6 @@ def test_without_the_plugin_polling_alone_pays_by_order_key(shop):
     shop.viva.pay(shop.viva.create_checkout(order["total"], "EUR", reference))
     shop.viva.take_events()
     until(lambda: read(order["id"])["status"] == "processing")
+    assert cases(shop, order["id"]) == []  # which also outlasts the hooks that follow the status
     effects = ok(api().get(f"sidecar-probe/{order['id']}"))
-    assert (cases(shop, order["id"]), effects["completions"], effects["stock_reductions"]) == ([], 1, 1)
+    assert (effects["completions"], effects["stock_reductions"]) == (1, 1)
