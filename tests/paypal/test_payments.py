@@ -212,3 +212,12 @@ def test_the_plugins_lock_is_honoured(shop):
     assert order.status == "pending"
     shop.wait(600)
     assert order.status == "processing"
+
+
+def test_staff_may_trim_an_authorised_order_and_capture_the_rest(shop):
+    order, checkout = shop.stranded(intent="AUTHORIZE")
+    shop.hear()
+    shop.store.refund(order.id, "5.00", gateway=False)
+    shop.paypal.capture(checkout, "15.00")
+    shop.hear()
+    assert (order.status, order.refunded, shop.cases()) == ("processing", 5, [])

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Literal
 
 from sidecar.gateways.paypal.shapes import Checkout, DisputeRecord, Movement, Movements, Unit
-from sidecar.rules.money import total
+from sidecar.rules.money import ZERO, total
 from sidecar.rules.order import hash_key
 from sidecar.rules.payment import Claim, Dispute, Payment, Refund, State
 
@@ -122,6 +122,9 @@ def payment(
     # A refund or a dispute moves a capture's update time too.
     times = (m.created_at if refunds or disputes or frozen else m.updated_at for m in current)
     lapses = current[0].expiration_time if state is State.AUTHORISED else None
+    authorised = (
+        movements.authorizations[-1].amount.amount if movements.authorizations and state is State.CAPTURED else ZERO
+    )
     return Payment(
         gateway="paypal",
         title="PayPal",
@@ -138,7 +141,8 @@ def payment(
         claim=claim_of(checkout.purchase_units, invoice_prefix),
         refunds=tuple(refunds),
         disputes=tuple(disputes),
-        was_authorised=state is State.CAPTURED and bool(movements.authorizations),
+        was_authorised=bool(authorised),
+        released=max(ZERO, authorised - amount),
         open_until=began + _CHECKOUT_LIFE if began and state is State.OPEN else 0,
         shown_as=current[0].id if current else "",
         review="open" if frozen else "",
