@@ -203,3 +203,16 @@ def test_pruning_keeps_what_open_cases_need_and_allows_no_second_effect(world):
     Reconciler(world.ctx).period(world.clock.now - 100 * DAY, asked=True)
     world.settle()
     assert (world.store.requests("POST"), world.case_kinds()) == ([], ["paid_after_cancel"])
+
+
+def test_an_alert_waits_for_its_address_to_be_mended_and_health_says_so(unstarted, phone):
+    world = unstarted
+    phone.down = True
+    world.paid_order(status="cancelled")
+    world.deliver()
+    serve(world, HOUR, step=10 * MINUTE)
+    assert healthz(world) == (503, ["alerts"])
+    phone.down = False
+    world.settings["alerts"]["urls"][0] += "/mended"
+    serve(world.restart(), HOUR, step=10 * MINUTE)
+    assert phone.titles == ["Money for a cancelled order"]

@@ -30,7 +30,7 @@ def command(deliveries: str | None, as_json: bool) -> None:
             }:
                 raise CannotRun(words.OVERTAKEN)
         commands.resume(ctx, skip_deliveries=deliveries == "skip")
-    skipped = sum(row.state == "queued" for row in waiting) if deliveries == "skip" else 0
+    skipped = sum(row.token is None for row in waiting) if deliveries == "skip" else 0
     if as_json:
         print_json({"paused": False, "was_paused": paused, "skipped": skipped})
         return

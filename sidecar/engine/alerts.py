@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 DIGEST_GAP = 300
 _LISTED = 10
-_KEEP_TRYING = 3 * 86400
+_KEEP_TRYING = 30 * 86400
 _TITLES = {
     "outage": "work is paused",
     "reconciliation": "reconciliation has stopped",
@@ -112,13 +112,14 @@ def step(ctx: "Context") -> bool:
     with ctx.ledger.write() as db:
         row = outbox.claim(db, outbox.ALERT, ctx.now(), ctx.owner)
     if row:
-        url = _destinations(ctx.config).get(row.kind)
-        sent = url and _notify(ctx.config, url, *json.loads(row.body))
+        known = _destinations(ctx.config)
+        urls = [known[row.kind]] if row.kind in known else list(known.values())  # its address has been mended
+        sent = any(_notify(ctx.config, url, *json.loads(row.body)) for url in urls)
         with ctx.ledger.write() as db:
             if sent:
                 outbox.done(db, row, ctx.now())
-            elif url and ctx.now() - row.created_at < _KEEP_TRYING:
+            elif urls and ctx.now() - row.created_at < _KEEP_TRYING:
                 outbox.release(db, row, due_at=ctx.backoff(row.attempts), error="The destination did not take it.")
             else:
-                outbox.release(db, row, state="failed" if url else "dropped")
+                outbox.release(db, row, state="failed" if urls else "dropped")
     return True

@@ -28,8 +28,10 @@ def act(ctx: Context, case_id: int, choice: str, note: str = "", *, facts: str |
             raise NotPossible(f"Case {case_id} takes only these: {', '.join(offered)}.")
         if facts is not None and facts != case.facts and choice != "recheck":
             raise NotPossible(f"Case {case_id} has changed since you opened it. Read it again.")
-        if choice in ("retry", "send_again") and (target := _removed_target(ctx, db, case)):
-            raise NotPossible(f"The config no longer has the target {target}. Put it back, or dismiss the case.")
+        if choice in ("retry", "send", "send_again"):
+            if target := _removed_target(ctx, db, case):
+                raise NotPossible(f"The config no longer has the target {target}. Put it back, or dismiss the case.")
+            state.put(db, "troubled_at", now)  # its age so far is no new incident
         label = CHOICES.get(choice, choice.capitalize())
         history.add(db, case.order_ref, now, "person", f"Case {case.id}: {label}. {note}".strip())
         if case.subject.startswith("action:") and choice != "recheck":
@@ -67,6 +69,7 @@ def _settle_delivery(db: Database, case: Case, choice: str, now: float) -> None:
     else:
         outbox.release(db, row, state="queued", due_at=now, attempts=0, unsure_at=None, checked_at=None, error=None)
     cases.sync(db, case.subject, (), now)
+    cases.choose(db, case, choice, case.note)
 
 
 def _revive(db: Database, order_ref: int, now: float) -> None:
@@ -111,9 +114,12 @@ def resume(ctx: Context, *, skip_deliveries: bool = False) -> None:
         if not state.get(db, "paused"):
             return
         for row in waiting_deliveries(ctx) if skip_deliveries else ():
-            if row.state == "queued" and outbox.release(db, row, state="dropped"):
+            if row.token is None and outbox.release(db, row, state="dropped"):
+                cases.sync(db, f"action:{row.id}", (), now)
                 history.add(db, row.order_ref, now, "person", "Not sent: it was skipped on resuming.", row.id)
         state.put(db, "paused", None)
+        state.put(db, "troubled_at", now)
+        state.put(db, "skipped_on_resuming" if skip_deliveries else "sent_on_resuming", now)
         history.add(db, None, now, "person", "Resumed.")
         for order_id in outbox.orders_with_changes_waiting(db):
             work.wake(db, work.ORDERS, order_id, now)

@@ -59,9 +59,9 @@ class Engine:
             state.put(db, "cut_off", state.get(db, "cut_off", int(now)))
             for name, gateway in ctx.gateways.items():
                 state.put(db, f"gateway:{name}", state.get(db, f"gateway:{name}", {"live": gateway.live}))
-            targets = (outbox.TARGET + name for name in ctx.config.targets)
-            for service in outages.current(db).keys() - {STORE, *ctx.gateways, *targets}:
-                outages.end(db, service)
+            # A command's config may differ from the one that a running service has.
+            if ctx.owner == SERVICE or not ctx.ledger.has_a_service():
+                self._adopt_config(db)
             outages.probe_now(db, now)  # a restart is how a new key arrives
             # What the clock did while no service ran cannot be known.
             if ctx.owner == SERVICE or state.get(db, "reconciled_at", 0) > now:
@@ -70,8 +70,13 @@ class Engine:
                 state.put(db, "started_at", now)
                 state.put(db, "expects_deliveries", {g.name: g.title for g in ctx.gateways.values() if g.receives})
             self.reclaim(db)
-            fulfilment.enrol(ctx, db)
             recovery.notice_restore(ctx, db)
+
+    def _adopt_config(self, db: Database) -> None:
+        targets = (outbox.TARGET + name for name in self.ctx.config.targets)
+        for service in outages.current(db).keys() - {STORE, *self.ctx.gateways, *targets}:
+            outages.end(db, service)
+        fulfilment.enrol(self.ctx, db)
 
     def reclaim(self, db: Database) -> None:
         """Take back this owner's leases. Only for when none of its threads can be working."""

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import structlog
 
-from sidecar.engine import notes, recovery
+from sidecar.engine import notes, parcel_doubts, recovery
 from sidecar.engine.context import Context
 from sidecar.ledger import cases, deliveries, history, orders, outages, outbox, state
 from sidecar.ledger.database import Database
@@ -20,11 +20,20 @@ from sidecar.rules.money import ZERO, plain, show
 from sidecar.rules.order import Order
 
 log = structlog.get_logger()
+_AWAY = 7 * 86400  # a target that is back within this is the same target
 
 
 def enrol(ctx: Context, db: Database) -> None:
     """Note since when each target has wanted each action. It never gets what happened before."""
     before, now = state.get(db, "targets", {}), ctx.now()
+    left = {name: (since, at) for name, (since, at) in state.get(db, "targets_left", {}).items() if now - at < _AWAY}
+    left |= {name: (since, now) for name, since in before.items() if name not in ctx.config.targets}
+    for name in left.keys() & ctx.config.targets.keys():
+        before[name], left_at = left.pop(name)
+        state.put(db, "target_gaps", state.get(db, "target_gaps", {}) | {name: (left_at, now)})
+        for key in ("deep_at", "swept"):  # a deep pass finds what it missed
+            state.put(db, key, None)
+    state.put(db, "targets_left", left)
     wanted = {
         name: {kind: before.get(name, {}).get(kind, int(now)) for kind in target.actions}
         for name, target in ctx.config.targets.items()
@@ -83,12 +92,13 @@ class Targets:
         self._restored_at: float | None = state.get(db, "restored_at")
         self._down = outages.current(db).keys()
 
-    def _wanted(self, notices: Sequence[Notice]) -> dict[tuple[str, str], Notice]:
+    def _wanted(self, notices: Sequence[Notice], *, released: bool = False) -> dict[tuple[str, str], Notice]:
+        """An order that is `released` from a hold is due to ship now, however long ago it was paid."""
         return {
             (TARGET + name, f"{notice.kind}:{notice.key}"): notice
             for notice in sorted(notices, key=lambda notice: notice.at)
             for name, since in self._since.items()
-            if notice.at >= since.get(notice.kind, float("inf"))
+            if notice.kind in since and (notice.at >= since[notice.kind] or (released and notice.kind == PARCEL))
         }
 
     def parcel_waits(self, notices: Sequence[Notice], rows: Sequence[Row]) -> bool:
@@ -112,7 +122,8 @@ class Targets:
         clears: bool,
     ) -> None:
         """`clears` says that the facts are fresh, if `parcel_waits` asked for that."""
-        db, wanted = self._db, self._wanted(notices)
+        released = bool(order and (entry.status, order.status) == ("on-hold", "processing"))
+        db, wanted = self._db, self._wanted(notices, released=released)
         cleared_at = now if clears and self.parcel_waits(notices, rows) else None
         existing = {(row.channel, row.key) for row in rows}
         for (channel, key), notice in wanted.items():
@@ -133,6 +144,15 @@ class Targets:
                 outbox.change(db, row, state=_waiting(row.unsure_at), due_at=now, checked_at=cleared_at, error=None)
             elif row.checked_at == NO_LONGER_STANDS:
                 outbox.change(db, row, checked_at=None)
+        if order and self._since and (parcel := next((n for n in notices if n.kind == PARCEL), None)):
+            self._ask_if_in_doubt(entry, order, parcel, now)
+
+    def _ask_if_in_doubt(self, entry: Entry, order: Order, parcel: Notice, now: float) -> None:
+        db, rows = self._db, outbox.of_order(self._db, entry.ref)
+        for row in (row for row in rows if row.kind == PARCEL and row.state == "queued" and row.due_at is not None):
+            if not state.get(db, "paused") and (why := parcel_doubts.doubt(db, row, order, parcel, rows)):
+                outbox.release(db, row, due_at=None, checked_at=None, error=why)
+                _open_case(db, row, "parcel_in_doubt", "has not been sent", why, now)
 
     def _withhold(self, row: Row, now: float) -> None:
         if row.state == "unknown":

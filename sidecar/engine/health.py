@@ -112,7 +112,7 @@ def _targets(config: Config, db: Database, now: float, well_since: float) -> Ite
         )
         yield Check(f"target:{name}", age < OLD_WORK, text.strip(), alarms=min(age, now - well_since) >= OLD_WORK)
     count, since, _ = vitals.waiting_actions(db, outbox.ALERT, _MOST)
-    if since and now - since > BLIP:
+    if since and now - since > OLD_WORK:
         yield Check(
             "alerts", False, f"Alerts that could not be sent: {count}. Check alerts.urls with `woo-sidecar doctor`."
         )

@@ -41,6 +41,11 @@ def standing(db: Database, subject: str) -> list[Case]:
     return fetch(db, Case, "SELECT * FROM cases WHERE subject = ? AND state != 'closed'", subject)
 
 
+def answered(db: Database, subject: str) -> bool:
+    """Whether a person's choice closed one of the subject's cases."""
+    return bool(column(db, "SELECT 1 FROM cases WHERE subject = ? AND state = 'closed' AND choice != ''", subject))
+
+
 def all_open(db: Database) -> list[Case]:
     return fetch(db, Case, "SELECT * FROM cases WHERE state = 'open' ORDER BY opened_at, id")
 

@@ -72,6 +72,15 @@ class Ledger:
         except BlockingIOError:
             raise Unusable(f"Another `woo-sidecar serve` is already running on {self.path}.") from None
 
+    def has_a_service(self) -> bool:
+        descriptor = self.companion("serve")
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+        fcntl.flock(descriptor, fcntl.LOCK_UN)
+        return False
+
     @contextlib.contextmanager
     def _locked(self) -> Iterator[None]:
         # SQLite's busy handler polls, and before 3.51.3 a checkpoint beside a write can corrupt the file.

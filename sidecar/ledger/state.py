@@ -15,10 +15,13 @@ deep_at, swept      the last complete deep pass, and each side's part of it
 reconciled_at       the last complete reconciliation
 pruned_at           when old detail was last deleted
 targets             {NAME: {ACTION: since when the target gets it}}
+targets_left        {NAME: [its entry in targets, when it left the config]}
+target_gaps         {NAME: [when it left, when it came back]}
+*_on_resuming       when a pause last ended with its deliveries `sent` or `skipped`
 expects_deliveries  {NAME: title} of the gateways that should be sending webhooks
 deliveries:NAME     {"accepted" or a cause of refusal: when last}, as of counted_at
 incidents           the health checks that have been alerted on and still fail
-troubled_at         when an outage was last seen
+troubled_at         when an outage was last seen, or a pause ended
 cases_alerted_at    when cases were last alerted on
 """
 

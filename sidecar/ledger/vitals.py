@@ -17,7 +17,10 @@ def queue(db: Database, gateways: list[str], now: float, most: int = -1) -> tupl
 
 def waiting_actions(db: Database, channel: str, most: int = -1) -> tuple[int, float | None, str | None]:
     """How many wait to be sent, since when, and the oldest one's last error."""
-    rows = f"SELECT created_at, error FROM actions WHERE channel = ? AND {WAITING} AND due_at IS NOT NULL LIMIT ?"
+    rows = f"""SELECT created_at, error FROM actions a WHERE channel = ? AND {WAITING} AND due_at IS NOT NULL
+               AND NOT EXISTS (  -- it is behind one that waits for a person
+                   SELECT 1 FROM actions b WHERE b.order_ref = a.order_ref AND b.channel = a.channel AND b.id < a.id
+                   AND b.state IN ('queued', 'unknown', 'failed') AND b.due_at IS NULL) LIMIT ?"""
     count, since, error = db.execute(
         f"SELECT count(*), min(created_at), error FROM ({rows})", [channel, most]
     ).fetchone()

@@ -18,6 +18,9 @@ def wrong_amount(look: Look) -> bool:
     payment, at = cover.kept[0], cover.changed_at
     text = f"The order's total is {look.total}, but it was paid with {cover.net_label}."
     facts = f"{look.total} {cover.shown}"
+    if order.paid and order.status != "on-hold" and look.facts.done.get("hold:amount"):
+        text += " Its hold was lifted, but no fulfilment target hears of it until you accept the amount."
+        facts += " lifted"
     accepted = look.chosen("wrong_amount", "", facts) and cover.stands
     if accepted and order.paid and order.status != "on-hold":
         return True

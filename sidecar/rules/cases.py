@@ -18,6 +18,7 @@ CHOICES = {
     "retry": "Try again",
     "sent": "It was sent",
     "send_again": "Send again",
+    "send": "Send it",
 }
 
 
@@ -75,6 +76,9 @@ KINDS = {
         ("apply",),
     ),
     "gave_up": Kind("Retries used up", "Mend the cause, then try again.", ("retry",)),
+    "parcel_in_doubt": Kind(
+        "Should a target still get this order?", "Send it, or dismiss this if it was seen to by hand.", ("send",)
+    ),
     "delivery_unknown": Kind("Not known whether a target got it", "Look it up at the target.", ("sent", "send_again")),
 }
 

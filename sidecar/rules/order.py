@@ -38,7 +38,7 @@ class Order(Struct, frozen=True):
     transaction_id: str = ""
     customer_id: int = 0
     renewal: bool = False
-    was_completed: bool = False
+    completed_at: float | None = None
     refunds: tuple[RefundRecord, ...] = ()
     meta: dict[str, Any] = {}
 

@@ -100,7 +100,7 @@ def _release(look: Look) -> None:
     look.problem("still_on_hold", text, payment, at=at, after=at + look.grace, facts=key)
     if look.chosen("still_on_hold", "", key):
         reason += " A person released the order."
-        back_to = "completed" if look.order.was_completed and not memory.held else ""
+        back_to = "completed" if look.order.completed_at and not memory.held else ""
         look.propose("release", key, reason, payment, at=at, chosen=True, back_to=back_to)
 
 

@@ -61,7 +61,7 @@ def _order(data: Any) -> Order:
             customer_id=data.get("customer_id") or 0,
             renewal="_subscription_renewal" in meta or data.get("created_via") == "subscription",
             refunds=tuple(RefundRecord(r["id"], abs(Decimal(r["total"])), r["reason"] or "") for r in data["refunds"]),
-            was_completed=bool(data.get("date_completed_gmt")),
+            completed_at=_time(data.get("date_completed_gmt")),
             meta=meta,
         )
     except (KeyError, TypeError, ValueError, ArithmeticError):

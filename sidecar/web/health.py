@@ -18,8 +18,8 @@ def blueprint(service: Service) -> Blueprint:
             checks |= {check.name: check.ok for check in health.report(ctx.config, ctx.ledger.read(), ctx.now())}
         except sqlite3.Error:
             checks["database"] = False
-        # The rest is trouble elsewhere, which restarting the sidecar would not mend.
-        ok = all(checks.get(name) for name in ("workers", "database", "reconciliation"))
+        # The rest is trouble elsewhere, which has its alert.
+        ok = all(checks.get(name, True) for name in ("workers", "database", "reconciliation", "alerts"))
         refused = {f"{gateway}:{cause}": count for (gateway, cause), (count, _) in receiver.rejected.copy().items()}
         response = jsonify(ok=ok, checks=checks, refused_deliveries=refused)
         response.cache_control.no_store = True

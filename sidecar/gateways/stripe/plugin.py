@@ -67,7 +67,7 @@ def fields(payment: Payment, order: Order) -> Fields:
         # The plugin may have taken our hold for the status to go back to, and may hear of the dispute late.
         meta["_stripe_status_final"] = "yes"
         if order.meta.get("_stripe_status_before_hold") == "on-hold":
-            meta["_stripe_status_before_hold"] = "completed" if order.was_completed else "processing"
+            meta["_stripe_status_before_hold"] = "completed" if order.completed_at else "processing"
     return Fields(charge, "stripe", "Stripe", meta)
 
 
