@@ -68,7 +68,7 @@ class Report:
     def print_text(self) -> None:
         run, dry_run = self._run, self._ctx.dry_run
         for finding in self._findings():
-            subject = f"Order {finding.order_number}" if finding.order_number else finding.payment
+            subject = f"Order {finding.order_number}" if finding.order_number else "A payment with no order"
             if finding.order_id and finding.order_number != str(finding.order_id):
                 subject += f" (id:{finding.order_id})"
             amount = "" if finding.amount is None else f", {show(finding.amount, finding.currency)}"

@@ -8,7 +8,7 @@ import structlog
 from sidecar.engine import notes
 from sidecar.engine.availability import Down
 from sidecar.engine.context import MOST_ATTEMPTS, Context
-from sidecar.ledger import cases, history, orders, work
+from sidecar.ledger import cases, history, inbox, orders, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.work import Lease
 from sidecar.rules.cases import Problem
@@ -51,6 +51,12 @@ def explain(error: Exception) -> str:
 def _failed(ctx: Context, lease: Lease, error: str) -> None:
     now, spent = ctx.now(), lease.attempts >= MOST_ATTEMPTS
     with ctx.ledger.write() as db:
+        # A stranger's made-up id must not end in a case. Polling finds a real one.
+        if lease.attempts > 1 and not lease.snapshot and inbox.only_hearsay(db, lease.queue, lease.ref):
+            if work.renew(db, lease, now):
+                inbox.forget_unsigned(db, lease.queue, lease.ref)
+                work.finish(db, lease, now)
+            return
         if not work.put_back(db, lease, None if spent else ctx.backoff(lease.attempts), error, counts=True):
             return
         is_order = lease.queue == work.ORDERS

@@ -76,7 +76,7 @@ class Decider:
             done={row.key: row.times_done for row in rows if row.channel == outbox.STORE},
             cases={(case.kind, case.key): (case.facts, case.choice) for case in known},
             last_status=entry.status,
-            unlinked=() if linked else self._unlinked(marks),
+            unlinked=() if linked else self._unlinked(entry, marks),
         )
         decision = decide(facts)
         fresh_problems = cases.unheard_of(decision.problems, known)
@@ -108,8 +108,9 @@ class Decider:
             history.add(self._db, entry.ref, self.now, "store", text)
         orders.update(self._db, entry.ref, order, self.now)
 
-    def _unlinked(self, marks: dict[str, Marks]) -> tuple[Payment, ...]:
-        held = payments.known_as(self._db, (ref for m in marks.values() for ref in m.ids))
+    def _unlinked(self, entry: Entry, marks: dict[str, Marks]) -> tuple[Payment, ...]:
+        likely = cases.payments_likely_for(self._db, f"{entry.id}:{entry.key_hash}")
+        held = payments.known_as(self._db, (*likely, *(ref for m in marks.values() for ref in m.ids)))
         # A payment that is foreign for naming nothing explains no order.
         named = (k for k in held if k.verdict is Verdict.UNMATCHED or k.payment.claim.site)
         return tuple(known.payment for known in named if known.order_ref is None)

@@ -39,7 +39,7 @@ class Matchmaker:
         claim = payment.claim
         if not claim.site or claim.site in self._sites:
             return True
-        return payment.live and bool(payment.held) and bool(claim.key_hash or claim.signature)
+        return payment.live and bool(payment.at_stake) and bool(claim.key_hash or claim.signature)
 
     def _nominees(self, payment: Payment) -> set[int]:
         if not self._may_be_ours(payment):
@@ -80,10 +80,10 @@ class Matchmaker:
 
     def _worth_a_search(self, payment: Payment) -> bool:
         """Searching is the store's dearest request: once when the money comes, and again before a case opens."""
-        if not (payment.held and self._claims_us(payment)) or self._match(payment).verdict is Verdict.MATCHED:
+        if not (payment.at_stake and self._claims_us(payment)) or self._match(payment).verdict is Verdict.MATCHED:
             return False
         known = payments.get(self._db, payment.gateway, [payment.id]).get(payment.id)
-        return not (known and known.payment.held) or self._ctx.now() >= payment.changed_at + PATIENCE
+        return not (known and known.payment.at_stake) or self._ctx.now() >= payment.changed_at + PATIENCE
 
     def _match(self, payment: Payment) -> Match:
         chosen = (case.facts for case in cases.standing(self._db, f"payment:{payment.key}") if case.choice)

@@ -112,6 +112,8 @@ def _record(db: Database, lease: Lease, payment: Payment, old: Known | None, fou
     problems = [found.problem] if found and found.problem else []
     if problems and found and found.patient and now < payment.changed_at + PATIENCE:
         problems, again = [], min(_follow(now, payment.changed_at, 5), payment.changed_at + PATIENCE)
+    if problems and problems[0].kind == "unconfirmed":  # that order is no longer one with no money
+        work.wake(db, work.ORDERS, problems[0].facts.partition(":")[0], now, background=lease.background)
     if outcome.verdict is Verdict.UNMATCHED:
         problems += disputes.open_on(payment)
     doubt = "" if foreign else contradiction(lease.says, payment, payment.title, payment.id)

@@ -46,6 +46,12 @@ def answered(db: Database, subject: str) -> bool:
     return bool(column(db, "SELECT 1 FROM cases WHERE subject = ? AND state = 'closed' AND choice != ''", subject))
 
 
+def payments_likely_for(db: Database, facts: str) -> list[str]:
+    """The ids of the payments that wait for a person to confirm this order."""
+    sql = "SELECT payment FROM cases WHERE kind = 'unconfirmed' AND facts = ? AND state != 'closed'"
+    return [key.partition(":")[2] for key in column(db, sql, facts)]
+
+
 def all_open(db: Database) -> list[Case]:
     return fetch(db, Case, "SELECT * FROM cases WHERE state = 'open' ORDER BY opened_at, id")
 

@@ -36,6 +36,14 @@ def add(db: Database, arrivals: Iterable[Arrival], now: float, *, delivered: boo
     db.execute(_ADD, [now, int(delivered), listed(map(_row, arrivals))])
 
 
+def only_hearsay(db: Database, gateway: str, ref: str) -> bool:
+    """Whether nothing but unsigned deliveries has ever named this id."""
+    sql = """SELECT (SELECT max(trusted) FROM events WHERE ref = ?1 AND ref != '' AND gateway = ?2) IS 0
+             AND NOT EXISTS (SELECT 1 FROM payment_refs WHERE ref = ?1)
+             AND NOT EXISTS (SELECT 1 FROM order_refs WHERE ref = ?1)"""
+    return bool(db.execute(sql, [ref, gateway]).fetchone()[0])
+
+
 def forget_unsigned(db: Database, gateway: str, ref: str) -> None:
     """What a stranger sent about no real payment is not kept."""
     db.execute("DELETE FROM events WHERE ref = ? AND ref != '' AND gateway = ? AND NOT trusted", [ref, gateway])

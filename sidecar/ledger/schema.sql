@@ -199,6 +199,7 @@ CREATE TABLE cases (
     CONSTRAINT closed_has_a_time CHECK ((state = 'open') = (closed_at IS NULL))
 ) STRICT;
 CREATE INDEX cases_by_state ON cases (state, opened_at);
+CREATE INDEX cases_unconfirmed ON cases (facts) WHERE kind = 'unconfirmed';
 CREATE INDEX cases_by_order ON cases (order_ref) WHERE order_ref IS NOT NULL;
 
 -- What was seen, decided and done, in a shop owner's words.

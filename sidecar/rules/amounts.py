@@ -42,6 +42,7 @@ def paid_twice(look: Look) -> None:
     if standing := [payment for payment in cover.surplus if payment.held]:
         first = cover.label or f'the method "{order.method}"'
         text = f"The order was paid by {first}, and again by {' and '.join(p.label for p in standing)}."
+        text = f"{text} {look.facts.marks[standing[0].gateway].surplus_warning}".strip()
         if misnamed and look.is_history(at):
             text += f" First run `woo-sidecar reconcile --order id:{order.id}`, or a refund will count against it."
         # A smaller second payment may be an upsell whose line is about to be added.

@@ -96,4 +96,4 @@ class Problem(Struct, frozen=True):
 
     @classmethod
     def about(cls, payment: Payment, kind: str, text: str, *, facts: str = "") -> Self:
-        return cls(kind, "", text, facts, payment.held, payment.currency, payment.key)
+        return cls(kind, "", text, facts, payment.at_stake, payment.currency, payment.key)

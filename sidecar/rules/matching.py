@@ -84,7 +84,7 @@ def _resembles(payment: Payment, candidate: Candidate) -> bool:
     if claim.here:
         return claim.number == order.number
     same_sum = (payment.amount, payment.currency) == (order.total, order.currency)
-    return same_sum and (candidate.marks.owns or order.status in ("pending", "failed"))
+    return same_sum and (candidate.marks.owns or order.status in ("pending", "failed") or claim.order_id == order.id)
 
 
 def match(payment: Payment, candidates: Sequence[Candidate], sites: Collection[str], confirmed: str = "") -> Match:
@@ -93,11 +93,11 @@ def match(payment: Payment, candidates: Sequence[Candidate], sites: Collection[s
     named = [c.order for c in candidates if names(payment, c)]
 
     def unmatched(kind: str, text: str, facts: str = "", patient: bool = False) -> Match:
-        problem = Problem.about(payment, kind, text, facts=facts) if payment.held else None
+        problem = Problem.about(payment, kind, text, facts=facts) if payment.at_stake else None
         return Match(Verdict.UNMATCHED, text, problem=problem, patient=patient)
 
     if claim.site and claim.site not in sites:
-        if payment.live and payment.held and (unpaid := [order for order in named if not order.paid]):
+        if payment.live and payment.at_stake and (unpaid := [order for order in named if not order.paid]):
             text = f"{payment.label} fits unpaid order {unpaid[0].number}, but was made on {claim.site}."
             return unmatched("other_site", text)
         return Match(Verdict.FOREIGN, f"It was made on another site, {claim.site}.")

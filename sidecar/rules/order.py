@@ -73,4 +73,5 @@ class Marks(Struct, frozen=True):
     due: Decimal | None = None  # the total as the plugin would charge it, where that rounds
     locked_until: float = 0
     saves_method: bool = False
+    surplus_warning: str = ""  # what the plugin does to the order when a surplus payment is refunded
     obstacle: str = ""  # why the order cannot be changed from outside and stay refundable

@@ -58,7 +58,7 @@ def _verify(look: Look) -> bool:
 
 def _hold_while_contested(look: Look) -> None:
     for payment in look.cover.kept:
-        causes = [(d.id, "dispute", "is disputed", d.created_at) for d in payment.disputes if d.state != "won"]
+        causes = [(d.id, "dispute", "is disputed", d.changed_at) for d in payment.disputes if d.state != "won"]
         if payment.review == "open":
             causes.append((f"review:{payment.key}", "review", "is in fraud review", payment.changed_at))
         for key, cause, words, at in causes:

@@ -92,6 +92,7 @@ class Payment(Struct, frozen=True, omit_defaults=True):
     open_until: float = 0  # until when an open checkout may be paid without any list showing it
     shown_as: str = ""  # the id by which the provider's dashboard knows it, if not `id`
     saves_method: bool = False
+    needs: str = ""  # what the owner must do at the gateway before a payment under way can arrive
     obstacle: str = ""  # as Marks.obstacle, for an order that has moved on to another way to pay
     details: dict[str, str] = {}  # the adapter's own: ids and amounts to leave on the order
 
@@ -118,6 +119,11 @@ class Payment(Struct, frozen=True, omit_defaults=True):
             return ZERO
         gone = total(r.amount for r in self.refunds if r.state in ("pending", "succeeded"))
         return max(ZERO, self.amount - gone - total(d.amount for d in self.disputes if d.state == "lost"))
+
+    @property
+    def at_stake(self) -> Decimal:
+        """What the shop has, or would lose by leaving an authorisation to lapse."""
+        return self.amount if self.state is State.AUTHORISED else self.held
 
     @property
     def contested(self) -> bool:
@@ -164,6 +170,9 @@ def carry(new: Payment, old: Payment | None, says: State | None, said_at: float,
         changed_at = now if old.review == "open" != review else max(changed_at, old.changed_at)
     elif old and says is not state:
         changed_at = now
+    # Some gateways stop listing a dispute after a while, and the money that it took stays gone.
+    listed = {dispute.id for dispute in new.disputes}
+    forgotten = tuple(d for d in old.disputes if d.state == "lost" and d.id not in listed) if old else ()
     deadlines = {dispute.id: dispute.respond_by for dispute in old.disputes} if old else {}
     return replace(
         new,
@@ -174,7 +183,7 @@ def carry(new: Payment, old: Payment | None, says: State | None, said_at: float,
         refunds=_dated(new.refunds, old.refunds if old else (), now),
         disputes=tuple(
             replace(dispute, respond_by=dispute.respond_by or deadlines.get(dispute.id))
-            for dispute in _dated(new.disputes, old.disputes if old else (), now)
+            for dispute in _dated(new.disputes + forgotten, old.disputes if old else (), now)
         ),
         was_authorised=new.was_authorised or bool(old and (old.was_authorised or old.state is State.AUTHORISED)),
     )

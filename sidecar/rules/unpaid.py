@@ -99,6 +99,9 @@ def _promised(look: Look, promised: list[Payment]) -> None:
     payment = max(promised, key=lambda p: (bool(p.ids & marks[p.gateway].ids), p.changed_at))
     stage = "authorised, and not yet captured" if payment.state is State.AUTHORISED else "under way"
     _await(look, payment, f"{payment.label} is {stage}.")
+    if payment.needs:
+        text = f"{payment.label} is waiting for you. {payment.needs}"
+        look.problem("needs_person", text, payment, at=payment.changed_at, key=payment.key, amount=payment.amount)
     if payment.state is State.AUTHORISED and order.status == "cancelled":
         text = f"{payment.label} is authorised, but the order is cancelled. Capture the payment, or cancel it too."
         at, amount = payment.changed_at, payment.amount
