@@ -32,7 +32,7 @@ def sync_time(folder: Path) -> float:
     type=click.Path(exists=True, file_okay=False),
     default="/var/tmp",
     show_default=True,
-    help="Where the databases go. It must be on a real disk, with 2 GB free.",
+    help="Where the databases go. It must be on a real disk, with 3 GB free.",
 )
 def main(names: tuple[str, ...], folder: str) -> None:
     """Run these benchmarks, or all. Exits with 1 if a target is missed. Needs Linux and wrk."""

@@ -4,16 +4,17 @@ import contextlib
 import importlib.util
 import os
 import sqlite3
-import subprocess
 import sys
+import tempfile
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 import requests
 
 from bench import baselines
-from bench.load import Flood, Result
-from bench.process import Sidecar, megabytes, running, until
+from bench.load import ROUNDS, Flood, Result, summary
+from bench.process import Sidecar, running, until
 from bench.report import say, target
 from bench.shop import Shop
 from sidecar.web import server
@@ -27,7 +28,6 @@ def _answers(port: int) -> bool:
 
 @contextlib.contextmanager
 def _baselines(folder: Path, on: str) -> Iterator[str]:
-    folder.mkdir()
     with contextlib.closing(sqlite3.connect(folder / "textbook.db")) as db:
         db.executescript("PRAGMA journal_mode = WAL; CREATE TABLE events (id TEXT PRIMARY KEY, type TEXT, body BLOB)")
     options = {"cwd": folder, "env": os.environ | {"PYTHONPATH": str(Path(__file__).parent.parent)}}
@@ -38,44 +38,53 @@ def _baselines(folder: Path, on: str) -> Iterator[str]:
         command = f"granian --interface wsgi --blocking-threads {baselines.THREADS} --port {port} bench.baselines:app"
     else:
         command, options["pass_fds"] = f"bench.baselines {listener.fileno()}", [listener.fileno()]
-    with listener, running([sys.executable, "-m", *command.split()], stdout=subprocess.DEVNULL, **options):
+    with (
+        listener,
+        (folder / "log").open("w") as log,
+        running([sys.executable, "-m", *command.split()], stdout=log, stderr=log, **options),
+    ):
         until(lambda: _answers(port), 30)
         yield f"http://127.0.0.1:{port}"
 
 
 def _plugin(shop: Shop, flood: Flood) -> Result:
     """The events name none of its orders, so this is the plugin at its fastest."""
-    url, secret = f"{os.environ['WOO_TEST_URL']}/?wc-api=wc_stripe", os.environ["WOO_TEST_STRIPE_WEBHOOK_SECRET"]
-    delivery = shop.stripe.delivery(flood.sample, secrets=[secret])
+    url, delivery = f"{os.environ['WOO_TEST_URL']}/?wc-api=wc_stripe", shop.stripe.delivery(flood.sample)
+    result = flood.at(url)
     assert requests.post(url, delivery.body, headers=delivery.headers).status_code == 200  # a bad signature gets 204
-    flood.sign(secret)
-    return flood.at(url)
+    return result
 
 
 def run(folder: Path) -> None:
+    servers = [name for name in ("uvicorn", "granian") if importlib.util.find_spec(name)]
+    rounds: dict[str, list[Result]] = defaultdict(list)
     with Shop().open() as shop:
-        with Sidecar(folder / "sidecar", shop.settings()).serving() as sidecar:
-            flood = Flood(shop, folder)
-            ours = flood.at_sidecar(sidecar)
-            say(f"woo-sidecar, events of {flood.size:,} bytes", str(ours))
-            say("acknowledged, and found in the database", f"{ours.answered:,}")
-            target("orders paid during the flood", sidecar.paid(), least=1)
-            target("peak memory", megabytes(sidecar.pid, "VmHWM"), " MB", most=100)
-        for on in ("uvicorn", "granian"):
-            if not importlib.util.find_spec(on):
-                say(on, "skipped: not installed")
-                continue
-            with _baselines(folder / on, on) as url:
-                if on == "uvicorn":
-                    say("empty ASGI route, uvicorn", str(limit := flood.at(f"{url}/asgi")))
-                    say("    share of its rate", f"{ours.rate / limit.rate:.0%}")
-                say(f"empty Flask route, {on}", str(empty := flood.at(f"{url}/empty")))
-                target("    share of its rate", 100 * ours.rate / empty.rate, "%", least=45)
-                say(f"textbook receiver, {on}", str(textbook := flood.at(f"{url}/textbook")))
-                target("    times its rate", ours.rate / textbook.rate, "x", least=4)
-                target("    share of its p99", 100 * ours.p99 / textbook.p99, "%", most=10)
-        if "WOO_TEST_STRIPE_WEBHOOK_SECRET" not in os.environ:
-            say("the Stripe plugin's endpoint", "skipped: WOO_TEST_* names no real store")
-            return
-        say("the Stripe plugin's endpoint, real WooCommerce", str(plugin := _plugin(shop, flood)))
+        installed = Sidecar(folder / "installed", shop.settings())
+        installed.command("reconcile")
+        flood = Flood(shop, folder)
+        for _ in range(ROUNDS):
+            rounds["ours"].append(flood.at_copy_of(installed))
+            for on in servers:
+                with _baselines(Path(tempfile.mkdtemp(dir=folder)), on) as url:
+                    for route in ("empty", "textbook", *(("asgi",) if on == "uvicorn" else ())):
+                        rounds[f"{route} {on}"].append(flood.at(f"{url}/{route}"))
+            if "WOO_TEST_STRIPE_WEBHOOK_SECRET" in os.environ:
+                rounds["plugin"].append(_plugin(shop, flood))
+
+    ours = summary(f"woo-sidecar, events of {flood.size:,} bytes", rounds["ours"])
+    say("    acknowledged, and found in the database", f"{sum(result.answered for result in rounds['ours']):,}")
+    target("    orders paid during a flood", ours.paid, least=1)
+    target("    peak memory", ours.memory, " MB", most=100)
+    limit = summary("empty ASGI route, uvicorn", rounds["asgi uvicorn"])
+    say("    share of its rate", f"{ours.rate / limit.rate:.0%}")
+    for on in servers:
+        empty = summary(f"empty Flask route, {on}", rounds[f"empty {on}"])
+        target("    share of its rate", 100 * ours.rate / empty.rate, "%", least=45)
+        textbook = summary(f"textbook receiver, {on}", rounds[f"textbook {on}"])
+        target("    times its rate", ours.rate / textbook.rate, "x", least=4)
+        target("    share of its p99", 100 * ours.p99 / textbook.p99, "%", most=10)
+    if rounds["plugin"]:
+        plugin = summary("the Stripe plugin's endpoint, real WooCommerce", rounds["plugin"])
         target("    times its rate", ours.rate / plugin.rate, "x", least=60)
+    else:
+        say("the Stripe plugin's endpoint", "skipped: WOO_TEST_* names no real store")

@@ -10,7 +10,7 @@ import flask
 import stripe
 from a2wsgi import WSGIMiddleware
 
-from sidecar.demo.stripe import Stripe
+from bench.shop import SECRET
 from sidecar.web import server
 
 THREADS = 16  # one for each connection
@@ -28,7 +28,7 @@ def empty() -> str:
 @app.post("/textbook")
 def textbook() -> str:
     body = flask.request.get_data()
-    event = stripe.Webhook.construct_event(body, flask.request.headers["Stripe-Signature"], Stripe.webhook_secret)
+    event = stripe.Webhook.construct_event(body, flask.request.headers["Stripe-Signature"], SECRET)
     if not hasattr(_local, "db"):
         _local.db = sqlite3.connect("textbook.db", timeout=30)
         _local.db.execute("PRAGMA synchronous = FULL")

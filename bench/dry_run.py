@@ -6,7 +6,7 @@ import os
 import time
 from pathlib import Path
 
-from bench.process import Sidecar, megabytes, running
+from bench.process import Sidecar, megabytes, running, scheduled
 from bench.report import say, target
 from bench.shop import Shop
 
@@ -16,11 +16,12 @@ def _measure(folder: Path, payments: int) -> float:
         kinds = shop.over_a_month(payments, shop.trade)
         gc.freeze()  # or the stand-ins' collections of a large heap would count as the sidecar's time
         command = [*Sidecar(folder, shop.settings()).program, "reconcile", "--dry-run", "--json"]
-        began, peak = time.perf_counter(), 0.0
+        began, peak, cpu = time.perf_counter(), 0.0, 0.0
         with running(command, stdout=output, env=os.environ | {"TMPDIR": str(folder)}) as process:
             while process.poll() is None:
                 # Not getrusage, whose peak starts from this process's size.
                 peak = max(peak, megabytes(process.pid, "VmHWM"))
+                cpu = max(cpu, scheduled(process.pid)[0])
                 time.sleep(0.05)
         seconds = time.perf_counter() - began
         output.seek(0)
@@ -29,8 +30,9 @@ def _measure(folder: Path, payments: int) -> float:
         assert [finding["kind"] for finding in found["findings"]] == ["pay"] * kinds.count("missed"), found["summary"]
         stripe, store = shop.stripe.request_count, shop.store.request_count
     gc.unfreeze()
-    say(f"{payments:,} payments", f"{seconds:.1f} s, {stripe:,} requests to Stripe and {store:,} to the store")
-    target("    requests per 100 payments", (stripe + store) * 100 / payments, most=5)
+    say(f"{payments:,} payments", f"{seconds:.1f} s, {cpu:.1f} s of it on a CPU")
+    say("    requests", f"{stripe:,} to Stripe and {store:,} to the store")
+    target("    per 100 payments", (stripe + store) * 100 / payments, most=5)
     target("    peak memory", peak, " MB", most=150)
     return seconds
 

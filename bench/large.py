@@ -1,6 +1,5 @@
 """1,000,000 events and 200,000 orders stored, beside a small database"""
 
-import shutil
 import statistics
 import time
 from collections.abc import Callable
@@ -8,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from bench.grow import grow
-from bench.load import Flood, deliver
+from bench.load import ROUNDS, Flood, deliver, summary
 from bench.process import Sidecar, until
 from bench.report import say, target
 from bench.shop import Shop
@@ -53,9 +52,9 @@ def _compare(what: str, times: list[float]) -> None:
 
 def run(folder: Path) -> None:
     with Shop().open() as shop:
-        small, large = (Sidecar(folder / name, shop.settings()) for name in ("small", "large"))
+        small = Sidecar(folder / "small", shop.settings())
         payment = _seed(shop, small)
-        shutil.copytree(small.folder, large.folder, dirs_exist_ok=True)
+        large = small.copy("large")
         grow(large.database, _TIMES)
         events, orders = (large.value(f"SELECT count(*) FROM {table}") for table in ("events", "orders"))
         say("stored", f"{events:,} events, {orders:,} orders, {large.database.stat().st_size / 1e6:,.0f} MB")
@@ -67,8 +66,8 @@ def run(folder: Path) -> None:
                 _compare(page, _times(21, *(partial(get, page) for get in browsers)))
             for command in ("status", "cases", "order 100"):
                 _compare(command, _times(3, *(partial(each.command, *command.split()) for each in (small, large))))
-        with large.serving():
-            say("acknowledgements, large database", str(full := Flood(shop, folder).at_sidecar(large)))
-    with Shop().open() as shop, Sidecar(folder / "empty", shop.settings()).serving() as empty:
-        say("acknowledgements, empty database", str(fresh := Flood(shop, folder).at_sidecar(empty)))
-    target("share of the empty database's rate", 100 * full.rate / fresh.rate, "%", least=80)
+        flood = Flood(shop, folder)
+        rounds = [(flood.at_copy_of(small), flood.at_copy_of(large)) for _ in range(ROUNDS)]
+    few = summary("acknowledgements, small database", [result for result, _ in rounds])
+    many = summary("acknowledgements, large database", [result for _, result in rounds])
+    target("    share of the small one's rate", 100 * many.rate / few.rate, "%", least=80)

@@ -1,6 +1,7 @@
 """Signed deliveries: a flood from wrk, or a few from Python."""
 
 import re
+import statistics
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -8,12 +9,14 @@ from typing import NamedTuple
 
 import requests
 
-from bench.process import Sidecar
+from bench.process import Sidecar, megabytes
+from bench.report import say
 from bench.shop import Shop
 from sidecar.demo.wire import Json
 
 CONNECTIONS = 16
 SECONDS = 5
+ROUNDS = 3
 _EVENTS = 20_000 * SECONDS  # more than the sidecar can take, so that none is sent twice
 _EVENTS_A_PAYMENT = 3
 
@@ -22,9 +25,15 @@ class Result(NamedTuple):
     answered: int
     rate: float
     p99: float  # ms
+    paid: int = 0
+    memory: float = 0
 
-    def __str__(self) -> str:
-        return f"{self.rate:,.0f} a second, p99 {self.p99:.1f} ms"
+
+def summary(what: str, rounds: list[Result]) -> Result:
+    """Prints and gives the medians."""
+    median, rates = Result(*map(statistics.median, zip(*rounds, strict=True))), [result.rate for result in rounds]
+    say(what, f"{median.rate:,.0f} a second ({min(rates):,.0f} to {max(rates):,.0f}), p99 {median.p99:.1f} ms")
+    return median
 
 
 class Flood:
@@ -34,7 +43,7 @@ class Flood:
         self._stripe, self._files = shop.stripe, (folder / "body", folder / "deliveries")
         # Spread out, they can be read by list, so the workers run flat out and do not wait for Stripe's rate limit.
         charges = shop.over_a_month(_EVENTS // _EVENTS_A_PAYMENT, lambda: shop.sell()[1])
-        self._stripe.events.clear()
+        self._store, self._unpaid = shop.store, shop.store.snapshot()
         self.sample = charges[0]
         names = self._ids(self.sample, 0)
         body = self._stripe.delivery(self.sample | {"id": names[0]}).body.decode()
@@ -42,21 +51,20 @@ class Flood:
         self._places = [names.index(name) for name in re.findall(pattern, body)]
         self._body, self.size = re.sub(pattern, "~", body), len(body)
         self._events = [self._ids(charge, copy) for charge in charges for copy in range(_EVENTS_A_PAYMENT)]
-        self.sign()
 
     @staticmethod
     def _ids(event: Json, copy: int) -> tuple[str, ...]:
         charge = event["data"]["object"]
         return f"evt_{copy}{event['id'][4:]}", charge["id"], charge["payment_intent"], str(charge["created"])
 
-    def sign(self, secret: str = "") -> None:
+    def _sign(self) -> None:
         """Signatures are good for five minutes."""
         form = self._body.replace("%", "%%").replace("~", "%s")
         self._files[0].write_text(self._body)
         with self._files[1].open("w") as file:
             for names in self._events:
                 ids = tuple(names[place] for place in self._places)
-                signed = self._stripe.sign((form % ids).encode(), [secret] if secret else ())
+                signed = self._stripe.sign((form % ids).encode())
                 print(signed.headers["Stripe-Signature"], *ids, file=file)
 
     def at(self, url: str) -> Result:
@@ -73,10 +81,16 @@ class Flood:
         assert not errors, output
         return Result(int(answered), answered / duration * 1e6, p99 / 1000)
 
-    def at_sidecar(self, sidecar: Sidecar) -> Result:
+    def at_copy_of(self, installed: Sidecar) -> Result:
+        """Each round starts from the same database and the same unpaid orders."""
+        self._store.restore(self._unpaid)
+        self._sign()
+        sidecar = installed.copy("flooded")
         sidecar.forget_cut_off()
-        last = sidecar.value("SELECT coalesce(max(seq), 0) FROM events")
-        result = self.at(sidecar.webhook)
+        with sidecar.serving():
+            last, paid = sidecar.value("SELECT coalesce(max(seq), 0) FROM events"), sidecar.paid()
+            result = self.at(sidecar.webhook)._replace(paid=sidecar.paid() - paid)
+            result = result._replace(memory=megabytes(sidecar.pid, "VmHWM"))
         stored = sidecar.value("SELECT count(*) FROM events WHERE seq > ? AND deliveries = 1", last)
         # wrk leaves without waiting for its last answers.
         assert 0 <= stored - result.answered <= CONNECTIONS, f"{result.answered} acknowledged, {stored} stored once"

@@ -2,7 +2,9 @@
 
 import contextlib
 import json
+import os
 import re
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -43,10 +45,17 @@ class Sidecar:
 
     def __init__(self, folder: Path, settings: dict[str, Any]) -> None:
         folder.mkdir(exist_ok=True)
+        self._settings = settings
         self.folder, self.database, self._log = folder, folder / "sidecar.db", folder / "log"
         settings = {"listen": "127.0.0.1:0", "dashboard": {"password_hash": hash_password(PASSWORD)}, **settings}
         (folder / "sidecar.toml").write_text(tomli_w.dumps(settings))
         self.program = [sys.executable, "-m", "sidecar", "--config", str(folder / "sidecar.toml")]
+
+    def copy(self, name: str) -> "Sidecar":
+        shutil.rmtree(folder := self.folder.with_name(name), ignore_errors=True)
+        shutil.copytree(self.folder, folder)
+        os.sync()
+        return Sidecar(folder, self._settings)
 
     def command(self, *words: str) -> str:
         done = subprocess.run([*self.program, *words], capture_output=True, text=True)

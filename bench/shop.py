@@ -1,6 +1,7 @@
 """A store and a Stripe account to work against. They run in the benchmark's process, not the sidecar's."""
 
 import contextlib
+import os
 import random
 import secrets
 import time
@@ -13,6 +14,7 @@ from sidecar.demo.woo import Store
 
 T = TypeVar("T")
 DAY = 86400
+SECRET = os.environ.get("WOO_TEST_STRIPE_WEBHOOK_SECRET", Stripe.webhook_secret)  # so a real plugin takes the events
 MIX = {"card": 72, "session": 8, "refunded": 4, "disputed": 0.5, "missed": 0.5, "declined": 5, "foreign": 10}
 
 
@@ -22,6 +24,7 @@ class Shop:
         self._random = random.Random(1)
         self.store = Store(self._clock)
         self.stripe = Stripe(self._clock, account=f"acct_{secrets.token_hex(8)}")  # ids are made from it
+        self.stripe.webhook_secret = SECRET
         self._plugin = StripePlugin(self.store, self.stripe)
 
     def _clock(self) -> float:
