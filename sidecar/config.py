@@ -62,6 +62,20 @@ class Target(Section):
 
     _actions = field_validator("actions", mode="before")(listed)
 
+    @field_validator("secret")
+    @classmethod
+    def _can_sign(cls, secret: SecretStr) -> SecretStr:
+        if not re.fullmatch(r"(whsec_)?[A-Za-z0-9+/]{8,}={0,2}", secret.get_secret_value()):
+            raise ValueError('must be whsec_ and base64. Make one with: echo "whsec_$(openssl rand -base64 32)"')
+        return secret
+
+    @field_validator("lookup_url")
+    @classmethod
+    def _names_the_key(cls, url: str | None) -> str | None:
+        if url and "{key}" not in url:
+            raise ValueError("must have {key} where the action's key goes")
+        return url
+
 
 class Alerts(Section):
     urls: Secrets = Field([], description="Apprise URLs: email, Slack, Telegram and the rest.")

@@ -10,13 +10,16 @@ from sidecar.ledger.database import Unusable
 
 
 @click.command("backup")
-@click.argument("file", type=click.Path(path_type=Path), required=False)
+@click.argument("name", metavar="[FILE]", type=click.Path(), required=False)
 @click.option("--restore", is_flag=True, help="Put FILE back in the database's place. Stop the service first.")
-def command(file: Path | None, restore: bool) -> None:
+def command(name: str | None, restore: bool) -> None:
     """Copy the database to FILE, or into that folder, or beside itself. Safe while the service runs."""
     database, stamp = load_config().database, f"{datetime.now(UTC):%Y%m%d-%H%M%S}"
+    file = Path(name) if name else None
     try:
         if not restore:
+            if name and name.endswith("/"):
+                Path(name).mkdir(0o700, exist_ok=True)
             file = file or database.parent
             target = file / f"{database.stem}-{stamp}.db" if file.is_dir() else file
             backups.make(database, target)

@@ -80,6 +80,11 @@ def _incidents(db: Database, failing: dict[str, health.Check], now: float) -> li
             for name in ended
             if name.startswith("outage:")
         ),
+        *(
+            (f"{name} over", "a target has caught up", f"Nothing old waits for {name[7:]} any more.")
+            for name in ended
+            if name.startswith("target:")
+        ),
     ]
 
 

@@ -36,6 +36,8 @@ def act(ctx: Context, case_id: int, choice: str, note: str = "", *, facts: str |
         history.add(db, case.order_ref, now, "person", f"Case {case.id}: {label}. {note}".strip())
         if case.subject.startswith("action:") and choice != "recheck":
             _settle_delivery(db, case, choice, now)
+        elif case.kind == "delivery_unknown" and (row := _delivery(db, case)).token is None:
+            outbox.change(db, row, due_at=now, attempts=0)  # the target may have a lookup by now
         if choice == "dismiss":
             cases.dismiss(db, case, note, now)
         elif not case.subject.startswith("action:"):
@@ -43,6 +45,8 @@ def act(ctx: Context, case_id: int, choice: str, note: str = "", *, facts: str |
                 _revive(db, case.order_ref, now)
             elif choice not in ("recheck", "retry"):
                 cases.choose(db, case, choice, note)
+            wake_subject(ctx, db, case)
+        elif choice == "recheck":
             wake_subject(ctx, db, case)
     _ring(ctx)
     return case

@@ -10,7 +10,7 @@ import structlog
 from sidecar.engine import fulfilment, target_client
 from sidecar.engine.context import MOST_ATTEMPTS, Context
 from sidecar.engine.target_client import Answer
-from sidecar.ledger import deliveries, history, orders, outages, outbox, payments, restores, state, work
+from sidecar.ledger import cases, deliveries, history, orders, outages, outbox, payments, restores, state, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.deliveries import AWAITS_LOOK, PARCEL, Moment
 from sidecar.ledger.outages import Outage
@@ -184,10 +184,12 @@ class Courier:
             else:
                 unsent = {"state": "queued", "unsure_at": None, "checked_at": None}
                 outbox.release(db, row, due_at=now, attempts=row.attempts - 1, **unsent)
+                cases.sync(db, f"action:{row.id}", (), now)
                 history.add(db, row.order_ref, now, "delivery", f"Asked {name}, and it never got {what}.", row.id)
 
     def _arrived(self, db: Database, row: Row, answer: Answer, text: str, now: float) -> None:
         outbox.done(db, row, now, reference=answer.reference)
+        cases.sync(db, f"action:{row.id}", (), now)
         text += f" Its reference is {answer.reference}." if answer.reference else ""
         history.add(db, row.order_ref, now, "delivery", text, row.id)
         log.info("delivered", order=orders.get(db, row.order_ref or 0).id, target=row.channel, action=row.kind)

@@ -107,9 +107,8 @@ def _targets(config: Config, db: Database, now: float, well_since: float) -> Ite
         age = now - since if since and not paused else 0
         if count and (outage := outages.current(db).get(outbox.TARGET + name)):
             error = outage.cause
-        text = (
-            f"Waiting to be sent to {name}: {_counted(count)}. {error or ''}" if count else f"Nothing waits for {name}."
-        )
+        error = f"{error or ''} They leave by themselves, so do not ship them by hand.".strip()
+        text = f"Waiting to be sent to {name}: {_counted(count)}. {error}" if count else f"Nothing waits for {name}."
         yield Check(f"target:{name}", age < OLD_WORK, text.strip(), alarms=min(age, now - well_since) >= OLD_WORK)
     count, since, _ = vitals.waiting_actions(db, outbox.ALERT, _MOST)
     if since and now - since > OLD_WORK:

@@ -12,7 +12,9 @@ from sidecar.rules.order import Marks, Order
 from sidecar.rules.payment import Payment
 
 ActionKind = Literal["pay", "await", "hold", "fail", "release", "link", "refund"]
-NoticeKind = Literal["order.paid", "order.held", "refund.recorded", "dispute.opened", "dispute.closed"]
+NoticeKind = Literal[
+    "order.paid", "order.held", "order.released", "refund.recorded", "dispute.opened", "dispute.closed"
+]
 
 # What each action does, as it would be and as it was done.
 VERBS: dict[str, tuple[str, str]] = {

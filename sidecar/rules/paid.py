@@ -30,6 +30,10 @@ def judge(look: Look) -> None:
     if verified and cover.stands and order.status not in ("on-hold", "refunded") and order.refunded < order.total:
         at = order.paid_at or cover.changed_at
         look.notices.append(Notice("order.paid", "", at, cover.kept[0], total(p.amount for p in cover.kept)))
+        ended = {dispute.id: dispute.changed_at for payment in cover.kept for dispute in payment.disputes}
+        for key in look.memory.holds_seen:
+            at = ended.get(key, cover.changed_at)
+            look.notices.append(Notice("order.released", key, at, cover.kept[0], cover.kept[0].amount))
     if look.memory.unsaved and order.status != "refunded":
         text = "The buyer asked to save the payment method, but the plugin never finished, so renewals may lack it."
         look.problem("method_not_saved", text, cover.kept[0], at=look.facts.now)

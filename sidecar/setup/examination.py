@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from sidecar.config import Config
-from sidecar.engine import health
+from sidecar.config import Config, Target
+from sidecar.engine import health, target_client
 from sidecar.engine.context import STORE, Context
 from sidecar.gateways.base import Finding
 from sidecar.ledger import outages, state
@@ -39,6 +39,18 @@ def examine(
             found += gateway_checks.way_in(gateway, url, wire, started=started)
             found += gateway_checks.recent(ctx, gateway) if matches else ()
             yield from ((name, finding) for finding in found)
+    yield from (("targets", _target(name, target, wire)) for name, target in config.targets.items())
+
+
+def _target(name: str, target: Target, wire: Wire) -> Finding:
+    """Only the lookup can be tried, since anything sent to the target itself might ship."""
+    if not target.lookup_url:
+        return Finding("ok", f"{name} is set up. It has no lookup_url, so nothing was tried.")
+    answer = target_client.look_up(wire, target, "wsc_doctor")
+    if answer.has_it == "no":
+        return Finding("ok", f"{name} answers lookups.")
+    cure = 'For a key that it never got, its lookup_url must answer {"found": false}.'
+    return Finding("fault", f"{name}: {answer.error or 'It claims to have a made-up action.'}", cure)
 
 
 def _service(ctx: Context) -> Iterator[Finding]:

@@ -10,7 +10,8 @@ LABELS = {**CHOICES, "recheck": "Recheck", "dismiss": "Dismiss"}
 EFFECTS = {
     "accept": "Accepting treats the order as paid in full, so it can ship.",
     "reinstate": "Reinstating marks the order paid, which takes stock and emails the buyer.",
-    "release": "Releasing puts the order back to processing, so it can ship.",
+    "release": "Releasing lifts the hold, so it can ship.",
+    "send": "If it was shipped by hand, sending it can ship the order twice.",
     "send_again": "If the target did get it, sending again can ship the order twice.",
 }
 
@@ -35,7 +36,7 @@ def again(row: CaseRow) -> str:
 def receipt(choice: str, *, paused: bool) -> str:
     """What becomes of a choice that has been recorded."""
     if choice == "dismiss":
-        return "Dismissed. It comes back only if the facts change."
+        return "Dismissed. Nothing is changed or sent for it, and it comes back only if the facts change."
     if choice == "sent":
         return "Recorded as sent."
     if choice == "recheck":

@@ -27,7 +27,7 @@ OVERTAKEN = "Still paused: more deliveries have come since you were asked, so lo
 RESUMED = "Resumed. Everything that waited is decided again on fresh facts."
 NOT_FOUND = (
     "The sidecar knows an order once it has read a payment for it, so one that still waits to be checked is not here. "
-    "Give the whole order number or payment id."
+    "Give the whole order number or payment id, or check an order with `woo-sidecar reconcile --order NUMBER`."
 )
 
 

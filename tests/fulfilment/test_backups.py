@@ -257,3 +257,8 @@ def test_another_programs_file_is_refused_and_left_alone(tmp_path, kind):
     with pytest.raises(Unusable, match=r"another program|not a database"):
         Ledger(path)
     assert path.read_bytes() == content
+
+
+def test_a_name_that_ends_in_a_slash_is_a_folder_even_if_it_is_not_there_yet(world):
+    assert backup(world, f"{world.folder}/kept/").exit_code == 0
+    assert [path.suffix for path in (world.folder / "kept").iterdir()] == [".db"]

@@ -118,3 +118,28 @@ def test_neither_a_row_behind_a_case_nor_the_end_of_a_pause_is_an_incident(unsta
     alerts.watch(world.ctx)
     [alert] = world.rows("SELECT body FROM actions WHERE channel = 'alert'")
     assert "Not known whether" in json.loads(alert["body"])[0]
+
+
+def test_a_target_that_heard_of_a_hold_can_hear_of_its_end(start, target):
+    world = start(actions=["order.paid", "order.held", "order.released"])
+    order, intent = sell(world)
+    for step in (world.stripe.open_review, world.stripe.approve_review):
+        world.wait(60)
+        step(intent)
+        world.deliver()
+    assert target.got(order.id) == ["order.paid", "order.held", "order.released"]
+
+
+def test_rechecking_an_unknown_delivery_uses_a_lookup_that_was_added_since(start, target):
+    world = start()
+    target.lose_reply()
+    order, _ = sell(world)
+    start(lookup=True).choose("recheck")
+    assert (target.parcels(order.id), world.cases()) == (1, [])
+
+
+@pytest.mark.parametrize("typed", [{"secret": "whsec_..."}, {"lookup_url": "https://courier.example/orders"}])
+def test_a_target_that_could_never_work_is_refused_by_name(unstarted, target, typed):
+    unstarted.settings["targets"] = {"courier": target.settings() | typed}
+    with pytest.raises(config.ConfigError, match=f"targets.courier.{next(iter(typed))}"):
+        unstarted.restart()

@@ -280,7 +280,7 @@ def test_while_the_facts_cannot_be_read_parcels_wait_quietly(start, target, side
     assert (len(target.accepted), world.cases()) == (5, [])
 
 
-@pytest.mark.parametrize("wrong", [{"secret": "whsec_a"}, {"headers": {"X-Key": "a\nb"}}, {"headers": {"X-Key": "€"}}])
+@pytest.mark.parametrize("wrong", [{"headers": {"X-Key": "a\nb"}}, {"headers": {"X-Key": "€"}}])
 def test_a_setting_that_cannot_be_sent_loses_no_parcel(start, target, wrong):
     world = start(**wrong)
     order, _ = sell(world)

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from sidecar.demo.target import Target
 from sidecar.gateways.stripe import events
 from sidecar.ledger import database
 from sidecar.passwords import hash_password
@@ -34,6 +35,15 @@ def test_it_leaves_a_missed_order_alone_and_makes_no_database(owner):
     assert "Recent payments that match an order: 1 of 1." in owner.doctor("ok")
     assert (order.status, order.notes) == ("pending", [])
     assert [path.name for path in owner.path.parent.iterdir()] == ["sidecar.toml"]
+
+
+def test_a_targets_lookup_is_tried_and_nothing_is_sent_to_it(owner):
+    with Target(owner.world.clock) as target:
+        owner.settings["targets"] = {"courier": target.settings(lookup=True)}
+        assert "courier answers lookups." in owner.doctor("ok")
+        target.fail(404, times=None)
+        [fault] = owner.doctor()
+        assert ("HTTP 404" in fault, target.requests("POST")) == (True, [])
 
 
 STORE_FAULTS = {
