@@ -203,7 +203,7 @@ class Faults:
                 world.oracle.written(history, *before[history], began)
             if world.money_moved() != moved:
                 culprit = next((h for h in histories if h.in_window), histories[0])
-                world.oracle.breach(5, "a write of the sidecar's moved money", culprit)
+                world.oracle.breach(5, "a write of the sidecar's moved money", culprit, needs_guard=True)
             for history in histories:
                 store.run_meanwhile(history.order.id)
             return reply

@@ -35,10 +35,12 @@ class History:
         self.for_plugin = []  # (driver, event), yet to be heard
         self.healthy = True  # must end with each effect once and no case
         self.quiet = True  # if healthy, must never have had a case either
+        self.authorised = False
         self.by_staff = set()  # the statuses that they set by hand
         self.recorded_by_hand = Decimal(0)
         self.refund_started = False  # money may be on its way back, though no refund has succeeded
         self.choices = set()  # made on its cases
+        self.gaps_seen = []  # between the money and the order, when a person accepted it
         self.delivered = set()  # what the target carried out
         self.held_by_sidecar = False
         self.in_window = False  # with no guard, it changed between the sidecar's recheck and its write

@@ -9,6 +9,7 @@ from sidecar.demo.buyer import PERSONAL_DETAILS
 from tests.simulation.history import PAID, History
 
 OPEN = ("pending", "failed")
+_NOT_ABOUT_MONEY = {"delivery_unknown", "parcel_in_doubt", "method_not_saved"}
 
 
 @dataclass
@@ -40,20 +41,22 @@ def allowed(history, before, after, truths):
     was_paid = before.paid or "processing" in order.history[:-1]  # which gives a virtual order no paid date
     unpaid = not before.paid and old in (*OPEN, "on-hold")
     if new in PAID and after.completions > before.completions:
-        chosen = history.choices & {"accept", "reinstate", "confirm"} and old in (*OPEN, "on-hold", "cancelled")
+        chosen = history.choices & {"accept", "reinstate"} and old in (*OPEN, "on-hold", "cancelled")
         return (unpaid and covers(order, truths, untouched=True)) or (chosen and stands)
     earlier = ("processing", "completed") if "completed" in order.history[:-1] else ("processing",)
     if new in earlier and old == "on-hold" and was_paid:
         if history.choices & {"accept", "release"}:
             return stands
-        return history.held_by_sidecar and stands
+        enough = covers(order, truths, untouched=False) or "reinstate" in history.choices
+        return history.held_by_sidecar and stands and enough
     if new == "on-hold" and old in (*OPEN, "processing"):
         short = sum(held(t) for t in truths if t.currency == order.currency) < order.total
         short = short or history.refund_started or (len(truths) > 1 and any(t.refunds for t in truths))
         doubt = any(contested(t) or t.lost or (t.captured and short) for t in truths)
         return doubt or (unpaid and any(t.under_way for t in truths))
     if new == "failed":
-        return unpaid and not any(held(t) or t.under_way for t in truths)
+        was_coming = any(t.under_way for _, _, earlier in history.timeline for t in earlier)
+        return unpaid and was_coming and not any(held(t) or t.under_way for t in truths)
     return new == "refunded" and was_paid and after.refunded == order.total > before.refunded
 
 
@@ -61,6 +64,30 @@ def ships(history, state, truths):
     stands = state.status in PAID and any(held(t) and not contested(t) for t in truths)
     paid_for = [t.captured for t in truths if t.currency == history.order.currency]
     return stands and (history.choices & {"accept", "reinstate"} or sum(paid_for) >= history.order.total)
+
+
+def gap(history):
+    """What the providers hold beyond what the store counts on."""
+    return sum(map(held, history.truths())) - (history.order.total - history.order.refunded)
+
+
+def has_cause(kind, history, standing):
+    order, truths = history.order, history.truths()
+    money, coming = any(map(held, truths)), any(t.under_way for t in truths)
+    causes = {
+        "no_money": not money or "unconfirmed" in standing,
+        "dispute": any(t.disputed for t in truths),
+        "dispute_lost": any(t.lost for t in truths),
+        "review": any(t.in_review for t in truths),
+        "lapsing": coming,
+        "paid_twice": money and sum(bool(t.captured) for t in truths) > 1,
+        "paid_after_cancel": order.status == "cancelled" and (money or coming),
+        "not_applied": order.status not in PAID and money,
+        "still_on_hold": order.status == "on-hold",
+        "unconfirmed": money or coming or any(t.lost for t in truths),
+        "gave_up": False,
+    }
+    return causes.get(kind, True)
 
 
 def disagreement(history):
@@ -71,13 +98,15 @@ def disagreement(history):
     waits = coming or any(t.in_review for t in truths)
     if any(t.disputed for t in truths):
         return "a payment is disputed"
-    if history.choices & {"accept", "reinstate", "repaid"}:
-        return ""  # a person has seen the sums
     if any(t.currency != order.currency for t in money):
-        return "it was paid in another currency"
-    if order.status in PAID or (order.status == "on-hold" and order.date_paid):
+        return "" if history.gaps_seen and order.status in PAID else "it was paid in another currency"
+    # A person's choice stands for the gap that was before them, and for no wider one.
+    seen = min([0, *history.gaps_seen]) <= gap(history) <= max([0, *history.gaps_seen])
+    if order.status == "refunded" and seen:
+        return ""
+    if order.status in PAID or (order.status == "on-hold" and (order.date_paid or "processing" in order.history)):
         unwatched = not order.payment_method and not any(t.captured for t in truths)  # as if paid in cash
-        if kept != order.total - order.refunded and not (coming or unwatched):
+        if not (seen or coming or unwatched):
             return f"the providers hold {kept}, and the store counts on {order.total - order.refunded}"
         if order.status == "on-hold" and "on-hold" not in history.by_staff and not waits:
             return "it is on hold for nothing" if history.plugin_hears != "anyhow" else ""
@@ -90,6 +119,8 @@ def disagreement(history):
         return "it waits for a payment that has ended" if "on-hold" not in history.by_staff else ""
     if kept:
         return f"it is {order.status}, but the providers hold {kept}"
+    if coming and history.authorised and order.status == "cancelled" and "cancelled" not in history.by_staff:
+        return "the timer cancelled it, and its authorisation is left to lapse"
     return "it is not held for its payment" if coming and order.status == "pending" else ""
 
 
@@ -106,8 +137,9 @@ class Oracle:
     def rows(self, sql, *parameters):
         return self._db.execute(sql, parameters).fetchall()
 
-    def breach(self, promise, text, history=None):
-        (self.excused if history and history.in_window else self.breaches).append(Breach(promise, text, history))
+    def breach(self, promise, text, history=None, *, needs_guard=False):
+        """What `needs_guard` is excused on an order that changed in the window, in a shop without one."""
+        (self.excused if needs_guard and history.in_window else self.breaches).append(Breach(promise, text, history))
         if history:
             history.say(f"!! promise {promise}: {text}")
 
@@ -130,10 +162,10 @@ class Oracle:
         order, after = history.order, history.state
         recent = [truths for _, truths in history.since(began)]
         if before.completions and after.completions > before.completions and not history.choices:
-            self.breach(2, "the sidecar completed it a second time", history)
+            self.breach(2, "the sidecar completed it a second time", history, needs_guard=True)
         moved = after.status != before.status or after.completions != before.completions
         if moved and not any(allowed(history, before, after, truths) for truths in recent):
-            self.breach(3, f"nothing justifies the change from ({before}) to ({after})", history)
+            self.breach(3, f"nothing justifies the change from ({before}) to ({after})", history, needs_guard=True)
         if moved:
             history.held_by_sidecar = after.status == "on-hold"
         if after.transaction_id not in (before.transaction_id, *history.ids()):
@@ -141,9 +173,14 @@ class Oracle:
         for record in order.refunds[records_before:]:
             given = max(sum(sum(t.refunds) + t.lost for t in truths) for truths in recent)
             if [other.reason for other in order.refunds].count(record.reason) > 1:
-                self.breach(2, f"the sidecar recorded one refund twice: {record.reason}", history)
+                self.breach(2, f"the sidecar recorded one refund twice: {record.reason}", history, needs_guard=True)
             elif order.refunded > given + history.recorded_by_hand:
-                self.breach(2, f"the sidecar took the records to {order.refunded}; {given} was refunded", history)
+                self.breach(
+                    2,
+                    f"the sidecar took the records to {order.refunded}; {given} was refunded",
+                    history,
+                    needs_guard=True,
+                )
 
     def delivered(self, history, action, began):
         """A target has just carried out an action. The look that let it leave `began` then, or later."""
@@ -177,19 +214,24 @@ class Oracle:
         for history in histories.values():
             history.notice(money=True)
             standing = [kind for _, kind, state in cases[history] if state != "closed"]
-            if not standing and (difference := disagreement(history)):
+            for kind in (kind for _, kind, state in cases[history] if state == "open"):
+                if not has_cause(kind, history, standing):
+                    self.breach(4, f"the case {kind} is open with no cause", history)
+            if not set(standing) - _NOT_ABOUT_MONEY and (difference := disagreement(history)):
                 self.breach(4, f"there is no case, but {difference}", history)
             alarms = [kind for _, kind, _ in cases[history]] if history.quiet and steady_clock else standing
             # With no lookup, a lost request can only be repeated: if the target deduplicates, and the order stands.
             target, stood = self.world.target, history.quiet and history.order.status in PAID
             if target and not (self.world.lookup or (target.deduplicates_hours and stood)):
                 alarms = [kind for kind in alarms if kind != "delivery_unknown"]
+            if history.order.status == "completed":  # staff may have shipped it by hand
+                alarms = [kind for kind in alarms if kind != "parcel_in_doubt"]
             if self.world.target and not standing and ("order.paid", None) not in history.delivered:
                 order = history.order
                 if order.status in PAID and covers(order, history.truths(), untouched=False):
                     self.breach(4, "it is paid, but its parcel never left", history)
             if history.healthy and alarms:
-                self.breach(4, f"a healthy order had a case: {', '.join(alarms)}", history)
+                self.breach(4, f"a healthy order had a case: {', '.join(alarms)}", history, needs_guard=True)
             self._effects(history)
             endings["with a case" if standing else "healthy" if history.healthy else "in agreement"] += 1
         for what, sql in _LEFT_OVER.items():
@@ -211,7 +253,7 @@ class Oracle:
             del emails["customer_processing_order"]  # WooCommerce sends it again when a hold is lifted
         if order.completions > 1 or order.stock_taken > 1 or max(emails.values(), default=0) > 1:
             effects = f"{order.completions} completions, stock taken {order.stock_taken} times, emails {order.emails}"
-            self.breach(2, effects, history)
+            self.breach(2, effects, history, needs_guard=True)
         if paid and not (order.date_paid and order.stock_taken):
             self.breach(4, "a healthy order was never paid", history)
 

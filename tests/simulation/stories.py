@@ -51,6 +51,7 @@ class Cast:
     def checkout(self, driver=None, **how):
         driver = driver or self.driver
         payment = driver.checkout(self.order, plugin=self.has_plugin(driver), **how)
+        self.history.authorised |= how.get("way") == "authorise"
         self.history.payments.append((driver, payment))
         self.history.say(f"buyer checks out at {driver.name}: {self.name(payment)} {how or ''}")
         self.world.after_step(self.history)

@@ -27,13 +27,13 @@ def exposed(seed, orders, safeguard):
 
 
 @pytest.mark.parametrize("safeguard", SAFEGUARDS)
-def test_taking_a_safeguard_out_is_caught_by_its_effect(safeguard):
+def test_taking_a_safeguard_out_is_caught(safeguard):
     with SAFEGUARDS[safeguard]():
         for seed in range(30):
             if any(breach.promise in (2, 3) for breach in exposed(seed, 25, safeguard).oracle.breaches):
                 break
         else:
-            pytest.fail("No order came to harm.")
+            pytest.fail("Nothing was noticed.")
     control = exposed(seed, 25, safeguard)
     assert not control.oracle.breaches, explain(control)
 

@@ -24,7 +24,7 @@ from sidecar.wire import Wire
 from tests import drivers
 from tests.simulation.faults import Crash, Faults
 from tests.simulation.history import History
-from tests.simulation.oracle import Oracle
+from tests.simulation.oracle import Oracle, gap
 from tests.simulation.session import Session
 from tests.simulation.stories import STORIES, Cast
 
@@ -38,6 +38,8 @@ _CHOICES = {
     "still_on_hold": "release",
     "refund_unmatched": "repaid",
     "refund_failed": "repaid",
+    "unconfirmed": "confirm",
+    "parcel_in_doubt": "send",
 }
 _MOST_STEPS = 5000  # with no time passing
 
@@ -271,9 +273,19 @@ class World:
             for case_id, kind, state in cases:
                 if history and not history.healthy and state == "open" and self.rng.random() < 0.1:
                     choice = self.rng.choice((*[_CHOICES.get(kind, "recheck")] * 3, "dismiss"))
+                    if kind == "delivery_unknown" and not (self.faults.in_flight or self.held_up):
+                        choice = "sent" if self._target_has(case_id) else "send_again"
+                    if choice in ("accept", "reinstate", "repaid"):
+                        history.gaps_seen.append(gap(history))
                     history.say(f"the owner chooses {choice} on the case {kind}")
-                    history.choices |= {choice} - {"recheck", "dismiss"}
+                    history.choices |= {choice} & {"accept", "reinstate", "release"}
                     commands.act(self.second.ctx, case_id, choice)
+
+    def _target_has(self, case_id):
+        sql = """SELECT json_extract(body, '$.id') FROM cases c JOIN actions a ON a.id = substr(subject, 8) + 0
+                 WHERE c.id = ?"""
+        [(key,)] = self.oracle.rows(sql, case_id)
+        return any(action.key == key for action in self.target.accepted)
 
     # Events.
 
@@ -314,8 +326,14 @@ class World:
             for number, (driver, event, _) in enumerate(arrivals if engine else ()):
                 delivery, gateway = driver.delivery(event), engine.ctx.gateways[driver.name]
                 headers = {name.lower(): value for name, value in delivery.headers.items()}
-                with contextlib.suppress(Rejected, Trouble):
+                posted_at = self.now
+                try:
                     verified[number] = (gateway, gateway.verify(delivery.body, headers))
+                except Rejected as rejection:
+                    if not self.skew and self.now == posted_at and rejection.cause != "rate":
+                        self.oracle.breach(1, f"{driver.name} refused a good delivery: {rejection}")
+                except Trouble:
+                    pass  # the provider could not be asked about it
             new = [not self.oracle.copies(gateway.name, event) for gateway, event in verified.values()]
             arrived_at = self.now
             stored = bool(verified) and engine.receiver.store([*verified.values()])
