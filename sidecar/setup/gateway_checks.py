@@ -17,6 +17,7 @@ from sidecar.gateways.base import Finding, Gateway
 from sidecar.ledger import state
 from sidecar.rules.matching import Verdict
 from sidecar.rules.order import Order
+from sidecar.rules.payment import Claim, Payment
 from sidecar.rules.trouble import Trouble
 from sidecar.setup.findings import fault
 from sidecar.setup.store_checks import in_the_clear
@@ -117,9 +118,24 @@ def _payments_have_orders(ctx: Context, gateway: Gateway) -> Finding:
 def _orders_have_payments(gateway: Gateway, orders: list[Order]) -> Iterator[Finding]:
     marks = (gateway.marks(order) for order in orders if order.paid)
     refs = list(islice((mark.lookups[0] for mark in marks if mark.owns and mark.lookups), _ORDERS))
-    if refs and not any(gateway.read(dict.fromkeys(refs, 0)).values()):
+    found = list(filter(None, gateway.read(dict.fromkeys(refs, 0)).values())) if refs else []
+    yield from _recognised(gateway, found)
+    if refs and not found:
         yield Finding(
             "warning",
             f"{gateway.title} knows none of the payments on the shop's newest paid orders, such as {refs[0]}.",
             "Check that the key is for the account and mode that the shop uses.",
+        )
+
+
+def _recognised(gateway: Gateway, ours: list[Payment]) -> Iterator[Finding]:
+    """These are matched because orders hold their ids. One that no order held would have only its claim."""
+    disowned = Claim(by_plugin=True)
+    telling = [payment for payment in ours if payment.claim == disowned or payment.claim.order_id]
+    if telling and (newest := max(telling, key=lambda payment: payment.created_at)).claim == disowned:
+        yield Finding(
+            "fault",
+            f"{newest.label} is on one of this shop's orders, but its invoice number reads as another shop's. "
+            "A second payment for an order, or one whose order is gone, would raise no case.",
+            f"Run `woo-sidecar init {gateway.name}`, and copy the invoice prefix from the plugin's settings exactly.",
         )

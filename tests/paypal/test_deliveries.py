@@ -3,7 +3,7 @@ import pytest
 from sidecar.demo.paypal import deliveries
 from sidecar.demo.wire import Delivery
 from sidecar.gateways.paypal.settings import Settings
-from sidecar.gateways.paypal.signature import FETCH_WINDOW, MOST_FETCHES
+from sidecar.gateways.paypal.signature import FETCH_WINDOW, FETCHES_FOR_ALL, FETCHES_FOR_ONE_SENDER
 from tests.world import DAY, HOUR
 
 CERTS = "https://api.sandbox.paypal.com/v1/notifications/certs/"
@@ -64,12 +64,31 @@ def test_strangers_cause_few_fetches_and_cannot_shut_out_a_known_certificate(sho
     _, real = genuine(shop)
     assert post(shop, real) == 200
     statuses = [post(shop, real, Cert_Url=f"{CERTS}CERT-{n}") for n in range(30)]
-    assert (set(statuses), len(shop.paypal.requests(path="certs"))) == ({400, 429}, MOST_FETCHES)
+    assert (set(statuses), len(shop.paypal.requests(path="certs"))) == ({400, 429}, FETCHES_FOR_ONE_SENDER)
     assert post(shop, real) == 200
 
     shop.paypal.certificates["CERT-renewed"] = 4e9
     shop.clock.now += FETCH_WINDOW
     assert post(shop, shop.delivery(shop.paypal.events[-1], certificate="CERT-renewed")) == 200
+
+
+def name_made_up_certificates(shop, real, sender):
+    forged = Delivery(real.body, real.headers | {"X-Forwarded-For": sender})
+    return {post(shop, forged, Cert_Url=f"{CERTS}CERT-{n}") for n in range(FETCHES_FOR_ONE_SENDER + 1)}
+
+
+def test_a_stranger_cannot_keep_the_first_certificate_from_being_fetched(shop):
+    _, real = genuine(shop)
+    assert name_made_up_certificates(shop, real, "198.51.100.1") == {400, 429}
+    real.headers["X-Forwarded-For"] = "198.51.100.1, 203.0.113.1"
+    assert post(shop, real) == 200
+
+
+def test_many_strangers_together_cause_few_fetches(shop):
+    _, real = genuine(shop)
+    for n in range(12):
+        name_made_up_certificates(shop, real, f"198.51.100.{n}")
+    assert len(shop.paypal.requests(path="certs")) == FETCHES_FOR_ALL
 
 
 def test_an_expired_certificate_proves_nothing(shop):

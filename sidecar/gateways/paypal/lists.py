@@ -6,7 +6,7 @@ import msgspec
 
 from sidecar.gateways.paypal import events
 from sidecar.gateways.paypal.api import Api, Refused, lacks, stamp
-from sidecar.gateways.paypal.reader import ID, Reader
+from sidecar.gateways.paypal.reader import DISPUTES_KEPT, ID, Reader
 from sidecar.gateways.paypal.shapes import Report, Transaction
 from sidecar.rules.payment import Event
 from sidecar.rules.trouble import Trouble
@@ -14,7 +14,6 @@ from sidecar.rules.trouble import Trouble
 REPORT_LAG = 3 * 3600
 _DAY = 86400
 _REPORT_SPAN, _REPORT_KEPT = 30 * _DAY, 1090 * _DAY  # PayPal allows 31 days at once, and keeps 3 years
-_DISPUTES_KEPT = 179 * _DAY
 _LISTED = "listed"  # the type of an event that no delivery will ever repeat
 
 
@@ -43,7 +42,7 @@ class Lists:
             return  # the other two lists are complete without it
 
     def disputes(self, since: float) -> Iterator[list[Event]]:
-        after = stamp(max(since, self._api.clock() - _DISPUTES_KEPT), "milliseconds")
+        after = stamp(max(since, self._api.clock() - DISPUTES_KEPT), "milliseconds")
         for record in self._reader.disputes(update_time_after=after):
             at = record.update_time.timestamp()
             name = f"{record.dispute_id}:{record.status}:{at}"

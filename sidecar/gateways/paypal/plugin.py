@@ -11,6 +11,10 @@ from sidecar.rules.payment import Payment, Refund, State, identifier
 METHOD = "ppcp-gateway"
 _CHECKOUT, _LOCK, _REFUNDS, _FEES = "_ppcp_paypal_order_id", "_ppcp_processing", "_ppcp_refunds", "_ppcp_paypal_fees"
 _WHOLE = ("HUF", "JPY", "TWD")
+_SURPLUS = (
+    "If you refund it, the PayPal plugin will record that refund on this order and may email the buyer. "
+    "Then delete that record, and restore the order's status."
+)
 
 
 def marks(order: Order) -> Marks:
@@ -27,6 +31,7 @@ def marks(order: Order) -> Marks:
         lookups=ids,
         due=order.total.quantize(Decimal("1" if order.currency in _WHOLE else "0.01"), ROUND_HALF_UP),
         locked_until=float(lock) if lock.isdecimal() else 0,
+        surplus_warning=_SURPLUS,
     )
 
 

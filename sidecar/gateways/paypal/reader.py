@@ -15,6 +15,7 @@ from sidecar.rules.trouble import Trouble
 ID = re.compile(r"[A-Z0-9]{10,36}")
 _DISPUTE_ID = re.compile(r"PP-[A-Za-z0-9-]{1,252}")
 _DISPUTES = "/v1/customer/disputes"
+DISPUTES_KEPT = 179 * 86400
 
 
 class Unaccounted(Trouble):
@@ -36,7 +37,9 @@ class Reader:
             return None
         captures = snapshot.arrived(checkout.movements)
         records = {d.dispute_id: d for c in captures for d in self.disputes(disputed_transaction_id=c.id)}
-        if any(c.status == "PARTIALLY_REFUNDED" for c in captures) and not (checkout.movements.refunds or records):
+        # An older capture may have lost that part in a dispute that PayPal no longer lists.
+        recent = (c for c in captures if read_at < c.created_at + DISPUTES_KEPT)
+        if any(c.status == "PARTIALLY_REFUNDED" for c in recent) and not (checkout.movements.refunds or records):
             raise Unaccounted(f"PayPal says that payment {checkout.id} was refunded in part, but lists no refund.")
         return snapshot.payment(
             checkout, list(records.values()), live=self._live, invoice_prefix=self._invoice_prefix, read_at=read_at

@@ -4,7 +4,6 @@ import base64
 import re
 import threading
 import zlib
-from collections import deque
 from collections.abc import Mapping
 
 import msgspec
@@ -16,9 +15,10 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from sidecar.gateways.base import Rejected
 from sidecar.gateways.paypal.api import Api
 from sidecar.gateways.paypal.shapes import Time
+from sidecar.gateways.senders import sender_of
 from sidecar.rules.trouble import Trouble
 
-MOST_FETCHES, FETCH_WINDOW = 5, 600
+FETCHES_FOR_ONE_SENDER, FETCHES_FOR_ALL, FETCH_WINDOW = 5, 50, 600
 _OLDEST = 4 * 86400  # PayPal retries for 3 days, and does not say that a retry is signed anew
 _AHEAD = 300
 _PATH = "/v1/notifications/certs/"
@@ -32,7 +32,7 @@ class Verifier:
     def __init__(self, api: Api, address: str, webhook_id: str) -> None:
         self._api, self._address, self._webhook_id = api, address, webhook_id
         self._certificates: dict[str, x509.Certificate] = {}
-        self._fetched_at: deque[float] = deque(maxlen=MOST_FETCHES)
+        self._fetches: list[tuple[float, str]] = []  # when, and for which sender
         self._fetching = threading.Lock()
 
     def check(self, body: bytes, headers: Mapping[str, str]) -> None:
@@ -48,7 +48,7 @@ class Verifier:
             raise Rejected("malformed", "the delivery is not signed with SHA256withRSA")
         if not (named := _CERTIFICATE.fullmatch(url)):
             raise Rejected("signature", "the certificate is not one of PayPal's")
-        certificate = self._certificates.get(named[1]) or self._fetch(named[1])
+        certificate = self._certificates.get(named[1]) or self._fetch(named[1], sender_of(headers))
         message = f"{transmission}|{time}|{self._webhook_id}|{zlib.crc32(body)}".encode()
         if not _signed(certificate, signature, message):
             raise Rejected("signature", "the signature does not fit paypal.webhook_id")
@@ -58,13 +58,15 @@ class Verifier:
         if not _valid(certificate, sent_at):
             raise Rejected("signature", "the certificate was not valid when the delivery was signed")
 
-    def _fetch(self, name: str) -> x509.Certificate:
+    def _fetch(self, name: str, sender: str) -> x509.Certificate:
         with self._fetching:
             if name not in self._certificates:
                 now = self._api.clock()
-                if len(self._fetched_at) == MOST_FETCHES and 0 <= now - self._fetched_at[0] < FETCH_WINDOW:
+                self._fetches = [(at, who) for at, who in self._fetches if 0 <= now - at < FETCH_WINDOW]
+                senders = [who for _, who in self._fetches]
+                if senders.count(sender) >= FETCHES_FOR_ONE_SENDER or len(senders) >= FETCHES_FOR_ALL:
                     raise Rejected("rate", "too many unknown certificates were named lately")
-                self._fetched_at.append(now)
+                self._fetches.append((now, sender))
                 reply = self._api.send("GET", self._address + _PATH + name)
                 if reply.status_code in (400, 404):
                     raise Rejected("signature", "PayPal has no such certificate")

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Literal
 
-from sidecar.gateways.paypal.shapes import Checkout, DisputeRecord, Movement, Movements, Unit
+from sidecar.gateways.paypal.shapes import Checkout, DisputeRecord, Movement, Movements
 from sidecar.rules.money import ZERO, total
 from sidecar.rules.order import hash_key
-from sidecar.rules.payment import Claim, Dispute, Payment, Refund, State
+from sidecar.rules.payment import Claim, Dispute, Payment, Refund, State, identifier
 
 _CHECKOUT_LIFE = 3 * 3600
 _AT_ONCE = 60  # a capture that was declined later than this had been pending
@@ -17,6 +17,12 @@ _ARRIVED = ("COMPLETED", "PARTIALLY_REFUNDED", "REFUNDED", "REVERSED")
 # With these reasons PENDING means that the money did arrive, and was then frozen or taken back.
 _FROZEN, _TAKEN_BACK = ("BUYER_COMPLAINT",), ("CHARGEBACK", "REFUNDED")
 _DELAYED = ("ECHECK", "PENDING_REVIEW", "TRANSACTION_APPROVED_AWAITING_FUNDING")
+_NEEDS = {
+    "RECEIVING_PREFERENCE_MANDATES_MANUAL_ACTION": "Accept or deny it in your PayPal account.",
+    "INTERNATIONAL_WITHDRAWAL": "Accept or deny it in your PayPal account.",
+    "UNILATERAL": "Add and confirm the email address that it was sent to in your PayPal account.",
+    "VERIFICATION_REQUIRED": "Verify your PayPal account.",
+}
 _REFUND: dict[str, Literal["succeeded", "failed", "cancelled"]] = {
     "COMPLETED": "succeeded",
     "FAILED": "failed",
@@ -34,19 +40,23 @@ def arrived(movements: Movements) -> list[Movement]:
     return [c for c in movements.captures if c.status in _ARRIVED or _pending(c, _FROZEN + _TAKEN_BACK)]
 
 
-def claim_of(units: Sequence[Unit], invoice_prefix: str) -> Claim:
+def claim_of(checkout: Checkout, invoice_prefix: str) -> Claim:
     """The plugin sends the order's id, which every shop on the account also has. Its invoice prefix can disown it."""
-    unit = units[0]
-    named = _CUSTOM_ID.fullmatch(unit.custom_id) if len(units) == 1 else None
+    unit, *others = checkout.purchase_units
+    named = _CUSTOM_ID.fullmatch(unit.custom_id) if not others else None
     if not named:
-        return Claim(by_plugin=unit.custom_id.startswith("pcp_customer_"))
+        # Made from the cart, as with a saved PayPal account: it names no order and no shop, so it may well be ours.
+        from_cart = unit.custom_id.startswith("pcp_customer_")
+        billed_by_paypal = any(capture.id == checkout.id for capture in unit.payments.captures)
+        return Claim(by_plugin=from_cart, here=from_cart and not billed_by_paypal)
     if named[2]:
         return Claim(number=named[1], key_hash=hash_key(named[2]))
     if unit.invoice_id and not unit.invoice_id.startswith(invoice_prefix):
         return Claim(by_plugin=True)
-    number = unit.invoice_id.removeprefix(invoice_prefix) if invoice_prefix else ""
-    here = number.isdecimal()  # else our prefix may only be the start of another shop's
-    return Claim(order_id=int(named[1]), number=number if here else "", by_plugin=True, here=here)
+    number = identifier(unit.invoice_id.removeprefix(invoice_prefix)) if invoice_prefix else ""
+    # A prefix that runs on into letters may only be the start of another shop's.
+    here = number.isdecimal() or bool(unit.invoice_id and invoice_prefix and not invoice_prefix[-1].isalnum())
+    return Claim(order_id=int(named[1]), number=number, by_plugin=True, here=here)
 
 
 def _stage(checkout: Checkout) -> tuple[State, Sequence[Movement]]:
@@ -73,9 +83,10 @@ def _dispute(record: DisputeRecord, paid: Decimal, currency: str, refunds: Seque
     if record.status != "RESOLVED":
         due = record.seller_response_due_date
         return Dispute(record.dispute_id, amount, "open", opened_at, opened_at, due.timestamp() if due else None)
-    # A seller who gives in makes a refund, and that money must not be counted twice.
-    during = (r for r in refunds if opened_at < r.created_at <= changed_at)
-    refunded = any(r.state in ("succeeded", "pending") and r.amount == amount for r in during)
+    # A seller who gives in makes one refund or several, and that money must not be counted twice.
+    made = (r for r in refunds if r.state in ("succeeded", "pending"))
+    during = [r.amount for r in made if opened_at < r.created_at <= changed_at]
+    refunded = amount in (*during, total(during))
     won = refunded or record.dispute_outcome.outcome_code in _TOOK_NOTHING
     return Dispute(record.dispute_id, amount, "won" if won else "lost", opened_at, changed_at)
 
@@ -121,6 +132,7 @@ def payment(
     created_at = min((movement.created_at for movement in every), default=began or read_at)
     # A refund or a dispute moves a capture's update time too.
     times = (m.created_at if refunds or disputes or frozen else m.updated_at for m in current)
+    reasons = [capture.status_details.reason for capture in current if state is State.UNDERWAY]
     lapses = current[0].expiration_time if state is State.AUTHORISED else None
     authorised = (
         movements.authorizations[-1].amount.amount if movements.authorizations and state is State.CAPTURED else ZERO
@@ -138,7 +150,7 @@ def payment(
         read_at=read_at,
         # Refunds too: the plugin writes a refund's id over the order's transaction id.
         aliases=tuple(movement.id for movement in every if movement.id != checkout.id),
-        claim=claim_of(checkout.purchase_units, invoice_prefix),
+        claim=claim_of(checkout, invoice_prefix),
         refunds=tuple(refunds),
         disputes=tuple(disputes),
         was_authorised=bool(authorised),
@@ -148,5 +160,6 @@ def payment(
         review="open" if frozen else "",
         lapses_at=lapses.timestamp() if lapses else None,
         saves_method=any(source.attributes.vault for source in checkout.payment_source.values()),
+        needs=next(filter(None, map(_NEEDS.get, reasons)), ""),
         details=_details(checkout, current),
     )

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from sidecar.gateways.base import Rejected
+from sidecar.gateways.senders import sender_of
 from sidecar.gateways.viva.api import Api
 from sidecar.gateways.viva.settings import Settings
 from sidecar.gateways.viva.transactions import transaction_id
@@ -89,8 +90,7 @@ class Door:
             raise Rejected("unconfigured", "viva.webhooks is off, so this sidecar only polls")
 
     def _count(self, headers: Mapping[str, str], now: float) -> None:
-        # The last address is the one that our own proxy saw.
-        address = headers.get("x-forwarded-for", "").rpartition(",")[2].strip()[:45]
+        address = sender_of(headers)
         with self._counting:
             sender = self._senders.get(address) or _Allowance(*FROM_ONE_SENDER)
             if sender.spent(now) or self._all.spent(now) or self.unread >= MOST_UNREAD:

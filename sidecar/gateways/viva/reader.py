@@ -49,11 +49,11 @@ class Reader:
 
     def _parts(self, parent: Transaction, checkout: Sequence[Transaction]) -> list[Transaction]:
         parts = [row for row in checkout if row.part_of == parent.id]
-        if not parts and not parent.untouched:
-            # Viva does not promise that an amendment keeps its parent's order code.
+        if not parent.untouched:
+            # Viva does not promise that an amendment keeps its parent's order code, even if an earlier one did.
             days = _days(parent.at, self._api.clock())
             found = {part for day in days for amended, part in self._amendments(day) if amended == parent.id}
-            parts = [self._listed(part) for part in sorted(found)]
+            parts += [self._listed(part) for part in sorted(found - {part.id for part in parts})]
         return parts + [row for part in parts if part.kind == "capture" for row in self._parts(part, checkout)]
 
     def _amendments(self, day: date) -> list[tuple[str, str]]:

@@ -29,6 +29,7 @@ DISPUTES: dict[str, Literal["open", "won", "lost"]] = {
     "ML": "lost",
 }
 _STATUSES = frozenset((*_REFUNDS, *DISPUTES, "C", "R"))
+_SLOWEST_TRANSFER = 30 * 86400
 _BY_KEY = re.compile(r"order_id=(\d{1,15}) order_key=(\S+)", re.ASCII)
 
 
@@ -60,6 +61,8 @@ def payment(first: Transaction, parts: Sequence[Transaction], settings: Settings
         refunds=tuple(refund for charge in charges for refund in _refunds(charge, parts)),
         disputes=tuple(_dispute(charge, parts, read_at) for charge in charges if charge.status_id in DISPUTES),
         was_authorised=first.kind == "authorisation",
+        # Polls list only the newest days, and a bank transfer can end long after the day that it is listed under.
+        open_until=first.at + _SLOWEST_TRANSFER if first.status_id == "A" else 0,
         obstacle=plugin.OBSTACLE if claim.by_plugin else "",
     )
 
