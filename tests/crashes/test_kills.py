@@ -27,18 +27,19 @@ class Load:
     def __init__(self, shop):
         self.shop, self.orders, self.refunded, self.acknowledged = shop, [], set(), {}
         self.paid_at, self.statuses, self.abandoned = {}, set(), {}
+        self.trap, self.caught = None, threading.Event()
         self.unsent, self.rng = queue.Queue(), random.Random(1)
         shop.store.status_hooks.append(lambda order_id, old, new: self.paid_at.setdefault(order_id, time.time()))
 
     def queue_at_the_store(self, request, step):
-        """A request whose client dies while it waits for PHP is carried out half the time."""
-        client = self.shop.running
+        """While the trap is set, a write that pays orders waits until its client is dead, and is then lost."""
         time.sleep(0.02)
-        if client and not self.shop.engine and client.process.poll() is not None and self.rng.random() < 0.5:
-            if request.method == "POST":
-                for item in request.json().get("update") or [request.json() | {"id": request.path.split("/")[-1]}]:
-                    if item.get("set_paid"):
-                        self.abandoned[int(item["id"])] = time.time()
+        if (killed := self.trap) and b"set_paid" in request.body:
+            self.trap = None
+            ids = [item["id"] for item in request.json().get("update", ())] or [int(request.path.rpartition("/")[2])]
+            self.caught.set()
+            killed.wait(PATIENCE)
+            self.abandoned |= dict.fromkeys(ids, time.time())
             raise Dropped
         return step(request)
 
@@ -63,7 +64,7 @@ class Load:
                 return
             self.acknowledged.setdefault(event["id"], time.time())
 
-    def run(self, serve, figures, paid, seconds):
+    def run(self, serve, figures, paid, seconds, loses_a_write):
         """Sells for so long and until so many orders are paid, then kills the process with deliveries on their way."""
         listening = time.time()
         senders = [threading.Thread(target=self.send, daemon=True) for _ in range(SENDERS)]
@@ -76,9 +77,14 @@ class Load:
             time.sleep(self.rng.uniform(0, 0.1))
         for event in self.shop.stripe.events[-2 * SENDERS :]:
             self.unsent.put(event)
+        killed = threading.Event()
+        self.caught.clear()
+        self.trap = killed if loses_a_write else None
         self.sell()
         time.sleep(self.rng.uniform(0, 0.05))
+        assert not loses_a_write or self.caught.wait(PATIENCE)
         serve.kill()
+        killed.set()
         for event in self.shop.stripe.events[-SENDERS:]:
             self.unsent.put(event)  # wakes each sender, which then finds nobody
         for sender in senders:
@@ -102,7 +108,8 @@ def test_no_acknowledged_event_is_lost_and_no_effect_happens_twice(shop, guard):
     for life in range(KILLS):
         serve = shop.serve()
         # Every fourth life may be too short to get anything done.
-        load.run(serve, figures, paid=len(load.paid_at) + (life % 4 != 3), seconds=load.rng.uniform(0, 0.8))
+        paid, seconds = len(load.paid_at) + (life % 4 != 3), load.rng.uniform(0, 0.8)
+        load.run(serve, figures, paid, seconds, loses_a_write=life % 4 == 0)
         assert serve.errors() == []
         with shop.remains() as db:
             assert load.acknowledged.keys() <= delivered(db)
@@ -120,6 +127,7 @@ def test_no_acknowledged_event_is_lost_and_no_effect_happens_twice(shop, guard):
     asked_about = {order_id for ref, order_id in shop.rows("SELECT ref, id FROM orders") if ref in unsure}
     assert {(case.kind, case.key.partition(":")[0]) for case in shop.cases()} <= {("delivery_unknown", "plain")}
     assert load.acknowledged
+    assert load.abandoned
     assert load.statuses <= {200, None}
     for order, _ in load.orders:
         assert (order.history, order.completions, order.stock_taken) == (["processing"], 1, 1)
