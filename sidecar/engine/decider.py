@@ -15,7 +15,7 @@ from sidecar.ledger.work import Lease
 from sidecar.rules.cases import Problem
 from sidecar.rules.decide import decide
 from sidecar.rules.facts import Decision, Facts, Policy
-from sidecar.rules.matching import Verdict
+from sidecar.rules.matching import PATIENCE, Verdict
 from sidecar.rules.money import show
 from sidecar.rules.order import Marks, Order
 from sidecar.rules.payment import Payment, State
@@ -111,6 +111,9 @@ class Decider:
     def _unlinked(self, entry: Entry, marks: dict[str, Marks]) -> tuple[Payment, ...]:
         likely = cases.payments_likely_for(self._db, f"{entry.id}:{entry.key_hash}")
         held = payments.known_as(self._db, (*likely, *(ref for m in marks.values() for ref in m.ids)))
+        # Those that name the order, but whose case has not opened yet.
+        waiting = payments.unmatched_since(self._db, self.now - 2 * PATIENCE)
+        held += [k for k in waiting if k.payment.claim.here and k.payment.claim.number == entry.number]
         # A payment that is foreign for naming nothing explains no order.
         named = (k for k in held if k.verdict is Verdict.UNMATCHED or k.payment.claim.site)
         return tuple(known.payment for known in named if known.order_ref is None)

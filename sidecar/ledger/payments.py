@@ -43,6 +43,10 @@ def known_as(db: Database, refs: Iterable[str]) -> list[Known]:
     )
 
 
+def unmatched_since(db: Database, since: float) -> list[Known]:
+    return _select(db, "verdict = 'unmatched' AND p.changed_at >= ?", since)
+
+
 def looked_up(db: Database, gateway: str, ref: str) -> bool:
     return bool(column(db, "SELECT 1 FROM payment_refs WHERE ref = ? AND gateway = ?", ref, gateway))
 

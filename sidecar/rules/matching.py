@@ -81,7 +81,7 @@ def _resembles(payment: Payment, candidate: Candidate) -> bool:
     order, claim = candidate.order, payment.claim
     if claim.key_hash or not _numbers(payment, order) or order.created_at > payment.created_at + CLOCK_SLACK:
         return False
-    if claim.here:
+    if claim.here and claim.number:
         return claim.number == order.number
     same_sum = (payment.amount, payment.currency) == (order.total, order.currency)
     return same_sum and (candidate.marks.owns or order.status in ("pending", "failed") or claim.order_id == order.id)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from sidecar.rules.money import ZERO, show, total
 
+_DISPUTES_STAY_LISTED = 90 * 86400  # at the least
 _IDENTIFIER = re.compile(r"[\w#.:/-]{1,255}", re.ASCII)
 
 
@@ -172,7 +173,12 @@ def carry(new: Payment, old: Payment | None, says: State | None, said_at: float,
         changed_at = now
     # Some gateways stop listing a dispute after a while, and the money that it took stays gone.
     listed = {dispute.id for dispute in new.disputes}
-    forgotten = tuple(d for d in old.disputes if d.state == "lost" and d.id not in listed) if old else ()
+    missing = (d for d in old.disputes if d.state == "lost" and d.id not in listed) if old else ()
+    # A young one that goes was only a reversal, whose dispute has now been listed or whose money came back.
+    forgotten = tuple(d for d in missing if d.created_at < now - _DISPUTES_STAY_LISTED)
+    # The gateway may then show that same loss as a bare reversal.
+    rest = new.amount - total(d.amount for d in forgotten)
+    current = tuple(d for d in new.disputes if not (forgotten and d.state == "lost" and d.amount > rest))
     deadlines = {dispute.id: dispute.respond_by for dispute in old.disputes} if old else {}
     return replace(
         new,
@@ -183,7 +189,7 @@ def carry(new: Payment, old: Payment | None, says: State | None, said_at: float,
         refunds=_dated(new.refunds, old.refunds if old else (), now),
         disputes=tuple(
             replace(dispute, respond_by=dispute.respond_by or deadlines.get(dispute.id))
-            for dispute in _dated(new.disputes + forgotten, old.disputes if old else (), now)
+            for dispute in _dated(current + forgotten, old.disputes if old else (), now)
         ),
         was_authorised=new.was_authorised or bool(old and (old.was_authorised or old.state is State.AUTHORISED)),
     )

@@ -55,4 +55,6 @@ def refund_meta(payment: Payment, refund: Refund, order: Order) -> dict[str, Any
     """The plugin books every refund that this list does not name."""
     noted = order.meta.get(_REFUNDS)
     ids = list(noted.values()) if isinstance(noted, dict) else noted if isinstance(noted, list) else []
-    return {} if refund.id in ids else {_REFUNDS: [*ids, refund.id]}
+    # Records are paired by amount, so the one being made may really stand for another refund of the same amount.
+    missing = [other.id for other in payment.refunds if other.state == "succeeded" and other.id not in ids]
+    return {_REFUNDS: [*ids, *missing]} if missing else {}

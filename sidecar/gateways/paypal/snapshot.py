@@ -55,7 +55,7 @@ def claim_of(checkout: Checkout, invoice_prefix: str) -> Claim:
         return Claim(by_plugin=True)
     number = identifier(unit.invoice_id.removeprefix(invoice_prefix)) if invoice_prefix else ""
     # A prefix that runs on into letters may only be the start of another shop's.
-    here = number.isdecimal() or bool(unit.invoice_id and invoice_prefix and not invoice_prefix[-1].isalnum())
+    here = number.isdecimal() or bool(unit.invoice_id and not invoice_prefix[-1:].isalnum())
     return Claim(order_id=int(named[1]), number=number, by_plugin=True, here=here)
 
 
