@@ -52,6 +52,8 @@ class Ledger:
                     self._writer.execute("PRAGMA journal_size_limit = 16777216")
                     migrations.upgrade(self._writer, self.path)
                     self._writer.execute("PRAGMA foreign_keys = ON")
+                    # Or a statement that changes over 16 pages makes and deletes a file for its own journal.
+                    self._writer.execute("PRAGMA temp_store = MEMORY")
                 except BaseException:
                     self._writer.close()
                     raise
