@@ -54,6 +54,16 @@ class Shop(World):
         self.paypal.pay(checkout)
         return order, checkout
 
+    def from_cart(self):
+        """An order paid with a saved PayPal account, before the plugin has put the checkout's id on it."""
+        order = self.store.create_order(payment_method="ppcp-gateway")
+        self.paypal.pay(checkout := self.paypal.create_checkout("20.00", "EUR", "pcp_customer_7"))
+        return order, checkout
+
+    def record(self, order, checkout):
+        self.store.edit(order.id, {"_ppcp_paypal_order_id": checkout})
+        self.ppcp.finish(order.id, checkout)
+
     def sold(self):
         order, checkout = self.stranded()
         self.ppcp.finish(order.id, checkout)

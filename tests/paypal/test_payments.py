@@ -3,8 +3,9 @@ from decimal import Decimal
 import pytest
 
 from sidecar.demo.buyer import PERSONAL_DETAILS
-from sidecar.demo.paypal.payments import money
-from tests.world import HOUR
+from sidecar.demo.paypal.payments import money, stamp
+from sidecar.engine.reconciler import Reconciler
+from tests.world import DAY, HOUR
 
 
 @pytest.mark.parametrize(
@@ -45,8 +46,8 @@ def test_an_order_first_seen_with_a_refunds_id_as_its_transaction_id_is_matched(
     assert polling.rows("SELECT verdict FROM payments") == [{"verdict": "matched"}]
 
 
-@pytest.mark.parametrize("prefix", ["shop-", ""])
-def test_an_order_that_the_plugin_pays_with_another_shops_money_is_a_case(shop, prefix):
+@pytest.mark.parametrize(("prefix", "kind"), [("shop-", "no_money"), ("", "unconfirmed")])
+def test_an_order_that_the_plugin_pays_with_another_shops_money_is_a_case(shop, prefix, kind):
     shop.section["invoice_prefix"] = prefix
     shop.restart()
     order = shop.store.create_order(payment_method="ppcp-gateway")
@@ -55,7 +56,7 @@ def test_an_order_that_the_plugin_pays_with_another_shops_money_is_a_case(shop, 
     shop.hear()
     shop.poll()
     shop.poll()
-    assert (order.status, "no_money" in shop.case_kinds()) == ("processing", True)
+    assert (order.status, shop.case_kinds()) == ("processing", [kind])
 
 
 def test_a_payment_that_only_names_an_order_waits_for_a_person(shop):
@@ -221,3 +222,53 @@ def test_staff_may_trim_an_authorised_order_and_capture_the_rest(shop):
     shop.paypal.capture(checkout, "15.00")
     shop.hear()
     assert (order.status, order.refunded, shop.cases()) == ("processing", 5, [])
+
+
+def test_a_dispute_settled_by_two_refunds_is_no_loss_on_top_of_them(shop):
+    order, checkout = shop.sold()
+    dispute = shop.paypal.open_dispute(checkout)
+    shop.hear()
+    shop.paypal._restate(checkout, shop.paypal.parts(checkout, "captures")[0])  # no longer frozen
+    for amount in ("5.00", "3.00"):
+        shop.paypal.refund(checkout, amount)
+        shop.clock.now += 60
+    outcome = {"outcome_code": "RESOLVED_BUYER_FAVOUR", "amount_refunded": money("8.00", "EUR")}
+    shop.paypal.disputes[dispute] |= {
+        "status": "RESOLVED",
+        "update_time": stamp(shop.clock()),
+        "dispute_outcome": outcome,
+    }
+    shop.hear()
+    shop.poll()
+    assert (order.status, order.refunded, shop.cases()) == ("processing", 8, [])
+
+
+@pytest.mark.parametrize("lost", ["5.00", "20.00"])
+@pytest.mark.parametrize("recorded", [True, False])
+def test_a_lost_dispute_that_paypal_no_longer_lists_is_not_raised_again(shop, lost, recorded):
+    order, checkout = shop.sold()
+    shop.paypal.close_dispute(shop.paypal.open_dispute(checkout), "RESOLVED_BUYER_FAVOUR", lost)
+    shop.hear()
+    if recorded:
+        shop.store.refund(order.id, lost, gateway=False)
+    else:
+        shop.choose("dismiss")
+    shop.poll()
+    shop.clock.now += 181 * DAY
+    Reconciler(shop.ctx).order(order.id)
+    shop.wait(2 * DAY)
+    assert (order.refunded, shop.cases()) == (Decimal(lost) * recorded, [])
+
+
+@pytest.mark.parametrize(("outcome", "cases"), [("RESOLVED_SELLER_FAVOUR", []), ("RESOLVED_BUYER_FAVOUR", [20])])
+def test_a_chargeback_seen_before_its_dispute_is_listed_counts_once(shop, outcome, cases):
+    _, checkout = shop.sold()
+    dispute = shop.paypal.open_dispute(checkout)
+    shop.paypal.parts(checkout, "captures")[0]["status_details"] = {"reason": "CHARGEBACK"}
+    record = shop.paypal.disputes.pop(dispute)
+    shop.hear()
+    assert shop.case_kinds() == ["dispute_lost"]
+    shop.paypal.disputes[dispute] = record
+    shop.paypal.close_dispute(dispute, outcome)
+    shop.hear()
+    assert [case.amount for case in shop.cases()] == cases

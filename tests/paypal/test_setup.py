@@ -78,6 +78,18 @@ def test_doctor_names_a_missing_feature(owner, feature, name):
     assert any(name in fault for fault in owner.faults())
 
 
+@pytest.mark.parametrize(("older", "newer", "faults"), [("shop-", "shpo-", 1), ("old-", "shop-", 0)])
+def test_doctor_compares_the_invoice_prefix_with_the_newest_sale(owner, older, newer, faults):
+    shop = owner.shop
+    for prefix in (older, newer):
+        shop.ppcp.invoice_prefix = prefix
+        shop.ppcp.buy(shop.order().id)
+        shop.clock.now += 5
+    order, checkout = shop.from_cart()  # which has no invoice number to compare
+    shop.record(order, checkout)
+    assert ["reads as another shop's" in fault for fault in owner.faults()] == [True] * faults
+
+
 def test_a_running_sidecar_says_that_deliveries_stopped_and_still_pays(shop):
     shop.ppcp.register()
     shop.wait(HOUR)

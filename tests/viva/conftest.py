@@ -3,7 +3,7 @@ import contextlib
 import pytest
 
 from sidecar.demo.viva import Viva, VivaPlugin
-from tests.world import HOUR, World
+from tests.world import DAY, HOUR, World
 
 
 class VivaShop(World):
@@ -38,6 +38,12 @@ class VivaShop(World):
             assert self.send(event) == 200
         self.settle()
         self.wait(seconds)
+
+    def poll_daily(self, days):
+        for _ in range(days):
+            self.wait(DAY + 60)
+            assert not self.reconcile().failures
+        self.wait(HOUR)
 
     def bare(self, total="20.00", currency="EUR", **how):
         """An order of a shop without the plugin, and its checkout."""
