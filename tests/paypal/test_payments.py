@@ -272,3 +272,14 @@ def test_a_chargeback_seen_before_its_dispute_is_listed_counts_once(shop, outcom
     shop.paypal.close_dispute(dispute, outcome)
     shop.hear()
     assert [case.amount for case in shop.cases()] == cases
+
+
+def test_of_two_equal_refunds_the_plugin_books_neither_again(shop):
+    order, checkout = shop.sold()
+    shop.paypal.refund(checkout, "5.00")
+    shop.clock.now += 60
+    shop.store.refund(order.id, "5.00")
+    shop.hear()
+    shop.ppcp.webhook(*shop.paypal.events)
+    shop.poll()
+    assert ([record.amount for record in order.refunds], shop.cases()) == ([5, 5], [])
