@@ -8,6 +8,7 @@ import tomli_w
 from click.testing import CliRunner
 
 from sidecar.cli import main
+from sidecar.ledger import work
 from tests.world import DAY
 
 
@@ -98,3 +99,16 @@ def test_an_orders_number_is_never_taken_for_another_orders_id(shop):
     assert reconcile(shop, "--order", "2012").exit_code == 0
     assert reconcile(shop, "--order", "2013").exit_code == 2
     assert (other.status, meant.status) == ("pending", "processing")
+
+
+def test_beside_a_service_that_never_runs_out_of_work_it_ends_once_its_own_is_done(shop, monkeypatch):
+    monkeypatch.setattr("sidecar.cli.reconcile._LINGER", 0)
+    shop.restart()
+
+    def more_work(request):
+        with shop.ctx.ledger.write() as db:
+            work.wake(db, work.ORDERS, shop.missed[0].id, time.time())
+
+    shop.store.before(more_work, times=None)
+    reconcile(shop, "--since", "3d")
+    assert [order.completions for order in shop.missed] == [1, 1, 1]

@@ -23,6 +23,7 @@ from sidecar.ledger import findings, index, outages, work
 from sidecar.rules.trouble import Trouble
 
 DISAGREES, INCOMPLETE = 1, 3
+_LINGER = 10
 
 
 def _moment(context: click.Context, option: click.Parameter, text: str | None) -> float | None:
@@ -95,10 +96,17 @@ def _run(engine: Engine, since: float | None, until: float | None, order_id: int
         total = work.count_due(ctx.ledger.read(), ctx.now())
         comparing = bar.add_task("Comparing", total=total)
 
-        def advance() -> None:
-            bar.update(comparing, completed=max(0, total - work.count_due(ctx.ledger.read(), ctx.now())))
+        queued_at, beside_a_service = ctx.now(), ctx.ledger.has_a_service()
+        engine.sweeps_first = beside_a_service
 
-        engine.drain(advance if console.is_terminal else None)
+        def enough() -> bool:
+            db, now = ctx.ledger.read(), ctx.now()
+            if console.is_terminal:
+                bar.update(comparing, completed=max(0, total - work.count_due(db, now)))
+            # A busy service never runs out of work, and what came after ours is its own.
+            return beside_a_service and now > queued_at + _LINGER and not work.waits_since(db, queued_at)
+
+        engine.drain(enough)
     db = ctx.ledger.read()
     run.failures |= {service: outage.cause for service, outage in outages.current(db).items()}
     if errors := findings.errors(db):

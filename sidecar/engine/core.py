@@ -41,6 +41,7 @@ class Engine:
         self.ctx = Context(config, ledger, store, connected, wire, owner or f"pid {os.getpid()}", dry_run)
         self.receiver = Receiver(self.ctx)
         self.courier = courier.Courier(self.ctx)
+        self.sweeps_first = False  # for a command that leaves live work to a running service
         self._latest = wire.clock()
         self._stranded: list[list[work.Lease]] = []
         try:
@@ -98,7 +99,7 @@ class Engine:
         # Payments come first on a tie, so that an order is decided with all of them known.
         queues = [*(name for name in ctx.gateways if name in usable), work.ORDERS]
         db, now = ctx.ledger.read(), ctx.now()
-        for background in (False, True):
+        for background in (self.sweeps_first, not self.sweeps_first):
             due = {
                 q: at for q in queues if (at := work.next_due(db, q, background=background)) is not None and at <= now
             }
@@ -144,12 +145,12 @@ class Engine:
             times.append(self._next_note())
         return min((at for at in times if at is not None), default=None)
 
-    def drain(self, progress: Callable[[], None] | None = None) -> None:
-        """Do all that is due now, deliveries included, in this thread."""
+    def drain(self, enough: Callable[[], bool] = lambda: False) -> None:
+        """Do all that is due now, deliveries included, in this thread. `enough` is asked after each step."""
         targets = () if self.ctx.dry_run else self.ctx.config.targets
         while self.step() or any([self.courier.step(name) for name in targets]):  # noqa: C419 - each gets its turn
-            if progress:
-                progress()
+            if enough():
+                return
 
     def close(self) -> None:
         self.receiver.close()

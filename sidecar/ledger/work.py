@@ -61,6 +61,11 @@ def count_due(db: Database, now: float) -> int:
     return int(column(db, "SELECT count(*) FROM work WHERE due_at <= ?", now)[0])
 
 
+def waits_since(db: Database, moment: float) -> bool:
+    """Whether anything that was asked for by then is still to be tried."""
+    return bool(column(db, "SELECT 1 FROM work WHERE since <= ? AND error IS NULL LIMIT 1", moment))
+
+
 def claim(db: Database, queue: str, now: float, owner: str, *, background: bool, limit: int) -> list[Lease]:
     """Lease what is due. The attempt counts from now, so an item that kills the process runs out of them too."""
     token = secrets.token_hex(8)
