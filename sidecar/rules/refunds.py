@@ -47,6 +47,7 @@ def unexplained(look: Look) -> tuple[list[_Outflow], list[RefundRecord]]:
 
     pair(lambda record, outflow: names(record, outflow.part.id))
     records[:] = [record for record in records if str(record.id) not in look.memory.repaid]
+    outflows[:] = [outflow for outflow in outflows if outflow.part.id not in look.memory.repaid]
     # The plugin's and the staff's records carry no refund id.
     pair(lambda record, outflow: record.amount == outflow.part.amount)
     pair(lambda record, outflow: shows_as(outflow.part.amount, record.amount))
@@ -66,7 +67,7 @@ def judge(look: Look) -> None:
     unbooked = {outflow.part.id for outflow in outflows}
     failed = _failed_refunds(look)
     if records or failed:
-        _mismatch(look, records, failed, sorted(unbooked))
+        _mismatch(look, records, failed, outflows)
     # Giving back what was paid beyond the total leaves the order's own sum as it is.
     excess = ZERO if cover.exact else max(ZERO, total(payment.amount for payment in cover.kept) - order.total)
     for payment in cover.kept:
@@ -111,7 +112,7 @@ def _failed_refunds(look: Look) -> list[tuple[Payment, Refund]]:
 
 
 def _mismatch(
-    look: Look, records: list[RefundRecord], failed: list[tuple[Payment, Refund]], unbooked: list[str]
+    look: Look, records: list[RefundRecord], failed: list[tuple[Payment, Refund]], outflows: list[_Outflow]
 ) -> None:
     order, payment = look.order, look.cover.kept[0]
     if failed:
@@ -129,9 +130,12 @@ def _mismatch(
             f"but {payment.title} has given back {show(given, order.currency)}."
         )
     items = (*(str(record.id) for record in records), *(refund.id for _, refund in failed))
+    unbooked = sorted(outflow.part.id for outflow in outflows)
     facts = " ".join((*items, *unbooked))  # a new refund cannot be booked meanwhile, so it reopens the case
     if look.chosen(kind, "", facts):
-        look.remember(repaid=(*look.memory.repaid, *items))
+        # Where the records go beyond the gateway's refunds, it was the difference that was repaid.
+        within = total(outflow.part.amount for outflow in outflows) <= total(record.amount for record in records)
+        look.remember(repaid=(*look.memory.repaid, *items, *(unbooked if within else ())))
         look.wait(look.facts.now + 1, "A person said that the customer was repaid another way.")
     else:
         look.problem(kind, text, payment, at=at, after=after, facts=facts, amount=amount)

@@ -191,3 +191,15 @@ def test_a_voucher_given_up_for_a_card_that_fails_does_not_hold_the_order_unnoti
         world.deliver()
     world.wait(2 * HOUR)
     assert (order.status, world.case_kinds()) == ("on-hold", ["needs_person"])
+
+
+def test_repaid_another_way_means_the_difference_and_adds_no_record(world):
+    order, intent = world.paid_order()
+    world.deliver()
+    world.store.refund(order.id, "10.00", gateway=False)
+    world.stripe.refund(intent, 500)
+    world.deliver()
+    world.wait(HOUR)
+    world.choose("repaid")
+    world.wait(HOUR)
+    assert (order.refunded, world.cases()) == (10, [])
