@@ -210,3 +210,17 @@ def test_a_worker_that_stalls_between_a_refunds_mark_and_its_record_does_not_boo
     world.deliver()
     world.wait(HOUR)
     assert len(order.refunds) == 1
+
+
+def test_a_reading_made_while_the_clock_ran_ahead_does_not_pass_as_fresh_later(world):
+    commands.pause(world.ctx)
+    order, intent = world.paid_order()
+    world.clock.now += 200
+    world.deliver()
+    world.clock.now -= 200
+    world.settle()
+    world.stripe.refund(intent)
+    world.clock.now += 210
+    commands.resume(world.ctx)
+    world.settle()
+    assert order.status == "pending"
