@@ -159,7 +159,10 @@ class Faults:
             return step(request)
 
         kind = self._draw(self.rate)
-        return self._suffer("dropped" if kind == "lands late" else kind, send, histories)
+        leases = {h: self.world.oracle.lease(h) for h in histories if kind == "stall after"}
+        reply = self._suffer("dropped" if kind == "lands late" else kind, send, histories)
+        self.world.oracle.woke(leases)
+        return reply
 
     def _write(self, request, step, histories):
         world, store = self.world, self.world.store

@@ -129,6 +129,7 @@ class Oracle:
         self.world, self.database = world, database
         self.breaches = []
         self.excused = []  # what the guard would have prevented
+        self._lost = {}
         self._db = sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True, isolation_level=None)
 
     def close(self):
@@ -156,6 +157,25 @@ class Oracle:
             and not self.rows("SELECT 1 FROM work WHERE queue = ? AND ref = ?", gateway, event.ref)
         ):
             self.breach(1, f"the event {event.id} was acknowledged without its work")
+
+    def lease(self, history):
+        return self.rows(
+            "SELECT token FROM work WHERE queue = 'order' AND ref = ? AND token != ''", str(history.order.id)
+        )
+
+    def _looked_at(self, history):
+        return self.rows("SELECT looked_at FROM orders WHERE id = ?", history.order.id)
+
+    def woke(self, leases):
+        """A stalled worker goes on. Where these leases have passed to another, it may commit nothing."""
+        self._lost |= {h: self._looked_at(h) for h, lease in leases.items() if lease and lease != self.lease(h)}
+
+    def turn_ends(self):
+        """Before any other worker acts."""
+        lost, self._lost = self._lost, {}
+        for history, looked_at in lost.items():
+            if self._looked_at(history) != looked_at:
+                self.breach(2, "a worker that had lost its lease committed a decision", history)
 
     def written(self, history, before, records_before, began):
         """A request of the sidecar's has just reached the order. Its piece of work `began` then."""

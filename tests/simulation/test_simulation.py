@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from sidecar.demo.target import Target
 from tests.simulation.report import explain
 from tests.simulation.safeguards import SAFEGUARDS
 from tests.simulation.world import World
@@ -16,13 +17,29 @@ def test_the_promises_hold_under_faults(seed):
     assert world.counts["healthy"] > 0 < world.counts["with a case"]
 
 
+MATTERS_WHEN = {
+    "lease-token": {"stall after": 1},
+    "read-back": {"reply lost": 1},
+    "action-deduplication": {"reply lost": 1},
+}
+
+
+def cancelled_while_our_hold_waits(cast):
+    cast.do("buyer starts a bank debit", cast.driver.pay, cast.checkout(way="delayed"))
+    yield 250
+    cast.staff_set("cancelled")
+
+
 def exposed(seed, orders, safeguard):
     """A shop with no guard to fall back on, on a very bad day."""
     world = World(seed, orders, ["stripe"])
     world.store.guard, world.steady_clock, world.faults.rate = False, True, 0.2
-    world.plugins = safeguard == "recheck"  # changes wait only where a plugin goes first
-    if safeguard == "lease-token":
-        world.faults.kinds = {"stall after": 1}
+    world.plugins, world.webhooks = safeguard == "recheck", True  # changes wait only where a plugin goes first
+    if safeguard == "recheck":
+        world.stories, world.faults.rate = [(cancelled_while_our_hold_waits, 1, ())], 0.05
+    world.faults.kinds = MATTERS_WHEN.get(safeguard, world.faults.kinds)
+    if safeguard == "action-deduplication":
+        world.target, world.lookup = Target(world.clock, deduplicates_hours=72), False
     return world.run()
 
 

@@ -63,7 +63,7 @@ class World:
         self.target = Target(self.clock, deduplicates_hours=memory) if rng.random() < 0.4 else None
         self.tick = rng.choice((2, 20, 60, 60))  # the longer, the more the engine does in batches
         self.faults = Faults(self, rng.choice((0.01, 0.05, 0.15)))
-        self.histories, self.casts = {}, {}
+        self.stories, self.histories, self.casts = STORIES, {}, {}
         self.engine = self.second = self.working = None
         self.held_up, self.began, self._last_hold_up = False, START, (0, 0)
         self._agenda, self._serial, self._arrivals = [], itertools.count(), []
@@ -203,6 +203,7 @@ class World:
 
     def _drain(self, engine):
         for _ in range(_MOST_STEPS):
+            self.oracle.turn_ends()
             self.working, self.began = engine, self.now
             if not (engine.step() or (self.target and engine.courier.step("t"))):
                 return
@@ -244,7 +245,7 @@ class World:
 
     def _new_order(self):
         rng, driver = self.rng, self.rng.choice(self.drivers)
-        possible = [(method, weight) for method, weight, abilities in STORIES if driver.can(*abilities)]
+        possible = [(method, weight) for method, weight, abilities in self.stories if driver.can(*abilities)]
         [method] = rng.choices(*zip(*possible, strict=True))
         crosses = method in (Cast.paid_twice, Cast.changes_gateway, Cast.anything)
         currency, total = ("EUR", "20.00") if crosses or rng.random() < 0.7 else rng.choice(driver.currencies)
