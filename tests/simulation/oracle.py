@@ -80,7 +80,7 @@ def has_cause(kind, history, standing):
         "dispute_lost": any(t.lost for t in truths),
         "review": any(t.in_review for t in truths),
         "lapsing": coming,
-        "paid_twice": money and sum(bool(t.captured) for t in truths) > 1,
+        "paid_twice": money and sum(bool(t.captured or t.under_way) for t in truths) > 1,
         "paid_after_cancel": order.status == "cancelled" and (money or coming),
         "not_applied": order.status not in PAID and money,
         "still_on_hold": order.status == "on-hold",
