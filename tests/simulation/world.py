@@ -278,6 +278,8 @@ class World:
                         choice = "sent" if self._target_has(case_id) else "send_again"
                     if choice in ("accept", "reinstate", "repaid"):
                         history.gaps_seen.append(gap(history))
+                    if choice == "repaid" and gap(history) < 0:  # it can only mean the staff's own record
+                        history.gaps_seen.append(history.recorded_by_hand)
                     history.say(f"the owner chooses {choice} on the case {kind}")
                     history.choices |= {choice} & {"accept", "reinstate", "release"}
                     commands.act(self.second.ctx, case_id, choice)
