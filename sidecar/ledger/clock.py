@@ -19,5 +19,6 @@ def pull_in(db: Database, now: float) -> None:
 
 def distrust_readings(db: Database, now: float) -> None:
     """A reading dated ahead would pass as fresh once the clock got there. Dated for ever ahead, it is made again."""
-    sql = "UPDATE payments SET snapshot = json_set(snapshot, '$.read_at', ?) WHERE json_extract(snapshot, '$.read_at') > ?"
+    sql = """UPDATE payments SET snapshot = json_set(snapshot, '$.read_at', ?)
+             WHERE json_extract(snapshot, '$.read_at') > ?"""
     db.execute(sql, [_NEVER, now])
