@@ -130,7 +130,8 @@ class Decider:
                 work.wake(db, name, ref, min(lease.due_at, self.now), background=lease.background, asked=lease.asked)
                 self.woke = True
                 waiting |= name in self._reachable or not has_money
-        doubtful = any(problem.kind in _MAY_BE_INCOMPLETE for problem in fresh)
+        fails = action is not None and action.kind == "fail"
+        doubtful = fails or any(problem.kind in _MAY_BE_INCOMPLETE for problem in fresh)
         if (
             not waiting
             and doubtful

@@ -81,6 +81,12 @@ def judge(look: Look) -> None:
                 extra = {"refund_id": refund.id}
                 look.notices.append(Notice("refund.recorded", refund.id, refund.changed_at, payment, amount, extra))
             excess = max(ZERO, excess - (refund.amount - amount))
+    of_surplus = order.refunded - total(p.amount - p.held + p.released for p in cover.kept)
+    if cover.surplus and of_surplus > 0 and order.status != "refunded" and not (records or look.memory.repaid):
+        text = f"{show(of_surplus, order.currency)} of a surplus payment's refund is recorded on the order."
+        text += " Delete that record, since the order's own payment has not been refunded."
+        at, payment = order.modified_at, cover.surplus[0]
+        look.problem("needs_person", text, payment, at=at, after=at + look.grace, key="surplus", amount=of_surplus)
     if order.status == "refunded" and cover.held > excess and not (records or look.memory.repaid):
         text = f"The order is marked refunded, but {cover.label} still holds {cover.shown}."
         at = cover.changed_at

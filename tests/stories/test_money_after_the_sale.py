@@ -352,3 +352,16 @@ def test_the_plugins_lock_is_honoured_past_the_grace(world, news):
     assert order.status == "pending"
     world.wait(2 * MINUTE)
     assert order.status == "processing"
+
+
+def test_an_order_is_not_failed_while_its_next_payment_waits_in_the_queue(world):
+    order = world.store.create_order()
+    world.stripe.authorise(first := world.payment(order))
+    world.stripe.cancel(first)
+    for event in world.stripe.take_events():
+        world.post(world.stripe.delivery(event))
+    world.engine.step()
+    world.clock.now += 1
+    world.stripe.pay(world.payment(order))
+    world.deliver()
+    assert order.history == ["processing"]

@@ -203,3 +203,15 @@ def test_repaid_another_way_means_the_difference_and_adds_no_record(world):
     world.choose("repaid")
     world.wait(HOUR)
     assert (order.refunded, world.cases()) == (10, [])
+
+
+def test_a_surplus_payments_refund_that_staff_recorded_on_the_order_is_a_case(world):
+    order, _ = world.paid_order()
+    world.deliver()
+    world.stripe.pay(second := world.payment(order))
+    world.store.refund(order.id, "10.00", gateway=False)
+    for _ in range(2):
+        world.stripe.refund(second, 1000)
+    world.deliver()
+    [case] = world.cases()
+    assert (case.kind, case.amount) == ("needs_person", 10)
