@@ -12,12 +12,14 @@ from pathlib import Path
 
 import requests
 
-from bench import baselines
 from bench.load import ROUNDS, Flood, Result, summary
 from bench.process import Sidecar, running, until
 from bench.report import say, target
 from bench.shop import Shop
 from sidecar.web import server
+
+# With one thread the textbook receiver never meets SQLite's busy handler, which is what spoils its p99.
+_SERVERS = {"uvicorn": ("uvicorn", 16), "granian": ("granian", 16), "granian, 1 thread": ("granian", 1)}
 
 
 def _answers(port: int) -> bool:
@@ -27,7 +29,7 @@ def _answers(port: int) -> bool:
 
 
 @contextlib.contextmanager
-def _baselines(folder: Path, on: str) -> Iterator[str]:
+def _baselines(folder: Path, on: str, threads: int) -> Iterator[str]:
     with contextlib.closing(sqlite3.connect(folder / "textbook.db")) as db:
         db.executescript("PRAGMA journal_mode = WAL; CREATE TABLE events (id TEXT PRIMARY KEY, type TEXT, body BLOB)")
     options = {"cwd": folder, "env": os.environ | {"PYTHONPATH": str(Path(__file__).parent.parent)}}
@@ -35,9 +37,9 @@ def _baselines(folder: Path, on: str) -> Iterator[str]:
     port = listener.getsockname()[1]
     if on == "granian":
         listener.close()
-        command = f"granian --interface wsgi --blocking-threads {baselines.THREADS} --port {port} bench.baselines:app"
+        command = f"granian --interface wsgi --blocking-threads {threads} --port {port} bench.baselines:app"
     else:
-        command, options["pass_fds"] = f"bench.baselines {listener.fileno()}", [listener.fileno()]
+        command, options["pass_fds"] = f"bench.baselines {listener.fileno()} {threads}", [listener.fileno()]
     with (
         listener,
         (folder / "log").open("w") as log,
@@ -56,7 +58,7 @@ def _plugin(shop: Shop, flood: Flood) -> Result:
 
 
 def run(folder: Path) -> None:
-    servers = [name for name in ("uvicorn", "granian") if importlib.util.find_spec(name)]
+    servers = {name: how for name, how in _SERVERS.items() if importlib.util.find_spec(how[0])}
     rounds: dict[str, list[Result]] = defaultdict(list)
     with Shop().open() as shop:
         installed = Sidecar(folder / "installed", shop.settings())
@@ -64,8 +66,8 @@ def run(folder: Path) -> None:
         flood = Flood(shop, folder)
         for _ in range(ROUNDS):
             rounds["ours"].append(flood.at_copy_of(installed))
-            for on in servers:
-                with _baselines(Path(tempfile.mkdtemp(dir=folder)), on) as url:
+            for on, how in servers.items():
+                with _baselines(Path(tempfile.mkdtemp(dir=folder)), *how) as url:
                     for route in ("empty", "textbook", *(("asgi",) if on == "uvicorn" else ())):
                         rounds[f"{route} {on}"].append(flood.at(f"{url}/{route}"))
             if "WOO_TEST_STRIPE_WEBHOOK_SECRET" in os.environ:

@@ -1,9 +1,10 @@
-"""What the receiver is compared with. `python -m bench.baselines FD` serves them on the sidecar's own server."""
+"""What the receiver is compared with. `python -m bench.baselines FD THREADS` serves them on the sidecar's server."""
 
 import socket
 import sqlite3
 import sys
 import threading
+from functools import partial
 from typing import Any
 
 import flask
@@ -12,8 +13,6 @@ from a2wsgi import WSGIMiddleware
 
 from bench.shop import SECRET
 from sidecar.web import server
-
-THREADS = 16  # one for each connection
 
 app = flask.Flask(__name__)
 _local = threading.local()
@@ -37,12 +36,9 @@ def textbook() -> str:
     return ""
 
 
-_flask = WSGIMiddleware(app, workers=THREADS)
-
-
-async def asgi(scope: Any, receive: Any, send: Any) -> None:
+async def asgi(pages: Any, scope: Any, receive: Any, send: Any) -> None:
     if scope["path"] != "/asgi":
-        await _flask(scope, receive, send)
+        await pages(scope, receive, send)
         return
     while (await receive()).get("more_body"):
         pass
@@ -51,4 +47,5 @@ async def asgi(scope: Any, receive: Any, send: Any) -> None:
 
 
 if __name__ == "__main__":
-    server.for_app(asgi).run([socket.socket(fileno=int(sys.argv[1]))])
+    descriptor, threads = map(int, sys.argv[1:])
+    server.for_app(partial(asgi, WSGIMiddleware(app, workers=threads))).run([socket.socket(fileno=descriptor)])
