@@ -46,9 +46,7 @@ class _Connection(BaseHTTPRequestHandler):
         lines = [f"HTTP/1.1 {reply.status} {responses.get(reply.status, '')}"]
         lines += [f"{name}: {value}" for name, value in reply.headers.items()]
         lines += [f"Content-Length: {len(reply.body)}", "", ""]
-        self.wfile.write(
-            "\r\n".join(lines).encode("latin-1") + (reply.body if self.command != "HEAD" else b"")
-        )
+        self.wfile.write("\r\n".join(lines).encode("latin-1") + (reply.body if self.command != "HEAD" else b""))
 
     do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = answer
 
