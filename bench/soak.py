@@ -34,7 +34,7 @@ def run(folder: Path) -> None:
             minutes = [statistics.median(sizes[start : start + 60]) for start in range(0, sold, 60)]
             say("memory, minute by minute", " ".join(f"{size:.1f}" for size in minutes))
             target("most memory, read each second", max(sizes), " MB", most=100)
-            target("peak, which is scrypt's at the sign-in", megabytes(sidecar.pid, "VmHWM"), " MB", most=100)
+            target("peak, the sign-in included", megabytes(sidecar.pid, "VmHWM"), " MB", most=100)
             target(f"growth after minute {_WARM_UP}", 100 * (minutes[-1] / minutes[_WARM_UP - 1] - 1), "%", most=5)
         with Sidecar(folder / "idle", shop.settings()).serving() as sidecar:
             before = scheduled(sidecar.pid)
