@@ -39,10 +39,6 @@ def get(db: Database, ref: int) -> Entry:
     return fetch(db, Entry, "SELECT * FROM orders WHERE ref = ?", ref)[0]
 
 
-def ids_numbered(db: Database, number: str) -> list[int]:
-    return column(db, "SELECT DISTINCT id FROM orders WHERE number = ? AND NOT gone", number)
-
-
 def enter(db: Database, order: Order, now: float) -> int:
     """The order's ref, new if need be. Only `update`, under the order's lease, changes the row."""
     db.execute(
