@@ -28,7 +28,6 @@ from sidecar.store.transport import DROPPED_IN_FLIGHT
 from sidecar.wire import Wire
 
 SERVICE = "serve"
-_CLOCK_SET_BACK = 60
 
 
 class Engine:
@@ -88,7 +87,7 @@ class Engine:
         """Do one batch of the most pressing work, and say whether there was any."""
         ctx = self.ctx
         latest, self._latest = self._latest, ctx.now()
-        if latest - self._latest > _CLOCK_SET_BACK:
+        if latest - self._latest > clock.SET_BACK:
             with ctx.ledger.write() as db:
                 clock.pull_in(db, ctx.now())
                 clock.distrust_readings(db, ctx.now())

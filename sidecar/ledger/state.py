@@ -26,6 +26,7 @@ cases_alerted_at    when cases were last alerted on
 """
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from sidecar.ledger.database import Database
@@ -34,6 +35,11 @@ from sidecar.ledger.database import Database
 def get(db: Database, key: str, default: Any = None) -> Any:
     row = db.execute("SELECT value FROM state WHERE key = ?", [key]).fetchone()
     return json.loads(row[0]) if row else default
+
+
+def matching(db: Database, patterns: Sequence[str]) -> dict[str, Any]:
+    sql = "SELECT key, value FROM state WHERE " + " OR ".join("key GLOB ?" for _ in patterns)
+    return {key: json.loads(value) for key, value in db.execute(sql, list(patterns))}
 
 
 def put(db: Database, key: str, value: Any) -> None:
