@@ -73,3 +73,22 @@ def test_an_outage_at_one_neither_touches_nor_delays_an_order_paid_at_the_other(
     left.provider.heal()
     shop.rest()
     assert (shop.outages(), len(order.history), order.refunded, shop.cases()) == ({}, 1, 5, [])
+
+
+def test_the_id_of_a_failed_attempt_on_the_order_does_not_make_the_others_payment_a_second_one(shop):
+    left, chosen = shop.drivers
+    needs(left, "authorise")
+    needs(chosen, "rescue")
+    order = shop.store.create_order(payment_method="")
+    second = chosen.checkout(order)
+    first = left.checkout(order, way="authorise")
+    left.pay(first)
+    left.buyer_returns(order, first)
+    shop.hear()
+    left.fail(first)
+    shop.rest()
+    shop.store.set_status(order.id, "processing")
+    chosen.pay(second)
+    shop.rest()
+    # PayPal's plugin tries to capture on that change, and fails the order again.
+    assert shop.case_kinds() == ([] if order.status == "processing" else ["not_applied"])
