@@ -22,21 +22,22 @@ def open_on(payment: Payment, cut_off: float = 0) -> Iterator[Problem]:
         text = f"The buyer disputes {show(dispute.amount, currency)} of {payment.label}."
         text += f" The deadline to answer is {moment(due)}." if due else ""
         facts, history = str(int(due or 0)), dispute.changed_at < cut_off
-        yield Problem("dispute", dispute.id, text, facts, dispute.amount, currency, payment.key, due, history)
+        yield Problem("dispute", dispute.round, text, facts, dispute.amount, currency, payment.key, due, history)
 
 
 def judge(look: Look) -> None:
     for payment in look.facts.payments:
         look.problems += open_on(payment, 0 if look.memory.asked else look.facts.policy.cut_off)
         for dispute in payment.disputes:
-            key, amount, at = dispute.id, dispute.amount, dispute.changed_at
-            shown, extra = show(amount, payment.currency), {"dispute_id": key}
-            look.notices.append(Notice("dispute.opened", key, dispute.created_at, payment, amount, extra))
+            key, amount, at = dispute.round, dispute.amount, dispute.changed_at
+            shown, extra = show(amount, payment.currency), {"dispute_id": dispute.id}
+            opened_at = at if dispute.reopened else dispute.created_at
+            look.notices.append(Notice("dispute.opened", key, opened_at, payment, amount, extra))
             if dispute.state == "open":
                 continue
             look.notices.append(Notice("dispute.closed", key, at, payment, amount, extra | {"outcome": dispute.state}))
             if dispute.state == "lost" and look.order.status not in ("cancelled", "refunded"):
                 unbooked = {outflow.part.id for outflow in refunds.unexplained(look)[0]}
-                if key in unbooked or payment.currency != look.order.currency:
+                if dispute.id in unbooked or payment.currency != look.order.currency:
                     text = f"The dispute on {payment.label} was lost, and {shown} went back to the buyer."
                     look.problem("dispute_lost", text, payment, at=at, key=key, amount=amount)

@@ -30,7 +30,7 @@ def judge(look: Look) -> None:
     if verified and cover.stands and order.status not in ("on-hold", "refunded") and order.refunded < order.total:
         at = order.paid_at or cover.changed_at
         look.notices.append(Notice("order.paid", "", at, cover.kept[0], total(p.amount for p in cover.kept)))
-        ended = {dispute.id: dispute.changed_at for payment in cover.kept for dispute in payment.disputes}
+        ended = {dispute.round: dispute.changed_at for payment in cover.kept for dispute in payment.disputes}
         for key in look.memory.holds_seen:
             at = ended.get(key, cover.changed_at)
             look.notices.append(Notice("order.released", key, at, cover.kept[0], cover.kept[0].amount))
@@ -62,7 +62,7 @@ def _verify(look: Look) -> bool:
 
 def _hold_while_contested(look: Look) -> None:
     for payment in look.cover.kept:
-        causes = [(d.id, "dispute", "is disputed", d.changed_at) for d in payment.disputes if d.state != "won"]
+        causes = [(d.round, "dispute", "is disputed", d.changed_at) for d in payment.disputes if d.state != "won"]
         if payment.review == "open":
             causes.append((f"review:{payment.key}", "review", "is in fraud review", payment.changed_at))
         for key, cause, words, at in causes:
@@ -92,7 +92,7 @@ def _release(look: Look) -> None:
     if not (won or memory.held or reviewed or _captured_late(look)) or memory.hold_ended:
         return  # the staff's own hold, for their own reasons
     at = max([cover.changed_at, *(dispute.changed_at for dispute in won)])
-    key = won[-1].id if won else payment.key
+    key = max(won, key=lambda dispute: dispute.changed_at).round if won else payment.key
     if memory.held == "amount" or not (won or reviewed):
         reason = f"{cover.label} now covers the order."
     else:

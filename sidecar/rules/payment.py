@@ -57,6 +57,12 @@ class Dispute(Struct, frozen=True):
     created_at: float
     changed_at: float = 0
     respond_by: float | None = None
+    reopened: int = 0  # how often it has come back after being won
+
+    @property
+    def round(self) -> str:
+        """Each round is held, told of and released by itself."""
+        return f"{self.id}:{self.reopened}" if self.reopened else self.id
 
 
 class Claim(Struct, frozen=True, omit_defaults=True):
@@ -156,6 +162,14 @@ def _dated(parts: tuple[_Part, ...], earlier: tuple[_Part, ...], now: float) -> 
     return tuple(replace(p, changed_at=changed_at(p)) for p in sorted(parts, key=lambda p: (p.created_at, p.id)))
 
 
+def _continued(dispute: Dispute, old: Dispute | None) -> Dispute:
+    if old is None:
+        return dispute
+    if old.state == "won" != dispute.state:
+        return replace(dispute, reopened=old.reopened + 1)
+    return replace(dispute, reopened=old.reopened, respond_by=dispute.respond_by or old.respond_by)
+
+
 def carry(new: Payment, old: Payment | None, says: State | None, said_at: float, now: float) -> Payment:
     """Add to a fresh reading what only the past can tell: when things changed, and what was under way."""
     state, review, changed_at = new.state, new.review, new.changed_at
@@ -179,7 +193,7 @@ def carry(new: Payment, old: Payment | None, says: State | None, said_at: float,
     # The gateway may then show that same loss as a bare reversal.
     rest = new.amount - total(d.amount for d in forgotten)
     current = tuple(d for d in new.disputes if not (forgotten and d.state == "lost" and d.amount > rest))
-    deadlines = {dispute.id: dispute.respond_by for dispute in old.disputes} if old else {}
+    earlier = {dispute.id: dispute for dispute in old.disputes} if old else {}
     return replace(
         new,
         state=state,
@@ -188,7 +202,7 @@ def carry(new: Payment, old: Payment | None, says: State | None, said_at: float,
         aliases=tuple(dict.fromkeys((*new.aliases, *(old.aliases if old else ())))),
         refunds=_dated(new.refunds, old.refunds if old else (), now),
         disputes=tuple(
-            replace(dispute, respond_by=dispute.respond_by or deadlines.get(dispute.id))
+            _continued(dispute, earlier.get(dispute.id))
             for dispute in _dated(current + forgotten, old.disputes if old else (), now)
         ),
         was_authorised=new.was_authorised or bool(old and (old.was_authorised or old.state is State.AUTHORISED)),

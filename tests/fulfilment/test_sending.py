@@ -326,3 +326,19 @@ def test_couriers_that_race_send_each_parcel_once(start, target):
         thread.join()
     world.wait(MINUTE)
     assert [target.parcels(order.id) for order in orders] == [1] * 12
+
+
+def test_each_round_of_a_reopened_dispute_is_told_of(start, target):
+    a_round = ["dispute.opened", "order.held", "dispute.closed", "order.released"]
+    world = start(actions=["order.paid", *a_round])
+    order, intent = sell(world)
+    dispute = world.stripe.open_dispute(intent)
+    for _ in range(2):
+        world.deliver()
+        world.wait(HOUR)
+        world.stripe.win_dispute(dispute)
+        world.deliver()
+        world.wait(HOUR)
+        world.stripe.get(dispute)["status"] = "needs_response"
+        world.stripe.emit("charge.dispute.updated", world.stripe.get(dispute))
+    assert target.got(order.id) == ["order.paid", *a_round * 2]

@@ -83,7 +83,7 @@ def test_a_new_dispute_on_a_sale_from_before_the_first_start_holds_the_order(uns
     assert (order.status, shop.case_kinds()) == ("on-hold", ["dispute"])
 
 
-def test_a_dispute_that_reopens_is_a_case_again(shop):
+def test_a_dispute_that_reopens_holds_the_order_again(shop):
     shop.plugin.order_status = "processing"
     order, sale = shop.bought()
     shop.viva.open_dispute(sale)
@@ -93,4 +93,7 @@ def test_a_dispute_that_reopens_is_a_case_again(shop):
     assert (order.history, shop.cases()) == (["processing", "on-hold", "processing"], [])
     sale.status = "MA"
     shop.poll_daily(1)
-    assert shop.case_kinds() == ["dispute"]
+    assert (order.status, shop.case_kinds()) == ("on-hold", ["dispute"])
+    sale.status = "MW"
+    shop.poll_daily(1)
+    assert (order.history, shop.cases()) == (["processing", *["on-hold", "processing"] * 2], [])
