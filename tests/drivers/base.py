@@ -4,6 +4,7 @@ The conformance suite and the simulation know gateways only through this. Amount
 A `payment` is whatever hashable value `checkout` returns. A driver never imports sidecar.gateways or sidecar.rules.
 """
 
+import contextlib
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from decimal import Decimal
@@ -28,6 +29,19 @@ ABILITIES = {
 
 class Refused(Exception):
     """The provider would not allow this step in the payment's present state."""
+
+
+def refusing(error):
+    """A decorator that turns a stand-in's own error into Refused."""
+
+    @contextlib.contextmanager
+    def translated():
+        try:
+            yield
+        except error as refusal:
+            raise Refused(refusal) from None
+
+    return translated()
 
 
 @dataclass(frozen=True)
@@ -67,13 +81,21 @@ class Driver(ABC):
         """Answer the session's requests to the provider in process."""
         self.provider.mount(session)
 
-    @abstractmethod
     def take_events(self):
         """The events that the provider would post, made since the last call. Opaque to the caller."""
+        return self.provider.take_events()
 
-    @abstractmethod
     def delivery(self, event):
         """The event as it would be posted now: a demo.wire.Delivery. Called again for each repeat."""
+        return self.provider.delivery(event)
+
+    @abstractmethod
+    def sign(self, body):
+        """A delivery of any bytes, with the headers that the provider would give them."""
+
+    def event_id(self, event):
+        """What the sidecar stores its delivery under."""
+        return event["id"]
 
     def describe(self, event):
         """For traces."""

@@ -1,18 +1,22 @@
-import contextlib
 from decimal import Decimal
 from typing import ClassVar
 
-from sidecar.demo.paypal import NotAllowed, PayPal, PayPalPlugin
+from sidecar.demo.paypal import NotAllowed, PayPal, PayPalPlugin, deliveries
 from sidecar.demo.paypal.payments import value
-from tests.drivers.base import Driver, Refused, Truth
+from tests.drivers.base import Driver, Truth, refusing
+
+_refusable = refusing(NotAllowed)
 
 
-@contextlib.contextmanager
-def _refusals():
-    try:
-        yield
-    except NotAllowed as refusal:
-        raise Refused(refusal) from None
+def section(paypal, invoice_prefix):
+    """The config of a sidecar that only polls."""
+    return {
+        "client_id": paypal.client_id,
+        "client_secret": paypal.client_secret,
+        "sandbox": True,
+        "invoice_prefix": invoice_prefix,
+        "api_base": paypal.url,
+    }
 
 
 class PayPalDriver(Driver):
@@ -33,20 +37,13 @@ class PayPalDriver(Driver):
         self._ways, self._currencies = {}, {}
 
     def settings(self, webhooks):
-        return {
-            "client_id": self.provider.client_id,
-            "client_secret": self.provider.client_secret,
-            "sandbox": True,
-            "webhook_id": self.webhook_id if webhooks else "",
-            "invoice_prefix": self.plugin.invoice_prefix,
-            "api_base": self.provider.url,
-        }
-
-    def take_events(self):
-        return self.provider.take_events()
+        return section(self.provider, self.plugin.invoice_prefix) | {"webhook_id": self.webhook_id if webhooks else ""}
 
     def delivery(self, event):
         return self.provider.delivery(event, self.webhook_id)
+
+    def sign(self, body):
+        return deliveries.sign(body, self.webhook_id, self.clock())
 
     def forged(self, event):
         return self.provider.delivery(event, "SOMEONEELSESWEBHOOK")
@@ -87,45 +84,45 @@ class PayPalDriver(Driver):
         self._ways[payment], self._currencies[payment] = "card", order.currency
         return payment
 
-    @_refusals()
+    @_refusable
     def pay(self, payment):
         self.provider.pay(payment, "ECHECK" if self._ways[payment] == "delayed" else "")
 
-    @_refusals()
+    @_refusable
     def decline(self, payment):
         self.provider.decline(payment)
 
-    @_refusals()
+    @_refusable
     def abandon(self, payment):
         self.provider.expire(payment)
 
-    @_refusals()
+    @_refusable
     def capture(self, payment):
         if self._ways[payment] == "delayed":
             self.provider.end_pending(payment, succeeds=True)
         else:
             self.provider.capture(payment)
 
-    @_refusals()
+    @_refusable
     def fail(self, payment):
         if self._ways[payment] == "delayed":
             self.provider.end_pending(payment, succeeds=False)
         else:
             self.provider.void(payment)
 
-    @_refusals()
+    @_refusable
     def refund(self, payment, amount, pending=False):
         return self.provider.refund(payment, amount, pending)
 
-    @_refusals()
+    @_refusable
     def end_refund(self, refund, succeeds):
         self.provider.end_refund(refund, succeeds)
 
-    @_refusals()
+    @_refusable
     def open_dispute(self, payment):
         return self.provider.open_dispute(payment)
 
-    @_refusals()
+    @_refusable
     def close_dispute(self, dispute, won):
         self.provider.close_dispute(dispute, "RESOLVED_SELLER_FAVOUR" if won else "RESOLVED_BUYER_FAVOUR")
 

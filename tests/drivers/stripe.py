@@ -1,17 +1,10 @@
-import contextlib
 from decimal import Decimal
 
 from sidecar.demo.stripe import Stripe, StripePlugin, minor_units
 from sidecar.demo.stripe.payments import NotAllowed
-from tests.drivers.base import Driver, Refused, Truth
+from tests.drivers.base import Driver, Refused, Truth, refusing
 
-
-@contextlib.contextmanager
-def _refusals():
-    try:
-        yield
-    except NotAllowed as refusal:
-        raise Refused(refusal) from None
+_refusable = refusing(NotAllowed)
 
 
 class StripeDriver(Driver):
@@ -28,11 +21,8 @@ class StripeDriver(Driver):
         secrets = [self.provider.webhook_secret] if webhooks else []
         return {"api_key": self.provider.api_key, "webhook_secrets": secrets, "api_base": self.provider.url}
 
-    def take_events(self):
-        return self.provider.take_events()
-
-    def delivery(self, event):
-        return self.provider.delivery(event)
+    def sign(self, body):
+        return self.provider.sign(body)
 
     def forged(self, event):
         return self.provider.delivery(event, secrets=["whsec_someoneElses"])
@@ -73,28 +63,28 @@ class StripeDriver(Driver):
         metadata = self.plugin.metadata(order.id) | theirs
         return self.provider.create_payment(minor_units(order.total, order.currency), order.currency, metadata)
 
-    @_refusals()
+    @_refusable
     def pay(self, payment):
         steps = {"card": self.provider.pay, "delayed": self.provider.start_debit, "authorise": self.provider.authorise}
         steps[self._ways.get(payment, "card")](payment)
 
-    @_refusals()
+    @_refusable
     def decline(self, payment):
         self.provider.decline(payment)
 
-    @_refusals()
+    @_refusable
     def abandon(self, payment):
         self.provider.cancel(payment, "abandoned")
 
-    @_refusals()
+    @_refusable
     def pay_into_review(self, payment):
         self.provider.pay(payment, review=True)
 
-    @_refusals()
+    @_refusable
     def capture(self, payment):
         (self.provider.succeed if self._ways[payment] == "delayed" else self.provider.capture)(payment)
 
-    @_refusals()
+    @_refusable
     def fail(self, payment):
         (self.provider.fail_payment if self._ways[payment] == "delayed" else self.provider.lapse)(payment)
 
@@ -103,15 +93,15 @@ class StripeDriver(Driver):
             raise Refused("the review is closed")
         self.provider.approve_review(payment)
 
-    @_refusals()
+    @_refusable
     def refund(self, payment, amount, pending=False):
         return self.provider.refund(payment, minor_units(amount, self.provider.get(payment)["currency"]), pending)
 
-    @_refusals()
+    @_refusable
     def end_refund(self, refund, succeeds):
         (self.provider.succeed_refund if succeeds else self.provider.fail_refund)(refund)
 
-    @_refusals()
+    @_refusable
     def open_dispute(self, payment):
         return self.provider.open_dispute(payment)
 

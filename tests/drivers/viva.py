@@ -1,20 +1,18 @@
-import contextlib
 from decimal import Decimal
 from typing import ClassVar
 
 from sidecar.demo.viva import NotAllowed, Viva, VivaPlugin
-from sidecar.demo.viva.books import CHARGEBACK, CURRENCIES, PREAUTH, REFUND
-from tests.drivers.base import Driver, Refused, Truth
+from sidecar.demo.viva.books import CHARGEBACK, CURRENCIES, PREAUTH, REFUND, REVERSED
+from sidecar.demo.wire import Delivery
+from tests.drivers.base import Driver, Refused, Truth, refusing
 
 _NAMES = {number: name for name, number in CURRENCIES.items()}
+_refusable = refusing(NotAllowed)
 
 
-@contextlib.contextmanager
-def _refusals():
-    try:
-        yield
-    except NotAllowed as refusal:
-        raise Refused(refusal) from None
+def section(viva):
+    """The least config that reaches the stand-in."""
+    return {"merchant_id": viva.merchant_id, "api_key": viva.api_key, "api_base": viva.url}
 
 
 def _approved(payment):
@@ -54,21 +52,19 @@ class VivaDriver(Driver):
         self._vouchers = set()
 
     def settings(self, webhooks):
-        return {
-            "merchant_id": self.provider.merchant_id,
-            "api_key": self.provider.api_key,
+        return section(self.provider) | {
             "environment": "demo",
             "source_codes": [self.plugin.source],
             "webhooks": webhooks,
             "dispute_days": 14,  # each is a request a day
-            "api_base": self.provider.url,
         }
 
-    def take_events(self):
-        return self.provider.take_events()
+    def sign(self, body):
+        return Delivery(body, {"Content-Type": "application/json"})
 
-    def delivery(self, event):
-        return self.provider.delivery(event)
+    def event_id(self, event):
+        """Anyone could choose a MessageId, so an event goes by its type and the transaction to be read."""
+        return f"{event.type}:{(event.transaction.parent if event.type == REVERSED else event.transaction).id}"
 
     def truth(self, payment):
         currency, first = _NAMES[payment.currency], payment.approved
@@ -102,45 +98,45 @@ class VivaDriver(Driver):
     def foreign_checkout(self, order):
         return self.provider.create_checkout(order.total, order.currency, f"WooCommerce - {order.number}", "WC-0202")
 
-    @_refusals()
+    @_refusable
     def pay(self, payment):
         (self.provider.issue_voucher if payment in self._vouchers else self.provider.pay)(payment)
 
-    @_refusals()
+    @_refusable
     def decline(self, payment):
         self.provider.decline(payment)
 
-    @_refusals()
+    @_refusable
     def abandon(self, payment):
         self.provider.cancel(payment)
 
-    @_refusals()
+    @_refusable
     def capture(self, payment):
         if _approved(payment).type == PREAUTH:
             self.provider.capture(payment.approved)
         else:
             self.provider.finish(payment.approved, True)
 
-    @_refusals()
+    @_refusable
     def fail(self, payment):
         if _approved(payment).type == PREAUTH:
             self.provider.void(payment.approved)
         else:
             self.provider.finish(payment.approved, False)
 
-    @_refusals()
+    @_refusable
     def refund(self, payment, amount, pending=False):
         return self.provider.refund(_charge(payment), amount, pending)
 
-    @_refusals()
+    @_refusable
     def end_refund(self, refund, succeeds):
         self.provider.finish(refund, succeeds)
 
-    @_refusals()
+    @_refusable
     def open_dispute(self, payment):
         return self.provider.open_dispute(_charge(payment))
 
-    @_refusals()
+    @_refusable
     def close_dispute(self, dispute, won):
         self.provider.close_dispute(dispute, won)
 

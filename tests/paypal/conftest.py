@@ -5,6 +5,7 @@ import requests
 
 from sidecar.demo.paypal import PayPal, PayPalPlugin
 from sidecar.wire import Wire
+from tests.drivers.paypal import section
 from tests.world import HOUR, MINUTE, World
 
 
@@ -17,13 +18,7 @@ class Shop(World):
         self.ppcp = PayPalPlugin(self.store, self.paypal)
         self.wire = Wire(self.clock, self.wire.sleep, lambda: self.paypal.mount(requests.Session()), self.wire.rng)
         del self.settings["stripe"]
-        self.section = self.settings["paypal"] = {
-            "client_id": self.paypal.client_id,
-            "client_secret": self.paypal.client_secret,
-            "sandbox": True,
-            "invoice_prefix": self.ppcp.invoice_prefix,
-            "api_base": self.paypal.url,
-        }
+        self.section = self.settings["paypal"] = section(self.paypal, self.ppcp.invoice_prefix)
 
     def open(self):
         self.restart()

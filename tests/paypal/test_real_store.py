@@ -16,6 +16,7 @@ import tomli_w
 
 from sidecar.demo.paypal import PayPal
 from sidecar.demo.wire import Reply
+from tests.drivers.paypal import section
 from tests.real.guard_store import ONCE, URL, api, ok
 from tests.real.test_serve import GRACE, until
 
@@ -98,11 +99,10 @@ def shop(tmp_path_factory):
     paypal = PayPal(time.time).start(int(os.environ["WOO_TEST_PAYPAL_PORT"]))
     paypal.account = f"RUN{int(time.time())}"  # so that its ids differ from those of earlier runs
     keys = {"consumer_key": os.environ["WOO_TEST_KEY"], "consumer_secret": os.environ["WOO_TEST_SECRET"]}
-    section = {"client_id": paypal.client_id, "client_secret": paypal.client_secret, "api_base": paypal.url}
     settings = {
         "listen": "127.0.0.1:0",
         "store": {"url": URL, "grace_seconds": GRACE, **keys},
-        "paypal": section | {"sandbox": True, "webhook_id": "OURWEBHOOK", "invoice_prefix": "shop-"},
+        "paypal": section(paypal, "shop-") | {"webhook_id": "OURWEBHOOK"},
     }
     (config := tmp_path_factory.mktemp("real") / "sidecar.toml").write_text(tomli_w.dumps(settings))
     log = config.with_name("log")

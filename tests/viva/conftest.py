@@ -3,6 +3,7 @@ import contextlib
 import pytest
 
 from sidecar.demo.viva import Viva, VivaPlugin
+from tests.drivers.viva import section
 from tests.world import DAY, HOUR, World
 
 
@@ -14,11 +15,7 @@ class VivaShop(World):
         self.viva = self._stack.enter_context(Viva(self.clock))
         self._plugin = VivaPlugin(self.store, self.viva)
         del self.settings["stripe"]
-        self.settings["viva"] = {
-            "merchant_id": self.viva.merchant_id,
-            "api_key": self.viva.api_key,
-            "api_base": self.viva.url,
-        }
+        self.settings["viva"] = section(self.viva)
 
     @property
     def gateway(self):

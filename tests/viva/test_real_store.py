@@ -15,6 +15,7 @@ import requests
 import tomli_w
 
 from sidecar.demo.viva import Viva
+from tests.drivers.viva import section
 from tests.real.guard_store import URL, api, ok
 from tests.real.test_serve import until
 
@@ -28,12 +29,11 @@ def shop(tmp_path_factory):
     keys = {"consumer_key": os.environ["WOO_TEST_KEY"], "consumer_secret": os.environ["WOO_TEST_SECRET"]}
     with Viva(time.time).start(int(os.environ["WOO_TEST_VIVA_PORT"])) as viva:
         viva.serial = time.time_ns()  # the store remembers the ids of earlier runs
-        section = {"merchant_id": viva.merchant_id, "api_key": viva.api_key, "api_base": viva.url}
         settings = {
             "listen": "127.0.0.1:0",
             "store": {"url": URL, "grace_seconds": GRACE, **keys},
             "reconcile": {"every_seconds": 3},
-            "viva": section | {"environment": "demo", "dispute_days": 2},
+            "viva": section(viva) | {"environment": "demo", "dispute_days": 2},
         }
         (config := tmp_path_factory.mktemp("viva") / "sidecar.toml").write_text(tomli_w.dumps(settings))
         command, log = [sys.executable, "-m", "sidecar", "--config", config], config.with_name("log")
