@@ -6,7 +6,7 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from sidecar.config import Config
-from sidecar.engine import health
+from sidecar.engine import alert_sender, health
 from sidecar.ledger import orders, outbox, state, vitals
 from sidecar.ledger.cases import Case
 from sidecar.ledger.database import Database
@@ -35,12 +35,8 @@ def _destinations(config: Config) -> dict[str, str]:
 
 
 def _notify(config: Config, url: str, title: str, body: str) -> bool:
-    import apprise  # some 30 MB, which most days never need
-
-    sender = apprise.Apprise()
     link = f"\n\n{config.public_url}/" if config.public_url else ""
-    title = f"{site_of(config.store.url)}: {title}"
-    return bool(sender.add(url) and sender.notify(body + link, title, body_format=apprise.NotifyFormat.TEXT))
+    return alert_sender.send(url, f"{site_of(config.store.url)}: {title}", body + link)
 
 
 def send_test(config: Config) -> bool:
