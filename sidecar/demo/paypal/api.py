@@ -15,6 +15,7 @@ from .payments import DAY, NotAllowed, Payments, seconds, stamp
 
 _TOKEN_LIFE = 32400
 _UNKNOWN_TOKEN = "Authentication failed due to missing authorization header, or invalid authentication credentials."
+_NOT_ALLOWED = "The requested action could not be performed, semantically incorrect, or failed business validation."
 _SUMMARY = ("dispute_id", "create_time", "update_time", "status", "reason", "dispute_amount")
 _ERRORS = {400: "INVALID_REQUEST", 403: "NOT_AUTHORIZED", 404: "RESOURCE_NOT_FOUND", 422: "UNPROCESSABLE_ENTITY"}
 
@@ -91,8 +92,8 @@ class PayPal(Payments):
                     self._admit(request)
                     try:
                         data = handler(request, *named.groups())
-                    except NotAllowed as refusal:
-                        raise _refusal(422, str(refusal)) from None
+                    except NotAllowed:
+                        raise _refusal(422, _NOT_ALLOWED) from None
                     created = request.method == "POST" and handler != self._verify
                     return Reply(204) if data is None else Reply.of(data, 201 if created else 200)
         raise _refusal(404)
