@@ -12,7 +12,7 @@ import requests
 from bench.process import Sidecar, megabytes
 from bench.report import say
 from bench.shop import Shop
-from sidecar.demo.wire import Json
+from sidecar.demo.wire import Delivery, Json
 
 CONNECTIONS = 16
 SECONDS = 5
@@ -34,6 +34,14 @@ def summary(what: str, rounds: list[Result]) -> Result:
     median, rates = Result(*map(statistics.median, zip(*rounds, strict=True))), [result.rate for result in rounds]
     say(what, f"{median.rate:,.0f} a second ({min(rates):,.0f} to {max(rates):,.0f}), p99 {median.p99:.1f} ms")
     return median
+
+
+def wrk(url: str, script: str, *files: Path) -> Result:
+    options = ["-t1", f"-c{CONNECTIONS}", f"-d{SECONDS}", "--timeout=30", "-s", Path(__file__).with_name(script)]
+    output = subprocess.check_output(["wrk", *options, url, *files], text=True)
+    answered, errors, duration, p99 = map(float, output.splitlines()[-1].split())
+    assert not errors, output
+    return Result(int(answered), answered / duration * 1e6, p99 / 1000)
 
 
 class Flood:
@@ -68,18 +76,7 @@ class Flood:
                 print(signed.headers["Stripe-Signature"], *ids, file=file)
 
     def at(self, url: str) -> Result:
-        options = [
-            "-t1",
-            f"-c{CONNECTIONS}",
-            f"-d{SECONDS}",
-            "--timeout=30",
-            "-s",
-            Path(__file__).with_name("deliver.lua"),
-        ]
-        output = subprocess.check_output(["wrk", *options, url, *self._files], text=True)
-        answered, errors, duration, p99 = map(float, output.splitlines()[-1].split())
-        assert not errors, output
-        return Result(int(answered), answered / duration * 1e6, p99 / 1000)
+        return wrk(url, "deliver.lua", *self._files)
 
     def at_copy_of(self, installed: Sidecar) -> Result:
         """Each round starts from the same database and the same unpaid orders."""
@@ -98,11 +95,15 @@ class Flood:
 
 
 def deliver(shop: Shop, sidecar: Sidecar, events: list[Json]) -> None:
-    def post(share: list[Json]) -> None:
+    post(sidecar.webhook, [shop.stripe.delivery(event) for event in events])
+
+
+def post(url: str, deliveries: list[Delivery]) -> None:
+    def post_each(share: list[Delivery]) -> None:
         with requests.Session() as session:
             session.trust_env = False
-            for delivery in map(shop.stripe.delivery, share):
-                session.post(sidecar.webhook, delivery.body, headers=delivery.headers).raise_for_status()
+            for delivery in share:
+                session.post(url, delivery.body, headers=delivery.headers).raise_for_status()
 
     with ThreadPoolExecutor(CONNECTIONS) as pool:
-        list(pool.map(post, (events[start::CONNECTIONS] for start in range(min(CONNECTIONS, len(events))))))
+        list(pool.map(post_each, (deliveries[start::CONNECTIONS] for start in range(CONNECTIONS))))
