@@ -1,3 +1,4 @@
+import gc
 import logging
 import signal
 
@@ -23,6 +24,7 @@ def command() -> None:
         # uvicorn raises the signal again once it has stopped, which would end the process before the workers.
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, lambda *_: setattr(http, "should_exit", True))
+        gc.freeze()  # a full collection of all that was imported would stop every thread for 25 ms
         service.start()
         structlog.get_logger().info("listening", port=listener.getsockname()[1], shop=config.store.url)
         try:

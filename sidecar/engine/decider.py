@@ -1,5 +1,7 @@
 """Puts the facts about an order to the rules, and records the answer. Runs inside one transaction."""
 
+from typing import Any
+
 import structlog
 from msgspec.structs import replace
 
@@ -30,7 +32,7 @@ class Decider:
         self.now = ctx.now()
         self.woke = False
         self._ctx, self._db, self._claimed_at = ctx, db, claimed_at
-        self._paused = ctx.dry_run or bool(state.get(db, "paused"))
+        self.paused = ctx.dry_run or bool(state.get(db, "paused"))
         self._reachable = ctx.gateways.keys() - outages.current(db).keys()
         self._targets = fulfilment.Targets(ctx, db)
         listed = {
@@ -94,10 +96,10 @@ class Decider:
             log.warning("case", order=entry.id, kind=problem.kind, reason=problem.text)
             if order and order.status != "trash" and not problem.history:
                 notes.about_case(db, entry, problem, now)
-        self._targets.queue(entry, order, decision.notices, rows, now, clears=not self._paused)
+        self._targets.queue(entry, order, decision.notices, rows, now, clears=not self.paused)
         if order is None:
             notes.drop(db, rows)
-        if order and row and decision.action and not (stuck or blocked_until or self._paused):
+        if order and row and decision.action and not (stuck or blocked_until or self.paused):
             payment = next(payment for payment in linked if payment.key == decision.action.payment)
             return Write(lease, entry, row, decision.action, order, payment), None
         return None, min(filter(None, (decision.look_again, blocked_until)), default=None)
@@ -122,41 +124,47 @@ class Decider:
         self, lease: Lease, facts: Facts, decision: Decision, fresh: list[Problem], rows: list[Row]
     ) -> float | None:
         """A change, a new case or a parcel needs every payment known and freshly read. Asks for what is not."""
-        db, action = self._db, decision.action
-        has_money = any(payment.state is State.CAPTURED for payment in facts.payments)
-        waiting = False
-        for name in self._ctx.gateways if facts.order else ():
-            if ref := next((ref for ref in facts.marks[name].lookups if not payments.looked_up(db, name, ref)), None):
-                work.wake(db, name, ref, min(lease.due_at, self.now), background=lease.background, asked=lease.asked)
-                self.woke = True
-                waiting |= name in self._reachable or not has_money
-        fails = action is not None and action.kind == "fail"
-        doubtful = fails or any(problem.kind in _MAY_BE_INCOMPLETE for problem in fresh)
-        if (
-            not waiting
-            and doubtful
-            and (until := work.unread(db, self._reachable, self.now, background=lease.background))
-        ):
-            return until
-        sends = not self._paused and (action or self._targets.parcel_waits(decision.notices, rows))
+        action = decision.action
+        waiting = self._ask_for_unknown_payments(lease, facts)
+        doubtful = (action and action.kind == "fail") or any(problem.kind in _MAY_BE_INCOMPLETE for problem in fresh)
+        if doubtful and not waiting:
+            until = work.unread(self._db, self._reachable, self.now, background=lease.background)
+            if until:
+                return until
+        sends = not self.paused and (action or self._targets.parcel_waits(decision.notices, rows))
         misdated = any(payment.read_at > self.now for payment in facts.payments)  # the clock was set back
         if (sends or fresh or misdated) and not self._ctx.dry_run:
             tried_at = max((row.tried_at or 0 for row in rows if action and row.key == action.key), default=0)
             earliest = max(self._claimed_at - FRESH, tried_at if tried_at <= self.now else 0)
-            for payment in facts.payments:
-                if payment.gateway not in (self._ctx.gateways if payment.held or not has_money else self._reachable):
-                    continue
-                if not earliest <= payment.read_at <= self.now:
-                    at, born_at = min(lease.due_at, self.now), payment.created_at
-                    work.wake(
-                        db,
-                        payment.gateway,
-                        payment.id,
-                        at,
-                        background=lease.background,
-                        news=work.ANYTHING,
-                        born_at=born_at,
-                    )
-                    waiting = self.woke = True
-                waiting = waiting or work.has_news(db, [payment])
+            waiting |= self._ask_for_fresh_readings(lease, facts, earliest)
         return self.now + _IN_CASE_NOBODY_WAKES_IT if waiting else None
+
+    def _ask_for_unknown_payments(self, lease: Lease, facts: Facts) -> bool:
+        """Those whose ids the order holds. Says whether to wait: not for a gateway that is down, if another paid."""
+        waiting = False
+        for name in self._ctx.gateways if facts.order else ():
+            unknown = (ref for ref in facts.marks[name].lookups if not payments.looked_up(self._db, name, ref))
+            if ref := next(unknown, None):
+                self._ask(lease, name, ref, asked=lease.asked)
+                waiting |= name in self._reachable or not _has_money(facts)
+        return waiting
+
+    def _ask_for_fresh_readings(self, lease: Lease, facts: Facts, earliest: float) -> bool:
+        waiting = False
+        for payment in facts.payments:
+            matters = payment.held or not _has_money(facts)
+            if payment.gateway not in (self._ctx.gateways if matters else self._reachable):
+                continue
+            if not earliest <= payment.read_at <= self.now:
+                self._ask(lease, payment.gateway, payment.id, news=work.ANYTHING, born_at=payment.created_at)
+                waiting = True
+            waiting = waiting or work.has_news(self._db, [payment])
+        return waiting
+
+    def _ask(self, lease: Lease, gateway: str, ref: str, **how: Any) -> None:
+        work.wake(self._db, gateway, ref, min(lease.due_at, self.now), background=lease.background, **how)
+        self.woke = True
+
+
+def _has_money(facts: Facts) -> bool:
+    return any(payment.state is State.CAPTURED for payment in facts.payments)

@@ -12,7 +12,7 @@ from sidecar.engine import attempts, notes
 from sidecar.engine.availability import Down, blame
 from sidecar.engine.context import MOST_ATTEMPTS, STORE, Context
 from sidecar.ledger import cases, history, orders, outbox, state, work
-from sidecar.ledger.database import Database
+from sidecar.ledger.database import Database, portions
 from sidecar.ledger.orders import Entry
 from sidecar.ledger.outbox import Row
 from sidecar.ledger.rows import encode
@@ -166,17 +166,16 @@ def send(ctx: Context, writes: Sequence[Write], read_at: float) -> None:
     except Trouble as trouble:
         failure = trouble
         counts = isinstance(trouble, Refused) or not isinstance(blame(ctx, STORE, trouble, writing=True), Down)
-    with ctx.ledger.write() as db:
-        now = ctx.now()
-        for write in writes:
-            if not work.renew(db, write.lease, now):
-                continue
-            row, reply = outbox.get(db, write.row.id), failure or replies.get(write.order.id)
-            # With no reply to show it, as for a refund record, the next look reads it back.
-            entry = orders.get(db, write.entry.ref)
-            if isinstance(reply, Trouble) or (reply and not read_back(db, entry, row, reply, now)):
-                _not_confirmed(ctx, db, row, reply, len(writes), counts=counts)
-            attempts.finish(db, write.lease, now, again=now)
+    for portion in portions(writes, 9):
+        with ctx.ledger.write() as db:
+            now = ctx.now()
+            for write in (write for write in portion if work.renew(db, write.lease, now)):
+                row, reply = outbox.get(db, write.row.id), failure or replies.get(write.order.id)
+                # With no reply to show it, as for a refund record, the next look reads it back.
+                entry = orders.get(db, write.entry.ref)
+                if isinstance(reply, Trouble) or (reply and not read_back(db, entry, row, reply, now)):
+                    _not_confirmed(ctx, db, row, reply, len(writes), counts=counts)
+                attempts.finish(db, write.lease, now, again=now)
 
 
 def _not_confirmed(ctx: Context, db: Database, row: Row, reply: Order | Trouble, size: int, *, counts: bool) -> None:

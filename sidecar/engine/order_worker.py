@@ -10,6 +10,7 @@ from sidecar.engine.context import STORE, Context
 from sidecar.engine.decider import Decider
 from sidecar.engine.dispatcher import Write
 from sidecar.ledger import work
+from sidecar.ledger.database import portions
 from sidecar.ledger.work import Lease
 
 
@@ -33,20 +34,22 @@ def _round(ctx: Context, leases: Sequence[Lease], claimed_at: float) -> list[lis
         fresh = ctx.store.orders([int(lease.ref) for lease in leases])
     read_at = min(ctx.now(), asked_at + ctx.config.store.timeout_seconds)  # any longer, and it was we who stalled
     writes: list[Write] = []
-    with ctx.ledger.write() as db:
-        decider = Decider(ctx, db, claimed_at)
-        for lease in leases:
-            if not work.renew(db, lease, decider.now):
-                continue
-            write, again = decider.look(lease, fresh.get(int(lease.ref)))
-            if write:
-                writes.append(write)
-            else:
-                attempts.finish(db, lease, decider.now, again)
-        first, *later = dispatcher.requests_for(ctx, writes) or [[]]
-        dispatcher.announce(ctx, db, first)
-    if decider.woke:
-        ctx.bell.ring()
+    for portion in portions(leases, 5):
+        with ctx.ledger.write() as db:
+            decider = Decider(ctx, db, claimed_at)
+            for lease in (lease for lease in portion if work.renew(db, lease, decider.now)):
+                write, again = decider.look(lease, fresh.get(int(lease.ref)))
+                if write:
+                    writes.append(write)
+                else:
+                    attempts.finish(db, lease, decider.now, again)
+            if portion[-1] is leases[-1]:
+                # Since an earlier portion's commit, a lease may have been lost or the brake put on.
+                groups = dispatcher.requests_for(ctx, [w for w in writes if work.renew(db, w.lease, decider.now)])
+                first, *later = groups if groups and not decider.paused else [[], *groups]
+                dispatcher.announce(ctx, db, first)
+        if decider.woke:
+            ctx.bell.ring()
     if first:
         dispatcher.send(ctx, first, read_at)
     return [[write.lease for write in request] for request in later]

@@ -10,7 +10,7 @@ from sidecar.engine.availability import calling
 from sidecar.engine.context import Context
 from sidecar.engine.matchmaker import Matchmaker
 from sidecar.ledger import history, inbox, index, orders, payments, work
-from sidecar.ledger.database import Database
+from sidecar.ledger.database import Database, portions
 from sidecar.ledger.payments import Known
 from sidecar.ledger.work import Lease
 from sidecar.rules import disputes
@@ -38,15 +38,14 @@ def handle(ctx: Context, leases: Sequence[Lease]) -> None:
             current[lease.ref] = carry(reading, old.payment if old else None, lease.says, lease.said_at, now)
     unlinked = [payment for ref, payment in current.items() if not (ref in known and known[ref].order_ref)]
     matches = Matchmaker(ctx, gateway, background=leases[0].background).match(unlinked) if unlinked else {}
-    with ctx.ledger.write() as db:
-        now = ctx.now()
-        for lease in leases:
-            if not work.renew(db, lease, now):
-                continue
-            if payment := current.get(lease.ref):
-                _record(db, lease, payment, known.get(lease.ref), matches.get(lease.ref), now)
-            else:
-                _redirect(ctx, db, lease, readings.get(lease.ref), now)
+    for portion in portions(leases, 15):
+        with ctx.ledger.write() as db:
+            now = ctx.now()
+            for lease in (lease for lease in portion if work.renew(db, lease, now)):
+                if payment := current.get(lease.ref):
+                    _record(db, lease, payment, known.get(lease.ref), matches.get(lease.ref), now)
+                else:
+                    _redirect(ctx, db, lease, readings.get(lease.ref), now)
     ctx.bell.ring()
 
 

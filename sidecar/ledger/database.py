@@ -5,17 +5,24 @@ import fcntl
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from sqlite_utils import Database
 
 from sidecar.ledger import migrations, stale_log
 from sidecar.ledger.migrations import Unusable
 
-__all__ = ["Database", "Ledger", "Unusable"]
+__all__ = ["Database", "Ledger", "Unusable", "portions"]
 
 _BUSY_SECONDS = 2  # only a foreign program can be holding SQLite's own lock
+_Item = TypeVar("_Item")
+
+
+def portions(items: Sequence[_Item], size: int) -> list[Sequence[_Item]]:
+    """One for each transaction. Acknowledgements wait for the write lock, so none should hold it over 2 ms or so."""
+    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def connect(path: Path, mode: str) -> Database:
@@ -34,7 +41,7 @@ class Ledger:
     def __init__(self, path: Path, *, durable: bool = True) -> None:
         """Opens the database, creating or migrating it first. Only a throw-away copy is not `durable`."""
         self.path = path.resolve()
-        self._turn = threading.Lock()
+        self._turn, self._next_in_line = threading.Lock(), threading.Lock()
         self._local = threading.local()
         self._files = contextlib.ExitStack()
         self._closed = False
@@ -86,14 +93,14 @@ class Ledger:
     @contextlib.contextmanager
     def _locked(self) -> Iterator[None]:
         # SQLite's busy handler polls, and before 3.51.3 a checkpoint beside a write can corrupt the file.
-        with self._turn:
+        with contextlib.ExitStack() as held:
+            with self._next_in_line:  # or a thread that commits and begins again overtakes one that waits
+                held.enter_context(self._turn)
             if self._closed:
                 raise sqlite3.OperationalError("the database is closed")
             fcntl.flock(self._lock_file, fcntl.LOCK_EX)
-            try:
-                yield
-            finally:
-                fcntl.flock(self._lock_file, fcntl.LOCK_UN)
+            held.callback(fcntl.flock, self._lock_file, fcntl.LOCK_UN)
+            yield
 
     @contextlib.contextmanager
     def write(self) -> Iterator[Database]:
