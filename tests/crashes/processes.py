@@ -12,6 +12,7 @@ import sys
 import tempfile
 import threading
 import time
+from collections import Counter
 from pathlib import Path
 
 import requests
@@ -102,16 +103,15 @@ class Shop(World):
         self.closing.callback(self.running.kill)
         return self.running
 
-    def send(self, event):
-        """The answer's status, or None if there was none."""
-        delivery = self.stripe.delivery(event)
+    def send(self, event, driver=None):
+        """The answer's status, or None if there was none. Without a driver, the event is of the world's Stripe."""
+        delivery = (driver or self.stripe).delivery(event)
         with contextlib.suppress(requests.RequestException):
-            url = f"{self.url}/webhooks/stripe"
+            url = f"{self.url}/webhooks/{driver.name if driver else 'stripe'}"
             return requests.post(url, data=delivery.body, headers=delivery.headers, timeout=PATIENCE).status_code
 
     def verified(self, event):
-        gateway, delivery = self.ctx.gateways["stripe"], self.stripe.delivery(event)
-        return gateway, gateway.verify(delivery.body, {"stripe-signature": delivery.headers["Stripe-Signature"]})
+        return verified(self.ctx.gateways["stripe"], self.stripe.delivery(event))
 
     def buy(self):
         """A pending order, and the event which says that it is paid for."""
@@ -150,9 +150,14 @@ class Shop(World):
         self.wait(seconds)
 
 
+def verified(gateway, delivery):
+    """As the receiver takes it."""
+    return gateway, gateway.verify(delivery.body, {name.lower(): text for name, text in delivery.headers.items()})
+
+
 def delivered(db):
-    """Polling finds lost events again, so only those that a delivery stored count."""
-    return {event for (event,) in db.execute("SELECT id FROM events WHERE deliveries > 0")}
+    """How often each event was stored. Polling finds lost events again, so only deliveries count."""
+    return Counter(dict(db.execute("SELECT id, deliveries FROM events WHERE deliveries > 0")))
 
 
 def paid_once(order):

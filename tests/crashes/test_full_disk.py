@@ -70,7 +70,7 @@ def test_a_full_disk_refuses_deliveries_and_work_goes_on_by_itself_once_there_is
     assert requests.get(f"{shop.url}/healthz").status_code == 200
     serve.kill()
     with shop.remains() as db:
-        assert {event["id"] for _, event in sales} <= delivered(db)
+        assert {event["id"] for _, event in sales} <= delivered(db).keys()
     shop.skip_ahead(HOUR)
     assert all(paid_once(order) and len(order.api_notes) == 1 for order in orders)
     assert shop.case_kinds() == []

@@ -1,6 +1,6 @@
 """One life cycle, interrupted at every commit and every outside call in turn.
 
-CRASH_SETUPS=N interrupts every step in N of the six setups, in rotation. Without it, a spread of steps is run.
+CRASH_SETUPS=N interrupts every step in N of each gateway's six setups, in rotation. Without it, a few steps are run.
 """
 
 import contextlib
@@ -14,7 +14,6 @@ import pytest
 import requests
 
 from sidecar import config
-from sidecar.demo.stripe import Stripe
 from sidecar.demo.target import Target
 from sidecar.demo.woo import Store
 from sidecar.engine import commands
@@ -22,12 +21,14 @@ from sidecar.engine.core import SERVICE, Engine
 from sidecar.engine.reconciler import Reconciler
 from sidecar.ledger.database import Ledger
 from sidecar.wire import Wire
+from tests import drivers
+from tests.crashes.processes import verified
 from tests.world import HOUR, MINUTE, Clock, World
 
 ACTIONS = ["order.paid", "refund.recorded", "dispute.opened", "order.held", "dispute.closed"]
 SETUPS = [(guard, target) for target in ("deduplicates", "looks up", "plain") for guard in (False, True)]
 SETUPS_PER_STEP = int(os.environ.get("CRASH_SETUPS", 0))
-STRIDES = {"commit": 67, "call": 47, "write": 7}
+SAMPLES = {"commit": 6, "call": 6, "write": 12}  # runs for each fault and gateway, without CRASH_SETUPS
 FAULTS = {
     "killed before a commit": "commit",
     "killed after a commit": "commit",
@@ -45,27 +46,27 @@ class Killed(BaseException):
 class Life(World):
     """With no sockets, so that an exception in a stand-in ends the engine just where it is."""
 
-    def __init__(self, folder, setup, fault=None, step=0):
+    def __init__(self, folder, gateway, setup, fault=None, step=0):
         folder.mkdir()
         self.folder, self.clock, self.engine, self._http = folder, Clock(), None, None
         self.fault, self.step, self.steps = fault, step, dict.fromkeys(FAULTS.values(), 0)
         self.dead, self.struck, self.late = False, False, []
         guard, self.kind = setup
-        self.store, self.stripe = Store(self.clock, guard=guard), Stripe(self.clock)
+        self.store = store = Store(self.clock, guard=guard)
+        self.driver = drivers.driver(gateway)(store, self.clock)
         self.target = Target(self.clock, deduplicates_hours=24 * (self.kind == "deduplicates"))
-        for stand_in in (self.store, self.stripe, self.target):
+        for stand_in in (store, self.driver.provider, self.target):
             stand_in.intercept(self._call, times=None)
         self.wire = Wire(self.clock, lambda seconds: None, self._session, random.Random(1))
-        store, stripe = self.store, self.stripe
         settings = {
             "store": {"url": store.url, "consumer_key": store.consumer_key, "consumer_secret": store.consumer_secret},
-            "stripe": {"api_key": stripe.api_key, "webhook_secrets": [stripe.webhook_secret], "api_base": stripe.url},
+            gateway: self.driver.settings(webhooks=True),
             "targets": {"courier": self.target.settings(lookup=self.kind == "looks up", actions=ACTIONS)},
         }
         self.config = config.parse(settings, folder)
 
     def _session(self):
-        return self.target.mount(self.stripe.mount(self.store.mount(requests.Session())))
+        return self.target.mount(self.driver.provider.mount(self.store.mount(requests.Session())))
 
     def _reached(self, *kinds):
         """The fault, if this is its step. Nothing that a dead process does while it unwinds has any effect."""
@@ -119,15 +120,29 @@ class Life(World):
                 assert "full" in self.fault
 
     def deliver(self):
-        deliveries = [self.stripe.delivery(event) for event in self.stripe.take_events()]
+        deliveries = [self.driver.delivery(event) for event in self.driver.take_events()]
 
         def acknowledged():
-            gateway = self.ctx.gateways["stripe"]
-            events = [gateway.verify(d.body, {"stripe-signature": d.headers["Stripe-Signature"]}) for d in deliveries]
-            return self.engine.receiver.store([(gateway, event) for event in events])
+            return self.engine.receiver.store([verified(self.ctx.gateways[self.driver.name], d) for d in deliveries])
 
         while not self.do(acknowledged):
             pass
+        return deliveries
+
+    def poll(self):
+        self.do(lambda: Reconciler(self.ctx).scheduled())
+
+    def hear(self):
+        """Only a change that has no delivery is polled for, so that polling hides no lost event."""
+        if not self.deliver():
+            assert not self.driver.can("announces")
+            self.poll()
+        self.rest()
+
+    def sell(self):
+        order = self.store.create_order(payment_method="")
+        self.driver.pay(payment := self.driver.checkout(order, plugin=False))
+        return order, payment
 
     def settle(self):
         while self.late and self.late[0][0] <= self.clock.now:
@@ -155,21 +170,17 @@ class Life(World):
     def live(self):
         self.do(self.settle)
         self.clock.now += MINUTE
-        order, intent = self.paid_order()
-        self.deliver()
-        self.rest()
+        order, payment = self.sell()
+        self.hear()
         assert order.status == "processing"  # by the webhook alone: nothing has been reconciled yet
-        self.stripe.refund(intent, 500)
-        self.deliver()
-        self.rest()
-        dispute = self.stripe.open_dispute(intent)
-        self.deliver()
-        self.rest()
-        self.stripe.win_dispute(dispute)
-        self.deliver()
-        self.rest()
-        unannounced = [self.paid_order()[0] for _ in range(2)]
-        self.do(lambda: Reconciler(self.ctx).scheduled())
+        self.driver.refund(payment, Decimal(5))
+        self.hear()
+        dispute = self.driver.open_dispute(payment)
+        self.hear()
+        self.driver.close_dispute(dispute, won=True)
+        self.hear()
+        unannounced = [self.sell()[0] for _ in range(2)]
+        self.poll()
         self.rest()
         return [self._effects(each) for each in (order, *unannounced)]
 
@@ -192,13 +203,18 @@ class Life(World):
         assert self.rows("SELECT * FROM actions WHERE state IN ('queued', 'unknown', 'failed')") == []
         assert self.rows("PRAGMA integrity_check") == [{"integrity_check": "ok"}]
         assert not self.store.money_moved
-        assert not self.stripe.money_requests
+        assert not self.driver.money_moved()
         self.stop()
 
 
+@pytest.fixture(scope="module", params=drivers.NAMES)
+def gateway(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def undisturbed(tmp_path_factory):
-    lives = {setup: Life(tmp_path_factory.mktemp("undisturbed") / "life", setup) for setup in SETUPS}
+def undisturbed(gateway, tmp_path_factory):
+    lives = {setup: Life(tmp_path_factory.mktemp("undisturbed") / "life", gateway, setup) for setup in SETUPS}
     results = {setup: (life.live(), life.steps) for setup, life in lives.items()}
     for life in lives.values():
         life.check_the_end()
@@ -213,16 +229,14 @@ def test_the_life_cycle_has_every_kind_of_effect(undisturbed):
 
 
 @pytest.mark.parametrize("fault", FAULTS)
-def test_the_shop_ends_up_the_same_wherever_it_happens(undisturbed, tmp_path, fault):
+def test_the_shop_ends_up_the_same_wherever_it_happens(gateway, undisturbed, tmp_path, fault):
     kind = FAULTS[fault]
     runs = [(setup, step) for setup, (_, steps) in undisturbed.items() for step in range(1, steps[kind] + 1)]
     chosen = [(setup, step) for setup, step in runs if (SETUPS.index(setup) + step) % len(SETUPS) < SETUPS_PER_STEP]
-    for number, (setup, step) in enumerate(
-        chosen or runs[list(FAULTS).index(fault) * 11 % STRIDES[kind] :: STRIDES[kind]]
-    ):
-        life = Life(tmp_path / str(number), setup, fault, step)
+    for number, (setup, step) in enumerate(chosen or random.Random(fault).sample(runs, SAMPLES[kind])):
+        life = Life(tmp_path / str(number), gateway, setup, fault, step)
         assert life.live() == undisturbed[setup][0], f"step {step} with {setup}"
         assert life.struck
         life.check_the_end()
         shutil.rmtree(life.folder)
-    print(f"\n{fault}: {number + 1} of {len(runs)} runs")
+    print(f"\n{gateway}, {fault}: {number + 1} of {len(runs)} runs")

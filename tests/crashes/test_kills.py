@@ -1,4 +1,4 @@
-"""`kill -9` under load. CRASH_KILLS says how often, and `-s` shows the figures."""
+"""`kill -9` under load from every gateway at once. CRASH_KILLS says how often, and `-s` shows the figures."""
 
 import os
 import queue
@@ -6,26 +6,32 @@ import random
 import statistics
 import threading
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict, deque
 from decimal import Decimal
 
 import pytest
 
 from sidecar.demo.target import Target
 from sidecar.demo.wire import Dropped
+from tests import drivers
 from tests.crashes.processes import PATIENCE, delivered, until
 from tests.world import HOUR
 
 KILLS = int(os.environ.get("CRASH_KILLS", 2))
 BY_HAND = "CRASH_KILLS" in os.environ
-SENDERS, MOST_WAITING, REFUND = 4, 20, Decimal("5.00")
+SENDERS, MOST_WAITING, REFUND = 4, 7, Decimal("5.00")
 
 
 class Load:
-    """Buyers, and a gateway that sends each event until it is acknowledged."""
+    """Buyers, and gateways that send each event until it is acknowledged."""
 
     def __init__(self, shop):
-        self.shop, self.orders, self.refunded, self.acknowledged = shop, [], set(), {}
+        self.shop, self.drivers = shop, [drivers.driver(name)(shop.store, shop.clock) for name in drivers.NAMES]
+        for driver in self.drivers:
+            shop.closing.enter_context(driver.provider)
+            shop.settings[driver.name] = driver.settings(webhooks=True)
+        self.sales, self.refunded = {driver: [] for driver in self.drivers}, set()
+        self.acknowledged, self.latest = [], deque(maxlen=2 * SENDERS)
         self.paid_at, self.statuses, self.abandoned = {}, set(), {}
         self.trap, self.caught = None, threading.Event()
         self.unsent, self.rng = queue.Queue(), random.Random(1)
@@ -43,57 +49,69 @@ class Load:
             raise Dropped
         return step(request)
 
-    def sell(self):
-        order, intent = self.shop.paid_order()
-        self.orders.append((order, intent))
-        earlier, intent = self.rng.choice(self.orders[-20:])
-        if self.rng.random() < 0.3 and earlier.id in self.paid_at and earlier.id not in self.refunded:
-            self.refunded.add(earlier.id)
-            self.shop.stripe.refund(intent, int(REFUND * 100))
-        for event in self.shop.stripe.take_events():
+    def orders(self, *drivers):
+        return [order for driver in drivers or self.drivers for order, _ in self.sales[driver]]
+
+    def first_paid(self, driver, since):
+        return min((at for order in self.orders(driver) if (at := self.paid_at.get(order.id, 0)) > since), default=0)
+
+    def sell(self, driver):
+        order = self.shop.store.create_order(payment_method="")
+        with driver.provider.lock:
+            driver.pay(payment := driver.checkout(order, plugin=False))
+            self.sales[driver].append((order, payment))
+            earlier, payment = self.rng.choice(self.sales[driver][-10:])
+            if self.rng.random() < 0.3 and earlier.id in self.paid_at and earlier.id not in self.refunded:
+                self.refunded.add(earlier.id)
+                driver.refund(payment, REFUND)
+        for event in driver.take_events():
+            self.latest.append((event, driver))
             for _ in range(self.rng.choice((1, 1, 2))):
-                self.unsent.put(event)
-        return order
+                self.unsent.put((event, driver))
 
     def send(self):
         """Until nobody answers."""
-        while event := self.unsent.get():
-            self.statuses.add(status := self.shop.send(event))
+        while True:
+            event, driver = self.unsent.get()
+            self.statuses.add(status := self.shop.send(event, driver))
             if status != 200:
-                self.unsent.put(event)
+                self.unsent.put((event, driver))
                 return
-            self.acknowledged.setdefault(event["id"], time.time())
+            self.acknowledged.append((driver.event_id(event), time.time()))
 
-    def run(self, serve, figures, paid, seconds, loses_a_write):
-        """Sells for so long and until so many orders are paid, then kills the process with deliveries on their way."""
+    def run(self, serve, figures, seconds, must_pay, loses_a_write):
+        """Sells for so long, and until each gateway has paid an order. Then kills, with deliveries on their way."""
         listening = time.time()
         senders = [threading.Thread(target=self.send, daemon=True) for _ in range(SENDERS)]
         for sender in senders:
             sender.start()
-        while len(self.paid_at) < paid or time.time() < listening + seconds:
+        awaited = self.drivers if must_pay else ()
+        while time.time() < listening + seconds or not all(self.first_paid(each, serve.began) for each in awaited):
             assert time.time() < listening + PATIENCE, "work has not resumed"
-            if len(self.orders) - len(self.paid_at.keys() | self.abandoned.keys()) < MOST_WAITING:
-                self.sell()
+            driver = self.rng.choice(self.drivers)
+            if len({order.id for order in self.orders(driver)} - {*self.paid_at, *self.abandoned}) < MOST_WAITING:
+                self.sell(driver)
             time.sleep(self.rng.uniform(0, 0.1))
-        for event in self.shop.stripe.events[-2 * SENDERS :]:
-            self.unsent.put(event)
+        for repeat in self.latest:
+            self.unsent.put(repeat)
         killed = threading.Event()
         self.caught.clear()
         self.trap = killed if loses_a_write else None
-        self.sell()
+        self.sell(self.rng.choice(self.drivers))
         time.sleep(self.rng.uniform(0, 0.05))
         assert not loses_a_write or self.caught.wait(PATIENCE)
         serve.kill()
         killed.set()
-        for event in self.shop.stripe.events[-SENDERS:]:
-            self.unsent.put(event)  # wakes each sender, which then finds nobody
+        for _ in senders:
+            self.unsent.put(self.latest[-1])  # wakes each sender, which then finds nobody
         for sender in senders:
             sender.join()
         for name, times in (
-            ("start to first acknowledgement", self.acknowledged),
-            ("start to first order paid", self.paid_at),
+            ("start to first acknowledgement", [at for _, at in self.acknowledged]),
+            ("start to first order paid", [*self.paid_at.values()]),
+            *((f"start to first order paid, {d.name}", [self.first_paid(d, serve.began)]) for d in self.drivers),
         ):
-            figures[name] += sorted(at - serve.began for at in times.values() if at > serve.began)[:1]
+            figures[name] += sorted(at - serve.began for at in times if at > serve.began)[:1]
 
 
 @pytest.mark.parametrize("guard", [False, True], ids=["without the guard", "with the guard"])
@@ -108,15 +126,14 @@ def test_no_acknowledged_event_is_lost_and_no_effect_happens_twice(shop, guard):
     for life in range(KILLS):
         serve = shop.serve()
         # Every fourth life may be too short to get anything done.
-        paid, seconds = len(load.paid_at) + (life % 4 != 3), load.rng.uniform(0, 0.8)
-        load.run(serve, figures, paid, seconds, loses_a_write=life % 4 == 0)
+        load.run(serve, figures, load.rng.uniform(0, 0.8), must_pay=life % 4 != 3, loses_a_write=life % 4 == 0)
         assert serve.errors() == []
         with shop.remains() as db:
-            assert load.acknowledged.keys() <= delivered(db)
+            assert not Counter(event for event, _ in load.acknowledged) - delivered(db)
 
     if BY_HAND:  # wait in real time, for the figures
         serve = shop.serve()
-        until(lambda: len(load.paid_at) == len(load.orders), "the last writes to be sent again", 200)
+        until(lambda: len(load.paid_at) == len(load.orders()), "the last writes to be sent again", 200)
         serve.terminate()
         assert serve.exit_code() == 0
     shop.skip_ahead(HOUR)
@@ -129,7 +146,8 @@ def test_no_acknowledged_event_is_lost_and_no_effect_happens_twice(shop, guard):
     assert load.acknowledged
     assert load.abandoned
     assert load.statuses <= {200, None}
-    for order, _ in load.orders:
+    assert not any(driver.money_moved() for driver in load.drivers)
+    for order in load.orders():
         assert (order.history, order.completions, order.stock_taken) == (["processing"], 1, 1)
         assert [refund.amount for refund in order.refunds] == [REFUND] * (order.id in load.refunded)
         assert len(order.emails) == len(set(order.emails))
@@ -138,7 +156,8 @@ def test_no_acknowledged_event_is_lost_and_no_effect_happens_twice(shop, guard):
         assert plain.parcels(order.id) in ((0, 1) if order.id in asked_about else (1,))
 
     figures["kill to paid, where the write was lost"] = [load.paid_at[i] - at for i, at in load.abandoned.items()]
-    print(f"\n{KILLS} kills, {len(load.acknowledged)} events, {len(load.orders)} orders, {len(load.refunded)} refunds")
+    events, sold = len(dict(load.acknowledged)), {driver.name: len(sales) for driver, sales in load.sales.items()}
+    print(f"\n{KILLS} kills, {events} events, {len(load.orders())} orders {sold}, {len(load.refunded)} refunds")
     print(f"{len(asked_about)} cases for the target that neither deduplicates nor has a lookup")
     for name, seconds in figures.items():
         if seconds:

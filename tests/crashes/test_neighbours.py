@@ -31,7 +31,7 @@ def test_commands_write_beside_the_service_and_a_second_service_is_refused(shop)
     serve.terminate()
     assert (serve.exit_code(), serve.errors()) == (0, [])
     with shop.remains() as db:
-        assert {event["id"] for _, event in sales} <= delivered(db)
+        assert {event["id"] for _, event in sales} <= delivered(db).keys()
     shop.skip_ahead(HOUR)
     assert all(paid_once(order) and len(order.api_notes) == 1 for order, _ in sales)
     assert shop.case_kinds() == []
