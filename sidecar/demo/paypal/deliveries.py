@@ -1,7 +1,7 @@
 """Signs events as PayPal does."""
 
 import base64
-import functools
+import threading
 import uuid
 import zlib
 from datetime import UTC, datetime
@@ -15,11 +15,15 @@ from ..wire import Delivery
 from .payments import stamp
 
 CERTIFICATE = "CERT-standin-1"
+_keys: dict[str, rsa.RSAPrivateKey] = {}
+_making_a_key = threading.Lock()  # functools.cache would give threads that ask at once a key each
 
 
-@functools.cache
 def _key(certificate: str) -> rsa.RSAPrivateKey:
-    return rsa.generate_private_key(65537, 2048)
+    with _making_a_key:
+        if certificate not in _keys:
+            _keys[certificate] = rsa.generate_private_key(65537, 2048)
+        return _keys[certificate]
 
 
 def pem(certificate: str, expires_at: float) -> bytes:
