@@ -242,7 +242,7 @@ class Payments(StandIn):
         """PayPal takes the money back. The checkout lists no refund for that."""
         capture = self.parts(checkout, "captures")[-1]
         sum_taken = money(amount or value(capture), capture["amount"]["currency_code"])
-        reversal = {name: capture[name] for name in ("custom_id", "invoice_id") if name in capture}
+        reversal: Json = {name: capture[name] for name in ("custom_id", "invoice_id") if name in capture}
         reversal |= {"id": self.new_id(), "amount": sum_taken, "status": "COMPLETED"}
         reversal |= dict.fromkeys(("create_time", "update_time"), stamp(self.clock()))
         reversal["links"] = [
