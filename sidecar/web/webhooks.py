@@ -58,7 +58,7 @@ class Webhooks:
 
     async def _deliver(self, gateway: Gateway, scope: Message, receive: Receive) -> tuple[int, bytes]:
         headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
-        if int(headers.get("content-length", 0)) > LARGEST_BODY:
+        if float(headers.get("content-length", 0)) > LARGEST_BODY:  # int() refuses thousands of leading zeros
             raise Rejected("size", _TOO_LARGE)
         received, more = bytearray(), True
         while more:

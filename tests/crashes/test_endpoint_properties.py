@@ -218,6 +218,5 @@ def test_odd_http_is_refused_and_stores_nothing(endpoint, method, suffix, header
     assert endpoint.stored() == before
 
 
-@pytest.mark.xfail(strict=True, reason="web/webhooks.py gives int() more digits than it takes, and answers 500")
 def test_a_length_padded_with_zeros_is_read(endpoint):
     assert endpoint.ask(b"POST", b"", [b"Content-Length: " + b"0" * 5000 + b" "]) == 400
