@@ -159,7 +159,8 @@ def _dated(parts: tuple[_Part, ...], earlier: tuple[_Part, ...], now: float) -> 
             return min(now, max(part.created_at, part.changed_at))
         return min(now, old.changed_at) if old.state == part.state else now
 
-    return tuple(replace(p, changed_at=changed_at(p)) for p in sorted(parts, key=lambda p: (p.created_at, p.id)))
+    # Within one second the gateway's own order stands, since a plugin may go by which is the newest.
+    return tuple(replace(p, changed_at=changed_at(p)) for p in sorted(parts, key=lambda p: p.created_at))
 
 
 def _continued(dispute: Dispute, old: Dispute | None) -> Dispute:

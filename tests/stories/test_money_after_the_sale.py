@@ -365,3 +365,13 @@ def test_an_order_is_not_failed_while_its_next_payment_waits_in_the_queue(world)
     world.stripe.pay(world.payment(order))
     world.deliver()
     assert order.history == ["processing"]
+
+
+def test_of_refunds_made_in_one_second_the_plugin_is_told_the_newest(world):
+    order, intent = world.paid_order()
+    world.deliver()
+    refunds = [world.stripe.refund(intent, cents) for cents in range(100, 106)]
+    world.deliver()
+    world.wait(HOUR)
+    assert refunds[-1] != max(refunds)
+    assert (len(order.refunds), order.meta["_stripe_refund_id"]) == (6, refunds[-1])

@@ -128,7 +128,7 @@ def payment(
         claim=claim_of(metadata),
         refunds=tuple(
             Refund(id_of(r), major(r["amount"], currency), _REFUND.get(r["status"], "pending"), r["created"])
-            for r in refunds
+            for r in reversed(refunds)
             if state is State.CAPTURED and r is not rest
         ),
         disputes=tuple(
