@@ -67,9 +67,8 @@ def _paid_another_way(order: Order, captured: Sequence[Payment], facts: Facts) -
         return False
     if any(facts.marks[p.gateway].owns or order.transaction_id in p.ids for p in captured):
         return False
-    if any(order.transaction_id in p.ids and not p.promised for p in facts.payments):
-        return False  # the id was left by an attempt that came to nothing
-    return order.method in OFFLINE_METHODS or bool(order.transaction_id)
+    came_to_nothing = any(order.transaction_id in p.ids and not p.promised for p in facts.payments)
+    return order.method in OFFLINE_METHODS or bool(order.transaction_id and not came_to_nothing)
 
 
 def assess(order: Order, facts: Facts) -> Cover:

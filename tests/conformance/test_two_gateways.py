@@ -75,7 +75,8 @@ def test_an_outage_at_one_neither_touches_nor_delays_an_order_paid_at_the_other(
     assert (shop.outages(), len(order.history), order.refunded, shop.cases()) == ({}, 1, 5, [])
 
 
-def test_the_id_of_a_failed_attempt_on_the_order_does_not_make_the_others_payment_a_second_one(shop):
+def after_a_failed_authorisation(shop):
+    """An order that holds its id, and a checkout that is still open at the other gateway."""
     left, chosen = shop.drivers
     needs(left, "authorise")
     needs(chosen, "rescue")
@@ -87,8 +88,23 @@ def test_the_id_of_a_failed_attempt_on_the_order_does_not_make_the_others_paymen
     shop.hear()
     left.fail(first)
     shop.rest()
+    return order, second
+
+
+def test_the_id_of_a_failed_attempt_on_the_order_does_not_make_the_others_payment_a_second_one(shop):
+    order, second = after_a_failed_authorisation(shop)
     shop.store.set_status(order.id, "processing")
-    chosen.pay(second)
+    shop.drivers[1].pay(second)
     shop.rest()
     # PayPal's plugin tries to capture on that change, and fails the order again.
     assert shop.case_kinds() == ([] if order.status == "processing" else ["not_applied"])
+
+
+def test_an_order_paid_in_cash_and_online_is_a_case_though_it_holds_a_failed_attempts_id(shop):
+    order, second = after_a_failed_authorisation(shop)
+    order.payment_method = "cod"
+    shop.store.set_status(order.id, "processing")
+    shop.hear()
+    shop.drivers[1].pay(second)
+    shop.rest()
+    assert shop.case_kinds() == ["paid_twice"]
