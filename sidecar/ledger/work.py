@@ -126,10 +126,12 @@ def has_news(db: Database, payments: Iterable[Payment]) -> bool:
 
 
 def unread(db: Database, gateways: Collection[str], now: float, *, background: bool) -> float | None:
-    """When the payments that are now waiting for their first try will have had it, or None if none is."""
+    """When the payments that are now waiting for their first try will have had it, or None if none is.
+
+    A try that a crash cut short does not count, the first time."""
     levels = listed((0, 1) if background else (0,))
-    queued = f"SELECT 1 FROM work WHERE queue {IN} AND background {IN}"
-    if column(db, f"{queued} AND due_at <= ? AND NOT attempts LIMIT 1", listed(gateways), levels, now):
+    queued = f"SELECT 1 FROM work WHERE queue {IN} AND background {IN} AND error IS NULL"
+    if column(db, f"{queued} AND due_at <= ? AND attempts < 2 LIMIT 1", listed(gateways), levels, now):
         return now
-    leased = f"{queued} AND due_at BETWEEN ? AND ? AND token IS NOT NULL AND attempts = 1 LIMIT 1"
+    leased = f"{queued} AND due_at BETWEEN ? AND ? AND token IS NOT NULL AND attempts <= 2 LIMIT 1"
     return now + 0.5 if column(db, leased, listed(gateways), levels, now, now + LEASE_SECONDS) else None

@@ -3,8 +3,11 @@
 import contextlib
 import threading
 
+import pytest
+
 from sidecar.engine import commands
 from sidecar.ledger import state, work
+from tests.world import HOUR
 
 
 def once_some_are_decided(world, monkeypatch, interrupt):
@@ -60,3 +63,38 @@ def test_a_thread_that_waits_to_write_is_not_overtaken(world):
     with ledger.write() as db:
         assert state.get(db, "turns") == 1
     thread.join()
+
+
+class Killed(BaseException):
+    pass
+
+
+def test_a_kill_between_two_payments_of_one_order_does_not_fail_it(world, monkeypatch):
+    def receive():
+        assert all(world.post(world.stripe.delivery(event)).ok for event in world.stripe.take_events())
+        world.clock.now += 0.01
+
+    order = world.store.create_order()
+    world.stripe.start_debit(debit := world.payment(order))
+    world.deliver()
+    world.wait(HOUR)
+    world.stripe.fail_payment(debit)
+    for _ in range(16):
+        receive()
+        world.paid_order()
+    receive()
+    world.stripe.pay(world.payment(order))
+    receive()
+    write = world.ctx.ledger.write
+
+    def until_the_failure_is_stored():
+        if world.rows("SELECT id FROM payments WHERE state = 'failed'"):
+            raise Killed
+        return write()
+
+    monkeypatch.setattr(world.ctx.ledger, "write", until_the_failure_is_stored)
+    with pytest.raises(Killed):
+        world.settle()
+    world.clock.now += 5
+    world.restart().settle()
+    assert (order.status, "failed" in order.history) == ("processing", False)
