@@ -63,7 +63,9 @@ def next_after(db: Database, channel: str, now: float) -> float | None:
 
 
 def any_waiting(db: Database, channel: str) -> bool:
-    return bool(column(db, f"SELECT 1 FROM actions WHERE channel = ? AND {WAITING} LIMIT 1", channel))
+    """For the target, that is, and not for a person's answer."""
+    sql = f"SELECT 1 FROM actions a WHERE channel = ? AND {WAITING} AND due_at IS NOT NULL AND {_FIRST_OF_ITS_ORDER}"
+    return bool(column(db, f"{sql} LIMIT 1", channel))
 
 
 def all_waiting(db: Database) -> list[Row]:

@@ -191,3 +191,14 @@ def test_an_answer_heard_while_the_database_takes_no_commits_is_not_lost(start, 
     world.settle()
     world.wait(HOUR)
     assert (len(target.accepted), world.cases()) == (1, [])
+
+
+def test_an_outage_does_not_last_while_only_a_person_is_waited_for(start, target):
+    world = start(actions=EVERYTHING)
+    target.fail(504, times=3)
+    for _ in range(3):
+        _, intent = sell(world)
+    world.stripe.refund(intent, 500)
+    world.deliver()
+    world.wait(HOUR)
+    assert (world.case_kinds(), world.outages()) == (["delivery_unknown"] * 3, {})
