@@ -216,3 +216,14 @@ def test_an_alert_waits_for_its_address_to_be_mended_and_health_says_so(unstarte
     world.settings["alerts"]["urls"][0] += "/mended"
     serve(world.restart(), HOUR, step=10 * MINUTE)
     assert phone.titles == ["Money for a cancelled order"]
+
+
+def test_an_alert_whose_sender_cannot_start_is_tried_again_soon(unstarted, phone, monkeypatch):
+    unstarted.paid_order(status="cancelled")
+    unstarted.deliver()
+    with monkeypatch.context() as broken:
+        broken.setattr("sys.executable", str(unstarted.folder / "no-python"))
+        serve(unstarted, MINUTE, step=MINUTE)
+    assert phone.messages == []
+    serve(unstarted, MINUTE, step=MINUTE)
+    assert len(phone.messages) == 1

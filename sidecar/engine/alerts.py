@@ -5,6 +5,8 @@ import json
 from collections import Counter
 from typing import TYPE_CHECKING
 
+import structlog
+
 from sidecar.config import Config
 from sidecar.engine import alert_sender, health
 from sidecar.ledger import orders, outbox, state, vitals
@@ -16,6 +18,7 @@ from sidecar.rules.matching import site_of
 if TYPE_CHECKING:
     from sidecar.engine.context import Context
 
+log = structlog.get_logger()
 DIGEST_GAP = 300
 _LISTED = 10
 _KEEP_TRYING = 30 * 86400
@@ -121,6 +124,7 @@ def step(ctx: "Context") -> bool:
                 outbox.done(db, row, ctx.now())
             elif urls and ctx.now() - row.created_at < _KEEP_TRYING:
                 outbox.release(db, row, due_at=ctx.backoff(row.attempts), error="The destination did not take it.")
+                log.warning("alert_not_sent", attempt=row.attempts)
             else:
                 outbox.release(db, row, state="failed" if urls else "dropped")
     return True
