@@ -1,5 +1,6 @@
 """The engine, one step at a time. Threads and schedules are the service's business."""
 
+import dataclasses
 import itertools
 import os
 import sqlite3
@@ -17,6 +18,7 @@ from sidecar.engine import (
     order_worker,
     payment_worker,
     recovery,
+    start_times,
 )
 from sidecar.engine.context import STORE, Context
 from sidecar.engine.dispatcher import BATCH
@@ -28,13 +30,16 @@ from sidecar.store.transport import DROPPED_IN_FLIGHT
 from sidecar.wire import Wire
 
 SERVICE = "serve"
+_CLOCK_SET_BACK = 60
 
 
 class Engine:
     def __init__(self, config: Config, wire: Wire | None = None, *, owner: str = "", dry_run: bool = False) -> None:
         """Opens the database, and makes no request. Raises Unusable if it is not this shop's."""
         wire = wire or Wire()
-        connected = {name: gateways.connect(name, section, wire) for name, section in config.gateways.items()}
+        self._gateway_clock = start_times.GatewayClock(wire)
+        timed = dataclasses.replace(wire, session=self._gateway_clock.session)
+        connected = {name: gateways.connect(name, section, timed) for name, section in config.gateways.items()}
         ledger = Ledger(config.database, durable=not dry_run)
         store = Store(config.store, wire)
         self.ctx = Context(config, ledger, store, connected, wire, owner or f"pid {os.getpid()}", dry_run)
@@ -56,7 +61,8 @@ class Engine:
         ctx = self.ctx
         with ctx.ledger.write() as db:
             now = ctx.now()
-            state.put(db, "cut_off", state.get(db, "cut_off", int(now)))
+            if state.get(db, "cut_off") is None:
+                state.put(db, "cut_off", start_times.noted(db, now))
             for name, gateway in ctx.gateways.items():
                 state.put(db, f"gateway:{name}", state.get(db, f"gateway:{name}", {"live": gateway.live}))
             # A command's config may differ from the one that a running service has.
@@ -87,13 +93,14 @@ class Engine:
         """Do one batch of the most pressing work, and say whether there was any."""
         ctx = self.ctx
         latest, self._latest = self._latest, ctx.now()
-        if latest - self._latest > clock.SET_BACK:
+        if latest - self._latest > _CLOCK_SET_BACK:
             with ctx.ledger.write() as db:
                 clock.pull_in(db, ctx.now())
-                clock.distrust_readings(db, ctx.now())
+                clock.distrust_ages(db, ctx.now())
         if self._stranded:
             self._free_stranded()
         usable = availability.restore(ctx)
+        self._gateway_clock.check_starts(ctx.ledger)
         if STORE not in usable:
             return False
         # Payments come first on a tie, so that an order is decided with all of them known.

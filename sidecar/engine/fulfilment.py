@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import structlog
 
-from sidecar.engine import notes, parcel_doubts, recovery
+from sidecar.engine import notes, parcel_doubts, recovery, start_times
 from sidecar.engine.context import Context
 from sidecar.ledger import cases, deliveries, history, orders, outages, outbox, state
 from sidecar.ledger.database import Database
@@ -35,7 +35,7 @@ def enrol(ctx: Context, db: Database) -> None:
             state.put(db, key, None)
     state.put(db, "targets_left", left)
     wanted = {
-        name: {kind: before.get(name, {}).get(kind, int(now)) for kind in target.actions}
+        name: {kind: before.get(name, {}).get(kind) or start_times.noted(db, now) for kind in target.actions}
         for name, target in ctx.config.targets.items()
     }
     state.put(db, "targets", wanted)

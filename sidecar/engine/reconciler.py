@@ -11,7 +11,7 @@ from sidecar.engine.availability import Down, calling
 from sidecar.engine.context import STORE, Context
 from sidecar.engine.receiver import admit
 from sidecar.gateways.base import Gateway
-from sidecar.ledger import cases, clock, inbox, index, orders, payments, state, work
+from sidecar.ledger import cases, inbox, index, orders, payments, state, work
 from sidecar.ledger.database import Database
 from sidecar.rules.order import Order
 from sidecar.rules.payment import Payment
@@ -55,9 +55,6 @@ class Reconciler:
         self._queue_orders()
         with ctx.ledger.write() as db:
             if not self.run.failures:
-                if (ctx.store.time or 0) < ctx.now() + _OVERLAP and clock.pull_in_landmarks(db, ctx.now()):
-                    state.put(db, "deep_at", None)  # so that what passed for history is looked at again
-                    state.put(db, "swept", None)
                 state.put(db, "reconciled_at", began)
                 state.put(db, "guard", ctx.store.guard)
         log.info(

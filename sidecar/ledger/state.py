@@ -1,6 +1,7 @@
 """Single values, as JSON.
 
 cut_off             money that moved before this is history
+unchecked_starts    times in cut_off and targets that no gateway's clock has borne out yet
 started_at          when `serve` last started
 paused              when the brake was put on
 restored_at         when a restored backup was first started
@@ -26,7 +27,6 @@ cases_alerted_at    when cases were last alerted on
 """
 
 import json
-from collections.abc import Sequence
 from typing import Any
 
 from sidecar.ledger.database import Database
@@ -35,11 +35,6 @@ from sidecar.ledger.database import Database
 def get(db: Database, key: str, default: Any = None) -> Any:
     row = db.execute("SELECT value FROM state WHERE key = ?", [key]).fetchone()
     return json.loads(row[0]) if row else default
-
-
-def matching(db: Database, patterns: Sequence[str]) -> dict[str, Any]:
-    sql = "SELECT key, value FROM state WHERE " + " OR ".join("key GLOB ?" for _ in patterns)
-    return {key: json.loads(value) for key, value in db.execute(sql, list(patterns))}
 
 
 def put(db: Database, key: str, value: Any) -> None:

@@ -2,6 +2,7 @@
 
 import ipaddress
 from collections.abc import Iterator
+from email.utils import mktime_tz, parsedate_tz
 from urllib.parse import urlsplit
 
 from sidecar import config
@@ -43,7 +44,7 @@ def check(settings: config.Store, wire: Wire) -> Iterator[Finding]:
     yield Finding("ok", f"{settings.url} answers, with no redirect, bot check or permalink in the way.")
     if in_the_clear(settings.url):
         yield Finding("warning", "Orders travel unencrypted.", "Use the shop's https:// address as store.url.")
-    yield _clock(store.time, wire.clock())
+    yield _clock(store.date, wire.clock())
     try:
         store.probe()
     except Trouble as trouble:
@@ -98,11 +99,11 @@ def _cache(store: Store) -> Finding:
     raise Trouble(CACHED)
 
 
-def _clock(theirs: float | None, now: float) -> Finding:
-    if theirs is None:
+def _clock(date: str, now: float) -> Finding:
+    if not (theirs := parsedate_tz(date)):
         cure = "Check with `timedatectl` that this clock is synchronised."
         return Finding("warning", "The store's answers have no date, so the clock was not compared.", cure)
-    ahead = now - theirs
+    ahead = now - mktime_tz(theirs)
     if abs(ahead) <= _DRIFT:
         return Finding("ok", "This machine's clock agrees with the store's.")
     return Finding(

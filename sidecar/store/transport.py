@@ -6,7 +6,6 @@ import re
 import secrets
 import threading
 from collections.abc import Iterator, Mapping
-from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
@@ -57,7 +56,7 @@ class _Signer(OAuth):  # type: ignore[misc]
 class Transport:
     def __init__(self, settings: config.Store, wire: Wire) -> None:
         self.guard: str | None = None  # its header on the latest answer: "" without it, None before any answer
-        self.time: float | None = None  # by the store's clock, at its latest answer
+        self.date = ""  # the Date header of the latest answer
         self._settings = settings
         self._session = wire.session()
         self._keys = (settings.consumer_key.get_secret_value(), settings.consumer_secret.get_secret_value())
@@ -122,7 +121,7 @@ class Transport:
         return data
 
     def _note(self, headers: Mapping[str, str], route: str) -> None:
-        self.time = mktime_tz(date) if (date := parsedate_tz(headers.get("Date"))) else None
+        self.date = headers.get("Date", "")
         if route:
             self.guard = headers.get("Woo-Sidecar-Guard", "")[:40]
 

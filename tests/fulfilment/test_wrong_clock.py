@@ -22,7 +22,7 @@ def error(unstarted):
         reply.headers["Date"] = formatdate(world.clock.now, usegmt=True)
         return reply
 
-    world.store.intercept(dated, times=None)
+    world.stripe.intercept(dated, times=None)
     return error
 
 
@@ -65,16 +65,18 @@ def test_a_targets_memory_is_not_counted_from_a_time_that_was_ahead(error, start
 
 
 @RESTARTED
-def test_a_first_start_with_the_clock_ahead_ships_what_was_paid_since_and_nothing_older(
-    error, start, target, unstarted, restarted
+@pytest.mark.parametrize(("wrong_by", "lasts"), [(2 * DAY, HOUR), (2 * HOUR, 3 * HOUR), (-DAY, HOUR)])
+def test_a_first_start_with_a_wrong_clock_ships_what_was_paid_since_and_nothing_older(
+    error, start, target, unstarted, restarted, wrong_by, lasts
 ):
     old, _ = unstarted.paid_order()
     unstarted.clock.now += HOUR
-    error.now = 2 * DAY
+    error.now = wrong_by
     world = start()
+    world.reconcile()
     world.clock.now += HOUR
     new, _ = world.paid_order()
-    world.clock.now += HOUR
+    world.clock.now += lasts
     world.reconcile()
     put_right(world, error, restarted)
     assert [(o.status, target.parcels(o.id)) for o in (old, new)] == [("pending", 0), ("processing", 1)]
@@ -86,7 +88,28 @@ def test_a_clock_that_falls_behind_does_not_make_history_new(error, start, targe
     old, _ = unstarted.paid_order()
     unstarted.clock.now += HOUR
     world = start()
+    world.reconcile()
     error.now = -10 * DAY
     (world.restart() if restarted else world).reconcile()
     put_right(world, error, restarted)
     assert (old.status, target.accepted, world.case_kinds()) == ("pending", [], ["history"])
+
+
+def test_a_first_start_before_the_clock_was_ever_set_does_not_make_history_new(error, start, target, unstarted):
+    old, _ = unstarted.paid_order()
+    unstarted.clock.now += HOUR
+    error.now = 60 - unstarted.clock.now
+    world = start()
+    put_right(world, error, restarted=False)
+    assert (old.status, target.accepted, world.case_kinds()) == ("pending", [], ["history"])
+
+
+def test_a_first_start_during_an_outage_keeps_its_time(error, start, target, unstarted):
+    unstarted.stripe.down = True
+    world = start()
+    world.wait(HOUR)
+    order, _ = world.paid_order()
+    world.wait(HOUR)
+    world.stripe.down = False
+    put_right(world, error, restarted=True)
+    assert (order.status, target.parcels(order.id), world.cases()) == ("processing", 1, [])

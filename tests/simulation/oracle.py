@@ -204,7 +204,8 @@ class Oracle:
 
     def delivered(self, history, action, began):
         """A target has just carried out an action. The look that let it leave `began` then, or later."""
-        what = (action.type, action.data.get("refund_id"))
+        about = action.data.get("refund_id") or action.data.get("dispute_id")
+        what = (action.type, action.key if action.type in ("order.held", "order.released") else about)
         history.say(f"  the target carries out {action.type}")
         if what in history.delivered:
             self.breach(2, f"the target carried out {action.type} twice", history)
@@ -240,8 +241,9 @@ class Oracle:
             if not set(standing) - _NOT_ABOUT_MONEY and (difference := disagreement(history)):
                 self.breach(4, f"there is no case, but {difference}", history)
             alarms = [kind for _, kind, _ in cases[history]] if history.quiet and steady_clock else standing
-            # With no lookup, a lost request can only be repeated: if the target deduplicates, and the order stands.
-            target, stood = self.world.target, history.quiet and history.order.status in PAID
+            # With no lookup, a lost request can only be repeated: if the target deduplicates, the order stands,
+            # and the clock can tell how long ago it left.
+            target, stood = self.world.target, steady_clock and history.quiet and history.order.status in PAID
             if target and not (self.world.lookup or (target.deduplicates_hours and stood)):
                 alarms = [kind for kind in alarms if kind != "delivery_unknown"]
             if history.order.status == "completed":  # staff may have shipped it by hand

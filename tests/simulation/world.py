@@ -9,6 +9,7 @@ import tempfile
 import traceback
 from collections import Counter
 from pathlib import Path
+from typing import get_args
 
 from structlog.testing import capture_logs
 
@@ -19,6 +20,7 @@ from sidecar.engine import commands
 from sidecar.engine.core import SERVICE, Engine
 from sidecar.engine.reconciler import Reconciler
 from sidecar.gateways.base import Rejected
+from sidecar.rules.facts import NoticeKind
 from sidecar.rules.trouble import Trouble
 from sidecar.wire import Wire
 from tests import drivers
@@ -111,7 +113,9 @@ class World:
         store = self.store
         settings = {driver.name: driver.settings(self.webhooks) for driver in self.drivers}
         if self.target:
-            settings["targets"] = {"t": self.target.settings(lookup=self.lookup, actions="order.paid refund.recorded")}
+            settings["targets"] = {
+                "t": self.target.settings(lookup=self.lookup, actions=" ".join(get_args(NoticeKind)))
+            }
             self.target.intercept(self.faults.target_request, times=None)
         keys = {"consumer_key": store.consumer_key, "consumer_secret": store.consumer_secret}
         self.config = config.parse(settings | {"store": {"url": store.url, **keys}}, folder)
