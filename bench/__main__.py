@@ -35,7 +35,7 @@ def sync_time(folder: Path) -> float:
     help="Where the databases go. It must be on a real disk, with 3 GB free.",
 )
 def main(names: tuple[str, ...], folder: str) -> None:
-    """Run these benchmarks, or all. Exits with 1 if a target is missed. Needs Linux and wrk."""
+    """Run these benchmarks, or all. Exits with 1 if a target is missed or not measured. Needs Linux and wrk."""
     with tempfile.TemporaryDirectory(prefix="woo-sidecar-bench-", dir=folder) as scratch:
         print(f"{os.cpu_count()} cores, {platform.machine()}, load {os.getloadavg()[0]:.1f}", end=", ")
         print(f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}", end=", ")

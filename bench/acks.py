@@ -14,7 +14,7 @@ import requests
 
 from bench.load import ROUNDS, Flood, Result, summary
 from bench.process import Sidecar, running, until
-from bench.report import say, target
+from bench.report import say, skip, target
 from bench.shop import Shop
 from sidecar.web import server
 
@@ -89,4 +89,4 @@ def run(folder: Path) -> None:
         plugin = summary("the Stripe plugin's endpoint, real WooCommerce", rounds["plugin"])
         target("    times its rate", ours.rate / plugin.rate, "x", least=60)
     else:
-        say("the Stripe plugin's endpoint", "skipped: WOO_TEST_* names no real store")
+        skip("the Stripe plugin's endpoint")

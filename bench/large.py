@@ -52,7 +52,8 @@ def _compare(what: str, times: list[float]) -> None:
 
 def run(folder: Path) -> None:
     with Shop().open() as shop:
-        small = Sidecar(folder / "small", shop.settings())
+        empty, small = (Sidecar(folder / name, shop.settings()) for name in ("empty", "small"))
+        empty.command("reconcile")
         payment = _seed(shop, small)
         large = small.copy("large")
         grow(large.database, _TIMES)
@@ -67,7 +68,7 @@ def run(folder: Path) -> None:
             for command in ("status", "cases", "order 100"):
                 _compare(command, _times(3, *(partial(each.command, *command.split()) for each in (small, large))))
         flood = Flood(shop, folder)
-        rounds = [(flood.at_copy_of(small), flood.at_copy_of(large)) for _ in range(ROUNDS)]
-    few = summary("acknowledgements, small database", [result for result, _ in rounds])
+        rounds = [(flood.at_copy_of(empty), flood.at_copy_of(large)) for _ in range(ROUNDS)]
+    few = summary("acknowledgements, empty database", [result for result, _ in rounds])
     many = summary("acknowledgements, large database", [result for _, result in rounds])
-    target("    share of the small one's rate", 100 * many.rate / few.rate, "%", least=80)
+    target("    share of the empty one's rate", 100 * many.rate / few.rate, "%", least=80)

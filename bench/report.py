@@ -9,6 +9,11 @@ def say(what: str, figure: str) -> None:
     print(f"  {what:<66} {figure}", flush=True)
 
 
+def skip(what: str) -> None:
+    missed.append(what)
+    say(what, "NOT MEASURED: WOO_TEST_* names no real store")
+
+
 def target(what: str, value: float, unit: str = "", *, least: float = -math.inf, most: float = math.inf) -> None:
     met = least <= value <= most
     if not met:

@@ -8,6 +8,8 @@ from bench.load import deliver
 from bench.process import Sidecar, megabytes, scheduled, status, until
 from bench.report import say, target
 from bench.shop import Shop
+from sidecar.demo.standin import StandIn
+from sidecar.demo.wire import Reply, Request
 
 MINUTES = 15
 _WARM_UP = 5  # SQLite's page caches fill first
@@ -15,14 +17,23 @@ _IDLE = 60
 _PAGES = ("/", "/orders", "/cases", "/activity/changes", "/healthz", "/metrics")
 
 
+class _Phone(StandIn):
+    def respond(self, request: Request) -> Reply:
+        return Reply.of({})
+
+
 def run(folder: Path) -> None:
-    with Shop().open() as shop:
-        settings = shop.settings() | {"reconcile": {"every_seconds": 60}}
+    with Shop().open() as shop, _Phone(time.time, "http://phone.test") as phone:
+        alerts = {"urls": [phone.url.replace("http", "json")]}
+        settings = shop.settings() | {"reconcile": {"every_seconds": 60}, "alerts": alerts}
         with Sidecar(folder, settings).serving() as sidecar:
             say("memory at the start", f"{megabytes(sidecar.pid):.1f} MB")
             sizes, began, sold, get = [], time.monotonic(), MINUTES * 60, sidecar.browser()
             for second in range(sold):
                 shop.trade()
+                if second % 60 == 0:  # a case, for an alert
+                    cancelled = shop.store.create_order("20.00", status="cancelled")
+                    deliver(shop, sidecar, shop.pay(cancelled.id, cancelled.key))
                 deliver(shop, sidecar, shop.stripe.take_events())
                 deliver(shop, sidecar, shop.sell())
                 get(_PAGES[second % len(_PAGES)])
@@ -31,6 +42,7 @@ def run(folder: Path) -> None:
             until(sidecar.idle)
             assert sidecar.paid() >= sold
             say("handled", f"{sidecar.value('SELECT count(*) FROM events'):,} events, {2 * sold:,} payments")
+            target("alerts sent", phone.request_count, least=1)
             minutes = [statistics.median(sizes[start : start + 60]) for start in range(0, sold, 60)]
             say("memory, minute by minute", " ".join(f"{size:.1f}" for size in minutes))
             target("most memory, read each second", max(sizes), " MB", most=100)

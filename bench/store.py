@@ -13,7 +13,7 @@ from woocommerce.oauth import OAuth
 
 from bench.backlog import PAYMENTS, clear
 from bench.process import Sidecar
-from bench.report import say, target
+from bench.report import say, skip, target
 from bench.shop import Shop
 from sidecar.demo.wire import Json
 
@@ -64,7 +64,7 @@ class RealStore:
 
 def run(folder: Path) -> None:
     if "WOO_TEST_URL" not in os.environ:
-        say("real WooCommerce", "skipped: WOO_TEST_* names no real store")
+        skip("real WooCommerce")
         return
     store, ids = RealStore(), []
     order = {
