@@ -8,6 +8,7 @@ import msgspec
 import structlog
 from msgspec import Struct
 
+from sidecar import gateways
 from sidecar.engine import attempts, notes
 from sidecar.engine.availability import Down, blame
 from sidecar.engine.context import MOST_ATTEMPTS, STORE, Context
@@ -125,7 +126,7 @@ def _body(ctx: Context, write: Write) -> dict[str, Any]:
     body, meta = expects(order), {ACTION_META: _token(write.entry, write.row)}
     if kind in ("pay", "await", "link", "release") or (kind == "hold" and not order.paid):
         fields = gateway.fields(write.payment, order)
-        meta |= fields.meta
+        meta |= gateways.letting_go(order, gateway.name) | fields.meta
         if fields.transaction_id:
             body["transaction_id"] = fields.transaction_id
         if not gateway.marks(order).owns:

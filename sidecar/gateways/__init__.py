@@ -1,12 +1,13 @@
-"""One folder per provider. Each has `settings.Settings`, `gateway.connect` and `setup.SETUP`."""
+"""One folder per provider. Each has `settings.Settings`, `gateway.connect`, a `plugin` module and `setup.SETUP`."""
 
 import functools
 import importlib
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
     from sidecar.gateways.base import Gateway, Setup
+    from sidecar.rules.order import Order
     from sidecar.settings import Section
     from sidecar.wire import Wire
 
@@ -23,6 +24,12 @@ def settings(name: str) -> "type[Section]":
 def connect(name: str, section: "Section", wire: "Wire") -> "Gateway":
     """Makes no request."""
     return cast("Gateway", importlib.import_module(f"{__name__}.{name}.gateway").connect(section, wire))
+
+
+def letting_go(order: "Order", taker: str) -> dict[str, Any]:
+    """Order meta that keeps the other plugins off an order that `taker` has paid, be they in the config or not."""
+    plugins = (importlib.import_module(f"{__name__}.{name}.plugin") for name in names() if name != taker)
+    return {k: v for plugin in plugins if hasattr(plugin, "letting_go") for k, v in plugin.letting_go(order).items()}
 
 
 def setup(name: str) -> "Setup":

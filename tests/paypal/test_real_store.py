@@ -15,6 +15,7 @@ import requests
 import tomli_w
 
 from sidecar.demo.paypal import PayPal
+from sidecar.demo.stripe import Stripe
 from sidecar.demo.wire import Reply
 from tests.drivers.paypal import section
 from tests.real.guard_store import ONCE, URL, api, ok
@@ -66,8 +67,8 @@ class Sale:
 
 
 class Shop:
-    def __init__(self, paypal, config, port):
-        self.paypal, self._config = paypal, config
+    def __init__(self, paypal, stripe, config, port):
+        self.paypal, self.stripe, self._config = paypal, stripe, config
         self._ends = {
             "plugin": (f"{URL}/wp-json/paypal/v1/incoming", "PLUGINWEBHOOK"),
             "sidecar": (f"http://127.0.0.1:{port}/webhooks/paypal", "OURWEBHOOK"),
@@ -98,11 +99,13 @@ class Shop:
 def shop(tmp_path_factory):
     paypal = PayPal(time.time).start(int(os.environ["WOO_TEST_PAYPAL_PORT"]))
     paypal.account = f"RUN{int(time.time())}"  # so that its ids differ from those of earlier runs
+    stripe = Stripe(time.time).start()
     keys = {"consumer_key": os.environ["WOO_TEST_KEY"], "consumer_secret": os.environ["WOO_TEST_SECRET"]}
     settings = {
         "listen": "127.0.0.1:0",
         "store": {"url": URL, "grace_seconds": GRACE, **keys},
         "paypal": section(paypal, "shop-") | {"webhook_id": "OURWEBHOOK"},
+        "stripe": {"api_key": stripe.api_key, "api_base": stripe.url},
     }
     (config := tmp_path_factory.mktemp("real") / "sidecar.toml").write_text(tomli_w.dumps(settings))
     log = config.with_name("log")
@@ -112,11 +115,12 @@ def shop(tmp_path_factory):
         until(lambda: '"listening"' in log.read_text())
         port = next(json.loads(line)["port"] for line in log.read_text().splitlines() if '"listening"' in line)
         time.sleep(1)  # PayPal's times are whole seconds, and what precedes the first start is history
-        yield Shop(paypal, config, port)
+        yield Shop(paypal, stripe, config, port)
     finally:
         serve.terminate()
         serve.wait()
         paypal.stop()
+        stripe.stop()
 
 
 @pytest.mark.parametrize(("plugin_dies", "first"), [(False, "sidecar"), (True, "plugin"), (True, "sidecar")])
@@ -178,3 +182,16 @@ def test_an_order_that_the_plugin_pays_with_another_shops_money_is_a_case(shop):
     shop.paypal.pay(shop.paypal.create_checkout("20.00", "EUR", str(sale.id), f"other-{sale.id}"))
     shop.both_hear("plugin", lambda: sale.status() == "processing")
     assert shop.cases(sale) == ["no_money"]
+
+
+def test_an_order_paid_at_stripe_after_a_failed_authorisation_leaves_paypal_for_good(shop):
+    sale = Sale(shop, "AUTHORIZE")
+    shop.paypal.void(sale.checkout)
+    shop.paypal.take_events()
+    order = sale.write({"status": "pending"})
+    assert {"_ppcp_paypal_intent": "AUTHORIZE"}.items() <= {m["key"]: m["value"] for m in order["meta_data"]}.items()
+    shop.stripe.pay(shop.stripe.create_payment(2000, "eur", {"order_id": sale.id, "order_key": order["order_key"]}))
+    shop.cases(sale)
+    until(lambda: sale.status() == "processing")
+    assert (shop.cases(sale), sale.status(), sale.read()["payment_method"]) == ([], "processing", "stripe")
+    assert sale.money_moved() == []

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from ..wire import Json
 from ..woo import Store
+from ..woo.open_order import OpenOrder
 from ..woo.shop import RefundError
 from .api import PayPal
 from .payments import NotAllowed, value
@@ -19,6 +20,7 @@ class PayPalPlugin:
         self.store, self.paypal, self.invoice_prefix = store, paypal, invoice_prefix
         self.money_moved: list[tuple[str, int]] = []  # what it asked PayPal for, and the order
         store.status_hooks.append(self._capture_on_status_change)
+        store.save_hooks.append(self._keep_the_method)
         store.refund_handlers[METHOD] = self._refund
 
     def register(self) -> str:
@@ -104,6 +106,10 @@ class PayPalPlugin:
             raise RefundError(str(refusal)) from None
         self.money_moved.append(("refund", order_id))
         self._note(order_id, refund_id)
+
+    def _keep_the_method(self, order: OpenOrder) -> None:
+        if order.seen.meta.get(CHECKOUT) and not order.seen.payment_method.startswith("ppcp-"):
+            order.set(payment_method=METHOD)
 
     def _capture_on_status_change(self, order_id: int, old: str, new: str) -> None:
         order = self.store.order(order_id)

@@ -65,6 +65,8 @@ class OpenOrder:
         with self.shop.order_lock(self.stored.id), self.shop.lock:
             if self.shop.guard:
                 self._catch_up()
+            for hook in self.shop.save_hooks:
+                hook(self)
             if self._changes or touch or (self._meta and self.shop.storage == "hpos"):
                 self._changes["modified"] = self.shop.now()
             if self._changes or self._meta:

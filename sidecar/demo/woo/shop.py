@@ -31,6 +31,7 @@ class Shop(StandIn):
         self.money_moved: list[tuple[int, Decimal]] = []  # by `api_refund`: order id and amount
         # The seams for gateway plugins.
         self.status_hooks: list[Callable[[int, str, str], None]] = []  # order id, old, new
+        self.save_hooks: list[Callable[[OpenOrder], None]] = []  # before each save
         self.refund_handlers: dict[str, Callable[[int, Decimal], None]] = {}  # by payment method
         self.keep_unpaid: list[Callable[[Order], bool]] = []
         self._site_url: str | None = None

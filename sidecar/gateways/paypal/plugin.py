@@ -10,6 +10,7 @@ from sidecar.rules.payment import Payment, Refund, State, identifier
 
 METHOD = "ppcp-gateway"
 _CHECKOUT, _LOCK, _REFUNDS, _FEES = "_ppcp_paypal_order_id", "_ppcp_processing", "_ppcp_refunds", "_ppcp_paypal_fees"
+_FORMER_CHECKOUT = "_woo_sidecar_former_paypal_order_id"
 _WHOLE = ("HUF", "JPY", "TWD")
 _SURPLUS = (
     "If you refund it, the PayPal plugin will record that refund on this order and may email the buyer. "
@@ -23,11 +24,12 @@ def marks(order: Order) -> Marks:
     # The transaction id confirms nothing: the plugin takes it from any event with this order's id, whatever the shop.
     checkout, lock = identifier(order.meta.get(_CHECKOUT)), str(order.meta.get(_LOCK) or "")
     ids = (checkout,) if ID.fullmatch(checkout) else ()
+    former = identifier(order.meta.get(_FORMER_CHECKOUT))  # it can still be paid
     return Marks(
         title="PayPal",
         owns=order.method.startswith("ppcp-"),
         plugin=bool(checkout or lock),
-        ids=frozenset(ids),
+        ids=frozenset(filter(ID.fullmatch, (checkout, former))),
         lookups=ids,
         due=order.total.quantize(Decimal("1" if order.currency in _WHOLE else "0.01"), ROUND_HALF_UP),
         locked_until=float(lock) if lock.isdecimal() else 0,
@@ -49,6 +51,12 @@ def fields(payment: Payment, order: Order) -> Fields:
         meta[_FEES] = {part: {"currency_code": payment.currency, "value": details[part]} for part in parts}
         meta["PayPal Transaction Fee"] = details["paypal_fee"]
     return Fields(payment.shown_as, METHOD, "PayPal", meta)
+
+
+def letting_go(order: Order) -> dict[str, Any]:
+    """While an order holds a checkout, every save makes it PayPal's again, and a paid status then tries to capture."""
+    checkout = order.meta.get(_CHECKOUT)
+    return {_CHECKOUT: "", _FORMER_CHECKOUT: checkout} if checkout else {}
 
 
 def refund_meta(payment: Payment, refund: Refund, order: Order) -> dict[str, Any]:
