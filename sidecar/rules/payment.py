@@ -194,6 +194,7 @@ def carry(new: Payment, old: Payment | None, says: State | None, said_at: float,
     # The gateway may then show that same loss as a bare reversal.
     rest = new.amount - total(d.amount for d in forgotten)
     current = tuple(d for d in new.disputes if not (forgotten and d.state == "lost" and d.amount > rest))
+    current += tuple(d for d in old.disputes if d.state == "won" and d.id not in listed) if old else ()  # may reopen
     earlier = {dispute.id: dispute for dispute in old.disputes} if old else {}
     return replace(
         new,

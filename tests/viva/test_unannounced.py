@@ -1,5 +1,7 @@
 """What the plugin misses, and what Viva.com shows late or in an unexpected place."""
 
+from decimal import Decimal
+
 import pytest
 
 from sidecar.demo.viva.books import CREATED
@@ -83,17 +85,35 @@ def test_a_new_dispute_on_a_sale_from_before_the_first_start_holds_the_order(uns
     assert (order.status, shop.case_kinds()) == ("on-hold", ["dispute"])
 
 
-def test_a_dispute_that_reopens_holds_the_order_again(shop):
+@pytest.mark.parametrize("age", [0, 10])
+@pytest.mark.parametrize("refunded_between", [False, True])
+def test_a_dispute_that_reopens_holds_the_order_again(shop, age, refunded_between):
+    shop.settings["viva"]["dispute_days"] = 20
+    shop.restart()
     shop.plugin.order_status = "processing"
     order, sale = shop.bought()
+    shop.poll_daily(age)
     shop.viva.open_dispute(sale)
     shop.poll_daily(1)
     shop.viva.close_dispute(sale, won=True)
     shop.poll_daily(1)
     assert (order.history, shop.cases()) == (["processing", "on-hold", "processing"], [])
+    if refunded_between:
+        shop.viva.refund(sale, Decimal(5))
+        sale.status = "R"
+        shop.poll_daily(1)
     sale.status = "MA"
     shop.poll_daily(1)
     assert (order.status, shop.case_kinds()) == ("on-hold", ["dispute"])
     sale.status = "MW"
     shop.poll_daily(1)
     assert (order.history, shop.cases()) == (["processing", *["on-hold", "processing"] * 2], [])
+
+
+def test_a_chargeback_is_a_loss_whatever_the_sales_status(shop):
+    shop.plugin.order_status = "processing"
+    order, sale = shop.bought()
+    shop.viva.close_dispute(shop.viva.open_dispute(sale), won=False)
+    sale.status = "F"
+    shop.poll_daily(1)
+    assert (order.status, shop.case_kinds()) == ("on-hold", ["dispute_lost"])

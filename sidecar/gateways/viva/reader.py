@@ -108,5 +108,7 @@ class Reader:
         return [day for day in days if (now - day.toordinal() % span * _DAY / span) % _DAY <= now - since]
 
     def _event(self, row: Transaction) -> Event:
-        name = f"listed:{row.id}:{row.status_id}"
+        # A dispute can come back to a status that it has had.
+        day = f":{self._api.today()}" if row.status_id in snapshot.DISPUTES else ""
+        name = f"listed:{row.id}:{row.status_id}{day}"
         return Event(name, "listed", row.part_of or row.id, row.at, self._settings.live)

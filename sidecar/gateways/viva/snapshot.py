@@ -59,7 +59,7 @@ def payment(first: Transaction, parts: Sequence[Transaction], settings: Settings
         aliases=tuple(charge.id for charge in charges if charge is not first),
         claim=claim,
         refunds=tuple(refund for charge in charges for refund in _refunds(charge, parts)),
-        disputes=tuple(_dispute(charge, parts, read_at) for charge in charges if charge.status_id in DISPUTES),
+        disputes=tuple(filter(None, (_dispute(charge, parts, read_at) for charge in charges))),
         was_authorised=first.kind == "authorisation",
         # Polls list only the newest days, and a bank transfer can end long after the day that it is listed under.
         open_until=first.at + _SLOWEST_TRANSFER if first.status_id == "A" else 0,
@@ -90,10 +90,13 @@ def _refunds(charge: Transaction, parts: Sequence[Transaction]) -> list[Refund]:
     return [Refund(row.id, -row.amount, _REFUNDS[row.status_id], row.at) for row in rows]
 
 
-def _dispute(charge: Transaction, parts: Sequence[Transaction], read_at: float) -> Dispute:
+def _dispute(charge: Transaction, parts: Sequence[Transaction], read_at: float) -> Dispute | None:
     """A dispute is only a status of the charge, with no date, and no amount until money is taken back."""
-    state = DISPUTES[charge.status_id]
     taken = [row for row in parts if row.kind == "chargeback" and row.part_of == charge.id and row.status_id == "F"]
+    # The one status may tell of a refund instead.
+    state = DISPUTES.get(charge.status_id, "lost" if total(row.amount for row in taken) < 0 else None)
+    if state is None:
+        return None
     left = charge.amount - total(refund.amount for refund in _refunds(charge, parts) if refund.state == "succeeded")
     amount = min(left, total(-row.amount for row in taken if row.amount < 0)) or left
     changed_at = read_at if state == "open" else max(row.at for row in (charge, *taken))
