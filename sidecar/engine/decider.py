@@ -78,7 +78,7 @@ class Decider:
             done={row.key: row.times_done for row in rows if row.channel == outbox.STORE},
             cases={(case.kind, case.key): (case.facts, case.choice) for case in known},
             last_status=entry.status,
-            unlinked=() if linked else self._unlinked(entry, marks),
+            unlinked=() if _has_money(linked) else self._unlinked(entry, marks),
         )
         decision = decide(facts)
         fresh_problems = cases.unheard_of(decision.problems, known)
@@ -146,13 +146,13 @@ class Decider:
             unknown = (ref for ref in facts.marks[name].lookups if not payments.looked_up(self._db, name, ref))
             if ref := next(unknown, None):
                 self._ask(lease, name, ref, asked=lease.asked)
-                waiting |= name in self._reachable or not _has_money(facts)
+                waiting |= name in self._reachable or not _has_money(facts.payments)
         return waiting
 
     def _ask_for_fresh_readings(self, lease: Lease, facts: Facts, earliest: float) -> bool:
         waiting = False
         for payment in facts.payments:
-            matters = payment.held or not _has_money(facts)
+            matters = payment.held or not _has_money(facts.payments)
             if payment.gateway not in (self._ctx.gateways if matters else self._reachable):
                 continue
             if not earliest <= payment.read_at <= self.now:
@@ -166,5 +166,5 @@ class Decider:
         self.woke = True
 
 
-def _has_money(facts: Facts) -> bool:
-    return any(payment.state is State.CAPTURED for payment in facts.payments)
+def _has_money(linked: tuple[Payment, ...]) -> bool:
+    return any(payment.state is State.CAPTURED for payment in linked)

@@ -48,6 +48,9 @@ def paid_twice(look: Look) -> None:
         # A smaller second payment may be an upsell whose line is about to be added.
         after = 0 if standing[0].amount == order.total else at + look.grace
         facts = " ".join(payment.key for payment in standing)
+        if any(dispute.state == "open" for payment in (*cover.kept, *standing) for dispute in payment.disputes):
+            text += " One is disputed: refund nothing until that has ended, or you may lose both."
+            facts += " disputed"
         look.problem("paid_twice", text, standing[0], at=at, after=after, facts=facts)
     for extra in misnamed:
         kept = cover.kept[0]

@@ -50,7 +50,7 @@ KINDS = {
     "two_orders": Kind("Two orders claim one payment", "Remove the payment's id from the copy, then recheck."),
     "unconfirmed": Kind(
         "Payment cannot be tied to its order",
-        "Compare the buyer at the gateway with the order.",
+        "Compare the buyer at the gateway with the order. Until you confirm it, its refunds are not recorded.",
         ("confirm",),
     ),
     "contradicted": Kind("The gateway contradicts its own event", "Look at the payment before you ship."),

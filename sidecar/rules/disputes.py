@@ -36,7 +36,8 @@ def judge(look: Look) -> None:
             if dispute.state == "open":
                 continue
             look.notices.append(Notice("dispute.closed", key, at, payment, amount, extra | {"outcome": dispute.state}))
-            if dispute.state == "lost" and look.order.status not in ("cancelled", "refunded"):
+            still_paid = payment in look.cover.surplus and look.cover.exact and look.cover.stands
+            if dispute.state == "lost" and not still_paid and look.order.status not in ("cancelled", "refunded"):
                 unbooked = {outflow.part.id for outflow in refunds.unexplained(look)[0]}
                 if dispute.id in unbooked or payment.currency != look.order.currency:
                     text = f"The dispute on {payment.label} was lost, and {shown} went back to the buyer."

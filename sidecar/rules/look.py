@@ -51,6 +51,9 @@ class Look:
     def is_history(self, at: float) -> bool:
         return at < self.facts.policy.cut_off and not self.memory.asked
 
+    def may_be_for_it(self, payment: Payment) -> bool:
+        return payment.claim.key_hash in ("", self.order.key_hash)
+
     def chosen(self, kind: str, key: str, facts: str) -> bool:
         """A person made this case's choice, and its facts have not changed since."""
         known_facts, choice = self.facts.cases.get((kind, key), ("", ""))

@@ -112,7 +112,7 @@ def _no_money(look: Look) -> None:
     order, facts = look.order, look.facts
     owner = next((name for name, marks in facts.marks.items() if marks.owns), None)
     # As on a shop that has moved or been copied. Another order's money explains nothing.
-    explained = any(p.held and p.claim.key_hash in ("", order.key_hash) for p in facts.unlinked)
+    explained = any(p.held and look.may_be_for_it(p) for p in facts.unlinked)
     if promised := next((payment for payment in facts.payments if payment.promised), None):
         look.summary = f"The order has gone ahead while {promised.label} is {promised.state}."
     elif owner is None or order.total <= 0 or order.status == "refunded" or explained:

@@ -97,6 +97,8 @@ def _book(look: Look, payment: Payment, refund: Refund, amount: Decimal) -> None
     order = look.order
     left, at = order.total - order.refunded, refund.changed_at
     reason = f"{show(refund.amount, payment.currency)} was refunded at {payment.title} ({refund.id})."
+    if look.cover.exact and 0 < left < amount <= left + total(p.amount for p in look.cover.kept) - order.total:
+        amount = left  # the gateway had rounded the total up
     if amount > left and not shows_as(amount, left):
         text = f"{reason} The order has only {show(left, order.currency)} left to refund, so it was not recorded."
         look.problem("needs_person", text, payment, at=at, after=at + look.grace, key=refund.id, amount=amount)

@@ -125,6 +125,9 @@ def _given_back(look: Look) -> None:
 
 
 def _no_money(look: Look) -> None:
+    if other := next((p for p in look.facts.unlinked if p.at_stake and look.may_be_for_it(p)), None):
+        look.summary = f"{other.label} may be for this order, so the order is left as it is."
+        return
     look.summary = "No payment has gone through."
     for payment in look.facts.payments:
         marks = look.facts.marks[payment.gateway]

@@ -14,6 +14,7 @@ PAID = ("processing", "completed")
 @pytest.fixture(params=list(itertools.permutations(drivers.NAMES, 2)), ids="-".join)
 def shop(request, open_shop):
     shop = open_shop(*request.param)
+    shop.store.save_hooks.clear()  # PayPal's keeps other plugins from an order: see test_leaving_paypal.py
     yield shop
     assert [driver.money_moved() for driver in shop.drivers] == [0, 0]
 
@@ -108,3 +109,18 @@ def test_an_order_paid_in_cash_and_online_is_a_case_though_it_holds_a_failed_att
     shop.drivers[1].pay(second)
     shop.rest()
     assert shop.case_kinds() == ["paid_twice"]
+
+
+def test_a_dispute_over_one_of_two_payments_warns_against_a_refund_and_its_loss_ends_the_matter(shop):
+    left = shop.drivers[0]
+    needs(left, "rescue", "dispute")
+    order, surplus, _ = switched(shop)
+    shop.hear()
+    left.pay(surplus)
+    dispute = left.open_dispute(surplus)
+    shop.rest()
+    assert shop.case_kinds() == ["dispute", "paid_twice"]
+    assert any("refund nothing" in case.text for case in shop.cases())
+    left.close_dispute(dispute, won=False)
+    shop.rest()
+    assert (len(order.history), shop.cases()) == (1, [])

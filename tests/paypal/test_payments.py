@@ -283,3 +283,24 @@ def test_of_two_equal_refunds_the_plugin_books_neither_again(shop):
     shop.ppcp.webhook(*shop.paypal.events)
     shop.poll()
     assert ([record.amount for record in order.refunds], shop.cases()) == ([5, 5], [])
+
+
+def test_a_whole_refund_of_a_total_that_paypal_rounded_up_is_recorded(shop):
+    order = shop.order("1999.50", "HUF")
+    checkout = shop.ppcp.buy(order.id)
+    shop.poll()
+    shop.paypal.refund(checkout, "2000")
+    shop.poll()
+    assert (order.status, order.refunded, shop.cases()) == ("refunded", order.total, [])
+
+
+def test_a_lost_dispute_is_not_taken_for_a_refund_once_the_checkout_is_gone(shop):
+    order = shop.order()
+    checkout = shop.ppcp.buy(order.id)
+    shop.poll()
+    shop.paypal.fail(404, '{"name": "RESOURCE_NOT_FOUND"}', path=f"checkout/orders/{checkout}", times=None)
+    dispute = shop.paypal.open_dispute(checkout)
+    shop.poll()
+    shop.paypal.close_dispute(dispute, "RESOLVED_BUYER_FAVOUR")
+    shop.poll()
+    assert (order.status, order.refunds, shop.case_kinds()) == ("on-hold", [], ["dispute_lost"])

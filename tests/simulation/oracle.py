@@ -3,7 +3,7 @@
 import sqlite3
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, compress
 
 from sidecar.demo.buyer import PERSONAL_DETAILS
 from tests.simulation.history import PAID, History
@@ -105,7 +105,9 @@ def disagreement(history):
     if order.status == "refunded" and seen:
         return ""
     if order.status in PAID or (order.status == "on-hold" and (order.date_paid or "processing" in order.history)):
-        unwatched = not order.payment_method and not any(t.captured for t in truths)  # as if paid in cash
+        # As if paid in cash, or held by staff with nothing to show that it ever counted as paid.
+        undated = order.status == "on-hold" and not order.date_paid and "on-hold" in history.by_staff
+        unwatched = (undated or not order.payment_method) and not any(t.captured for t in truths)
         if not (seen or coming or unwatched):
             return f"the providers hold {kept}, and the store counts on {order.total - order.refunded}"
         if order.status == "on-hold" and "on-hold" not in history.by_staff and not waits:
@@ -177,10 +179,17 @@ class Oracle:
             if self._looked_at(history) != looked_at:
                 self.breach(2, "a worker that had lost its lease committed a decision", history)
 
+    def _told_of(self, order, ids):
+        on_order = any(ref in (order.transaction_id, *order.meta.values()) for ref in ids)
+        return on_order or any(self.rows("SELECT 1 FROM events WHERE ref = ? AND ref != ''", ref) for ref in ids)
+
     def written(self, history, before, records_before, began):
         """A request of the sidecar's has just reached the order. Its piece of work `began` then."""
         order, after = history.order, history.state
         recent = [truths for _, truths in history.since(began)]
+        if after.status == "failed":  # a later payment that nothing has told of cannot prevent that
+            told = [self._told_of(order, driver.ids(payment)) for driver, payment in history.payments]
+            recent += [tuple(compress(truths, told)) for truths in recent]
         if before.completions and after.completions > before.completions and not history.choices:
             self.breach(2, "the sidecar completed it a second time", history, needs_guard=True)
         moved = after.status != before.status or after.completions != before.completions

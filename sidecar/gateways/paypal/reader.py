@@ -57,7 +57,19 @@ class Reader:
                 return self._checkout(authorisation.parent)
             refund = self._movement("refunds", ref)
             capture = self._movement("captures", refund.parent) if refund else None
-        return (self._checkout(capture.parent) or _alone(capture)) if capture else None
+        return (self._checkout(capture.parent) or self._alone(capture)) if capture else None
+
+    def _alone(self, capture: Movement) -> Checkout | None:
+        """A capture with no checkout to read, such as a subscription's. Only a checkout lists refunds."""
+        if capture.status == "PARTIALLY_REFUNDED":
+            return None
+        # A lost dispute leaves the same status.
+        refunded = capture.status == "REFUNDED" and not any(self.disputes(disputed_transaction_id=capture.id))
+        at = capture.update_time or capture.create_time
+        whole = replace(capture, id=f"{capture.id}-refund", status="COMPLETED", create_time=at)
+        movements = Movements(captures=(capture,), refunds=(whole,) if refunded else ())
+        unit = Unit(capture.amount, capture.custom_id, capture.invoice_id, movements)
+        return Checkout(capture.supplementary_data.related_ids.order_id or capture.id, "COMPLETED", (unit,))
 
     def dispute_pages(self, **params: Any) -> Iterator[DisputeList]:
         try:
@@ -70,14 +82,3 @@ class Reader:
         for page in self.dispute_pages(page_size=50, **params):
             for item in page.items:
                 yield self._api.call("GET", f"{_DISPUTES}/{item.dispute_id}", DisputeRecord)
-
-
-def _alone(capture: Movement) -> Checkout | None:
-    """A capture with no checkout to read, such as a subscription's. Only a checkout lists refunds."""
-    if capture.status == "PARTIALLY_REFUNDED":
-        return None
-    whole = replace(capture, id=f"{capture.id}-refund", status="COMPLETED")
-    refunds = (replace(whole, create_time=whole.update_time or whole.create_time),)
-    movements = Movements(captures=(capture,), refunds=refunds if capture.status == "REFUNDED" else ())
-    unit = Unit(capture.amount, capture.custom_id, capture.invoice_id, movements)
-    return Checkout(capture.supplementary_data.related_ids.order_id or capture.id, "COMPLETED", (unit,))
