@@ -22,7 +22,7 @@ def judge(look: Look) -> None:
     _hold_while_contested(look)
     if cover.contested:
         look.remember(hold_ended=False)
-    elif order.status != "on-hold" and (_captured_late(look) or any(p.disputes or p.review for p in cover.kept)):
+    elif order.status != "on-hold" and (_was_awaited(look) or any(p.disputes or p.review for p in cover.kept)):
         look.remember(hold_ended=True)
     if verified and order.status == "on-hold" and cover.stands:
         _release(look)
@@ -78,9 +78,13 @@ def _hold_while_contested(look: Look) -> None:
                 look.propose("hold", key, reason, payment, at=at, urgent=True, has_case=True, holds="contested")
 
 
-def _captured_late(look: Look) -> bool:
-    """Some plugins date the order paid on a mere authorisation, and hold it until the capture."""
-    slack = 0 if look.cover.kept[0].was_authorised else CLOCK_SLACK
+def _was_awaited(look: Look) -> bool:
+    """Whether a hold on this paid order may date from before its money came."""
+    payment, done = look.cover.kept[0], look.facts.done
+    if done.get(f"await:{payment.key}") and not done.get(f"pay:{payment.key}"):
+        return True  # without the guard, our own hold can land on an order that staff have just completed
+    # Some plugins date the order paid on a mere authorisation, and hold it until the capture.
+    slack = 0 if payment.was_authorised else CLOCK_SLACK
     return (look.order.paid_at or 0) + slack < look.cover.changed_at
 
 
@@ -89,7 +93,7 @@ def _release(look: Look) -> None:
     payment = cover.kept[0]
     won = [dispute for p in cover.kept for dispute in p.disputes]
     reviewed = any(p.review for p in cover.kept)
-    if not (won or memory.held or reviewed or _captured_late(look)) or memory.hold_ended:
+    if not (won or memory.held or reviewed or _was_awaited(look)) or memory.hold_ended:
         return  # the staff's own hold, for their own reasons
     at = max([cover.changed_at, *(dispute.changed_at for dispute in won)])
     key = max(won, key=lambda dispute: dispute.changed_at).round if won else payment.key

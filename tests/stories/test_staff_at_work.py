@@ -215,3 +215,16 @@ def test_a_surplus_payments_refund_that_staff_recorded_on_the_order_is_a_case(wo
     world.deliver()
     [case] = world.cases()
     assert (case.kind, case.amount) == ("needs_person", 10)
+
+
+def test_a_hold_of_ours_that_lands_on_an_order_just_completed_is_a_case_once_the_money_is_in(world):
+    order = world.store.create_order()
+    world.stripe.start_debit(debit := world.payment(order))
+    world.store.meanwhile(order.id, lambda: world.store.set_status(order.id, "completed"))
+    world.deliver()
+    world.stripe.succeed(debit)
+    world.deliver()
+    world.wait(HOUR)
+    assert (order.history, world.case_kinds()) == (["completed", "on-hold"], ["still_on_hold"])
+    world.choose("release")
+    assert (order.status, world.cases()) == ("completed", [])
