@@ -203,12 +203,14 @@ def _took_effect(entry: Entry, row: Row, action: Action, order: Order) -> bool:
 def read_back(db: Database, entry: Entry, row: Row, order: Order, now: float) -> bool:
     """Finish a sent action if the order shows its effect."""
     # A hold that lands after it was given up is still ours to lift.
-    late_hold = row.state == "dropped" and row.kind == "hold"
+    late_hold = row.state == "dropped" and row.kind in ("hold", "await")
     if row.channel != outbox.STORE or not (row.state in ("unknown", "failed") or late_hold):
         return False
     action = decode(row.body)
     if not _took_effect(entry, row, action, order):
         return False
+    if late_hold and order.paid and not action.holds:
+        action = msgspec.structs.replace(action, holds="amount")  # it was paid meanwhile, so a person is asked
     text = f"{VERBS[action.kind][1]}. {action.reason}"
     outbox.done(db, row, now)
     orders.remember(db, entry.ref, action.remembered(entry.remembered), text)

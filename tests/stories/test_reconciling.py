@@ -224,3 +224,21 @@ def test_a_reading_made_while_the_clock_ran_ahead_does_not_pass_as_fresh_later(w
     commands.resume(world.ctx)
     world.settle()
     assert order.status == "pending"
+
+
+def test_a_hold_that_lands_after_another_worker_has_paid_the_order_is_a_case(world):
+    order = world.store.create_order()
+    world.stripe.start_debit(debit := world.payment(order))
+
+    def stall(request):
+        world.clock.now += work.LEASE_SECONDS + 1
+        world.stripe.succeed(debit)
+        world.deliver()
+
+    world.store.before(stall, method="POST", path=f"orders/{order.id}$")
+    world.deliver()
+    world.reconcile()
+    world.wait(HOUR)
+    assert (order.history, world.case_kinds()) == (["processing", "on-hold"], ["still_on_hold"])
+    world.choose("release")
+    assert (order.status, order.completions, world.cases()) == ("processing", 1, [])
