@@ -155,12 +155,15 @@ def test_each_of_stripes_shapes_with_a_field_changed_is_stored_or_refused(endpoi
 
 @given(st.binary() | values.map(lambda value: json.dumps(value).encode()))
 @example(b"[" * 60_000)
+@example(b"[" * 100_000)
 @example(b'{"x":' * 10_000)
 @example(b'{"x":' * 100_000)
 @example(b'{"created":' + b"9" * 50_000 + b"}")
+@example(b'{"created":' + b"9" * 100_000 + b"}")
 @example(b'{"EventTypeId":' + b"9" * 50_000 + b"}")
 def test_signed_bytes_that_are_no_event_are_refused(endpoint, body):
-    assert endpoint.post_signed(body) != 200
+    too_large = endpoint.driver.name == "viva" and len(body) > 64 * 1024
+    assert endpoint.post_signed(body) == (413 if too_large else 400)
 
 
 @only_signed
