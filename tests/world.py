@@ -20,6 +20,10 @@ from sidecar.wire import Wire
 MINUTE, HOUR, DAY = 60, 3600, 86400
 
 
+class Killed(BaseException):
+    """Stands for the death of the process, so no handler catches it."""
+
+
 class Clock:
     def __init__(self, now=1_800_000_000.0):
         self.now = now

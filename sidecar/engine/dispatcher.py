@@ -94,7 +94,7 @@ def requests_for(ctx: Context, writes: Sequence[Write]) -> list[list[Write]]:
             shared.append(write)
         else:
             alone.append([write])
-    groups = [*(shared[start : start + BATCH] for start in range(0, len(shared), BATCH)), *alone]
+    groups = [*map(list, portions(shared, BATCH)), *alone]
     return sorted(groups, key=lambda group: group[0].action.kind != "hold")
 
 

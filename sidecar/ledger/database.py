@@ -21,7 +21,7 @@ _Item = TypeVar("_Item")
 
 
 def portions(items: Sequence[_Item], size: int) -> list[Sequence[_Item]]:
-    """One for each transaction. Acknowledgements wait for the write lock, so none should hold it over 2 ms or so."""
+    """Where each is a transaction, keep it to 2 ms or so: acknowledgements wait for the write lock."""
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 

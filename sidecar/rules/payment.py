@@ -187,15 +187,14 @@ def carry(new: Payment, old: Payment | None, says: State | None, said_at: float,
     elif old and says is not state:
         changed_at = now
     # Some gateways stop listing a dispute after a while, and the money that it took stays gone.
-    listed = {dispute.id for dispute in new.disputes}
-    missing = (d for d in old.disputes if d.state == "lost" and d.id not in listed) if old else ()
+    listed, earlier = {d.id for d in new.disputes}, {d.id: d for d in (old.disputes if old else ())}
+    missing = [d for d in earlier.values() if d.id not in listed]
     # A young one that goes was only a reversal, whose dispute has now been listed or whose money came back.
-    forgotten = tuple(d for d in missing if d.created_at < now - _DISPUTES_STAY_LISTED)
+    forgotten = tuple(d for d in missing if d.state == "lost" and d.created_at < now - _DISPUTES_STAY_LISTED)
     # The gateway may then show that same loss as a bare reversal.
     rest = new.amount - total(d.amount for d in forgotten)
     current = tuple(d for d in new.disputes if not (forgotten and d.state == "lost" and d.amount > rest))
-    current += tuple(d for d in old.disputes if d.state == "won" and d.id not in listed) if old else ()  # may reopen
-    earlier = {dispute.id: dispute for dispute in old.disputes} if old else {}
+    current += tuple(d for d in missing if d.state == "won")  # may reopen
     return replace(
         new,
         state=state,

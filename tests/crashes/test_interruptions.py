@@ -23,7 +23,7 @@ from sidecar.ledger.database import Ledger
 from sidecar.wire import Wire
 from tests import drivers
 from tests.crashes.processes import verified
-from tests.world import HOUR, MINUTE, Clock, World
+from tests.world import HOUR, MINUTE, Clock, Killed, World
 
 ACTIONS = ["order.paid", "refund.recorded", "dispute.opened", "order.held", "dispute.closed"]
 SETUPS = [(guard, target) for target in ("deduplicates", "looks up", "plain") for guard in (False, True)]
@@ -37,10 +37,6 @@ FAULTS = {
     "killed after a call": "call",
     "killed during a write that lands 30 s later": "write",
 }
-
-
-class Killed(BaseException):
-    pass
 
 
 class Life(World):

@@ -7,13 +7,9 @@ from sidecar.demo.wire import Reply
 from sidecar.engine import commands, target_client
 from sidecar.ledger import restores
 from tests.fulfilment.conftest import EVERYTHING, sell
-from tests.world import DAY, HOUR, MINUTE
+from tests.world import DAY, HOUR, MINUTE, Killed
 
 SAFEGUARDS = pytest.mark.parametrize("safeguard", [{"deduplicates_hours": 24}, {"lookup": True}], ids=str)
-
-
-class Killed(BaseException):
-    pass
 
 
 @pytest.mark.parametrize("status", [None, 302, 303, 409, 500, 502, 504])

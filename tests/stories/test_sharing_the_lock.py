@@ -7,7 +7,7 @@ import pytest
 
 from sidecar.engine import commands
 from sidecar.ledger import state, work
-from tests.world import HOUR
+from tests.world import HOUR, Killed
 
 
 def once_some_are_decided(world, monkeypatch, interrupt):
@@ -63,10 +63,6 @@ def test_a_thread_that_waits_to_write_is_not_overtaken(world):
     with ledger.write() as db:
         assert state.get(db, "turns") == 1
     thread.join()
-
-
-class Killed(BaseException):
-    pass
 
 
 def test_a_kill_between_two_payments_of_one_order_does_not_fail_it(world, monkeypatch):
