@@ -4,7 +4,7 @@ import os
 import pytest
 from hypothesis import settings
 
-from tests.world import World
+from tests.shop import Shop
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -19,10 +19,10 @@ def _no_settings_from_the_environment(monkeypatch):
 @pytest.fixture
 def unstarted(tmp_path):
     """A shop on which the sidecar has never run."""
-    with contextlib.closing(World(tmp_path)) as world:
-        yield world
+    with contextlib.closing(Shop(tmp_path)) as shop:
+        yield shop
 
 
 @pytest.fixture
-def world(unstarted):
+def shop(unstarted):
     return unstarted.restart()

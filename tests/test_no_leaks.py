@@ -24,10 +24,10 @@ from sidecar.demo import buyer
 from sidecar.demo.standin import StandIn
 from sidecar.demo.target import Target
 from sidecar.demo.wire import Reply
-from sidecar.engine import alerts, upkeep
+from sidecar.ops import alerts, upkeep
 from sidecar.passwords import hash_password
 from tests import drivers
-from tests.world import HOUR, MINUTE, World
+from tests.shop import HOUR, MINUTE, Shop
 
 PASSWORD, TOKEN = "planted dashboard password", "plantedToken4f9a2c"
 PASSWORD_HASH = hash_password(PASSWORD)
@@ -59,7 +59,7 @@ class Listener(StandIn):
         return Reply.of({})
 
 
-class Planted(World):
+class Planted(Shop):
     def __init__(self, folder, capsys):
         super().__init__(folder)
         self.capsys, self.outputs = capsys, {"the log": ""}
@@ -174,15 +174,15 @@ def test_the_search_finds_a_leak_however_it_is_written():
 
 
 def test_payments_orders_refunds_and_visitors_leave_nothing_behind(planted):
-    world, stripe, store, everything = planted.restart(), planted.stripe, planted.store, planted.everything
+    shop, stripe, store, everything = planted.restart(), planted.stripe, planted.store, planted.everything
     order = store.create_order("20.00", "EUR", meta={"_gift_message": everything, "_stripe_intent_id": DETAILS})
-    intent = world.payment(order, note=everything, customer_email=buyer.EMAIL)
+    intent = shop.payment(order, note=everything, customer_email=buyer.EMAIL)
     stripe.get(intent).update(description=everything, receipt_email=buyer.EMAIL)
     stripe.decline(intent)
     stripe.pay(intent)
     by_plugin = store.create_order("30.00", "EUR")
-    disputed = world.plugin.buy(by_plugin.id)
-    world.paid_order(status="cancelled", number=buyer.EMAIL, transaction_id=buyer.EMAIL, payment_method=buyer.NAME)
+    disputed = shop.plugin.buy(by_plugin.id)
+    shop.paid_order(status="cancelled", number=buyer.EMAIL, transaction_id=buyer.EMAIL, payment_method=buyer.NAME)
     strays = [
         {"order_id": buyer.EMAIL, "order_key": DETAILS, "signature": everything, "site_url": store.url},
         {"order_id": buyer.NAME, "site_url": f"https://{buyer.EMAIL}:{TOKEN}@other.example/?email={buyer.EMAIL}"},
@@ -191,35 +191,35 @@ def test_payments_orders_refunds_and_visitors_leave_nothing_behind(planted):
     ]
     for metadata in strays:
         stripe.pay(stripe.create_payment(1234, "eur", metadata))
-    world.work()
+    shop.work()
     stripe.refund(intent, 500, metadata={"reason": everything})
-    world.work()
+    shop.work()
     store.refund(order.id, "1.00", reason=everything, gateway=False)
     stripe.get(stripe.open_dispute(disputed)).update(reason=DETAILS, evidence={"customer_name": everything})
-    world.work(3 * HOUR)
-    assert (order.completions, len(order.refunds), world.target.parcels(order.id)) == (1, 2, 1)
-    assert len(world.cases()) >= 3
-    assert world.phone.requests("POST")
+    shop.work(3 * HOUR)
+    assert (order.completions, len(order.refunds), shop.target.parcels(order.id)) == (1, 2, 1)
+    assert len(shop.cases()) >= 3
+    assert shop.phone.requests("POST")
 
     event = stripe.events[0]
     for changes in ({"id": buyer.EMAIL}, {"type": DETAILS}, {"account": buyer.EMAIL}, {"id": "evt_1", "x": everything}):
-        world.keep("an answer to a delivery", world.post(stripe.delivery(event | changes)).text)
+        shop.keep("an answer to a delivery", shop.post(stripe.delivery(event | changes)).text)
     headers = {"Stripe-Signature": everything, "X-Forwarded-For": buyer.IP_ADDRESS, "User-Agent": everything}
-    address = f"{world.url}/webhooks/stripe?{quote(everything)}"
-    world.keep("an answer to junk", requests.post(address, everything, headers=headers).text)
-    world.keep("a refused login", requests.post(f"{world.url}/login", {"password": TOKEN}, headers=headers).text)
+    address = f"{shop.url}/webhooks/stripe?{quote(everything)}"
+    shop.keep("an answer to junk", requests.post(address, everything, headers=headers).text)
+    shop.keep("a refused login", requests.post(f"{shop.url}/login", {"password": TOKEN}, headers=headers).text)
     for path in (f"return/{order.id}", f"return/{order.id}.json", "return/999", "nowhere", "metrics"):
         for key in (order.key, everything):
-            world.get(path, params={"key": key, "email": buyer.EMAIL, "client_secret": TOKEN}, headers=headers)
-    with socket.create_connection(("127.0.0.1", int(world.url.rpartition(":")[2]))) as client:
+            shop.get(path, params={"key": key, "email": buyer.EMAIL, "client_secret": TOKEN}, headers=headers)
+    with socket.create_connection(("127.0.0.1", int(shop.url.rpartition(":")[2]))) as client:
         client.sendall(f"GET /{everything}\r\n\r\n".encode())
-        world.keep("an answer to broken HTTP", client.recv(4096))
-    world.check()
+        shop.keep("an answer to broken HTTP", client.recv(4096))
+    shop.check()
 
 
 def test_errors_of_every_outside_service_are_told_in_our_own_words(planted):
-    world, everything = planted.restart(), planted.everything
-    world.work()
+    shop, everything = planted.restart(), planted.everything
+    shop.work()
     error = {"code": DETAILS, "message": everything, "type": everything, "param": everything}
     headers = {"Location": f"https://{TOKEN}@sso.example/{buyer.EMAIL}?{TOKEN}", "Retry-After": everything}
     replies = [
@@ -230,46 +230,46 @@ def test_errors_of_every_outside_service_are_told_in_our_own_words(planted):
         Reply.of({"id": buyer.EMAIL, "reference": everything, "found": True, "data": [everything]}),
         Reply.of([{"id": everything, "total": everything, "meta_data": everything, "note": everything}]),
     ]
-    for stand_in, method in ((world.stripe, None), (world.store, None), (world.store, "POST"), (world.target, None)):
+    for stand_in, method in ((shop.stripe, None), (shop.store, None), (shop.store, "POST"), (shop.target, None)):
         for reply in replies:
-            world.paid_order()
+            shop.paid_order()
             fault = stand_in.intercept(lambda request, step, reply=reply: reply, method=method, times=None)
-            world.deliver()
+            shop.deliver()
             assert fault.hits
             # An outage's cause is forgotten when it ends, so look now.
-            world.keep("outages and errors", str([world.outages(), world.rows("SELECT error FROM work")]))
+            shop.keep("outages and errors", str([shop.outages(), shop.rows("SELECT error FROM work")]))
             fault.clear()
-            world.clock.now += HOUR
-            world.settle()
-    for stand_in in (world.stripe, world.store, world.target, world.phone):
+            shop.clock.now += HOUR
+            shop.settle()
+    for stand_in in (shop.stripe, shop.store, shop.target, shop.phone):
         stand_in.intercept(lambda request, step: replies[3], times=None)
-    world.paid_order()
-    world.work()
-    upkeep.send_heartbeat(world.ctx)
-    world.run("doctor", "--test-alert")
-    assert world.outages()
-    world.check()
+    shop.paid_order()
+    shop.work()
+    upkeep.send_heartbeat(shop.ctx)
+    shop.run("doctor", "--test-alert")
+    assert shop.outages()
+    shop.check()
 
 
 @pytest.mark.parametrize("name", [name for name in drivers.NAMES if name != "stripe"])
 def test_the_other_gateways_leave_nothing_behind_either(planted, name):
-    world, driver = planted, drivers.driver(name)(planted.store, planted.clock)
-    world._stack.enter_context(driver.provider)
-    world.settings[name] = driver.settings(True)
-    secrets = [value for _, value in world.restart().ctx.config.gateways[name] if isinstance(value, SecretStr)]
+    shop, driver = planted, drivers.driver(name)(planted.store, planted.clock)
+    shop._stack.enter_context(driver.provider)
+    shop.settings[name] = driver.settings(True)
+    secrets = [value for _, value in shop.restart().ctx.config.gateways[name] if isinstance(value, SecretStr)]
     assert secrets
-    world.secrets += [secret.get_secret_value() for secret in secrets]
+    shop.secrets += [secret.get_secret_value() for secret in secrets]
 
     def buy(status):
-        order = world.store.create_order("20.00", "EUR", payment_method="")
+        order = shop.store.create_order("20.00", "EUR", payment_method="")
         driver.pay(payment := driver.checkout(order))
-        world.store.set_status(order.id, status)
+        shop.store.set_status(order.id, status)
         return order, payment
 
     def hear(seconds=10 * MINUTE):
         for event in driver.take_events():
-            world.keep("an answer to a delivery", world.post(driver.delivery(event), name).text)
-        world.work(seconds)
+            shop.keep("an answer to a delivery", shop.post(driver.delivery(event), name).text)
+        shop.work(seconds)
 
     order, payment = buy("pending")
     driver.buyer_returns(order, payment)
@@ -277,41 +277,41 @@ def test_the_other_gateways_leave_nothing_behind_either(planted, name):
     hear()
     driver.refund(payment, Decimal(5))
     hear()
-    assert world.rows("SELECT 1 FROM payments WHERE gateway = ? AND verdict = 'matched'", name)
-    everything = f"{DETAILS} {' '.join(world.secrets)}"
+    assert shop.rows("SELECT 1 FROM payments WHERE gateway = ? AND verdict = 'matched'", name)
+    everything = f"{DETAILS} {' '.join(shop.secrets)}"
     error = dict.fromkeys(("name", "message", "error", "error_description", "Message", "ErrorText"), everything)
     for status in (200, 400, 401, 500):
         buy("pending")
         fault = driver.provider.intercept(lambda request, step, status=status: Reply.of(error, status), times=None)
         hear(0)
-        world.keep("outages and errors", str([world.outages(), world.rows("SELECT error FROM work")]))
+        shop.keep("outages and errors", str([shop.outages(), shop.rows("SELECT error FROM work")]))
         assert fault.hits
         fault.clear()
-        world.clock.now += HOUR
-        world.settle()
-    world.check()
+        shop.clock.now += HOUR
+        shop.settle()
+    shop.check()
 
 
 def test_an_unexpected_exception_is_logged_without_its_message(planted, monkeypatch):
-    world = planted.restart()
+    shop = planted.restart()
 
     def fail(*arguments, **options):
-        raise RuntimeError(world.everything) from ValueError(world.everything)
+        raise RuntimeError(shop.everything) from ValueError(shop.everything)
 
-    order, _ = world.paid_order()
+    order, _ = shop.paid_order()
     with monkeypatch.context() as patch:
         patch.setattr("sidecar.engine.decider.decide", fail)
-        world.work(6 * HOUR)
-        assert world.case_kinds() == ["gave_up"]
+        shop.work(6 * HOUR)
+        assert shop.case_kinds() == ["gave_up"]
         patch.setattr("sidecar.engine.visits.Visits.visit", fail)
-        patch.setattr(world.ctx.gateways["stripe"], "verify", fail)
-        assert world.get(f"return/{order.id}", params={"key": order.key}).status_code == 500
-        assert not world.post(world.stripe.delivery(world.stripe.events[0])).ok
+        patch.setattr(shop.ctx.gateways["stripe"], "verify", fail)
+        assert shop.get(f"return/{order.id}", params={"key": order.key}).status_code == 500
+        assert not shop.post(shop.stripe.delivery(shop.stripe.events[0])).ok
         patch.setattr("sidecar.store.client.Store.pages", fail)
-        world.work()
-        world.run("reconcile", "--dry-run")
-    world.check()
-    assert any('"error": "RuntimeError"' in output for name, output in world.outputs.items() if "the log" in name)
+        shop.work()
+        shop.run("reconcile", "--dry-run")
+    shop.check()
+    assert any('"error": "RuntimeError"' in output for name, output in shop.outputs.items() if "the log" in name)
 
 
 def test_a_mistake_in_the_config_never_repeats_a_secret(planted):

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from sidecar.cli.common import CannotRun, load_config
-from sidecar.ledger import backups
 from sidecar.ledger.database import Unusable
+from sidecar.ops import backups
 
 
 @click.command("backup")

@@ -9,14 +9,14 @@ import msgspec
 
 from sidecar import config, gateways, logs
 from sidecar.cli.common import CannotRun, load_config
+from sidecar.cli.setup import gateway_checks
+from sidecar.cli.setup.dialogue import Dialogue
+from sidecar.cli.setup.draft import Draft
+from sidecar.cli.setup.examination import examine
+from sidecar.cli.setup.findings import faults, show
+from sidecar.cli.setup.steps import Steps
 from sidecar.gateways.base import Finding
-from sidecar.setup import gateway_checks
-from sidecar.setup.dialogue import Dialogue
-from sidecar.setup.draft import Draft
-from sidecar.setup.examination import examine
-from sidecar.setup.findings import faults, show
-from sidecar.setup.steps import Steps
-from sidecar.wire import Wire
+from sidecar.runtime import Runtime
 
 
 def _print_json(found: list[tuple[str, Finding]]) -> None:
@@ -28,9 +28,11 @@ def _title(part: str) -> str:
     return gateways.setup(part).title if part in gateways.names() else part.capitalize()
 
 
-def _print_text(settings: config.Config, path: Path | None, wire: Wire, test_alert: bool) -> list[tuple[str, Finding]]:
+def _print_text(
+    settings: config.Config, path: Path | None, runtime: Runtime, test_alert: bool
+) -> list[tuple[str, Finding]]:
     found: list[tuple[str, Finding]] = []
-    for part, finding in examine(settings, path, wire, test_alert=test_alert):
+    for part, finding in examine(settings, path, runtime, test_alert=test_alert):
         if not found or found[-1][0] != part:
             click.secho(_title(part), bold=True)
         show(finding)
@@ -41,12 +43,12 @@ def _print_text(settings: config.Config, path: Path | None, wire: Wire, test_ale
     return found
 
 
-def _lost_webhooks(settings: config.Config, wire: Wire, found: list[tuple[str, Finding]]) -> list[str]:
+def _lost_webhooks(settings: config.Config, runtime: Runtime, found: list[tuple[str, Finding]]) -> list[str]:
     """The gateways whose check fails with the webhook's address, and passes without it."""
     lost = []
     for name, section in settings.gateways.items():
         if faults(finding for part, finding in found if part == name):
-            gateway, url = gateways.connect(name, section, wire), gateway_checks.webhook_url(settings, name)
+            gateway, url = gateways.connect(name, section, runtime), gateway_checks.webhook_url(settings, name)
             if faults(gateway_checks.check(gateway, None, url)) and not faults(
                 gateway_checks.check(gateway, None, None)
             ):
@@ -66,7 +68,7 @@ def command(as_json: bool, test_alert: bool, register: bool) -> None:
     if as_json and register:
         raise click.UsageError("--register cannot be combined with --json.")
     logs.configure(logging.CRITICAL)
-    path, wire = click.get_current_context().obj, Wire()
+    path, runtime = click.get_current_context().obj, Runtime()
     try:
         settings = load_config()
     except CannotRun as error:
@@ -74,17 +76,17 @@ def command(as_json: bool, test_alert: bool, register: bool) -> None:
             _print_json([("config", Finding("fault", line)) for line in error.message.splitlines()])
         raise
     if as_json:
-        _print_json(found := list(examine(settings, path, wire, test_alert=test_alert)))
+        _print_json(found := list(examine(settings, path, runtime, test_alert=test_alert)))
     else:
-        found = _print_text(settings, path, wire, test_alert)
+        found = _print_text(settings, path, runtime, test_alert)
     # A database of another shop or account means that this config is in doubt, so nothing is registered for it.
     sound = not faults(finding for part, finding in found if part == "database")
     if path and sound and not as_json and (register or sys.stdin.isatty()):
         try:
             talk = Dialogue(Draft(path), {}, asks=sys.stdin.isatty())
-            for name in _lost_webhooks(settings, wire, found):
+            for name in _lost_webhooks(settings, runtime, found):
                 if register or talk.agrees(f"Register the webhook at {_title(name)} again now?", default=True):
-                    Steps(talk, wire).register(name)
+                    Steps(talk, runtime).register(name)
                     click.echo("Restart the service, and then run `woo-sidecar doctor` again.")
         except config.ConfigError as error:
             raise CannotRun(str(error)) from None

@@ -8,11 +8,11 @@ import click
 from sidecar import config, gateways, logs
 from sidecar.cli import DEFAULT_CONFIG
 from sidecar.cli.common import CannotRun
-from sidecar.setup.dialogue import Dialogue
-from sidecar.setup.draft import Draft
-from sidecar.setup.findings import wrap
-from sidecar.setup.steps import SHORTEST_PASSWORD, Steps
-from sidecar.wire import Wire
+from sidecar.cli.setup.dialogue import Dialogue
+from sidecar.cli.setup.draft import Draft
+from sidecar.cli.setup.findings import wrap
+from sidecar.cli.setup.steps import SHORTEST_PASSWORD, Steps
+from sidecar.runtime import Runtime
 
 STEPS = ("store", *gateways.names(), "webhooks", "alerts", "password")
 _FLAGS = {
@@ -92,7 +92,7 @@ def command(
     alert_urls = given.pop("alerts.urls", None)  # held back until their test, since earlier steps save
     try:
         draft = Draft(click.get_current_context().obj or DEFAULT_CONFIG)
-        steps = Steps(Dialogue(draft, given, asks=not no_input, force=force), Wire())
+        steps = Steps(Dialogue(draft, given, asks=not no_input, force=force), Runtime())
         # A flag brings its step along, so that nothing is saved unchecked.
         wanted = {*only, *(setting.partition(".")[0] for setting in given)}
         others = {"webhooks": "public_url" in given, "alerts": alert_urls, "password": password}

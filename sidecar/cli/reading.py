@@ -15,7 +15,7 @@ from sidecar.views import words
 from sidecar.views.cases import Case
 
 if TYPE_CHECKING:
-    from sidecar.engine.context import Context
+    from sidecar.context import Context
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 after_option = click.option(

@@ -13,14 +13,15 @@ from rich.progress import BarColumn, Progress, TextColumn
 from sidecar import logs
 from sidecar.cli import reconcile_report
 from sidecar.cli.common import CannotRun, database_errors, load_config, open_engine
-from sidecar.engine import alerts, order_index, upkeep
-from sidecar.engine.availability import Down, calling
-from sidecar.engine.context import STORE, Context
+from sidecar.context import STORE, Context
+from sidecar.engine import order_index
 from sidecar.engine.core import Engine
 from sidecar.engine.dry_run import scratch_engine
 from sidecar.engine.reconciler import DAY, FIRST_LOOK_BACK, Reconciler, Run
+from sidecar.errors import RemoteError
 from sidecar.ledger import findings, index, outages, work
-from sidecar.rules.trouble import Trouble
+from sidecar.ops import alerts, upkeep
+from sidecar.ops.availability import ServiceDown, calling
 
 DISAGREES, INCOMPLETE = 1, 3
 _LINGER = 10
@@ -69,7 +70,7 @@ def _order_id(ctx: Context, text: str) -> int:
             if order and order.number == number:
                 return order.id
             order_index.store_pages(ctx, ctx.store.pages(modified_after=ctx.now() - FIRST_LOOK_BACK), deep=False)
-    except (Down, Trouble) as error:
+    except (ServiceDown, RemoteError) as error:
         click.echo(f"Not finished: {error}", err=True)
         raise SystemExit(INCOMPLETE) from None
     match index.find(db, refs):

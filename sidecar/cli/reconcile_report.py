@@ -7,7 +7,7 @@ from typing import TextIO
 
 import click
 
-from sidecar.engine.context import Context
+from sidecar.context import Context
 from sidecar.engine.reconciler import Run
 from sidecar.ledger import findings, state
 from sidecar.ledger.findings import Finding

@@ -19,8 +19,8 @@ from sidecar.engine.core import SERVICE, Engine
 from sidecar.engine.service import Service
 from sidecar.ledger import cases, orders
 from sidecar.passwords import hash_password
+from sidecar.runtime import Runtime
 from sidecar.web import server
-from sidecar.wire import Wire
 
 PASSWORD = "demo"
 _PATIENCE = 60
@@ -57,8 +57,10 @@ class Stage:
             "dashboard": {"password_hash": hash_password(PASSWORD)},
         }
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="woo-sidecar-demo-")))
-        wire = Wire(clock=self.now, session=_session, sleep=lambda seconds: time.sleep(0 if self.behind else seconds))
-        self.engine = Engine(config.parse(settings, folder), wire, owner=SERVICE)
+        runtime = Runtime(
+            clock=self.now, session=_session, sleep=lambda seconds: time.sleep(0 if self.behind else seconds)
+        )
+        self.engine = Engine(config.parse(settings, folder), runtime, owner=SERVICE)
         stack.callback(self.engine.close)
         self._service = Service(self.engine)
 

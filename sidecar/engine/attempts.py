@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 
 import structlog
 
+from sidecar.context import MOST_ATTEMPTS, Context
 from sidecar.engine import notes
-from sidecar.engine.availability import Down
-from sidecar.engine.context import MOST_ATTEMPTS, Context
+from sidecar.errors import RemoteError
 from sidecar.ledger import cases, history, inbox, orders, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.work import Lease
+from sidecar.ops.availability import ServiceDown
 from sidecar.rules.cases import Problem
-from sidecar.rules.trouble import Trouble
 
 log = structlog.get_logger()
 
@@ -24,7 +24,7 @@ def run(ctx: Context, leases: Sequence[Lease], handle: Callable[[Context, Sequen
         return
     try:
         handle(ctx, leases)
-    except Down:
+    except ServiceDown:
         with ctx.ledger.write() as db:
             for lease in leases:
                 work.put_back(db, lease, lease.due_at, None, counts=False)
@@ -42,7 +42,7 @@ def run(ctx: Context, leases: Sequence[Lease], handle: Callable[[Context, Sequen
 
 def explain(error: Exception) -> str:
     """Only our own messages are repeated: anyone else's may quote a key or a customer."""
-    if isinstance(error, Trouble):
+    if isinstance(error, RemoteError):
         return str(error)
     log.error("unexpected_error", exc_info=error)
     return f"The sidecar hit an unexpected {type(error).__name__}. Its log says where."
@@ -52,7 +52,7 @@ def _failed(ctx: Context, lease: Lease, error: str) -> None:
     now, spent = ctx.now(), lease.attempts >= MOST_ATTEMPTS
     with ctx.ledger.write() as db:
         # A stranger's made-up id must not end in a case. Polling finds a real one.
-        if lease.attempts > 1 and not lease.snapshot and inbox.only_hearsay(db, lease.queue, lease.ref):
+        if lease.attempts > 1 and not lease.snapshot and inbox.only_unsigned(db, lease.queue, lease.ref):
             if work.renew(db, lease, now):
                 inbox.forget_unsigned(db, lease.queue, lease.ref)
                 work.finish(db, lease, now)
@@ -74,6 +74,6 @@ def _subject(lease: Lease) -> str:
     return f"work:{lease.queue}:{lease.ref}"
 
 
-def finish(db: Database, lease: Lease, now: float, again: float | None = None, *, keep_says: bool = False) -> None:
-    work.finish(db, lease, now, again, keep_says=keep_says)
+def finish(db: Database, lease: Lease, now: float, again: float | None = None, *, keep_claim: bool = False) -> None:
+    work.finish(db, lease, now, again, keep_claim=keep_claim)
     cases.sync(db, _subject(lease), (), now)

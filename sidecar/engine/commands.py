@@ -1,6 +1,6 @@
 """What a person can ask for. Each is recorded, and takes effect through the one path on fresh facts."""
 
-from sidecar.engine.context import Context
+from sidecar.context import Context
 from sidecar.engine.reconciler import wake_order, wake_subject
 from sidecar.ledger import cases, history, outages, outbox, state, work
 from sidecar.ledger.cases import Case
@@ -48,7 +48,7 @@ def act(ctx: Context, case_id: int, choice: str, note: str = "", *, facts: str |
             wake_subject(ctx, db, case)
         elif choice == "recheck":
             wake_subject(ctx, db, case)
-    _ring(ctx)
+    _notify(ctx)
     return case
 
 
@@ -86,7 +86,7 @@ def recheck(ctx: Context, order_id: int) -> None:
     """Look at an order again, without acting on its history."""
     with ctx.ledger.write() as db:
         wake_order(ctx, db, order_id)
-    _ring(ctx)
+    _notify(ctx)
 
 
 def retry_all(ctx: Context) -> int:
@@ -127,9 +127,9 @@ def resume(ctx: Context, *, skip_deliveries: bool = False) -> None:
         history.add(db, None, now, "person", "Resumed.")
         for order_id in outbox.orders_with_changes_waiting(db):
             work.wake(db, work.ORDERS, order_id, now)
-    _ring(ctx)
+    _notify(ctx)
 
 
-def _ring(ctx: Context) -> None:
-    ctx.bell.ring()
-    ctx.outbox_bell.ring()
+def _notify(ctx: Context) -> None:
+    ctx.wakeup.notify()
+    ctx.outbox_wakeup.notify()

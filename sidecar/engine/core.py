@@ -8,45 +8,38 @@ from collections.abc import Callable
 
 from sidecar import gateways
 from sidecar.config import Config
-from sidecar.engine import (
-    attempts,
-    availability,
-    courier,
-    fulfilment,
-    identity,
-    notes,
-    order_worker,
-    payment_worker,
-    recovery,
-    start_times,
-)
-from sidecar.engine.context import STORE, Context
-from sidecar.engine.dispatcher import BATCH
+from sidecar.context import STORE, Context
+from sidecar.engine import attempts, notes, order_worker, payment_worker
 from sidecar.engine.receiver import Receiver
+from sidecar.engine.writer import BATCH
+from sidecar.fulfilment import planner, sender
 from sidecar.ledger import clock, outages, outbox, state, work
 from sidecar.ledger.database import Database, Ledger
+from sidecar.ops import availability, identity, recovery, start_times
+from sidecar.runtime import Runtime
 from sidecar.store.client import PAGE, Store
 from sidecar.store.transport import DROPPED_IN_FLIGHT
-from sidecar.wire import Wire
 
 SERVICE = "serve"
 _CLOCK_SET_BACK = 60
 
 
 class Engine:
-    def __init__(self, config: Config, wire: Wire | None = None, *, owner: str = "", dry_run: bool = False) -> None:
+    def __init__(
+        self, config: Config, runtime: Runtime | None = None, *, owner: str = "", dry_run: bool = False
+    ) -> None:
         """Opens the database, and makes no request. Raises Unusable if it is not this shop's."""
-        wire = wire or Wire()
-        self._gateway_clock = start_times.GatewayClock(wire)
-        timed = dataclasses.replace(wire, session=self._gateway_clock.session)
+        runtime = runtime or Runtime()
+        self._gateway_clock = start_times.GatewayClock(runtime)
+        timed = dataclasses.replace(runtime, session=self._gateway_clock.session)
         connected = {name: gateways.connect(name, section, timed) for name, section in config.gateways.items()}
         ledger = Ledger(config.database, durable=not dry_run)
-        store = Store(config.store, wire)
-        self.ctx = Context(config, ledger, store, connected, wire, owner or f"pid {os.getpid()}", dry_run)
+        store = Store(config.store, runtime)
+        self.ctx = Context(config, ledger, store, connected, runtime, owner or f"pid {os.getpid()}", dry_run)
         self.receiver = Receiver(self.ctx)
-        self.courier = courier.Courier(self.ctx)
+        self.sender = sender.Sender(self.ctx)
         self.sweeps_first = False  # for a command that leaves live work to a running service
-        self._latest = wire.clock()
+        self._latest = runtime.clock()
         self._stranded: list[list[work.Lease]] = []
         try:
             identity.check_offline(self.ctx, ledger.read())
@@ -82,7 +75,7 @@ class Engine:
         targets = (outbox.TARGET + name for name in self.ctx.config.targets)
         for service in outages.current(db).keys() - {STORE, *self.ctx.gateways, *targets}:
             outages.end(db, service)
-        fulfilment.enrol(self.ctx, db)
+        planner.enrol(self.ctx, db)
 
     def reclaim(self, db: Database) -> None:
         """Take back this owner's leases. Only for when none of its threads can be working."""
@@ -155,7 +148,7 @@ class Engine:
     def drain(self, enough: Callable[[], bool] = lambda: False) -> None:
         """Do all that is due now, deliveries included, in this thread. `enough` is asked after each step."""
         targets = () if self.ctx.dry_run else self.ctx.config.targets
-        while self.step() or any([self.courier.step(name) for name in targets]):  # noqa: C419 - each gets its turn
+        while self.step() or any([self.sender.step(name) for name in targets]):  # noqa: C419 - each gets its turn
             if enough():
                 return
 

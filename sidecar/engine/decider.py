@@ -5,10 +5,11 @@ from typing import Any
 import structlog
 from msgspec.structs import replace
 
-from sidecar.engine import dispatcher, fulfilment, notes
-from sidecar.engine.context import Context
-from sidecar.engine.dispatcher import Write
+from sidecar.context import Context
+from sidecar.engine import notes, writer
 from sidecar.engine.payment_worker import FRESH
+from sidecar.engine.writer import Write
+from sidecar.fulfilment import planner
 from sidecar.ledger import cases, history, index, orders, outages, outbox, payments, state, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
@@ -19,7 +20,7 @@ from sidecar.rules.decide import decide
 from sidecar.rules.facts import Decision, Facts, Policy
 from sidecar.rules.matching import PATIENCE, Verdict
 from sidecar.rules.money import show
-from sidecar.rules.order import Marks, Order
+from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Payment, State
 
 log = structlog.get_logger()
@@ -34,7 +35,7 @@ class Decider:
         self._ctx, self._db, self._claimed_at = ctx, db, claimed_at
         self.paused = ctx.dry_run or bool(state.get(db, "paused"))
         self._reachable = ctx.gateways.keys() - outages.current(db).keys()
-        self._targets = fulfilment.Targets(ctx, db)
+        self._targets = planner.Targets(ctx, db)
         listed = {
             name: (state.get(db, f"listed:{name}", self.now), state.get(db, f"cursor:{name}", 0) - gateway.listing_lag)
             for name, gateway in ctx.gateways.items()
@@ -43,42 +44,42 @@ class Decider:
 
     def look(self, lease: Lease, order: Order | None) -> tuple[Write | None, float | None]:
         """The write to send now, or when to look again."""
-        db, marks = self._db, self._ctx.marks(order) if order else {}
+        db, plugin_meta = self._db, self._ctx.plugin_meta(order) if order else {}
         if order:
-            index.add(db, order, (ref for m in marks.values() for ref in m.ids), self.now)
-            if any(m.owns or m.ids for m in marks.values()):
+            index.add(db, order, (ref for m in plugin_meta.values() for ref in m.ids), self.now)
+            if any(m.owns or m.ids for m in plugin_meta.values()):
                 orders.enter(db, order, self.now)
         write, times = None, []
         for entry in orders.with_id(db, int(lease.ref)):
             same = order if order and order.key_hash == entry.key_hash else None
-            found, again = self._look(lease, entry, same, marks)
+            found, again = self._look(lease, entry, same, plugin_meta)
             write = write or found
             times += [] if again is None else [again]
         return write, min(times, default=None)
 
     def _look(
-        self, lease: Lease, entry: Entry, order: Order | None, marks: dict[str, Marks]
+        self, lease: Lease, entry: Entry, order: Order | None, plugin_meta: dict[str, PluginMeta]
     ) -> tuple[Write | None, float | None]:
         db, now, subject = self._db, self.now, f"order:{entry.ref}"
         rows = outbox.of_order(db, entry.ref)
-        if order and [row for row in rows if dispatcher.read_back(db, entry, row, order, now)]:
+        if order and [row for row in rows if writer.read_back(db, entry, row, order, now)]:
             entry, rows = orders.get(db, entry.ref), outbox.of_order(db, entry.ref)
         self._note_the_store(entry, order)
         memory = replace(entry.remembered, asked=True) if lease.asked else entry.remembered
         known, linked = cases.standing(db, subject), payments.of_order(db, entry.ref)
         # A gateway that was taken out of the config leaves its payments behind.
-        marks = {payment.gateway: Marks(payment.title) for payment in linked} | marks
+        plugin_meta = {payment.gateway: PluginMeta(payment.title) for payment in linked} | plugin_meta
         facts = Facts(
             now,
             self._policy,
             order,
             linked,
-            marks,
+            plugin_meta,
             memory,
             done={row.key: row.times_done for row in rows if row.channel == outbox.STORE},
             cases={(case.kind, case.key): (case.facts, case.choice) for case in known},
             last_status=entry.status,
-            unlinked=() if _has_money(linked) else self._unlinked(entry, marks),
+            unlinked=() if _has_money(linked) else self._unlinked(entry, plugin_meta),
         )
         decision = decide(facts)
         fresh_problems = cases.unheard_of(decision.problems, known)
@@ -90,8 +91,8 @@ class Decider:
             history.add(db, entry.ref, now, "decision", decision.reason)
             log.info("decision", order=entry.id, reason=decision.reason)
         orders.remember(db, entry.ref, decision.memory, decision.reason)
-        row, blocked_until = dispatcher.queue(db, entry, rows, decision.action, now)
-        stuck = [dispatcher.gave_up(row)] if row and row.state == "failed" else []
+        row, blocked_until = writer.queue(db, entry, rows, decision.action, now)
+        stuck = [writer.gave_up(row)] if row and row.state == "failed" else []
         for problem in cases.sync(db, subject, [*decision.problems, *stuck], now, entry.ref):
             log.warning("case", order=entry.id, kind=problem.kind, reason=problem.text)
             if order and order.status != "trash" and not problem.history:
@@ -110,9 +111,9 @@ class Decider:
             history.add(self._db, entry.ref, self.now, "store", text)
         orders.update(self._db, entry.ref, order, self.now)
 
-    def _unlinked(self, entry: Entry, marks: dict[str, Marks]) -> tuple[Payment, ...]:
+    def _unlinked(self, entry: Entry, plugin_meta: dict[str, PluginMeta]) -> tuple[Payment, ...]:
         likely = cases.payments_likely_for(self._db, f"{entry.id}:{entry.key_hash}")
-        held = payments.known_as(self._db, (*likely, *(ref for m in marks.values() for ref in m.ids)))
+        held = payments.known_as(self._db, (*likely, *(ref for m in plugin_meta.values() for ref in m.ids)))
         # Those that name the order, but whose case has not opened yet.
         waiting = payments.unmatched_since(self._db, self.now - 2 * PATIENCE)
         held += [k for k in waiting if k.payment.claim.here and k.payment.claim.number == entry.number]
@@ -143,7 +144,7 @@ class Decider:
         """Those whose ids the order holds. Says whether to wait: not for a gateway that is down, if another paid."""
         waiting = False
         for name in self._ctx.gateways if facts.order else ():
-            unknown = (ref for ref in facts.marks[name].lookups if not payments.looked_up(self._db, name, ref))
+            unknown = (ref for ref in facts.plugin_meta[name].lookups if not payments.looked_up(self._db, name, ref))
             if ref := next(unknown, None):
                 self._ask(lease, name, ref, asked=lease.asked)
                 waiting |= name in self._reachable or not _has_money(facts.payments)
@@ -152,13 +153,19 @@ class Decider:
     def _ask_for_fresh_readings(self, lease: Lease, facts: Facts, earliest: float) -> bool:
         waiting = False
         for payment in facts.payments:
-            matters = payment.held or not _has_money(facts.payments)
+            matters = payment.net_amount or not _has_money(facts.payments)
             if payment.gateway not in (self._ctx.gateways if matters else self._reachable):
                 continue
             if not earliest <= payment.read_at <= self.now:
-                self._ask(lease, payment.gateway, payment.id, news=work.ANYTHING, born_at=payment.created_at)
+                self._ask(
+                    lease,
+                    payment.gateway,
+                    payment.id,
+                    refresh_level=work.ANYTHING,
+                    payment_created_at=payment.created_at,
+                )
                 waiting = True
-            waiting = waiting or work.has_news(self._db, [payment])
+            waiting = waiting or work.needs_refresh(self._db, [payment])
         return waiting
 
     def _ask(self, lease: Lease, gateway: str, ref: str, **how: Any) -> None:

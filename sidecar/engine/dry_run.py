@@ -8,17 +8,19 @@ from pathlib import Path
 from sidecar.config import Config
 from sidecar.engine.core import Engine
 from sidecar.ledger import database, findings
-from sidecar.wire import Wire
+from sidecar.runtime import Runtime
 
 
 @contextlib.contextmanager
-def scratch_engine(config: Config, wire: Wire | None = None) -> Iterator[Engine]:
+def scratch_engine(config: Config, runtime: Runtime | None = None) -> Iterator[Engine]:
     """What the real database has verified, and what people have dismissed, still counts."""
     with tempfile.TemporaryDirectory(prefix="woo-sidecar-") as folder:
         scratch = Path(folder, "dry-run.db")
         if config.database.exists():
             database.copy(config.database, scratch)
-        with contextlib.closing(Engine(config.model_copy(update={"database": scratch}), wire, dry_run=True)) as engine:
+        with contextlib.closing(
+            Engine(config.model_copy(update={"database": scratch}), runtime, dry_run=True)
+        ) as engine:
             with engine.ctx.ledger.write() as db:
                 findings.clear(db)
             yield engine

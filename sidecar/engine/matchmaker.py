@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 
-from sidecar.engine import identity, order_index
-from sidecar.engine.availability import calling
-from sidecar.engine.context import STORE, Context
+from sidecar.context import STORE, Context
+from sidecar.engine import order_index
 from sidecar.gateways.base import Gateway
 from sidecar.ledger import cases, index, payments
+from sidecar.ops import identity
+from sidecar.ops.availability import calling
 from sidecar.rules.matching import PATIENCE, Candidate, Match, Verdict, match, names
 from sidecar.rules.order import Order
 from sidecar.rules.payment import Payment
@@ -73,7 +74,9 @@ class Matchmaker:
 
     def _candidates(self, payment: Payment) -> Collection[Candidate]:
         found = filter(None, map(self._orders.get, sorted(self._nominees(payment))))
-        return [Candidate(order, self._gateway.marks(order), self._gateway.signs(payment, order)) for order in found]
+        return [
+            Candidate(order, self._gateway.plugin_meta(order), self._gateway.signs(payment, order)) for order in found
+        ]
 
     def _named(self, payment: Payment) -> bool:
         return any(names(payment, candidate) for candidate in self._candidates(payment))

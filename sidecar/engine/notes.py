@@ -3,14 +3,14 @@
 import hashlib
 from collections.abc import Iterable
 
-from sidecar.engine.availability import Down, calling
-from sidecar.engine.context import MOST_ATTEMPTS, STORE, Context
+from sidecar.context import MOST_ATTEMPTS, STORE, Context
+from sidecar.errors import RemoteError
 from sidecar.ledger import cases, history, orders, outbox, restores, state
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
 from sidecar.ledger.outbox import Row
+from sidecar.ops.availability import ServiceDown, calling
 from sidecar.rules.cases import KINDS, Problem
-from sidecar.rules.trouble import Trouble
 from sidecar.store.transport import NO_SUCH_ORDER, Refused
 
 _RESTORE_SHADOW = 86400
@@ -64,19 +64,19 @@ def write_next(ctx: Context) -> None:
         with calling(ctx, STORE, writing=True):
             if not (unknown and any(f"[{row.key}]" in note for note in ctx.store.notes(order_id))):
                 if abs(ctx.now() - claimed_at) > _STALLED:
-                    raise Trouble("The sidecar stalled before writing.")  # another worker may have written it
+                    raise RemoteError("The sidecar stalled before writing.")  # another worker may have written it
                 ctx.store.add_note(order_id, row.body)
-    except (Down, Trouble) as error:
+    except (ServiceDown, RemoteError) as error:
         _failed(ctx, row, error)
     else:
         with ctx.ledger.write() as db:
             outbox.done(db, row, ctx.now())
 
 
-def _failed(ctx: Context, row: Row, error: Down | Trouble) -> None:
+def _failed(ctx: Context, row: Row, error: ServiceDown | RemoteError) -> None:
     now = ctx.now()
     with ctx.ledger.write() as db:
-        if isinstance(error, Down):
+        if isinstance(error, ServiceDown):
             outbox.release(db, row, due_at=now + error.in_flight, attempts=row.attempts - 1)
         elif isinstance(error, Refused) and error.code in (NO_SUCH_ORDER, "woocommerce_rest_order_invalid_id"):
             outbox.release(db, row, state="dropped")

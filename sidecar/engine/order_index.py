@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable
 
-from sidecar.engine.availability import calling
-from sidecar.engine.context import STORE, Context
+from sidecar.context import STORE, Context
 from sidecar.ledger import index, orders, state
 from sidecar.ledger.database import Database
+from sidecar.ops.availability import calling
 from sidecar.rules.order import Order
 
 _OVERLAP = 60  # an order is stamped before it is saved
@@ -15,9 +15,9 @@ _FIRST_LOOK_BACK = 2 * 86400  # a checkout stays payable for a day
 
 def add(ctx: Context, db: Database, order: Order, *, deep: bool = False) -> None:
     """Index a listed order, and mark it for a look if it has changed and concerns a gateway."""
-    marks = ctx.marks(order).values()
-    changed = index.add(db, order, (ref for m in marks for ref in m.ids), ctx.now())
-    if (changed or deep) and (any(m.owns or m.ids for m in marks) or orders.with_id(db, order.id)):
+    plugin_meta = ctx.plugin_meta(order).values()
+    changed = index.add(db, order, (ref for m in plugin_meta for ref in m.ids), ctx.now())
+    if (changed or deep) and (any(m.owns or m.ids for m in plugin_meta) or orders.with_id(db, order.id)):
         index.mark(db, order.id, background=not changed or deep)
 
 

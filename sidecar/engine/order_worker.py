@@ -4,14 +4,14 @@ import itertools
 from collections import deque
 from collections.abc import Sequence
 
-from sidecar.engine import attempts, dispatcher
-from sidecar.engine.availability import calling
-from sidecar.engine.context import STORE, Context
+from sidecar.context import STORE, Context
+from sidecar.engine import attempts, writer
 from sidecar.engine.decider import Decider
-from sidecar.engine.dispatcher import Write
+from sidecar.engine.writer import Write
 from sidecar.ledger import work
 from sidecar.ledger.database import portions
 from sidecar.ledger.work import Lease
+from sidecar.ops.availability import calling
 
 
 def handle(ctx: Context, leases: Sequence[Lease]) -> None:
@@ -24,7 +24,7 @@ def handle(ctx: Context, leases: Sequence[Lease]) -> None:
         with ctx.ledger.write() as db:
             for lease in itertools.chain(*groups):
                 work.put_back(db, lease, lease.due_at, None, counts=False)
-    ctx.outbox_bell.ring()
+    ctx.outbox_wakeup.notify()
 
 
 def _round(ctx: Context, leases: Sequence[Lease], claimed_at: float) -> list[list[Lease]]:
@@ -45,11 +45,11 @@ def _round(ctx: Context, leases: Sequence[Lease], claimed_at: float) -> list[lis
                     attempts.finish(db, lease, decider.now, again)
             if portion[-1] is leases[-1]:
                 # Since an earlier portion's commit, a lease may have been lost or the brake put on.
-                groups = dispatcher.requests_for(ctx, [w for w in writes if work.renew(db, w.lease, decider.now)])
+                groups = writer.requests_for(ctx, [w for w in writes if work.renew(db, w.lease, decider.now)])
                 first, *later = groups if groups and not decider.paused else [[], *groups]
-                dispatcher.announce(ctx, db, first)
+                writer.mark_in_flight(ctx, db, first)
         if decider.woke:
-            ctx.bell.ring()
+            ctx.wakeup.notify()
     if first:
-        dispatcher.send(ctx, first, read_at)
+        writer.send(ctx, first, read_at)
     return [[write.lease for write in request] for request in later]

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 import structlog
 from msgspec.structs import replace
 
+from sidecar.context import Context
 from sidecar.engine import attempts, notes
-from sidecar.engine.availability import calling
-from sidecar.engine.context import Context
 from sidecar.engine.matchmaker import Matchmaker
 from sidecar.ledger import history, inbox, index, orders, payments, work
 from sidecar.ledger.database import Database, portions
 from sidecar.ledger.payments import Known
 from sidecar.ledger.work import Lease
+from sidecar.ops.availability import calling
 from sidecar.rules import disputes
 from sidecar.rules.cases import Problem
 from sidecar.rules.matching import PATIENCE, Match, Verdict, contradiction
 from sidecar.rules.money import show
-from sidecar.rules.payment import Payment, carry
+from sidecar.rules.payment import Payment, merge_previous
 
 log = structlog.get_logger()
 FRESH = 30  # how old a reading may be and still justify a change
@@ -28,14 +28,16 @@ def handle(ctx: Context, leases: Sequence[Lease]) -> None:
     gateway = ctx.gateways[leases[0].queue]
     known = payments.get(ctx.ledger.read(), gateway.name, (lease.ref for lease in leases))
     readings = {lease.ref: found for lease in leases if (found := _at_hand(ctx, lease, known.get(lease.ref)))}
-    if unread := {lease.ref: lease.born_at for lease in leases if lease.ref not in readings}:
+    if unread := {lease.ref: lease.payment_created_at for lease in leases if lease.ref not in readings}:
         with calling(ctx, gateway.name):
             readings |= {ref: payment for ref, payment in gateway.read(unread).items() if payment}
     now, current = ctx.now(), {}
     for lease in leases:
         if (reading := readings.get(lease.ref)) and reading.id == lease.ref:
             old = known.get(lease.ref)
-            current[lease.ref] = carry(reading, old.payment if old else None, lease.says, lease.said_at, now)
+            current[lease.ref] = merge_previous(
+                reading, old.payment if old else None, lease.claimed_state, lease.claimed_state_at, now
+            )
     unlinked = [payment for ref, payment in current.items() if not (ref in known and known[ref].order_ref)]
     matches = Matchmaker(ctx, gateway, background=leases[0].background).match(unlinked) if unlinked else {}
     for portion in portions(leases, 15):
@@ -46,7 +48,7 @@ def handle(ctx: Context, leases: Sequence[Lease]) -> None:
                     _record(db, lease, payment, known.get(lease.ref), matches.get(lease.ref), now)
                 else:
                     _redirect(ctx, db, lease, readings.get(lease.ref), now)
-    ctx.bell.ring()
+    ctx.wakeup.notify()
 
 
 def _at_hand(ctx: Context, lease: Lease, known: Known | None) -> Payment | None:
@@ -55,7 +57,12 @@ def _at_hand(ctx: Context, lease: Lease, known: Known | None) -> Payment | None:
         listed = payments.decode(lease.snapshot)
         if not known or listed.read_at > known.payment.read_at:
             return listed
-    if known and known.order_ref and lease.news == work.ANNOUNCED and lease.says is known.payment.state:
+    if (
+        known
+        and known.order_ref
+        and lease.refresh_level == work.ANNOUNCED
+        and lease.claimed_state is known.payment.state
+    ):
         return known.payment if 0 <= ctx.now() - known.payment.read_at < FRESH else None
     return None
 
@@ -71,8 +78,8 @@ def _redirect(ctx: Context, db: Database, lease: Lease, payment: Payment | None,
             background=lease.background,
             asked=lease.asked,
             snapshot=payment,
-            says=lease.says,
-            said_at=lease.said_at,
+            claimed_state=lease.claimed_state,
+            claimed_state_at=lease.claimed_state_at,
         )
     else:
         inbox.forget_unsigned(db, lease.queue, lease.ref)
@@ -84,7 +91,7 @@ def _redirect(ctx: Context, db: Database, lease: Lease, payment: Payment | None,
         # The gateway has forgotten it, as some do with old checkouts, so the last reading is the last word.
         payments.save(db, replace(lost.payment, read_at=now), lost.verdict, lost.reason, lost.order_ref)
         work.wake(db, work.ORDERS, lost.order_id, now, background=lease.background)
-    doubt = "" if payment else contradiction(lease.says, None, ctx.gateways[lease.queue].title, lease.ref)
+    doubt = "" if payment else contradiction(lease.claimed_state, None, ctx.gateways[lease.queue].title, lease.ref)
     _conclude(db, lease, now, None, doubt, None, [])
 
 
@@ -115,7 +122,7 @@ def _record(db: Database, lease: Lease, payment: Payment, old: Known | None, fou
         work.wake(db, work.ORDERS, problems[0].facts.partition(":")[0], now, background=lease.background)
     if outcome.verdict is Verdict.UNMATCHED:
         problems += disputes.open_on(payment)
-    doubt = "" if foreign else contradiction(lease.says, payment, payment.title, payment.id)
+    doubt = "" if foreign else contradiction(lease.claimed_state, payment, payment.title, payment.id)
     _conclude(db, lease, now, again, doubt, order_ref, problems)
 
 
@@ -130,15 +137,15 @@ def _conclude(
 ) -> None:
     key = f"{lease.queue}:{lease.ref}"
     if doubt:
-        again = _follow(now, lease.said_at, 5) if now < lease.said_at + 30 * _DAY else None
-        if now >= lease.said_at + PATIENCE:
+        again = _follow(now, lease.claimed_state_at, 5) if now < lease.claimed_state_at + 30 * _DAY else None
+        if now >= lease.claimed_state_at + PATIENCE:
             problems = [*problems, Problem("contradicted", "", doubt, payment=key)]
         elif again:
-            again = min(again, lease.said_at + PATIENCE)
-        if order_ref and lease.news:
+            again = min(again, lease.claimed_state_at + PATIENCE)
+        if order_ref and lease.refresh_level:
             history.add(db, order_ref, now, "gateway", f"{doubt} Looking again shortly.")
     notes.with_cases(db, f"payment:{key}", problems, now, order_ref)
-    attempts.finish(db, lease, now, again, keep_says=bool(doubt))
+    attempts.finish(db, lease, now, again, keep_claim=bool(doubt))
 
 
 def _follow(now: float, since: float, soonest: float) -> float:

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import structlog
 
-from sidecar.engine.context import Context
+from sidecar.context import Context
 from sidecar.gateways.base import Gateway
 from sidecar.ledger import inbox, state
 from sidecar.ledger.inbox import Arrival
@@ -63,7 +63,7 @@ class Receiver:
         self.failing = ""
         for gateway, _ in deliveries:
             self.accepted[gateway.name] = (self.accepted.get(gateway.name, (0, 0))[0] + 1, now)
-        self._ctx.bell.ring()
+        self._ctx.wakeup.notify()
         return True
 
     def submit(self, gateway: Gateway, event: Event) -> "asyncio.Future[bool]":

@@ -6,16 +6,17 @@ from contextlib import contextmanager
 import structlog
 from msgspec import Struct
 
-from sidecar.engine import attempts, availability, identity, order_index
-from sidecar.engine.availability import Down, calling
-from sidecar.engine.context import STORE, Context
+from sidecar.context import STORE, Context
+from sidecar.engine import attempts, order_index
 from sidecar.engine.receiver import admit
+from sidecar.errors import RemoteError
 from sidecar.gateways.base import Gateway
 from sidecar.ledger import cases, inbox, index, orders, payments, state, work
 from sidecar.ledger.database import Database
+from sidecar.ops import availability, identity
+from sidecar.ops.availability import ServiceDown, calling
 from sidecar.rules.order import Order
 from sidecar.rules.payment import Payment
-from sidecar.rules.trouble import Trouble
 
 log = structlog.get_logger()
 DAY = 86400
@@ -77,19 +78,19 @@ class Reconciler:
             if not (found := ctx.store.order(order_id)) and not orders.with_id(ctx.ledger.read(), order_id):
                 self.run.failures["order"] = f"The store has no order {order_id}."
         for name, gateway in ctx.gateways.items():
-            if found and not (found.paid and gateway.marks(found).lookups):
+            if found and not (found.paid and gateway.plugin_meta(found).lookups):
                 with self._side(name):
                     self._payments_for(gateway, found)
         with ctx.ledger.write() as db:
             wake_order(ctx, db, order_id, asked=True)
-        ctx.bell.ring()
+        ctx.wakeup.notify()
         return self.run
 
     def _payments_for(self, gateway: Gateway, order: Order) -> None:
         """Without a plugin the order holds no id, so its payment is looked for among those of its first weeks."""
         with self._ctx.ledger.write() as db:
             order_index.add(self._ctx, db, order)
-        held, numbers = gateway.marks(order).ids, (order.number, str(order.id))
+        held, numbers = gateway.plugin_meta(order).ids, (order.number, str(order.id))
         with calling(self._ctx, gateway.name):
             for page in gateway.payments(order.created_at - 3600, min(self._began, order.created_at + 14 * DAY) + 1):
                 self._queue_payments(
@@ -101,16 +102,16 @@ class Reconciler:
         """One side's failure spoils the run, but does not stop the others."""
         try:
             yield
-        except Down as down:
+        except ServiceDown as down:
             self.run.failures[service] = str(down)
-        except (Trouble, KeyError, TypeError, ValueError) as error:
+        except (RemoteError, KeyError, TypeError, ValueError) as error:
             self.run.failures[service] = attempts.explain(error)
 
     def _count(self, what: str, more: int) -> None:
         setattr(self.run, what, getattr(self.run, what) + more)
         if self._progress:
             self._progress(what, more)
-        self._ctx.bell.ring()
+        self._ctx.wakeup.notify()
 
     def _deep(self, since: float) -> None:
         """A finished event does not prove that the order stayed right. Each side has its own due time."""
@@ -162,9 +163,16 @@ class Reconciler:
     def _queue_payments(self, page: list[Payment], *, asked: bool = False) -> None:
         with self._ctx.ledger.write() as db:
             for payment in page:
-                at, born_at = self._began, payment.created_at
+                at, payment_created_at = self._began, payment.created_at
                 work.wake(
-                    db, payment.gateway, payment.id, at, background=True, asked=asked, snapshot=payment, born_at=born_at
+                    db,
+                    payment.gateway,
+                    payment.id,
+                    at,
+                    background=True,
+                    asked=asked,
+                    snapshot=payment,
+                    payment_created_at=payment_created_at,
                 )
         self._count("payments", len(page))
 
@@ -189,7 +197,7 @@ class Reconciler:
         while queued:
             with self._ctx.ledger.write() as db:
                 queued = index.queue_marked(db, self._ctx.now())
-        self._ctx.bell.ring()
+        self._ctx.wakeup.notify()
 
 
 def wake_order(ctx: Context, db: Database, order_id: int, *, asked: bool = False, background: bool = False) -> None:
@@ -198,7 +206,7 @@ def wake_order(ctx: Context, db: Database, order_id: int, *, asked: bool = False
     for entry in orders.with_id(db, order_id):
         for payment in payments.of_order(db, entry.ref):
             if payment.gateway in ctx.gateways:
-                work.wake(db, payment.gateway, payment.id, now, background=background, news=work.ANYTHING)
+                work.wake(db, payment.gateway, payment.id, now, background=background, refresh_level=work.ANYTHING)
     work.wake(db, work.ORDERS, order_id, now, background=background, asked=asked)
 
 

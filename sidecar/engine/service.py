@@ -10,11 +10,11 @@ from functools import partial
 import structlog
 from apscheduler.schedulers.background import BackgroundScheduler
 
-from sidecar.engine import alerts, upkeep
-from sidecar.engine.context import Bell
+from sidecar.context import Wakeup
 from sidecar.engine.core import Engine
 from sidecar.engine.reconciler import Reconciler
 from sidecar.ledger import state
+from sidecar.ops import alerts, upkeep
 
 log = structlog.get_logger()
 HUNG = 600
@@ -37,12 +37,12 @@ class Service:
         engine.begin()
         # One more for each further gateway, so that one which hangs leaves the store's places in use.
         for number in range(ctx.config.store.concurrency + len(ctx.gateways) - 1):
-            self._spawn(f"worker-{number}", ctx.bell, engine.step, engine.next_due)
+            self._spawn(f"worker-{number}", ctx.wakeup, engine.step, engine.next_due)
         for name in ctx.config.targets:
-            step, next_due = partial(engine.courier.step, name), partial(engine.courier.next_due, name)
-            self._spawn(f"target-{name}", ctx.outbox_bell, step, next_due)
+            step, next_due = partial(engine.sender.step, name), partial(engine.sender.next_due, name)
+            self._spawn(f"target-{name}", ctx.outbox_wakeup, step, next_due)
         if ctx.config.alerts.urls:
-            self._spawn("alerts", ctx.outbox_bell, partial(alerts.step, ctx), partial(alerts.next_due, ctx))
+            self._spawn("alerts", ctx.outbox_wakeup, partial(alerts.step, ctx), partial(alerts.next_due, ctx))
         # The scheduler only ticks, and each job sees for itself what is due, so no run is lost to a late tick.
         tick = min(_TICK, ctx.config.reconcile.every_seconds)
         for job in (self.reconcile_if_due, self.watch):
@@ -79,19 +79,19 @@ class Service:
         now = self._ctx.now()
         return [t.name for t, beat in self._beats.copy().items() if not t.is_alive() or now - beat > HUNG]
 
-    def _spawn(self, name: str, bell: Bell, step: Callable[[], bool], next_due: Callable[[], float | None]) -> None:
-        thread = threading.Thread(target=self._loop, args=(bell, step, next_due), name=name, daemon=True)
+    def _spawn(self, name: str, wakeup: Wakeup, step: Callable[[], bool], next_due: Callable[[], float | None]) -> None:
+        thread = threading.Thread(target=self._loop, args=(wakeup, step, next_due), name=name, daemon=True)
         thread.start()
         self._beats.setdefault(thread, self._ctx.now())
 
-    def _loop(self, bell: Bell, step: Callable[[], bool], next_due: Callable[[], float | None]) -> None:
+    def _loop(self, wakeup: Wakeup, step: Callable[[], bool], next_due: Callable[[], float | None]) -> None:
         ctx, thread = self._ctx, threading.current_thread()
         while not ctx.stopping.is_set():
-            self._beats[thread], rung, computed = ctx.now(), bell.count, time.thread_time()
+            self._beats[thread], rung, computed = ctx.now(), wakeup.count, time.thread_time()
             try:
                 if not step() and not ctx.stopping.is_set():
                     due = next_due()
-                    bell.wait(rung, _LONGEST_NAP if due is None else min(_LONGEST_NAP, max(0.01, due - ctx.now())))
+                    wakeup.wait(rung, _LONGEST_NAP if due is None else min(_LONGEST_NAP, max(0.01, due - ctx.now())))
             except Exception:
                 log.exception("step_failed", thread=thread.name)
                 ctx.stopping.wait(1)
@@ -101,8 +101,8 @@ class Service:
         """Let what is in flight finish, so that no outcome is left unknown."""
         self._ctx.stopping.set()
         self._scheduler.shutdown(wait=False)
-        self._ctx.bell.ring()
-        self._ctx.outbox_bell.ring()
+        self._ctx.wakeup.notify()
+        self._ctx.outbox_wakeup.notify()
         deadline = time.monotonic() + _TO_FINISH
         for thread in list(self._beats):
             thread.join(max(0, deadline - time.monotonic()))

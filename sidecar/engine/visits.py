@@ -8,13 +8,13 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Literal
 
+from sidecar.context import STORE, Context
 from sidecar.engine import commands
-from sidecar.engine.context import STORE, Context
+from sidecar.errors import RemoteError
 from sidecar.ledger import orders, outages, payments
 from sidecar.ledger.orders import Entry
 from sidecar.rules.order import UNPLACED, hash_key
 from sidecar.rules.payment import Payment, State
-from sidecar.rules.trouble import Trouble
 
 Standing = Literal["confirmed", "confirming", "failed"]
 BURST, SECONDS_EACH = 10, 5  # for all visitors together: once for questions to the store, and once for rechecks
@@ -34,10 +34,10 @@ class CannotTell(Exception):
 
 def standing(entry: Entry, linked: Sequence[Payment]) -> Standing:
     if entry.status in _UNPAID:
-        alive = any(p.held or p.promised or p.state is State.OPEN for p in linked)
+        alive = any(p.net_amount or p.promised or p.state is State.OPEN for p in linked)
         return "failed" if not alive and (linked or entry.status != "pending") else "confirming"
     kept = [p for p in linked if p.key in entry.remembered.verified]
-    if entry.status not in UNPLACED and any(p.held for p in kept) and not any(p.contested for p in kept):
+    if entry.status not in UNPLACED and any(p.net_amount for p in kept) and not any(p.contested for p in kept):
         return "confirmed"
     free = not Decimal(entry.total) and entry.status in ("processing", "completed")
     return "confirmed" if free else "confirming"
@@ -88,7 +88,7 @@ class Visits:
                 raise NoSuchOrder
             with ctx.ledger.write() as db:
                 return orders.get(db, orders.enter(db, order, ctx.now()))
-        except (Trouble, sqlite3.OperationalError):
+        except (RemoteError, sqlite3.OperationalError):
             raise CannotTell from None
         finally:
             self._asking.release()

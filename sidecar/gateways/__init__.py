@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, cast
 if TYPE_CHECKING:
     from sidecar.gateways.base import Gateway, Setup
     from sidecar.rules.order import Order
+    from sidecar.runtime import Runtime
     from sidecar.settings import Section
-    from sidecar.wire import Wire
 
 
 @functools.cache
@@ -21,15 +21,15 @@ def settings(name: str) -> "type[Section]":
     return cast("type[Section]", importlib.import_module(f"{__name__}.{name}.settings").Settings)
 
 
-def connect(name: str, section: "Section", wire: "Wire") -> "Gateway":
+def connect(name: str, section: "Section", runtime: "Runtime") -> "Gateway":
     """Makes no request."""
-    return cast("Gateway", importlib.import_module(f"{__name__}.{name}.gateway").connect(section, wire))
+    return cast("Gateway", importlib.import_module(f"{__name__}.{name}.gateway").connect(section, runtime))
 
 
-def letting_go(order: "Order", taker: str) -> dict[str, Any]:
+def detach_meta(order: "Order", taker: str) -> dict[str, Any]:
     """Order meta that keeps the other plugins off an order that `taker` has paid, be they in the config or not."""
     plugins = (importlib.import_module(f"{__name__}.{name}.plugin") for name in names() if name != taker)
-    return {k: v for plugin in plugins if hasattr(plugin, "letting_go") for k, v in plugin.letting_go(order).items()}
+    return {k: v for plugin in plugins if hasattr(plugin, "detach_meta") for k, v in plugin.detach_meta(order).items()}
 
 
 def setup(name: str) -> "Setup":

@@ -1,4 +1,4 @@
-"""The seam between the engine and a provider. Every call that goes out raises only Trouble."""
+"""The seam between the engine and a provider. Every call that goes out raises only RemoteError."""
 
 import hashlib
 from abc import ABC, abstractmethod
@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from sidecar.rules.order import Marks, Order
+from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Event, Payment, Refund
 
 Cause = Literal["signature", "clock", "malformed", "size", "rate", "unconfigured"]
@@ -61,7 +61,7 @@ class Gateway(ABC):
 
     @abstractmethod
     def read(self, refs: Mapping[str, float]) -> dict[str, Payment | None]:
-        """The payment behind each id, or None where there is none. Values are Event.born_at, or 0.
+        """The payment behind each id, or None where there is none. Values are Event.payment_created_at, or 0.
 
         Each payment's `read_at` is the time just before it was asked for.
         """
@@ -75,7 +75,7 @@ class Gateway(ABC):
         """Pages of the payments made, refunded or disputed in the period."""
 
     @abstractmethod
-    def marks(self, order: Order) -> Marks: ...
+    def plugin_meta(self, order: Order) -> PluginMeta: ...
 
     def signs(self, payment: Payment, order: Order) -> bool:
         """Whether the payment's Claim.signature proves that it is for this order."""

@@ -17,7 +17,7 @@ class Arrival(Struct, frozen=True):
     trusted: bool = True
 
 
-_COLUMNS = "gateway, account, mode, id, type, ref, says, born_at, created_at, trusted, ignored"
+_COLUMNS = "gateway, account, mode, id, type, ref, claimed_state, payment_created_at, created_at, trusted, ignored"
 _VALUES = ", ".join(f"json_extract(value, '$[{position}]')" for position in range(_COLUMNS.count(",") + 1))
 # One statement for the whole group: each call into SQLite means waiting for the GIL again.
 _ADD = f"""INSERT INTO events ({_COLUMNS}, received_at, deliveries) SELECT {_VALUES}, ?, ? FROM json_each(?) WHERE true
@@ -28,7 +28,7 @@ _ADD = f"""INSERT INTO events ({_COLUMNS}, received_at, deliveries) SELECT {_VAL
 def _row(arrival: Arrival) -> tuple[object, ...]:
     event = arrival.event
     identity = (arrival.gateway, arrival.account, "live" if event.live else "test", event.id)
-    hint = (event.type, event.ref, event.says, event.born_at, event.created_at)
+    hint = (event.type, event.ref, event.claimed_state, event.payment_created_at, event.created_at)
     return (*identity, *hint, arrival.trusted, arrival.ignored)
 
 
@@ -36,7 +36,7 @@ def add(db: Database, arrivals: Iterable[Arrival], now: float, *, delivered: boo
     db.execute(_ADD, [now, int(delivered), listed(map(_row, arrivals))])
 
 
-def only_hearsay(db: Database, gateway: str, ref: str) -> bool:
+def only_unsigned(db: Database, gateway: str, ref: str) -> bool:
     """Whether nothing but unsigned deliveries has ever named this id."""
     sql = """SELECT (SELECT max(trusted) FROM events WHERE ref = ?1 AND ref != '' AND gateway = ?2) IS 0
              AND NOT EXISTS (SELECT 1 FROM payment_refs WHERE ref = ?1)

@@ -54,5 +54,5 @@ def upgrade(db: Database, path: Path) -> None:
     if found:
         snapshot(db, path.with_name(f"{path.name}.format-{found}"))
     script = ";\n".join(STEPS[found - 1 :]) if found else (resources.files(__package__) / "schema.sql").read_text()
-    marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {current()}"
-    db.conn.executescript(f"BEGIN IMMEDIATE;\n{script};\n{marks}; COMMIT")
+    plugin_meta = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {current()}"
+    db.conn.executescript(f"BEGIN IMMEDIATE;\n{script};\n{plugin_meta}; COMMIT")

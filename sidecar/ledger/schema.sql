@@ -16,8 +16,8 @@ CREATE TABLE events (
     id          TEXT NOT NULL,
     type        TEXT NOT NULL,
     ref         TEXT NOT NULL,     -- finds the payment at the gateway; '' if the event is of no interest
-    says        TEXT,
-    born_at     REAL NOT NULL,
+    claimed_state        TEXT,
+    payment_created_at     REAL NOT NULL,
     created_at  REAL NOT NULL,
     received_at REAL NOT NULL,
     deliveries  INTEGER NOT NULL,  -- 0 while only polling has seen it
@@ -41,10 +41,10 @@ CREATE TABLE work (
     token      TEXT,
     owner      TEXT,
     error      TEXT,
-    news       INTEGER NOT NULL,  -- 0 none, 1 a state was announced, 2 anything may have changed
-    says       TEXT,
-    said_at    REAL NOT NULL,
-    born_at    REAL NOT NULL,
+    refresh_level       INTEGER NOT NULL,  -- 0 none, 1 a state was announced, 2 anything may have changed
+    claimed_state       TEXT,
+    claimed_state_at    REAL NOT NULL,
+    payment_created_at    REAL NOT NULL,
     asked      INTEGER NOT NULL,  -- a person asked for history to be acted on
     snapshot   TEXT,              -- a reading that came with a list, and saves a request
     PRIMARY KEY (queue, ref),
@@ -54,29 +54,29 @@ CREATE INDEX work_due ON work (queue, background, due_at);
 
 -- Inserting here asks for a look, and folds the request into any that is already waiting.
 CREATE VIEW wake AS
-    SELECT queue, ref, background, due_at, news, says, said_at, born_at, asked, snapshot FROM work;
+    SELECT queue, ref, background, due_at, refresh_level, claimed_state, claimed_state_at, payment_created_at, asked, snapshot FROM work;
 CREATE TRIGGER wake_work INSTEAD OF INSERT ON wake BEGIN
-    INSERT INTO work (queue, ref, background, due_at, since, news, says, said_at, born_at, asked, snapshot)
-    VALUES (new.queue, new.ref, new.background, new.due_at, new.due_at, new.news, new.says, new.said_at,
-            new.born_at, new.asked, new.snapshot)
+    INSERT INTO work (queue, ref, background, due_at, since, refresh_level, claimed_state, claimed_state_at, payment_created_at, asked, snapshot)
+    VALUES (new.queue, new.ref, new.background, new.due_at, new.due_at, new.refresh_level, new.claimed_state, new.claimed_state_at,
+            new.payment_created_at, new.asked, new.snapshot)
     ON CONFLICT (queue, ref) DO UPDATE SET
         wakes      = wakes + 1,
         background = min(background, excluded.background),
         attempts   = iif(due_at IS NULL, 0, attempts),
         due_at     = iif(token IS NULL, min(coalesce(due_at, excluded.due_at), excluded.due_at), due_at),
         since      = min(since, excluded.since),
-        says       = iif(excluded.says IS NOT NULL AND excluded.said_at >= said_at, excluded.says, says),
-        said_at    = max(said_at, excluded.said_at),
-        born_at    = iif(born_at, born_at, excluded.born_at),
+        claimed_state       = iif(excluded.claimed_state IS NOT NULL AND excluded.claimed_state_at >= claimed_state_at, excluded.claimed_state, claimed_state),
+        claimed_state_at    = max(claimed_state_at, excluded.claimed_state_at),
+        payment_created_at    = iif(payment_created_at, payment_created_at, excluded.payment_created_at),
         asked      = max(asked, excluded.asked),
-        snapshot   = iif(news, NULL, excluded.snapshot),  -- news may be younger than the reading
-        news       = max(news, excluded.news);
+        snapshot   = iif(refresh_level, NULL, excluded.snapshot),  -- news may be younger than the reading
+        refresh_level       = max(refresh_level, excluded.refresh_level);
 END;
 
 -- An event cannot be stored without its work.
 CREATE TRIGGER event_wakes AFTER INSERT ON events WHEN new.ref != '' AND new.ignored IS NULL BEGIN
-    INSERT INTO wake VALUES (new.gateway, new.ref, 0, new.received_at, iif(new.says IS NULL, 2, 1), new.says,
-                             iif(new.says IS NULL, 0, new.created_at), new.born_at, 0, NULL);
+    INSERT INTO wake VALUES (new.gateway, new.ref, 0, new.received_at, iif(new.claimed_state IS NULL, 2, 1), new.claimed_state,
+                             iif(new.claimed_state IS NULL, 0, new.created_at), new.payment_created_at, 0, NULL);
 END;
 -- Anyone can send an unsigned event, so an earlier copy must not shadow the real one.
 CREATE TRIGGER unsigned_repeat_wakes AFTER UPDATE OF deliveries ON events

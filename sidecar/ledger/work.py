@@ -11,7 +11,7 @@ from sidecar.rules.payment import Payment, State
 
 ORDERS = "order"
 LEASE_SECONDS = 300
-ANNOUNCED, ANYTHING = 1, 2  # values of `news`
+ANNOUNCED, ANYTHING = 1, 2  # values of `refresh_level`
 _SUSPECT = 2  # after this many attempts an item goes alone, so that it takes no other down with it
 
 
@@ -24,10 +24,10 @@ class Lease(Struct, frozen=True):
     wakes: int
     attempts: int  # this one included
     token: str
-    news: int
-    says: State | None
-    said_at: float
-    born_at: float
+    refresh_level: int
+    claimed_state: State | None
+    claimed_state_at: float
+    payment_created_at: float
     asked: bool
     snapshot: str | None
 
@@ -39,14 +39,25 @@ def wake(
     at: float,
     *,
     background: bool = False,
-    news: int = 0,
-    says: State | None = None,
-    said_at: float = 0,
-    born_at: float = 0,
+    refresh_level: int = 0,
+    claimed_state: State | None = None,
+    claimed_state_at: float = 0,
+    payment_created_at: float = 0,
     asked: bool = False,
     snapshot: Payment | None = None,
 ) -> None:
-    values = [queue, str(ref), background, at, news, says, said_at, born_at, asked, snapshot and encode(snapshot)]
+    values = [
+        queue,
+        str(ref),
+        background,
+        at,
+        refresh_level,
+        claimed_state,
+        claimed_state_at,
+        payment_created_at,
+        asked,
+        snapshot and encode(snapshot),
+    ]
     db.execute("INSERT INTO wake VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
 
 
@@ -72,8 +83,8 @@ def claim(db: Database, queue: str, now: float, owner: str, *, background: bool,
     due = fetch(
         db,
         Lease,
-        """SELECT queue, ref, background, due_at, since, wakes, attempts + 1 AS attempts, ? AS token, news, says,
-                  said_at, born_at, asked, snapshot
+        """SELECT queue, ref, background, due_at, since, wakes, attempts + 1 AS attempts, ? AS token, refresh_level, claimed_state,
+                  claimed_state_at, payment_created_at, asked, snapshot
            FROM work WHERE queue = ? AND background = ? AND due_at <= ? ORDER BY due_at LIMIT ?""",
         *(token, queue, background, now, limit),
     )
@@ -91,7 +102,7 @@ def renew(db: Database, lease: Lease, now: float) -> bool:
     return bool(db.execute(sql, [now + LEASE_SECONDS, lease.queue, lease.ref, lease.token]).rowcount)
 
 
-def finish(db: Database, lease: Lease, now: float, again: float | None = None, *, keep_says: bool = False) -> None:
+def finish(db: Database, lease: Lease, now: float, again: float | None = None, *, keep_claim: bool = False) -> None:
     """End the lease, and look `again` then. A request that came in meanwhile keeps the item due."""
     mine = "queue = :queue AND ref = :ref AND token = :token"
     values = {"queue": lease.queue, "ref": lease.ref, "token": lease.token, "wakes": lease.wakes}
@@ -100,10 +111,10 @@ def finish(db: Database, lease: Lease, now: float, again: float | None = None, *
     db.execute(
         f"""UPDATE work SET token = NULL, owner = NULL, error = NULL, attempts = 0,
                 due_at = iif(wakes = :wakes, :again, :now), since = iif(wakes = :wakes, :again, :now),
-                news = iif(wakes = :wakes, 0, news), says = iif(wakes = :wakes AND NOT :keep, NULL, says),
+                refresh_level = iif(wakes = :wakes, 0, refresh_level), claimed_state = iif(wakes = :wakes AND NOT :keep, NULL, claimed_state),
                 asked = asked AND wakes != :wakes, snapshot = iif(wakes = :wakes, NULL, snapshot)
             WHERE {mine}""",
-        values | {"again": again, "now": now, "keep": keep_says},
+        values | {"again": again, "now": now, "keep": keep_claim},
     )
 
 
@@ -119,9 +130,9 @@ def release_all(db: Database, owner: str, now: float) -> None:
     db.execute("UPDATE work SET token = NULL, owner = NULL, due_at = ? WHERE owner = ?", [now, owner])
 
 
-def has_news(db: Database, payments: Iterable[Payment]) -> bool:
+def needs_refresh(db: Database, payments: Iterable[Payment]) -> bool:
     """Whether an event about one of these payments has not been followed up yet."""
-    sql = f"SELECT 1 FROM work WHERE queue = ? AND ref {IN} AND news"
+    sql = f"SELECT 1 FROM work WHERE queue = ? AND ref {IN} AND refresh_level"
     return any(column(db, sql, payment.gateway, listed(payment.ids)) for payment in payments)
 
 

@@ -25,7 +25,7 @@ def wrong_amount(look: Look) -> bool:
     if accepted and order.paid and order.status != "on-hold":
         return True
     look.problem("wrong_amount", text, payment, at=at, after=0 if order.paid else at + look.grace, facts=facts)
-    short = total(p.held for p in cover.kept if p.currency == order.currency) < order.total
+    short = total(p.net_amount for p in cover.kept if p.currency == order.currency) < order.total
     if short and not accepted and order.status == "on-hold":
         look.notices.append(Notice("order.held", "amount", at, payment, payment.amount, {"cause": "amount"}))
     elif short and not accepted:
@@ -39,10 +39,10 @@ def paid_twice(look: Look) -> None:
     if not cover.surplus:
         return
     at, misnamed = max(payment.changed_at for payment in cover.surplus), _named_in_error(look)
-    if standing := [payment for payment in cover.surplus if payment.held]:
+    if standing := [payment for payment in cover.surplus if payment.net_amount]:
         first = cover.label or f'the method "{order.method}"'
         text = f"The order was paid by {first}, and again by {' and '.join(p.label for p in standing)}."
-        text = f"{text} {look.facts.marks[standing[0].gateway].surplus_warning}".strip()
+        text = f"{text} {look.facts.plugin_meta[standing[0].gateway].surplus_warning}".strip()
         if misnamed and look.is_history(at):
             text += f" First run `woo-sidecar reconcile --order id:{order.id}`, or a refund will count against it."
         # A smaller second payment may be an upsell whose line is about to be added.
@@ -61,9 +61,11 @@ def paid_twice(look: Look) -> None:
 
 def _named_in_error(look: Look) -> list[Payment]:
     """The surplus payments whose refund a plugin would take for this order's."""
-    order, cover, marks = look.order, look.cover, look.facts.marks
+    order, cover, plugin_meta = look.order, look.cover, look.facts.plugin_meta
     if not (cover.kept and order.paid):
         return []
-    kept = marks[cover.kept[0].gateway]
+    kept = plugin_meta[cover.kept[0].gateway]
     named = {order.transaction_id, *kept.lookups}
-    return [extra for extra in cover.surplus if named & extra.ids or (marks[extra.gateway].owns and not kept.owns)]
+    return [
+        extra for extra in cover.surplus if named & extra.ids or (plugin_meta[extra.gateway].owns and not kept.owns)
+    ]

@@ -25,7 +25,7 @@ class Cover(Struct, frozen=True):
 
     @property
     def held(self) -> Decimal:
-        return total(payment.held for payment in self.kept)
+        return total(payment.net_amount for payment in self.kept)
 
     @property
     def contested(self) -> bool:
@@ -45,12 +45,12 @@ class Cover(Struct, frozen=True):
 
     @property
     def net_label(self) -> str:
-        whole = all(payment.held == payment.amount for payment in self.kept)
+        whole = all(payment.net_amount == payment.amount for payment in self.kept)
         return self.label if whole else f"{self.label}, of which {self.shown} is left"
 
     @property
     def shown(self) -> str:
-        return show_sum((payment.held, payment.currency) for payment in self.kept)
+        return show_sum((payment.net_amount, payment.currency) for payment in self.kept)
 
 
 def comes_to_total(payments: Sequence[Payment], order: Order, facts: Facts) -> bool:
@@ -59,13 +59,13 @@ def comes_to_total(payments: Sequence[Payment], order: Order, facts: Facts) -> b
     if len(payments) == 1 and payments[0].claim.by_plugin and shows_as(payments[0].amount, order.total):
         return True  # the plugin charges the total as it is stored
     trimmed = total(p.released for p in payments if any(record.amount == p.released for record in order.refunds))
-    return total(p.amount for p in payments) + trimmed in (order.total, facts.marks[payments[0].gateway].due)
+    return total(p.amount for p in payments) + trimmed in (order.total, facts.plugin_meta[payments[0].gateway].due)
 
 
 def _paid_another_way(order: Order, captured: Sequence[Payment], facts: Facts) -> bool:
     if not order.paid or facts.memory.verified or not order.method:
         return False
-    if any(facts.marks[p.gateway].owns or order.transaction_id in p.ids for p in captured):
+    if any(facts.plugin_meta[p.gateway].owns or order.transaction_id in p.ids for p in captured):
         return False
     came_to_nothing = any(order.transaction_id in p.ids and not p.promised for p in facts.payments)
     return order.method in OFFLINE_METHODS or bool(order.transaction_id and not came_to_nothing)
@@ -80,10 +80,10 @@ def assess(order: Order, facts: Facts) -> Cover:
 
     def preference(group: tuple[Payment, ...]) -> tuple[object, ...]:
         return (
-            any(not p.held for p in group),  # of two, the one that was given back is the surplus
+            any(not p.net_amount for p in group),  # of two, the one that was given back is the surplus
             -sum(p.key in verified for p in group),
             not (order.paid and any(order.transaction_id in p.ids for p in group)),
-            any(p.contested or p.held < p.amount for p in group),
+            any(p.contested or p.net_amount < p.amount for p in group),
         )
 
     parts = captured[:_MOST_PARTS]
@@ -98,6 +98,6 @@ def assess(order: Order, facts: Facts) -> Cover:
             if fits and extra not in kept:
                 kept.append(extra)
     else:
-        kept = [p for p in captured if p.held] or captured
+        kept = [p for p in captured if p.net_amount] or captured
     surplus = tuple(p for p in captured if p not in kept)
     return Cover(tuple(kept), surplus, comes_to_total(kept, order, facts))

@@ -37,12 +37,12 @@ def _order_is_gone(facts: Facts) -> Decision:
             p.key,
             f"{p.label} is for an order that the store no longer has.",
             "",
-            p.held,
+            p.net_amount,
             p.currency,
             p.key,
         )
         for p in facts.payments
-        if p.held and not finished
+        if p.net_amount and not finished
     )
     problems += tuple(problem for payment in facts.payments for problem in disputes.open_on(payment))
     return Decision("The store no longer has this order.", facts.memory, problems=problems)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sidecar.rules.cases import Problem
-from sidecar.rules.order import Marks, Order
+from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Payment
 
 ActionKind = Literal["pay", "await", "hold", "fail", "release", "link", "refund"]
@@ -53,7 +53,7 @@ class Facts(Struct, frozen=True):
     policy: Policy
     order: Order | None  # None once the store no longer has it
     payments: tuple[Payment, ...]
-    marks: Mapping[str, Marks]
+    plugin_meta: Mapping[str, PluginMeta]
     memory: Memory = Memory()
     done: Mapping[str, int] = {}  # how often each action's key has taken effect
     cases: Mapping[tuple[str, str], tuple[str, str]] = {}  # (kind, key) -> (facts, the person's choice)

@@ -23,9 +23,11 @@ class Look:
         self.order = order
         self.total = show(order.total, order.currency)
         self.cover = assess(order, facts)
-        self.awaiting = any((marks := facts.marks[p.gateway]).owns and p.ids & marks.ids for p in facts.payments)
+        self.awaiting = any(
+            (plugin_meta := facts.plugin_meta[p.gateway]).owns and p.ids & plugin_meta.ids for p in facts.payments
+        )
         # Our own writes leave the plugin's meta too, so only meta seen before them counts.
-        traces = ACTION_META not in order.meta and any(facts.marks[p.gateway].plugin for p in facts.payments)
+        traces = ACTION_META not in order.meta and any(facts.plugin_meta[p.gateway].plugin for p in facts.payments)
         self.memory = replace(
             facts.memory,
             plugin=facts.memory.plugin or traces or any(p.claim.by_plugin for p in facts.payments),
@@ -77,7 +79,7 @@ class Look:
         if (kind, key) not in self.facts.cases and self.wait(after, f"{text} Waiting to see if that lasts."):
             return
         if amount is None:
-            amount = payment.held if payment else self.order.total
+            amount = payment.net_amount if payment else self.order.total
         currency = currency or (payment or self.order).currency
         paid_by = payment.key if payment else ""
         self.problems.append(Problem(kind, key, text, facts, amount, currency, paid_by, deadline, self.is_history(at)))
@@ -101,7 +103,7 @@ class Look:
 
         A change that `has_case` comes with a case of its own, so it raises no second one when refused.
         """
-        key, marks = f"{kind}:{key}", self.facts.marks[payment.gateway]
+        key, plugin_meta = f"{kind}:{key}", self.facts.plugin_meta[payment.gateway]
         amount = payment.amount if amount is None else amount
         times, would = self.facts.done.get(key, 0), VERBS[kind][0]
 
@@ -115,8 +117,8 @@ class Look:
             return  # whoever undid it knew of it
         if not (urgent or chosen) and self.wait(at + self.grace, f"{reason} The {payment.title} plugin goes first."):
             return
-        locked = kind != "hold" and marks.locked_until < self.facts.now + _LONGEST_LOCK
-        if locked and self.wait(marks.locked_until, f"{reason} The {payment.title} plugin has locked the order."):
+        locked = kind != "hold" and plugin_meta.locked_until < self.facts.now + _LONGEST_LOCK
+        if locked and self.wait(plugin_meta.locked_until, f"{reason} The {payment.title} plugin has locked the order."):
             return
         refusal = "" if keeps_status else transitions.refusal(kind, self.order, self.position, chosen=chosen)
         if refusal := refusal or self._obstacle(kind, payment):
@@ -139,8 +141,8 @@ class Look:
                     return f"that could make a plugin capture or void {other.label}"
         if self.order.paid and kind != "link":
             return ""
-        marks = self.facts.marks[payment.gateway]
-        return marks.obstacle or ("" if marks.owns else payment.obstacle)
+        plugin_meta = self.facts.plugin_meta[payment.gateway]
+        return plugin_meta.obstacle or ("" if plugin_meta.owns else payment.obstacle)
 
     def decision(self) -> Decision:
         look_again, waiting = min(self._waits, default=(None, ""))

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 
 from sidecar.rules.cases import Problem
-from sidecar.rules.order import Marks, Order
+from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Claim, Payment, State
 
 PATIENCE = 1800  # how long a payment may lack its order, or contradict its event, before a person is asked
@@ -38,7 +38,7 @@ class Verdict(StrEnum):
 
 class Candidate(Struct, frozen=True):
     order: Order
-    marks: Marks
+    plugin_meta: PluginMeta
     signed: bool = False  # the plugin's signature on the payment fits this order
 
 
@@ -63,7 +63,7 @@ def _numbers(payment: Payment, order: Order) -> bool:
 def _holds(payment: Payment, candidate: Candidate) -> bool:
     """The order holds the payment's id, and nothing says that it was merely copied there."""
     claim, order = payment.claim, candidate.order
-    if not payment.ids & candidate.marks.ids or claim.key_hash or claim.order_id not in (0, order.id):
+    if not payment.ids & candidate.plugin_meta.ids or claim.key_hash or claim.order_id not in (0, order.id):
         return False
     if _numbers(payment, order):
         return True
@@ -84,7 +84,9 @@ def _resembles(payment: Payment, candidate: Candidate) -> bool:
     if claim.here and claim.number:
         return claim.number == order.number
     same_sum = (payment.amount, payment.currency) == (order.total, order.currency)
-    return same_sum and (candidate.marks.owns or order.status in ("pending", "failed") or claim.order_id == order.id)
+    return same_sum and (
+        candidate.plugin_meta.owns or order.status in ("pending", "failed") or claim.order_id == order.id
+    )
 
 
 def match(payment: Payment, candidates: Sequence[Candidate], sites: Collection[str], confirmed: str = "") -> Match:
@@ -127,9 +129,9 @@ def match(payment: Payment, candidates: Sequence[Candidate], sites: Collection[s
     return Match(Verdict.FOREIGN, "It names no order of this shop, as with an invoice or a till.")
 
 
-def contradiction(says: State | None, payment: Payment | None, title: str, ref: str) -> str:
+def contradiction(claimed_state: State | None, payment: Payment | None, title: str, ref: str) -> str:
     """How the gateway's record contradicts its own event, or ""."""
-    if says is not State.CAPTURED or (payment and payment.state is State.CAPTURED):
+    if claimed_state is not State.CAPTURED or (payment and payment.state is State.CAPTURED):
         return ""
     record = f"shows it as {payment.state}" if payment else "has no such payment"
     return f"An event said that {payment.label if payment else f'payment {ref}'} succeeded, but {title} {record}."

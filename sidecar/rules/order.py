@@ -62,7 +62,7 @@ class Order(Struct, frozen=True):
         return total(record.amount for record in self.refunds)
 
 
-class Marks(Struct, frozen=True):
+class PluginMeta(Struct, frozen=True):
     """What one gateway's plugin has left on an order."""
 
     title: str  # the gateway's name as people write it

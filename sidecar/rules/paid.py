@@ -114,23 +114,23 @@ def _release(look: Look) -> None:
 
 def _no_money(look: Look) -> None:
     order, facts = look.order, look.facts
-    owner = next((name for name, marks in facts.marks.items() if marks.owns), None)
+    owner = next((name for name, plugin_meta in facts.plugin_meta.items() if plugin_meta.owns), None)
     # As on a shop that has moved or been copied. Another order's money explains nothing.
-    explained = any(p.held and look.may_be_for_it(p) for p in facts.unlinked)
+    explained = any(p.net_amount and look.may_be_for_it(p) for p in facts.unlinked)
     if promised := next((payment for payment in facts.payments if payment.promised), None):
         look.summary = f"The order has gone ahead while {promised.label} is {promised.state}."
     elif owner is None or order.total <= 0 or order.status == "refunded" or explained:
         look.summary = "The order needs no payment that the sidecar can check."
     else:
-        marks, at = facts.marks[owner], order.paid_at or order.modified_at
+        plugin_meta, at = facts.plugin_meta[owner], order.paid_at or order.modified_at
         since, until = facts.policy.listed.get(owner, (0, 0))
         # With no id on the order, only a full list of the period's payments shows that none is for it.
-        if not marks.lookups and not facts.payments and not (since <= order.created_at and at <= until):
-            look.summary = f"The order holds no {marks.title} payment id to check."
+        if not plugin_meta.lookups and not facts.payments and not (since <= order.created_at and at <= until):
+            look.summary = f"The order holds no {plugin_meta.title} payment id to check."
             if at > until:
                 look.wait(facts.now + _NEXT_LISTING, look.summary)
             return
-        text = f"The order is marked paid by {marks.title}, but {marks.title} has no payment of {look.total} for it."
+        text = f"The order is marked paid by {plugin_meta.title}, but {plugin_meta.title} has no payment of {look.total} for it."
         payment = facts.payments[-1] if facts.payments else None
         after = at + facts.policy.grace
         look.problem("no_money", text, payment, at=at, after=after, amount=order.total, currency=order.currency)

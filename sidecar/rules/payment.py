@@ -38,8 +38,8 @@ class Event(Struct, frozen=True):
     created_at: float
     live: bool
     account: str = ""  # "" is the key's own account
-    says: State | None = None  # set only if the event announces this state and nothing else
-    born_at: float = 0  # about when the payment was made, which lets a list serve many reads
+    claimed_state: State | None = None  # set only if the event announces this state and nothing else
+    payment_created_at: float = 0  # about when the payment was made, which lets a list serve many reads
 
 
 class Refund(Struct, frozen=True):
@@ -100,7 +100,7 @@ class Payment(Struct, frozen=True, omit_defaults=True):
     shown_as: str = ""  # the id by which the provider's dashboard knows it, if not `id`
     saves_method: bool = False
     needs: str = ""  # what the owner must do at the gateway before a payment under way can arrive
-    obstacle: str = ""  # as Marks.obstacle, for an order that has moved on to another way to pay
+    obstacle: str = ""  # as PluginMeta.obstacle, for an order that has moved on to another way to pay
     details: dict[str, str] = {}  # the adapter's own: ids and amounts to leave on the order
 
     @property
@@ -120,7 +120,7 @@ class Payment(Struct, frozen=True, omit_defaults=True):
         return self.state in (State.UNDERWAY, State.AUTHORISED)
 
     @property
-    def held(self) -> Decimal:
+    def net_amount(self) -> Decimal:
         """What the shop still has of it."""
         if self.state is not State.CAPTURED:
             return ZERO
@@ -130,7 +130,7 @@ class Payment(Struct, frozen=True, omit_defaults=True):
     @property
     def at_stake(self) -> Decimal:
         """What the shop has, or would lose by leaving an authorisation to lapse."""
-        return self.amount if self.state is State.AUTHORISED else self.held
+        return self.amount if self.state is State.AUTHORISED else self.net_amount
 
     @property
     def contested(self) -> bool:
@@ -171,20 +171,22 @@ def _continued(dispute: Dispute, old: Dispute | None) -> Dispute:
     return replace(dispute, reopened=old.reopened, respond_by=dispute.respond_by or old.respond_by)
 
 
-def carry(new: Payment, old: Payment | None, says: State | None, said_at: float, now: float) -> Payment:
+def merge_previous(
+    new: Payment, old: Payment | None, claimed_state: State | None, claimed_state_at: float, now: float
+) -> Payment:
     """Add to a fresh reading what only the past can tell: when things changed, and what was under way."""
     state, review, changed_at = new.state, new.review, new.changed_at
-    was_promised = says is State.UNDERWAY or (old and (old.promised or old.state is State.FAILED))
+    was_promised = claimed_state is State.UNDERWAY or (old and (old.promised or old.state is State.FAILED))
     if state is State.DECLINED and was_promised:
         state = State.FAILED
     if old and old.review and not review:
         review = "closed"
-    if says is state:
-        changed_at = max(changed_at, said_at)
+    if claimed_state is state:
+        changed_at = max(changed_at, claimed_state_at)
     if old and old.state is state:
         changed_at = changed_at if changed_at <= now else 0  # a date ahead of our clock must not move with it
         changed_at = now if old.review == "open" != review else max(changed_at, old.changed_at)
-    elif old and says is not state:
+    elif old and claimed_state is not state:
         changed_at = now
     # Some gateways stop listing a dispute after a while, and the money that it took stays gone.
     listed, earlier = {d.id for d in new.disputes}, {d.id: d for d in (old.disputes if old else ())}

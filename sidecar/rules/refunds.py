@@ -81,7 +81,7 @@ def judge(look: Look) -> None:
                 extra = {"refund_id": refund.id}
                 look.notices.append(Notice("refund.recorded", refund.id, refund.changed_at, payment, amount, extra))
             excess = max(ZERO, excess - (refund.amount - amount))
-    of_surplus = order.refunded - total(p.amount - p.held + p.released for p in cover.kept)
+    of_surplus = order.refunded - total(p.amount - p.net_amount + p.released for p in cover.kept)
     if cover.surplus and of_surplus > 0 and order.status != "refunded" and not (records or look.memory.repaid):
         text = f"{show(of_surplus, order.currency)} of a surplus payment's refund is recorded on the order."
         text += " Delete that record, since the order's own payment has not been refunded."
@@ -132,7 +132,7 @@ def _mismatch(
         kind, amount, at = "refund_unmatched", total(r.amount for r in records), order.modified_at
         # wp-admin saves its record first and asks the gateway next; staff may also refund there by hand.
         after = at + look.facts.policy.grace
-        given = total(p.amount - p.held for p in look.cover.kept)
+        given = total(p.amount - p.net_amount for p in look.cover.kept)
         text = (
             f"The store shows {show(order.refunded, order.currency)} refunded, "
             f"but {payment.title} has given back {show(given, order.currency)}."

@@ -24,7 +24,7 @@ def judge(look: Look) -> None:
 
 
 def _unsaved(look: Look, payment: Payment) -> bool:
-    wanted = payment.saves_method or look.facts.marks[payment.gateway].saves_method
+    wanted = payment.saves_method or look.facts.plugin_meta[payment.gateway].saves_method
     return wanted and look.memory.plugin and not look.order.renewal and look.order.status != "on-hold"
 
 
@@ -54,7 +54,7 @@ def _await(look: Look, payment: Payment, reason: str) -> None:
 def _money_is_in(look: Look) -> None:
     order, cover = look.order, look.cover
     payment, at = cover.kept[0], cover.changed_at
-    whole = cover.exact and all(p.held == p.amount for p in cover.kept)
+    whole = cover.exact and all(p.net_amount == p.amount for p in cover.kept)
     if any(dispute.state != "won" for p in cover.kept for dispute in p.disputes):
         return  # the dispute has its case
     if look.position not in (*_OPEN, "awaiting"):
@@ -95,8 +95,8 @@ def _set_aside(look: Look) -> None:
 
 
 def _promised(look: Look, promised: list[Payment]) -> None:
-    order, marks = look.order, look.facts.marks
-    payment = max(promised, key=lambda p: (bool(p.ids & marks[p.gateway].ids), p.changed_at))
+    order, plugin_meta = look.order, look.facts.plugin_meta
+    payment = max(promised, key=lambda p: (bool(p.ids & plugin_meta[p.gateway].ids), p.changed_at))
     stage = "authorised, and not yet captured" if payment.state is State.AUTHORISED else "under way"
     _await(look, payment, f"{payment.label} is {stage}.")
     if payment.needs:
@@ -130,10 +130,10 @@ def _no_money(look: Look) -> None:
         return
     look.summary = "No payment has gone through."
     for payment in look.facts.payments:
-        marks = look.facts.marks[payment.gateway]
+        plugin_meta = look.facts.plugin_meta[payment.gateway]
         # An order that has moved on to another attempt, or another way to pay, is not this payment's to fail.
-        untouched = not marks.lookups and not look.memory.plugin and (marks.owns or not look.order.method)
-        current = untouched or (marks.owns and bool(payment.ids.intersection(marks.lookups)))
+        untouched = not plugin_meta.lookups and not look.memory.plugin and (plugin_meta.owns or not look.order.method)
+        current = untouched or (plugin_meta.owns and bool(payment.ids.intersection(plugin_meta.lookups)))
         if payment.state is State.FAILED and current and look.position in ("pending", "awaiting"):
             look.summary = ""
             look.propose("fail", payment.key, f"{payment.label} failed for good.", payment, at=payment.changed_at)

@@ -11,11 +11,11 @@ from typing import Any
 import structlog
 
 from sidecar import config
+from sidecar.errors import RemoteError
 from sidecar.rules.order import Order, RefundRecord
 from sidecar.rules.payment import identifier
-from sidecar.rules.trouble import Trouble
-from sidecar.store.transport import CACHED, NO_SUCH_ORDER, Choked, Refused, Transport
-from sidecar.wire import Wire
+from sidecar.runtime import Runtime
+from sidecar.store.transport import CACHED, NO_SUCH_ORDER, Refused, StoreFatalError, Transport
 
 log = structlog.get_logger()
 PAGE = 100
@@ -65,12 +65,12 @@ def _order(data: Any) -> Order:
             meta=meta,
         )
     except (KeyError, TypeError, ValueError, ArithmeticError):
-        raise Choked(_UNREADABLE) from None
+        raise StoreFatalError(_UNREADABLE) from None
 
 
 def _listed(data: Any) -> list[Any]:
     if not isinstance(data, list):
-        raise Trouble(_UNREADABLE)
+        raise RemoteError(_UNREADABLE)
     return data
 
 
@@ -90,9 +90,9 @@ def expects(order: Order) -> dict[str, Any]:
 
 
 class Store(Transport):
-    def __init__(self, settings: config.Store, wire: Wire) -> None:
-        super().__init__(settings, wire)
-        self.url, self._rng = settings.url, wire.rng
+    def __init__(self, settings: config.Store, runtime: Runtime) -> None:
+        super().__init__(settings, runtime)
+        self.url, self._rng = settings.url, runtime.rng
         self._cached: tuple[int | None, dict[str, Any]] | None = None
 
     @property
@@ -103,7 +103,7 @@ class Store(Transport):
         """WordPress's own address and the shop's, which differ on /wp installs."""
         index = self.call("", {"_fields": "url,home"})
         if not isinstance(index, dict) or not index.get("url"):
-            raise Trouble(_UNREADABLE)
+            raise RemoteError(_UNREADABLE)
         return [str(index[name]) for name in ("url", "home") if index.get(name)]
 
     def probe(self, *, writing: bool = False) -> None:
@@ -116,7 +116,7 @@ class Store(Transport):
                 self._cached = None
             try:
                 _listed(self.call(_ORDERS, {"per_page": 1, "_fields": "id"}))
-            except Choked:  # perhaps only on the newest order
+            except StoreFatalError:  # perhaps only on the newest order
                 _listed(self.call(_ORDERS, {"per_page": 1, "_fields": "id", "order": "asc"}))
             return
         try:
@@ -125,7 +125,7 @@ class Store(Transport):
             if refusal.code != NO_SUCH_ORDER:
                 raise
         else:
-            raise Trouble(_UNREADABLE)
+            raise RemoteError(_UNREADABLE)
 
     def order(self, order_id: int) -> Order | None:
         try:
@@ -135,7 +135,7 @@ class Store(Transport):
                 return None
             raise
         if order.id != order_id:
-            raise Trouble(_UNREADABLE)
+            raise RemoteError(_UNREADABLE)
         return order
 
     def orders(self, ids: Collection[int], *, sure_of: Collection[int] | None = None) -> dict[int, Order]:
@@ -145,7 +145,7 @@ class Store(Transport):
         for start in range(0, len(wanted) if len(wanted) > 1 else 0, PAGE):
             found |= {order.id: order for order in self._list(include=",".join(map(str, wanted[start : start + PAGE])))}
         if not found.keys() <= set(ids):
-            raise Trouble(CACHED, outage=True)
+            raise RemoteError(CACHED, outage=True)
         for order_id in wanted:
             ask = order_id not in found and (sure_of is None or order_id in sure_of or len(wanted) == 1)
             if ask and (order := self.order(order_id)):
@@ -164,7 +164,7 @@ class Store(Transport):
             slots = self._slots_from(offset, PAGE, query)
             if page := [order for order in slots if order]:
                 if page == last:
-                    raise Trouble(CACHED, outage=True)
+                    raise RemoteError(CACHED, outage=True)
                 yield (last := page)
             if len(slots) < PAGE:
                 return
@@ -173,7 +173,7 @@ class Store(Transport):
         """None stands for an order that the store cannot render. It must not hide the others for ever."""
         try:
             return list(self._read(None, per_page=size, page=offset // size + 1, **query))
-        except Choked:
+        except StoreFatalError:
             if size == PAGE:
                 self.probe()
             if size == 1:
@@ -206,10 +206,10 @@ class Store(Transport):
         orders = [_order(item) for item in items]
         if any("line_items" not in item and item.keys() & unasked for item in items):
             self._cached = (order_id, query)
-            raise Trouble(CACHED, outage=True)
+            raise RemoteError(CACHED, outage=True)
         return orders
 
-    def update(self, changes: Mapping[int, dict[str, Any]]) -> dict[int, Order | Trouble]:
+    def update(self, changes: Mapping[int, dict[str, Any]]) -> dict[int, Order | RemoteError]:
         """Each order as the store returned it, or why not. Several go as one batch."""
         if len(changes) == 1:
             [(order_id, body)] = changes.items()
@@ -217,7 +217,7 @@ class Store(Transport):
         reply = self.call(f"{_ORDERS}/batch", body={"update": [{"id": i, **body} for i, body in changes.items()]})
         items = _listed(reply.get("update") if isinstance(reply, dict) else None)
         if len(items) != len(changes):
-            raise Trouble(_UNREADABLE)
+            raise RemoteError(_UNREADABLE)
         return {
             order_id: Refused(item["error"]) if "error" in item else _order(item)
             for order_id, item in zip(changes, items, strict=True)
@@ -237,7 +237,7 @@ class Store(Transport):
     def _create(self, route: str, body: dict[str, Any]) -> None:
         reply = self.call(route, {"_fields": "id"}, body)
         if not (isinstance(reply, dict) and reply.get("id")):
-            raise Trouble(_UNREADABLE)
+            raise RemoteError(_UNREADABLE)
 
     def method_settings(self, method: str) -> dict[str, Any]:
         """A payment method's settings, or {}. They can hold the shop's secret keys."""

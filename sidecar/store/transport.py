@@ -13,9 +13,9 @@ import requests
 from woocommerce.oauth import OAuth
 
 from sidecar import config
+from sidecar.errors import RemoteError
 from sidecar.rules.payment import identifier
-from sidecar.rules.trouble import Trouble
-from sidecar.wire import CONNECT_TIMEOUT, Wire, never_sent, retry_after
+from sidecar.runtime import CONNECT_TIMEOUT, Runtime, never_sent, retry_after
 
 NO_SUCH_ORDER = "woocommerce_rest_shop_order_invalid_id"
 CACHED = "A cache answers for the store. Exclude /wp-json/ from caching."
@@ -34,7 +34,7 @@ _CACHE_HEADERS = (
 _HEADERS = {"User-Agent": "woo-sidecar", "Accept": "application/json", "Cache-Control": "no-cache"}
 
 
-class Refused(Trouble):
+class Refused(RemoteError):
     """WooCommerce itself said no, with this error code."""
 
     def __init__(self, error: Mapping[str, Any]) -> None:
@@ -42,7 +42,7 @@ class Refused(Trouble):
         super().__init__(f"WooCommerce refused it ({self.code}).", permanent=self.code in _PERMANENT)
 
 
-class Choked(Trouble):
+class StoreFatalError(RemoteError):
     """PHP failed on this request, or gave what cannot be read. One bad order is enough for that."""
 
 
@@ -54,11 +54,11 @@ class _Signer(OAuth):  # type: ignore[misc]
 
 
 class Transport:
-    def __init__(self, settings: config.Store, wire: Wire) -> None:
+    def __init__(self, settings: config.Store, runtime: Runtime) -> None:
         self.guard: str | None = None  # its header on the latest answer: "" without it, None before any answer
         self.date = ""  # the Date header of the latest answer
         self._settings = settings
-        self._session = wire.session()
+        self._session = runtime.session()
         self._keys = (settings.consumer_key.get_secret_value(), settings.consumer_secret.get_secret_value())
         self._signs = settings.sign_requests or settings.url.startswith("http:")
         self._slots = threading.Semaphore(settings.concurrency)
@@ -102,12 +102,12 @@ class Transport:
         if 300 <= status < 400:
             target = urlsplit(headers.get("Location", ""))
             where = identifier(f"{target.scheme}://{target.hostname}" if target.hostname else target.path)
-            raise Trouble(f"The store redirects to {where or 'elsewhere'}. Set store.url to its final address.")
+            raise RemoteError(f"The store redirects to {where or 'elsewhere'}. Set store.url to its final address.")
         if status == 429:
             wait = retry_after(headers.get("Retry-After"))
-            raise Trouble("The store asks for fewer requests.", outage=True, retry_after=wait)
+            raise RemoteError("The store asks for fewer requests.", outage=True, retry_after=wait)
         if method == "GET" and route and _cached(headers):
-            raise Trouble(CACHED, outage=True)
+            raise RemoteError(CACHED, outage=True)
         text = response.content.decode("utf-8-sig", errors="replace")
         data = _json_at_the_end(text)
         if isinstance(data, dict) and "code" in data and "message" in data:
@@ -125,24 +125,24 @@ class Transport:
         if route:
             self.guard = headers.get("Woo-Sidecar-Guard", "")[:40]
 
-    def _refusal(self, error: dict[str, Any], status: int, method: str, route: str) -> Trouble:
+    def _refusal(self, error: dict[str, Any], status: int, method: str, route: str) -> RemoteError:
         code, message = error["code"], str(error["message"]).lower()
         if code == "rest_no_route":
-            return Trouble("WordPress answers, but WooCommerce's REST API does not. Is WooCommerce active?")
+            return RemoteError("WordPress answers, but WooCommerce's REST API does not. Is WooCommerce active?")
         if code == "internal_server_error":
-            return Choked("The store had a PHP fatal error. Its error log names the plugin.")
+            return StoreFatalError("The store had a PHP fatal error. Its error log names the plugin.")
         if status not in (401, 403) or not route:  # the index takes no key
             return Refused(error)
         if "write" in message and method == "POST":
-            return Trouble("store.consumer_key can only read. Give it Read/Write permission in WooCommerce.")
+            return RemoteError("store.consumer_key can only read. Give it Read/Write permission in WooCommerce.")
         if "timestamp" in message:
-            return Trouble("The store's clock and this machine's are over 15 minutes apart.")
+            return RemoteError("The store's clock and this machine's are over 15 minutes apart.")
         if str(code).startswith("woocommerce_rest_cannot_") and not self._signs:
-            return Trouble(
+            return RemoteError(
                 "The store does not accept store.consumer_key. If the key is right, the host strips the "
                 "Authorization header: set store.sign_requests = true."
             )
-        return Trouble(
+        return RemoteError(
             "The store refuses store.consumer_key or store.consumer_secret. Was the key revoked, "
             "or is store.url not exactly the shop's address?"
         )
@@ -165,16 +165,18 @@ def _cached(headers: Mapping[str, str]) -> bool:
     return hit or headers.get("Age", "0") != "0"
 
 
-def _unreachable(error: requests.RequestException) -> Trouble:
+def _unreachable(error: requests.RequestException) -> RemoteError:
     if never_sent(error):
         bad_certificate = isinstance(error, requests.exceptions.SSLError)
-        return Trouble("The store's certificate is not valid." if bad_certificate else "The store cannot be reached.")
+        return RemoteError(
+            "The store's certificate is not valid." if bad_certificate else "The store cannot be reached."
+        )
     if "timed out" in str(error) or isinstance(error, requests.Timeout):
-        return Trouble("The store did not answer in time.", in_flight=SLOW_IN_FLIGHT)
-    return Trouble("The connection to the store broke.", in_flight=DROPPED_IN_FLIGHT)
+        return RemoteError("The store did not answer in time.", in_flight=SLOW_IN_FLIGHT)
+    return RemoteError("The connection to the store broke.", in_flight=DROPPED_IN_FLIGHT)
 
 
-def _not_the_api(status: int, text: str) -> Trouble:
+def _not_the_api(status: int, text: str) -> RemoteError:
     page = text[:20000].lower()
     if re.search("captcha|challenge|just a moment|checking your browser|bot.protection|are you (a )?human", page):
         cause = "A bot check answers for the store (HTTP {}). Allow this machine in the firewall or CDN."
@@ -193,4 +195,6 @@ def _not_the_api(status: int, text: str) -> Trouble:
         )
     # A proxy that gave up says nothing about the PHP behind it.
     in_flight = SLOW_IN_FLIGHT if status in (504, 524) else DROPPED_IN_FLIGHT if status == 502 or status > 504 else 0
-    return (Choked if status == 500 or "fatal" in cause else Trouble)(cause.format(status), in_flight=in_flight)
+    return (StoreFatalError if status == 500 or "fatal" in cause else RemoteError)(
+        cause.format(status), in_flight=in_flight
+    )

@@ -83,7 +83,7 @@ def story(config: Config, db: Database, order: OrderRow, now: float, before: Mar
     return Story(
         order,
         admin_url(config, db, order),
-        [Money(p.gateway, p.title, p.id, p.state, p.amount, p.held, p.currency) for p in linked],
+        [Money(p.gateway, p.title, p.id, p.state, p.amount, p.net_amount, p.currency) for p in linked],
         [*map(cases.explain, reports.cases_of(db, order.ref))],
         waiting,
         timeline,

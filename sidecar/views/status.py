@@ -9,11 +9,11 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from sidecar.config import Config
-from sidecar.engine import health
 from sidecar.ledger import outages, outbox, reports, state, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.reports import MOST_COUNTED, Total
 from sidecar.ledger.reports_rows import ActionRow
+from sidecar.ops import health
 from sidecar.rules.money import plain
 from sidecar.views import cases, words
 

@@ -4,8 +4,8 @@ import sqlite3
 
 from flask import Blueprint, Response, jsonify
 
-from sidecar.engine import health
 from sidecar.engine.service import Service
+from sidecar.ops import health
 
 
 def blueprint(service: Service) -> Blueprint:

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from sidecar.engine.core import Engine
+from sidecar.errors import RemoteError
 from sidecar.gateways.base import Gateway, Rejected
-from sidecar.rules.trouble import Trouble
 
 Message = MutableMapping[str, Any]
 Receive = Callable[[], Awaitable[Message]]
@@ -46,7 +46,7 @@ class Webhooks:
         except Rejected as rejection:
             self._receiver.reject(gateway.name, rejection.cause)
             status, body = rejection.status, _error(str(rejection))
-        except Trouble:
+        except RemoteError:
             status, body = 503, _error(f"{gateway.title} cannot be asked about this now")
         headers = [(b"content-length", b"%d" % len(body))]
         if body:

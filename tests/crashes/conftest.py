@@ -6,6 +6,6 @@ from tests.crashes.processes import Shop
 
 
 @pytest.fixture
-def shop(tmp_path):
-    with contextlib.closing(Shop(tmp_path)) as shop:
-        yield shop
+def served(tmp_path):
+    with contextlib.closing(Shop(tmp_path)) as served:
+        yield served

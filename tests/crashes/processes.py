@@ -18,7 +18,7 @@ from pathlib import Path
 import requests
 import tomli_w
 
-from tests.world import World
+from tests.shop import Shop as World
 
 PATIENCE = 120  # only ends a test that would hang
 
@@ -80,7 +80,7 @@ class Shop(World):
     def __init__(self, folder):
         super().__init__(folder)
         self.clock = self.store.clock = self.stripe.clock = RealClock()
-        self.wire = dataclasses.replace(self.wire, clock=self.clock)
+        self.runtime = dataclasses.replace(self.runtime, clock=self.clock)
         self.settings |= {"listen": "127.0.0.1:0", "database": str(folder / "sidecar.db")}
         self.log_path, self.running = folder / "serve.log", None
         self.closing = self._stack

@@ -8,7 +8,7 @@ import pytest
 import requests
 
 from tests.crashes.processes import delivered, paid_once, until
-from tests.world import HOUR
+from tests.shop import HOUR
 
 
 class Disk:
@@ -40,55 +40,55 @@ class Disk:
 
 
 @pytest.fixture
-def disk(shop):
+def disk(served):
     """It holds the log too, as it does where the output is sent to a file."""
-    disk = shop.closing.enter_context(contextlib.closing(Disk(shop.folder / "disk")))
-    shop.settings["database"], shop.log_path = str(disk.folder / "sidecar.db"), disk.folder / "serve.log"
+    disk = served.closing.enter_context(contextlib.closing(Disk(served.folder / "disk")))
+    served.settings["database"], served.log_path = str(disk.folder / "sidecar.db"), disk.folder / "serve.log"
     return disk
 
 
-def test_a_full_disk_refuses_deliveries_and_work_goes_on_by_itself_once_there_is_room(shop, disk):
-    serve = shop.serve()
-    arrived, release = shop.hold(shop.store, method="POST", path=r"orders/[1-9]\d*$")
-    first, event = shop.buy()
-    assert shop.send(event) == 200
+def test_a_full_disk_refuses_deliveries_and_work_goes_on_by_itself_once_there_is_room(served, disk):
+    serve = served.serve()
+    arrived, release = served.hold(served.store, method="POST", path=r"orders/[1-9]\d*$")
+    first, event = served.buy()
+    assert served.send(event) == 200
     until(arrived.is_set, "the write")
-    with shop.log_path.open("ab") as log:
+    with served.log_path.open("ab") as log:
         log.write(b"\n" * (-log.tell() % 65536))  # so that the next line needs a new block
     disk.fill(serve)
     release.set()  # the order is paid, and that cannot be recorded
 
-    sales = [shop.buy() for _ in range(20)]
-    assert {shop.send(event) for _, event in sales} == {503}
-    health = requests.get(f"{shop.url}/healthz")
+    sales = [served.buy() for _ in range(20)]
+    assert {served.send(event) for _, event in sales} == {503}
+    health = requests.get(f"{served.url}/healthz")
     assert (health.status_code, health.json()["checks"]["database"]) == (503, False)
 
     disk.free(serve)
-    assert {shop.send(event) for _, event in sales} == {200}
+    assert {served.send(event) for _, event in sales} == {200}
     orders = [first, *(order for order, _ in sales)]
     until(lambda: all(order.api_notes for order in orders), "the orders to be paid and noted")
-    assert requests.get(f"{shop.url}/healthz").status_code == 200
+    assert requests.get(f"{served.url}/healthz").status_code == 200
     serve.kill()
-    with shop.remains() as db:
+    with served.remains() as db:
         assert {event["id"] for _, event in sales} <= delivered(db).keys()
-    shop.skip_ahead(HOUR)
+    served.skip_ahead(HOUR)
     assert all(paid_once(order) and len(order.api_notes) == 1 for order in orders)
-    assert shop.case_kinds() == []
+    assert served.case_kinds() == []
 
 
-def test_commands_on_a_full_disk_say_so_and_spoil_nothing(shop, disk):
+def test_commands_on_a_full_disk_say_so_and_spoil_nothing(served, disk):
     if not disk.mounted:
         pytest.skip("needs the right to mount a tmpfs")
-    shop.restart()
-    shop.stop()
-    order, _ = shop.buy()
+    served.restart()
+    served.stop()
+    order, _ = served.buy()
     disk.fill(None)
     for command in ("serve", "backup"):
-        result = shop.run(command)
+        result = served.run(command)
         assert result.returncode == 2
         assert "disk" in result.stderr
         assert "Traceback" not in result.stderr
     disk.free(None)
     assert [path.name for path in disk.folder.iterdir() if not path.name.startswith("sidecar.db")] == []
-    shop.restart().reconcile()
+    served.restart().reconcile()
     assert paid_once(order)

@@ -20,10 +20,11 @@ from sidecar.engine import commands
 from sidecar.engine.core import SERVICE, Engine
 from sidecar.engine.reconciler import Reconciler
 from sidecar.ledger.database import Ledger
-from sidecar.wire import Wire
+from sidecar.runtime import Runtime
 from tests import drivers
 from tests.crashes.processes import verified
-from tests.world import HOUR, MINUTE, Clock, Killed, World
+from tests.shop import HOUR, MINUTE, Clock, Killed
+from tests.shop import Shop as World
 
 ACTIONS = ["order.paid", "refund.recorded", "dispute.opened", "order.held", "dispute.closed"]
 SETUPS = [(guard, target) for target in ("deduplicates", "looks up", "plain") for guard in (False, True)]
@@ -53,7 +54,7 @@ class Life(World):
         self.target = Target(self.clock, deduplicates_hours=24 * (self.kind == "deduplicates"))
         for stand_in in (store, self.driver.provider, self.target):
             stand_in.intercept(self._call, times=None)
-        self.wire = Wire(self.clock, lambda seconds: None, self._session, random.Random(1))
+        self.runtime = Runtime(self.clock, lambda seconds: None, self._session, random.Random(1))
         settings = {
             "store": {"url": store.url, "consumer_key": store.consumer_key, "consumer_secret": store.consumer_secret},
             gateway: self.driver.settings(webhooks=True),
@@ -102,7 +103,7 @@ class Life(World):
         while True:
             try:
                 if not self.engine:
-                    self.dead, self.engine = False, Engine(self.config, self.wire, owner=SERVICE)
+                    self.dead, self.engine = False, Engine(self.config, self.runtime, owner=SERVICE)
                     self.ctx.ledger._writer.execute("PRAGMA synchronous = OFF")  # the machine itself stays up
                     self.ctx.ledger.write, self.begun = self._write, False
                 if not self.begun:

@@ -15,7 +15,7 @@ from sidecar.demo.target import Target
 from sidecar.demo.wire import Dropped
 from tests import drivers
 from tests.crashes.processes import PATIENCE, delivered, until
-from tests.world import HOUR
+from tests.shop import HOUR
 
 KILLS = int(os.environ.get("CRASH_KILLS", 2))
 BY_HAND = "CRASH_KILLS" in os.environ
@@ -25,17 +25,17 @@ SENDERS, MOST_WAITING, REFUND = 4, 7, Decimal("5.00")
 class Load:
     """Buyers, and gateways that send each event until it is acknowledged."""
 
-    def __init__(self, shop):
-        self.shop, self.drivers = shop, [drivers.driver(name)(shop.store, shop.clock) for name in drivers.NAMES]
+    def __init__(self, served):
+        self.served, self.drivers = served, [drivers.driver(name)(served.store, served.clock) for name in drivers.NAMES]
         for driver in self.drivers:
-            shop.closing.enter_context(driver.provider)
-            shop.settings[driver.name] = driver.settings(webhooks=True)
+            served.closing.enter_context(driver.provider)
+            served.settings[driver.name] = driver.settings(webhooks=True)
         self.sales, self.refunded = {driver: [] for driver in self.drivers}, set()
         self.acknowledged, self.latest = [], deque(maxlen=2 * SENDERS)
         self.paid_at, self.statuses, self.abandoned = {}, set(), {}
         self.trap, self.caught = None, threading.Event()
         self.unsent, self.rng = queue.Queue(), random.Random(1)
-        shop.store.status_hooks.append(lambda order_id, old, new: self.paid_at.setdefault(order_id, time.time()))
+        served.store.status_hooks.append(lambda order_id, old, new: self.paid_at.setdefault(order_id, time.time()))
 
     def queue_at_the_store(self, request, step):
         """While the trap is set, a write that pays orders waits until its client is dead, and is then lost."""
@@ -56,7 +56,7 @@ class Load:
         return min((at for order in self.orders(driver) if (at := self.paid_at.get(order.id, 0)) > since), default=0)
 
     def sell(self, driver):
-        order = self.shop.store.create_order(payment_method="")
+        order = self.served.store.create_order(payment_method="")
         with driver.provider.lock:
             driver.pay(payment := driver.checkout(order, plugin=False))
             self.sales[driver].append((order, payment))
@@ -73,7 +73,7 @@ class Load:
         """Until nobody answers."""
         while True:
             event, driver = self.unsent.get()
-            self.statuses.add(status := self.shop.send(event, driver))
+            self.statuses.add(status := self.served.send(event, driver))
             if status != 200:
                 self.unsent.put((event, driver))
                 return
@@ -115,34 +115,34 @@ class Load:
 
 
 @pytest.mark.parametrize("guard", [False, True], ids=["without the guard", "with the guard"])
-def test_no_acknowledged_event_is_lost_and_no_effect_happens_twice(shop, guard):
-    shop.store.guard, shop.store.write_seconds = guard, 0.01
-    careful = shop.closing.enter_context(Target(shop.clock, deduplicates_hours=24))
-    plain = shop.closing.enter_context(Target(shop.clock))
-    shop.settings["targets"] = {"careful": careful.settings(), "plain": plain.settings()}
-    load, figures = Load(shop), defaultdict(list)
-    shop.store.intercept(load.queue_at_the_store, times=None)
+def test_no_acknowledged_event_is_lost_and_no_effect_happens_twice(served, guard):
+    served.store.guard, served.store.write_seconds = guard, 0.01
+    careful = served.closing.enter_context(Target(served.clock, deduplicates_hours=24))
+    plain = served.closing.enter_context(Target(served.clock))
+    served.settings["targets"] = {"careful": careful.settings(), "plain": plain.settings()}
+    load, figures = Load(served), defaultdict(list)
+    served.store.intercept(load.queue_at_the_store, times=None)
 
     for life in range(KILLS):
-        serve = shop.serve()
+        serve = served.serve()
         # Every fourth life may be too short to get anything done.
         load.run(serve, figures, load.rng.uniform(0, 0.8), must_pay=life % 4 != 3, loses_a_write=life % 4 == 0)
         assert serve.errors() == []
-        with shop.remains() as db:
+        with served.remains() as db:
             assert not Counter(event for event, _ in load.acknowledged) - delivered(db)
 
     if BY_HAND:  # wait in real time, for the figures
-        serve = shop.serve()
+        serve = served.serve()
         until(lambda: len(load.paid_at) == len(load.orders()), "the last writes to be sent again", 200)
         serve.terminate()
         assert serve.exit_code() == 0
-    shop.skip_ahead(HOUR)
-    shop.reconcile()  # for the events that were never acknowledged
-    shop.wait(HOUR)
+    served.skip_ahead(HOUR)
+    served.reconcile()  # for the events that were never acknowledged
+    served.wait(HOUR)
 
-    unsure = {case.order_ref for case in shop.cases()}
-    asked_about = {order_id for ref, order_id in shop.rows("SELECT ref, id FROM orders") if ref in unsure}
-    assert {(case.kind, case.key.partition(":")[0]) for case in shop.cases()} <= {("delivery_unknown", "plain")}
+    unsure = {case.order_ref for case in served.cases()}
+    asked_about = {order_id for ref, order_id in served.rows("SELECT ref, id FROM orders") if ref in unsure}
+    assert {(case.kind, case.key.partition(":")[0]) for case in served.cases()} <= {("delivery_unknown", "plain")}
     assert load.acknowledged
     assert load.abandoned
     assert load.statuses <= {200, None}

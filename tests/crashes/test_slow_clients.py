@@ -32,20 +32,20 @@ def connect(url, beginning, stack):
     return client
 
 
-def test_more_slow_clients_than_the_process_may_have_files_stop_neither_deliveries_nor_work(shop):
+def test_more_slow_clients_than_the_process_may_have_files_stop_neither_deliveries_nor_work(served):
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if hard < 2 * USUAL_LIMIT:
         pytest.skip("this process may not open enough connections")
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 2 * USUAL_LIMIT), hard))
-    shop.settings["dashboard"] = {"password_hash": hash_password("a long enough password")}
-    serve = shop.serve(open_files=USUAL_LIMIT)
+    served.settings["dashboard"] = {"password_hash": hash_password("a long enough password")}
+    serve = served.serve(open_files=USUAL_LIMIT)
     beginnings = list(BEGINNINGS.values())
     for number in range(1500):
-        connect(shop.url, beginnings[number % len(beginnings)], shop.closing)
+        connect(served.url, beginnings[number % len(beginnings)], served.closing)
 
-    order, event = shop.buy()
-    assert shop.send(event) == 200
-    assert requests.get(f"{shop.url}/healthz", timeout=10).status_code == 200
+    order, event = served.buy()
+    assert served.send(event) == 200
+    assert requests.get(f"{served.url}/healthz", timeout=10).status_code == 200
     until(lambda: order.api_notes, "the order to be paid and noted")
     assert paid_once(order)
     serve.terminate()
@@ -53,23 +53,23 @@ def test_more_slow_clients_than_the_process_may_have_files_stop_neither_deliveri
     assert [line for line in serve.log() if line["event"] == "outage"] == []
 
 
-def test_large_bodies_that_never_end_cannot_fill_the_memory(world):
+def test_large_bodies_that_never_end_cannot_fill_the_memory(served):
     nearly = HEAD + b"Content-Length: 1000000\r\n\r\n" + bytes(999_999)
     with contextlib.ExitStack() as stack:
-        clients = [connect(world.url, nearly, stack) for _ in range(40)]
+        clients = [connect(served.url, nearly, stack) for _ in range(40)]
         # A connection that was closed is readable.
         until(lambda: len(select.select(clients, [], [], 0)[0]) >= 40 - server.MOST_LARGE, "the oldest to be closed")
-        order, _ = world.paid_order()
-        world.deliver()
+        order, _ = served.paid_order()
+        served.deliver()
     assert paid_once(order)
 
 
-def test_a_client_that_never_finishes_its_request_is_cut_off(world, monkeypatch):
+def test_a_client_that_never_finishes_its_request_is_cut_off(served, monkeypatch):
     monkeypatch.setattr(server, "SLOWEST_REQUEST", 0.2)
     with contextlib.ExitStack() as stack:
         slow = {name: text for name, text in BEGINNINGS.items() if b"Length: 0" not in text}  # uvicorn's own job
-        for name, client in {name: connect(world.url, text, stack) for name, text in slow.items()}.items():
+        for name, client in {name: connect(served.url, text, stack) for name, text in slow.items()}.items():
             client.settimeout(10)
             with contextlib.suppress(ConnectionResetError):
                 assert b" 200 " not in client.makefile("rb").read(), name
-    assert world.rows("SELECT * FROM events") == []
+    assert served.rows("SELECT * FROM events") == []

@@ -1,47 +1,47 @@
 """SIGTERM."""
 
 from tests.crashes.processes import paid_once, until
-from tests.world import HOUR
+from tests.shop import HOUR
 
 
-def stop_while_held(shop, serve, arrived, release):
+def stop_while_held(served, serve, arrived, release):
     until(arrived.is_set, "the request")
     serve.terminate()
-    until(lambda: shop.send(shop.stripe.events[0]) is None, "the port to close")
+    until(lambda: served.send(served.stripe.events[0]) is None, "the port to close")
     release.set()
     assert (serve.exit_code(), serve.errors()) == (0, [])
 
 
-def test_a_stop_in_a_backlog_finishes_the_write_in_flight_and_costs_the_rest_nothing(shop):
-    shop.restart()
-    sales = [shop.buy() for _ in range(150)]
-    assert shop.engine.receiver.store([shop.verified(event) for _, event in sales])
-    shop.stop()
-    shop.store.write_seconds = 0.01
-    held = shop.hold(shop.store, method="POST", path="batch")
-    stop_while_held(shop, shop.serve(), *held)
+def test_a_stop_in_a_backlog_finishes_the_write_in_flight_and_costs_the_rest_nothing(served):
+    served.restart()
+    sales = [served.buy() for _ in range(150)]
+    assert served.engine.receiver.store([served.verified(event) for _, event in sales])
+    served.stop()
+    served.store.write_seconds = 0.01
+    held = served.hold(served.store, method="POST", path="batch")
+    stop_while_held(served, served.serve(), *held)
 
     paid = sum(order.completions for order, _ in sales)
     assert 0 < paid < len(sales)
-    assert shop.rows("SELECT count(*) FROM actions WHERE kind = 'pay' AND state = 'done'") == [(paid,)]
-    assert shop.rows("SELECT * FROM actions WHERE state = 'unknown'") == []
+    assert served.rows("SELECT count(*) FROM actions WHERE kind = 'pay' AND state = 'done'") == [(paid,)]
+    assert served.rows("SELECT * FROM actions WHERE state = 'unknown'") == []
     # A command must not have to wait for the leases to end, and a restart is nobody's failed try.
-    assert shop.rows("SELECT ref FROM work WHERE token IS NOT NULL OR attempts") == []
-    shop.store.write_seconds = 0
-    shop.skip_ahead(0)
+    assert served.rows("SELECT ref FROM work WHERE token IS NOT NULL OR attempts") == []
+    served.store.write_seconds = 0
+    served.skip_ahead(0)
     assert all(paid_once(order) and len(order.api_notes) == 1 for order, _ in sales)
 
 
-def test_a_stop_in_a_reconciliation_is_quiet_and_the_next_start_does_it_again(shop):
-    shop.restart()
-    shop.stop()
-    orders = [shop.buy()[0] for _ in range(3)]
-    held = shop.hold(shop.stripe, path="payment_intents$")
-    stop_while_held(shop, shop.serve(), *held)
+def test_a_stop_in_a_reconciliation_is_quiet_and_the_next_start_does_it_again(served):
+    served.restart()
+    served.stop()
+    orders = [served.buy()[0] for _ in range(3)]
+    held = served.hold(served.stripe, path="payment_intents$")
+    stop_while_held(served, served.serve(), *held)
 
-    assert shop.rows("SELECT * FROM outages") == []
-    shop.skip_ahead(0)
-    shop.reconcile()
-    shop.wait(HOUR)
+    assert served.rows("SELECT * FROM outages") == []
+    served.skip_ahead(0)
+    served.reconcile()
+    served.wait(HOUR)
     assert all(map(paid_once, orders))
-    assert shop.case_kinds() == []
+    assert served.case_kinds() == []

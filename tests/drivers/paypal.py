@@ -1,9 +1,9 @@
 from decimal import Decimal
 from typing import ClassVar
 
-from sidecar.demo.paypal import NotAllowed, PayPal, PayPalPlugin, deliveries
-from sidecar.demo.paypal.payments import value
 from tests.drivers.base import Driver, Truth, refusing
+from tests.standins.paypal import NotAllowed, PayPal, PayPalPlugin, deliveries
+from tests.standins.paypal.payments import value
 
 _refusable = refusing(NotAllowed)
 

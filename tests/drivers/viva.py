@@ -1,10 +1,10 @@
 from decimal import Decimal
 from typing import ClassVar
 
-from sidecar.demo.viva import NotAllowed, Viva, VivaPlugin
-from sidecar.demo.viva.books import CHARGEBACK, CURRENCIES, PREAUTH, REFUND, REVERSED
 from sidecar.demo.wire import Delivery
 from tests.drivers.base import Driver, Refused, Truth, refusing
+from tests.standins.viva import NotAllowed, Viva, VivaPlugin
+from tests.standins.viva.books import CHARGEBACK, CURRENCIES, PREAUTH, REFUND, REVERSED
 
 _NAMES = {number: name for name, number in CURRENCIES.items()}
 _refusable = refusing(NotAllowed)

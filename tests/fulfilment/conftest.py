@@ -23,7 +23,7 @@ def start(unstarted, target):
     return start
 
 
-def sell(world):
-    order, intent = world.paid_order()
-    world.deliver()
+def sell(shop):
+    order, intent = shop.paid_order()
+    shop.deliver()
     return order, intent

@@ -4,12 +4,12 @@ import contextlib
 import itertools
 from unittest.mock import patch
 
-from sidecar.engine import fulfilment
 from sidecar.engine.decider import Decider
+from sidecar.errors import RemoteError
+from sidecar.fulfilment import planner
 from sidecar.ledger import inbox, work
 from sidecar.rules import amounts, cover
 from sidecar.rules.order import ACTION_META
-from sidecar.rules.trouble import Trouble
 from sidecar.store.client import Store
 
 SAFEGUARDS = {}
@@ -32,7 +32,7 @@ def event_deduplication():
 def action_deduplication():
     """Each try at a target carries a new idempotency key."""
     tries = itertools.count()
-    with patch.object(fulfilment, "idempotency_key", lambda *operation: f"wsc_{next(tries)}"):
+    with patch.object(planner, "idempotency_key", lambda *operation: f"wsc_{next(tries)}"):
         yield
 
 
@@ -70,7 +70,7 @@ def read_back():
 
     def blindly(store, route, query=None, body=None):
         if body and not route.endswith("notes"):
-            with contextlib.suppress(Trouble):
+            with contextlib.suppress(RemoteError):
                 return call(store, route, query, body)
         return call(store, route, query, body)
 

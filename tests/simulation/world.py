@@ -19,10 +19,10 @@ from sidecar.demo.woo import Store
 from sidecar.engine import commands
 from sidecar.engine.core import SERVICE, Engine
 from sidecar.engine.reconciler import Reconciler
+from sidecar.errors import RemoteError
 from sidecar.gateways.base import Rejected
 from sidecar.rules.facts import NoticeKind
-from sidecar.rules.trouble import Trouble
-from sidecar.wire import Wire
+from sidecar.runtime import Runtime
 from tests import drivers
 from tests.simulation.faults import Crash, Faults
 from tests.simulation.history import History
@@ -119,8 +119,10 @@ class World:
             self.target.intercept(self.faults.target_request, times=None)
         keys = {"consumer_key": store.consumer_key, "consumer_secret": store.consumer_secret}
         self.config = config.parse(settings | {"store": {"url": store.url, **keys}}, folder)
-        self.wire = Wire(lambda: self.now + self.skew, lambda seconds: None, self._session, random.Random(self.seed))
-        self.second = Engine(self.config, self.wire, owner="a command")
+        self.runtime = Runtime(
+            lambda: self.now + self.skew, lambda seconds: None, self._session, random.Random(self.seed)
+        )
+        self.second = Engine(self.config, self.runtime, owner="a command")
         self.oracle = Oracle(self, self.config.database)
         self._start()
         Reconciler(self.second.ctx).scheduled()
@@ -135,7 +137,7 @@ class World:
         return session
 
     def _start(self):
-        self.engine = Engine(self.config, self.wire, owner=SERVICE)
+        self.engine = Engine(self.config, self.runtime, owner=SERVICE)
         self.engine.begin()
         self.faults.commits(self.engine.ctx.ledger)
 
@@ -184,7 +186,7 @@ class World:
         while self.now < end:
             times = [end, self._reconcile_at, *(item[0] for item in self._agenda[:1])]
             if engine := self.engine:
-                due = (engine.next_due(), *map(engine.courier.next_due, self.config.targets))
+                due = (engine.next_due(), *map(engine.sender.next_due, self.config.targets))
                 times += [at - self.skew for at in due if at is not None]
             self._advance(min(end, max(self.now + self.tick, min(times))))
             try:
@@ -209,7 +211,7 @@ class World:
         for _ in range(_MOST_STEPS):
             self.oracle.turn_ends()
             self.working, self.began = engine, self.now
-            if not (engine.step() or (self.target and engine.courier.step("t"))):
+            if not (engine.step() or (self.target and engine.sender.step("t"))):
                 return
         raise Spinning
 
@@ -339,7 +341,7 @@ class World:
                 except Rejected as rejection:
                     if not self.skew and self.now == posted_at and rejection.cause != "rate":
                         self.oracle.breach(1, f"{driver.name} refused a good delivery: {rejection}")
-                except Trouble:
+                except RemoteError:
                     pass  # the provider could not be asked about it
             new = [not self.oracle.copies(gateway.name, event) for gateway, event in verified.values()]
             arrived_at = self.now

@@ -10,10 +10,10 @@ import msgspec
 import requests
 from msgspec import Struct
 
+from sidecar.errors import RemoteError
 from sidecar.gateways.paypal.settings import Settings
 from sidecar.gateways.paypal.shapes import Linked, Word
-from sidecar.rules.trouble import Trouble
-from sidecar.wire import CONNECT_TIMEOUT, Pace, Wire, retry_after
+from sidecar.runtime import CONNECT_TIMEOUT, Pace, Runtime, retry_after
 
 _PER_SECOND = 10  # PayPal publishes no limit
 _Shape = TypeVar("_Shape")
@@ -29,7 +29,7 @@ class _Error(Struct):
     name: Word
 
 
-class Refused(Trouble):
+class Refused(RemoteError):
     """PayPal understood the request and said no."""
 
     def __init__(self, status: int, name: str) -> None:
@@ -37,8 +37,8 @@ class Refused(Trouble):
         self.status, self.name = status, name
 
 
-def lacks(feature: str, *, outage: bool) -> Trouble:
-    return Trouble(f'The PayPal app lacks the feature "{feature}". Tick it at developer.paypal.com.', outage=outage)
+def lacks(feature: str, *, outage: bool) -> RemoteError:
+    return RemoteError(f'The PayPal app lacks the feature "{feature}". Tick it at developer.paypal.com.', outage=outage)
 
 
 def stamp(at: float, timespec: str = "seconds") -> str:
@@ -49,16 +49,16 @@ def _decode(reply: requests.Response, shape: type[_Shape]) -> _Shape:
     try:
         return msgspec.json.decode(reply.content, type=shape)
     except msgspec.DecodeError:
-        raise Trouble(f"PayPal's answer (HTTP {reply.status_code}) cannot be read.") from None
+        raise RemoteError(f"PayPal's answer (HTTP {reply.status_code}) cannot be read.") from None
 
 
 class Api:
-    def __init__(self, settings: Settings, wire: Wire) -> None:
-        self.clock = wire.clock
+    def __init__(self, settings: Settings, runtime: Runtime) -> None:
+        self.clock = runtime.clock
         self._base = settings.address("api-m")
         self._mode = "the sandbox" if settings.sandbox else "live payments"
         self._keys = (settings.client_id.get_secret_value(), settings.client_secret.get_secret_value())
-        self._session, self._pace = wire.session(), Pace(wire, _PER_SECOND)
+        self._session, self._pace = runtime.session(), Pace(runtime, _PER_SECOND)
         self._token, self._expires_at = "", 0.0
         self._signing_in = threading.Lock()
 
@@ -67,12 +67,12 @@ class Api:
         try:
             reply = self._session.request(method, url, timeout=(CONNECT_TIMEOUT, 30), allow_redirects=False, **options)
         except requests.RequestException:
-            raise Trouble("PayPal cannot be reached.") from None
+            raise RemoteError("PayPal cannot be reached.") from None
         if reply.status_code == 429:
             wait = retry_after(reply.headers.get("Retry-After"))
-            raise Trouble("PayPal asks for fewer requests.", outage=True, retry_after=wait)
+            raise RemoteError("PayPal asks for fewer requests.", outage=True, retry_after=wait)
         if reply.status_code >= 500:
-            raise Trouble(f"PayPal answered with HTTP {reply.status_code}.")
+            raise RemoteError(f"PayPal answered with HTTP {reply.status_code}.")
         return reply
 
     def _bearer(self, stale: str) -> str:
@@ -82,7 +82,7 @@ class Api:
                 reply = self.send("POST", f"{self._base}/v1/oauth2/token", auth=self._keys, data=grant)
                 if reply.status_code == 401:
                     text = f"PayPal refuses paypal.client_id and paypal.client_secret for {self._mode}."
-                    raise Trouble(text, outage=True)
+                    raise RemoteError(text, outage=True)
                 token = _decode(reply, _Token)
                 self._token, self._expires_at = token.access_token, self.clock() + token.expires_in - 60
             return self._token
@@ -120,6 +120,6 @@ class Api:
             if not (query := urlsplit(page.href("next")).query):
                 return
             if query in asked:
-                raise Trouble("PayPal's list goes round in a circle.")
+                raise RemoteError("PayPal's list goes round in a circle.")
             asked.add(query)
             params |= parse_qsl(query)

@@ -46,5 +46,5 @@ def reduce(envelope: Envelope, live: bool) -> Event:
         item = msgspec.json.decode(envelope.resource, type=_Resource)
         disputed = next((t.seller_transaction_id for t in item.disputed_transactions), None)
         ref = msgspec.convert(disputed or item.dispute_id or item.parent or item.id, Id)
-    says = State.CAPTURED if kind == "PAYMENT.CAPTURE.COMPLETED" else None
-    return Event(envelope.id, kind, ref, envelope.create_time.timestamp(), live, says=says)
+    claimed_state = State.CAPTURED if kind == "PAYMENT.CAPTURE.COMPLETED" else None
+    return Event(envelope.id, kind, ref, envelope.create_time.timestamp(), live, claimed_state=claimed_state)

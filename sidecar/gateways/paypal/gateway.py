@@ -12,7 +12,7 @@ from sidecar.gateways.paypal.settings import Settings
 from sidecar.gateways.paypal.shapes import Balances
 from sidecar.gateways.paypal.signature import Verifier
 from sidecar.rules.payment import Event, Payment
-from sidecar.wire import Wire
+from sidecar.runtime import Runtime
 
 _PAGE = 10  # each payment takes three requests, and its reading should still be fresh when it is queued
 _SLACK = 300  # less than the overlap between two reconciliations
@@ -23,16 +23,16 @@ class PayPal(Gateway):
     verifies_offline = False
     listing_lag = REPORT_LAG
     most_reads = _PAGE
-    marks = staticmethod(plugin.marks)
+    plugin_meta = staticmethod(plugin.plugin_meta)
     fields = staticmethod(plugin.fields)
     refund_meta = staticmethod(plugin.refund_meta)
 
-    def __init__(self, settings: Settings, wire: Wire) -> None:
+    def __init__(self, settings: Settings, runtime: Runtime) -> None:
         self.settings = settings
         self.live = not settings.sandbox
         self.credential = fingerprint(settings.client_id.get_secret_value(), settings.client_secret.get_secret_value())
         self.receives = bool(settings.webhook_id)
-        self.api = Api(settings, wire)
+        self.api = Api(settings, runtime)
         self._verifier = Verifier(self.api, settings.address("api"), settings.webhook_id)
         self._reader = Reader(self.api, live=self.live, invoice_prefix=settings.invoice_prefix)
         self.lists = Lists(self.api, self._reader, self.live)

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import msgspec
 
+from sidecar.errors import RemoteError
 from sidecar.gateways.paypal import events
 from sidecar.gateways.paypal.api import Api, Refused, lacks, stamp
 from sidecar.gateways.paypal.reader import DISPUTES_KEPT, ID, Reader
 from sidecar.gateways.paypal.shapes import Report, Transaction
 from sidecar.rules.payment import Event
-from sidecar.rules.trouble import Trouble
 
 REPORT_LAG = 3 * 3600
 _DAY = 86400
@@ -49,7 +49,7 @@ class Lists:
             yield [Event(f"{name}:{ref}", _LISTED, ref, at, self._live) for ref in record.captures]
 
     def transactions(self, since: float, until: float, *, complete_to: float = 0) -> Iterator[list[Event]]:
-        """Raises Trouble at the end if the report has not yet reached `complete_to`."""
+        """Raises RemoteError at the end if the report has not yet reached `complete_to`."""
         now = self._api.clock()
         start, until, reached = max(since, now - _REPORT_KEPT), min(until, now), 0.0
         while start < until:
@@ -59,7 +59,7 @@ class Lists:
                 yield [self._event(row, ref) for row in rows if ID.fullmatch(ref := _payment_of(row))]
             start += _REPORT_SPAN
         if reached < complete_to:
-            raise Trouble("PayPal's transaction report is more than 3 hours behind. It will be read again.")
+            raise RemoteError("PayPal's transaction report is more than 3 hours behind. It will be read again.")
 
     def _event(self, row: Transaction, ref: str) -> Event:
         name = f"{row.transaction_id}:{row.transaction_event_code}:{row.transaction_status}"

@@ -5,7 +5,7 @@ from typing import Any
 
 from sidecar.gateways.base import Fields
 from sidecar.gateways.paypal.reader import ID
-from sidecar.rules.order import Marks, Order
+from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Payment, Refund, State, identifier
 
 METHOD = "ppcp-gateway"
@@ -18,14 +18,14 @@ _SURPLUS = (
 )
 
 
-def marks(order: Order) -> Marks:
+def plugin_meta(order: Order) -> PluginMeta:
     if order.meta.get("ppcp_subscription"):
-        return Marks("PayPal")  # PayPal bills these renewals by itself, with no checkout to check
+        return PluginMeta("PayPal")  # PayPal bills these renewals by itself, with no checkout to check
     # The transaction id confirms nothing: the plugin takes it from any event with this order's id, whatever the shop.
     checkout, lock = identifier(order.meta.get(_CHECKOUT)), str(order.meta.get(_LOCK) or "")
     ids = (checkout,) if ID.fullmatch(checkout) else ()
     former = identifier(order.meta.get(_FORMER_CHECKOUT))  # it can still be paid
-    return Marks(
+    return PluginMeta(
         title="PayPal",
         owns=order.method.startswith("ppcp-"),
         plugin=bool(checkout or lock),
@@ -53,7 +53,7 @@ def fields(payment: Payment, order: Order) -> Fields:
     return Fields(payment.shown_as, METHOD, "PayPal", meta)
 
 
-def letting_go(order: Order) -> dict[str, Any]:
+def detach_meta(order: Order) -> dict[str, Any]:
     """While an order holds a checkout, every save makes it PayPal's again, and a paid status then tries to capture."""
     checkout = order.meta.get(_CHECKOUT)
     return {_CHECKOUT: "", _FORMER_CHECKOUT: checkout} if checkout else {}

@@ -6,11 +6,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from sidecar.errors import RemoteError
 from sidecar.gateways.paypal import snapshot
 from sidecar.gateways.paypal.api import Api, Refused, lacks
 from sidecar.gateways.paypal.shapes import Checkout, DisputeList, DisputeRecord, Movement, Movements, Unit
 from sidecar.rules.payment import Payment
-from sidecar.rules.trouble import Trouble
 
 ID = re.compile(r"[A-Z0-9]{10,36}")
 _DISPUTE_ID = re.compile(r"PP-[A-Za-z0-9-]{1,252}")
@@ -18,7 +18,7 @@ _DISPUTES = "/v1/customer/disputes"
 DISPUTES_KEPT = 179 * 86400
 
 
-class Unaccounted(Trouble):
+class Unaccounted(RemoteError):
     """Some of a payment's money is gone, and PayPal does not say how much."""
 
 

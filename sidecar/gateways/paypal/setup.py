@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from sidecar.errors import RemoteError
 from sidecar.gateways.base import Finding, Question, Setup
 from sidecar.gateways.paypal import events
 from sidecar.gateways.paypal.api import Refused
 from sidecar.gateways.paypal.gateway import PayPal
 from sidecar.gateways.paypal.shapes import Webhook, WebhookList
-from sidecar.rules.trouble import Trouble
 
 _WEBHOOKS = "/v1/notifications/webhooks"
 _APP = "At developer.paypal.com, under Apps & Credentials, open the app that the shop's PayPal plugin is connected to"
@@ -69,8 +69,8 @@ def _features(gateway: PayPal) -> Finding:
     try:
         gateway.probe()
         next(gateway.lists.transactions(now - 86400, now), None)
-    except Trouble as trouble:
-        return Finding("fault", str(trouble), f"{_APP}, and check its mode, keys and features.")
+    except RemoteError as error:
+        return Finding("fault", str(error), f"{_APP}, and check its mode, keys and features.")
     return Finding("ok", f"The {'live' if gateway.live else 'sandbox'} keys can list transactions and disputes.")
 
 

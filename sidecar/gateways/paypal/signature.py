@@ -12,11 +12,11 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
 from cryptography.hazmat.primitives.hashes import SHA256
 
+from sidecar.errors import RemoteError
 from sidecar.gateways.base import Rejected
 from sidecar.gateways.paypal.api import Api
 from sidecar.gateways.paypal.shapes import Time
 from sidecar.gateways.senders import sender_of
-from sidecar.rules.trouble import Trouble
 
 FETCHES_FOR_ONE_SENDER, FETCHES_FOR_ALL, FETCH_WINDOW = 5, 50, 600
 _OLDEST = 4 * 86400  # PayPal retries for 3 days, and does not say that a retry is signed anew
@@ -73,7 +73,7 @@ class Verifier:
                 try:
                     self._certificates[name] = x509.load_pem_x509_certificate(reply.content)
                 except ValueError:
-                    raise Trouble("PayPal's certificate cannot be read.") from None
+                    raise RemoteError("PayPal's certificate cannot be read.") from None
             return self._certificates[name]
 
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import stripe
 
+from sidecar.errors import RemoteError
 from sidecar.gateways.stripe.settings import Settings
-from sidecar.rules.trouble import Trouble
-from sidecar.wire import CONNECT_TIMEOUT, Pace, Wire, retry_after
+from sidecar.runtime import CONNECT_TIMEOUT, Pace, Runtime, retry_after
 
 Json = dict[str, Any]
 _PER_SECOND = 20  # Stripe allows 25 on one endpoint, and the shop's other tools share them
@@ -16,7 +16,7 @@ _PER_SECOND = 20  # Stripe allows 25 on one endpoint, and the shop's other tools
 stripe.enable_telemetry = False
 
 
-class Forbidden(Trouble):
+class Forbidden(RemoteError):
     def __init__(self, said: str) -> None:
         lacks = re.search(r"rak_\w+", said)
         super().__init__(f"stripe.api_key lacks a permission{f' ({lacks[0]})' if lacks else ''}.", outage=True)
@@ -24,14 +24,14 @@ class Forbidden(Trouble):
 
 
 class Api:
-    def __init__(self, settings: Settings, wire: Wire) -> None:
-        self.clock = wire.clock
-        self._pace = Pace(wire, _PER_SECOND)
+    def __init__(self, settings: Settings, runtime: Runtime) -> None:
+        self.clock = runtime.clock
+        self._pace = Pace(runtime, _PER_SECOND)
         self._forbidden: tuple[str, Json] | None = None
         self._client = stripe.StripeClient(
             settings.api_key.get_secret_value(),
             base_addresses={"api": settings.api_base},
-            http_client=stripe.RequestsClient(timeout=(CONNECT_TIMEOUT, 30), session=wire.session()),
+            http_client=stripe.RequestsClient(timeout=(CONNECT_TIMEOUT, 30), session=runtime.session()),
             max_network_retries=0,
         )
 
@@ -41,22 +41,22 @@ class Api:
         try:
             data = self._client.raw_request(method, f"/v1/{path}", **params).data
         except stripe.AuthenticationError:
-            raise Trouble("Stripe refuses stripe.api_key. Was it revoked or rolled?", outage=True) from None
+            raise RemoteError("Stripe refuses stripe.api_key. Was it revoked or rolled?", outage=True) from None
         except stripe.PermissionError as error:
             if method == "get" and path not in ("account", "webhook_endpoints"):
                 self._forbidden = (path, params)
             raise Forbidden(str(error)) from None
         except stripe.RateLimitError as error:
             wait = retry_after((error.headers or {}).get("Retry-After"))
-            raise Trouble("Stripe asks for fewer requests.", outage=True, retry_after=wait) from None
+            raise RemoteError("Stripe asks for fewer requests.", outage=True, retry_after=wait) from None
         except stripe.APIConnectionError:
-            raise Trouble("Stripe cannot be reached.") from None
+            raise RemoteError("Stripe cannot be reached.") from None
         except stripe.StripeError as error:
             if error.http_status == 404 and isinstance(error, stripe.InvalidRequestError):
                 return None
-            raise Trouble(f"Stripe answered with HTTP {error.http_status}.") from None
+            raise RemoteError(f"Stripe answered with HTTP {error.http_status}.") from None
         if not isinstance(data, dict) or not ("id" in data or isinstance(data.get("data"), list)):
-            raise Trouble("The answer did not come from Stripe's API.")
+            raise RemoteError("The answer did not come from Stripe's API.")
         return data
 
     def pages(self, path: str, **params: Any) -> Iterator[list[Json]]:
@@ -64,7 +64,7 @@ class Api:
         while True:
             page = self.call("get", path, limit=100, **params)
             if page is None or "data" not in page:
-                raise Trouble(f"Stripe did not list its {path}.")
+                raise RemoteError(f"Stripe did not list its {path}.")
             yield page["data"]
             if not (page.get("has_more") and page["data"]):
                 return

@@ -111,7 +111,7 @@ def _signed(text: str, header: str, secret: str) -> bool:
 
 def reduce(envelope: Envelope) -> Event:
     kind, created = envelope.type.removeprefix("v1."), envelope.created
-    ref, says, born_at = "", None, 0
+    ref, claimed_state, payment_created_at = "", None, 0
     if kind in _OF_INTEREST or kind.startswith(_FAMILIES):
         if envelope.data is None and envelope.related_object is None:
             raise msgspec.ValidationError("no object")
@@ -119,10 +119,10 @@ def reduce(envelope: Envelope) -> Event:
         found = item.payment_intent or item.charge or envelope.related_object or msgspec.convert(item.id, _Name)
         ref = found if isinstance(found, str) else found.id
         paid = item.payment_status == "paid" or (item.captured and kind in ("charge.succeeded", "charge.captured"))
-        says = State.CAPTURED if paid else _SAYS.get(kind)
+        claimed_state = State.CAPTURED if paid else _SAYS.get(kind)
         if kind.startswith("checkout.") and envelope.data and not item.payment_intent:
             ref = ""  # nothing to pay, or a subscription that Stripe bills itself
-        born_at = 0 if kind.startswith(_FAMILIES) else item.created or 0
+        payment_created_at = 0 if kind.startswith(_FAMILIES) else item.created or 0
     account = envelope.account or (envelope.context or "").rpartition("/")[2]
     at = created.timestamp() if isinstance(created, datetime) else created
-    return Event(envelope.id, envelope.type, ref, at, envelope.livemode, account, says, born_at)
+    return Event(envelope.id, envelope.type, ref, at, envelope.livemode, account, claimed_state, payment_created_at)

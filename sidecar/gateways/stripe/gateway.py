@@ -2,6 +2,7 @@ from collections.abc import Iterator, Mapping
 
 import msgspec
 
+from sidecar.errors import RemoteError
 from sidecar.gateways.base import Gateway, fingerprint
 from sidecar.gateways.stripe import events, plugin
 from sidecar.gateways.stripe.api import Api, Forbidden
@@ -9,8 +10,7 @@ from sidecar.gateways.stripe.reader import Reader
 from sidecar.gateways.stripe.settings import Settings
 from sidecar.gateways.stripe.snapshot import id_of
 from sidecar.rules.payment import Event, Payment
-from sidecar.rules.trouble import Trouble
-from sidecar.wire import Wire
+from sidecar.runtime import Runtime
 
 _EVENTS_KEPT = 29 * 86400  # Stripe keeps 30 days
 _SLOW_PAYMENT = 30 * 86400
@@ -18,18 +18,18 @@ _SLOW_PAYMENT = 30 * 86400
 
 class Stripe(Gateway):
     name, title = "stripe", "Stripe"
-    marks = staticmethod(plugin.marks)
+    plugin_meta = staticmethod(plugin.plugin_meta)
     signs = staticmethod(plugin.signs)
     fields = staticmethod(plugin.fields)
     refund_meta = staticmethod(plugin.refund_meta)
 
-    def __init__(self, settings: Settings, wire: Wire) -> None:
+    def __init__(self, settings: Settings, runtime: Runtime) -> None:
         key = settings.api_key.get_secret_value()
         self.live = key[3:].startswith("live_")
         self.credential = fingerprint(key)
         self.secrets = [secret.get_secret_value() for secret in settings.webhook_secrets]
         self.receives = bool(self.secrets)
-        self.api = Api(settings, wire)
+        self.api = Api(settings, runtime)
         self._reader = Reader(self.api)
 
     def verify(self, body: bytes, headers: Mapping[str, str]) -> Event:
@@ -53,14 +53,14 @@ class Stripe(Gateway):
             # Lists go by creation, so they must reach back to payments that were slow to succeed.
             for payments in self.payments(since - _SLOW_PAYMENT, now - _EVENTS_KEPT):
                 yield [
-                    Event(f"{p.id}:{int(since)}", "listed", p.id, p.changed_at, p.live, born_at=p.created_at)
+                    Event(f"{p.id}:{int(since)}", "listed", p.id, p.changed_at, p.live, payment_created_at=p.created_at)
                     for p in payments
                 ]
         for page in self.api.pages("events", created={"gte": int(since)}, types=list(events.TYPES)):
             try:
                 yield [events.reduce(envelope) for envelope in msgspec.convert(page, list[events.Envelope])]
             except msgspec.ValidationError:
-                raise Trouble("Stripe listed an event that cannot be read.") from None
+                raise RemoteError("Stripe listed an event that cannot be read.") from None
 
     def payments(self, since: float, until: float) -> Iterator[list[Payment]]:
         return self._reader.period(max(0, int(since)), int(until))

@@ -6,7 +6,7 @@ from typing import Any
 
 from sidecar.gateways.base import Fields
 from sidecar.gateways.stripe.units import charged, major
-from sidecar.rules.order import Marks, Order
+from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Payment, Refund, State, identifier
 
 _TRACES = (
@@ -24,13 +24,13 @@ _DETAILS = {
 }
 
 
-def marks(order: Order) -> Marks:
+def plugin_meta(order: Order) -> PluginMeta:
     intent, session = (identifier(order.meta.get(name)) for name in _TRACES[:2])
     held = (intent, identifier(order.transaction_id), session)
     ids = [ref for ref in held if ref.startswith(("pi_", "ch_", "py_", "cs_"))]
     # Some versions append the intent's id to the expiry.
     expiries = (str(order.meta.get(name) or "").partition("|")[0] for name in _LOCKS)
-    return Marks(
+    return PluginMeta(
         title="Stripe",
         owns="stripe" in order.method,
         plugin=any(order.meta.get(name) for name in (*_TRACES, *_LOCKS)),

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from sidecar.errors import RemoteError
 from sidecar.gateways.base import Finding, Question, Setup, fingerprint
 from sidecar.gateways.stripe import events
 from sidecar.gateways.stripe.api import Forbidden, Json
 from sidecar.gateways.stripe.gateway import Stripe
-from sidecar.rules.trouble import Trouble
 
 # Each permission, and a read that needs it. Stripe wants one for every kind of object that is expanded, too.
 READS: dict[str, tuple[str, Json]] = {
@@ -50,8 +50,8 @@ class StripeSetup(Setup):
         attempt = fingerprint(url, *gateway.secrets)
         try:
             found = _endpoints(gateway, url)
-            marks = {endpoint["id"]: (endpoint.get("metadata") or {}).get(_ATTEMPT) for endpoint in found}
-            useless = {name for name, mark in marks.items() if mark and (mark == attempt or not gateway.secrets)}
+            plugin_meta = {endpoint["id"]: (endpoint.get("metadata") or {}).get(_ATTEMPT) for endpoint in found}
+            useless = {name for name, mark in plugin_meta.items() if mark and (mark == attempt or not gateway.secrets)}
             if kept := [endpoint for endpoint in found if endpoint["id"] not in useless]:
                 _mend(gateway, kept[0])
                 return {} if gateway.secrets else None  # Stripe tells a secret only once
@@ -123,7 +123,7 @@ def _create(gateway: Stripe, url: str, attempt: str) -> Json:
         if gateway.api.call("get", f"webhook_endpoints/{made['id']}"):
             return made
         after = made["id"]
-    raise Trouble("Stripe did not register the endpoint.")
+    raise RemoteError("Stripe did not register the endpoint.")
 
 
 def _endpoint(gateway: Stripe, url: str) -> Finding:

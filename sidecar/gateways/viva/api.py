@@ -7,10 +7,10 @@ import msgspec
 import requests
 from msgspec import Struct
 
+from sidecar.errors import RemoteError
 from sidecar.gateways.viva.settings import Settings
 from sidecar.gateways.viva.transactions import VIVA_TIME, Transaction
-from sidecar.rules.trouble import Trouble
-from sidecar.wire import CONNECT_TIMEOUT, Pace, Wire, retry_after
+from sidecar.runtime import CONNECT_TIMEOUT, Pace, Runtime, retry_after
 
 _PER_SECOND = 10  # Viva publishes no limit
 _Shape = TypeVar("_Shape")
@@ -26,12 +26,12 @@ class _Verification(Struct, rename="pascal"):
 
 
 class Api:
-    def __init__(self, settings: Settings, wire: Wire) -> None:
-        self.clock = wire.clock
+    def __init__(self, settings: Settings, runtime: Runtime) -> None:
+        self.clock = runtime.clock
         self._base = settings.api_base or settings.site
         self._auth = (settings.merchant_id, settings.api_key.get_secret_value())
-        self._session = wire.session()
-        self._pace = Pace(wire, _PER_SECOND)
+        self._session = runtime.session()
+        self._pace = Pace(runtime, _PER_SECOND)
 
     def today(self) -> date:
         return datetime.fromtimestamp(self.clock(), VIVA_TIME).date()
@@ -51,7 +51,7 @@ class Api:
     def verification(self) -> bytes:
         """What Viva wants to hear when it verifies a webhook's address."""
         if (answer := self._get("messages/config/token", _Verification)) is None:
-            raise Trouble("Viva.com gave no webhook verification key.")
+            raise RemoteError("Viva.com gave no webhook verification key.")
         return msgspec.json.encode(answer)
 
     def _get(self, path: str, shape: type[_Shape], **params: str) -> _Shape | None:
@@ -66,26 +66,28 @@ class Api:
                 allow_redirects=False,
             )
         except requests.RequestException:
-            raise Trouble("Viva.com cannot be reached.") from None
+            raise RemoteError("Viva.com cannot be reached.") from None
         status = reply.status_code
         if status == 401:
-            raise Trouble("Viva.com refuses viva.merchant_id and viva.api_key. Is viva.environment right?", outage=True)
+            raise RemoteError(
+                "Viva.com refuses viva.merchant_id and viva.api_key. Is viva.environment right?", outage=True
+            )
         if status == 429:
             wait = retry_after(reply.headers.get("Retry-After"))
-            raise Trouble("Viva.com asks for fewer requests.", outage=True, retry_after=wait)
+            raise RemoteError("Viva.com asks for fewer requests.", outage=True, retry_after=wait)
         # Viva's web server has been known to answer for real transactions with its own 404 page.
         if status == 404 and "html" not in reply.headers.get("Content-Type", ""):
             return None
         if status != 200:
-            raise Trouble(f"Viva.com answered with HTTP {status}.")
+            raise RemoteError(f"Viva.com answered with HTTP {status}.")
         try:
             return msgspec.json.decode(reply.content, type=shape, strict=False)
         except msgspec.DecodeError:
-            raise Trouble("Viva.com's answer cannot be read.") from None
+            raise RemoteError("Viva.com's answer cannot be read.") from None
 
 
 def _rows(listing: _Listing | None) -> list[Transaction]:
     """Viva also reports errors under HTTP 200, and those must not pass for a day without sales."""
     if listing is None or listing.error_code or listing.transactions is None:
-        raise Trouble("Viva.com did not list its transactions.")
+        raise RemoteError("Viva.com did not list its transactions.")
     return listing.transactions

@@ -7,13 +7,13 @@ from collections.abc import Mapping
 import msgspec
 from msgspec import Struct
 
+from sidecar.errors import RemoteError
 from sidecar.gateways.base import Rejected
 from sidecar.gateways.senders import sender_of
 from sidecar.gateways.viva.api import Api
 from sidecar.gateways.viva.settings import Settings
 from sidecar.gateways.viva.transactions import transaction_id
 from sidecar.rules.payment import Event
-from sidecar.rules.trouble import Trouble
 
 TYPES = {1796: "Transaction Payment Created", 1797: "Transaction Reversal Created", 1798: "Transaction Failed"}
 _REVERSAL = 1797
@@ -112,5 +112,5 @@ class Door:
                 finally:
                     self._key_until = self._api.clock() + (_KEY_KEPT if self._key else _FAILURE_KEPT)
             if not self._key:
-                raise Trouble("Viva.com gave no webhook verification key.")
+                raise RemoteError("Viva.com gave no webhook verification key.")
             return self._key

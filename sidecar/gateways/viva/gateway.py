@@ -8,21 +8,21 @@ from sidecar.gateways.viva.reader import Reader
 from sidecar.gateways.viva.settings import Settings
 from sidecar.gateways.viva.transactions import transaction_id
 from sidecar.rules.payment import Event, Payment
-from sidecar.wire import Wire
+from sidecar.runtime import Runtime
 
 
 class Viva(Gateway):
     name, title = "viva", plugin.TITLE
     signed = False
     most_reads = 20  # each takes its own requests, and other work should not wait for a hundred
-    marks = staticmethod(plugin.marks)
+    plugin_meta = staticmethod(plugin.plugin_meta)
     fields = staticmethod(plugin.fields)
 
-    def __init__(self, settings: Settings, wire: Wire) -> None:
+    def __init__(self, settings: Settings, runtime: Runtime) -> None:
         self.settings = settings
         self.live, self.receives = settings.live, settings.webhooks
         self.credential = fingerprint(settings.merchant_id, settings.api_key.get_secret_value())
-        self.api = Api(settings, wire)
+        self.api = Api(settings, runtime)
         self._door = Door(settings, self.api)
         self._reader = Reader(self.api, settings)
 

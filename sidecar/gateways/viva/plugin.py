@@ -5,7 +5,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from sidecar.gateways.base import Fields
 from sidecar.gateways.viva.transactions import transaction_id
-from sidecar.rules.order import Marks, Order
+from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Payment
 
 TITLE = "Viva.com"
@@ -16,13 +16,13 @@ OBSTACLE = "the Viva.com plugin has not recorded the payment, so it could then b
 _ANY_METHOD = re.compile(r"(?<![a-z])viva")
 
 
-def marks(order: Order) -> Marks:
+def plugin_meta(order: Order) -> PluginMeta:
     owns, plugin = bool(_ANY_METHOD.search(order.method)), order.method.startswith((METHOD, "vivawallet"))
     # Other gateways' ids are UUIDs too.
     ids = (held,) if owns and (held := transaction_id(order.transaction_id)) else ()
     # The plugin refunds and captures from a table of its own, which it fills only as it completes a pending order.
     recorded = bool(ids and order.paid_at)
-    return Marks(
+    return PluginMeta(
         title=TITLE,
         owns=owns,
         plugin=plugin,

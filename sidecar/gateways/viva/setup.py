@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from sidecar.errors import RemoteError
 from sidecar.gateways.base import Finding, Question, Setup
 from sidecar.gateways.viva import deliveries
 from sidecar.gateways.viva.gateway import Viva
 from sidecar.gateways.viva.plugin import METHOD, TITLE
 from sidecar.rules.payment import identifier
-from sidecar.rules.trouble import Trouble
 
 _KEYS = "Settings > API Access"
 
@@ -64,8 +64,8 @@ def _webhooks(gateway: Viva) -> Finding:
         return Finding("warning", "viva.webhooks is off, so deliveries are refused.", "Set it to true to use them.")
     try:
         gateway.api.verification()
-    except Trouble as trouble:
-        return Finding("fault", f"Viva.com could not verify a webhook to the sidecar. {trouble}", "Ask its support.")
+    except RemoteError as error:
+        return Finding("fault", f"Viva.com could not verify a webhook to the sidecar. {error}", "Ask its support.")
     return Finding("ok", "Viva.com gives the key that verifies a webhook. It does not tell which webhooks are set.")
 
 

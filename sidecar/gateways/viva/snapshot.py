@@ -4,13 +4,13 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Literal
 
+from sidecar.errors import RemoteError
 from sidecar.gateways.viva import plugin
 from sidecar.gateways.viva.settings import Settings
 from sidecar.gateways.viva.transactions import Transaction
 from sidecar.rules.money import total
 from sidecar.rules.order import hash_key
 from sidecar.rules.payment import Claim, Dispute, Payment, Refund, State, identifier
-from sidecar.rules.trouble import Trouble
 
 _CURRENCIES = {191: "HRK", 203: "CZK", 208: "DKK", 348: "HUF", 352: "ISK", 578: "NOK", 752: "SEK", 756: "CHF"}
 _CURRENCIES |= {826: "GBP", 840: "USD", 946: "RON", 975: "BGN", 978: "EUR", 985: "PLN"}
@@ -33,7 +33,7 @@ _SLOWEST_TRANSFER = 30 * 86400
 _BY_KEY = re.compile(r"order_id=(\d{1,15}) order_key=(\S+)", re.ASCII)
 
 
-class Unclear(Trouble):
+class Unclear(RemoteError):
     """Viva answers, but what it says of one payment does not add up."""
 
 

@@ -40,7 +40,7 @@ def blueprint(service: Service) -> Blueprint:
     def login() -> Response:
         if request.method != "POST":
             return make_response(render_template("login.html"))
-        right, wait = door.knock(request.form.get("password", ""))
+        right, wait = door.check_password(request.form.get("password", ""))
         if wait:
             problem = f"Too many wrong passwords. Try again in {math.ceil(wait)} seconds."
             return make_response(render_template("login.html", problem=problem), 429, {"Retry-After": math.ceil(wait)})

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from flask import Response, request
 
-from sidecar.engine.context import Context
+from sidecar.context import Context
 from sidecar.engine.service import Service
 from sidecar.passwords import check_password
 from sidecar.web.dashboard.throttle import Throttle
@@ -70,7 +70,7 @@ class Door:
         name = cookie.partition(".")[0]
         return f"device {name}" if same(cookie, self._device_cookie(name)) else ""
 
-    def knock(self, password: str) -> tuple[bool, float]:
+    def check_password(self, password: str) -> tuple[bool, float]:
         """Whether it is the password, and how long to wait if it was not even looked at."""
         if not self.hash:
             return False, 0
@@ -131,4 +131,4 @@ def door(service: Service) -> Door:
 
 def password_ok(service: Service, password: str) -> bool:
     """For the current request. It shares the login's throttle, and is False while no password is set."""
-    return door(service).knock(password)[0]
+    return door(service).check_password(password)[0]

@@ -2,8 +2,8 @@
 
 from flask import Blueprint, Response, abort, request
 
+from sidecar.context import Context
 from sidecar.engine import commands
-from sidecar.engine.context import Context
 from sidecar.ledger import reports, state
 from sidecar.views import cases, words
 from sidecar.web.dashboard.frame import ID, link, render, see, tell

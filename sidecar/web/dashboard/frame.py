@@ -5,7 +5,7 @@ from typing import Any
 
 from flask import Response, abort, g, render_template, request, url_for
 
-from sidecar.engine.context import Context
+from sidecar.context import Context
 from sidecar.ledger import payments, state
 from sidecar.ledger.reports import LARGEST_ID, Mark, read_mark, write_mark
 from sidecar.views import cases, words

@@ -4,10 +4,10 @@ from datetime import UTC, date, datetime, timedelta
 
 from flask import Blueprint, Response, abort, request
 
-from sidecar.engine.health import Check
 from sidecar.engine.service import Service
 from sidecar.ledger import reports
 from sidecar.ledger.reports_rows import HistoryRow
+from sidecar.ops.health import Check
 from sidecar.rules.money import plain
 from sidecar.spreadsheet import to_csv
 from sidecar.views import cases, order, status

@@ -1,0 +1,66 @@
+"""All of `doctor`'s checks, in order."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from sidecar.cli.setup import gateway_checks, local_checks, store_checks
+from sidecar.cli.setup.findings import faults
+from sidecar.config import Config, Target
+from sidecar.context import STORE, Context
+from sidecar.fulfilment import target_client
+from sidecar.gateways.base import Finding
+from sidecar.ledger import outages, state
+from sidecar.ops import health
+from sidecar.runtime import Runtime
+
+
+def examine(
+    config: Config, path: Path | None, runtime: Runtime, *, test_alert: bool = False
+) -> Iterator[tuple[str, Finding]]:
+    """Each finding with the part that it is about."""
+    yield "config", local_checks.config_file(path)
+    yield "config", local_checks.password(config)
+    yield "alerts", (alerts := local_checks.alerts(config))
+    if test_alert and alerts.level == "ok":
+        yield "alerts", local_checks.sent_alert(config)
+    yield "database", local_checks.disk(config.database)
+    with local_checks.scratch(config, runtime) as (ctx, copied):
+        damage = local_checks.damage(ctx)
+        yield "database", (database := damage or local_checks.stranger(ctx) or copied)
+        usable = database.level != "fault"
+        started = usable and state.get(ctx.ledger.read(), "cut_off") is not None
+        if started:
+            yield from (("service", finding) for finding in _service(ctx))
+        at_the_store = list(store_checks.check(config.store, runtime))
+        yield from ((STORE, finding) for finding in at_the_store)
+        for name, gateway in ctx.gateways.items():
+            url = gateway_checks.webhook_url(config, name)
+            found = list(gateway_checks.check(gateway, None if faults(at_the_store) else ctx.store, url))
+            matches = usable and not faults((*at_the_store, *found))
+            found += gateway_checks.way_in(gateway, url, runtime, started=started)
+            found += gateway_checks.recent(ctx, gateway) if matches else ()
+            yield from ((name, finding) for finding in found)
+    yield from (("targets", _target(name, target, runtime)) for name, target in config.targets.items())
+
+
+def _target(name: str, target: Target, runtime: Runtime) -> Finding:
+    """Only the lookup can be tried, since anything sent to the target itself might ship."""
+    if not target.lookup_url:
+        return Finding("ok", f"{name} is set up. It has no lookup_url, so nothing was tried.")
+    answer = target_client.look_up(runtime, target, "wsc_doctor")
+    if answer.has_it == "no":
+        return Finding("ok", f"{name} answers lookups.")
+    cure = 'For a key that it never got, its lookup_url must answer {"found": false}.'
+    return Finding("fault", f"{name}: {answer.error or 'It claims to have a made-up action.'}", cure)
+
+
+def _service(ctx: Context) -> Iterator[Finding]:
+    """What the database remembers. The checks that follow find out whether it still holds."""
+    cure = "`woo-sidecar status` and the service's log say more."
+    ailing = [check for check in health.report(ctx.config, ctx.ledger.read(), ctx.now()) if not check.ok]
+    yield from [Finding("warning", check.text, cure) for check in ailing] or [Finding("ok", "The work is up to date.")]
+    if state.get(ctx.ledger.read(), "paused"):
+        yield Finding("warning", "It is paused, and changes no order.", "`woo-sidecar resume` ends the pause.")
+    with ctx.ledger.write() as db:
+        for service in outages.current(db):
+            outages.end(db, service)

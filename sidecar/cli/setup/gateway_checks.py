@@ -1,0 +1,142 @@
+"""A gateway's keys and endpoint, the way in for its webhooks, and whether its payments fit the shop's orders."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import chain, islice
+from typing import Any
+
+import requests
+
+from sidecar import gateways
+from sidecar.cli.setup.findings import fault
+from sidecar.cli.setup.store_checks import in_the_clear
+from sidecar.config import Config
+from sidecar.context import STORE, Context
+from sidecar.engine import order_index
+from sidecar.engine.matchmaker import Matchmaker
+from sidecar.errors import RemoteError
+from sidecar.gateways.base import Finding, Gateway
+from sidecar.ledger import state
+from sidecar.ops import identity
+from sidecar.ops.availability import ServiceDown
+from sidecar.rules.matching import Verdict
+from sidecar.rules.order import Order
+from sidecar.rules.payment import Claim, Payment
+from sidecar.runtime import CONNECT_TIMEOUT, Runtime
+from sidecar.store.client import Store
+
+_DAYS, _PAYMENTS, _ORDERS, _PAGES = 30, 20, 5, 3
+
+
+def webhook_url(config: Config, name: str) -> str | None:
+    return config.public_url and f"{config.public_url}/webhooks/{name}"
+
+
+def check(gateway: Gateway, store: Store | None, url: str | None) -> Iterator[Finding]:
+    def plugin(method: str) -> Mapping[str, Any]:
+        try:
+            return store.method_settings(method) if store else {}
+        except RemoteError:  # the store's own checks say why
+            return {}
+
+    try:
+        yield from gateways.setup(gateway.name).check(gateway, url, plugin)
+    except RemoteError as error:
+        yield fault(error, f"Check this machine's connection, or enter keys with `woo-sidecar init {gateway.name}`.")
+
+
+def way_in(gateway: Gateway, url: str | None, runtime: Runtime, *, started: bool) -> Iterator[Finding]:
+    """Asks for the webhook's address as the gateway would, but with a GET, which stores nothing."""
+    if not url:
+        if gateway.receives:
+            cure = "Run `woo-sidecar init webhooks`."
+            yield Finding("warning", "public_url is not set, so the webhook was not checked.", cure)
+        else:
+            yield Finding("ok", "No webhook is set up: payments are found by polling.")
+        return
+    if in_the_clear(url):
+        yield Finding("warning", "Webhooks and the dashboard travel unencrypted.", "Use https:// in public_url.")
+    try:
+        with runtime.session() as session:
+            reply = session.get(url, timeout=(CONNECT_TIMEOUT, 15), allow_redirects=False)
+    except requests.RequestException:
+        answer = "cannot be reached from this machine"
+    else:
+        refusal = reply.status_code == 405 and b"events are delivered here" in reply.content
+        if refusal or (reply.status_code == 200 and _is_handshake(gateway, reply.content)):
+            yield Finding("ok", f"{url} reaches the sidecar.")
+            return
+        answer = f"answers with HTTP {reply.status_code}, and not as the sidecar does"
+    yield Finding(
+        "fault" if started else "warning",
+        f"{url} {answer}.",
+        "Start `woo-sidecar serve`, and have the web server pass public_url on to it without the prefix.",
+    )
+
+
+def _is_handshake(gateway: Gateway, body: bytes) -> bool:
+    try:
+        return body == gateway.handshake()
+    except RemoteError:
+        return False
+
+
+def recent(ctx: Context, gateway: Gateway) -> Iterator[Finding]:
+    """Matches as the engine does, so `ctx` must be on a scratch copy of the database."""
+    try:
+        identity.confirm(ctx, STORE)
+        pages = list(islice(ctx.store.pages(), _PAGES))
+        order_index.store_pages(ctx, pages, deep=False)
+        with ctx.ledger.write() as db:
+            state.put(db, f"cursor:{STORE}", ctx.now())  # those pages are enough to catch up with
+        yield _payments_have_orders(ctx, gateway)
+        yield from _orders_have_payments(gateway, list(chain(*pages)))
+    except (RemoteError, ServiceDown) as error:
+        yield fault(error, "Run `woo-sidecar doctor` again in a minute.")
+
+
+def _payments_have_orders(ctx: Context, gateway: Gateway) -> Finding:
+    listed = chain.from_iterable(islice(gateway.payments(ctx.now() - _DAYS * 86400, ctx.now() + 60), _PAGES))
+    payments = list(islice((payment for payment in listed if payment.net_amount), _PAYMENTS))
+    if not payments:
+        cure = "Make a purchase, and run `woo-sidecar doctor` again."
+        return Finding("warning", f"No recent payment was found, in {_DAYS} days, to try matching on.", cure)
+    matches = Matchmaker(ctx, gateway, background=False).match(payments).values()
+    count = Counter(match.verdict for match in matches)
+    text = f"Recent payments that match an order: {count[Verdict.MATCHED]} of {len(payments)}."
+    if count[Verdict.UNMATCHED]:
+        example = next(match.reason for match in matches if match.verdict is Verdict.UNMATCHED)
+        return Finding("warning", f"{text} {example}", "`woo-sidecar reconcile --dry-run` lists all that disagrees.")
+    if not count[Verdict.MATCHED]:
+        return Finding(
+            "warning",
+            f"{text} About the first: {next(iter(matches)).reason}",
+            "Check that the key is for this shop's account. If the shop had another address, add it to store.aliases.",
+        )
+    return Finding("ok", text + (" The rest are not this shop's." if count[Verdict.FOREIGN] else ""))
+
+
+def _orders_have_payments(gateway: Gateway, orders: list[Order]) -> Iterator[Finding]:
+    plugin_meta = (gateway.plugin_meta(order) for order in orders if order.paid)
+    refs = list(islice((mark.lookups[0] for mark in plugin_meta if mark.owns and mark.lookups), _ORDERS))
+    found = list(filter(None, gateway.read(dict.fromkeys(refs, 0)).values())) if refs else []
+    yield from _recognised(gateway, found)
+    if refs and not found:
+        yield Finding(
+            "warning",
+            f"{gateway.title} knows none of the payments on the shop's newest paid orders, such as {refs[0]}.",
+            "Check that the key is for the account and mode that the shop uses.",
+        )
+
+
+def _recognised(gateway: Gateway, ours: list[Payment]) -> Iterator[Finding]:
+    """These are matched because orders hold their ids. One that no order held would have only its claim."""
+    disowned = Claim(by_plugin=True)
+    telling = [payment for payment in ours if payment.claim == disowned or payment.claim.order_id]
+    if telling and (newest := max(telling, key=lambda payment: payment.created_at)).claim == disowned:
+        yield Finding(
+            "fault",
+            f"{newest.label} is on one of this shop's orders, but its invoice number reads as another shop's. "
+            "A second payment for an order, or one whose order is gone, would raise no case.",
+            f"Run `woo-sidecar init {gateway.name}`, and copy the invoice prefix from the plugin's settings exactly.",
+        )

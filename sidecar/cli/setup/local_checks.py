@@ -1,0 +1,120 @@
+"""What is on this machine: the config file, the disk, the database, and where alerts go."""
+
+import contextlib
+import os
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from sidecar import gateways
+from sidecar.cli.setup.findings import fault
+from sidecar.config import Config
+from sidecar.context import Context
+from sidecar.errors import RemoteError
+from sidecar.gateways.base import Finding
+from sidecar.ledger import database, integrity
+from sidecar.ledger.database import Ledger, Unusable
+from sidecar.ops import identity
+from sidecar.ops.alerts import send_test
+from sidecar.runtime import Runtime
+from sidecar.store.client import Store
+
+_MB = 2**20
+_FULL, _LOW = 50 * _MB, 500 * _MB
+_RESTORE = "Restore a backup, or set `database` to another file."
+
+
+@contextlib.contextmanager
+def scratch(config: Config, runtime: Runtime) -> Iterator[tuple[Context, Finding]]:
+    """The engine's context on a copy of the database, and how that went. What cannot be copied is left empty."""
+    with tempfile.TemporaryDirectory(prefix="woo-sidecar-") as folder:
+        copy, found = Path(folder, "copy.db"), Finding("ok", f"{config.database} is sound.")
+        try:
+            if config.database.exists():
+                database.copy(config.database, copy)
+            else:
+                found = Finding("ok", f"{config.database} will be made at the first start.")
+            ledger = Ledger(copy, durable=False)
+        except (Unusable, sqlite3.Error, OSError) as error:
+            found = Finding("fault", f"Cannot use the database {config.database}: {error}.", _RESTORE)
+            ledger = Ledger(Path(folder, "empty.db"), durable=False)
+        with contextlib.closing(ledger):
+            connected = {name: gateways.connect(name, section, runtime) for name, section in config.gateways.items()}
+            yield (
+                Context(config, ledger, Store(config.store, runtime), connected, runtime, "setup", dry_run=True),
+                found,
+            )
+
+
+def damage(ctx: Context) -> Finding | None:
+    with contextlib.suppress(sqlite3.DatabaseError):
+        if not integrity.damaged(ctx.ledger.read()):
+            return None
+    return Finding("fault", f"{ctx.config.database} is damaged.", _RESTORE)
+
+
+def stranger(ctx: Context) -> Finding | None:
+    """Why the database is not this config's: another shop, mode or account."""
+    try:
+        identity.check_offline(ctx, ctx.ledger.read())
+    except Unusable as refusal:
+        return fault(refusal, _RESTORE)
+    for name, gateway in ctx.gateways.items():
+        try:
+            gateway.account()
+        except RemoteError:
+            continue  # the gateway's own checks say why
+        try:
+            identity.confirm(ctx, name)
+        except RemoteError as refusal:
+            return fault(refusal, _RESTORE)
+    return None
+
+
+def config_file(path: Path | None) -> Finding:
+    if path and path.stat().st_mode & 0o007:
+        return Finding(
+            "warning", f"Other users of this machine can read the keys in {path}.", f"Run `chmod 600 {path}`."
+        )
+    return Finding("ok", f"The settings in {path or 'the environment'} are valid.")
+
+
+def disk(path: Path) -> Finding:
+    if not os.path.isdir(path.parent):
+        return Finding("fault", f"There is no folder {path.parent} for the database.", "Make it, or change `database`.")
+    files = [path.parent, *(Path(f"{path}{end}") for end in ("", "-wal", "-shm", ".lock", ".serve"))]
+    if closed := [file for file in files if os.path.exists(file) and not os.access(file, os.R_OK | os.W_OK)]:
+        cure = "Run this as the service's user, and give that user the folder and all in it with `chown -R`."
+        return Finding("fault", f"This user cannot write to {closed[0]}.", cure)
+    free = shutil.disk_usage(path.parent).free
+    text, cure = f"The database's disk has {free // _MB:,} MB free.", "Make room: on a full disk, webhooks are refused."
+    # An upgrade begins with a copy of the database.
+    if free < _LOW + (path.stat().st_size if path.exists() else 0):
+        return Finding("fault" if free < _FULL else "warning", text, cure)
+    return Finding("ok", text)
+
+
+def alerts(config: Config) -> Finding:
+    from apprise import Apprise  # slow to load
+
+    urls, cure = config.alerts.urls, "Run `woo-sidecar init alerts`."
+    if not urls:
+        return Finding("warning", "Alerts go nowhere, and a case that reaches nobody is lost.", cure)
+    for number, url in enumerate(urls, 1):
+        if not Apprise().add(url.get_secret_value()):
+            return Finding("fault", f"Address {number} in alerts.urls is not one that Apprise understands.", cure)
+    return Finding("ok", f"Alerts go to {len(urls)} address{'es' if len(urls) > 1 else ''}.")
+
+
+def sent_alert(config: Config) -> Finding:
+    if send_test(config):
+        return Finding("ok", "A test alert was sent. Check that it arrived.")
+    return Finding("fault", "The test alert could not be sent.", "Check the address and its password or token.")
+
+
+def password(config: Config) -> Finding:
+    if config.dashboard.password_hash:
+        return Finding("ok", "The dashboard has a password.")
+    return Finding("warning", "The dashboard is closed, since it has no password.", "Run `woo-sidecar init password`.")

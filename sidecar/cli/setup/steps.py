@@ -1,0 +1,182 @@
+"""The steps of `init`. Each asks, checks, and leaves its answers in the draft."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+import click
+
+from sidecar import config, gateways
+from sidecar.cli.setup import gateway_checks, local_checks, store_checks
+from sidecar.cli.setup.dialogue import NONE, Dialogue
+from sidecar.cli.setup.findings import show, wrap
+from sidecar.context import STORE
+from sidecar.errors import RemoteError
+from sidecar.gateways.base import Finding
+from sidecar.ledger import state
+from sidecar.passwords import check_password, hash_password
+from sidecar.runtime import Runtime
+from sidecar.settings import listed
+from sidecar.store.client import Store
+
+SHORTEST_PASSWORD = 10
+_ALERTS = (
+    "Where should a case be announced? One that reaches nobody is lost. Give Apprise addresses, with spaces between:\n"
+    "  email     mailtos://USER:PASSWORD@example.com?smtp=mail.example.com&to=you@example.com\n"
+    "  Slack     https://hooks.slack.com/services/T.../B.../...\n"
+    "  Telegram  tgram://BOT_TOKEN/CHAT_ID"
+)
+
+
+class Steps:
+    def __init__(self, dialogue: Dialogue, runtime: Runtime) -> None:
+        self._talk, self._draft, self._runtime = dialogue, dialogue.draft, runtime
+
+    def save(self) -> None:
+        if kept := self._draft.save():
+            click.echo(wrap(f"Comments are not carried over. The file as it was is now {kept}."))
+
+    def _store(self) -> config.Store:
+        return config.Store.model_validate(self._draft.get(STORE))
+
+    def store(self) -> None:
+        advice = f"In wp-admin, go to {store_checks.KEYS} > Add key, and choose Read/Write."
+        self._talk.heading("The shop", advice + " Keys do not show when you paste them." * self._talk.asks)
+        self._talk.until_it_works(self._try_store)
+
+    def _try_store(self) -> Iterator[Finding]:
+        self._talk.ask("store.url", "Address (https://...)")
+        self._talk.ask("store.consumer_key", "Consumer key (ck_...)", secret=True)
+        self._talk.ask("store.consumer_secret", "Consumer secret (cs_...)", secret=True)
+        found = list(store_checks.check(self._store(), self._runtime))
+        if store_checks.STRIPPED in found:
+            self._talk.put("store.sign_requests", True)
+            yield Finding("ok", "The shop's host strips the Authorization header, so requests will be signed.")
+            found = list(store_checks.check(self._store(), self._runtime))
+        yield from found
+
+    def choose_gateways(self) -> list[str]:
+        names = gateways.names()
+        chosen = [name for name in names if self._draft.get(name) is not None]
+        if chosen or len(names) == 1:
+            return chosen or list(names)
+        self._talk.heading("Gateways")
+        while not (chosen and set(chosen) <= set(names)):
+            chosen = (
+                self._talk.prompt(f"Which does the shop use ({', '.join(names)})?").lower().replace(",", " ").split()
+            )
+            if not self._talk.asks:
+                raise config.ConfigError("No gateway is set up. `woo-sidecar init --help` lists the flags.")
+        return list(dict.fromkeys(chosen))
+
+    def gateway(self, name: str) -> None:
+        setup = gateways.setup(name)
+        self._talk.heading(setup.title, setup.permissions)
+        self._talk.until_it_works(partial(self._try_gateway, name))
+
+    def _try_gateway(self, name: str) -> Iterable[Finding]:
+        for question in gateways.setup(name).questions:
+            self._talk.ask(f"{name}.{question.setting}", question.prompt, secret=question.secret)
+        if problems := [text for at, text in config.problems(self._draft.values).items() if at.split(".")[0] == name]:
+            return [Finding("fault", text) for text in problems]
+        gateway = gateways.connect(name, gateways.settings(name).model_validate(self._draft.get(name)), self._runtime)
+        return gateway_checks.check(gateway, Store(self._store(), self._runtime), None)
+
+    def database(self, *, moved: bool) -> None:
+        """Refuses what belongs to another database, whatever --force says. Only a move can be confirmed."""
+        with local_checks.scratch(self._draft.parse(), self._runtime) as (ctx, _):
+            if not (refusal := local_checks.stranger(ctx)):
+                return
+            former, aliases = state.get(ctx.ledger.read(), STORE, {}).get("url"), ctx.config.store.aliases
+        if former and former not in aliases and "store.url" in refusal.text:
+            question = f"The database belongs to {former}. Is this the same shop, with the same orders, after a move?"
+            if moved or self._talk.agrees(question, default=False):
+                self._talk.put("store.aliases", [*aliases, former])
+                show(Finding("ok", f"Payments made on {former} still count as this shop's."))
+                self.database(moved=False)
+                return
+        raise config.ConfigError(f"{refusal.text} {refusal.cure} Nothing was saved.")
+
+    def webhooks(self) -> None:
+        self._talk.heading(
+            "Webhooks",
+            "Under which address will the web server publish the sidecar? "
+            f"With `{NONE}`, it gets no webhooks and finds payments by polling.",
+        )
+        suggestion = NONE if self._draft.existed else f"{self._store().url}/sidecar"
+        polled = not self._draft.get("public_url")
+        self._talk.ask("public_url", "Public address", suggestion=suggestion)
+        for name in self._draft.parse().gateways:
+            if polled and self._draft.get("public_url"):
+                self._switch_webhooks(name, on=True)
+            self.subscribe(name)
+
+    def _switch_webhooks(self, name: str, *, on: bool) -> None:
+        """A gateway whose webhooks need no secret has a setting that says whether to expect them."""
+        if "webhooks" in gateways.settings(name).model_fields and not self._talk.answered(f"{name}.webhooks"):
+            self._talk.put(f"{name}.webhooks", None if on else False)
+
+    def subscribe(self, name: str) -> None:
+        if self._draft.get("public_url"):
+            self.save()
+            self.register(name)
+            return
+        if self._draft.get(f"{name}.webhooks") is None:
+            self._switch_webhooks(name, on=False)
+        self.save()
+        if (gateway := gateways.connect(name, self._draft.parse().gateways[name], self._runtime)).receives:
+            cure = f"For polling only, take the webhook's settings out of [{name}], or their silence is an alert."
+            show(Finding("warning", f"Webhooks from {gateway.title} are still expected.", cure))
+        else:
+            show(Finding("ok", f"{gateway.title} payments will be found by polling."))
+
+    def register(self, name: str) -> None:
+        setup, settings = gateways.setup(name), self._draft.parse()
+        url = gateway_checks.webhook_url(settings, name) or ""
+        try:
+            registered = setup.register(gateways.connect(name, settings.gateways[name], self._runtime), url)
+        except RemoteError as error:
+            cure = "`woo-sidecar init webhooks` tries again, and makes no second one. Or do it by hand:"
+            show(Finding("warning", f"The webhook may not be registered. {error}", cure))
+            registered = None
+        if registered is None:
+            click.echo(wrap(setup.manual_steps(url)))
+            if question := setup.webhook_question:
+                self._talk.ask(f"{name}.{question.setting}", question.prompt, secret=question.secret)
+                if not self._draft.get(f"{name}.{question.setting}"):
+                    cure = "When you have it, run `woo-sidecar init webhooks`."
+                    show(Finding("warning", f"Without that, {setup.title} payments are found by polling only.", cure))
+        else:
+            for setting, value in registered.items():
+                self._talk.put(f"{name}.{setting}", value)
+            show(Finding("ok", f"{setup.title} sends its events to {url}."))
+        self.save()  # at once: a provider may tell a secret only once
+
+    def alerts(self, given: str | None, *, test: bool) -> None:
+        self._talk.heading("Alerts", _ALERTS if self._talk.asks else "")
+        before = self._draft.get("alerts.urls")
+        if given:
+            self._talk.answer("alerts.urls", given)
+
+        def attempt() -> Iterator[Finding]:
+            self._talk.ask("alerts.urls", "Addresses (hidden, as they hold passwords)", secret=True)
+            settings = self._draft.parse()
+            found = local_checks.alerts(settings)
+            new = listed(self._draft.get("alerts.urls")) != listed(before)
+            yield local_checks.sent_alert(settings) if found.level == "ok" and (test or new) else found
+
+        self._talk.until_it_works(attempt)
+        self.save()
+
+    def password(self, password: str | None) -> None:
+        self._talk.heading("Dashboard")
+        before = self._draft.get("dashboard.password_hash")
+        text = f"Password ({SHORTEST_PASSWORD} characters or more){' [Enter keeps it]' if before else ''}"
+        while password := password or self._talk.prompt(text, secret=True, twice=True):
+            if len(password) >= SHORTEST_PASSWORD:
+                if not (before and check_password(before, password)):  # a new hash would sign everybody out
+                    self._talk.put("dashboard.password_hash", hash_password(password))
+                break
+            show(Finding("fault", f"That is shorter than {SHORTEST_PASSWORD} characters."))
+            password = None
+        self.save()
+        show(local_checks.password(self._draft.parse()))

@@ -1,0 +1,127 @@
+"""The way to the store, link by link. The only write goes to order 0, which cannot exist."""
+
+import ipaddress
+from collections.abc import Iterator
+from email.utils import mktime_tz, parsedate_tz
+from urllib.parse import urlsplit
+
+from sidecar import config
+from sidecar.cli.setup.findings import fault
+from sidecar.errors import RemoteError
+from sidecar.gateways.base import Finding
+from sidecar.rules.payment import identifier
+from sidecar.runtime import Runtime
+from sidecar.store.client import Store
+from sidecar.store.transport import CACHED, Refused
+
+KEYS = "WooCommerce > Settings > Advanced > REST API"
+STRIPPED = Finding(
+    "fault",
+    "The shop's host strips the Authorization header, so the key never arrives.",
+    "Set sign_requests = true under [store].",
+)
+_CLOSED_INDEX = Finding(
+    "warning",
+    "A security plugin closes the index of the REST API, so the shop's other addresses are not known.",
+    "If WordPress has an address of its own, such as under /wp, list it in store.aliases.",
+)
+_NEW_KEY = f"Make a Read/Write key for an administrator or shop manager under {KEYS}, and run `woo-sidecar init store`."
+_ORDERS = "wc/v3/orders"
+_DRIFT, _SIGNATURES_FAIL = 60, 300
+
+
+def check(settings: config.Store, runtime: Runtime) -> Iterator[Finding]:
+    """Stops at a fault that would only repeat itself in the checks after it."""
+    store = Store(settings, runtime)
+    try:
+        home = identifier(store.addresses()[-1].rstrip("/"))
+    except Refused:
+        home = ""
+        yield _CLOSED_INDEX
+    except RemoteError as error:
+        yield fault(error, f"Check that {settings.url}/wp-json/ opens from this machine.")
+        return
+    yield Finding("ok", f"{settings.url} answers, with no redirect, bot check or permalink in the way.")
+    if in_the_clear(settings.url):
+        yield Finding("warning", "Orders travel unencrypted.", "Use the shop's https:// address as store.url.")
+    yield _clock(store.date, runtime.clock())
+    try:
+        store.probe()
+    except RemoteError as error:
+        found = _unreadable(settings, runtime, error)
+        # WooCommerce checks a signature against its own idea of its address.
+        if "consumer_key" in found.text and home and home.partition("//")[2] != settings.url.partition("//")[2]:
+            found = Finding("fault", found.text, f"The shop calls itself {home}: try that as store.url. Or: {_NEW_KEY}")
+        yield found
+        return
+    try:
+        yield _cache(store)
+    except RemoteError as error:
+        yield fault(error, "Look in the shop's error log.")
+    try:
+        store.probe(writing=True)
+    except RemoteError as error:
+        yield fault(error, _NEW_KEY)
+    else:
+        yield Finding("ok", "The key can read and write.")
+    yield _guard(store)
+
+
+def in_the_clear(url: str) -> bool:
+    parts = urlsplit(url)
+    try:
+        local = ipaddress.ip_address(parts.hostname or "").is_loopback
+    except ValueError:
+        local = parts.hostname == "localhost"
+    return parts.scheme == "http" and not local
+
+
+def _unreadable(settings: config.Store, runtime: Runtime, error: RemoteError) -> Finding:
+    """A wrong key and a stripped header get the same answer. Only a signed request tells them apart."""
+    if "sign_requests" not in str(error):
+        return fault(error, _NEW_KEY if "consumer_key" in str(error) else "Look in the shop's error log.")
+    try:
+        Store(settings.model_copy(update={"sign_requests": True}), runtime).probe()
+    except RemoteError as signed:
+        return fault(signed, _NEW_KEY)
+    return STRIPPED
+
+
+def _cache(store: Store) -> Finding:
+    """WooCommerce refuses a page of no orders, so whoever gives one has not asked it."""
+    try:
+        store.call(_ORDERS, {"per_page": 0, "_fields": "id"})
+    except Refused:
+        for newest in store.call(_ORDERS, {"per_page": 1, "_fields": "id"}):
+            for _ in range(2):  # the client notices when it gets the first answer again
+                store.order(newest["id"])
+        return Finding("ok", "No cache answers for the store.")
+    raise RemoteError(CACHED)
+
+
+def _clock(date: str, now: float) -> Finding:
+    if not (theirs := parsedate_tz(date)):
+        cure = "Check with `timedatectl` that this clock is synchronised."
+        return Finding("warning", "The store's answers have no date, so the clock was not compared.", cure)
+    ahead = now - mktime_tz(theirs)
+    if abs(ahead) <= _DRIFT:
+        return Finding("ok", "This machine's clock agrees with the store's.")
+    return Finding(
+        "fault" if abs(ahead) > _SIGNATURES_FAIL else "warning",
+        f"This machine's clock is {abs(ahead):,.0f} seconds {'ahead of' if ahead > 0 else 'behind'} the store's. "
+        "Webhooks are refused from 5 minutes off.",
+        "Run `timedatectl set-ntp true` on the machine that is wrong.",
+    )
+
+
+def _guard(store: Store) -> Finding:
+    if store.guarded:
+        return Finding("ok", "The guard is installed.")
+    if store.guard:
+        cure = "Ask the host to allow MySQL's GET_LOCK."
+        return Finding("warning", "The guard is installed, but the shop's database gives it no locks.", cure)
+    return Finding(
+        "warning",
+        "The guard is not installed, so a checkout and a webhook that meet can complete an order twice.",
+        "Run `woo-sidecar guard`, and upload its zip under Plugins > Add Plugin.",
+    )

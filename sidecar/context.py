@@ -1,0 +1,59 @@
+"""What every actor works with."""
+
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from sidecar.config import Config
+from sidecar.gateways.base import Gateway
+from sidecar.ledger.database import Ledger
+from sidecar.rules.order import Order, PluginMeta
+from sidecar.runtime import Runtime
+from sidecar.store.client import Store
+
+STORE = "store"
+MOST_ATTEMPTS = 12  # some three hours of backing off
+_LONGEST_BACKOFF = 3600
+
+
+class Wakeup:
+    """Wakes idle threads. A ring between `count` and `wait` is not missed."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._rung = threading.Condition()
+
+    def notify(self) -> None:
+        with self._rung:
+            self.count += 1
+            self._rung.notify_all()
+
+    def wait(self, count: int, seconds: float) -> None:
+        with self._rung:
+            self._rung.wait_for(lambda: self.count != count, seconds)
+
+
+@dataclass
+class Context:
+    config: Config
+    ledger: Ledger
+    store: Store
+    gateways: Mapping[str, Gateway]
+    runtime: Runtime
+    owner: str  # names this process on its leases
+    dry_run: bool = False
+    wakeup: Wakeup = field(default_factory=Wakeup)  # for the workers
+    outbox_wakeup: Wakeup = field(default_factory=Wakeup)  # for targets and alerts
+    sweep_broke_at: dict[str, float] = field(default_factory=dict)  # per gateway
+    stopping: threading.Event = field(default_factory=threading.Event)
+
+    def now(self) -> float:
+        return self.runtime.clock()
+
+    def plugin_meta(self, order: Order) -> dict[str, PluginMeta]:
+        return {name: gateway.plugin_meta(order) for name, gateway in self.gateways.items()}
+
+    def backoff(self, attempts: int) -> float:
+        """When to try again. The jitter keeps items that failed together from coming back together."""
+        seconds: float = min(_LONGEST_BACKOFF, 2.5 ** min(attempts, 20))
+        return self.now() + seconds * self.runtime.rng.uniform(0.5, 1)

@@ -1,0 +1,228 @@
+"""Changes to orders: queued with the decision, marked unknown before they leave, done once seen in the store."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+import structlog
+from msgspec import Struct
+
+from sidecar import gateways
+from sidecar.context import MOST_ATTEMPTS, STORE, Context
+from sidecar.engine import attempts, notes
+from sidecar.errors import RemoteError
+from sidecar.ledger import cases, history, orders, outbox, state, work
+from sidecar.ledger.database import Database, portions
+from sidecar.ledger.orders import Entry
+from sidecar.ledger.outbox import Row
+from sidecar.ledger.rows import encode
+from sidecar.ledger.work import Lease
+from sidecar.ops.availability import ServiceDown, blame
+from sidecar.rules import refunds
+from sidecar.rules.cases import Problem
+from sidecar.rules.facts import VERBS, Action
+from sidecar.rules.order import ACTION_META, Order
+from sidecar.rules.payment import Payment
+from sidecar.store.client import expects
+from sidecar.store.transport import DROPPED_IN_FLIGHT, Refused
+
+log = structlog.get_logger()
+decode = msgspec.json.Decoder(Action).decode
+BATCH = 25
+_STALE_RECHECK = 10
+_READ_BACK_EVERY = 15
+_STATUS = {"await": "on-hold", "hold": "on-hold", "fail": "failed", "release": "processing"}
+
+
+class Write(Struct, frozen=True):
+    lease: Lease
+    entry: Entry
+    row: Row
+    action: Action
+    order: Order  # as it was just rechecked
+    payment: Payment
+
+    @property
+    def status(self) -> str | None:
+        if self.action.kind == "pay":
+            # set_paid does nothing to a held or cancelled order, and "processing" skips the payment's completion.
+            return None if self.order.status in ("pending", "failed") else "pending"
+        return self.action.back_to or _STATUS.get(self.action.kind)
+
+
+def queue(
+    db: Database, entry: Entry, rows: Sequence[Row], action: Action | None, now: float
+) -> tuple[Row | None, float]:
+    """Make the order's outbox hold this action and no other. Gives its row, and until when nothing may be sent."""
+    wanted, blocked_until = None, 0.0
+    for row in (row for row in rows if row.channel == outbox.STORE):
+        is_wanted, due_at = bool(action and action.key == row.key), row.due_at or 0
+        if row.state == "unknown" and due_at > now:
+            blocked_until = min(due_at, now + _READ_BACK_EVERY)  # it may yet land
+        elif action and is_wanted:
+            revived = {"state": "queued", "attempts": 0, "due_at": now} if row.state in ("done", "dropped") else {}
+            spent = {"state": "failed"} if row.attempts >= MOST_ATTEMPTS else {}
+            outbox.change(db, row, **{"body": encode(action), "amount": str(action.amount), **spent, **revived})
+            blocked_until = blocked_until or (due_at if due_at > now and not (revived or spent) else 0)
+        elif row.state in ("queued", "unknown", "failed"):
+            outbox.change(db, row, state="dropped")
+            history.add(db, entry.ref, now, "attempt", f"No longer any need to {VERBS[row.kind][0]}.", row.id)
+        if is_wanted:
+            wanted = outbox.get(db, row.id)
+    if action and not wanted:
+        body, amount = encode(action), action.amount
+        wanted = outbox.add(
+            db, outbox.STORE, entry.ref, action.key, action.kind, body, now, amount=amount, currency=action.currency
+        )
+    return wanted, blocked_until
+
+
+def gave_up(row: Row) -> Problem:
+    action = decode(row.body)
+    text = f"{action.reason} The sidecar could not {VERBS[row.kind][0]}. {row.error or ''}".strip()
+    return Problem("gave_up", row.key, text, "", row.amount, action.currency, action.payment)
+
+
+def requests_for(ctx: Context, writes: Sequence[Write]) -> list[list[Write]]:
+    """The writes in groups that can share a request. A batch is slow enough for an order to change under it,
+    so it carries only what the store checks again: a bare set_paid, or with the guard anything."""
+    shared, alone = [], []
+    for write in writes:
+        rechecked = ctx.store.guarded or (write.action.kind == "pay" and not write.status)
+        if rechecked and write.action.kind != "refund" and write.row.attempts < 2:
+            shared.append(write)
+        else:
+            alone.append([write])
+    groups = [*map(list, portions(shared, BATCH)), *alone]
+    return sorted(groups, key=lambda group: group[0].action.kind != "hold")
+
+
+def mark_in_flight(ctx: Context, db: Database, writes: Sequence[Write]) -> None:
+    """From this commit on the outcome is unknown, whatever becomes of the process."""
+    now = ctx.now()
+    if writes and state.get(db, "guard") != ctx.store.guard:
+        state.put(db, "guard", ctx.store.guard)
+    for write in writes:
+        due_at = now + _settling(ctx, DROPPED_IN_FLIGHT, len(writes))
+        outbox.change(db, write.row, state="unknown", attempts=write.row.attempts + 1, tried_at=now, due_at=due_at)
+
+
+def _settling(ctx: Context, in_flight: float, size: int) -> float:
+    """How long a second copy must wait for the first to land. The guard refuses whichever comes second."""
+    return 0 if ctx.store.guarded or not in_flight else in_flight + size - 1
+
+
+def _token(entry: Entry, row: Row) -> str:
+    return hashlib.sha256(f"{entry.key_hash} {row.key} {row.times_done}".encode()).hexdigest()[:16]
+
+
+def _meta(values: dict[str, Any]) -> list[dict[str, Any]]:
+    return [{"key": key, "value": value} for key, value in values.items()]
+
+
+def _body(ctx: Context, write: Write) -> dict[str, Any]:
+    order, kind, gateway = write.order, write.action.kind, ctx.gateways[write.payment.gateway]
+    body, meta = expects(order), {ACTION_META: _token(write.entry, write.row)}
+    if kind in ("pay", "await", "link", "release") or (kind == "hold" and not order.paid):
+        fields = gateway.fields(write.payment, order)
+        meta |= gateways.detach_meta(order, gateway.name) | fields.meta
+        if fields.transaction_id:
+            body["transaction_id"] = fields.transaction_id
+        if not gateway.plugin_meta(order).owns:
+            body |= {"payment_method": fields.method, "payment_method_title": fields.method_title}
+    if write.status:
+        body["status"] = write.status
+    if kind == "pay":
+        body["set_paid"] = True
+    return body | {"meta_data": _meta(meta)}
+
+
+def _record_refund(ctx: Context, write: Write) -> Order:
+    order, payment, gateway = write.order, write.payment, ctx.gateways[write.payment.gateway]
+    refund = next(refund for refund in payment.refunds if refund.id == write.action.refund)
+    # The plugin's mark goes first, so that its webhook cannot slip in behind our record.
+    meta = gateway.refund_meta(payment, refund, order)
+    if meta:
+        asked_at = ctx.now()
+        marked = ctx.store.update({order.id: expects(order) | {"meta_data": _meta(meta)}})[order.id]
+        stalled = abs(ctx.now() - asked_at) > _STALE_RECHECK  # the next try needs no mark, so a slow store gets through
+        if stalled or isinstance(marked, RemoteError) or expects(marked) != expects(order):
+            raise Refused({"code": "order_changed"})
+    ctx.store.record_refund(order, write.action.amount, f"Refunded at {payment.title} ({refund.id})")
+    return order
+
+
+def send(ctx: Context, writes: Sequence[Write], read_at: float) -> None:
+    replies: dict[int, Order | RemoteError] = {}
+    failure: RemoteError | None = None
+    counts = True
+    try:
+        if abs(ctx.now() - read_at) > _STALE_RECHECK:
+            failure = Refused({"code": "order_changed"})
+        elif writes[0].action.kind == "refund":
+            _record_refund(ctx, writes[0])
+        else:
+            replies = ctx.store.update({write.order.id: _body(ctx, write) for write in writes})
+    except RemoteError as error:
+        failure = error
+        counts = isinstance(error, Refused) or not isinstance(blame(ctx, STORE, error, writing=True), ServiceDown)
+    for portion in portions(writes, 9):
+        with ctx.ledger.write() as db:
+            now = ctx.now()
+            for write in (write for write in portion if work.renew(db, write.lease, now)):
+                row, reply = outbox.get(db, write.row.id), failure or replies.get(write.order.id)
+                # With no reply to show it, as for a refund record, the next look reads it back.
+                entry = orders.get(db, write.entry.ref)
+                if isinstance(reply, RemoteError) or (reply and not read_back(db, entry, row, reply, now)):
+                    _not_confirmed(ctx, db, row, reply, len(writes), counts=counts)
+                attempts.finish(db, write.lease, now, again=now)
+
+
+def _not_confirmed(
+    ctx: Context, db: Database, row: Row, reply: Order | RemoteError, size: int, *, counts: bool
+) -> None:
+    """The row stays unknown, since even an error can come after the effect. The next look reads the order back."""
+    now = ctx.now()
+    error = (
+        reply if isinstance(reply, RemoteError) else RemoteError("The store answered, but the order did not change.")
+    )
+    due_at = max(ctx.backoff(row.attempts) if counts else now, now + _settling(ctx, error.in_flight, size))
+    spent = MOST_ATTEMPTS if error.permanent else row.attempts - (not counts)
+    outbox.change(db, row, due_at=now if error.permanent else due_at, error=str(error), attempts=spent)
+    history.add(db, row.order_ref, now, "attempt", f"Tried to {VERBS[row.kind][0]}. {error}", row.id)
+    log.warning("write_unconfirmed", order=orders.get(db, row.order_ref or 0).id, action=row.kind, cause=str(error))
+
+
+def _took_effect(entry: Entry, row: Row, action: Action, order: Order) -> bool:
+    if action.kind == "refund":
+        return any(refunds.names(record, action.refund) for record in order.refunds)
+    if order.meta.get(ACTION_META) != _token(entry, row):
+        return False
+    if action.kind == "pay":
+        return order.paid_at is not None and order.status not in ("pending", "failed", action.was)
+    return action.kind == "link" or order.status != action.was
+
+
+def read_back(db: Database, entry: Entry, row: Row, order: Order, now: float) -> bool:
+    """Finish a sent action if the order shows its effect."""
+    # A hold that lands after it was given up is still ours to lift.
+    late_hold = row.state == "dropped" and row.kind in ("hold", "await")
+    if row.channel != outbox.STORE or not (row.state in ("unknown", "failed") or late_hold):
+        return False
+    action = decode(row.body)
+    if not _took_effect(entry, row, action, order):
+        return False
+    if late_hold and order.paid and not action.holds:
+        action = msgspec.structs.replace(action, holds="amount")  # it was paid meanwhile, so a person is asked
+    text = f"{VERBS[action.kind][1]}. {action.reason}"
+    outbox.done(db, row, now)
+    orders.remember(db, entry.ref, action.remembered(entry.remembered), text)
+    cases.clear_choices(db, f"order:{entry.ref}")
+    history.add(db, entry.ref, now, "change", text, row.id)
+    # A hold's case has a note already, which says why.
+    notes.add(
+        db, entry, f"{row.key}:{row.times_done}", f"{VERBS[action.kind][1]}." if action.kind == "hold" else text, now
+    )
+    log.info("changed", order=entry.id, action=action.kind, payment=action.payment)
+    return True

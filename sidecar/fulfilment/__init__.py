@@ -1,0 +1,1 @@
+"""Deliveries to the owner's targets, and their sender."""

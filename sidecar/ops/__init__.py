@@ -1,0 +1,1 @@
+"""Alerts, health, outages, backups and the clock."""

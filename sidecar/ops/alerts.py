@@ -1,0 +1,130 @@
+"""Tells the owner of new cases and of trouble: once per incident, and in a digest when there is a flood."""
+
+import hashlib
+import json
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import structlog
+
+from sidecar.config import Config
+from sidecar.ledger import orders, outbox, state, vitals
+from sidecar.ledger.cases import Case
+from sidecar.ledger.database import Database
+from sidecar.ops import alert_sender, health
+from sidecar.rules.cases import KINDS
+from sidecar.rules.matching import site_of
+
+if TYPE_CHECKING:
+    from sidecar.context import Context
+
+log = structlog.get_logger()
+DIGEST_GAP = 300
+_LISTED = 10
+_KEEP_TRYING = 30 * 86400
+_TITLES = {
+    "outage": "work is paused",
+    "reconciliation": "reconciliation has stopped",
+    "work": "work is getting old",
+    "webhooks": "webhooks have stopped",
+    "target": "a target is not being reached",
+}
+
+
+def _destinations(config: Config) -> dict[str, str]:
+    """By a fingerprint, since the URLs hold passwords and the database must not."""
+    urls = (url.get_secret_value() for url in config.alerts.urls)
+    return {hashlib.sha256(url.encode()).hexdigest()[:12]: url for url in urls}
+
+
+def _notify(config: Config, url: str, title: str, body: str) -> bool:
+    link = f"\n\n{config.public_url}/" if config.public_url else ""
+    return alert_sender.send(url, f"{site_of(config.store.url)}: {title}", body + link)
+
+
+def send_test(config: Config) -> bool:
+    """Whether there is a destination, and every one took it."""
+    body = "This is a test from woo-sidecar. Cases and outages will be reported here."
+    sent = [_notify(config, url, "test alert", body) for url in _destinations(config).values()]
+    return bool(sent) and all(sent)
+
+
+def watch(ctx: "Context") -> None:
+    """Queue an alert for whatever is new."""
+    now, destinations, reader = ctx.now(), _destinations(ctx.config), ctx.ledger.read()
+    checks = {check.name: check for check in health.report(ctx.config, reader, now) if not check.ok}
+    if not (checks or state.get(reader, "incidents") or (destinations and vitals.unalerted(reader))):
+        return
+    with ctx.ledger.write() as db:
+        if any(name.startswith("outage:") for name in checks):
+            state.put(db, "troubled_at", now)
+        messages = [*_incidents(db, checks, now), *_cases(db, now)] if destinations else []
+        for key, title, body in messages:
+            for destination in destinations:
+                text = json.dumps([title, body])
+                outbox.add(db, outbox.ALERT, None, f"{key} {now} {destination}", destination, text, now)
+    ctx.outbox_wakeup.notify()
+
+
+def _incidents(db: Database, failing: dict[str, health.Check], now: float) -> list[tuple[str, str, str]]:
+    known: list[str] = state.get(db, "incidents", [])
+    begun = [check for name, check in failing.items() if check.alarms and name not in known]
+    ended = [name for name in known if name not in failing]
+    if begun or ended:
+        state.put(db, "incidents", [*(name for name in known if name in failing), *(check.name for check in begun)])
+    return [
+        *((check.name, _TITLES[check.name.partition(":")[0]], check.text) for check in begun),
+        *(
+            (f"{name} over", "work has resumed", f"The outage ({name[7:]}) is over, and what waited is being done.")
+            for name in ended
+            if name.startswith("outage:")
+        ),
+        *(
+            (f"{name} over", "a target has caught up", f"Nothing old waits for {name[7:]} any more.")
+            for name in ended
+            if name.startswith("target:")
+        ),
+    ]
+
+
+def _cases(db: Database, now: float) -> list[tuple[str, str, str]]:
+    found = vitals.unalerted(db)
+    if not found or 0 <= now - state.get(db, "cases_alerted_at", 0) < DIGEST_GAP:
+        return []
+    vitals.mark_alerted(db, found)
+    state.put(db, "cases_alerted_at", now)
+    lines = [_describe(db, case) for case in found[:_LISTED]]
+    if rest := Counter(KINDS[case.kind].title for case in found[_LISTED:]):
+        lines.append("And more. " + " ".join(f"{title}: {count}." for title, count in rest.most_common()))
+    title = KINDS[found[0].kind].title if len(found) == 1 else f"{len(found)} cases need you"
+    return [("cases", title, "\n\n".join(lines))]
+
+
+def _describe(db: Database, case: Case) -> str:
+    order = f", order {orders.get(db, case.order_ref).number}" if case.order_ref else ""
+    return f"Case {case.id}{order}: {case.text} {KINDS[case.kind].advice}"
+
+
+def next_due(ctx: "Context") -> float | None:
+    return outbox.next_due(ctx.ledger.read(), outbox.ALERT)
+
+
+def step(ctx: "Context") -> bool:
+    """Send the next alert that is due. After a crash one may come twice, which is better than never."""
+    if (due := next_due(ctx)) is None or due > ctx.now():
+        return False
+    with ctx.ledger.write() as db:
+        row = outbox.claim(db, outbox.ALERT, ctx.now(), ctx.owner)
+    if row:
+        known = _destinations(ctx.config)
+        urls = [known[row.kind]] if row.kind in known else list(known.values())  # its address has been mended
+        sent = any(_notify(ctx.config, url, *json.loads(row.body)) for url in urls)
+        with ctx.ledger.write() as db:
+            if sent:
+                outbox.done(db, row, ctx.now())
+            elif urls and ctx.now() - row.created_at < _KEEP_TRYING:
+                outbox.release(db, row, due_at=ctx.backoff(row.attempts), error="The destination did not take it.")
+                log.warning("alert_not_sent", attempt=row.attempts)
+            else:
+                outbox.release(db, row, state="failed" if urls else "dropped")
+    return True

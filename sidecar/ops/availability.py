@@ -1,0 +1,105 @@
+"""Tells an outage from a bad item, and probes a service until it is back."""
+
+import contextlib
+from collections.abc import Iterator
+
+import structlog
+
+from sidecar.context import STORE, Context
+from sidecar.errors import RemoteError
+from sidecar.ledger import outages, state
+from sidecar.ledger.outages import Outage
+from sidecar.ops import identity
+
+log = structlog.get_logger()
+_SLOWEST_PROBE = 300
+
+
+class ServiceDown(Exception):
+    """A service is out. That has been recorded, and is no item's fault."""
+
+    in_flight: float = 0  # as on the RemoteError that revealed it
+
+
+def _probe(ctx: Context, service: str, *, writing: bool) -> None:
+    if service == STORE:
+        ctx.store.probe(writing=writing)
+    else:
+        ctx.gateways[service].probe()
+
+
+def _record(ctx: Context, service: str, error: RemoteError, *, writing: bool) -> ServiceDown:
+    now = ctx.now()
+    with ctx.ledger.write() as db:
+        earlier = outages.current(db).get(service)
+        since = earlier.since if earlier else now
+        gap = min(_SLOWEST_PROBE, max(1, (now - since) / 4)) * ctx.runtime.rng.uniform(1, 1.25)
+        writing = writing or bool(earlier and earlier.writing)
+        outages.put(db, Outage(service, str(error), writing, since, now + max(gap, error.retry_after)))
+    if not earlier:
+        log.warning("outage", service=service, cause=str(error))
+    return ServiceDown(str(error))
+
+
+def blame(ctx: Context, service: str, error: RemoteError, *, writing: bool = False) -> ServiceDown | RemoteError:
+    """Down if the service as a whole is failing. If a probe works, the trouble was this request's own."""
+    if error.outage:
+        return _record(ctx, service, error, writing=writing)
+    if not error.permanent:
+        try:
+            _probe(ctx, service, writing=writing)
+        except RemoteError as general:
+            return _record(ctx, service, general, writing=writing)
+    return error
+
+
+@contextlib.contextmanager
+def calling(ctx: Context, service: str, *, writing: bool = False) -> Iterator[None]:
+    """Wraps requests to a service: a RemoteError comes out as Down if the whole service is out."""
+    if outage := outages.current(ctx.ledger.read()).get(service):
+        raise ServiceDown(outage.cause)
+    try:
+        yield
+    except RemoteError as error:
+        blamed = blame(ctx, service, error, writing=writing)
+        blamed.in_flight = error.in_flight
+        raise blamed from None
+
+
+def restore(ctx: Context) -> set[str]:
+    """Probe what is due and confirm who is new. Gives the services that can be used."""
+    db = ctx.ledger.read()
+    down, usable = outages.current(db), set()
+    for service in (STORE, *ctx.gateways):
+        outage, known = down.get(service), identity.confirmed(ctx, db, service)
+        if outage and not _take_turn(ctx, outage):
+            continue
+        # While paused nothing is written, so a key that can only read will do.
+        writing = bool(outage and outage.writing and not state.get(db, "paused"))
+        try:
+            if not known:
+                identity.confirm(ctx, service)
+            if outage:
+                _probe(ctx, service, writing=writing)
+        except RemoteError as error:
+            _record(ctx, service, error, writing=writing)
+            continue
+        if outage:
+            with ctx.ledger.write() as writer:
+                outages.end(writer, service)
+            log.info("outage_over", service=service)
+            ctx.wakeup.notify()
+        usable.add(service)
+    return usable
+
+
+def _take_turn(ctx: Context, outage: Outage) -> bool:
+    """Only one thread or process probes, however many find that it is time."""
+    now = ctx.now()
+    if outage.probe_at > now:
+        return False
+    with ctx.ledger.write() as db:
+        if outages.current(db).get(outage.service) != outage:
+            return False
+        outages.put(db, Outage(outage.service, outage.cause, outage.writing, outage.since, now + 60))
+    return True

@@ -1,0 +1,33 @@
+"""Writes the tables of docs/configuration.md from the models: python -m tests.cli.reference"""
+
+import json
+from itertools import groupby
+from pathlib import Path
+
+from sidecar import config
+
+PAGE = Path(__file__).parents[2] / "docs" / "configuration.md"
+MARK = "<!-- From here on, written by `python -m tests.cli.reference`. -->\n"
+_BOUNDS = {"ge": "at least", "gt": "over", "le": "at most", "lt": "under"}
+
+
+def _row(name, field):
+    value = json.dumps(field.default, default=str) if not field.is_required() else ""
+    default = {"": "required", "null": "unset"}.get(value, f"`{value}`")
+    bounds = [
+        f"{word} {getattr(rule, b):g}" for rule in field.metadata for b, word in _BOUNDS.items() if hasattr(rule, b)
+    ]
+    limits = f" {', '.join(bounds).capitalize()}." if bounds else ""
+    return f"| `{name.rpartition('.')[2]}` | {default} | {field.description}{limits} |\n"
+
+
+def page():
+    text = PAGE.read_text().partition(MARK)[0] + MARK
+    for section, fields in groupby(config.settings_of(config.model()).items(), lambda item: item[0].rpartition(".")[0]):
+        text += f"\n### {f'`[{section}]`' if section else 'Above the first section'}\n\n"
+        text += "| Setting | Default | Meaning |\n|---|---|---|\n" + "".join(_row(*item) for item in fields)
+    return text
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page())

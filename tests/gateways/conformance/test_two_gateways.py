@@ -1,0 +1,126 @@
+"""Every ordered pair of gateways, on one order."""
+
+import itertools
+from decimal import Decimal
+
+import pytest
+
+from tests import drivers
+from tests.gateways.conformance.conftest import needs
+
+PAID = ("processing", "completed")
+
+
+@pytest.fixture(params=list(itertools.permutations(drivers.NAMES, 2)), ids="-".join)
+def shop(request, open_shop):
+    shop = open_shop(*request.param)
+    shop.store.save_hooks.clear()  # PayPal's keeps other plugins from an order: see test_leaving_paypal.py
+    yield shop
+    assert [driver.money_moved() for driver in shop.drivers] == [0, 0]
+
+
+def switched(shop, way="card"):
+    """The buyer starts at one gateway, then pays at the other. Gives the order and the first payment."""
+    left, chosen = shop.drivers
+    order = shop.store.create_order(payment_method="")
+    first = left.checkout(order, way=way)
+    if way != "card":
+        left.pay(first)
+    second = chosen.checkout(order)
+    chosen.pay(second)
+    chosen.buyer_returns(order, second)
+    assert order.status in PAID
+    return order, first, second
+
+
+def test_an_order_paid_through_both_is_one_case_that_refunding_the_surplus_closes(shop):
+    left = shop.drivers[0]
+    if not shop.webhooks:
+        needs(left, "polling")
+    order, surplus, _ = switched(shop)
+    shop.hear()
+    left.pay(surplus)
+    shop.rest()
+    assert len(shop.cases()) == 1
+    assert shop.case_kinds() == ["paid_twice"] or not left.can("rescue")
+    left.refund(surplus, order.total)
+    shop.rest()
+    assert (len(order.history), order.refunds, shop.cases()) == (1, [], [])
+
+
+@pytest.mark.parametrize("way", ["card", "delayed", "authorise"])
+def test_a_failure_at_one_never_touches_an_order_paid_at_the_other(shop, way):
+    left = shop.drivers[0]
+    if way != "card":
+        needs(left, way)
+    order, first, _ = switched(shop, way)
+    shop.hear()
+    for step in (left.decline, left.abandon) if way == "card" else (left.fail,):
+        step(first)
+    shop.rest()
+    assert (len(order.history), shop.writes(), shop.cases()) == (1, [], [])
+
+
+def test_an_outage_at_one_neither_touches_nor_delays_an_order_paid_at_the_other(shop):
+    left, chosen = shop.drivers
+    order, first, second = switched(shop)
+    left.decline(first)
+    shop.hear()
+    left.provider.down = True
+    shop.reconcile()
+    chosen.refund(second, Decimal("5.00"))
+    shop.hear()
+    assert (list(shop.outages()), len(order.history), order.refunded, shop.cases()) == ([left.name], 1, 5, [])
+    left.provider.heal()
+    shop.rest()
+    assert (shop.outages(), len(order.history), order.refunded, shop.cases()) == ({}, 1, 5, [])
+
+
+def after_a_failed_authorisation(shop):
+    """An order that holds its id, and a checkout that is still open at the other gateway."""
+    left, chosen = shop.drivers
+    needs(left, "authorise")
+    needs(chosen, "rescue")
+    order = shop.store.create_order(payment_method="")
+    second = chosen.checkout(order)
+    first = left.checkout(order, way="authorise")
+    left.pay(first)
+    left.buyer_returns(order, first)
+    shop.hear()
+    left.fail(first)
+    shop.rest()
+    return order, second
+
+
+def test_the_id_of_a_failed_attempt_on_the_order_does_not_make_the_others_payment_a_second_one(shop):
+    order, second = after_a_failed_authorisation(shop)
+    shop.store.set_status(order.id, "processing")
+    shop.drivers[1].pay(second)
+    shop.rest()
+    # PayPal's plugin tries to capture on that change, and fails the order again.
+    assert shop.case_kinds() == ([] if order.status == "processing" else ["not_applied"])
+
+
+def test_an_order_paid_in_cash_and_online_is_a_case_though_it_holds_a_failed_attempts_id(shop):
+    order, second = after_a_failed_authorisation(shop)
+    order.payment_method = "cod"
+    shop.store.set_status(order.id, "processing")
+    shop.hear()
+    shop.drivers[1].pay(second)
+    shop.rest()
+    assert shop.case_kinds() == ["paid_twice"]
+
+
+def test_a_dispute_over_one_of_two_payments_warns_against_a_refund_and_its_loss_ends_the_matter(shop):
+    left = shop.drivers[0]
+    needs(left, "rescue", "dispute")
+    order, surplus, _ = switched(shop)
+    shop.hear()
+    left.pay(surplus)
+    dispute = left.open_dispute(surplus)
+    shop.rest()
+    assert shop.case_kinds() == ["dispute", "paid_twice"]
+    assert any("refund nothing" in case.text for case in shop.cases())
+    left.close_dispute(dispute, won=False)
+    shop.rest()
+    assert (len(order.history), shop.cases()) == (1, [])

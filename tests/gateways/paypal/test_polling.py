@@ -1,0 +1,120 @@
+"""The app has no webhook at all here, so PayPal lists no events either."""
+
+from sidecar.engine.reconciler import Reconciler
+from tests.shop import DAY, HOUR, MINUTE
+
+
+def test_a_sale_its_refund_and_its_dispute_are_all_found(polling):
+    order, checkout = polling.stranded()
+    polling.reconcile()
+    polling.wait(6 * MINUTE)
+    assert (order.status, order.completions) == ("processing", 1)
+    polling.paypal.refund(checkout, "5.00")
+    polling.poll()
+    assert (order.refunded, polling.cases()) == (5, [])
+    polling.paypal.open_dispute(checkout)
+    polling.reconcile()
+    assert (order.status, polling.case_kinds(), polling.paypal.listed_events) == ("on-hold", ["dispute"], [])
+
+
+def test_a_checkout_paid_after_it_was_first_read_beats_the_unpaid_timer(polling):
+    order = polling.order()
+    checkout = polling.ppcp.checkout(order.id)
+    polling.reconcile()
+    polling.wait(15 * MINUTE)
+    polling.paypal.pay(checkout)
+    polling.wait(20 * MINUTE)
+    assert order.status == "processing"
+
+
+def test_an_abandoned_checkout_is_not_followed_for_ever(polling):
+    polling.ppcp.checkout(polling.order().id)
+    polling.reconcile()
+    polling.wait(5 * HOUR)
+    polling.paypal.reset_log()
+    polling.wait(2 * DAY)
+    assert (polling.paypal.request_count, polling.cases()) == (0, [])
+
+
+def test_an_echeck_that_bounced_before_it_was_first_seen_fails_its_order(polling):
+    order = polling.order()
+    checkout = polling.ppcp.checkout(order.id)
+    polling.paypal.pay(checkout, "ECHECK")
+    polling.ppcp.finish(order.id, checkout)
+    polling.paypal.end_pending(checkout, succeeds=False)
+    polling.poll()
+    assert order.status == "failed"
+
+
+def test_a_report_that_runs_late_loses_nothing(polling):
+    order, checkout = polling.stranded()
+    polling.poll()
+    polling.paypal.refund(checkout, "5.00")
+    polling.paypal.report_lag = 9 * HOUR
+    for _ in range(2):
+        polling.wait(4 * HOUR)
+        assert "behind" in polling.reconcile().failures["paypal"]
+    polling.paypal.report_lag = 3 * HOUR
+    assert (polling.reconcile().failures, order.refunded) == ({}, 5)
+
+
+def test_a_long_period_with_too_many_rows_is_read_whole(polling):
+    began, paypal = polling.clock.now, polling.paypal
+    paypal.most_rows = 2
+    checkouts = [paypal.create_checkout("1.00", "EUR") for _ in range(12)]
+    for checkout in checkouts:
+        paypal.pay(checkout)
+        paypal.refund(checkout, "0.50")
+        polling.clock.now += 6 * DAY
+    pages = polling.ctx.gateways["paypal"].payments(began - 5 * 365 * DAY, polling.clock.now)
+    assert sorted(payment.id for page in pages for payment in page) == sorted(checkouts)
+
+
+def test_long_lists_are_read_to_their_end(shop):
+    paypal, began = shop.paypal, shop.clock.now
+    for _ in range(501):
+        paypal.pay(checkout := paypal.create_checkout("1.00", "EUR"))
+        if len(paypal.disputes) < 51:
+            paypal.open_dispute(checkout)
+    shop.clock.now += 4 * HOUR
+    events = [event for page in shop.ctx.gateways["paypal"].changes(began - 3 * HOUR) for event in page]
+    assert len({event.id for event in events}) == len(paypal.events) + 51 + 501
+
+
+def test_without_transaction_search_deliveries_work_and_the_run_names_the_cure(shop):
+    shop.paypal.features.remove("reporting")
+    order, _ = shop.stranded()
+    shop.hear()
+    assert "Transaction search" in Reconciler(shop.ctx).scheduled().failures["paypal"]
+    assert (order.status, shop.outages()) == ("processing", {})
+
+
+def test_without_the_disputes_feature_nothing_is_paid_until_it_is_ticked(shop):
+    shop.paypal.features.remove("disputes")
+    order, _ = shop.stranded()
+    shop.hear()
+    assert order.status == "pending"
+    assert "Disputes" in shop.outages()["paypal"]
+    shop.paypal.features.add("disputes")
+    shop.wait(10 * MINUTE)
+    assert (order.status, shop.cases()) == ("processing", [])
+
+
+def test_a_revoked_token_is_replaced_and_a_revoked_secret_is_named(shop):
+    shop.paypal.tokens.clear()
+    order, _ = shop.stranded()
+    shop.hear()
+    assert order.status == "processing"
+    shop.paypal.tokens.clear()
+    shop.paypal.client_secret = "another"
+    shop.reconcile()
+    assert "paypal.client_secret" in shop.outages()["paypal"]
+
+
+def test_a_proxys_404_page_is_not_taken_for_no_such_payment(polling):
+    order = polling.order()
+    polling.ppcp.buy(order.id)
+    polling.paypal.fail(404, "<html>Not found</html>", times=None)
+    polling.reconcile()
+    polling.wait(HOUR)
+    assert (polling.cases(), list(polling.outages())) == ([], ["paypal"])

@@ -1,0 +1,152 @@
+"""`serve` on a real store, beside the real Viva.com plugin, with the stand-in as Viva.
+
+The plugin must be on, in demo mode with the stand-in's client keys, and call 127.0.0.1:WOO_TEST_VIVA_PORT for Viva.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from types import SimpleNamespace
+
+import pytest
+import requests
+import tomli_w
+
+from tests.drivers.viva import section
+from tests.real.guard_store import URL, api, ok
+from tests.real.test_serve import until
+from tests.standins.viva import Viva
+
+GRACE = 2
+PLUGIN = f"{URL}/wp-json/wc_vivacom_smart/v1/payments_methods_endpoint"
+pytestmark = pytest.mark.skipif("WOO_TEST_VIVA_PORT" not in os.environ, reason="needs a real store and Viva's plugin")
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    keys = {"consumer_key": os.environ["WOO_TEST_KEY"], "consumer_secret": os.environ["WOO_TEST_SECRET"]}
+    with Viva(time.time).start(int(os.environ["WOO_TEST_VIVA_PORT"])) as viva:
+        viva.serial = time.time_ns()  # the store remembers the ids of earlier runs
+        settings = {
+            "listen": "127.0.0.1:0",
+            "store": {"url": URL, "grace_seconds": GRACE, **keys},
+            "reconcile": {"every_seconds": 3},
+            "viva": section(viva) | {"environment": "demo", "dispute_days": 2},
+        }
+        (config := tmp_path_factory.mktemp("viva") / "sidecar.toml").write_text(tomli_w.dumps(settings))
+        command, log = [sys.executable, "-m", "sidecar", "--config", config], config.with_name("log")
+        with log.open("w") as file, subprocess.Popen([*command, "serve"], stderr=file) as serve:
+            try:
+                until(lambda: '"listening"' in log.read_text())
+                port = next(json.loads(line)["port"] for line in log.read_text().splitlines() if '"listening"' in line)
+                yield SimpleNamespace(viva=viva, command=command, sidecar=f"http://127.0.0.1:{port}/webhooks/viva")
+            finally:
+                serve.terminate()
+
+
+def new_order(method):
+    item = {"product_id": int(os.environ["WOO_TEST_PRODUCT"]), "quantity": 1}
+    body = {"payment_method": method, "billing": {"email": "buyer@shop.example"}, "line_items": [item]}
+    return ok(api().post("orders", body))
+
+
+def checkout(shop, *, preauth=False):
+    """The buyer opens the page on which the plugin makes its checkout."""
+    order = new_order("vivacom_smart")
+    assert requests.get(order["payment_url"].replace("pay_for_order=true&", "")).ok
+    made = list(shop.viva.checkouts.values())[-1]
+    assert (made.reference, str(made.amount)) == (f"WooCommerce - {order['number']}", order["total"])
+    made.preauth = preauth
+    return order["id"], made
+
+
+def tell(shop, *addresses, events=None):
+    for event in events or shop.viva.take_events():
+        for address in addresses:
+            delivery = shop.viva.delivery(event)
+            assert requests.post(address, delivery.body, headers=delivery.headers).status_code == 200
+
+
+def read(order_id):
+    return ok(api().get(f"orders/{order_id}"))
+
+
+def refund_through_plugin(order_id):
+    return api().post(f"orders/{order_id}/refunds", {"amount": "5.00", "api_refund": True})
+
+
+def cases(shop, order_id):
+    time.sleep(GRACE + 2)
+    run = subprocess.run([*shop.command, "reconcile", "--order", f"id:{order_id}", "--json"], capture_output=True)
+    found = json.loads(run.stdout)
+    assert found["complete"]
+    return [finding["kind"] for finding in found["findings"] if finding["state"] == "case"]
+
+
+def test_the_handshake_answers(shop):
+    assert requests.get(shop.sidecar).json() == {"Key": shop.viva.verification_key}
+
+
+def test_an_ordinary_sale_and_refunds_from_both_sides_happen_once(shop):
+    order_id, made = checkout(shop)
+    sale = shop.viva.pay(made)
+    tell(shop, shop.sidecar, PLUGIN)
+    assert (read(order_id)["status"], read(order_id)["transaction_id"]) == ("completed", sale.id)
+    ok(refund_through_plugin(order_id))
+    shop.viva.refund(sale, "3.00")
+    tell(shop, shop.sidecar, PLUGIN, shop.sidecar)
+    until(lambda: len(read(order_id)["refunds"]) == 2)
+    assert cases(shop, order_id) == []
+    assert sorted(record["total"] for record in read(order_id)["refunds"]) == ["-3.00", "-5.00"]
+    assert (ok(api().get(f"sidecar-probe/{order_id}"))["completions"], sale.left) == (1, 12)
+
+
+def test_an_order_completed_from_outside_cannot_be_refunded_through_the_plugin(shop):
+    """The reason for the obstacle. This is the write that the sidecar would send."""
+    order_id, made = checkout(shop)
+    sale = shop.viva.pay(made)
+    ok(api().post(f"orders/{order_id}", {"set_paid": True, "transaction_id": sale.id}))
+    tell(shop, PLUGIN)
+    refusal = refund_through_plugin(order_id)
+    assert "transaction ID for this order could not be found" in refusal.json()["message"]
+    assert (read(order_id)["refunds"], sale.left) == ([], 20)
+
+
+def test_a_payment_that_the_plugin_missed_is_left_for_its_late_webhook(shop):
+    order_id, made = checkout(shop)
+    sale = shop.viva.pay(made)
+    events = shop.viva.take_events()
+    tell(shop, shop.sidecar, events=events)
+    cases(shop, order_id)
+    assert read(order_id)["status"] == "pending"
+    tell(shop, PLUGIN, events=events)
+    ok(refund_through_plugin(order_id))
+    assert (cases(shop, order_id), read(order_id)["status"], sale.left) == ([], "completed", 15)
+
+
+def test_an_authorisation_that_the_plugin_holds_is_left_alone(shop):
+    order_id, made = checkout(shop, preauth=True)
+    preauth = shop.viva.pay(made)
+    tell(shop, PLUGIN, shop.sidecar)
+    assert (cases(shop, order_id), read(order_id)["status"], preauth.status) == ([], "on-hold", "F")
+
+
+def test_too_little_that_the_plugin_took_for_paid_is_a_case(shop):
+    order_id, made = checkout(shop)
+    made.amount -= 19
+    shop.viva.pay(made)
+    tell(shop, PLUGIN, shop.sidecar)
+    assert (read(order_id)["status"], cases(shop, order_id)) == ("completed", ["wrong_amount"])
+
+
+def test_without_the_plugin_polling_alone_pays_by_order_key(shop):
+    order = new_order("")
+    reference = f"order_id={order['id']} order_key={order['order_key']}"
+    shop.viva.pay(shop.viva.create_checkout(order["total"], "EUR", reference))
+    shop.viva.take_events()
+    until(lambda: read(order["id"])["status"] == "processing")
+    assert cases(shop, order["id"]) == []  # which also outlasts the hooks that follow the status
+    effects = ok(api().get(f"sidecar-probe/{order['id']}"))
+    assert (effects["completions"], effects["stock_reductions"]) == (1, 1)

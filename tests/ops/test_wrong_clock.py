@@ -1,0 +1,115 @@
+"""The sidecar's clock is wrong for a while. The store, the gateway and the target keep the right time."""
+
+import dataclasses
+from email.utils import formatdate
+
+import pytest
+
+from tests.fulfilment.conftest import sell
+from tests.shop import DAY, HOUR, MINUTE, Clock
+
+RESTARTED = pytest.mark.parametrize("restarted", [False, True])
+
+
+@pytest.fixture
+def error(unstarted):
+    """How far the sidecar's clock is ahead."""
+    shop, error = unstarted, Clock(0)
+    shop.runtime = dataclasses.replace(shop.runtime, clock=lambda: shop.clock.now + error.now)
+
+    def dated(request, step):
+        reply = step(request)
+        reply.headers["Date"] = formatdate(shop.clock.now, usegmt=True)
+        return reply
+
+    shop.stripe.intercept(dated, times=None)
+    return error
+
+
+def put_right(shop, error, restarted):
+    error.now = 0
+    (shop.restart() if restarted else shop).settle()
+    shop.reconcile()
+    shop.wait(10 * MINUTE)
+    shop.reconcile()
+    shop.wait(HOUR)
+
+
+def lose_a_request_two_days_ahead(shop, target, error):
+    busy = target.fail(503, method="POST")
+    order, _ = sell(shop)
+    busy.clear()
+    target.drop(method="POST")
+    error.now = 2 * DAY
+    while len(target.requests("POST")) < 2:
+        assert shop.engine.sender.step("courier") or shop.engine.step()
+    shop.engine.step()
+    return order
+
+
+@RESTARTED
+def test_a_request_lost_while_the_clock_ran_ahead_is_looked_up_and_sent_soon(error, start, target, restarted):
+    shop = start(lookup=True)
+    order = lose_a_request_two_days_ahead(shop, target, error)
+    put_right(shop, error, restarted)
+    assert (target.parcels(order.id), shop.cases()) == (1, [])
+
+
+@RESTARTED
+def test_a_targets_memory_is_not_counted_from_a_time_that_was_ahead(error, start, target, restarted):
+    shop = start(deduplicates_hours=24)
+    lose_a_request_two_days_ahead(shop, target, error)
+    shop.clock.now += 25 * HOUR
+    put_right(shop, error, restarted)
+    assert (len(target.requests("POST")), shop.case_kinds()) == (2, ["delivery_unknown"])
+
+
+@RESTARTED
+@pytest.mark.parametrize(("wrong_by", "lasts"), [(2 * DAY, HOUR), (2 * HOUR, 3 * HOUR), (-DAY, HOUR)])
+def test_a_first_start_with_a_wrong_clock_ships_what_was_paid_since_and_nothing_older(
+    error, start, target, unstarted, restarted, wrong_by, lasts
+):
+    old, _ = unstarted.paid_order()
+    unstarted.clock.now += HOUR
+    error.now = wrong_by
+    shop = start()
+    shop.reconcile()
+    shop.clock.now += HOUR
+    new, _ = shop.paid_order()
+    shop.clock.now += lasts
+    shop.reconcile()
+    put_right(shop, error, restarted)
+    assert [(o.status, target.parcels(o.id)) for o in (old, new)] == [("pending", 0), ("processing", 1)]
+    assert shop.case_kinds() == ["history"]
+
+
+@RESTARTED
+def test_a_clock_that_falls_behind_does_not_make_history_new(error, start, target, unstarted, restarted):
+    old, _ = unstarted.paid_order()
+    unstarted.clock.now += HOUR
+    shop = start()
+    shop.reconcile()
+    error.now = -10 * DAY
+    (shop.restart() if restarted else shop).reconcile()
+    put_right(shop, error, restarted)
+    assert (old.status, target.accepted, shop.case_kinds()) == ("pending", [], ["history"])
+
+
+def test_a_first_start_before_the_clock_was_ever_set_does_not_make_history_new(error, start, target, unstarted):
+    old, _ = unstarted.paid_order()
+    unstarted.clock.now += HOUR
+    error.now = 60 - unstarted.clock.now
+    shop = start()
+    put_right(shop, error, restarted=False)
+    assert (old.status, target.accepted, shop.case_kinds()) == ("pending", [], ["history"])
+
+
+def test_a_first_start_during_an_outage_keeps_its_time(error, start, target, unstarted):
+    unstarted.stripe.down = True
+    shop = start()
+    shop.wait(HOUR)
+    order, _ = shop.paid_order()
+    shop.wait(HOUR)
+    shop.stripe.down = False
+    put_right(shop, error, restarted=True)
+    assert (order.status, target.parcels(order.id), shop.cases()) == ("processing", 1, [])

@@ -1,0 +1,136 @@
+import pytest
+
+from sidecar.engine.visits import BURST
+from tests.fulfilment.conftest import sell
+from tests.shop import DAY, HOUR, MINUTE
+
+
+def visit(shop, order_id, key, form=".json", **query):
+    return shop.session.get(f"{shop.url}/return/{order_id}{form}", params={"key": key, **query})
+
+
+def status(shop, order):
+    """What a page that polls shows, once the work that it asked for is done."""
+    visit(shop, order.id, order.key)
+    shop.settle()
+    return visit(shop, order.id, order.key).json()["status"]
+
+
+def dump(shop):
+    return "\n".join(shop.ctx.ledger.read().conn.iterdump())
+
+
+def test_status_success_a_hundred_times_pays_nothing(shop):
+    order = shop.store.create_order()
+    intent = shop.payment(order)
+    shop.stripe.require_3ds(intent)
+    shop.reconcile()
+    shop.stripe.reset_log()
+    for _ in range(100):
+        page = visit(shop, order.id, order.key, "", status="success", payment_intent=intent)
+        assert "still being confirmed" in page.text
+        shop.settle()
+    assert (order.status, shop.writes(), shop.stripe.request_count) == ("pending", [], 1)
+
+
+def test_it_tells_the_state_and_nothing_else(shop):
+    order, intent = sell(shop)
+    shop.store.reset_log()
+    page, answer = visit(shop, order.id, order.key, ""), visit(shop, order.id, order.key)
+    assert (answer.json(), shop.store.request_count) == ({"status": "confirmed"}, 0)
+    assert "is confirmed" in page.text
+    assert not any(part in page.text for part in ("20.00", intent, order.key, "refresh", "href", "src="))
+    for response in (page, answer):
+        assert response.headers["Access-Control-Allow-Origin"] == "*"
+        assert (response.headers["Cache-Control"], response.headers["Referrer-Policy"]) == ("no-store", "no-referrer")
+        assert not response.cookies
+
+
+def test_an_order_not_seen_yet_works_and_its_key_is_kept_nowhere(shop, capsys):
+    order = shop.store.create_order()
+    shop.plugin.buy(order.id)  # no webhook comes
+    assert visit(shop, order.id, order.key).json() == {"status": "confirming"}
+    assert status(shop, order) == "confirmed"
+    assert order.key not in dump(shop) + "".join(capsys.readouterr())
+
+
+def test_a_visit_finds_a_payment_whose_webhook_was_lost(shop):
+    order = shop.store.create_order()
+    shop.stripe.decline(intent := shop.payment(order))
+    shop.deliver()
+    assert status(shop, order) == "failed"
+    shop.stripe.pay(intent)
+    shop.wait(MINUTE)
+    assert (status(shop, order), order.completions) == ("confirmed", 1)
+
+
+@pytest.mark.parametrize(
+    ("story", "expected"),
+    [
+        (lambda w, o: w.stripe.start_debit(w.payment(o)), "confirming"),
+        (lambda w, o: w.stripe.authorise(w.payment(o)), "confirming"),
+        (lambda w, o: w.stripe.pay(w.payment(o), review=True), "confirming"),
+        (lambda w, o: (w.stripe.pay(w.payment(o, 100)), w.store.payment_complete(o.id, "")), "confirming"),
+        (lambda w, o: (w.stripe.decline(w.payment(o)), w.store.payment_complete(o.id, "")), "confirming"),
+        (lambda w, o: (w.store.set_status(o.id, "cancelled"), w.stripe.pay(w.payment(o))), "confirming"),
+        (lambda w, o: (w.stripe.decline(w.payment(o)), w.stripe.pay(w.payment(o))), "confirmed"),
+        (lambda w, o: (w.store.edit(o.id, total="0.00"), w.store.payment_complete(o.id, "")), "confirmed"),
+        (lambda w, o: w.store.set_status(o.id, "cancelled"), "failed"),
+    ],
+    ids=["debit", "authorised", "review", "too little", "no money", "after cancel", "second try", "free", "cancelled"],
+)
+def test_confirmed_means_verified_money_and_failed_means_none(shop, story, expected):
+    story(shop, order := shop.store.create_order())
+    shop.deliver()
+    assert status(shop, order) == expected
+
+
+@pytest.mark.parametrize("form", ["", ".json"])
+def test_a_wrong_key_and_an_unknown_order_look_the_same(shop, form):
+    known, unseen = sell(shop)[0], shop.store.create_order()
+    asked = [(known.id, unseen.key), (unseen.id, "wc_order_é\0"), (9999, known.key), (known.id, ""), (10**30, "k")]
+    answers = [visit(shop, *pair, form) for pair in asked]
+    assert len({(a.status_code, a.text, str({**a.headers, "date": ""})) for a in answers}) == 1
+    assert answers[0].status_code == 404
+
+
+def test_strangers_cause_few_requests_store_nothing_and_lock_no_known_buyer_out(shop):
+    order, _ = sell(shop)
+    before = dump(shop)
+    shop.store.reset_log()
+    shop.stripe.reset_log()
+    answers = [visit(shop, order.id + number % 2 * number, f"guess{number}") for number in range(60)]
+    shop.settle()
+    assert (shop.store.request_count, shop.stripe.request_count, dump(shop)) == (BURST, 0, before)
+    assert {(a.status_code, a.headers["Retry-After"], a.json()["status"]) for a in answers[BURST:]} == {
+        (429, "5", "confirming")
+    }
+    assert status(shop, order) == "confirmed"
+
+
+def test_a_page_left_open_asks_the_gateway_ever_less_often(shop):
+    order = shop.store.create_order()
+    shop.stripe.decline(shop.payment(order))
+    shop.deliver()
+    shop.stripe.reset_log()
+    for _ in range(60):
+        visit(shop, order.id, order.key)
+        shop.wait(2 * MINUTE)
+    assert 0 < shop.stripe.request_count <= 10
+
+
+def test_with_the_store_down_it_shows_what_it_knows(shop):
+    paid, unseen = sell(shop)[0], shop.store.create_order()
+    shop.store.down = True
+    assert (status(shop, paid), status(shop, unseen)) == ("confirmed", "confirming")
+
+
+def test_a_visit_never_acts_on_history(unstarted, start, target):
+    missed, _ = unstarted.paid_order()
+    unstarted.plugin.buy((shipped := unstarted.store.create_order()).id)
+    unstarted.clock.now += DAY
+    shop = start()
+    shop.reconcile()
+    assert (status(shop, missed), status(shop, shipped)) == ("confirming", "confirmed")
+    shop.wait(HOUR)
+    assert (missed.status, shop.writes(), target.request_count) == ("pending", [], 0)
