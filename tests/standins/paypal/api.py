@@ -8,8 +8,9 @@ from urllib.parse import urlencode
 
 import msgspec
 
-from ..standin import Clock
-from ..wire import Delivery, Json, Refusal, Reply, Request
+from sidecar.demo.standin import Clock
+from sidecar.demo.wire import Delivery, Json, Refusal, Reply, Request
+
 from . import deliveries
 from .payments import DAY, NotAllowed, Payments, seconds, stamp
 

@@ -11,7 +11,8 @@ from cryptography.hazmat.primitives.asymmetric import padding, rsa
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.serialization import Encoding
 
-from ..wire import Delivery
+from sidecar.demo.wire import Delivery
+
 from .payments import stamp
 
 CERTIFICATE = "CERT-standin-1"

@@ -6,9 +6,9 @@ import time
 from datetime import UTC, datetime
 from decimal import ROUND_HALF_UP, Decimal
 
-from .. import buyer
-from ..standin import Clock, StandIn
-from ..wire import Json
+from sidecar.demo import buyer
+from sidecar.demo.standin import Clock, StandIn
+from sidecar.demo.wire import Json
 
 DAY = 86400
 HOLDS_MONEY = ("COMPLETED", "PARTIALLY_REFUNDED")

@@ -3,10 +3,11 @@
 import contextlib
 from decimal import Decimal
 
-from ..wire import Json
-from ..woo import Store
-from ..woo.open_order import OpenOrder
-from ..woo.shop import RefundError
+from sidecar.demo.wire import Json
+from sidecar.demo.woo import Store
+from sidecar.demo.woo.open_order import OpenOrder
+from sidecar.demo.woo.shop import RefundError
+
 from .api import PayPal
 from .payments import NotAllowed, value
 

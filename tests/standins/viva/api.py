@@ -7,8 +7,9 @@ from decimal import Decimal
 
 import msgspec
 
-from .. import buyer
-from ..wire import Delivery, Json, Refusal, Reply, Request
+from sidecar.demo import buyer
+from sidecar.demo.wire import Delivery, Json, Refusal, Reply, Request
+
 from .books import PREAUTH, Books, Event, NotAllowed, Transaction
 
 _WOOCOMMERCE_CHANNEL = "f173274b-3efd-4ac1-bcfa-a795d2266777"

@@ -9,7 +9,7 @@ from decimal import Decimal
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from ..standin import Clock, StandIn
+from sidecar.demo.standin import Clock, StandIn
 
 ATHENS = ZoneInfo("Europe/Athens")
 CURRENCIES = {"EUR": 978, "GBP": 826, "HUF": 348, "PLN": 985, "USD": 840, "JPY": 392}

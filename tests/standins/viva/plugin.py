@@ -2,8 +2,9 @@
 
 from decimal import ROUND_HALF_UP, Decimal
 
-from ..woo import Store
-from ..woo.shop import RefundError
+from sidecar.demo.woo import Store
+from sidecar.demo.woo.shop import RefundError
+
 from .api import Viva
 from .books import CREATED, PREAUTH, Checkout, Event, NotAllowed, Transaction
 
