@@ -4,6 +4,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from sidecar.demo.target import Target
 from tests.shop import Shop
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -26,3 +27,21 @@ def unstarted(tmp_path):
 @pytest.fixture
 def shop(unstarted):
     return unstarted.restart()
+
+
+@pytest.fixture
+def target(unstarted):
+    with Target(unstarted.clock) as target:
+        yield target
+
+
+@pytest.fixture
+def start(unstarted, target):
+    """Starts the sidecar with the target as `courier`."""
+
+    def start(*, deduplicates_hours=0, **settings):
+        target.deduplicates_hours = deduplicates_hours
+        unstarted.settings["targets"] = {"courier": target.settings(**settings)}
+        return unstarted.restart()
+
+    return start

@@ -53,23 +53,23 @@ def test_more_slow_clients_than_the_process_may_have_files_stop_neither_deliveri
     assert [line for line in serve.log() if line["event"] == "outage"] == []
 
 
-def test_large_bodies_that_never_end_cannot_fill_the_memory(served):
+def test_large_bodies_that_never_end_cannot_fill_the_memory(shop):
     nearly = HEAD + b"Content-Length: 1000000\r\n\r\n" + bytes(999_999)
     with contextlib.ExitStack() as stack:
-        clients = [connect(served.url, nearly, stack) for _ in range(40)]
+        clients = [connect(shop.url, nearly, stack) for _ in range(40)]
         # A connection that was closed is readable.
         until(lambda: len(select.select(clients, [], [], 0)[0]) >= 40 - server.MOST_LARGE, "the oldest to be closed")
-        order, _ = served.paid_order()
-        served.deliver()
+        order, _ = shop.paid_order()
+        shop.deliver()
     assert paid_once(order)
 
 
-def test_a_client_that_never_finishes_its_request_is_cut_off(served, monkeypatch):
+def test_a_client_that_never_finishes_its_request_is_cut_off(shop, monkeypatch):
     monkeypatch.setattr(server, "SLOWEST_REQUEST", 0.2)
     with contextlib.ExitStack() as stack:
         slow = {name: text for name, text in BEGINNINGS.items() if b"Length: 0" not in text}  # uvicorn's own job
-        for name, client in {name: connect(served.url, text, stack) for name, text in slow.items()}.items():
+        for name, client in {name: connect(shop.url, text, stack) for name, text in slow.items()}.items():
             client.settimeout(10)
             with contextlib.suppress(ConnectionResetError):
                 assert b" 200 " not in client.makefile("rb").read(), name
-    assert served.rows("SELECT * FROM events") == []
+    assert shop.rows("SELECT * FROM events") == []
