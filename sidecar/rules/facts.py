@@ -95,6 +95,7 @@ class Notice(Struct, frozen=True):
     payment: Payment
     amount: Decimal
     extra: Mapping[str, str] = {}
+    money_at: float = 0  # for order.paid: when the last of its money came
 
 
 class Decision(Struct, frozen=True):

@@ -29,7 +29,8 @@ def judge(look: Look) -> None:
     refunds.judge(look)
     if verified and cover.stands and order.status not in ("on-hold", "refunded") and order.refunded < order.total:
         at = order.paid_at or cover.changed_at
-        look.notices.append(Notice("order.paid", "", at, cover.kept[0], total(p.amount for p in cover.kept)))
+        amount = total(p.amount for p in cover.kept)
+        look.notices.append(Notice("order.paid", "", at, cover.kept[0], amount, money_at=cover.changed_at))
         ended = {dispute.round: dispute.changed_at for payment in cover.kept for dispute in payment.disputes}
         for key in look.memory.holds_seen:
             at = ended.get(key, cover.changed_at)
