@@ -1,7 +1,6 @@
 """The outside world as the sidecar sees it, so that tests and the simulation can supply their own."""
 
 import random
-import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -30,20 +29,3 @@ def never_sent(error: requests.RequestException) -> bool:
 
 def retry_after(header: str | None) -> float:
     return min(float(header), 3600) if header and header.isdecimal() else 0
-
-
-class Pace:
-    """Spaces calls out to a rate, after a small burst."""
-
-    def __init__(self, runtime: Runtime, per_second: float, burst: int = 4) -> None:
-        self._sleep, self._gap, self._slack = runtime.sleep, 1 / per_second, burst / per_second
-        self._next = 0.0
-        self._lock = threading.Lock()
-
-    def wait(self) -> None:
-        with self._lock:
-            now = time.monotonic()
-            turn = max(self._next, now - self._slack)
-            self._next = turn + self._gap
-        if turn > now:
-            self._sleep(turn - now)

@@ -4,7 +4,7 @@ import contextlib
 import hmac
 import sqlite3
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Literal
 
@@ -13,6 +13,7 @@ from sidecar.engine import commands
 from sidecar.errors import RemoteError
 from sidecar.ledger import orders, outages, payments
 from sidecar.ledger.orders import Entry
+from sidecar.rate_limit import Limit, RateLimiter
 from sidecar.rules.order import UNPLACED, hash_key
 from sidecar.rules.payment import Payment, State
 
@@ -43,21 +44,11 @@ def standing(entry: Entry, linked: Sequence[Payment]) -> Standing:
     return "confirmed" if free else "confirming"
 
 
-class _Allowance:
-    def __init__(self, clock: Callable[[], float]) -> None:
-        self._clock, self._left, self._at = clock, float(BURST), clock()
-
-    def take(self) -> bool:
-        now = self._clock()
-        left = min(BURST, self._left + max(0, now - self._at) / SECONDS_EACH)
-        self._left, self._at = left - (left >= 1), now
-        return left >= 1
-
-
 class Visits:
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
-        self._questions, self._rechecks = _Allowance(ctx.now), _Allowance(ctx.now)
+        self._questions = RateLimiter(ctx.now, Limit(BURST, SECONDS_EACH))
+        self._rechecks = RateLimiter(ctx.now, Limit(BURST, SECONDS_EACH))
         self._asking, self._counting = threading.Lock(), threading.Lock()
         self._rechecked: dict[int, tuple[float, float]] = {}  # order -> (when, the gap until the next)
 
@@ -81,7 +72,7 @@ class Visits:
         if not self._asking.acquire(blocking=False):
             raise CannotTell
         try:
-            if STORE in outages.current(ctx.ledger.read()) or not self._questions.take():
+            if STORE in outages.current(ctx.ledger.read()) or self._questions.take() > 0:
                 raise CannotTell
             order = ctx.store.order(order_id)
             if not (order and hmac.compare_digest(order.key_hash, key_hash)):
@@ -98,7 +89,7 @@ class Visits:
         with self._counting:
             now = self._ctx.now()
             at, gap = self._rechecked.get(entry.ref, (now, 0))
-            if 0 <= now - at < gap or not self._rechecks.take():
+            if 0 <= now - at < gap or self._rechecks.take() > 0:
                 return False
             self._rechecked[entry.ref] = (now, min(_SLOWEST_RECHECK, max(_SOONEST_RECHECK, gap * 2)))
             if len(self._rechecked) > _ORDERS_REMEMBERED:

@@ -13,7 +13,8 @@ from msgspec import Struct
 from sidecar.errors import RemoteError
 from sidecar.gateways.paypal.settings import Settings
 from sidecar.gateways.paypal.shapes import Linked, Word
-from sidecar.runtime import CONNECT_TIMEOUT, Pace, Runtime, retry_after
+from sidecar.rate_limit import Limit, RateLimiter
+from sidecar.runtime import CONNECT_TIMEOUT, Runtime, retry_after
 
 _PER_SECOND = 10  # PayPal publishes no limit
 _Shape = TypeVar("_Shape")
@@ -58,12 +59,13 @@ class Api:
         self._base = settings.address("api-m")
         self._mode = "the sandbox" if settings.sandbox else "live payments"
         self._keys = (settings.client_id.get_secret_value(), settings.client_secret.get_secret_value())
-        self._session, self._pace = runtime.session(), Pace(runtime, _PER_SECOND)
+        self._session = runtime.session()
+        self._sleep, self._pace = runtime.sleep, RateLimiter(runtime.clock, Limit(5, 1 / _PER_SECOND))
         self._token, self._expires_at = "", 0.0
         self._signing_in = threading.Lock()
 
     def send(self, method: str, url: str, **options: Any) -> requests.Response:
-        self._pace.wait()
+        self._sleep(self._pace.reserve())
         try:
             reply = self._session.request(method, url, timeout=(CONNECT_TIMEOUT, 30), allow_redirects=False, **options)
         except requests.RequestException:

@@ -17,8 +17,9 @@ from sidecar.gateways.base import Rejected
 from sidecar.gateways.paypal.api import Api
 from sidecar.gateways.paypal.shapes import Time
 from sidecar.gateways.senders import sender_of
+from sidecar.rate_limit import Limit, RateLimiter
 
-FETCHES_FOR_ONE_SENDER, FETCHES_FOR_ALL, FETCH_WINDOW = 5, 50, 600
+FETCHES_FOR_ONE_SENDER, FETCHES_FOR_ALL = Limit(5, 120), Limit(50, 12)
 _OLDEST = 4 * 86400  # PayPal retries for 3 days, and does not say that a retry is signed anew
 _AHEAD = 300
 _PATH = "/v1/notifications/certs/"
@@ -32,7 +33,7 @@ class Verifier:
     def __init__(self, api: Api, address: str, webhook_id: str) -> None:
         self._api, self._address, self._webhook_id = api, address, webhook_id
         self._certificates: dict[str, x509.Certificate] = {}
-        self._fetches: list[tuple[float, str]] = []  # when, and for which sender
+        self._fetches = RateLimiter(api.clock, FETCHES_FOR_ALL, FETCHES_FOR_ONE_SENDER)
         self._fetching = threading.Lock()
 
     def check(self, body: bytes, headers: Mapping[str, str]) -> None:
@@ -61,12 +62,8 @@ class Verifier:
     def _fetch(self, name: str, sender: str) -> x509.Certificate:
         with self._fetching:
             if name not in self._certificates:
-                now = self._api.clock()
-                self._fetches = [(at, who) for at, who in self._fetches if 0 <= now - at < FETCH_WINDOW]
-                senders = [who for _, who in self._fetches]
-                if senders.count(sender) >= FETCHES_FOR_ONE_SENDER or len(senders) >= FETCHES_FOR_ALL:
+                if self._fetches.take(sender) > 0:
                     raise Rejected("rate", "too many unknown certificates were named lately")
-                self._fetches.append((now, sender))
                 reply = self._api.send("GET", self._address + _PATH + name)
                 if reply.status_code in (400, 404):
                     raise Rejected("signature", "PayPal has no such certificate")

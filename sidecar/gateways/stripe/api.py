@@ -8,7 +8,8 @@ import stripe
 
 from sidecar.errors import RemoteError
 from sidecar.gateways.stripe.settings import Settings
-from sidecar.runtime import CONNECT_TIMEOUT, Pace, Runtime, retry_after
+from sidecar.rate_limit import Limit, RateLimiter
+from sidecar.runtime import CONNECT_TIMEOUT, Runtime, retry_after
 
 Json = dict[str, Any]
 _PER_SECOND = 20  # Stripe allows 25 on one endpoint, and the shop's other tools share them
@@ -26,7 +27,7 @@ class Forbidden(RemoteError):
 class Api:
     def __init__(self, settings: Settings, runtime: Runtime) -> None:
         self.clock = runtime.clock
-        self._pace = Pace(runtime, _PER_SECOND)
+        self._sleep, self._pace = runtime.sleep, RateLimiter(runtime.clock, Limit(5, 1 / _PER_SECOND))
         self._forbidden: tuple[str, Json] | None = None
         self._client = stripe.StripeClient(
             settings.api_key.get_secret_value(),
@@ -37,7 +38,7 @@ class Api:
 
     def call(self, method: str, path: str, **params: Any) -> Json | None:
         """None means that Stripe has no such object. Stripe's own messages can quote keys, so none is passed on."""
-        self._pace.wait()
+        self._sleep(self._pace.reserve())
         try:
             data = self._client.raw_request(method, f"/v1/{path}", **params).data
         except stripe.AuthenticationError:

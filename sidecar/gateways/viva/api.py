@@ -10,7 +10,8 @@ from msgspec import Struct
 from sidecar.errors import RemoteError
 from sidecar.gateways.viva.settings import Settings
 from sidecar.gateways.viva.transactions import VIVA_TIME, Transaction
-from sidecar.runtime import CONNECT_TIMEOUT, Pace, Runtime, retry_after
+from sidecar.rate_limit import Limit, RateLimiter
+from sidecar.runtime import CONNECT_TIMEOUT, Runtime, retry_after
 
 _PER_SECOND = 10  # Viva publishes no limit
 _Shape = TypeVar("_Shape")
@@ -31,7 +32,7 @@ class Api:
         self._base = settings.api_base or settings.site
         self._auth = (settings.merchant_id, settings.api_key.get_secret_value())
         self._session = runtime.session()
-        self._pace = Pace(runtime, _PER_SECOND)
+        self._sleep, self._pace = runtime.sleep, RateLimiter(runtime.clock, Limit(5, 1 / _PER_SECOND))
 
     def today(self) -> date:
         return datetime.fromtimestamp(self.clock(), VIVA_TIME).date()
@@ -56,7 +57,7 @@ class Api:
 
     def _get(self, path: str, shape: type[_Shape], **params: str) -> _Shape | None:
         """None means that Viva has no such thing. Its own messages can quote anything, so none is passed on."""
-        self._pace.wait()
+        self._sleep(self._pace.reserve())
         try:
             reply = self._session.get(
                 f"{self._base}/api/{path}",

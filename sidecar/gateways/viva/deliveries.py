@@ -13,13 +13,14 @@ from sidecar.gateways.senders import sender_of
 from sidecar.gateways.viva.api import Api
 from sidecar.gateways.viva.settings import Settings
 from sidecar.gateways.viva.transactions import transaction_id
+from sidecar.rate_limit import Limit, RateLimiter
 from sidecar.rules.payment import Event
 
 TYPES = {1796: "Transaction Payment Created", 1797: "Transaction Reversal Created", 1798: "Transaction Failed"}
 _REVERSAL = 1797
 LARGEST_BODY = 64 * 1024
-# A burst, then so many a second. Together well under the pace of reading, so junk cannot pile up ahead of payments.
-FROM_ONE_SENDER, FROM_ALL = (200, 1.0), (400, 3.0)
+# Together well under the pace of reading, so junk cannot pile up ahead of payments.
+FROM_ONE_SENDER, FROM_ALL = Limit(200, 1), Limit(400, 1 / 3)
 MOST_UNREAD = 2000  # while Viva or the store is down, nothing tells junk from payments
 _KEY_KEPT, _FAILURE_KEPT = 600, 10
 
@@ -38,29 +39,13 @@ class _Envelope(Struct, rename="pascal"):
 _decode = msgspec.json.Decoder(_Envelope).decode
 
 
-class _Allowance:
-    def __init__(self, burst: int, per_second: float) -> None:
-        self._burst, self._per_second = burst, per_second
-        self._used, self._at = 0.0, 0.0
-
-    def used(self, now: float) -> float:
-        return max(0, self._used - abs(now - self._at) * self._per_second)
-
-    def spent(self, now: float) -> bool:
-        return self.used(now) + 1 > self._burst
-
-    def take(self, now: float) -> None:
-        self._used, self._at = self.used(now) + 1, now
-
-
 class Door:
     """Decides which deliveries are stored. One that is turned away is sent again by Viva, and found by polling."""
 
     def __init__(self, settings: Settings, api: Api) -> None:
         self.unread = 0  # let in since payments were last read
         self._settings, self._api = settings, api
-        self._all = _Allowance(*FROM_ALL)
-        self._senders: dict[str, _Allowance] = {}
+        self._limiter = RateLimiter(api.clock, FROM_ALL, FROM_ONE_SENDER)
         self._key, self._key_until = b"", 0.0
         self._counting, self._asking = threading.Lock(), threading.Lock()
 
@@ -76,12 +61,12 @@ class Door:
         if not hmac.compare_digest(data.merchant_id.lower().encode(), self._settings.merchant_id.encode()):
             raise Rejected("signature", "the event does not name this merchant")
         if number not in TYPES:  # acknowledged, or Viva would repeat it for a day; they all share one row
-            self._count(headers, now)
+            self._count(headers)
             return Event("other", "other", "", now, self._settings.live)
         ref = transaction_id((number == _REVERSAL and data.parent_id) or data.transaction_id)
         if not ref:
             raise Rejected("malformed", "the event names no transaction")
-        self._count(headers, now)
+        self._count(headers)
         # The id is ours and holds the ref, so a forgery can only stand in for an event that asks the same.
         return Event(f"{number}:{ref}", TYPES[number], ref, now, self._settings.live)
 
@@ -89,16 +74,11 @@ class Door:
         if not self._settings.webhooks:
             raise Rejected("unconfigured", "viva.webhooks is off, so this sidecar only polls")
 
-    def _count(self, headers: Mapping[str, str], now: float) -> None:
-        address = sender_of(headers)
+    def _count(self, headers: Mapping[str, str]) -> None:
         with self._counting:
-            sender = self._senders.get(address) or _Allowance(*FROM_ONE_SENDER)
-            if sender.spent(now) or self._all.spent(now) or self.unread >= MOST_UNREAD:
+            if self.unread >= MOST_UNREAD or self._limiter.take(sender_of(headers)) > 0:
                 raise Rejected("rate", "too many events are waiting to be checked with Viva.com")
-            sender.take(now)
-            self._all.take(now)
             self.unread += 1
-            self._senders = {known: kept for known, kept in self._senders.items() if kept.used(now)} | {address: sender}
 
     def handshake(self) -> bytes:
         """Anyone can ask, so the answer is kept for a while, and a failure for a moment."""

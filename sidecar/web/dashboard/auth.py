@@ -14,12 +14,13 @@ from flask import Response, request
 from sidecar.context import Context
 from sidecar.engine.service import Service
 from sidecar.passwords import check_password
-from sidecar.web.dashboard.throttle import Throttle
+from sidecar.rate_limit import Limit, RateLimiter
 
 SESSION_COOKIE, DEVICE_COOKIE = "woo_sidecar_session", "woo_sidecar_device"
 SESSION_SECONDS = 12 * 3600
 _DEVICE_SECONDS = 365 * 86400
 _MOST_REMEMBERED = 50
+_EACH_CLIENT, _ALL_STRANGERS = Limit(5, 60), Limit(20, 15)
 
 
 @dataclass
@@ -54,7 +55,8 @@ class Door:
         secret = ctx.config.dashboard.password_hash
         self.hash = secret.get_secret_value() if secret else ""
         self._now, self._public_url = ctx.now, ctx.config.public_url or ""
-        self._throttle = Throttle(ctx.now)
+        self._strangers = RateLimiter(ctx.now, _ALL_STRANGERS, _EACH_CLIENT)
+        self._known = RateLimiter(ctx.now, None, _EACH_CLIENT)
         self._hashing = threading.Lock()  # one at a time, since each takes 32 MB
         self._accepted = ""  # a keyed digest of the password, so that each scrape of /metrics costs no slow hash
         self._key = secrets.token_bytes()
@@ -77,7 +79,8 @@ class Door:
         device = self._device()
         client = device or _client()
         stranger = not device and client not in self._friends
-        if wait := self._throttle.take(client, stranger=stranger):
+        tries = self._strangers if stranger else self._known
+        if wait := tries.take(client):
             return False, wait
         digest = hmac.digest(self._key, password.encode(), "sha256").hex()
         if not same(digest, self._accepted):
@@ -85,7 +88,7 @@ class Door:
                 if not check_password(self.hash, password):
                     return False, 0
         self._accepted = digest
-        self._throttle.refund(client, stranger=stranger)
+        tries.refund(client)
         if stranger:
             self._friends.append(client)
         return True, 0

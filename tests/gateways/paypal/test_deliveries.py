@@ -2,7 +2,7 @@ import pytest
 
 from sidecar.demo.wire import Delivery
 from sidecar.gateways.paypal.settings import Settings
-from sidecar.gateways.paypal.signature import FETCH_WINDOW, FETCHES_FOR_ALL, FETCHES_FOR_ONE_SENDER
+from sidecar.gateways.paypal.signature import FETCHES_FOR_ALL, FETCHES_FOR_ONE_SENDER
 from tests.shop import DAY, HOUR
 from tests.standins.paypal import deliveries
 
@@ -64,17 +64,17 @@ def test_strangers_cause_few_fetches_and_cannot_shut_out_a_known_certificate(sho
     _, real = genuine(shop)
     assert post(shop, real) == 200
     statuses = [post(shop, real, Cert_Url=f"{CERTS}CERT-{n}") for n in range(30)]
-    assert (set(statuses), len(shop.paypal.requests(path="certs"))) == ({400, 429}, FETCHES_FOR_ONE_SENDER)
+    assert (set(statuses), len(shop.paypal.requests(path="certs"))) == ({400, 429}, FETCHES_FOR_ONE_SENDER.burst)
     assert post(shop, real) == 200
 
     shop.paypal.certificates["CERT-renewed"] = 4e9
-    shop.clock.now += FETCH_WINDOW
+    shop.clock.now += FETCHES_FOR_ONE_SENDER.seconds_each
     assert post(shop, shop.delivery(shop.paypal.events[-1], certificate="CERT-renewed")) == 200
 
 
 def name_made_up_certificates(shop, real, sender):
     forged = Delivery(real.body, real.headers | {"X-Forwarded-For": sender})
-    return {post(shop, forged, Cert_Url=f"{CERTS}CERT-{n}") for n in range(FETCHES_FOR_ONE_SENDER + 1)}
+    return {post(shop, forged, Cert_Url=f"{CERTS}CERT-{n}") for n in range(FETCHES_FOR_ONE_SENDER.burst + 1)}
 
 
 def test_a_stranger_cannot_keep_the_first_certificate_from_being_fetched(shop):
@@ -88,7 +88,7 @@ def test_many_strangers_together_cause_few_fetches(shop):
     _, real = genuine(shop)
     for n in range(12):
         name_made_up_certificates(shop, real, f"198.51.100.{n}")
-    assert len(shop.paypal.requests(path="certs")) == FETCHES_FOR_ALL
+    assert len(shop.paypal.requests(path="certs")) == FETCHES_FOR_ALL.burst
 
 
 def test_an_expired_certificate_proves_nothing(shop):
