@@ -1,10 +1,13 @@
-"""A shop, its Stripe account and a sidecar, over real HTTP and a real database, on a clock that tests move."""
+"""A shop, its gateways and a sidecar, over real HTTP and a real database, on a clock that tests move."""
 
 import contextlib
 import random
+import subprocess
+import sys
 import threading
 
 import requests
+import tomli_w
 
 from sidecar import config
 from sidecar.demo.stripe import Stripe, StripePlugin, minor_units
@@ -13,9 +16,11 @@ from sidecar.engine import commands
 from sidecar.engine.core import SERVICE, Engine
 from sidecar.engine.reconciler import Reconciler
 from sidecar.engine.service import Service
-from sidecar.ledger import cases
+from sidecar.ledger import cases, reports
 from sidecar.runtime import Runtime
 from sidecar.web import server
+from tests import drivers
+from tests.processes import PATIENCE, Serve
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 
@@ -33,34 +38,61 @@ class Clock:
 
 
 class Shop:
-    """No worker thread runs: `settle` and `wait` do the work, so tests never sleep."""
+    """After `restart` no worker thread runs: `settle` and `wait` do the work, so tests never sleep.
 
-    def __init__(self, folder, *, live=False):
-        self.folder, self.clock = folder, Clock()
-        self.store, self.stripe = Store(self.clock), Stripe(self.clock, live=live)
-        self._stack = contextlib.ExitStack()
-        self._stack.enter_context(self.store)
-        self._stack.enter_context(self.stripe)
-        self._plugin = self.engine = self._http = None
-        self.session = self._stack.enter_context(requests.Session())
-        self.runtime = Runtime(clock=self.clock, sleep=lambda seconds: None, rng=random.Random(1))
-        # Change these, then `restart()`.
-        self.settings = {
-            "store": {
-                "url": self.store.url,
-                "consumer_key": self.store.consumer_key,
-                "consumer_secret": self.store.consumer_secret,
-            },
-            "stripe": {
-                "api_key": self.stripe.api_key,
-                "webhook_secrets": [self.stripe.webhook_secret],
-                "api_base": self.stripe.url,
-            },
-        }
+    `serve` runs the real command instead, in a process of its own, and needs a RealClock.
+    With `sockets=False` the stand-ins answer in the caller's thread, so what they raise reaches the engine.
+    `store` is the [store] section of a real shop, to use in place of the stand-in.
+    """
+
+    def __init__(self, folder, *, stripe=True, live=False, guard=False, clock=None, sockets=True, store=None):
+        self.folder, self.clock, self.closing = folder, clock or Clock(), contextlib.ExitStack()
+        self._sockets, self._in_process, self.drivers = sockets, [], []
+        self._plugin = self.engine = self._http = self.running = None
+        self.log_path = folder / "serve.log"
+        self.session = self.closing.enter_context(requests.Session())
+        self.runtime = Runtime(self.clock, lambda seconds: None, self._sidecar_session, random.Random(1))
+        if not store:
+            self.store = self.host(Store(self.clock, guard=guard))
+            store = {name: getattr(self.store, name) for name in ("url", "consumer_key", "consumer_secret")}
+        self.settings = {"store": store}  # change these, then `restart()`
+        if stripe:
+            self.add_stripe(Stripe(self.clock, live=live))
+
+    def host(self, stand_in, *, socket=True):
+        """Lets the sidecar reach a stand-in until the shop closes."""
+        if socket and self._sockets:
+            return self.closing.enter_context(stand_in)
+        self._in_process.append(stand_in)
+        return stand_in
+
+    def _sidecar_session(self):
+        session = requests.Session()
+        session.trust_env = False  # looking for proxies costs a fifth of the suite's time
+        for stand_in in self._in_process:
+            stand_in.mount(session)
+        return session
+
+    def add_gateway(self, name, provider, section, plugin=None):
+        """The provider's stand-in becomes `shop.NAME`."""
+        setattr(self, name, provider)
+        self.settings[name], self._plugin = section, plugin or self._plugin
+
+    def add_stripe(self, stripe):
+        self.host(stripe)
+        section = {"api_key": stripe.api_key, "webhook_secrets": [stripe.webhook_secret], "api_base": stripe.url}
+        self.add_gateway("stripe", stripe, section)
+
+    def add_driver(self, name, *, webhooks=True):
+        """Any gateway with its plugin, in the words that fit them all."""
+        driver = drivers.driver(name)(self.store, self.clock)
+        self.add_gateway(name, self.host(driver.provider), driver.settings(webhooks))
+        self.drivers.append(driver)
+        return driver
 
     @property
     def plugin(self):
-        """The official Stripe plugin, installed on first use."""
+        """The plugin that `add_gateway` was given, or else Stripe's, installed on first use."""
         self._plugin = self._plugin or StripePlugin(self.store, self.stripe)
         return self._plugin
 
@@ -78,6 +110,8 @@ class Shop:
     @property
     def url(self):
         """The sidecar's address. Its server starts on first use."""
+        if self.running:
+            return self.running.url
         if not self._http:
             listener, http = server.listen(("127.0.0.1", 0)), server.for_service(self.service)
             thread = threading.Thread(target=http.run, args=([listener],), daemon=True)
@@ -94,7 +128,25 @@ class Shop:
 
     def close(self):
         self.stop()
-        self._stack.close()
+        self.closing.close()
+
+    def command(self, *arguments):
+        return [sys.executable, "-m", "sidecar", "--config", str(self.config_file()), *arguments]
+
+    def config_file(self):
+        """Written on first use."""
+        path = self.folder / "sidecar.toml"
+        if not path.exists():
+            path.write_text(tomli_w.dumps({"listen": "127.0.0.1:0"} | self.settings))
+        return path
+
+    def run(self, *arguments):
+        return subprocess.run(self.command(*arguments), capture_output=True, text=True, timeout=PATIENCE)
+
+    def serve(self, **options):
+        self.running = Serve(self.command("serve"), self.log_path, **options)
+        self.closing.callback(self.running.kill)
+        return self.running
 
     def payment(self, order, amount=None, currency=None, **metadata):
         """An unpaid intent for the order, as a shop without a plugin makes it."""
@@ -141,7 +193,10 @@ class Shop:
         self.settle()
 
     def rows(self, sql, *parameters):
-        return list(self.ctx.ledger.read().query(sql, parameters))
+        if self.engine:
+            return list(self.ctx.ledger.read().query(sql, parameters))
+        with reports.existing(config.parse(self.settings, self.folder).database) as db:
+            return list(db.query(sql, parameters))
 
     def paid_order(self, total="20.00", currency="EUR", **fields):
         """A pending order whose payment has just succeeded, and that payment's id."""

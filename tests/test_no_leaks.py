@@ -1,7 +1,6 @@
 """Secrets and customer details go into every input, and come out of nothing."""
 
 import base64
-import contextlib
 import html
 import json
 import logging
@@ -27,7 +26,7 @@ from sidecar.demo.wire import Reply
 from sidecar.ops import alerts, upkeep
 from sidecar.passwords import hash_password
 from tests import drivers
-from tests.shop import HOUR, MINUTE, Shop
+from tests.shop import HOUR, MINUTE
 
 PASSWORD, TOKEN = "planted dashboard password", "plantedToken4f9a2c"
 PASSWORD_HASH = hash_password(PASSWORD)
@@ -59,39 +58,38 @@ class Listener(StandIn):
         return Reply.of({})
 
 
-class Planted(Shop):
-    def __init__(self, folder, capsys):
-        super().__init__(folder)
-        self.capsys, self.outputs = capsys, {"the log": ""}
-        self.clock.now = time.time()  # commands read the machine's clock
-        self.target = self._stack.enter_context(Target(self.clock))
-        self.phone = self._stack.enter_context(Listener(self.clock))
+class Planted:
+    """Plants secrets in a shop's settings, and keeps every output."""
+
+    def __init__(self, shop, capsys):
+        self.shop, self.capsys, self.outputs = shop, capsys, {"the log": ""}
+        shop.clock.now = time.time()  # commands read the machine's clock
+        self.target = shop.host(Target(shop.clock))
+        self.phone = shop.host(Listener(shop.clock))
         courier = self.target.settings(headers={"X-Api-Key": TOKEN}, actions=["order.paid", "refund.recorded"])
         courier["url"] = f"{courier['url'].replace('//', f'//shop:{TOKEN}@')}?token={TOKEN}"
-        self.settings |= {
+        shop.settings |= {
             "listen": "127.0.0.1:0",
             "targets": {"courier": courier | {"lookup_url": f"{self.target.url}/actions/{{key}}?token={TOKEN}"}},
             "alerts": {"urls": [self.phone.url.replace("http://", f"json://owner:{TOKEN}@") + f"/{TOKEN}"]},
             "reconcile": {"heartbeat_url": f"{self.phone.url}/ping/{TOKEN}"},
             "dashboard": {"password_hash": PASSWORD_HASH},
         }
-        store, stripe = self.store, self.stripe
+        store, stripe = shop.store, shop.stripe
         self.secrets = [store.consumer_key, store.consumer_secret, stripe.api_key, stripe.webhook_secret]
         self.secrets += [self.target.secret, TOKEN, PASSWORD, PASSWORD_HASH.rpartition("$")[2]]
         self.everything = f"{DETAILS} {' '.join(self.secrets)}"
 
     def restart(self):
         logs.configure(logging.DEBUG)
-        return super().restart()
+        return self.shop.restart()
 
     def keep(self, name, output):
         self.outputs[f"{name} ({len(self.outputs)})"] = output
         return output
 
     def run(self, *arguments):
-        path = self.folder / "sidecar.toml"
-        if not path.exists():
-            path.write_text(tomli_w.dumps(self.settings))
+        path = self.shop.config_file()
         result = CliRunner().invoke(cli.main, ["--config", str(path), *arguments], env={"COLUMNS": "2000"})
         logs.configure(logging.DEBUG)
         crashed = result.exception and not isinstance(result.exception, SystemExit)
@@ -101,41 +99,46 @@ class Planted(Shop):
         return result
 
     def get(self, path, **options):
-        response = self.session.get(urljoin(f"{self.url}/", path), **options)
+        response = self.shop.session.get(urljoin(f"{self.shop.url}/", path), **options)
         self.keep(f"the page {path.partition('?')[0]}", f"{response.headers} {response.text}")
         return response
 
     def work(self, seconds=HOUR):
         """What the service's threads and schedule do. An exception gets to the log by the same call."""
-        for job in (self.deliver, self.service.reconcile_if_due, self.settle, lambda: self.wait(seconds)):
+        for job in (
+            self.shop.deliver,
+            self.shop.service.reconcile_if_due,
+            self.shop.settle,
+            lambda: self.shop.wait(seconds),
+        ):
             try:
                 job()
             except RuntimeError:
                 structlog.get_logger().exception("step_failed")
-        self.service.watch()
-        while alerts.step(self.ctx):
+        self.shop.service.watch()
+        while alerts.step(self.shop.ctx):
             pass
 
     def keep_the_files(self):
-        for path in self.folder.glob("*.db*"):
+        for path in self.shop.folder.glob("*.db*"):
             if not path.name.endswith("-shm") and path.name != "sidecar.db":  # closing these would drop SQLite's locks
                 self.keep(path.name, path.read_bytes())
 
     def crawl(self):
         """Every page that the dashboard links to."""
-        self.session.post(f"{self.url}/login", data={"password": PASSWORD})
-        unseen, seen = {f"{self.url}/"}, set()
+        self.shop.session.post(f"{self.shop.url}/login", data={"password": PASSWORD})
+        unseen, seen = {f"{self.shop.url}/"}, set()
         while unseen:
             seen.add(address := unseen.pop())
             page = self.get(address)
             assert (page.status_code, "/login" in page.url) == (200, False), address
             links = {urljoin(page.url, html.unescape(link)) for link in re.findall(r'href="([^"#]+)', page.text)}
-            unseen |= {link for link in links if link.startswith(f"{self.url}/")} - seen
+            unseen |= {link for link in links if link.startswith(f"{self.shop.url}/")} - seen
         return seen
 
     def check(self):
         """Asks for every output there is, and searches them all."""
-        assert self.crawl() >= {f"{self.url}/{page}" for page in ("cases", "orders")}
+        assert self.crawl() >= {f"{self.shop.url}/{page}" for page in ("cases", "orders")}
         assert "order_id" in self.get("changes.csv").text
         assert "woo_sidecar_open_cases" in self.get("metrics", auth=("prometheus", PASSWORD)).text
         self.get("healthz")
@@ -143,27 +146,28 @@ class Planted(Shop):
             for words in (["status"], ["cases"], ["doctor"], ["reconcile", "--dry-run"]):
                 result = self.run(*words, *style)
                 assert result.stdout, result.output
-            for row in self.rows("SELECT number FROM orders LIMIT 3"):
+            for row in self.shop.rows("SELECT number FROM orders LIMIT 3"):
                 assert self.run("order", row["number"], *style).exit_code == 0
         self.run("reconcile", "--dry-run", "--csv")
-        assert self.run("backup", str(self.folder / "copy.db")).exit_code == 0
+        assert self.run("backup", str(self.shop.folder / "copy.db")).exit_code == 0
         self.keep_the_files()
-        self.stop()
-        self.keep("sidecar.db", (self.folder / "sidecar.db").read_bytes())
+        self.shop.stop()
+        self.keep("sidecar.db", (self.shop.folder / "sidecar.db").read_bytes())
         self.keep("alerts", b" ".join(request.body for request in self.phone.log))
         self.keep("deliveries to the target", b" ".join(request.body for request in self.target.log))
-        self.keep("order notes", " ".join(note for order in self.store.orders.values() for note in order.api_notes))
+        self.keep(
+            "order notes", " ".join(note for order in self.shop.store.orders.values() for note in order.api_notes)
+        )
         assert '"level"' in self.keep("the log", "".join(self.capsys.readouterr()))
-        keys = [order.key for order in self.store.orders.values()]
+        keys = [order.key for order in self.shop.store.orders.values()]
         leaks = find([*buyer.PERSONAL_DETAILS, *self.secrets, *keys, "_secret_standin"], self.outputs)
         assert not leaks, "\n".join(f"{where}: {text!r}" for where, text in leaks.items())
 
 
 @pytest.fixture
-def planted(tmp_path, capsys):
+def planted(unstarted, capsys):
     handlers, level = logging.root.handlers[:], logging.root.level
-    with contextlib.closing(Planted(tmp_path, capsys)) as planted:
-        yield planted
+    yield Planted(unstarted, capsys)
     structlog.reset_defaults()
     logging.root.handlers, logging.root.level = handlers, level
 
@@ -174,7 +178,7 @@ def test_the_search_finds_a_leak_however_it_is_written():
 
 
 def test_payments_orders_refunds_and_visitors_leave_nothing_behind(planted):
-    shop, stripe, store, everything = planted.restart(), planted.stripe, planted.store, planted.everything
+    shop, stripe, store, everything = planted.restart(), planted.shop.stripe, planted.shop.store, planted.everything
     order = store.create_order("20.00", "EUR", meta={"_gift_message": everything, "_stripe_intent_id": DETAILS})
     intent = shop.payment(order, note=everything, customer_email=buyer.EMAIL)
     stripe.get(intent).update(description=everything, receipt_email=buyer.EMAIL)
@@ -191,35 +195,35 @@ def test_payments_orders_refunds_and_visitors_leave_nothing_behind(planted):
     ]
     for metadata in strays:
         stripe.pay(stripe.create_payment(1234, "eur", metadata))
-    shop.work()
+    planted.work()
     stripe.refund(intent, 500, metadata={"reason": everything})
-    shop.work()
+    planted.work()
     store.refund(order.id, "1.00", reason=everything, gateway=False)
     stripe.get(stripe.open_dispute(disputed)).update(reason=DETAILS, evidence={"customer_name": everything})
-    shop.work(3 * HOUR)
-    assert (order.completions, len(order.refunds), shop.target.parcels(order.id)) == (1, 2, 1)
+    planted.work(3 * HOUR)
+    assert (order.completions, len(order.refunds), planted.target.parcels(order.id)) == (1, 2, 1)
     assert len(shop.cases()) >= 3
-    assert shop.phone.requests("POST")
+    assert planted.phone.requests("POST")
 
     event = stripe.events[0]
     for changes in ({"id": buyer.EMAIL}, {"type": DETAILS}, {"account": buyer.EMAIL}, {"id": "evt_1", "x": everything}):
-        shop.keep("an answer to a delivery", shop.post(stripe.delivery(event | changes)).text)
+        planted.keep("an answer to a delivery", shop.post(stripe.delivery(event | changes)).text)
     headers = {"Stripe-Signature": everything, "X-Forwarded-For": buyer.IP_ADDRESS, "User-Agent": everything}
     address = f"{shop.url}/webhooks/stripe?{quote(everything)}"
-    shop.keep("an answer to junk", requests.post(address, everything, headers=headers).text)
-    shop.keep("a refused login", requests.post(f"{shop.url}/login", {"password": TOKEN}, headers=headers).text)
+    planted.keep("an answer to junk", requests.post(address, everything, headers=headers).text)
+    planted.keep("a refused login", requests.post(f"{shop.url}/login", {"password": TOKEN}, headers=headers).text)
     for path in (f"return/{order.id}", f"return/{order.id}.json", "return/999", "nowhere", "metrics"):
         for key in (order.key, everything):
-            shop.get(path, params={"key": key, "email": buyer.EMAIL, "client_secret": TOKEN}, headers=headers)
+            planted.get(path, params={"key": key, "email": buyer.EMAIL, "client_secret": TOKEN}, headers=headers)
     with socket.create_connection(("127.0.0.1", int(shop.url.rpartition(":")[2]))) as client:
         client.sendall(f"GET /{everything}\r\n\r\n".encode())
-        shop.keep("an answer to broken HTTP", client.recv(4096))
-    shop.check()
+        planted.keep("an answer to broken HTTP", client.recv(4096))
+    planted.check()
 
 
 def test_errors_of_every_outside_service_are_told_in_our_own_words(planted):
     shop, everything = planted.restart(), planted.everything
-    shop.work()
+    planted.work()
     error = {"code": DETAILS, "message": everything, "type": everything, "param": everything}
     headers = {"Location": f"https://{TOKEN}@sso.example/{buyer.EMAIL}?{TOKEN}", "Retry-After": everything}
     replies = [
@@ -230,35 +234,33 @@ def test_errors_of_every_outside_service_are_told_in_our_own_words(planted):
         Reply.of({"id": buyer.EMAIL, "reference": everything, "found": True, "data": [everything]}),
         Reply.of([{"id": everything, "total": everything, "meta_data": everything, "note": everything}]),
     ]
-    for stand_in, method in ((shop.stripe, None), (shop.store, None), (shop.store, "POST"), (shop.target, None)):
+    for stand_in, method in ((shop.stripe, None), (shop.store, None), (shop.store, "POST"), (planted.target, None)):
         for reply in replies:
             shop.paid_order()
             fault = stand_in.intercept(lambda request, step, reply=reply: reply, method=method, times=None)
             shop.deliver()
             assert fault.hits
             # An outage's cause is forgotten when it ends, so look now.
-            shop.keep("outages and errors", str([shop.outages(), shop.rows("SELECT error FROM work")]))
+            planted.keep("outages and errors", str([shop.outages(), shop.rows("SELECT error FROM work")]))
             fault.clear()
             shop.clock.now += HOUR
             shop.settle()
-    for stand_in in (shop.stripe, shop.store, shop.target, shop.phone):
+    for stand_in in (shop.stripe, shop.store, planted.target, planted.phone):
         stand_in.intercept(lambda request, step: replies[3], times=None)
     shop.paid_order()
-    shop.work()
+    planted.work()
     upkeep.send_heartbeat(shop.ctx)
-    shop.run("doctor", "--test-alert")
+    planted.run("doctor", "--test-alert")
     assert shop.outages()
-    shop.check()
+    planted.check()
 
 
 @pytest.mark.parametrize("name", [name for name in drivers.NAMES if name != "stripe"])
 def test_the_other_gateways_leave_nothing_behind_either(planted, name):
-    shop, driver = planted, drivers.driver(name)(planted.store, planted.clock)
-    shop._stack.enter_context(driver.provider)
-    shop.settings[name] = driver.settings(True)
-    secrets = [value for _, value in shop.restart().ctx.config.gateways[name] if isinstance(value, SecretStr)]
+    shop, driver = planted.shop, planted.shop.add_driver(name)
+    secrets = [value for _, value in planted.restart().ctx.config.gateways[name] if isinstance(value, SecretStr)]
     assert secrets
-    shop.secrets += [secret.get_secret_value() for secret in secrets]
+    planted.secrets += [secret.get_secret_value() for secret in secrets]
 
     def buy(status):
         order = shop.store.create_order("20.00", "EUR", payment_method="")
@@ -268,8 +270,8 @@ def test_the_other_gateways_leave_nothing_behind_either(planted, name):
 
     def hear(seconds=10 * MINUTE):
         for event in driver.take_events():
-            shop.keep("an answer to a delivery", shop.post(driver.delivery(event), name).text)
-        shop.work(seconds)
+            planted.keep("an answer to a delivery", shop.post(driver.delivery(event), name).text)
+        planted.work(seconds)
 
     order, payment = buy("pending")
     driver.buyer_returns(order, payment)
@@ -278,44 +280,44 @@ def test_the_other_gateways_leave_nothing_behind_either(planted, name):
     driver.refund(payment, Decimal(5))
     hear()
     assert shop.rows("SELECT 1 FROM payments WHERE gateway = ? AND verdict = 'matched'", name)
-    everything = f"{DETAILS} {' '.join(shop.secrets)}"
+    everything = f"{DETAILS} {' '.join(planted.secrets)}"
     error = dict.fromkeys(("name", "message", "error", "error_description", "Message", "ErrorText"), everything)
     for status in (200, 400, 401, 500):
         buy("pending")
         fault = driver.provider.intercept(lambda request, step, status=status: Reply.of(error, status), times=None)
         hear(0)
-        shop.keep("outages and errors", str([shop.outages(), shop.rows("SELECT error FROM work")]))
+        planted.keep("outages and errors", str([shop.outages(), shop.rows("SELECT error FROM work")]))
         assert fault.hits
         fault.clear()
         shop.clock.now += HOUR
         shop.settle()
-    shop.check()
+    planted.check()
 
 
 def test_an_unexpected_exception_is_logged_without_its_message(planted, monkeypatch):
     shop = planted.restart()
 
     def fail(*arguments, **options):
-        raise RuntimeError(shop.everything) from ValueError(shop.everything)
+        raise RuntimeError(planted.everything) from ValueError(planted.everything)
 
     order, _ = shop.paid_order()
     with monkeypatch.context() as patch:
         patch.setattr("sidecar.engine.decider.decide", fail)
-        shop.work(6 * HOUR)
+        planted.work(6 * HOUR)
         assert shop.case_kinds() == ["gave_up"]
         patch.setattr("sidecar.engine.visits.Visits.visit", fail)
         patch.setattr(shop.ctx.gateways["stripe"], "verify", fail)
-        assert shop.get(f"return/{order.id}", params={"key": order.key}).status_code == 500
+        assert planted.get(f"return/{order.id}", params={"key": order.key}).status_code == 500
         assert not shop.post(shop.stripe.delivery(shop.stripe.events[0])).ok
         patch.setattr("sidecar.store.client.Store.pages", fail)
-        shop.work()
-        shop.run("reconcile", "--dry-run")
-    shop.check()
-    assert any('"error": "RuntimeError"' in output for name, output in shop.outputs.items() if "the log" in name)
+        planted.work()
+        planted.run("reconcile", "--dry-run")
+    planted.check()
+    assert any('"error": "RuntimeError"' in output for name, output in planted.outputs.items() if "the log" in name)
 
 
 def test_a_mistake_in_the_config_never_repeats_a_secret(planted):
-    good, key = tomli_w.dumps(planted.settings), planted.stripe.api_key
+    good, key = tomli_w.dumps(planted.shop.settings), planted.shop.stripe.api_key
     mistakes = [
         *(good.replace(f'"{secret}"', form.format(secret)) for secret in planted.secrets[:5] for form in MISTYPED),
         good.replace("api_key", "api_kye"),
@@ -325,7 +327,7 @@ def test_a_mistake_in_the_config_never_repeats_a_secret(planted):
         good + f"\n[{key}]\n[{key}]",
     ]
     for mistake in mistakes:
-        (planted.folder / "sidecar.toml").write_text(mistake)
+        (planted.shop.folder / "sidecar.toml").write_text(mistake)
         assert planted.run("status").exit_code == 2
         assert "There is no" not in list(planted.outputs.values())[-1]
         assert planted.run("doctor").exit_code

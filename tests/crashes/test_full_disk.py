@@ -7,7 +7,8 @@ import subprocess
 import pytest
 import requests
 
-from tests.crashes.processes import delivered, paid_once, until
+from tests.crashes.conftest import buy, delivered, hold, paid_once, remains, send, skip_ahead
+from tests.processes import until
 from tests.shop import HOUR
 
 
@@ -49,29 +50,29 @@ def disk(served):
 
 def test_a_full_disk_refuses_deliveries_and_work_goes_on_by_itself_once_there_is_room(served, disk):
     serve = served.serve()
-    arrived, release = served.hold(served.store, method="POST", path=r"orders/[1-9]\d*$")
-    first, event = served.buy()
-    assert served.send(event) == 200
+    arrived, release = hold(served, served.store, method="POST", path=r"orders/[1-9]\d*$")
+    first, event = buy(served)
+    assert send(served, event) == 200
     until(arrived.is_set, "the write")
     with served.log_path.open("ab") as log:
         log.write(b"\n" * (-log.tell() % 65536))  # so that the next line needs a new block
     disk.fill(serve)
     release.set()  # the order is paid, and that cannot be recorded
 
-    sales = [served.buy() for _ in range(20)]
-    assert {served.send(event) for _, event in sales} == {503}
+    sales = [buy(served) for _ in range(20)]
+    assert {send(served, event) for _, event in sales} == {503}
     health = requests.get(f"{served.url}/healthz")
     assert (health.status_code, health.json()["checks"]["database"]) == (503, False)
 
     disk.free(serve)
-    assert {served.send(event) for _, event in sales} == {200}
+    assert {send(served, event) for _, event in sales} == {200}
     orders = [first, *(order for order, _ in sales)]
     until(lambda: all(order.api_notes for order in orders), "the orders to be paid and noted")
     assert requests.get(f"{served.url}/healthz").status_code == 200
     serve.kill()
-    with served.remains() as db:
+    with remains(served) as db:
         assert {event["id"] for _, event in sales} <= delivered(db).keys()
-    served.skip_ahead(HOUR)
+    skip_ahead(served, HOUR)
     assert all(paid_once(order) and len(order.api_notes) == 1 for order in orders)
     assert served.case_kinds() == []
 
@@ -81,7 +82,7 @@ def test_commands_on_a_full_disk_say_so_and_spoil_nothing(served, disk):
         pytest.skip("needs the right to mount a tmpfs")
     served.restart()
     served.stop()
-    order, _ = served.buy()
+    order, _ = buy(served)
     disk.fill(None)
     for command in ("serve", "backup"):
         result = served.run(command)

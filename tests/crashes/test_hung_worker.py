@@ -6,7 +6,8 @@ import pytest
 import requests
 
 from sidecar.engine.service import HUNG
-from tests.crashes.processes import PATIENCE, paid_once, until
+from tests.crashes.conftest import paid_once
+from tests.processes import PATIENCE, until
 from tests.shop import HOUR
 
 

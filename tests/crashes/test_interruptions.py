@@ -11,20 +11,16 @@ import sqlite3
 from decimal import Decimal
 
 import pytest
-import requests
 
 from sidecar import config
 from sidecar.demo.target import Target
-from sidecar.demo.woo import Store
 from sidecar.engine import commands
 from sidecar.engine.core import SERVICE, Engine
 from sidecar.engine.reconciler import Reconciler
 from sidecar.ledger.database import Ledger
-from sidecar.runtime import Runtime
 from tests import drivers
-from tests.crashes.processes import verified
-from tests.shop import HOUR, MINUTE, Clock, Killed
-from tests.shop import Shop as World
+from tests.crashes.conftest import verified
+from tests.shop import HOUR, MINUTE, Killed, Shop
 
 ACTIONS = ["order.paid", "refund.recorded", "dispute.opened", "order.held", "dispute.closed"]
 SETUPS = [(guard, target) for target in ("deduplicates", "looks up", "plain") for guard in (False, True)]
@@ -40,30 +36,21 @@ FAULTS = {
 }
 
 
-class Life(World):
-    """With no sockets, so that an exception in a stand-in ends the engine just where it is."""
+class Life:
+    """A shop with no sockets, so that an exception in a stand-in ends the engine just where it is."""
 
     def __init__(self, folder, gateway, setup, fault=None, step=0):
         folder.mkdir()
-        self.folder, self.clock, self.engine, self._http = folder, Clock(), None, None
         self.fault, self.step, self.steps = fault, step, dict.fromkeys(FAULTS.values(), 0)
         self.dead, self.struck, self.late = False, False, []
         guard, self.kind = setup
-        self.store = store = Store(self.clock, guard=guard)
-        self.driver = drivers.driver(gateway)(store, self.clock)
-        self.target = Target(self.clock, deduplicates_hours=24 * (self.kind == "deduplicates"))
-        for stand_in in (store, self.driver.provider, self.target):
+        self.shop = shop = Shop(folder, stripe=False, guard=guard, sockets=False)
+        self.clock, self.store, self.driver = shop.clock, shop.store, shop.add_driver(gateway)
+        self.target = shop.host(Target(self.clock, deduplicates_hours=24 * (self.kind == "deduplicates")))
+        for stand_in in (self.store, self.driver.provider, self.target):
             stand_in.intercept(self._call, times=None)
-        self.runtime = Runtime(self.clock, lambda seconds: None, self._session, random.Random(1))
-        settings = {
-            "store": {"url": store.url, "consumer_key": store.consumer_key, "consumer_secret": store.consumer_secret},
-            gateway: self.driver.settings(webhooks=True),
-            "targets": {"courier": self.target.settings(lookup=self.kind == "looks up", actions=ACTIONS)},
-        }
-        self.config = config.parse(settings, folder)
-
-    def _session(self):
-        return self.target.mount(self.driver.provider.mount(self.store.mount(requests.Session())))
+        shop.settings["targets"] = {"courier": self.target.settings(lookup=self.kind == "looks up", actions=ACTIONS)}
+        self.config = config.parse(shop.settings, folder)
 
     def _reached(self, *kinds):
         """The fault, if this is its step. Nothing that a dead process does while it unwinds has any effect."""
@@ -77,6 +64,7 @@ class Life(World):
         return ""
 
     def _call(self, request, step):
+        self._land_late_writes()
         fault = self._reached("call", *["write"] * (request.method == "POST"))
         if "later" in fault:
             self.late.append((self.clock.now + 30, lambda: step(request)))
@@ -88,7 +76,7 @@ class Life(World):
 
     @contextlib.contextmanager
     def _write(self):
-        with Ledger.write(self.ctx.ledger) as db:
+        with Ledger.write(self.shop.ctx.ledger) as db:
             yield db
             fault = self._reached("commit")
             if "full" in fault:
@@ -102,16 +90,16 @@ class Life(World):
         """To its end, whatever happens. A dead process is started again, as its supervisor would."""
         while True:
             try:
-                if not self.engine:
-                    self.dead, self.engine = False, Engine(self.config, self.runtime, owner=SERVICE)
-                    self.ctx.ledger._writer.execute("PRAGMA synchronous = OFF")  # the machine itself stays up
-                    self.ctx.ledger.write, self.begun = self._write, False
+                if not self.shop.engine:
+                    self.dead, self.shop.engine = False, Engine(self.config, self.shop.runtime, owner=SERVICE)
+                    self.shop.ctx.ledger._writer.execute("PRAGMA synchronous = OFF")  # the machine itself stays up
+                    self.shop.ctx.ledger.write, self.begun = self._write, False
                 if not self.begun:
-                    self.engine.begin()
+                    self.shop.engine.begin()
                     self.begun = True
                 return job()
             except Killed:
-                self.stop()
+                self.shop.stop()
                 self.clock.now += 2
             except sqlite3.OperationalError:
                 assert "full" in self.fault
@@ -120,14 +108,16 @@ class Life(World):
         deliveries = [self.driver.delivery(event) for event in self.driver.take_events()]
 
         def acknowledged():
-            return self.engine.receiver.store([verified(self.ctx.gateways[self.driver.name], d) for d in deliveries])
+            return self.shop.engine.receiver.store(
+                [verified(self.shop.ctx.gateways[self.driver.name], d) for d in deliveries]
+            )
 
         while not self.do(acknowledged):
             pass
         return deliveries
 
     def poll(self):
-        self.do(lambda: Reconciler(self.ctx).scheduled())
+        self.do(lambda: Reconciler(self.shop.ctx).scheduled())
 
     def hear(self):
         """Only a change that has no delivery is polled for, so that polling hides no lost event."""
@@ -141,31 +131,31 @@ class Life(World):
         self.driver.pay(payment := self.driver.checkout(order, plugin=False))
         return order, payment
 
-    def settle(self):
+    def _land_late_writes(self):
         while self.late and self.late[0][0] <= self.clock.now:
             self.late.pop()[1]()
-        super().settle()
 
     def rest(self):
         """An hour passes, and the owner answers truly whether a target got something."""
-        self.do(self.settle)
+        self.do(self.shop.settle)
         end = self.clock.now + HOUR
         while self.clock.now < end:
-            self.do(lambda: self.wait(5 if self.late else MINUTE * 20))
-            for case in () if self.late else self.do(self.cases):
+            self.do(lambda: self.shop.wait(5 if self.late else MINUTE * 20))
+            self._land_late_writes()
+            for case in () if self.late else self.do(self.shop.cases):
                 if case.kind == "delivery_unknown":
                     assert self.struck
                     assert self.kind == "plain"
                     arrived = any(action.key in case.text for action in self.target.accepted)
                     self.do(lambda case=case, arrived=arrived: self._answer(case, arrived))
-                    self.do(self.settle)
+                    self.do(self.shop.settle)
 
     def _answer(self, case, arrived):
         with contextlib.suppress(commands.NotPossible):  # it was recorded just before the kill
-            commands.act(self.ctx, case.id, "sent" if arrived else "send_again")
+            commands.act(self.shop.ctx, case.id, "sent" if arrived else "send_again")
 
     def live(self):
-        self.do(self.settle)
+        self.do(self.shop.settle)
         self.clock.now += MINUTE
         order, payment = self.sell()
         self.hear()
@@ -195,13 +185,13 @@ class Life(World):
         )
 
     def check_the_end(self):
-        assert self.case_kinds() == []
-        assert self.rows("SELECT * FROM work") == []
-        assert self.rows("SELECT * FROM actions WHERE state IN ('queued', 'unknown', 'failed')") == []
-        assert self.rows("PRAGMA integrity_check") == [{"integrity_check": "ok"}]
+        assert self.shop.case_kinds() == []
+        assert self.shop.rows("SELECT * FROM work") == []
+        assert self.shop.rows("SELECT * FROM actions WHERE state IN ('queued', 'unknown', 'failed')") == []
+        assert self.shop.rows("PRAGMA integrity_check") == [{"integrity_check": "ok"}]
         assert not self.store.money_moved
         assert not self.driver.money_moved()
-        self.stop()
+        self.shop.stop()
 
 
 @pytest.fixture(scope="module", params=drivers.NAMES)
@@ -235,5 +225,5 @@ def test_the_shop_ends_up_the_same_wherever_it_happens(gateway, undisturbed, tmp
         assert life.live() == undisturbed[setup][0], f"step {step} with {setup}"
         assert life.struck
         life.check_the_end()
-        shutil.rmtree(life.folder)
+        shutil.rmtree(life.shop.folder)
     print(f"\n{gateway}, {fault}: {number + 1} of {len(runs)} runs")

@@ -14,7 +14,8 @@ import pytest
 from sidecar.demo.target import Target
 from sidecar.demo.wire import Dropped
 from tests import drivers
-from tests.crashes.processes import PATIENCE, delivered, until
+from tests.crashes.conftest import delivered, remains, send, skip_ahead
+from tests.processes import PATIENCE, until
 from tests.shop import HOUR
 
 KILLS = int(os.environ.get("CRASH_KILLS", 2))
@@ -26,10 +27,7 @@ class Load:
     """Buyers, and gateways that send each event until it is acknowledged."""
 
     def __init__(self, served):
-        self.served, self.drivers = served, [drivers.driver(name)(served.store, served.clock) for name in drivers.NAMES]
-        for driver in self.drivers:
-            served.closing.enter_context(driver.provider)
-            served.settings[driver.name] = driver.settings(webhooks=True)
+        self.served, self.drivers = served, [served.add_driver(name) for name in drivers.NAMES]
         self.sales, self.refunded = {driver: [] for driver in self.drivers}, set()
         self.acknowledged, self.latest = [], deque(maxlen=2 * SENDERS)
         self.paid_at, self.statuses, self.abandoned = {}, set(), {}
@@ -73,7 +71,7 @@ class Load:
         """Until nobody answers."""
         while True:
             event, driver = self.unsent.get()
-            self.statuses.add(status := self.served.send(event, driver))
+            self.statuses.add(status := send(self.served, event, driver))
             if status != 200:
                 self.unsent.put((event, driver))
                 return
@@ -117,8 +115,8 @@ class Load:
 @pytest.mark.parametrize("guard", [False, True], ids=["without the guard", "with the guard"])
 def test_no_acknowledged_event_is_lost_and_no_effect_happens_twice(served, guard):
     served.store.guard, served.store.write_seconds = guard, 0.01
-    careful = served.closing.enter_context(Target(served.clock, deduplicates_hours=24))
-    plain = served.closing.enter_context(Target(served.clock))
+    careful = served.host(Target(served.clock, deduplicates_hours=24))
+    plain = served.host(Target(served.clock))
     served.settings["targets"] = {"careful": careful.settings(), "plain": plain.settings()}
     load, figures = Load(served), defaultdict(list)
     served.store.intercept(load.queue_at_the_store, times=None)
@@ -128,7 +126,7 @@ def test_no_acknowledged_event_is_lost_and_no_effect_happens_twice(served, guard
         # Every fourth life may be too short to get anything done.
         load.run(serve, figures, load.rng.uniform(0, 0.8), must_pay=life % 4 != 3, loses_a_write=life % 4 == 0)
         assert serve.errors() == []
-        with served.remains() as db:
+        with remains(served) as db:
             assert not Counter(event for event, _ in load.acknowledged) - delivered(db)
 
     if BY_HAND:  # wait in real time, for the figures
@@ -136,12 +134,12 @@ def test_no_acknowledged_event_is_lost_and_no_effect_happens_twice(served, guard
         until(lambda: len(load.paid_at) == len(load.orders()), "the last writes to be sent again", 200)
         serve.terminate()
         assert serve.exit_code() == 0
-    served.skip_ahead(HOUR)
+    skip_ahead(served, HOUR)
     served.reconcile()  # for the events that were never acknowledged
     served.wait(HOUR)
 
     unsure = {case.order_ref for case in served.cases()}
-    asked_about = {order_id for ref, order_id in served.rows("SELECT ref, id FROM orders") if ref in unsure}
+    asked_about = {row["id"] for row in served.rows("SELECT ref, id FROM orders") if row["ref"] in unsure}
     assert {(case.kind, case.key.partition(":")[0]) for case in served.cases()} <= {("delivery_unknown", "plain")}
     assert load.acknowledged
     assert load.abandoned

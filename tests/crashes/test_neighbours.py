@@ -2,7 +2,8 @@
 
 import subprocess
 
-from tests.crashes.processes import PATIENCE, delivered, paid_once, until
+from tests.crashes.conftest import buy, delivered, hold, paid_once, remains, send, skip_ahead
+from tests.processes import PATIENCE, until
 from tests.shop import HOUR
 
 
@@ -18,8 +19,8 @@ def test_commands_write_beside_the_service_and_a_second_service_is_refused(serve
         served.closing.callback(other.kill)
     sales = []
     while len(sales) < 300 and any(other.poll() is None for other in others):
-        sales.append(served.buy())
-        assert served.send(sales[-1][1]) == 200
+        sales.append(buy(served))
+        assert send(served, sales[-1][1]) == 200
         # A command stays for as long as there is work, so let it run out now and then.
         until(lambda: len(sales) % 5 or all(order.api_notes for order, _ in sales), "the work to be done")
 
@@ -30,22 +31,22 @@ def test_commands_write_beside_the_service_and_a_second_service_is_refused(serve
     until(lambda: all(order.api_notes for order, _ in sales), "the orders to be paid and noted")
     serve.terminate()
     assert (serve.exit_code(), serve.errors()) == (0, [])
-    with served.remains() as db:
+    with remains(served) as db:
         assert {event["id"] for _, event in sales} <= delivered(db).keys()
-    served.skip_ahead(HOUR)
+    skip_ahead(served, HOUR)
     assert all(paid_once(order) and len(order.api_notes) == 1 for order, _ in sales)
     assert served.case_kinds() == []
 
 
 def test_the_work_of_a_command_that_is_killed_passes_to_the_service(served):
     served.restart()
-    order, _ = served.buy()
-    arrived, _ = served.hold(served.store, method="GET", path=rf"orders/{order.id}$")
+    order, _ = buy(served)
+    arrived, _ = hold(served, served.store, method="GET", path=rf"orders/{order.id}$")
     command = subprocess.Popen(served.command("reconcile"), stdout=subprocess.DEVNULL)
     served.closing.callback(command.kill)
     until(arrived.is_set, "the command to read the order")
     command.kill()
     command.wait()
     assert served.rows("SELECT 1 FROM work WHERE owner = ?", f"pid {command.pid}")
-    served.skip_ahead(HOUR)
+    skip_ahead(served, HOUR)
     assert paid_once(order)

@@ -10,7 +10,8 @@ import requests
 
 from sidecar.passwords import hash_password
 from sidecar.web import server
-from tests.crashes.processes import PATIENCE, paid_once, until
+from tests.crashes.conftest import buy, paid_once, send
+from tests.processes import PATIENCE, until
 
 USUAL_LIMIT = 1024
 HEAD = b"POST /webhooks/stripe HTTP/1.1\r\nHost: sidecar\r\n"
@@ -43,8 +44,8 @@ def test_more_slow_clients_than_the_process_may_have_files_stop_neither_deliveri
     for number in range(1500):
         connect(served.url, beginnings[number % len(beginnings)], served.closing)
 
-    order, event = served.buy()
-    assert served.send(event) == 200
+    order, event = buy(served)
+    assert send(served, event) == 200
     assert requests.get(f"{served.url}/healthz", timeout=10).status_code == 200
     until(lambda: order.api_notes, "the order to be paid and noted")
     assert paid_once(order)

@@ -1,71 +1,9 @@
 import contextlib
-import dataclasses
 
 import pytest
-import requests
 
 from tests import drivers
-from tests.shop import HOUR, MINUTE
-from tests.shop import Shop as World
-
-
-def _session():
-    session = requests.Session()
-    session.trust_env = False  # looking for proxies costs a fifth of the suite's time
-    return session
-
-
-class Shop(World):
-    """A world with only these gateways in the sidecar's config."""
-
-    def __init__(self, folder, names, webhooks):
-        super().__init__(folder)
-        self.webhooks, self.drivers = webhooks, [drivers.driver(name)(self.store, self.clock) for name in names]
-        del self.settings["stripe"]
-        self.runtime = dataclasses.replace(self.runtime, session=_session)
-        for driver in self.drivers:
-            self._stack.enter_context(driver.provider)
-            self.settings[driver.name] = driver.settings(webhooks)
-        self.restart()
-        assert not self.reconcile().failures
-
-    def tell(self, driver, events):
-        for event in events if self.webhooks else ():
-            assert self.post(driver.delivery(event), driver.name).status_code == 200
-        self.settle()
-
-    def hear(self):
-        """The sidecar learns what happened, one way or the other, and the plugin's head start runs out."""
-        for driver in self.drivers:
-            self.tell(driver, driver.take_events())
-        if not (self.webhooks and all(driver.can("announces") for driver in self.drivers)):
-            self.reconcile()
-            if lag := max(gateway.listing_lag for gateway in self.ctx.gateways.values()):
-                self.wait(lag)
-                self.reconcile()
-        self.wait(10 * MINUTE)
-
-    def rest(self):
-        """Long enough for every patient wait to end, and for the daily pass."""
-        self.hear()
-        for _ in range(2):
-            self.wait(13 * HOUR)
-            assert not self.reconcile().failures
-        self.wait(HOUR)
-
-    def start(self, driver, total="20.00", currency="EUR", **how):
-        """A pending order, and a payment for it that the buyer has just approved."""
-        order = self.store.create_order(total, currency, payment_method="")
-        payment = driver.checkout(order, **how)
-        driver.pay(payment)
-        return order, payment
-
-    def buy(self, driver, **how):
-        """A checkout that the plugin sees through, and that the sidecar has heard of."""
-        order, payment = self.start(driver, **how)
-        driver.buyer_returns(order, payment)
-        self.hear()
-        return order, payment
+from tests.shop import HOUR, MINUTE, Shop
 
 
 @pytest.fixture(params=["webhooks", "polling"])
@@ -73,7 +11,11 @@ def open_shop(request, tmp_path):
     with contextlib.ExitStack() as stack:
 
         def open_shop(*names):
-            return stack.enter_context(contextlib.closing(Shop(tmp_path, names, request.param == "webhooks")))
+            shop = stack.enter_context(contextlib.closing(Shop(tmp_path, stripe=False)))
+            for name in names:
+                shop.add_driver(name, webhooks=request.param == "webhooks")
+            assert not shop.restart().reconcile().failures
+            return shop
 
         yield open_shop
 
@@ -91,3 +33,50 @@ def shop(request, open_shop):
 @pytest.fixture
 def gateway(shop):
     return shop.drivers[0]
+
+
+def receives(shop, driver):
+    return shop.ctx.gateways[driver.name].receives
+
+
+def tell(shop, driver, events):
+    for event in events if receives(shop, driver) else ():
+        assert shop.post(driver.delivery(event), driver.name).status_code == 200
+    shop.settle()
+
+
+def hear(shop):
+    """The sidecar learns what happened, one way or the other, and the plugin's head start runs out."""
+    for driver in shop.drivers:
+        tell(shop, driver, driver.take_events())
+    if not all(receives(shop, driver) and driver.can("announces") for driver in shop.drivers):
+        shop.reconcile()
+        if lag := max(gateway.listing_lag for gateway in shop.ctx.gateways.values()):
+            shop.wait(lag)
+            shop.reconcile()
+    shop.wait(10 * MINUTE)
+
+
+def rest(shop):
+    """Long enough for every patient wait to end, and for the daily pass."""
+    hear(shop)
+    for _ in range(2):
+        shop.wait(13 * HOUR)
+        assert not shop.reconcile().failures
+    shop.wait(HOUR)
+
+
+def start_paying(shop, driver, total="20.00", currency="EUR", **how):
+    """A pending order, and a payment for it that the buyer has just approved."""
+    order = shop.store.create_order(total, currency, payment_method="")
+    payment = driver.checkout(order, **how)
+    driver.pay(payment)
+    return order, payment
+
+
+def buy(shop, driver, **how):
+    """A checkout that the plugin sees through, and that the sidecar has heard of."""
+    order, payment = start_paying(shop, driver, **how)
+    driver.buyer_returns(order, payment)
+    hear(shop)
+    return order, payment

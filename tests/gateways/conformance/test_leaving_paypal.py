@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.gateways.conformance.conftest import needs
+from tests.gateways.conformance.conftest import needs, receives, rest
 
 OTHERS = pytest.mark.parametrize("other", ["stripe", "viva"])
 
@@ -14,7 +14,7 @@ def tried_at_paypal(shop, way):
 
 def pay_at_the_other(shop, order, plugin):
     other = shop.drivers[1]
-    if not shop.webhooks:
+    if not receives(shop, shop.drivers[0]):
         needs(other, "polling")
     other.pay(payment := other.checkout(order, plugin=plugin))
     return payment
@@ -27,7 +27,7 @@ def test_the_order_is_paid_under_the_other_gateways_method(open_shop, other, way
     order, attempt = tried_at_paypal(shop, way)
     shop.drivers[0].decline(attempt)
     pay_at_the_other(shop, order, plugin=False)
-    shop.rest()
+    rest(shop)
     assert (order.history, order.payment_method, shop.cases()) == (["processing"], other, [])
 
 
@@ -40,7 +40,7 @@ def test_an_authorisation_is_not_captured_though_paypal_is_not_in_the_config(ope
     paypal.pay(attempt)
     paypal.take_events()
     pay_at_the_other(shop, order, plugin=False)
-    shop.rest()
+    rest(shop)
     assert (order.history, paypal.money_moved()) == (["processing"], 0)
 
 
@@ -49,9 +49,9 @@ def test_the_checkout_that_was_left_is_still_known_if_it_is_paid_too(open_shop, 
     shop = open_shop("paypal", other)
     order, attempt = tried_at_paypal(shop, "card")
     pay_at_the_other(shop, order, plugin=False)
-    shop.rest()
+    rest(shop)
     shop.drivers[0].pay(attempt)
-    shop.rest()
+    rest(shop)
     assert (order.history, shop.case_kinds()) == (["processing"], ["paid_twice"])
 
 
@@ -63,7 +63,7 @@ def test_a_failure_at_paypal_leaves_an_order_whose_viva_payment_waits_for_a_pers
     paypal.pay(attempt)
     paypal.buyer_returns(order, attempt)
     viva.buyer_returns(order, pay_at_the_other(shop, order, plugin=True))
-    shop.rest()
+    rest(shop)
     paypal.fail(attempt)
-    shop.rest()
+    rest(shop)
     assert (order.history, shop.writes(), shop.case_kinds()) == (["on-hold"], [], ["unconfirmed"])

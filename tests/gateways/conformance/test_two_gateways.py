@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from tests import drivers
-from tests.gateways.conformance.conftest import needs
+from tests.gateways.conformance.conftest import hear, needs, receives, rest
 
 PAID = ("processing", "completed")
 
@@ -35,16 +35,16 @@ def switched(shop, way="card"):
 
 def test_an_order_paid_through_both_is_one_case_that_refunding_the_surplus_closes(shop):
     left = shop.drivers[0]
-    if not shop.webhooks:
+    if not receives(shop, shop.drivers[0]):
         needs(left, "polling")
     order, surplus, _ = switched(shop)
-    shop.hear()
+    hear(shop)
     left.pay(surplus)
-    shop.rest()
+    rest(shop)
     assert len(shop.cases()) == 1
     assert shop.case_kinds() == ["paid_twice"] or not left.can("rescue")
     left.refund(surplus, order.total)
-    shop.rest()
+    rest(shop)
     assert (len(order.history), order.refunds, shop.cases()) == (1, [], [])
 
 
@@ -54,10 +54,10 @@ def test_a_failure_at_one_never_touches_an_order_paid_at_the_other(shop, way):
     if way != "card":
         needs(left, way)
     order, first, _ = switched(shop, way)
-    shop.hear()
+    hear(shop)
     for step in (left.decline, left.abandon) if way == "card" else (left.fail,):
         step(first)
-    shop.rest()
+    rest(shop)
     assert (len(order.history), shop.writes(), shop.cases()) == (1, [], [])
 
 
@@ -65,14 +65,14 @@ def test_an_outage_at_one_neither_touches_nor_delays_an_order_paid_at_the_other(
     left, chosen = shop.drivers
     order, first, second = switched(shop)
     left.decline(first)
-    shop.hear()
+    hear(shop)
     left.provider.down = True
     shop.reconcile()
     chosen.refund(second, Decimal("5.00"))
-    shop.hear()
+    hear(shop)
     assert (list(shop.outages()), len(order.history), order.refunded, shop.cases()) == ([left.name], 1, 5, [])
     left.provider.heal()
-    shop.rest()
+    rest(shop)
     assert (shop.outages(), len(order.history), order.refunded, shop.cases()) == ({}, 1, 5, [])
 
 
@@ -86,9 +86,9 @@ def after_a_failed_authorisation(shop):
     first = left.checkout(order, way="authorise")
     left.pay(first)
     left.buyer_returns(order, first)
-    shop.hear()
+    hear(shop)
     left.fail(first)
-    shop.rest()
+    rest(shop)
     return order, second
 
 
@@ -96,7 +96,7 @@ def test_the_id_of_a_failed_attempt_on_the_order_does_not_make_the_others_paymen
     order, second = after_a_failed_authorisation(shop)
     shop.store.set_status(order.id, "processing")
     shop.drivers[1].pay(second)
-    shop.rest()
+    rest(shop)
     # PayPal's plugin tries to capture on that change, and fails the order again.
     assert shop.case_kinds() == ([] if order.status == "processing" else ["not_applied"])
 
@@ -105,9 +105,9 @@ def test_an_order_paid_in_cash_and_online_is_a_case_though_it_holds_a_failed_att
     order, second = after_a_failed_authorisation(shop)
     order.payment_method = "cod"
     shop.store.set_status(order.id, "processing")
-    shop.hear()
+    hear(shop)
     shop.drivers[1].pay(second)
-    shop.rest()
+    rest(shop)
     assert shop.case_kinds() == ["paid_twice"]
 
 
@@ -115,12 +115,12 @@ def test_a_dispute_over_one_of_two_payments_warns_against_a_refund_and_its_loss_
     left = shop.drivers[0]
     needs(left, "rescue", "dispute")
     order, surplus, _ = switched(shop)
-    shop.hear()
+    hear(shop)
     left.pay(surplus)
     dispute = left.open_dispute(surplus)
-    shop.rest()
+    rest(shop)
     assert shop.case_kinds() == ["dispute", "paid_twice"]
     assert any("refund nothing" in case.text for case in shop.cases())
     left.close_dispute(dispute, won=False)
-    shop.rest()
+    rest(shop)
     assert (len(order.history), shop.cases()) == (1, [])

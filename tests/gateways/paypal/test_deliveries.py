@@ -3,6 +3,7 @@ import pytest
 from sidecar.demo.wire import Delivery
 from sidecar.gateways.paypal.settings import Settings
 from sidecar.gateways.paypal.signature import FETCHES_FOR_ALL, FETCHES_FOR_ONE_SENDER
+from tests.gateways.paypal.conftest import hear, stranded, webhook_of
 from tests.shop import DAY, HOUR
 from tests.standins.paypal import deliveries
 
@@ -10,8 +11,8 @@ CERTS = "https://api.sandbox.paypal.com/v1/notifications/certs/"
 
 
 def genuine(shop):
-    order, _ = shop.stranded()
-    return order, shop.delivery(shop.paypal.take_events()[-1])
+    order, _ = stranded(shop)
+    return order, webhook_of(shop, shop.paypal.take_events()[-1])
 
 
 def post(shop, delivery, **headers):
@@ -21,7 +22,7 @@ def post(shop, delivery, **headers):
 
 def test_what_paypal_did_not_sign_for_this_webhook_is_refused_and_not_stored(shop):
     _, real = genuine(shop)
-    now, webhook = shop.clock.now, shop.section["webhook_id"]
+    now, webhook = shop.clock.now, shop.settings["paypal"]["webhook_id"]
     junk = [
         Delivery(real.body.replace(b"20.00", b"21.00"), real.headers),
         Delivery(real.body, {}),
@@ -69,7 +70,7 @@ def test_strangers_cause_few_fetches_and_cannot_shut_out_a_known_certificate(sho
 
     shop.paypal.certificates["CERT-renewed"] = 4e9
     shop.clock.now += FETCHES_FOR_ONE_SENDER.seconds_each
-    assert post(shop, shop.delivery(shop.paypal.events[-1], certificate="CERT-renewed")) == 200
+    assert post(shop, webhook_of(shop, shop.paypal.events[-1], certificate="CERT-renewed")) == 200
 
 
 def name_made_up_certificates(shop, real, sender):
@@ -105,5 +106,5 @@ def test_paypal_is_asked_to_send_again_while_its_certificate_cannot_be_had(shop)
 def test_events_of_no_interest_cost_no_read(shop):
     for kind in ("CHECKOUT.ORDER.APPROVED", "VAULT.PAYMENT-TOKEN.CREATED"):
         shop.paypal.emit(kind, "other", {"id": 7, "links": "none"})
-    shop.hear()
+    hear(shop)
     assert (len(shop.rows("SELECT * FROM events")), shop.paypal.requests(path="/v2/")) == (2, [])

@@ -3,25 +3,26 @@
 import pytest
 
 from sidecar.demo.wire import Reply
+from tests.gateways.paypal.conftest import from_cart, hear, new_order, opened, poll, record
 from tests.shop import DAY, HOUR
 
 SHOPS = [("shop-", "1001"), ("shop-", "WEB-1001"), ("", "1001")]
 
 
 def first_tab(shop, prefix, number):
-    shop.section["invoice_prefix"] = prefix
-    order = shop.open().order(number=number)
-    return order, shop.ppcp.checkout(order.id)
+    shop.settings["paypal"]["invoice_prefix"] = prefix
+    order = new_order(opened(shop), number=number)
+    return order, shop.plugin.checkout(order.id)
 
 
 @pytest.mark.parametrize(("prefix", "number"), SHOPS)
 def test_a_payment_for_an_order_that_was_paid_another_way_is_a_case(shop, prefix, number):
     order, checkout = first_tab(shop, prefix, number)
-    shop.ppcp.checkout(order.id)
+    shop.plugin.checkout(order.id)
     shop.store.edit(order.id, payment_method="bacs")
     shop.store.set_status(order.id, "processing")
     shop.paypal.pay(checkout)
-    shop.hear()
+    hear(shop)
     shop.wait(HOUR)
     assert (shop.case_kinds(), shop.writes()) == (["unconfirmed"], [])
 
@@ -31,41 +32,41 @@ def test_a_payment_for_a_deleted_order_is_a_case(shop, prefix, number):
     order, checkout = first_tab(shop, prefix, number)
     shop.store.delete(order.id)
     shop.paypal.pay(checkout)
-    shop.hear()
+    hear(shop)
     shop.wait(HOUR)
     assert shop.case_kinds() == ["no_order"]
 
 
 def test_a_shop_whose_prefix_only_begins_like_ours_raises_no_case(shop):
-    shop.section["invoice_prefix"] = "shop"
-    shop.open().paypal.pay(shop.paypal.create_checkout("20.00", "EUR", "900", "shopping-900"))
-    shop.hear()
+    shop.settings["paypal"]["invoice_prefix"] = "shop"
+    opened(shop).paypal.pay(shop.paypal.create_checkout("20.00", "EUR", "900", "shopping-900"))
+    hear(shop)
     shop.wait(HOUR)
     assert (shop.rows("SELECT verdict FROM payments"), shop.cases()) == ([{"verdict": "foreign"}], [])
 
 
 def test_an_authorisation_that_its_order_does_not_hold_is_a_case_before_it_lapses(shop):
-    order = shop.order()
-    first, _ = (shop.ppcp.checkout(order.id, "AUTHORIZE") for _ in range(2))
+    order = new_order(shop)
+    first, _ = (shop.plugin.checkout(order.id, "AUTHORIZE") for _ in range(2))
     shop.paypal.pay(first)
-    shop.hear()
+    hear(shop)
     shop.wait(HOUR)
     assert [(case.kind, case.amount) for case in shop.cases()] == [("unconfirmed", 20)]
 
 
 def test_a_saved_accounts_payment_that_the_plugin_never_recorded_is_a_case(shop):
-    order, _ = shop.from_cart()
-    shop.hear()
+    order, _ = from_cart(shop)
+    hear(shop)
     shop.wait(2 * HOUR)
     shop.store.cancel_unpaid()
-    shop.poll()
+    poll(shop)
     assert (order.status, [(case.kind, case.amount) for case in shop.cases()]) == ("cancelled", [("no_order", 20)])
 
 
 def test_a_saved_accounts_payment_that_the_plugin_records_late_is_no_case(shop):
-    order, checkout = shop.from_cart()
-    shop.hear()
-    shop.record(order, checkout)
+    order, checkout = from_cart(shop)
+    hear(shop)
+    record(shop, order, checkout)
     shop.wait(HOUR)
     assert (shop.rows("SELECT verdict FROM payments"), shop.rows("SELECT * FROM cases")) == (
         [{"verdict": "matched"}],
@@ -74,13 +75,13 @@ def test_a_saved_accounts_payment_that_the_plugin_records_late_is_no_case(shop):
 
 
 def test_a_renewal_that_paypal_bills_under_the_carts_name_is_no_case(shop):
-    _, checkout = shop.from_cart()
+    _, checkout = from_cart(shop)
     [capture] = shop.paypal.parts(checkout, "captures")
     capture.pop("links", None)
     shop.paypal.intercept(lambda request, step: Reply.of(capture), path=f"captures/{capture['id']}", times=None)
     shop.paypal.take_events()
     shop.paypal.emit("PAYMENT.CAPTURE.COMPLETED", "capture", capture)
-    shop.hear()
+    hear(shop)
     shop.wait(HOUR)
     assert (shop.rows("SELECT verdict FROM payments"), shop.cases()) == ([{"verdict": "foreign"}], [])
 
@@ -95,36 +96,36 @@ def test_a_renewal_that_paypal_bills_under_the_carts_name_is_no_case(shop):
     ],
 )
 def test_a_payment_that_waits_for_the_owner_is_a_case_until_it_arrives(shop, reason, advice):
-    order = shop.order()
-    shop.paypal.pay(checkout := shop.ppcp.checkout(order.id), reason)
-    shop.ppcp.finish(order.id, checkout)
-    shop.hear()
+    order = new_order(shop)
+    shop.paypal.pay(checkout := shop.plugin.checkout(order.id), reason)
+    shop.plugin.finish(order.id, checkout)
+    hear(shop)
     assert (order.status, [advice in case.text for case in shop.cases()]) == ("on-hold", [True])
     shop.paypal.end_pending(checkout, succeeds=True)
-    shop.hear()
+    hear(shop)
     assert (order.status, shop.cases()) == ("processing", [])
 
 
 def test_an_echeck_needs_nobody(shop):
-    order = shop.order()
-    shop.paypal.pay(shop.ppcp.checkout(order.id), "ECHECK")
-    shop.hear()
+    order = new_order(shop)
+    shop.paypal.pay(shop.plugin.checkout(order.id), "ECHECK")
+    hear(shop)
     shop.wait(DAY)
     assert (order.status, shop.cases()) == ("on-hold", [])
 
 
 def test_the_case_for_a_second_payment_warns_of_what_the_plugin_does_with_its_refund(shop):
-    order = shop.order()
-    shop.paypal.pay(surplus := shop.ppcp.checkout(order.id))
-    shop.ppcp.buy(order.id)
-    shop.hear()
+    order = new_order(shop)
+    shop.paypal.pay(surplus := shop.plugin.checkout(order.id))
+    shop.plugin.buy(order.id)
+    hear(shop)
     shop.wait(HOUR)
     shop.choose("confirm")
     shop.wait(HOUR)
     [case] = shop.cases()
     assert (case.kind, "plugin will record that refund on this order" in case.text) == ("paid_twice", True)
     shop.paypal.refund(surplus)
-    shop.ppcp.webhook(shop.paypal.events[-1])
-    shop.hear()
+    shop.plugin.webhook(shop.paypal.events[-1])
+    hear(shop)
     shop.wait(HOUR)
     assert (order.status, shop.case_kinds()) == ("refunded", ["needs_person"])

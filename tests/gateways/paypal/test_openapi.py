@@ -14,6 +14,7 @@ from jsonschema import Draft4Validator
 
 from sidecar.demo.wire import Reply, Request
 from sidecar.gateways.paypal.setup import SETUP
+from tests.gateways.paypal.conftest import hear, new_order, poll, stranded
 from tests.shop import DAY
 
 FOLDER = os.environ.get("WOO_TEST_PAYPAL_OPENAPI")
@@ -149,9 +150,9 @@ def statuses(traffic):
 def trade(shop):
     """Takes a payment to each state that the stand-in knows, and pauses wherever one is about to move on."""
     paypal = shop.paypal
-    declined, cleared, bounced = (shop.ppcp.checkout(shop.order().id) for _ in range(3))
-    captured, voided = (shop.stranded(intent="AUTHORIZE")[1] for _ in range(2))
-    refunded, reversed_, *disputed = (shop.stranded("500", "JPY")[1] for _ in range(6))
+    declined, cleared, bounced = (shop.plugin.checkout(new_order(shop).id) for _ in range(3))
+    captured, voided = (stranded(shop, intent="AUTHORIZE")[1] for _ in range(2))
+    refunded, reversed_, *disputed = (stranded(shop, "500", "JPY")[1] for _ in range(6))
     paypal.pay(cleared, "ECHECK")
     paypal.pay(bounced, "PENDING_REVIEW")
     refunds = [paypal.refund(refunded, "100", pending=True) for _ in range(2)]
@@ -175,11 +176,11 @@ def trade(shop):
 def test_the_gateways_requests_and_their_replies(traffic, shop, described):
     paypal, gateway = shop.paypal, shop.ctx.gateways["paypal"]
     for _ in trade(shop):
-        shop.hear()
-        shop.poll()
+        hear(shop)
+        poll(shop)
     gateway.read(dict.fromkeys([*paypal.movements, *paypal.disputes, "0" * 17, "PP-D-0"], 0))
     for _ in range(51):  # a second page of disputes, and of events
-        paypal.open_dispute(shop.stranded()[1])
+        paypal.open_dispute(stranded(shop)[1])
     list(gateway.changes(shop.clock.now - DAY))
     url = "https://shop.test/other/webhooks/paypal"
     paypal.webhooks[SETUP.register(gateway, url)["webhook_id"]]["event_types"].pop()

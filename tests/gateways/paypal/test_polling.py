@@ -1,16 +1,17 @@
 """The app has no webhook at all here, so PayPal lists no events either."""
 
 from sidecar.engine.reconciler import Reconciler
+from tests.gateways.paypal.conftest import hear, new_order, poll, stranded
 from tests.shop import DAY, HOUR, MINUTE
 
 
 def test_a_sale_its_refund_and_its_dispute_are_all_found(polling):
-    order, checkout = polling.stranded()
+    order, checkout = stranded(polling)
     polling.reconcile()
     polling.wait(6 * MINUTE)
     assert (order.status, order.completions) == ("processing", 1)
     polling.paypal.refund(checkout, "5.00")
-    polling.poll()
+    poll(polling)
     assert (order.refunded, polling.cases()) == (5, [])
     polling.paypal.open_dispute(checkout)
     polling.reconcile()
@@ -18,8 +19,8 @@ def test_a_sale_its_refund_and_its_dispute_are_all_found(polling):
 
 
 def test_a_checkout_paid_after_it_was_first_read_beats_the_unpaid_timer(polling):
-    order = polling.order()
-    checkout = polling.ppcp.checkout(order.id)
+    order = new_order(polling)
+    checkout = polling.plugin.checkout(order.id)
     polling.reconcile()
     polling.wait(15 * MINUTE)
     polling.paypal.pay(checkout)
@@ -28,7 +29,7 @@ def test_a_checkout_paid_after_it_was_first_read_beats_the_unpaid_timer(polling)
 
 
 def test_an_abandoned_checkout_is_not_followed_for_ever(polling):
-    polling.ppcp.checkout(polling.order().id)
+    polling.plugin.checkout(new_order(polling).id)
     polling.reconcile()
     polling.wait(5 * HOUR)
     polling.paypal.reset_log()
@@ -37,18 +38,18 @@ def test_an_abandoned_checkout_is_not_followed_for_ever(polling):
 
 
 def test_an_echeck_that_bounced_before_it_was_first_seen_fails_its_order(polling):
-    order = polling.order()
-    checkout = polling.ppcp.checkout(order.id)
+    order = new_order(polling)
+    checkout = polling.plugin.checkout(order.id)
     polling.paypal.pay(checkout, "ECHECK")
-    polling.ppcp.finish(order.id, checkout)
+    polling.plugin.finish(order.id, checkout)
     polling.paypal.end_pending(checkout, succeeds=False)
-    polling.poll()
+    poll(polling)
     assert order.status == "failed"
 
 
 def test_a_report_that_runs_late_loses_nothing(polling):
-    order, checkout = polling.stranded()
-    polling.poll()
+    order, checkout = stranded(polling)
+    poll(polling)
     polling.paypal.refund(checkout, "5.00")
     polling.paypal.report_lag = 9 * HOUR
     for _ in range(2):
@@ -83,16 +84,16 @@ def test_long_lists_are_read_to_their_end(shop):
 
 def test_without_transaction_search_deliveries_work_and_the_run_names_the_cure(shop):
     shop.paypal.features.remove("reporting")
-    order, _ = shop.stranded()
-    shop.hear()
+    order, _ = stranded(shop)
+    hear(shop)
     assert "Transaction search" in Reconciler(shop.ctx).scheduled().failures["paypal"]
     assert (order.status, shop.outages()) == ("processing", {})
 
 
 def test_without_the_disputes_feature_nothing_is_paid_until_it_is_ticked(shop):
     shop.paypal.features.remove("disputes")
-    order, _ = shop.stranded()
-    shop.hear()
+    order, _ = stranded(shop)
+    hear(shop)
     assert order.status == "pending"
     assert "Disputes" in shop.outages()["paypal"]
     shop.paypal.features.add("disputes")
@@ -102,8 +103,8 @@ def test_without_the_disputes_feature_nothing_is_paid_until_it_is_ticked(shop):
 
 def test_a_revoked_token_is_replaced_and_a_revoked_secret_is_named(shop):
     shop.paypal.tokens.clear()
-    order, _ = shop.stranded()
-    shop.hear()
+    order, _ = stranded(shop)
+    hear(shop)
     assert order.status == "processing"
     shop.paypal.tokens.clear()
     shop.paypal.client_secret = "another"
@@ -112,8 +113,8 @@ def test_a_revoked_token_is_replaced_and_a_revoked_secret_is_named(shop):
 
 
 def test_a_proxys_404_page_is_not_taken_for_no_such_payment(polling):
-    order = polling.order()
-    polling.ppcp.buy(order.id)
+    order = new_order(polling)
+    polling.plugin.buy(order.id)
     polling.paypal.fail(404, "<html>Not found</html>", times=None)
     polling.reconcile()
     polling.wait(HOUR)

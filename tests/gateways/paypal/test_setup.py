@@ -7,13 +7,14 @@ from click.testing import CliRunner
 
 from sidecar.cli import main
 from sidecar.ops import health
+from tests.gateways.paypal.conftest import from_cart, new_order, poll, record, stranded
 from tests.shop import HOUR
 
 
 class Owner:
     def __init__(self, shop):
         self.shop, self.path = shop, shop.folder / "sidecar.toml"
-        self.public_url = f"{shop.stripe.url}/sidecar"  # any server of ours will do
+        self.public_url = f"{shop.store.url}/sidecar"  # any server of ours will do
         self.webhook_url = f"{self.public_url}/webhooks/paypal"
 
     def run(self, *arguments):
@@ -28,7 +29,7 @@ class Owner:
             "consumer-key": store.consumer_key,
             "consumer-secret": store.consumer_secret,
             "public-url": self.public_url,
-            **{f"paypal-{name.replace('_', '-')}": str(text) for name, text in self.shop.section.items()},
+            **{f"paypal-{name.replace('_', '-')}": str(text) for name, text in self.shop.settings["paypal"].items()},
             "paypal-api-base": paypal.url,
         }
         return self.run("init", "--no-input", *(f"--{name}={text}" for name, text in flags.items()), *more)
@@ -58,7 +59,7 @@ def test_init_registers_one_webhook_however_often_it_runs(owner):
 
 
 def test_doctor_notices_that_the_plugin_deleted_our_webhook_and_registers_it_again(owner):
-    theirs = owner.shop.ppcp.register()
+    theirs = owner.shop.plugin.register()
     [fault] = owner.faults()
     assert "deletes all of the app's webhooks" in fault
     owner.run("doctor", "--register")
@@ -82,18 +83,18 @@ def test_doctor_names_a_missing_feature(owner, feature, name):
 def test_doctor_compares_the_invoice_prefix_with_the_newest_sale(owner, older, newer, faults):
     shop = owner.shop
     for prefix in (older, newer):
-        shop.ppcp.invoice_prefix = prefix
-        shop.ppcp.buy(shop.order().id)
+        shop.plugin.invoice_prefix = prefix
+        shop.plugin.buy(new_order(shop).id)
         shop.clock.now += 5
-    order, checkout = shop.from_cart()  # which has no invoice number to compare
-    shop.record(order, checkout)
+    order, checkout = from_cart(shop)  # which has no invoice number to compare
+    record(shop, order, checkout)
     assert ["reads as another shop's" in fault for fault in owner.faults()] == [True] * faults
 
 
 def test_a_running_sidecar_says_that_deliveries_stopped_and_still_pays(shop):
-    shop.ppcp.register()
+    shop.plugin.register()
     shop.wait(HOUR)
-    order, _ = shop.stranded()
-    shop.poll()
+    order, _ = stranded(shop)
+    poll(shop)
     checks = {check.name: check.ok for check in health.report(shop.ctx.config, shop.ctx.ledger.read(), shop.clock.now)}
     assert (order.status, checks["webhooks:paypal"]) == ("processing", False)

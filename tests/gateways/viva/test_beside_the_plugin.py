@@ -3,6 +3,7 @@
 import pytest
 
 from sidecar.demo.woo.shop import RefundError
+from tests.gateways.viva.conftest import bare, bought, configure, hear
 from tests.shop import DAY, HOUR, MINUTE
 
 
@@ -10,25 +11,25 @@ def missed(shop, **fields):
     """A paid checkout whose webhook never reached the plugin."""
     order = shop.store.create_order(**fields)
     sale = shop.viva.pay(shop.plugin.checkout(order.id))
-    shop.hear(31 * MINUTE)
+    hear(shop, 31 * MINUTE)
     return order, sale
 
 
 def test_an_ordinary_day_raises_nothing(shop):
-    shop.bought()
-    captured, _ = shop.bought(preauth=True)
-    voided, _ = shop.bought(preauth=True)
+    bought(shop)
+    captured, _ = bought(shop, preauth=True)
+    voided, _ = bought(shop, preauth=True)
     shop.plugin.capture(captured.id)
     shop.plugin.void(voided.id)
     shop.store.refund(captured.id, "5.00")
     checkout = shop.plugin.checkout(shop.store.create_order().id)
     shop.viva.decline(checkout)
     retry = shop.viva.pay(checkout)
-    shop.hear(10 * MINUTE)
+    hear(shop, 10 * MINUTE)
     shop.plugin.hear_of(retry)
     shop.viva.pay(shop.viva.create_checkout("20.00", reference="Table 100"))
     for _ in range(2):
-        shop.hear(DAY)
+        hear(shop, DAY)
         shop.reconcile()
     assert (shop.writes(), shop.rows("SELECT text FROM cases")) == ([], [])
 
@@ -60,7 +61,7 @@ def test_once_staff_complete_it_the_case_closes_and_a_refund_at_viva_is_recorded
     with pytest.raises(RefundError):
         shop.store.refund(order.id, "5.00")
     shop.viva.refund(sale, "5.00")
-    shop.hear()
+    hear(shop)
     assert (order.refunded, shop.cases()) == (5, [])
 
 
@@ -75,32 +76,32 @@ def test_a_payment_whose_order_was_deleted_is_a_case(shop):
     order = shop.store.create_order()
     shop.viva.pay(shop.plugin.checkout(order.id))
     shop.store.delete(order.id)
-    shop.hear()
+    hear(shop)
     assert shop.case_kinds() == ["no_order"]
 
 
 @pytest.mark.parametrize(("sources", "kinds"), [([], ["unconfirmed"]), (["WC-0101"], [])])
 def test_source_codes_tell_another_shops_payment_from_ours(shop, sources, kinds):
-    shop.configure(source_codes=sources)
+    configure(shop, source_codes=sources)
     order = shop.store.create_order()
     shop.viva.pay(shop.viva.create_checkout("20.00", "EUR", f"WooCommerce - {order.number}", "WC-0202"))
-    shop.hear()
+    hear(shop)
     assert (order.status, shop.case_kinds()) == ("pending", kinds)
 
 
 def test_an_authorisation_voided_behind_the_plugins_back_is_a_case(shop):
-    order, preauth = shop.bought(preauth=True)
+    order, preauth = bought(shop, preauth=True)
     shop.viva.void(preauth)
-    shop.hear()
+    hear(shop)
     assert (order.status, shop.case_kinds()) == ("on-hold", ["no_money"])
 
 
 def test_without_the_plugin_only_the_right_key_pays_and_the_key_is_not_kept(shop):
-    (order, checkout), (other, wrong) = shop.bare(), shop.bare()
+    (order, checkout), (other, wrong) = bare(shop), bare(shop)
     wrong.reference = f"order_id={other.id} order_key=wc_order_guess"
     sale = shop.viva.pay(checkout)
     shop.viva.pay(wrong)
-    shop.hear(0)
+    hear(shop, 0)
     assert (order.status, order.payment_method, order.transaction_id) == ("processing", "viva", sale.id)
     shop.wait(HOUR)
     assert other.status == "pending"
@@ -127,9 +128,9 @@ def test_a_first_start_changes_no_old_order(unstarted):
 
 
 def test_a_capture_behind_the_plugins_back_is_a_case_that_releases_the_order(shop):
-    order, preauth = shop.bought(preauth=True)
+    order, preauth = bought(shop, preauth=True)
     shop.viva.capture(preauth)
-    shop.hear()
+    hear(shop)
     assert (order.status, shop.case_kinds()) == ("on-hold", ["still_on_hold"])
     shop.choose("release")
     assert (order.status, order.completions, shop.cases()) == ("processing", 1, [])

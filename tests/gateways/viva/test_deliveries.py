@@ -8,6 +8,7 @@ import pytest
 from sidecar.demo.wire import Delivery
 from sidecar.gateways.base import Rejected
 from sidecar.gateways.viva.deliveries import FROM_ALL, FROM_ONE_SENDER, LARGEST_BODY, MOST_UNREAD
+from tests.gateways.viva.conftest import bare, configure, hear, send
 
 STRANGER = "203.0.113.9"
 
@@ -31,7 +32,7 @@ def let_in(shop, sample, numbers, sender):
     for number in numbers:
         body = shop.viva.delivery(sample, TransactionId=str(UUID(int=number))).body
         with contextlib.suppress(Rejected):
-            shop.gateway.verify(body, {"x-forwarded-for": sender(number)})
+            shop.ctx.gateways["viva"].verify(body, {"x-forwarded-for": sender(number)})
             count += 1
     return count
 
@@ -50,8 +51,8 @@ def test_a_failing_handshake_is_not_passed_on_to_viva_each_time_and_recovers(sho
 
 
 def test_with_webhooks_off_nothing_is_accepted(shop, sample):
-    shop.configure(webhooks=False)
-    assert (shop.send(sample), shop.session.get(f"{shop.url}/webhooks/viva").status_code) == (400, 400)
+    configure(shop, webhooks=False)
+    assert (send(shop, sample), shop.session.get(f"{shop.url}/webhooks/viva").status_code) == (400, 400)
     assert (stored(shop), shop.viva.request_count) == ((0, 0), 0)
 
 
@@ -67,7 +68,7 @@ def test_with_webhooks_off_nothing_is_accepted(shop, sample):
     ],
 )
 def test_an_event_of_no_transaction_or_another_merchant_costs_nothing(shop, sample, changed):
-    assert shop.send(sample, **changed) == 400
+    assert send(shop, sample, **changed) == 400
     shop.settle()
     assert (stored(shop), shop.viva.request_count) == ((0, 0), 0)
 
@@ -83,32 +84,32 @@ def test_a_body_that_is_no_event_is_refused(shop, body, status):
 
 
 def test_other_kinds_of_event_are_acknowledged_and_share_one_row(shop, sample):
-    statuses = {shop.send(shop.viva.announce(kind, sample.transaction)) for kind in (1799, 4865, 99)}
+    statuses = {send(shop, shop.viva.announce(kind, sample.transaction)) for kind in (1799, 4865, 99)}
     assert (statuses, stored(shop)) == ({200}, (1, 0))
 
 
 def test_a_made_up_transaction_costs_one_request_and_is_forgotten(shop, sample):
-    assert shop.send(sample, TransactionId=str(UUID(int=1))) == 200
-    shop.hear()
+    assert send(shop, sample, TransactionId=str(UUID(int=1))) == 200
+    hear(shop)
     assert (stored(shop), shop.viva.request_count, shop.cases()) == ((0, 0), 1, [])
 
 
 def test_a_forged_success_neither_pays_nor_shadows_the_real_one(shop):
-    order, checkout = shop.bare()
+    order, checkout = bare(shop)
     unfinished = shop.viva.attempt(checkout, "A")
-    assert shop.send(shop.viva.announce(1796, unfinished), StatusId="F") == 200
-    shop.hear()
+    assert send(shop, shop.viva.announce(1796, unfinished), StatusId="F") == 200
+    hear(shop)
     assert (order.status, shop.cases()) == ("pending", [])
     shop.viva.finish(unfinished, succeeds=True)
-    shop.hear(0)
+    hear(shop, 0)
     assert (order.status, order.completions, stored(shop)) == ("processing", 1, (1, 0))
 
 
 def test_a_forgery_with_a_real_events_message_id_does_not_shadow_it(shop, sample):
-    order, checkout = shop.bare()
+    order, checkout = bare(shop)
     shop.viva.pay(checkout)
     [real] = shop.viva.take_events()
-    assert (shop.send(real, TransactionId=sample.transaction.id), shop.send(real)) == (200, 200)
+    assert (send(shop, real, TransactionId=sample.transaction.id), send(shop, real)) == (200, 200)
     shop.settle()
     assert order.status == "processing"
 
@@ -116,22 +117,22 @@ def test_a_forgery_with_a_real_events_message_id_does_not_shadow_it(shop, sample
 def test_one_senders_flood_leaves_vivas_own_deliveries_alone(shop, sample):
     # The sender chooses all but the last address.
     assert let_in(shop, sample, range(1000), lambda n: f"10.0.0.{n}, {STRANGER}") == FROM_ONE_SENDER[0]
-    order, checkout = shop.bare()
+    order, checkout = bare(shop)
     shop.viva.pay(checkout)
-    shop.hear(0)
-    assert (shop.send(sample, STRANGER), order.status) == (429, "processing")
+    hear(shop, 0)
+    assert (send(shop, sample, STRANGER), order.status) == (429, "processing")
 
 
 def test_a_flood_from_everywhere_is_bounded_and_polling_still_pays(shop, sample):
     assert let_in(shop, sample, range(1000), str) == FROM_ALL[0]
-    order, checkout = shop.bare()
+    order, checkout = bare(shop)
     shop.viva.pay(checkout)
     [real] = shop.viva.take_events()
-    assert shop.send(real) == 429
+    assert send(shop, real) == 429
     shop.reconcile()
     assert (order.status, shop.cases()) == ("processing", [])
     shop.wait(1)
-    assert shop.send(real) == 200
+    assert send(shop, real) == 200
 
 
 def test_junk_stops_piling_up_while_nothing_can_be_read(shop, sample):
@@ -139,7 +140,7 @@ def test_junk_stops_piling_up_while_nothing_can_be_read(shop, sample):
     for _ in range(8):
         shop.clock.now += 3600
         total += let_in(shop, sample, range(FROM_ALL[0]), str)
-    assert (total, shop.send(sample)) == (MOST_UNREAD, 429)
-    shop.viva.pay(shop.bare()[1])
+    assert (total, send(shop, sample)) == (MOST_UNREAD, 429)
+    shop.viva.pay(bare(shop)[1])
     shop.reconcile()
-    assert shop.send(sample) == 200
+    assert send(shop, sample) == 200

@@ -5,68 +5,69 @@ from decimal import Decimal
 import pytest
 
 from sidecar.demo.wire import Reply
+from tests.gateways.viva.conftest import bare, bought, hear
 from tests.shop import DAY, HOUR
 
 
 @pytest.mark.parametrize("kind", [4, 8, 19, 69, 999])
 def test_status_f_on_anything_but_a_sale_pays_nothing(shop, kind):
-    order, checkout = shop.bare()
+    order, checkout = bare(shop)
     shop.viva.record(checkout, kind, "F", Decimal(20))
-    shop.hear()
+    hear(shop)
     assert not shop.reconcile().failures
     assert (order.status, shop.writes()) == ("pending", [])
 
 
 @pytest.mark.parametrize("total", ["0.29", "19.99", "90071992547409.93"])
 def test_amounts_are_exact(shop, total):
-    _, checkout = shop.bare(total)
+    _, checkout = bare(shop, total)
     sale = shop.viva.pay(checkout)
-    assert str(shop.gateway.read({sale.id: 0})[sale.id].amount) == total
+    assert str(shop.ctx.gateways["viva"].read({sale.id: 0})[sale.id].amount) == total
 
 
 def test_a_currency_that_is_not_known_is_a_case(shop):
-    order, checkout = shop.bare()
+    order, checkout = bare(shop)
     checkout.currency = 392
     shop.viva.pay(checkout)
-    shop.hear()
+    hear(shop)
     assert (order.completions, shop.case_kinds()) == (0, ["wrong_amount"])
 
 
 @pytest.mark.parametrize("keeps_order_code", [True, False])
 def test_an_authorisation_holds_its_capture_pays_and_its_refunds_are_recorded(shop, keeps_order_code):
     shop.viva.keeps_order_code = keeps_order_code
-    order, checkout = shop.bare(preauth=True)
+    order, checkout = bare(shop, preauth=True)
     preauth = shop.viva.pay(checkout)
-    shop.hear(3 * DAY)
+    hear(shop, 3 * DAY)
     assert (order.status, order.completions) == ("on-hold", 0)
     capture = shop.viva.capture(preauth)
-    shop.hear(5 * DAY)
+    hear(shop, 5 * DAY)
     for amount in ("5.00", "3.00"):
         shop.viva.refund(capture, amount)
-        shop.hear(4 * DAY)
+        hear(shop, 4 * DAY)
     assert (order.status, order.completions, order.transaction_id) == ("processing", 1, preauth.id)
     assert ([refund.amount for refund in order.refunds], shop.cases()) == ([5, 3], [])
 
 
 def test_a_voided_authorisation_fails_the_order_and_is_no_refund(shop):
-    order, checkout = shop.bare(preauth=True)
+    order, checkout = bare(shop, preauth=True)
     preauth = shop.viva.pay(checkout)
-    shop.hear()
+    hear(shop)
     shop.viva.void(preauth)
-    shop.hear()
+    hear(shop)
     assert (order.status, order.refunds, shop.cases()) == ("failed", [], [])
 
 
 def test_a_sale_voided_the_same_day_is_a_full_refund(shop):
-    order, sale = shop.bought()
+    order, sale = bought(shop)
     shop.viva.void(sale)
-    shop.hear()
+    hear(shop)
     assert (order.status, order.refunded, shop.cases()) == ("refunded", 20, [])
 
 
 @pytest.mark.parametrize(("succeeds", "status"), [(True, "processing"), (False, "failed")])
 def test_a_voucher_holds_the_order_until_it_ends(shop, succeeds, status):
-    order, checkout = shop.bare()
+    order, checkout = bare(shop)
     voucher = shop.viva.issue_voucher(checkout)
     shop.reconcile()
     shop.wait(5 * DAY)
@@ -77,16 +78,16 @@ def test_a_voucher_holds_the_order_until_it_ends(shop, succeeds, status):
 
 
 def test_a_renewal_pays_its_own_order_and_not_its_parents(shop):
-    first, sale = shop.bought()
-    renewal, checkout = shop.bare()
+    first, sale = bought(shop)
+    renewal, checkout = bare(shop)
     shop.viva.renew(sale, "20.00", checkout.reference)
-    shop.hear()
+    hear(shop)
     assert (first.transaction_id, renewal.status, shop.cases()) == (sale.id, "processing", [])
 
 
 @pytest.mark.parametrize("status", ["R", "Z"])
 def test_a_sale_that_does_not_add_up_is_a_case_and_holds_up_no_other(shop, status):
-    (odd, odd_checkout), (good, good_checkout) = shop.bare(), shop.bare()
+    (odd, odd_checkout), (good, good_checkout) = bare(shop), bare(shop)
     shop.viva.pay(odd_checkout).status = status
     shop.viva.pay(good_checkout)
     assert not shop.reconcile().failures
@@ -95,7 +96,7 @@ def test_a_sale_that_does_not_add_up_is_a_case_and_holds_up_no_other(shop, statu
 
 
 def test_a_dispute_on_an_old_sale_is_found_within_a_day_for_few_requests(shop):
-    order, sale = shop.bought()
+    order, sale = bought(shop)
     shop.clock.now += 100 * DAY
     shop.reconcile()
     shop.viva.open_dispute(sale)
@@ -115,23 +116,25 @@ def test_a_dispute_on_an_old_sale_is_found_within_a_day_for_few_requests(shop):
 @pytest.mark.parametrize("hour", [20.5, 21.5, 22.5, 23.9, 24.1])
 def test_polling_misses_nothing_around_either_midnight(shop, hour):
     shop.clock.now += DAY - shop.clock.now % DAY + hour * HOUR - 60
-    order, checkout = shop.bare()
+    order, checkout = bare(shop)
     sale = shop.viva.pay(checkout)
-    [[listed]] = shop.gateway.payments(shop.clock.now - 1, shop.clock.now + 1)
+    [[listed]] = shop.ctx.gateways["viva"].payments(shop.clock.now - 1, shop.clock.now + 1)
     shop.reconcile()
     assert (listed.id, order.status) == (sale.id, "processing")
 
 
 def test_a_period_costs_a_request_a_day_and_shows_refunds_made_after_it(shop):
     began = shop.clock.now
-    sales = [shop.viva.pay(shop.bare()[1]) for _ in range(30)]
+    sales = [shop.viva.pay(bare(shop)[1]) for _ in range(30)]
     shop.viva.reset_log()
-    assert sum(map(len, shop.gateway.payments(began - 1, began + 1))) == 30
+    assert sum(map(len, shop.ctx.gateways["viva"].payments(began - 1, began + 1))) == 30
     assert shop.viva.request_count == 1
     shop.clock.now += 9 * DAY
     shop.viva.refund(sales[0], "5.00")
     for since, until, count in ((began - 1, began + 1, 30), (shop.clock.now - 1, shop.clock.now + 1, 1)):
-        held = sorted(payment.net_amount for page in shop.gateway.payments(since, until) for payment in page)
+        held = sorted(
+            payment.net_amount for page in shop.ctx.gateways["viva"].payments(since, until) for payment in page
+        )
         assert held == [15] + [20] * (count - 1)
 
 
@@ -151,7 +154,7 @@ def test_a_bad_answer_is_an_outage_and_never_a_missing_payment(shop, reply):
     order = shop.store.create_order()
     shop.plugin.buy(order.id)
     shop.viva.intercept(lambda request, step: reply, times=None)
-    shop.hear()
+    hear(shop)
     assert (list(shop.outages()), shop.cases()) == (["viva"], [])
     assert "secret" not in shop.outages()["viva"]
     shop.viva.heal()

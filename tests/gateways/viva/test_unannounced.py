@@ -4,6 +4,7 @@ from decimal import Decimal
 
 import pytest
 
+from tests.gateways.viva.conftest import bare, bought, hear, poll_daily, send
 from tests.shop import DAY, HOUR, MINUTE
 from tests.standins.viva.books import CREATED
 
@@ -19,11 +20,11 @@ def unstarted(unstarted):
 def test_an_authorisation_that_the_plugin_missed_is_a_case_before_the_order_is_cancelled(shop):
     order = shop.store.create_order()
     shop.viva.pay(shop.plugin.checkout(order.id, preauth=True))
-    shop.hear(31 * MINUTE)
+    hear(shop, 31 * MINUTE)
     assert [(case.kind, case.amount) for case in shop.cases()] == [("unconfirmed", 20)]
     shop.wait(HOUR)
     shop.store.cancel_unpaid()
-    shop.poll_daily(1)
+    poll_daily(shop, 1)
     assert (order.status, shop.case_kinds()) == ("cancelled", ["unconfirmed"])
 
 
@@ -32,7 +33,7 @@ def test_an_order_that_staff_rescue_by_hand_is_never_said_to_have_no_money(shop,
     shop.reconcile()
     order = shop.store.create_order()
     shop.viva.pay(shop.plugin.checkout(order.id))
-    shop.hear(after)
+    hear(shop, after)
     shop.store.set_status(order.id, "processing")
     for _ in range(2):
         shop.reconcile()
@@ -42,11 +43,11 @@ def test_an_order_that_staff_rescue_by_hand_is_never_said_to_have_no_money(shop,
 
 @pytest.mark.parametrize("reply", [(403, b'{"ErrorCode":403}', {}), (404, b"<html>", {"Content-Type": "text/html"})])
 def test_a_made_up_id_leaves_nothing_however_viva_denies_it(shop, reply):
-    _, sale = shop.bought()
+    _, sale = bought(shop)
     event, kept = shop.viva.announce(CREATED, sale), shop.rows("SELECT * FROM events")
     shop.viva.fail(*reply, path="transactions/0000", times=None)
     for n in range(3):
-        assert shop.send(event, TransactionId=f"00000000-0000-4000-8000-00000000000{n}") == 200
+        assert send(shop, event, TransactionId=f"00000000-0000-4000-8000-00000000000{n}") == 200
     shop.wait(DAY)
     assert (shop.rows("SELECT * FROM cases"), shop.rows("SELECT * FROM events"), shop.outages()) == ([], kept, {})
     assert len(shop.viva.requests(path="transactions/0000")) <= 9
@@ -54,21 +55,21 @@ def test_a_made_up_id_leaves_nothing_however_viva_denies_it(shop, reply):
 
 @pytest.mark.parametrize("codes_kept", [(True, False), (False, True)])
 def test_refunds_are_recorded_whichever_order_code_each_is_filed_under(shop, codes_kept):
-    order, sale = shop.bought()
+    order, sale = bought(shop)
     for amount, shop.viva.keeps_order_code in zip(("5.00", "3.00"), codes_kept, strict=True):
         shop.viva.refund(sale, amount)
-        shop.hear()
+        hear(shop)
     assert ([refund.amount for refund in order.refunds], shop.cases()) == ([5, 3], [])
 
 
 def test_a_slow_bank_transfer_is_found_with_no_delivery(shop):
-    order, checkout = shop.bare()
+    order, checkout = bare(shop)
     transfer = shop.viva.attempt(checkout, "A", BANK_TRANSFER)
     shop.reconcile()
-    shop.poll_daily(9)
+    poll_daily(shop, 9)
     assert order.status == "pending"
     shop.viva.finish(transfer, succeeds=True)
-    shop.poll_daily(1)
+    poll_daily(shop, 1)
     assert (order.status, shop.cases()) == ("processing", [])
 
 
@@ -81,7 +82,7 @@ def test_a_new_dispute_on_a_sale_from_before_the_first_start_holds_the_order(uns
     shop.restart().reconcile()
     shop.wait(HOUR)
     shop.viva.open_dispute(sale)
-    shop.poll_daily(1)
+    poll_daily(shop, 1)
     assert (order.status, shop.case_kinds()) == ("on-hold", ["dispute"])
 
 
@@ -91,29 +92,29 @@ def test_a_dispute_that_reopens_holds_the_order_again(shop, age, refunded_betwee
     shop.settings["viva"]["dispute_days"] = 20
     shop.restart()
     shop.plugin.order_status = "processing"
-    order, sale = shop.bought()
-    shop.poll_daily(age)
+    order, sale = bought(shop)
+    poll_daily(shop, age)
     shop.viva.open_dispute(sale)
-    shop.poll_daily(1)
+    poll_daily(shop, 1)
     shop.viva.close_dispute(sale, won=True)
-    shop.poll_daily(1)
+    poll_daily(shop, 1)
     assert (order.history, shop.cases()) == (["processing", "on-hold", "processing"], [])
     if refunded_between:
         shop.viva.refund(sale, Decimal(5))
         sale.status = "R"
-        shop.poll_daily(1)
+        poll_daily(shop, 1)
     sale.status = "MA"
-    shop.poll_daily(1)
+    poll_daily(shop, 1)
     assert (order.status, shop.case_kinds()) == ("on-hold", ["dispute"])
     sale.status = "MW"
-    shop.poll_daily(1)
+    poll_daily(shop, 1)
     assert (order.history, shop.cases()) == (["processing", *["on-hold", "processing"] * 2], [])
 
 
 def test_a_chargeback_is_a_loss_whatever_the_sales_status(shop):
     shop.plugin.order_status = "processing"
-    order, sale = shop.bought()
+    order, sale = bought(shop)
     shop.viva.close_dispute(shop.viva.open_dispute(sale), won=False)
     sale.status = "F"
-    shop.poll_daily(1)
+    poll_daily(shop, 1)
     assert (order.status, shop.case_kinds()) == ("on-hold", ["dispute_lost"])
