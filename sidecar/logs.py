@@ -54,7 +54,7 @@ def configure(level: int = logging.INFO) -> None:
     # Libraries log addresses and bodies when they warn, so only the servers' errors get through.
     logging.raiseExceptions = False  # else a line that cannot be written prints the exception in full
     handler = logging.StreamHandler()
-    handler.addFilter(lambda record: record.name.startswith(("uvicorn", "apscheduler", "sidecar", "asyncio")))
+    handler.addFilter(lambda record: record.name.startswith(("waitress", "apscheduler", "sidecar")))
     formatter = structlog.stdlib.ProcessorFormatter
     handler.setFormatter(formatter(foreign_pre_chain=shared, processors=[formatter.remove_processors_meta, render]))
     logging.basicConfig(level=logging.ERROR, handlers=[handler], force=True)

@@ -1,4 +1,4 @@
-"""The one rate limiter: a token bucket for everyone together, one for each client, or both."""
+"""Limits on how often a thing is done, and on how many threads may wait to do it."""
 
 import threading
 from collections.abc import Callable
@@ -11,6 +11,8 @@ class Limit(NamedTuple):
 
 
 class RateLimiter:
+    """A token bucket for everyone together, one for each client, or both."""
+
     def __init__(self, clock: Callable[[], float], overall: Limit | None, per_client: Limit | None = None) -> None:
         self._clock, self._overall, self._per_client = clock, overall, per_client
         self._refill: dict[str | None, float] = {}  # seconds until each bucket is full again; None is the overall one
@@ -49,3 +51,23 @@ class RateLimiter:
     def _charge(self, client: str, tokens: int) -> None:
         for key, limit in self._buckets(client):
             self._refill[key] = self._refill.get(key, 0) + tokens * limit.seconds_each
+
+
+class Busy(Exception):
+    """Too many threads are already waiting for the same thing."""
+
+
+class BoundedLock:
+    """A lock for slow work that a request can ask for. Its queue is short, so it cannot take every server thread."""
+
+    def __init__(self, most_threads: int) -> None:
+        self._places, self._lock = threading.Semaphore(most_threads), threading.Lock()
+
+    def __enter__(self) -> None:
+        if not self._places.acquire(blocking=False):
+            raise Busy
+        self._lock.acquire()
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
+        self._places.release()

@@ -4,7 +4,6 @@ import contextlib
 import random
 import subprocess
 import sys
-import threading
 
 import requests
 import tomli_w
@@ -18,7 +17,8 @@ from sidecar.engine.reconciler import Reconciler
 from sidecar.engine.service import Service
 from sidecar.ledger import cases, reports
 from sidecar.runtime import Runtime
-from sidecar.web import server
+from sidecar.web.app import create_app
+from sidecar.web.server import Listener, Server
 from tests import drivers
 from tests.processes import PATIENCE, Serve
 
@@ -113,15 +113,14 @@ class Shop:
         if self.running:
             return self.running.url
         if not self._http:
-            listener, http = server.listen(("127.0.0.1", 0)), server.for_service(self.service)
-            thread = threading.Thread(target=http.run, args=([listener],), daemon=True)
-            thread.start()
-            self._http = (http, f"http://127.0.0.1:{listener.getsockname()[1]}")
+            listener = Listener(("127.0.0.1", 0))
+            self._http = (Server(create_app(self.service), listener), f"http://127.0.0.1:{listener.port}")
         return self._http[1]
 
     def stop(self):
         if self._http:
-            self._http[0].should_exit, self._http = True, None
+            self._http[0].stop()
+            self._http = None
         if self.engine:
             self.engine.close()
             self.engine = None

@@ -1,6 +1,7 @@
 import gc
 import logging
 import signal
+import threading
 
 import click
 import structlog
@@ -8,7 +9,8 @@ import structlog
 from sidecar.cli.common import CannotRun, open_engine
 from sidecar.engine.core import SERVICE
 from sidecar.engine.service import Service
-from sidecar.web import server
+from sidecar.web.app import create_app
+from sidecar.web.server import Listener, Server
 
 
 @click.command("serve")
@@ -17,17 +19,16 @@ def command() -> None:
     with open_engine(owner=SERVICE, log_level=logging.INFO) as engine:
         config, service = engine.ctx.config, Service(engine)
         try:
-            listener = server.listen(config.address)
+            listener = Listener(config.address)
         except OSError as error:
             raise CannotRun(f"Cannot listen on {config.listen}: {error.strerror}. Change `listen`.") from None
-        http = server.for_service(service)
-        # uvicorn raises the signal again once it has stopped, which would end the process before the workers.
+        app, stopping = create_app(service), threading.Event()
         for stop in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(stop, lambda *_: setattr(http, "should_exit", True))
+            signal.signal(stop, lambda *_: stopping.set())
         gc.freeze()  # a full collection of all that was imported would stop every thread for 25 ms
         service.start()
-        structlog.get_logger().info("listening", port=listener.getsockname()[1], shop=config.store.url)
-        try:
-            http.run([listener])
-        finally:
-            service.stop()
+        server = Server(app, listener)
+        structlog.get_logger().info("listening", port=listener.port, shop=config.store.url)
+        stopping.wait()
+        server.stop()
+        service.stop()

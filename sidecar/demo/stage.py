@@ -2,7 +2,6 @@
 
 import contextlib
 import tempfile
-import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -20,7 +19,8 @@ from sidecar.engine.service import Service
 from sidecar.ledger import cases, orders
 from sidecar.passwords import hash_password
 from sidecar.runtime import Runtime
-from sidecar.web import server
+from sidecar.web.app import create_app
+from sidecar.web.server import Listener, Server
 
 PASSWORD = "demo"
 _PATIENCE = 60
@@ -40,8 +40,8 @@ class Stage:
     def __init__(self, stack: contextlib.ExitStack, port: int) -> None:
         """All that it starts and stores ends with the stack."""
         self.behind = 0.0  # how far in the past everyone's clock is
-        self._stack, self._listener = stack, stack.enter_context(server.listen(("127.0.0.1", port)))
-        self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
+        self._stack, self._listener = stack, stack.enter_context(Listener(("127.0.0.1", port)))
+        self.url = f"http://127.0.0.1:{self._listener.port}"
         self.store = stack.enter_context(Store(self.now, guard=True))
         self.stripe = stack.enter_context(Stripe(self.now))
         self.courier = stack.enter_context(Target(self.now))
@@ -68,11 +68,7 @@ class Stage:
         return time.time() - self.behind
 
     def listen(self) -> None:
-        http = server.for_service(self._service)
-        thread = threading.Thread(target=http.run, args=([self._listener],), daemon=True)
-        thread.start()
-        self._stack.callback(thread.join)
-        self._stack.callback(setattr, http, "should_exit", True)
+        self._stack.callback(Server(create_app(self._service), self._listener).stop)
 
     def start_workers(self) -> None:
         self._service.start()

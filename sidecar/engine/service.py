@@ -87,7 +87,7 @@ class Service:
     def _loop(self, wakeup: Wakeup, step: Callable[[], bool], next_due: Callable[[], float | None]) -> None:
         ctx, thread = self._ctx, threading.current_thread()
         while not ctx.stopping.is_set():
-            self._beats[thread], rung, computed = ctx.now(), wakeup.count, time.thread_time()
+            self._beats[thread], rung = ctx.now(), wakeup.count
             try:
                 if not step() and not ctx.stopping.is_set():
                     due = next_due()
@@ -95,7 +95,6 @@ class Service:
             except Exception:
                 log.exception("step_failed", thread=thread.name)
                 ctx.stopping.wait(1)
-            self.engine.receiver.give_way(time.thread_time() - computed)
 
     def stop(self) -> None:
         """Let what is in flight finish, so that no outcome is left unknown."""

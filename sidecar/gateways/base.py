@@ -39,7 +39,6 @@ class Gateway(ABC):
     credential: str  # a fingerprint of the keys: when it changes, the account is checked again
     receives: bool  # whether deliveries are expected
     signed = True  # whether a delivery proves where it came from
-    verifies_offline = True  # False if `verify` may make a request, and so needs a thread
     most_reads = 100  # how many payments one `read` may be asked for
     listing_lag: float = 0  # how long a new payment may be missing from `changes` and `payments`
 

@@ -121,6 +121,11 @@ class Ledger:
         reader: Database = self._local.reader
         return reader
 
+    def close_reader(self) -> None:
+        """Close this thread's connection, if it has one. The next `read` opens another."""
+        if reader := vars(self._local).pop("reader", None):
+            reader.close()
+
     def close(self) -> None:
         if self._closed:
             return

@@ -7,10 +7,9 @@ from flask import Flask, Response, make_response, render_template, request
 from werkzeug.exceptions import HTTPException, NotFound, ServiceUnavailable
 
 from sidecar.engine.service import Service
-from sidecar.web import dashboard, health, metrics, returns
+from sidecar.web import dashboard, health, metrics, returns, webhooks
 
 log = structlog.get_logger()
-LARGEST_FORM = 64 * 1024
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
@@ -26,16 +25,18 @@ _HEADERS = {
 
 def create_app(service: Service) -> Flask:
     app = Flask(__name__, static_folder=None)
-    app.config["MAX_CONTENT_LENGTH"] = LARGEST_FORM
     app.url_map.merge_slashes = app.url_map.redirect_defaults = False  # their redirects would lose a proxy's prefix
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    for module in (dashboard, health, metrics, returns):
+    for module in (webhooks, dashboard, health, metrics, returns):
         app.register_blueprint(module.blueprint(service))
 
     @app.after_request
-    def protect(response: Response) -> Response:
-        for name, value in _HEADERS.items():
-            response.headers.setdefault(name, value)
+    def finish_page(response: Response) -> Response:
+        if request.blueprint != "webhooks":
+            for name, value in _HEADERS.items():
+                response.headers.setdefault(name, value)
+            # Any thread may serve a page, and a connection kept by each would add up to 2 MB of cache each.
+            response.call_on_close(service.engine.ctx.ledger.close_reader)
         return response
 
     @app.errorhandler(HTTPException)

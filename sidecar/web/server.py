@@ -1,122 +1,84 @@
-"""The production server: uvicorn, in the process that also runs the workers."""
+"""The production server: waitress, in the process that also runs the workers.
 
-import asyncio
+waitress reads a whole request before it gives it a thread, and buffers the answer, so a slow client holds no thread.
+"""
+
+import contextlib
 import socket
 import sys
-from collections.abc import Iterable
+import threading
 from typing import Any
+from wsgiref.types import WSGIApplication
 
-import uvicorn
-from a2wsgi import WSGIMiddleware
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+import waitress
+from waitress import wasyncore
 
-from sidecar.engine.service import Service
-from sidecar.web.app import LARGEST_FORM, create_app
-from sidecar.web.webhooks import App, Message, Receive, Send, Webhooks
-
-SLOWEST_REQUEST = 30
-_LARGEST_HEAD = 64 * 1024
-MOST_CONNECTIONS = 512  # half of the usual limit of open files, which the workers need too
-MOST_LARGE, _LARGE = 16, 64 * 1024  # unfinished requests of over that size, which are held in memory
+THREADS = 32  # well above what the callers of every BoundedLock can hold between them
+LARGEST_BODY = 1024 * 1024
+LONGEST_SILENCE = 30
+MOST_CONNECTIONS = 256  # each may also have a temporary file, and the usual limit is 1,024 open files
+_IN_MEMORY = 64 * 1024  # a larger body or answer goes to a temporary file
+_TO_FINISH = 10
 
 
-class Protocol(HttpToolsProtocol):
-    """uvicorn waits for ever for a request that never ends, and reads headers of any size."""
+class Listener(socket.socket):
+    """Hangs up on the oldest connection when there are too many.
 
-    _deadline: asyncio.TimerHandle | None = None
-    _head = _received = 0
-    _since = 0.0  # when it connected, or last finished a request
+    waitress would stop accepting instead, so that clients which never finish could keep every gateway out.
+    """
 
-    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-        super().connection_made(transport)
-        self._deadline = self.loop.call_later(SLOWEST_REQUEST, transport.abort)
-        self._since = self.loop.time()
-        if len(self.connections) > MOST_CONNECTIONS:
-            self._close_the_stalest(self.connections)
+    def __init__(self, address: tuple[str, int]) -> None:
+        family = socket.AF_INET6 if ":" in address[0] else socket.AF_INET
+        super().__init__(fileno=socket.create_server(address, family=family).detach())
+        self.port: int = self.getsockname()[1]
+        self._connections: list[socket.socket] = []
 
-    def _close_the_stalest(self, clients: Iterable[Any]) -> None:
-        """Refusing the newest instead would let slow clients keep every gateway out."""
-        waiting = (c for c in clients if c._deadline or c.cycle.response_complete or c.flow.write_paused)
-        stalest = min(waiting, key=lambda client: client._since)
-        self.connections.discard(stalest)
-        stalest.transport.abort()
-
-    def data_received(self, data: bytes) -> None:
-        super().data_received(data)
-        cycle = self.cycle
-        if cycle and not cycle.response_complete and not cycle.more_body:
-            self._head, deadline, self._deadline = 0, self._deadline, None
-            self._received, self._since = 0, self.loop.time()
-            if deadline:
-                deadline.cancel()
-            return
-        self._deadline = self._deadline or self.loop.call_later(SLOWEST_REQUEST, self.transport.abort)
-        self._received += len(data)
-        if self._received - len(data) <= _LARGE < self._received:
-            large: list[Any] = [c for c in self.connections if getattr(c, "_received", 0) > _LARGE]
-            if len(large) > MOST_LARGE:
-                self._close_the_stalest(large)
-        self._head += 0 if cycle and cycle.more_body else len(data)
-        if self._head > _LARGEST_HEAD and not self.transport.is_closing():
-            self.send_400_response("The headers are too large.")
-
-    def shutdown(self) -> None:
-        if self._deadline:  # a request that has not come in full is not waited for
-            self.transport.abort()
-        else:
-            super().shutdown()
-
-    def connection_lost(self, exc: Exception | None) -> None:
-        if self._deadline:
-            self._deadline.cancel()
-        super().connection_lost(exc)
+    def accept(self) -> tuple[socket.socket, Any]:
+        connection, peer = super().accept()
+        self._connections = [*(other for other in self._connections if other.fileno() >= 0), connection]
+        if len(self._connections) > MOST_CONNECTIONS:
+            with contextlib.suppress(OSError):  # the client may have hung up first
+                self._connections.pop(0).shutdown(socket.SHUT_RDWR)
+        return connection, peer
 
 
-def _once_complete(pages: App) -> App:
-    """Pages have few threads, so a form is read here first, where a slow client holds none."""
+class Server:
+    """Serves the app from a thread of its own until `stop`."""
 
-    async def app(scope: Message, receive: Receive, send: Send) -> None:
-        body, more = bytearray(), True
-        while more and len(body) <= LARGEST_FORM:
-            message = await receive()
-            if message["type"] == "http.disconnect":
-                return
-            body += message.get("body", b"")
-            more = message.get("more_body", False)
-        unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
+    def __init__(self, app: WSGIApplication, listener: Listener) -> None:
+        self._sockets: dict[int, Any] = {}
+        self._waitress: Any = waitress.create_server(
+            app,
+            map=self._sockets,
+            sockets=[listener],
+            threads=THREADS,
+            connection_limit=2 * MOST_CONNECTIONS,  # never reached: the listener makes room first
+            channel_timeout=LONGEST_SILENCE,
+            cleanup_interval=1,
+            max_request_header_size=_IN_MEMORY,
+            max_request_body_size=LARGEST_BODY + 1,  # the least that it refuses
+            recv_bytes=_IN_MEMORY,
+            inbuf_overflow=_IN_MEMORY,
+            outbuf_overflow=_IN_MEMORY,
+            outbuf_high_watermark=sys.maxsize,  # beyond this, a thread would wait for a slow reader
+            clear_untrusted_proxy_headers=False,  # the app decides which proxy it believes
+            log_socket_errors=False,
+            ident="",
+        )
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="http", daemon=True)
+        self._thread.start()
 
-        async def replay() -> Message:
-            return unread.pop() if unread else {"type": "http.disconnect"}
+    def _run(self) -> None:
+        # waitress's own `run` ends only on an exception in its thread.
+        while not self._stopping.is_set():
+            wasyncore.loop(timeout=1, use_poll=True, map=self._sockets, count=1)
 
-        await pages(scope, replay, send)
-
-    return app
-
-
-def listen(address: tuple[str, int]) -> socket.socket:
-    return socket.create_server(address, family=socket.AF_INET6 if ":" in address[0] else socket.AF_INET, backlog=1024)
-
-
-def for_app(app: App) -> uvicorn.Server:
-    # Threads at work would otherwise keep the event loop from the GIL for 5 ms at a time.
-    sys.setswitchinterval(0.0005)
-    config = uvicorn.Config(
-        app,
-        http=Protocol,
-        loop="uvloop",
-        interface="asgi3",
-        ws="none",
-        lifespan="off",
-        log_config=None,
-        access_log=False,
-        proxy_headers=False,
-        server_header=False,
-        timeout_graceful_shutdown=10,
-    )
-    return uvicorn.Server(config)
-
-
-def for_service(service: Service) -> uvicorn.Server:
-    """Run it with `.run([listen(address)])`, and stop it with a signal or `.should_exit`."""
-    pages = WSGIMiddleware(create_app(service), workers=4)  # type: ignore[arg-type]
-    return for_app(Webhooks(service.engine, _once_complete(pages)))
+    def stop(self) -> None:
+        """Requests that have a thread are answered. Those that have not arrived in full are not waited for."""
+        self._stopping.set()
+        self._waitress.pull_trigger()
+        self._thread.join()
+        self._waitress.close()
+        self._waitress.task_dispatcher.shutdown(timeout=_TO_FINISH)
+        wasyncore.close_all(self._sockets)

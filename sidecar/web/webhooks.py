@@ -1,81 +1,42 @@
-"""/webhooks/NAME, answered on the event loop: a slow client or a busy page holds no thread that it needs."""
+"""/webhooks/NAME: verify, store, and only then acknowledge."""
 
-import asyncio
-import json
-from collections.abc import Awaitable, Callable, MutableMapping
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from functools import partial
 
-from sidecar.engine.core import Engine
+from flask import Blueprint, Response, jsonify, request
+
+from sidecar.engine.service import Service
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Gateway, Rejected
-
-Message = MutableMapping[str, Any]
-Receive = Callable[[], Awaitable[Message]]
-Send = Callable[[Message], Awaitable[None]]
-App = Callable[[Any, Any, Any], Awaitable[None]]
-
-LARGEST_BODY = 1024 * 1024
-_TOO_LARGE = f"the body is over {LARGEST_BODY} bytes"
+from sidecar.rate_limit import Busy
 
 
-def _error(message: str) -> bytes:
-    return json.dumps({"error": message}).encode()
+def _error(status: int, message: str) -> Response:
+    response = jsonify(error=message)
+    response.status_code = status
+    return response
 
 
-class Webhooks:
-    """An ASGI app that passes every other address on to `pages`."""
+def blueprint(service: Service) -> Blueprint:
+    routes, receiver = Blueprint("webhooks", __name__), service.engine.receiver
 
-    def __init__(self, engine: Engine, pages: App) -> None:
-        self._receiver, self._pages = engine.receiver, pages
-        self._gateways = {f"/webhooks/{name}": gateway for name, gateway in engine.ctx.gateways.items()}
-        self._threads = {name: ThreadPoolExecutor(2, f"verify-{name}") for name in engine.ctx.gateways}
-
-    async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
-        gateway = self._gateways.get(scope["path"].rstrip("/"))
-        if gateway is None:
-            await self._pages(scope, receive, send)
-            return
+    def webhook(gateway: Gateway) -> Response:
         try:
-            if scope["method"] == "POST":
-                status, body = await self._deliver(gateway, scope, receive)
-            elif scope["method"] == "GET" and (answer := await self._in_thread(gateway, gateway.handshake)):
-                status, body = 200, answer
-            else:
-                status, body = 405, _error("events are delivered here with POST")
+            if request.method == "POST":
+                event = gateway.verify(request.get_data(), {name.lower(): text for name, text in request.headers})
+                if receiver.submit(gateway, event):
+                    return Response()
+                return _error(503, "the event could not be stored, so send it again")
+            if answer := gateway.handshake():
+                return Response(answer, mimetype="application/json")
+            return _error(405, "events are delivered here with POST")
         except Rejected as rejection:
-            self._receiver.reject(gateway.name, rejection.cause)
-            status, body = rejection.status, _error(str(rejection))
-        except RemoteError:
-            status, body = 503, _error(f"{gateway.title} cannot be asked about this now")
-        headers = [(b"content-length", b"%d" % len(body))]
-        if body:
-            headers.append((b"content-type", b"application/json"))
-        if status == 413:
-            headers.append((b"connection", b"close"))
-        await send({"type": "http.response.start", "status": status, "headers": headers})
-        await send({"type": "http.response.body", "body": body})
+            receiver.reject(gateway.name, rejection.cause)
+            return _error(rejection.status, str(rejection))
+        except (RemoteError, Busy):
+            return _error(503, f"{gateway.title} cannot be asked about this now")
 
-    async def _deliver(self, gateway: Gateway, scope: Message, receive: Receive) -> tuple[int, bytes]:
-        headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
-        if float(headers.get("content-length", 0)) > LARGEST_BODY:  # int() refuses thousands of leading zeros
-            raise Rejected("size", _TOO_LARGE)
-        received, more = bytearray(), True
-        while more:
-            message = await receive()
-            received += message.get("body", b"")
-            more = message.get("more_body", False)
-            if message["type"] == "http.disconnect":
-                raise Rejected("malformed", "the body was cut short")
-            if len(received) > LARGEST_BODY:
-                raise Rejected("size", _TOO_LARGE)
-        if gateway.verifies_offline:
-            event = gateway.verify(bytes(received), headers)
-        else:
-            event = await self._in_thread(gateway, gateway.verify, bytes(received), headers)
-        if await self._receiver.submit(gateway, event):
-            return 200, b""  # a body would be a second write to the socket
-        return 503, _error("the event could not be stored, so send it again")
-
-    async def _in_thread(self, gateway: Gateway, call: Callable[..., Any], *arguments: Any) -> Any:
-        return await asyncio.get_running_loop().run_in_executor(self._threads[gateway.name], call, *arguments)
+    for name, gateway in service.engine.ctx.gateways.items():
+        routes.add_url_rule(
+            f"/webhooks/{name}", name, partial(webhook, gateway), methods=["GET", "POST"], strict_slashes=False
+        )
+    return routes

@@ -1,9 +1,10 @@
 """Clients that hold connections open."""
 
 import contextlib
+import re
 import resource
-import select
 import socket
+from pathlib import Path
 
 import pytest
 import requests
@@ -54,22 +55,22 @@ def test_more_slow_clients_than_the_process_may_have_files_stop_neither_deliveri
     assert [line for line in serve.log() if line["event"] == "outage"] == []
 
 
-def test_large_bodies_that_never_end_cannot_fill_the_memory(shop):
+def test_large_bodies_that_never_end_cannot_fill_the_memory(served):
+    serve = served.serve()
     nearly = HEAD + b"Content-Length: 1000000\r\n\r\n" + bytes(999_999)
-    with contextlib.ExitStack() as stack:
-        clients = [connect(shop.url, nearly, stack) for _ in range(40)]
-        # A connection that was closed is readable.
-        until(lambda: len(select.select(clients, [], [], 0)[0]) >= 40 - server.MOST_LARGE, "the oldest to be closed")
-        order, _ = shop.paid_order()
-        shop.deliver()
-    assert paid_once(order)
+    for _ in range(300):
+        connect(served.url, nearly, served.closing)
+    order, event = buy(served)
+    assert send(served, event) == 200
+    until(lambda: paid_once(order), "the order to be paid")
+    [peak] = re.findall(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{serve.process.pid}/status").read_text())
+    assert int(peak) * 1024 < 100e6
 
 
-def test_a_client_that_never_finishes_its_request_is_cut_off(shop, monkeypatch):
-    monkeypatch.setattr(server, "SLOWEST_REQUEST", 0.2)
+def test_a_client_that_falls_silent_is_cut_off(shop, monkeypatch):
+    monkeypatch.setattr(server, "LONGEST_SILENCE", 1)
     with contextlib.ExitStack() as stack:
-        slow = {name: text for name, text in BEGINNINGS.items() if b"Length: 0" not in text}  # uvicorn's own job
-        for name, client in {name: connect(shop.url, text, stack) for name, text in slow.items()}.items():
+        for name, client in {name: connect(shop.url, text, stack) for name, text in BEGINNINGS.items()}.items():
             client.settimeout(10)
             with contextlib.suppress(ConnectionResetError):
                 assert b" 200 " not in client.makefile("rb").read(), name

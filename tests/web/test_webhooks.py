@@ -12,7 +12,7 @@ import requests
 from sidecar.demo.stripe import Stripe
 from sidecar.demo.wire import Delivery
 from sidecar.engine.reconciler import Reconciler
-from sidecar.web.webhooks import LARGEST_BODY
+from sidecar.web.server import LARGEST_BODY
 from tests.shop import HOUR, MINUTE
 
 
@@ -154,7 +154,7 @@ def test_a_body_past_the_limit_is_refused_before_it_has_all_been_sent(shop):
     assert b"413" in first_line(shop, b"Content-Length: 900000000\r\n\r\n")
     endless = b"Transfer-Encoding: chunked\r\n\r\n%x\r\n" % (10 * LARGEST_BODY) + b" " * (LARGEST_BODY + 1)
     assert b"413" in first_line(shop, endless)
-    assert b"400" in first_line(shop, b"X-Padding: " + b"x" * 70_000)
+    assert b"431" in first_line(shop, b"X-Padding: " + b"x" * 70_000)
 
 
 @pytest.mark.parametrize("fault", ["locked", "read-only", "full"])

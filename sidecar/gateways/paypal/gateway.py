@@ -20,7 +20,6 @@ _SLACK = 300  # less than the overlap between two reconciliations
 
 class PayPal(Gateway):
     name, title = "paypal", "PayPal"
-    verifies_offline = False
     listing_lag = REPORT_LAG
     most_reads = _PAGE
     plugin_meta = staticmethod(plugin.plugin_meta)

@@ -2,7 +2,6 @@
 
 import base64
 import re
-import threading
 import zlib
 from collections.abc import Mapping
 
@@ -17,7 +16,7 @@ from sidecar.gateways.base import Rejected
 from sidecar.gateways.paypal.api import Api
 from sidecar.gateways.paypal.shapes import Time
 from sidecar.gateways.senders import sender_of
-from sidecar.rate_limit import Limit, RateLimiter
+from sidecar.rate_limit import BoundedLock, Limit, RateLimiter
 
 FETCHES_FOR_ONE_SENDER, FETCHES_FOR_ALL = Limit(5, 120), Limit(50, 12)
 _OLDEST = 4 * 86400  # PayPal retries for 3 days, and does not say that a retry is signed anew
@@ -34,7 +33,7 @@ class Verifier:
         self._api, self._address, self._webhook_id = api, address, webhook_id
         self._certificates: dict[str, x509.Certificate] = {}
         self._fetches = RateLimiter(api.clock, FETCHES_FOR_ALL, FETCHES_FOR_ONE_SENDER)
-        self._fetching = threading.Lock()
+        self._fetching = BoundedLock(8)
 
     def check(self, body: bytes, headers: Mapping[str, str]) -> None:
         if not self._webhook_id:

@@ -13,7 +13,7 @@ from sidecar.gateways.senders import sender_of
 from sidecar.gateways.viva.api import Api
 from sidecar.gateways.viva.settings import Settings
 from sidecar.gateways.viva.transactions import transaction_id
-from sidecar.rate_limit import Limit, RateLimiter
+from sidecar.rate_limit import BoundedLock, Limit, RateLimiter
 from sidecar.rules.payment import Event
 
 TYPES = {1796: "Transaction Payment Created", 1797: "Transaction Reversal Created", 1798: "Transaction Failed"}
@@ -47,7 +47,7 @@ class Door:
         self._settings, self._api = settings, api
         self._limiter = RateLimiter(api.clock, FROM_ALL, FROM_ONE_SENDER)
         self._key, self._key_until = b"", 0.0
-        self._counting, self._asking = threading.Lock(), threading.Lock()
+        self._counting, self._asking = threading.Lock(), BoundedLock(4)
 
     def admit(self, body: bytes, headers: Mapping[str, str]) -> Event:
         self._require_webhooks()

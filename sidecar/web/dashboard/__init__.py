@@ -9,6 +9,7 @@ from sidecar.engine.service import Service
 from sidecar.web.dashboard import auth, forms, pages
 from sidecar.web.dashboard.frame import link, relative, see
 
+LARGEST_FORM = 64 * 1024
 _OPEN = ("dashboard.login", "dashboard.static")
 _OWN_PAGE = re.compile(r"(/[a-z0-9]+)+")
 _CLOSED = "The dashboard is closed because no password is set. `woo-sidecar init` sets one."
@@ -22,6 +23,7 @@ def blueprint(service: Service) -> Blueprint:
 
     @routes.before_request
     def check() -> Response | None:
+        request.max_content_length = LARGEST_FORM
         if not door.hash and request.endpoint != "dashboard.static":
             abort(403, _CLOSED)
         posts = request.method == "POST"

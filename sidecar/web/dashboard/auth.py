@@ -3,7 +3,6 @@
 import hmac
 import ipaddress
 import secrets
-import threading
 import weakref
 from collections import deque
 from dataclasses import dataclass, field
@@ -14,7 +13,7 @@ from flask import Response, request
 from sidecar.context import Context
 from sidecar.engine.service import Service
 from sidecar.passwords import check_password
-from sidecar.rate_limit import Limit, RateLimiter
+from sidecar.rate_limit import BoundedLock, Busy, Limit, RateLimiter
 
 SESSION_COOKIE, DEVICE_COOKIE = "woo_sidecar_session", "woo_sidecar_device"
 SESSION_SECONDS = 12 * 3600
@@ -57,7 +56,7 @@ class Door:
         self._now, self._public_url = ctx.now, ctx.config.public_url or ""
         self._strangers = RateLimiter(ctx.now, _ALL_STRANGERS, _EACH_CLIENT)
         self._known = RateLimiter(ctx.now, None, _EACH_CLIENT)
-        self._hashing = threading.Lock()  # one at a time, since each takes 32 MB
+        self._hashing = BoundedLock(4)
         self._accepted = ""  # a keyed digest of the password, so that each scrape of /metrics costs no slow hash
         self._key = secrets.token_bytes()
         self._friends: deque[str] = deque(maxlen=_MOST_REMEMBERED)
@@ -84,9 +83,13 @@ class Door:
             return False, wait
         digest = hmac.digest(self._key, password.encode(), "sha256").hex()
         if not same(digest, self._accepted):
-            with self._hashing:
-                if not check_password(self.hash, password):
-                    return False, 0
+            try:
+                with self._hashing:
+                    if not check_password(self.hash, password):
+                        return False, 0
+            except Busy:
+                tries.refund(client)
+                return False, 1
         self._accepted = digest
         tries.refund(client)
         if stranger:
