@@ -4,6 +4,7 @@ import random
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from email.utils import mktime_tz, parsedate_tz
 
 import requests
 from urllib3.exceptions import MaxRetryError
@@ -25,6 +26,11 @@ def never_sent(error: requests.RequestException) -> bool:
     if isinstance(error, requests.exceptions.SSLError):
         return "CERTIFICATE_VERIFY_FAILED" in str(error)
     return bool(error.args) and isinstance(error.args[0], MaxRetryError)
+
+
+def server_time(reply: requests.Response) -> float | None:
+    date = parsedate_tz(reply.headers.get("Date"))
+    return mktime_tz(date) if date else None
 
 
 def retry_after(header: str | None) -> float:

@@ -9,13 +9,12 @@ import msgspec
 
 from sidecar import config, gateways, logs
 from sidecar.cli.common import CannotRun, load_config
-from sidecar.cli.setup import gateway_checks
 from sidecar.cli.setup.dialogue import Dialogue
 from sidecar.cli.setup.draft import Draft
 from sidecar.cli.setup.examination import examine
 from sidecar.cli.setup.findings import faults, show
 from sidecar.cli.setup.steps import Steps
-from sidecar.gateways.base import Finding
+from sidecar.gateways.base import Finding, WebhookFault
 from sidecar.runtime import Runtime
 
 
@@ -41,19 +40,6 @@ def _print_text(
     tally = ", ".join(f"{count[level]} {level}{'s' * (count[level] != 1)}" for level in ("fault", "warning"))
     click.echo(f"\n{tally}. No order was changed.")
     return found
-
-
-def _lost_webhooks(settings: config.Config, runtime: Runtime, found: list[tuple[str, Finding]]) -> list[str]:
-    """The gateways whose check fails with the webhook's address, and passes without it."""
-    lost = []
-    for name, section in settings.gateways.items():
-        if faults(finding for part, finding in found if part == name):
-            gateway, url = gateways.connect(name, section, runtime), gateway_checks.webhook_url(settings, name)
-            if faults(gateway_checks.check(gateway, None, url)) and not faults(
-                gateway_checks.check(gateway, None, None)
-            ):
-                lost.append(name)
-    return lost
 
 
 @click.command("doctor")
@@ -83,10 +69,10 @@ def command(as_json: bool, test_alert: bool, register: bool) -> None:
     sound = not faults(finding for part, finding in found if part == "database")
     if path and sound and not as_json and (register or sys.stdin.isatty()):
         try:
-            talk = Dialogue(Draft(path), {}, asks=sys.stdin.isatty())
-            for name in _lost_webhooks(settings, runtime, found):
-                if register or talk.agrees(f"Register the webhook at {_title(name)} again now?", default=True):
-                    Steps(talk, runtime).register(name)
+            dialogue = Dialogue(Draft(path), {}, asks=sys.stdin.isatty())
+            for name in (part for part, finding in found if isinstance(finding, WebhookFault)):
+                if register or dialogue.agrees(f"Register the webhook at {_title(name)} again now?", default=True):
+                    Steps(dialogue, runtime).register(name)
                     click.echo("Restart the service, and then run `woo-sidecar doctor` again.")
         except config.ConfigError as error:
             raise CannotRun(str(error)) from None

@@ -46,7 +46,7 @@ def _given(flags: dict[str, str | None], pairs: tuple[str, ...]) -> dict[str, st
 
 
 def _check_first(draft: Draft, wanted: set[str]) -> None:
-    """What no question will put right stops it before anything is typed or registered."""
+    """Stop on problems that no question will fix, before anything is typed or registered."""
     asked = {"store.url", "store.consumer_key", "store.consumer_secret"} if "store" in wanted else set()
     if "password" in wanted and draft.problem("dashboard.password_hash"):
         draft.set("dashboard.password_hash", None)
@@ -99,24 +99,26 @@ def command(
         wanted |= {step for step, flag in others.items() if flag}
         everything = not (only and draft.existed)
         _check_first(draft, {*STEPS} if everything else wanted)
-        if everything or "store" in wanted:
+        if everything:
+            wanted |= {"store", "webhooks", "alerts", "password"}
+        if "store" in wanted:
             steps.store()
         names = [name for name in gateways.names() if name in wanted]
         if everything and not (names and not draft.existed):
             names = list(dict.fromkeys((*steps.choose_gateways(), *names)))
         for name in names:
             steps.gateway(name)
-        if everything or wanted - {"alerts", "password"}:
+        if wanted - {"alerts", "password"}:
             steps.database(moved=moved)
         steps.save()
-        if everything or "webhooks" in wanted:
+        if "webhooks" in wanted:
             steps.webhooks()
         else:
             for name in names:
                 steps.subscribe(name)
-        if everything or "alerts" in wanted:
+        if "alerts" in wanted:
             steps.alerts(alert_urls, test="alerts" in only or not draft.existed)
-        if everything or "password" in wanted:
+        if "password" in wanted:
             steps.password(password)
     except config.ConfigError as error:
         raise CannotRun(str(error)) from None

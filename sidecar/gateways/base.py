@@ -1,21 +1,24 @@
-"""The seam between the engine and a provider. Every call that goes out raises only RemoteError."""
+"""What the engine, `init` and `doctor` need of a provider. Every call that goes out raises only RemoteError."""
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, Literal
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
-from msgspec import Struct
+from msgspec import DecodeError, Struct
 
 from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Event, Payment, Refund
+
+if TYPE_CHECKING:
+    from sidecar.runtime import Runtime
 
 Cause = Literal["signature", "clock", "malformed", "size", "rate", "unconfigured"]
 _STATUS: dict[Cause, int] = {"size": 413, "rate": 429}
 
 
 class Rejected(Exception):
-    """A delivery that is refused. The message is ours, and repeats nothing of the request."""
+    """A webhook that is refused. The message is ours, and repeats nothing of the request."""
 
     def __init__(self, cause: Cause, message: str) -> None:
         super().__init__(message)
@@ -37,14 +40,29 @@ class Gateway(ABC):
     title: str
     live: bool
     credential: str  # a fingerprint of the keys: when it changes, the account is checked again
-    receives: bool  # whether deliveries are expected
-    signed = True  # whether a delivery proves where it came from
+    receives: bool  # whether webhooks are expected
+    signed = True  # whether a webhook proves where it came from
     most_reads = 100  # how many payments one `read` may be asked for
     listing_lag: float = 0  # how long a new payment may be missing from `changes` and `payments`
 
     @abstractmethod
+    def __init__(self, settings: Any, runtime: "Runtime") -> None:
+        """Takes the folder's own Settings, and makes no request."""
+
     def verify(self, body: bytes, headers: Mapping[str, str]) -> Event:
-        """Authenticate a delivery, or raise Rejected. Header names are in lower case."""
+        """The event in a webhook, or raise Rejected. Header names are in lower case."""
+        self._require_webhooks()
+        try:
+            return self._authenticate(body, headers)
+        except (DecodeError, UnicodeDecodeError, RecursionError):
+            raise Rejected("malformed", f"the body is not a {self.title} event") from None
+
+    def _require_webhooks(self) -> None:
+        if not self.receives:
+            raise Rejected("unconfigured", f"[{self.name}] in the config has no webhook, so this sidecar only polls")
+
+    @abstractmethod
+    def _authenticate(self, body: bytes, headers: Mapping[str, str]) -> Event: ...
 
     def handshake(self) -> bytes | None:
         """The JSON answer to a GET of the webhook's address, if the provider wants one."""
@@ -87,6 +105,11 @@ class Gateway(ABC):
         """Order meta that keeps the plugin from booking this refund again."""
         return {}
 
+    @staticmethod
+    def detach_meta(order: Order) -> dict[str, Any]:
+        """Order meta that keeps the plugin off an order that was paid through another gateway."""
+        return {}
+
     @abstractmethod
     def link(self, payment_id: str) -> str:
         """The payment's page in the provider's dashboard."""
@@ -94,6 +117,11 @@ class Gateway(ABC):
 
 def fingerprint(*secrets: str) -> str:
     return hashlib.sha256("\n".join(secrets).encode()).hexdigest()[:16]
+
+
+def sender_of(headers: Mapping[str, str]) -> str:
+    """Who posted a webhook, for limits per sender. The last address is the one that our own proxy saw."""
+    return headers.get("x-forwarded-for", "").rpartition(",")[2].strip()[:45]
 
 
 class Finding(Struct, frozen=True):
@@ -104,13 +132,33 @@ class Finding(Struct, frozen=True):
     cure: str = ""
 
 
+INIT_WEBHOOKS = "Run `woo-sidecar init webhooks`."
+
+
+class WebhookFault(Finding, frozen=True, kw_only=True):
+    """A fault that registering the webhook again cures, which `doctor` offers to do."""
+
+    text: str
+    level: Literal["fault"] = "fault"
+    cure: str = INIT_WEBHOOKS
+
+
+def unsubscribed(needed: Sequence[str], chosen: Collection[str]) -> list[str]:
+    return [] if "*" in chosen else [kind for kind in needed if kind not in chosen]
+
+
 class Question(Struct, frozen=True):
     setting: str  # within the gateway's section
     prompt: str
     secret: bool = True
 
 
-class Setup(ABC):
+_Gateway = TypeVar("_Gateway", bound=Gateway)
+# Gives a WooCommerce payment method's settings, which may hold secrets, or {}.
+PluginSettings = Callable[[str], Mapping[str, Any]]
+
+
+class Setup(ABC, Generic[_Gateway]):
     """What `init` and `doctor` need of a provider."""
 
     title: str
@@ -122,7 +170,7 @@ class Setup(ABC):
     def manual_steps(self, url: str) -> str:
         """What to click to send events to this address."""
 
-    def register(self, gateway: Any, url: str) -> dict[str, Any] | None:
+    def register(self, gateway: _Gateway, url: str) -> dict[str, Any] | None:
         """Register the address, once however often it is called. Gives the settings to save.
 
         None means that the provider or the key does not allow it.
@@ -130,8 +178,9 @@ class Setup(ABC):
         return None
 
     @abstractmethod
-    def check(self, gateway: Any, url: str | None, plugin: Callable[[str], Mapping[str, Any]]) -> Iterator[Finding]:
-        """Check the keys, the mode against the shop's, and the endpoint at `url`. Changes nothing.
+    def check(self, gateway: _Gateway, url: str | None, plugin: PluginSettings) -> Iterator[Finding]:
+        """Check the keys, the mode against the shop's, and the endpoint at `url`. Changes nothing."""
 
-        `plugin` gives a WooCommerce payment method's settings, which may hold secrets, or {}.
-        """
+    def check_claims(self, payments: Sequence[Payment]) -> Finding | None:
+        """Orders hold these payments' ids. A fault if the settings would take them for another shop's without that."""
+        return None

@@ -1,13 +1,12 @@
 """The first start, and each target's, divide history from new work. So a gateway's clock is asked to bear them out."""
 
-from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
 import requests
 
 from sidecar.ledger import state
 from sidecar.ledger.database import Database, Ledger
-from sidecar.runtime import Runtime
+from sidecar.runtime import Runtime, server_time
 
 _AGREES = 60
 _LONGEST_SILENCE = 30 * 86400  # a start before this was dated by a clock that had not been set yet
@@ -30,8 +29,8 @@ class GatewayClock:
         return session
 
     def _hear(self, reply: requests.Response, **_: Any) -> None:
-        if date := parsedate_tz(reply.headers.get("Date")):
-            self._heard = (self._runtime.clock(), mktime_tz(date))
+        if (theirs := server_time(reply)) is not None:
+            self._heard = (self._runtime.clock(), theirs)
 
     def check_starts(self, ledger: Ledger) -> None:
         """Each is checked once and never moved again: a later fault of the clock must not turn history into work."""

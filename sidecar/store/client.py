@@ -12,6 +12,7 @@ import structlog
 
 from sidecar import config
 from sidecar.errors import RemoteError
+from sidecar.ledger.database import portions
 from sidecar.rules.order import Order, RefundRecord
 from sidecar.rules.payment import identifier
 from sidecar.runtime import Runtime
@@ -109,7 +110,7 @@ class Store(Transport):
     def probe(self, *, writing: bool = False) -> None:
         """Fails while the store is down or refuses the key. There is no order 0, so it changes nothing."""
         if not writing:
-            # Only the read that met a cache can show that it is gone.
+            # A cache may hold only some routes, so the read that met it is repeated.
             if self._cached:
                 with contextlib.suppress(Refused):
                     self._read(self._cached[0], **self._cached[1])
@@ -142,12 +143,15 @@ class Store(Transport):
         """The orders that exist. Lists leave out trash and drafts, so those in `sure_of` (all) are asked for by id."""
         wanted = sorted(ids)
         found: dict[int, Order] = {}
-        for start in range(0, len(wanted) if len(wanted) > 1 else 0, PAGE):
-            found |= {order.id: order for order in self._list(include=",".join(map(str, wanted[start : start + PAGE])))}
+        if len(wanted) == 1:
+            sure_of = None  # asking by id costs no more than a list
+        else:
+            for portion in portions(wanted, PAGE):
+                found |= {order.id: order for order in self._list(include=",".join(map(str, portion)))}
         if not found.keys() <= set(ids):
             raise RemoteError(CACHED, outage=True)
         for order_id in wanted:
-            ask = order_id not in found and (sure_of is None or order_id in sure_of or len(wanted) == 1)
+            ask = order_id not in found and (sure_of is None or order_id in sure_of)
             if ask and (order := self.order(order_id)):
                 found[order_id] = order
         return found
@@ -161,15 +165,15 @@ class Store(Transport):
         query |= {"status": status, "dates_are_gmt": "true", "orderby": "id", "order": "desc"}
         last = None
         for offset in itertools.count(0, PAGE):
-            slots = self._slots_from(offset, PAGE, query)
-            if page := [order for order in slots if order]:
+            listed = self._page_at(offset, PAGE, query)
+            if page := [order for order in listed if order]:
                 if page == last:
                     raise RemoteError(CACHED, outage=True)
                 yield (last := page)
-            if len(slots) < PAGE:
+            if len(listed) < PAGE:
                 return
 
-    def _slots_from(self, offset: int, size: int, query: dict[str, str]) -> list[Order | None]:
+    def _page_at(self, offset: int, size: int, query: dict[str, str]) -> list[Order | None]:
         """None stands for an order that the store cannot render. It must not hide the others for ever."""
         try:
             return list(self._read(None, per_page=size, page=offset // size + 1, **query))
@@ -179,15 +183,15 @@ class Store(Transport):
             if size == 1:
                 log.warning("order_cannot_be_listed", place=offset + 1)
                 return [None]
-            slots: list[Order | None] = []
+            listed: list[Order | None] = []
             part = _SMALLER_PAGE[size]
             for start in range(offset, offset + size, part):
-                slots += self._slots_from(start, part, query)
-                if slots.count(None) > _MOST_SKIPPED:
+                listed += self._page_at(start, part, query)
+                if listed.count(None) > _MOST_SKIPPED:
                     raise
-                if offset + len(slots) < start + part:
+                if offset + len(listed) < start + part:
                     break
-            return slots
+            return listed
 
     def search(self, text: str) -> list[Order]:
         """Finds a transaction id, and with some plugins an order number."""
@@ -197,7 +201,7 @@ class Store(Transport):
         return self._read(None, per_page=PAGE, **query)
 
     def _read(self, order_id: int | None, **query: Any) -> list[Order]:
-        """Catches the cache that ignores both the query and Cache-Control, and does not say so."""
+        """The canaries catch a cache that ignores the query and Cache-Control and sends no cache header."""
         canaries = _CANARIES.split()
         self._rng.shuffle(canaries)
         asked, unasked = canaries[::2], canaries[1::2]

@@ -1,6 +1,11 @@
-"""One request to WooCommerce, and what its answer really means."""
+"""One request to WooCommerce, and what its answer really means.
+
+Of the `woocommerce` package only the signer is used. Its API class takes no session and no headers, always
+uses the weak nonce, and cannot sign over https.
+"""
 
 import contextlib
+import itertools
 import json
 import re
 import secrets
@@ -15,7 +20,7 @@ from woocommerce.oauth import OAuth
 from sidecar import config
 from sidecar.errors import RemoteError
 from sidecar.rules.payment import identifier
-from sidecar.runtime import CONNECT_TIMEOUT, Runtime, never_sent, retry_after
+from sidecar.runtime import CONNECT_TIMEOUT, Runtime, never_sent, retry_after, server_time
 
 NO_SUCH_ORDER = "woocommerce_rest_shop_order_invalid_id"
 CACHED = "A cache answers for the store. Exclude /wp-json/ from caching."
@@ -49,14 +54,14 @@ class StoreFatalError(RemoteError):
 class _Signer(OAuth):  # type: ignore[misc]
     @staticmethod
     def generate_nonce() -> str:
-        # The package's own has eight digits, and a busy quarter of an hour repeats one.
+        # WooCommerce refuses a nonce seen in the last 15 minutes, and the package's eight digits would repeat.
         return secrets.token_hex(8)
 
 
 class Transport:
     def __init__(self, settings: config.Store, runtime: Runtime) -> None:
         self.guard: str | None = None  # its header on the latest answer: "" without it, None before any answer
-        self.date = ""  # the Date header of the latest answer
+        self.server_time: float | None = None  # the date on the latest answer
         self._settings = settings
         self._session = runtime.session()
         self._keys = (settings.consumer_key.get_secret_value(), settings.consumer_secret.get_secret_value())
@@ -66,7 +71,7 @@ class Transport:
 
     @contextlib.contextmanager
     def slot(self) -> Iterator[None]:
-        """One of the places in flight. Held from a recheck to its write, nothing queues between them."""
+        """One of `concurrency` request slots. The writer keeps one from a recheck to its write, so none waits."""
         if getattr(self._holder, "holds", False):
             yield
             return
@@ -110,20 +115,17 @@ class Transport:
             raise RemoteError(CACHED, outage=True)
         text = response.content.decode("utf-8-sig", errors="replace")
         data = _json_at_the_end(text)
-        if isinstance(data, dict) and "code" in data and "message" in data:
-            # Output before the JSON sends the headers early, so the status is the body's.
-            inner = data["data"].get("status") if isinstance(data.get("data"), dict) else None
-            self._note(headers, route)
-            raise self._refusal(data, inner or status, method, route)
-        if data is None or status not in (200, 201):
+        is_error = isinstance(data, dict) and "code" in data and "message" in data
+        if not is_error and (data is None or status not in (200, 201)):
             raise _not_the_api(status, text)
-        self._note(headers, route)
-        return data
-
-    def _note(self, headers: Mapping[str, str], route: str) -> None:
-        self.date = headers.get("Date", "")
+        self.server_time = server_time(response)
         if route:
             self.guard = headers.get("Woo-Sidecar-Guard", "")[:40]
+        if is_error:
+            # Output before the JSON sends the headers early, so the status is the body's.
+            inner = data["data"].get("status") if isinstance(data.get("data"), dict) else None
+            raise self._refusal(data, inner or status, method, route)
+        return data
 
     def _refusal(self, error: dict[str, Any], status: int, method: str, route: str) -> RemoteError:
         code, message = error["code"], str(error["message"]).lower()
@@ -150,9 +152,8 @@ class Transport:
 
 def _json_at_the_end(text: str) -> Any:
     """The JSON that ends the text: plugins print PHP warnings before it."""
-    for start, _ in zip(
-        (0, *(found.start() for found in _JSON_START.finditer(text, 1, 65536))), range(20), strict=False
-    ):
+    starts = (found.start() for found in _JSON_START.finditer(text, 1, 65536))
+    for start in (0, *itertools.islice(starts, 19)):
         if start and text[start - 1] in ":,[":
             continue  # inside JSON that was cut short
         with contextlib.suppress(ValueError, RecursionError):
@@ -193,7 +194,7 @@ def _not_the_api(status: int, text: str) -> RemoteError:
             "The store answered with a page and not its API (HTTP {}). Check store.url, and in "
             "Settings > Permalinks choose anything but Plain."
         )
-    # A proxy that gave up says nothing about the PHP behind it.
+    # When a proxy gives up, the PHP behind it may still carry out the request.
     in_flight = SLOW_IN_FLIGHT if status in (504, 524) else DROPPED_IN_FLIGHT if status == 502 or status > 504 else 0
     return (StoreFatalError if status == 500 or "fatal" in cause else RemoteError)(
         cause.format(status), in_flight=in_flight

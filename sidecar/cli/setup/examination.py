@@ -26,7 +26,7 @@ def examine(
     yield "database", local_checks.disk(config.database)
     with local_checks.scratch(config, runtime) as (ctx, copied):
         damage = local_checks.damage(ctx)
-        yield "database", (database := damage or local_checks.stranger(ctx) or copied)
+        yield "database", (database := damage or local_checks.ownership(ctx) or copied)
         usable = database.level != "fault"
         started = usable and state.get(ctx.ledger.read(), "cut_off") is not None
         if started:
@@ -37,8 +37,8 @@ def examine(
             url = gateway_checks.webhook_url(config, name)
             found = list(gateway_checks.check(gateway, None if faults(at_the_store) else ctx.store, url))
             matches = usable and not faults((*at_the_store, *found))
-            found += gateway_checks.way_in(gateway, url, runtime, started=started)
-            found += gateway_checks.recent(ctx, gateway) if matches else ()
+            found += gateway_checks.public_address(gateway, url, runtime, started=started)
+            found += gateway_checks.recent_payments(ctx, gateway) if matches else ()
             yield from ((name, finding) for finding in found)
     yield from (("targets", _target(name, target, runtime)) for name, target in config.targets.items())
 
@@ -55,10 +55,10 @@ def _target(name: str, target: Target, runtime: Runtime) -> Finding:
 
 
 def _service(ctx: Context) -> Iterator[Finding]:
-    """What the database remembers. The checks that follow find out whether it still holds."""
+    """The service's last known health. Its outages are then cleared on the copy, so that later checks try afresh."""
     cure = "`woo-sidecar status` and the service's log say more."
-    ailing = [check for check in health.report(ctx.config, ctx.ledger.read(), ctx.now()) if not check.ok]
-    yield from [Finding("warning", check.text, cure) for check in ailing] or [Finding("ok", "The work is up to date.")]
+    failing = [check for check in health.report(ctx.config, ctx.ledger.read(), ctx.now()) if not check.ok]
+    yield from [Finding("warning", check.text, cure) for check in failing] or [Finding("ok", "The work is up to date.")]
     if state.get(ctx.ledger.read(), "paused"):
         yield Finding("warning", "It is paused, and changes no order.", "`woo-sidecar resume` ends the pause.")
     with ctx.ledger.write() as db:

@@ -1,4 +1,4 @@
-"""Findings: made from trouble, and shown to a person."""
+"""Making findings from errors, and printing them."""
 
 import re
 import shutil
@@ -13,7 +13,7 @@ _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
 
 
 def fault(error: Exception, cure: str) -> Finding:
-    """A trouble's first sentence is its cause, and the rest its cure. `cure` is for those that give none."""
+    """An error's first sentence is its cause, and the rest its cure. `cure` is for those that give none."""
     cause, stop, own = str(error).partition(". ")
     return Finding("fault", cause + stop.strip(), f"{own} {cure}" if own.endswith("?") else own or cure)
 

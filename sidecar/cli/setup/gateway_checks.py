@@ -1,4 +1,4 @@
-"""A gateway's keys and endpoint, the way in for its webhooks, and whether its payments fit the shop's orders."""
+"""A gateway's keys and endpoint, its webhook's public address, and whether its payments fit the shop's orders."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -9,19 +9,18 @@ import requests
 
 from sidecar import gateways
 from sidecar.cli.setup.findings import fault
-from sidecar.cli.setup.store_checks import in_the_clear
+from sidecar.cli.setup.store_checks import unencrypted
 from sidecar.config import Config
 from sidecar.context import STORE, Context
 from sidecar.engine import order_index
 from sidecar.engine.matchmaker import Matchmaker
 from sidecar.errors import RemoteError
-from sidecar.gateways.base import Finding, Gateway
+from sidecar.gateways.base import INIT_WEBHOOKS, Finding, Gateway
 from sidecar.ledger import state
 from sidecar.ops import identity
 from sidecar.ops.availability import ServiceDown
 from sidecar.rules.matching import Verdict
 from sidecar.rules.order import Order
-from sidecar.rules.payment import Claim, Payment
 from sidecar.runtime import CONNECT_TIMEOUT, Runtime
 from sidecar.store.client import Store
 
@@ -45,16 +44,15 @@ def check(gateway: Gateway, store: Store | None, url: str | None) -> Iterator[Fi
         yield fault(error, f"Check this machine's connection, or enter keys with `woo-sidecar init {gateway.name}`.")
 
 
-def way_in(gateway: Gateway, url: str | None, runtime: Runtime, *, started: bool) -> Iterator[Finding]:
+def public_address(gateway: Gateway, url: str | None, runtime: Runtime, *, started: bool) -> Iterator[Finding]:
     """Asks for the webhook's address as the gateway would, but with a GET, which stores nothing."""
     if not url:
         if gateway.receives:
-            cure = "Run `woo-sidecar init webhooks`."
-            yield Finding("warning", "public_url is not set, so the webhook was not checked.", cure)
+            yield Finding("warning", "public_url is not set, so the webhook was not checked.", INIT_WEBHOOKS)
         else:
             yield Finding("ok", "No webhook is set up: payments are found by polling.")
         return
-    if in_the_clear(url):
+    if unencrypted(url):
         yield Finding("warning", "Webhooks and the dashboard travel unencrypted.", "Use https:// in public_url.")
     try:
         with runtime.session() as session:
@@ -81,7 +79,7 @@ def _is_handshake(gateway: Gateway, body: bytes) -> bool:
         return False
 
 
-def recent(ctx: Context, gateway: Gateway) -> Iterator[Finding]:
+def recent_payments(ctx: Context, gateway: Gateway) -> Iterator[Finding]:
     """Matches as the engine does, so `ctx` must be on a scratch copy of the database."""
     try:
         identity.confirm(ctx, STORE)
@@ -117,26 +115,14 @@ def _payments_have_orders(ctx: Context, gateway: Gateway) -> Finding:
 
 
 def _orders_have_payments(gateway: Gateway, orders: list[Order]) -> Iterator[Finding]:
-    plugin_meta = (gateway.plugin_meta(order) for order in orders if order.paid)
-    refs = list(islice((mark.lookups[0] for mark in plugin_meta if mark.owns and mark.lookups), _ORDERS))
+    metas = (gateway.plugin_meta(order) for order in orders if order.paid)
+    refs = list(islice((meta.lookups[0] for meta in metas if meta.owns and meta.lookups), _ORDERS))
     found = list(filter(None, gateway.read(dict.fromkeys(refs, 0)).values())) if refs else []
-    yield from _recognised(gateway, found)
+    if disowned := gateways.setup(gateway.name).check_claims(found):
+        yield disowned
     if refs and not found:
         yield Finding(
             "warning",
             f"{gateway.title} knows none of the payments on the shop's newest paid orders, such as {refs[0]}.",
             "Check that the key is for the account and mode that the shop uses.",
-        )
-
-
-def _recognised(gateway: Gateway, ours: list[Payment]) -> Iterator[Finding]:
-    """These are matched because orders hold their ids. One that no order held would have only its claim."""
-    disowned = Claim(by_plugin=True)
-    telling = [payment for payment in ours if payment.claim == disowned or payment.claim.order_id]
-    if telling and (newest := max(telling, key=lambda payment: payment.created_at)).claim == disowned:
-        yield Finding(
-            "fault",
-            f"{newest.label} is on one of this shop's orders, but its invoice number reads as another shop's. "
-            "A second payment for an order, or one whose order is gone, would raise no case.",
-            f"Run `woo-sidecar init {gateway.name}`, and copy the invoice prefix from the plugin's settings exactly.",
         )

@@ -55,8 +55,8 @@ def damage(ctx: Context) -> Finding | None:
     return Finding("fault", f"{ctx.config.database} is damaged.", _RESTORE)
 
 
-def stranger(ctx: Context) -> Finding | None:
-    """Why the database is not this config's: another shop, mode or account."""
+def ownership(ctx: Context) -> Finding | None:
+    """A fault if the database belongs to another shop, mode or account."""
     try:
         identity.check_offline(ctx, ctx.ledger.read())
     except Unusable as refusal:

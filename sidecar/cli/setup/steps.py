@@ -29,7 +29,7 @@ _ALERTS = (
 
 class Steps:
     def __init__(self, dialogue: Dialogue, runtime: Runtime) -> None:
-        self._talk, self._draft, self._runtime = dialogue, dialogue.draft, runtime
+        self._dialogue, self._draft, self._runtime = dialogue, dialogue.draft, runtime
 
     def save(self) -> None:
         if kept := self._draft.save():
@@ -40,16 +40,16 @@ class Steps:
 
     def store(self) -> None:
         advice = f"In wp-admin, go to {store_checks.KEYS} > Add key, and choose Read/Write."
-        self._talk.heading("The shop", advice + " Keys do not show when you paste them." * self._talk.asks)
-        self._talk.until_it_works(self._try_store)
+        self._dialogue.heading("The shop", advice + " Keys do not show when you paste them." * self._dialogue.asks)
+        self._dialogue.until_it_works(self._try_store)
 
     def _try_store(self) -> Iterator[Finding]:
-        self._talk.ask("store.url", "Address (https://...)")
-        self._talk.ask("store.consumer_key", "Consumer key (ck_...)", secret=True)
-        self._talk.ask("store.consumer_secret", "Consumer secret (cs_...)", secret=True)
+        self._dialogue.ask("store.url", "Address (https://...)")
+        self._dialogue.ask("store.consumer_key", "Consumer key (ck_...)", secret=True)
+        self._dialogue.ask("store.consumer_secret", "Consumer secret (cs_...)", secret=True)
         found = list(store_checks.check(self._store(), self._runtime))
         if store_checks.STRIPPED in found:
-            self._talk.put("store.sign_requests", True)
+            self._dialogue.put("store.sign_requests", True)
             yield Finding("ok", "The shop's host strips the Authorization header, so requests will be signed.")
             found = list(store_checks.check(self._store(), self._runtime))
         yield from found
@@ -59,52 +59,55 @@ class Steps:
         chosen = [name for name in names if self._draft.get(name) is not None]
         if chosen or len(names) == 1:
             return chosen or list(names)
-        self._talk.heading("Gateways")
+        self._dialogue.heading("Gateways")
         while not (chosen and set(chosen) <= set(names)):
             chosen = (
-                self._talk.prompt(f"Which does the shop use ({', '.join(names)})?").lower().replace(",", " ").split()
+                self._dialogue.prompt(f"Which does the shop use ({', '.join(names)})?")
+                .lower()
+                .replace(",", " ")
+                .split()
             )
-            if not self._talk.asks:
+            if not self._dialogue.asks:
                 raise config.ConfigError("No gateway is set up. `woo-sidecar init --help` lists the flags.")
         return list(dict.fromkeys(chosen))
 
     def gateway(self, name: str) -> None:
         setup = gateways.setup(name)
-        self._talk.heading(setup.title, setup.permissions)
-        self._talk.until_it_works(partial(self._try_gateway, name))
+        self._dialogue.heading(setup.title, setup.permissions)
+        self._dialogue.until_it_works(partial(self._try_gateway, name))
 
     def _try_gateway(self, name: str) -> Iterable[Finding]:
         for question in gateways.setup(name).questions:
-            self._talk.ask(f"{name}.{question.setting}", question.prompt, secret=question.secret)
+            self._dialogue.ask(f"{name}.{question.setting}", question.prompt, secret=question.secret)
         if problems := [text for at, text in config.problems(self._draft.values).items() if at.split(".")[0] == name]:
             return [Finding("fault", text) for text in problems]
         gateway = gateways.connect(name, gateways.settings(name).model_validate(self._draft.get(name)), self._runtime)
         return gateway_checks.check(gateway, Store(self._store(), self._runtime), None)
 
     def database(self, *, moved: bool) -> None:
-        """Refuses what belongs to another database, whatever --force says. Only a move can be confirmed."""
+        """Refuses a database of another shop, mode or account, even with --force. Only a move can be confirmed."""
         with local_checks.scratch(self._draft.parse(), self._runtime) as (ctx, _):
-            if not (refusal := local_checks.stranger(ctx)):
+            if not (refusal := local_checks.ownership(ctx)):
                 return
             former, aliases = state.get(ctx.ledger.read(), STORE, {}).get("url"), ctx.config.store.aliases
         if former and former not in aliases and "store.url" in refusal.text:
             question = f"The database belongs to {former}. Is this the same shop, with the same orders, after a move?"
-            if moved or self._talk.agrees(question, default=False):
-                self._talk.put("store.aliases", [*aliases, former])
+            if moved or self._dialogue.agrees(question, default=False):
+                self._dialogue.put("store.aliases", [*aliases, former])
                 show(Finding("ok", f"Payments made on {former} still count as this shop's."))
                 self.database(moved=False)
                 return
         raise config.ConfigError(f"{refusal.text} {refusal.cure} Nothing was saved.")
 
     def webhooks(self) -> None:
-        self._talk.heading(
+        self._dialogue.heading(
             "Webhooks",
             "Under which address will the web server publish the sidecar? "
             f"With `{NONE}`, it gets no webhooks and finds payments by polling.",
         )
         suggestion = NONE if self._draft.existed else f"{self._store().url}/sidecar"
         polled = not self._draft.get("public_url")
-        self._talk.ask("public_url", "Public address", suggestion=suggestion)
+        self._dialogue.ask("public_url", "Public address", suggestion=suggestion)
         for name in self._draft.parse().gateways:
             if polled and self._draft.get("public_url"):
                 self._switch_webhooks(name, on=True)
@@ -112,8 +115,8 @@ class Steps:
 
     def _switch_webhooks(self, name: str, *, on: bool) -> None:
         """A gateway whose webhooks need no secret has a setting that says whether to expect them."""
-        if "webhooks" in gateways.settings(name).model_fields and not self._talk.answered(f"{name}.webhooks"):
-            self._talk.put(f"{name}.webhooks", None if on else False)
+        if "webhooks" in gateways.settings(name).model_fields and not self._dialogue.answered(f"{name}.webhooks"):
+            self._dialogue.put(f"{name}.webhooks", None if on else False)
 
     def subscribe(self, name: str) -> None:
         if self._draft.get("public_url"):
@@ -141,40 +144,40 @@ class Steps:
         if registered is None:
             click.echo(wrap(setup.manual_steps(url)))
             if question := setup.webhook_question:
-                self._talk.ask(f"{name}.{question.setting}", question.prompt, secret=question.secret)
+                self._dialogue.ask(f"{name}.{question.setting}", question.prompt, secret=question.secret)
                 if not self._draft.get(f"{name}.{question.setting}"):
                     cure = "When you have it, run `woo-sidecar init webhooks`."
                     show(Finding("warning", f"Without that, {setup.title} payments are found by polling only.", cure))
         else:
             for setting, value in registered.items():
-                self._talk.put(f"{name}.{setting}", value)
+                self._dialogue.put(f"{name}.{setting}", value)
             show(Finding("ok", f"{setup.title} sends its events to {url}."))
         self.save()  # at once: a provider may tell a secret only once
 
     def alerts(self, given: str | None, *, test: bool) -> None:
-        self._talk.heading("Alerts", _ALERTS if self._talk.asks else "")
+        self._dialogue.heading("Alerts", _ALERTS if self._dialogue.asks else "")
         before = self._draft.get("alerts.urls")
         if given:
-            self._talk.answer("alerts.urls", given)
+            self._dialogue.answer("alerts.urls", given)
 
         def attempt() -> Iterator[Finding]:
-            self._talk.ask("alerts.urls", "Addresses (hidden, as they hold passwords)", secret=True)
+            self._dialogue.ask("alerts.urls", "Addresses (hidden, as they hold passwords)", secret=True)
             settings = self._draft.parse()
             found = local_checks.alerts(settings)
             new = listed(self._draft.get("alerts.urls")) != listed(before)
             yield local_checks.sent_alert(settings) if found.level == "ok" and (test or new) else found
 
-        self._talk.until_it_works(attempt)
+        self._dialogue.until_it_works(attempt)
         self.save()
 
     def password(self, password: str | None) -> None:
-        self._talk.heading("Dashboard")
+        self._dialogue.heading("Dashboard")
         before = self._draft.get("dashboard.password_hash")
         text = f"Password ({SHORTEST_PASSWORD} characters or more){' [Enter keeps it]' if before else ''}"
-        while password := password or self._talk.prompt(text, secret=True, twice=True):
+        while password := password or self._dialogue.prompt(text, secret=True, twice=True):
             if len(password) >= SHORTEST_PASSWORD:
                 if not (before and check_password(before, password)):  # a new hash would sign everybody out
-                    self._talk.put("dashboard.password_hash", hash_password(password))
+                    self._dialogue.put("dashboard.password_hash", hash_password(password))
                 break
             show(Finding("fault", f"That is shorter than {SHORTEST_PASSWORD} characters."))
             password = None

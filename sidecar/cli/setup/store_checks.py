@@ -1,8 +1,7 @@
-"""The way to the store, link by link. The only write goes to order 0, which cannot exist."""
+"""Checks of the connection to the store, in order. The only write goes to order 0, which cannot exist."""
 
 import ipaddress
 from collections.abc import Iterator
-from email.utils import mktime_tz, parsedate_tz
 from urllib.parse import urlsplit
 
 from sidecar import config
@@ -42,13 +41,13 @@ def check(settings: config.Store, runtime: Runtime) -> Iterator[Finding]:
         yield fault(error, f"Check that {settings.url}/wp-json/ opens from this machine.")
         return
     yield Finding("ok", f"{settings.url} answers, with no redirect, bot check or permalink in the way.")
-    if in_the_clear(settings.url):
+    if unencrypted(settings.url):
         yield Finding("warning", "Orders travel unencrypted.", "Use the shop's https:// address as store.url.")
-    yield _clock(store.date, runtime.clock())
+    yield _clock(store.server_time, runtime.clock())
     try:
         store.probe()
     except RemoteError as error:
-        found = _unreadable(settings, runtime, error)
+        found = _why_unreadable(settings, runtime, error)
         # WooCommerce checks a signature against its own idea of its address.
         if "consumer_key" in found.text and home and home.partition("//")[2] != settings.url.partition("//")[2]:
             found = Finding("fault", found.text, f"The shop calls itself {home}: try that as store.url. Or: {_NEW_KEY}")
@@ -67,7 +66,7 @@ def check(settings: config.Store, runtime: Runtime) -> Iterator[Finding]:
     yield _guard(store)
 
 
-def in_the_clear(url: str) -> bool:
+def unencrypted(url: str) -> bool:
     parts = urlsplit(url)
     try:
         local = ipaddress.ip_address(parts.hostname or "").is_loopback
@@ -76,7 +75,7 @@ def in_the_clear(url: str) -> bool:
     return parts.scheme == "http" and not local
 
 
-def _unreadable(settings: config.Store, runtime: Runtime, error: RemoteError) -> Finding:
+def _why_unreadable(settings: config.Store, runtime: Runtime, error: RemoteError) -> Finding:
     """A wrong key and a stripped header get the same answer. Only a signed request tells them apart."""
     if "sign_requests" not in str(error):
         return fault(error, _NEW_KEY if "consumer_key" in str(error) else "Look in the shop's error log.")
@@ -88,7 +87,7 @@ def _unreadable(settings: config.Store, runtime: Runtime, error: RemoteError) ->
 
 
 def _cache(store: Store) -> Finding:
-    """WooCommerce refuses a page of no orders, so whoever gives one has not asked it."""
+    """WooCommerce refuses per_page=0, so an answer to that came from a cache."""
     try:
         store.call(_ORDERS, {"per_page": 0, "_fields": "id"})
     except Refused:
@@ -99,11 +98,11 @@ def _cache(store: Store) -> Finding:
     raise RemoteError(CACHED)
 
 
-def _clock(date: str, now: float) -> Finding:
-    if not (theirs := parsedate_tz(date)):
+def _clock(theirs: float | None, now: float) -> Finding:
+    if theirs is None:
         cure = "Check with `timedatectl` that this clock is synchronised."
         return Finding("warning", "The store's answers have no date, so the clock was not compared.", cure)
-    ahead = now - mktime_tz(theirs)
+    ahead = now - theirs
     if abs(ahead) <= _DRIFT:
         return Finding("ok", "This machine's clock agrees with the store's.")
     return Finding(

@@ -6,18 +6,14 @@ from datetime import UTC, datetime
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl, urlsplit
 
-import msgspec
-import requests
 from msgspec import Struct
 
 from sidecar.errors import RemoteError
+from sidecar.gateways.client import Client, Shape
 from sidecar.gateways.paypal.settings import Settings
 from sidecar.gateways.paypal.shapes import Linked, Word
-from sidecar.rate_limit import Limit, RateLimiter
-from sidecar.runtime import CONNECT_TIMEOUT, Runtime, retry_after
+from sidecar.runtime import Runtime
 
-_PER_SECOND = 10  # PayPal publishes no limit
-_Shape = TypeVar("_Shape")
 _Page = TypeVar("_Page", bound=Linked)
 
 
@@ -46,36 +42,14 @@ def stamp(at: float, timespec: str = "seconds") -> str:
     return datetime.fromtimestamp(at, UTC).isoformat(timespec=timespec).replace("+00:00", "Z")
 
 
-def _decode(reply: requests.Response, shape: type[_Shape]) -> _Shape:
-    try:
-        return msgspec.json.decode(reply.content, type=shape)
-    except msgspec.DecodeError:
-        raise RemoteError(f"PayPal's answer (HTTP {reply.status_code}) cannot be read.") from None
-
-
-class Api:
+class Api(Client):
     def __init__(self, settings: Settings, runtime: Runtime) -> None:
-        self.clock = runtime.clock
+        super().__init__("PayPal", runtime, per_second=10)  # it publishes no limit
         self._base = settings.address("api-m")
         self._mode = "the sandbox" if settings.sandbox else "live payments"
         self._keys = (settings.client_id.get_secret_value(), settings.client_secret.get_secret_value())
-        self._session = runtime.session()
-        self._sleep, self._pace = runtime.sleep, RateLimiter(runtime.clock, Limit(5, 1 / _PER_SECOND))
         self._token, self._expires_at = "", 0.0
         self._signing_in = threading.Lock()
-
-    def send(self, method: str, url: str, **options: Any) -> requests.Response:
-        self._sleep(self._pace.reserve())
-        try:
-            reply = self._session.request(method, url, timeout=(CONNECT_TIMEOUT, 30), allow_redirects=False, **options)
-        except requests.RequestException:
-            raise RemoteError("PayPal cannot be reached.") from None
-        if reply.status_code == 429:
-            wait = retry_after(reply.headers.get("Retry-After"))
-            raise RemoteError("PayPal asks for fewer requests.", outage=True, retry_after=wait)
-        if reply.status_code >= 500:
-            raise RemoteError(f"PayPal answered with HTTP {reply.status_code}.")
-        return reply
 
     def _bearer(self, stale: str) -> str:
         with self._signing_in:
@@ -85,11 +59,11 @@ class Api:
                 if reply.status_code == 401:
                     text = f"PayPal refuses paypal.client_id and paypal.client_secret for {self._mode}."
                     raise RemoteError(text, outage=True)
-                token = _decode(reply, _Token)
+                token = self._decode(reply, _Token)
                 self._token, self._expires_at = token.access_token, self.clock() + token.expires_in - 60
             return self._token
 
-    def call(self, method: str, path: str, shape: type[_Shape], body: object = None, **params: Any) -> _Shape:
+    def call(self, method: str, path: str, shape: type[Shape], body: object = None, **params: Any) -> Shape:
         token = ""
         for _ in range(2):  # a token can be revoked before its time
             token = self._bearer(stale=token)
@@ -101,10 +75,10 @@ class Api:
             # A token carries the features that the app had when it was issued.
             self._expires_at = min(self._expires_at, self.clock() + 300)
         if reply.status_code >= 300:
-            raise Refused(reply.status_code, _decode(reply, _Error).name)
-        return _decode(reply, shape)
+            raise Refused(reply.status_code, self._decode(reply, _Error).name)
+        return self._decode(reply, shape)
 
-    def find(self, path: str, shape: type[_Shape]) -> _Shape | None:
+    def find(self, path: str, shape: type[Shape]) -> Shape | None:
         """None if there is no such thing, or it is another account's."""
         try:
             return self.call("GET", path, shape)

@@ -1,4 +1,4 @@
-"""PayPal's events, delivered or listed, reduced to identifiers."""
+"""PayPal's webhooks and listed events, reduced to identifiers."""
 
 import msgspec
 from msgspec import Raw, Struct

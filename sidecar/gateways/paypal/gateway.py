@@ -3,7 +3,7 @@ from itertools import chain
 
 import msgspec
 
-from sidecar.gateways.base import Gateway, Rejected, fingerprint
+from sidecar.gateways.base import Gateway, fingerprint
 from sidecar.gateways.paypal import events, plugin
 from sidecar.gateways.paypal.api import Api, Refused
 from sidecar.gateways.paypal.lists import REPORT_LAG, Lists
@@ -24,6 +24,7 @@ class PayPal(Gateway):
     most_reads = _PAGE
     plugin_meta = staticmethod(plugin.plugin_meta)
     fields = staticmethod(plugin.fields)
+    detach_meta = staticmethod(plugin.detach_meta)
     refund_meta = staticmethod(plugin.refund_meta)
 
     def __init__(self, settings: Settings, runtime: Runtime) -> None:
@@ -36,12 +37,9 @@ class PayPal(Gateway):
         self._reader = Reader(self.api, live=self.live, invoice_prefix=settings.invoice_prefix)
         self.lists = Lists(self.api, self._reader, self.live)
 
-    def verify(self, body: bytes, headers: Mapping[str, str]) -> Event:
+    def _authenticate(self, body: bytes, headers: Mapping[str, str]) -> Event:
         self._verifier.check(body, headers)
-        try:
-            return events.reduce(msgspec.json.decode(body, type=events.Envelope), self.live)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-            raise Rejected("malformed", "the body is not a PayPal event") from None
+        return events.reduce(msgspec.json.decode(body, type=events.Envelope), self.live)
 
     def account(self) -> str:
         try:
@@ -87,4 +85,4 @@ class PayPal(Gateway):
         )
 
 
-connect = PayPal
+GATEWAY = PayPal

@@ -14,7 +14,7 @@ from sidecar.rules.payment import Event
 REPORT_LAG = 3 * 3600
 _DAY = 86400
 _REPORT_SPAN, _REPORT_KEPT = 30 * _DAY, 1090 * _DAY  # PayPal allows 31 days at once, and keeps 3 years
-_LISTED = "listed"  # the type of an event that no delivery will ever repeat
+_LISTED = "listed"  # the type of an event that no webhook will ever repeat
 
 
 def _payment_of(row: Transaction) -> str:
@@ -30,7 +30,7 @@ class Lists:
         self._api, self._reader, self._live = api, reader, live
 
     def recent(self, since: float, until: float) -> Iterator[list[Event]]:
-        """The app's events. They cover the report's lag, but nothing promises any while the app has no webhook."""
+        """The app's events. They cover the report's lag, but PayPal may list none for an app without a webhook."""
         since, until = max(since, self._api.clock() - _DAY), min(until, self._api.clock())
         if since > until:
             return
@@ -78,6 +78,6 @@ class Lists:
                 yield from self._reports(start, (start + end) / 2)
                 yield from self._reports((start + end) / 2, end)
             elif refusal.status in (401, 403):
-                raise lacks("Transaction search", outage=False) from None  # deliveries still work
+                raise lacks("Transaction search", outage=False) from None  # webhooks still work
             elif refusal.status != 404 or page > 1:  # 404: the report has not reached the start yet
                 raise

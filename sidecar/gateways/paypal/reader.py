@@ -1,4 +1,4 @@
-"""Reads a payment whole, from any of its ids."""
+"""Reads a payment with its refunds and disputes, from any of its ids."""
 
 import re
 from collections.abc import Iterator
@@ -57,13 +57,13 @@ class Reader:
                 return self._checkout(authorisation.parent)
             refund = self._movement("refunds", ref)
             capture = self._movement("captures", refund.parent) if refund else None
-        return (self._checkout(capture.parent) or self._alone(capture)) if capture else None
+        return (self._checkout(capture.parent) or self._without_checkout(capture)) if capture else None
 
-    def _alone(self, capture: Movement) -> Checkout | None:
+    def _without_checkout(self, capture: Movement) -> Checkout | None:
         """A capture with no checkout to read, such as a subscription's. Only a checkout lists refunds."""
         if capture.status == "PARTIALLY_REFUNDED":
             return None
-        # A lost dispute leaves the same status.
+        # A lost dispute also shows as REFUNDED.
         refunded = capture.status == "REFUNDED" and not any(self.disputes(disputed_transaction_id=capture.id))
         at = capture.update_time or capture.create_time
         whole = replace(capture, id=f"{capture.id}-refund", status="COMPLETED", create_time=at)

@@ -1,21 +1,21 @@
 """PayPal's part of `init` and `doctor`."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sidecar.errors import RemoteError
-from sidecar.gateways.base import Finding, Question, Setup
+from sidecar.gateways.base import INIT_WEBHOOKS, Finding, PluginSettings, Question, Setup, WebhookFault, unsubscribed
 from sidecar.gateways.paypal import events
 from sidecar.gateways.paypal.api import Refused
 from sidecar.gateways.paypal.gateway import PayPal
 from sidecar.gateways.paypal.shapes import Webhook, WebhookList
+from sidecar.rules.payment import Claim, Payment
 
 _WEBHOOKS = "/v1/notifications/webhooks"
 _APP = "At developer.paypal.com, under Apps & Credentials, open the app that the shop's PayPal plugin is connected to"
-_AGAIN = "Run `woo-sidecar init webhooks`."
 
 
-class PayPalSetup(Setup):
+class PayPalSetup(Setup[PayPal]):
     title = "PayPal"
     questions = (
         Question("client_id", "Client ID"),
@@ -39,11 +39,11 @@ class PayPalSetup(Setup):
 
     def register(self, gateway: PayPal, url: str) -> dict[str, Any] | None:
         try:
-            if not (webhook := _at(_listed(gateway), url)):
+            if not (webhook := _find(gateway, url)):
                 body = {"url": url, "event_types": [{"name": name} for name in events.TYPES]}
                 webhook = gateway.api.call("POST", _WEBHOOKS, Webhook, body)
-            elif lacking := _unsubscribed(webhook):
-                names = [*(kind.name for kind in webhook.event_types), *lacking]
+            elif lacking := unsubscribed(events.TYPES, _subscribed(webhook)):
+                names = [*_subscribed(webhook), *lacking]
                 change = {"op": "replace", "path": "/event_types", "value": [{"name": name} for name in names]}
                 gateway.api.call("PATCH", f"{_WEBHOOKS}/{webhook.id}", Webhook, [change])
         except Refused as refusal:
@@ -52,7 +52,7 @@ class PayPalSetup(Setup):
             raise
         return {} if webhook.id == gateway.settings.webhook_id else {"webhook_id": webhook.id}
 
-    def check(self, gateway: PayPal, url: str | None, plugin: Callable[[str], Mapping[str, Any]]) -> Iterator[Finding]:
+    def check(self, gateway: PayPal, url: str | None, plugin: PluginSettings) -> Iterator[Finding]:
         yield _features(gateway)
         if not gateway.settings.invoice_prefix and plugin("ppcp-gateway").get("enabled") == "yes":
             yield Finding(
@@ -62,6 +62,18 @@ class PayPalSetup(Setup):
             )
         if url:
             yield _webhook(gateway, url)
+
+    def check_claims(self, payments: Sequence[Payment]) -> Finding | None:
+        foreign = Claim(by_plugin=True)  # what an invoice number with another prefix gives
+        invoiced = [payment for payment in payments if payment.claim == foreign or payment.claim.order_id]
+        if not invoiced or (newest := max(invoiced, key=lambda payment: payment.created_at)).claim != foreign:
+            return None
+        return Finding(
+            "fault",
+            f"{newest.label} is on one of this shop's orders, but its invoice number reads as another shop's. "
+            "A second payment for an order, or one whose order is gone, would raise no case.",
+            "Run `woo-sidecar init paypal`, and copy the invoice prefix from the plugin's settings exactly.",
+        )
 
 
 def _features(gateway: PayPal) -> Finding:
@@ -74,32 +86,28 @@ def _features(gateway: PayPal) -> Finding:
     return Finding("ok", f"The {'live' if gateway.live else 'sandbox'} keys can list transactions and disputes.")
 
 
-def _listed(gateway: PayPal) -> tuple[Webhook, ...]:
-    return gateway.api.call("GET", _WEBHOOKS, WebhookList).webhooks
+def _find(gateway: PayPal, url: str) -> Webhook | None:
+    listed = gateway.api.call("GET", _WEBHOOKS, WebhookList).webhooks
+    return next((webhook for webhook in listed if webhook.url.rstrip("/") == url), None)
 
 
-def _at(webhooks: tuple[Webhook, ...], url: str) -> Webhook | None:
-    return next((webhook for webhook in webhooks if webhook.url.rstrip("/") == url), None)
-
-
-def _unsubscribed(webhook: Webhook) -> list[str]:
-    chosen = {kind.name for kind in webhook.event_types}
-    return [] if "*" in chosen else [name for name in events.TYPES if name not in chosen]
+def _subscribed(webhook: Webhook) -> list[str]:
+    return [kind.name for kind in webhook.event_types]
 
 
 def _webhook(gateway: PayPal, url: str) -> Finding:
     if not gateway.receives:
-        return Finding("warning", "paypal.webhook_id is not set, so payments are found by polling only.", _AGAIN)
-    if not (webhook := _at(_listed(gateway), url)):
+        return Finding("warning", "paypal.webhook_id is not set, so payments are found by polling only.", INIT_WEBHOOKS)
+    if not (webhook := _find(gateway, url)):
         text = (
             f"PayPal has no webhook for {url}. The shop's PayPal plugin deletes all of the app's webhooks when it "
             "is connected, resubscribed or deactivated. Until ours is back, polling keeps the orders right, but later."
         )
-        return Finding("fault", text, _AGAIN)
+        return WebhookFault(text=text)
     if webhook.id != gateway.settings.webhook_id:
-        return Finding("fault", f"The webhook for {url} has another id than paypal.webhook_id.", _AGAIN)
-    if lacking := _unsubscribed(webhook):
-        return Finding("fault", f"The webhook does not get {', '.join(lacking)}.", _AGAIN)
+        return WebhookFault(text=f"The webhook for {url} has another id than paypal.webhook_id.")
+    if lacking := unsubscribed(events.TYPES, _subscribed(webhook)):
+        return WebhookFault(text=f"The webhook does not get {', '.join(lacking)}.")
     return Finding("ok", "The webhook is registered and gets all the events that are needed.")
 
 

@@ -1,4 +1,4 @@
-"""Checks a delivery's RSA signature here, so that junk costs no request to PayPal."""
+"""Checks a webhook's RSA signature here, so that junk costs no request to PayPal."""
 
 import base64
 import re
@@ -12,10 +12,9 @@ from cryptography.hazmat.primitives.asymmetric import padding, rsa
 from cryptography.hazmat.primitives.hashes import SHA256
 
 from sidecar.errors import RemoteError
-from sidecar.gateways.base import Rejected
+from sidecar.gateways.base import Rejected, sender_of
 from sidecar.gateways.paypal.api import Api
 from sidecar.gateways.paypal.shapes import Time
-from sidecar.gateways.senders import sender_of
 from sidecar.rate_limit import BoundedLock, Limit, RateLimiter
 
 FETCHES_FOR_ONE_SENDER, FETCHES_FOR_ALL = Limit(5, 120), Limit(50, 12)
@@ -27,7 +26,7 @@ _HEADERS = ("transmission-id", "transmission-time", "transmission-sig", "cert-ur
 
 
 class Verifier:
-    """A request chooses only a certificate's name. It is fetched from `address`, and trusted for that reason."""
+    """A certificate is trusted because it is fetched from PayPal's own `address`. A webhook gives only its name."""
 
     def __init__(self, api: Api, address: str, webhook_id: str) -> None:
         self._api, self._address, self._webhook_id = api, address, webhook_id
@@ -36,8 +35,6 @@ class Verifier:
         self._fetching = BoundedLock(8)
 
     def check(self, body: bytes, headers: Mapping[str, str]) -> None:
-        if not self._webhook_id:
-            raise Rejected("unconfigured", "paypal.webhook_id is not set, so this sidecar only polls")
         transmission, time, signed, url, algorithm = (headers.get(f"paypal-{name}", "") for name in _HEADERS)
         try:
             signature = base64.b64decode(signed, validate=True)
@@ -45,7 +42,7 @@ class Verifier:
         except (ValueError, msgspec.ValidationError):
             raise Rejected("malformed", "a PayPal-Transmission header is missing or unreadable") from None
         if not (transmission and signature and algorithm == "SHA256withRSA"):
-            raise Rejected("malformed", "the delivery is not signed with SHA256withRSA")
+            raise Rejected("malformed", "the webhook is not signed with SHA256withRSA")
         if not (named := _CERTIFICATE.fullmatch(url)):
             raise Rejected("signature", "the certificate is not one of PayPal's")
         certificate = self._certificates.get(named[1]) or self._fetch(named[1], sender_of(headers))
@@ -56,7 +53,7 @@ class Verifier:
         if not now - _OLDEST <= sent_at <= now + _AHEAD:
             raise Rejected("clock", "the signature is right, but its time is too far from this clock")
         if not _valid(certificate, sent_at):
-            raise Rejected("signature", "the certificate was not valid when the delivery was signed")
+            raise Rejected("signature", "the certificate was not valid when the webhook was signed")
 
     def _fetch(self, name: str, sender: str) -> x509.Certificate:
         with self._fetching:

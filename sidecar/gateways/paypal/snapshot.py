@@ -41,7 +41,7 @@ def arrived(movements: Movements) -> list[Movement]:
 
 
 def claim_of(checkout: Checkout, invoice_prefix: str) -> Claim:
-    """The plugin sends the order's id, which every shop on the account also has. Its invoice prefix can disown it."""
+    """The plugin sends the order's id, which other shops have too. Only the invoice prefix tells them apart."""
     unit, *others = checkout.purchase_units
     named = _CUSTOM_ID.fullmatch(unit.custom_id) if not others else None
     if not named:
@@ -124,7 +124,7 @@ def payment(
     ]
     disputes = [_dispute(record, amount, currency, refunds) for record in records]
     disputes += _reversal(arrived(movements), refunds, disputes)
-    # The list of disputes can trail the freeze, and the parcel should wait already.
+    # PayPal can freeze the money before it lists the dispute, and the parcel must wait from the freeze.
     frozen = any(_pending(c, _FROZEN) for c in current) and all(dispute.state == "won" for dispute in disputes)
     every = (*movements.captures, *movements.authorizations, *movements.refunds)
     began = checkout.create_time.timestamp() if checkout.create_time else 0

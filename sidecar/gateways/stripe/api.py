@@ -7,38 +7,37 @@ from typing import Any
 import stripe
 
 from sidecar.errors import RemoteError
+from sidecar.gateways.client import TIMEOUT, Client
 from sidecar.gateways.stripe.settings import Settings
-from sidecar.rate_limit import Limit, RateLimiter
-from sidecar.runtime import CONNECT_TIMEOUT, Runtime, retry_after
+from sidecar.runtime import Runtime
 
 Json = dict[str, Any]
-_PER_SECOND = 20  # Stripe allows 25 on one endpoint, and the shop's other tools share them
 
 stripe.enable_telemetry = False
 
 
 class Forbidden(RemoteError):
-    def __init__(self, said: str) -> None:
-        lacks = re.search(r"rak_\w+", said)
+    def __init__(self, message: str) -> None:
+        lacks = re.search(r"rak_\w+", message)
         super().__init__(f"stripe.api_key lacks a permission{f' ({lacks[0]})' if lacks else ''}.", outage=True)
-        self.account = found[0] if (found := re.search(r"acct_\w+", said)) else ""
+        self.account = found[0] if (found := re.search(r"acct_\w+", message)) else ""
 
 
-class Api:
+class Api(Client):
     def __init__(self, settings: Settings, runtime: Runtime) -> None:
-        self.clock = runtime.clock
-        self._sleep, self._pace = runtime.sleep, RateLimiter(runtime.clock, Limit(5, 1 / _PER_SECOND))
+        # Stripe allows 25 a second on one endpoint, and the shop's other tools share them.
+        super().__init__("Stripe", runtime, per_second=20)
         self._forbidden: tuple[str, Json] | None = None
         self._client = stripe.StripeClient(
             settings.api_key.get_secret_value(),
             base_addresses={"api": settings.api_base},
-            http_client=stripe.RequestsClient(timeout=(CONNECT_TIMEOUT, 30), session=runtime.session()),
+            http_client=stripe.RequestsClient(timeout=TIMEOUT, session=self._session),
             max_network_retries=0,
         )
 
     def call(self, method: str, path: str, **params: Any) -> Json | None:
-        """None means that Stripe has no such object. Stripe's own messages can quote keys, so none is passed on."""
-        self._sleep(self._pace.reserve())
+        """None means that Stripe has no such object."""
+        self._pace()
         try:
             data = self._client.raw_request(method, f"/v1/{path}", **params).data
         except stripe.AuthenticationError:
@@ -47,15 +46,11 @@ class Api:
             if method == "get" and path not in ("account", "webhook_endpoints"):
                 self._forbidden = (path, params)
             raise Forbidden(str(error)) from None
-        except stripe.RateLimitError as error:
-            wait = retry_after((error.headers or {}).get("Retry-After"))
-            raise RemoteError("Stripe asks for fewer requests.", outage=True, retry_after=wait) from None
-        except stripe.APIConnectionError:
-            raise RemoteError("Stripe cannot be reached.") from None
         except stripe.StripeError as error:
             if error.http_status == 404 and isinstance(error, stripe.InvalidRequestError):
                 return None
-            raise RemoteError(f"Stripe answered with HTTP {error.http_status}.") from None
+            status = 429 if isinstance(error, stripe.RateLimitError) else error.http_status
+            raise self._failure(status, (error.headers or {}).get("Retry-After")) from None
         if not isinstance(data, dict) or not ("id" in data or isinstance(data.get("data"), list)):
             raise RemoteError("The answer did not come from Stripe's API.")
         return data

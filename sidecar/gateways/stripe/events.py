@@ -1,4 +1,4 @@
-"""Stripe's deliveries and listed events, in every API version's shape, reduced to identifiers."""
+"""Stripe's webhooks and listed events, in every API version's shape, reduced to identifiers."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -39,7 +39,7 @@ TYPES = (
 _ALSO = ("charge.succeeded", "charge.pending", "charge.failed", "payment_intent.requires_capture")
 _OF_INTEREST = frozenset((*TYPES, *_ALSO))
 _FAMILIES = ("charge.dispute.", "charge.refund.", "refund.", "review.")
-_SAYS = {
+_CLAIMED_STATE = {
     "payment_intent.succeeded": State.CAPTURED,
     "checkout.session.async_payment_succeeded": State.CAPTURED,
     "payment_intent.processing": State.UNDERWAY,
@@ -82,29 +82,20 @@ _decode = msgspec.json.Decoder(Envelope).decode
 
 
 def verify(body: bytes, header: str, secrets: Sequence[str], now: float) -> Event:
-    if not secrets:
-        raise Rejected("unconfigured", "no webhook secret is set, so this sidecar only polls")
     if not header or not header.isascii():
         raise Rejected("malformed", "the Stripe-Signature header is missing or not ASCII")
-    try:
-        text = body.decode()
-    except UnicodeDecodeError:
-        raise Rejected("malformed", "the body is not UTF-8") from None
-    if not any(_signed(text, header, secret) for secret in secrets):
+    if not any(_signed(body, header, secret) for secret in secrets):
         raise Rejected("signature", "the signature fits none of the webhook secrets")
     # The library reads the system's clock, and lets any time in the future pass.
     signed_at = next(int(item.split("=")[1]) for item in header.split(",") if item.startswith("t="))
     if not now - TOLERANCE <= signed_at <= now + TOLERANCE:
         raise Rejected("clock", "the signature is right, but its timestamp is over 5 minutes off this clock")
-    try:
-        return reduce(_decode(body))
-    except (msgspec.DecodeError, RecursionError):
-        raise Rejected("malformed", "the body is not a Stripe event") from None
+    return reduce(_decode(body))
 
 
-def _signed(text: str, header: str, secret: str) -> bool:
+def _signed(body: bytes, header: str, secret: str) -> bool:
     try:
-        return bool(WebhookSignature.verify_header(text, header, secret))
+        return bool(WebhookSignature.verify_header(body.decode(), header, secret))
     except SignatureVerificationError:
         return False
 
@@ -119,7 +110,7 @@ def reduce(envelope: Envelope) -> Event:
         found = item.payment_intent or item.charge or envelope.related_object or msgspec.convert(item.id, _Name)
         ref = found if isinstance(found, str) else found.id
         paid = item.payment_status == "paid" or (item.captured and kind in ("charge.succeeded", "charge.captured"))
-        claimed_state = State.CAPTURED if paid else _SAYS.get(kind)
+        claimed_state = State.CAPTURED if paid else _CLAIMED_STATE.get(kind)
         if kind.startswith("checkout.") and envelope.data and not item.payment_intent:
             ref = ""  # nothing to pay, or a subscription that Stripe bills itself
         payment_created_at = 0 if kind.startswith(_FAMILIES) else item.created or 0

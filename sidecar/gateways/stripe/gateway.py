@@ -32,7 +32,7 @@ class Stripe(Gateway):
         self.api = Api(settings, runtime)
         self._reader = Reader(self.api)
 
-    def verify(self, body: bytes, headers: Mapping[str, str]) -> Event:
+    def _authenticate(self, body: bytes, headers: Mapping[str, str]) -> Event:
         return events.verify(body, headers.get("stripe-signature", ""), self.secrets, self.api.clock())
 
     def account(self) -> str:
@@ -69,4 +69,4 @@ class Stripe(Gateway):
         return f"https://dashboard.stripe.com/{'' if self.live else 'test/'}payments/{payment_id}"
 
 
-connect = Stripe
+GATEWAY = Stripe

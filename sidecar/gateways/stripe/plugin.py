@@ -43,7 +43,7 @@ def plugin_meta(order: Order) -> PluginMeta:
 
 
 def signs(payment: Payment, order: Order) -> bool:
-    """The signature covers the total at checkout: what was paid, or after a part capture what is due."""
+    """The plugin signs the total at checkout. That is the amount paid or, after a part capture, the order's total."""
     for amount in (charged(payment.amount, payment.currency), charged(order.total, order.currency)):
         digest = hashlib.md5(f"{order.id}-{order.key}-{order.customer_id}-{amount}".encode(), usedforsecurity=False)
         if hmac.compare_digest(f"{order.id}:{digest.hexdigest()}", payment.claim.signature):
@@ -61,10 +61,10 @@ def fields(payment: Payment, order: Order) -> Fields:
     if payment.id.startswith("pi_"):
         meta["_stripe_intent_id"] = payment.id
     if charge and payment.state is not State.FAILED:
-        # With "no", processing captures. Without "yes", a later partial refund cancels the order.
+        # The plugin captures on a move to processing if this is "no", and unless it is "yes" a part refund cancels.
         meta["_stripe_charge_captured"] = "no" if payment.state is State.AUTHORISED else "yes"
     if payment.disputes and not payment.contested and order.status == "on-hold" and order.paid:
-        # The plugin may have taken our hold for the status to go back to, and may hear of the dispute late.
+        # A late dispute webhook must not make the plugin hold the order again, or restore our hold as its old status.
         meta["_stripe_status_final"] = "yes"
         if order.meta.get("_stripe_status_before_hold") == "on-hold":
             meta["_stripe_status_before_hold"] = "completed" if order.completed_at else "processing"

@@ -1,4 +1,4 @@
-"""Reads payments whole, in as few requests as Stripe's monthly allowance deserves."""
+"""Reads payments with their refunds and disputes, in few requests, since Stripe allows only so many a month."""
 
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -10,7 +10,7 @@ from sidecar.rules.payment import Payment
 SESSION_LIFE = 86400
 _CHARGE_PARTS = ("balance_transaction", "refunds", "review")
 _EXPAND = [f"latest_charge.{part}" for part in _CHARGE_PARTS]
-_WORTH_A_LIST = 4
+_WORTH_A_LIST = 4  # fewer payments than this are read one by one
 _PATHS = {"cs": "checkout/sessions", "re": "refunds", "pyr": "refunds", "dp": "disputes", "du": "disputes"}
 _PATHS |= {"prv": "reviews", "ch": "charges", "py": "charges"}
 
@@ -20,7 +20,7 @@ def owner(item: Json) -> str:
     return id_of(item.get("payment_intent") or item.get("charge"))
 
 
-class _Alongside:
+class _LazyList:
     """A newest-first list that is read only as far back as the payments being read need it."""
 
     def __init__(self, items: Iterable[Json]) -> None:
@@ -46,28 +46,28 @@ class Reader:
         return found | {ref: self._one(ref) for ref in refs if ref not in found}
 
     def _from_a_list(self, refs: Mapping[str, float]) -> Iterator[tuple[str, Payment]]:
-        born = {ref: at for ref, at in refs.items() if at and ref.startswith("pi_")}
-        if len(born) < _WORTH_A_LIST:
+        created = {ref: at for ref, at in refs.items() if at and ref.startswith("pi_")}
+        if len(created) < _WORTH_A_LIST:
             return
         # An intent is a little older than its charge, and a little younger than its session.
-        since, until = int(min(born.values())) - 600, int(max(born.values())) + 60
+        since, until = int(min(created.values())) - 600, int(max(created.values())) + 60
         sessions = self._sessions(since, until)
-        spare_pages = len(born) // 10
+        spare_pages = len(created) // 10  # a page must save requests, or the rest are read one by one
         for read_at, page in self._intents(since, until):
-            wanted = [intent for intent in page if born.pop(intent["id"], None)]
+            wanted = [intent for intent in page if created.pop(intent["id"], None)]
             dense = len(wanted) > len(page) // 2
             for intent in wanted:
-                yield intent["id"], self._whole(intent, read_at, sessions if dense else None)
+                yield intent["id"], self._payment(intent, read_at, sessions if dense else None)
             spare_pages += len(wanted) - 1
-            if not born or spare_pages < 0:
+            if not created or spare_pages < 0:
                 return
 
     def period(self, since: int, until: int) -> Iterator[list[Payment]]:
         sessions = self._sessions(since, until)
-        disputes = _Alongside(self._api.items("disputes", created={"gte": since}))
+        disputes = _LazyList(self._api.items("disputes", created={"gte": since}))
         seen: set[str] = set()
         for read_at, page in self._intents(since, until):
-            payments = [self._whole(intent, read_at, sessions, disputes) for intent in page]
+            payments = [self._payment(intent, read_at, sessions, disputes) for intent in page]
             seen.update(payment.id for payment in payments if payment.refunds or payment.disputes)
             yield payments
         for path in ("refunds", "disputes"):
@@ -83,9 +83,9 @@ class Reader:
             yield read_at, page
             read_at = self._api.clock()
 
-    def _sessions(self, since: int, until: int) -> _Alongside:
+    def _sessions(self, since: int, until: int) -> _LazyList:
         created = {"gte": max(0, since - SESSION_LIFE), "lte": until}
-        return _Alongside(self._api.items("checkout/sessions", created=created))
+        return _LazyList(self._api.items("checkout/sessions", created=created))
 
     def _one(self, ref: str) -> Payment | None:
         read_at, prefix = self._api.clock(), ref.partition("_")[0]
@@ -93,19 +93,19 @@ class Reader:
             return None
         if prefix == "pi":
             intent = self._api.call("get", f"payment_intents/{ref}", expand=_EXPAND)
-            return self._whole(intent, read_at) if intent else None
+            return self._payment(intent, read_at) if intent else None
         params = {"expand": list(_CHARGE_PARTS)} if _PATHS[prefix] == "charges" else {}
         item = self._api.call("get", f"{_PATHS[prefix]}/{ref}", **params)
         if item and params and not item.get("payment_intent"):
-            return self._whole(snapshot.intent_for(item), read_at)
+            return self._payment(snapshot.intent_for(item), read_at)
         return self._one(owner(item)) if item else None
 
-    def _whole(
+    def _payment(
         self,
         intent: Json,
         read_at: float,
-        sessions: _Alongside | None = None,
-        disputes: _Alongside | None = None,
+        sessions: _LazyList | None = None,
+        disputes: _LazyList | None = None,
     ) -> Payment:
         ref, charge, created = intent["id"], intent.get("latest_charge") or {}, intent["created"]
         belongs = {"payment_intent" if ref.startswith("pi_") else "charge": ref}

@@ -1,10 +1,19 @@
 """Stripe's part of `init` and `doctor`."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from sidecar.errors import RemoteError
-from sidecar.gateways.base import Finding, Question, Setup, fingerprint
+from sidecar.gateways.base import (
+    INIT_WEBHOOKS,
+    Finding,
+    PluginSettings,
+    Question,
+    Setup,
+    WebhookFault,
+    fingerprint,
+    unsubscribed,
+)
 from sidecar.gateways.stripe import events
 from sidecar.gateways.stripe.api import Forbidden, Json
 from sidecar.gateways.stripe.gateway import Stripe
@@ -21,13 +30,12 @@ READS: dict[str, tuple[str, Json]] = {
     "Events": ("events", {}),
 }
 _KEYS = "Developers > API keys"
-_AGAIN = "Run `woo-sidecar init webhooks`."
 _ATTEMPT = "woo_sidecar_attempt"
 _MOST_DELETED = 20
 _MODES = {True: "live", False: "test"}
 
 
-class StripeSetup(Setup):
+class StripeSetup(Setup[Stripe]):
     title = "Stripe"
     questions = (Question("api_key", "Restricted key (rk_...)"),)
     permissions = (
@@ -46,23 +54,23 @@ class StripeSetup(Setup):
         )
 
     def register(self, gateway: Stripe, url: str) -> dict[str, Any] | None:
-        # Saving a new secret changes this, so an endpoint that still bears it is one whose secret was never saved.
+        # Endpoints are tagged with this. Saving a secret changes it, so an endpoint with today's tag lost its secret.
         attempt = fingerprint(url, *gateway.secrets)
         try:
             found = _endpoints(gateway, url)
-            plugin_meta = {endpoint["id"]: (endpoint.get("metadata") or {}).get(_ATTEMPT) for endpoint in found}
-            useless = {name for name, mark in plugin_meta.items() if mark and (mark == attempt or not gateway.secrets)}
-            if kept := [endpoint for endpoint in found if endpoint["id"] not in useless]:
-                _mend(gateway, kept[0])
+            attempts = {endpoint["id"]: (endpoint.get("metadata") or {}).get(_ATTEMPT) for endpoint in found}
+            unsaved = {name for name, tag in attempts.items() if tag and (tag == attempt or not gateway.secrets)}
+            if kept := [endpoint for endpoint in found if endpoint["id"] not in unsaved]:
+                _repair(gateway, kept[0])
                 return {} if gateway.secrets else None  # Stripe tells a secret only once
             created = _create(gateway, url, attempt)
-            for name in useless - {created["id"]}:
+            for name in unsaved - {created["id"]}:
                 gateway.api.call("delete", f"webhook_endpoints/{name}")
         except Forbidden:
             return None
         return {"webhook_secrets": list(dict.fromkeys((created["secret"], *gateway.secrets)))}
 
-    def check(self, gateway: Stripe, url: str | None, plugin: Callable[[str], Mapping[str, Any]]) -> Iterator[Finding]:
+    def check(self, gateway: Stripe, url: str | None, plugin: PluginSettings) -> Iterator[Finding]:
         yield _permissions(gateway)
         shop = plugin("stripe")  # holds the shop's secret keys: only these two values may be looked at
         if shop.get("enabled") == "yes" and shop.get("testmode") in ("yes", "no"):
@@ -98,13 +106,8 @@ def _endpoints(gateway: Stripe, url: str) -> list[Json]:
     return [found for found in gateway.api.items("webhook_endpoints") if found["url"].rstrip("/") == url]
 
 
-def _unsubscribed(endpoint: Json) -> list[str]:
-    chosen = endpoint["enabled_events"]
-    return [] if "*" in chosen else [kind for kind in events.TYPES if kind not in chosen]
-
-
-def _mend(gateway: Stripe, endpoint: Json) -> None:
-    if (lacking := _unsubscribed(endpoint)) or endpoint["status"] != "enabled":
+def _repair(gateway: Stripe, endpoint: Json) -> None:
+    if (lacking := unsubscribed(events.TYPES, endpoint["enabled_events"])) or endpoint["status"] != "enabled":
         chosen = [*endpoint["enabled_events"], *lacking]
         gateway.api.call("post", f"webhook_endpoints/{endpoint['id']}", enabled_events=chosen, disabled=False)
 
@@ -128,7 +131,7 @@ def _create(gateway: Stripe, url: str, attempt: str) -> Json:
 
 def _endpoint(gateway: Stripe, url: str) -> Finding:
     if not gateway.receives:
-        return Finding("warning", "No webhook secret is set, so payments are found by polling only.", _AGAIN)
+        return Finding("warning", "No webhook secret is set, so payments are found by polling only.", INIT_WEBHOOKS)
     try:
         found = _endpoints(gateway, url)
     except Forbidden:
@@ -136,9 +139,9 @@ def _endpoint(gateway: Stripe, url: str) -> Finding:
         return Finding("warning", "The key may not list webhook endpoints, so ours was not checked.", cure)
     enabled = [endpoint for endpoint in found if endpoint["status"] == "enabled"]
     if not enabled:
-        return Finding("fault", f"Stripe has no {'enabled ' if found else ''}webhook endpoint for {url}.", _AGAIN)
-    if lacking := min(map(_unsubscribed, enabled), key=len):
-        return Finding("fault", f"The webhook endpoint does not get {', '.join(lacking)}.", _AGAIN)
+        return WebhookFault(text=f"Stripe has no {'enabled ' if found else ''}webhook endpoint for {url}.")
+    if lacking := min((unsubscribed(events.TYPES, endpoint["enabled_events"]) for endpoint in enabled), key=len):
+        return WebhookFault(text=f"The webhook endpoint does not get {', '.join(lacking)}.")
     if len(enabled) > 1:
         cure = "Under Developers > Webhooks, delete those whose signing secret is not in the config."
         return Finding("warning", f"Stripe has {len(enabled)} webhook endpoints for {url}.", cure)

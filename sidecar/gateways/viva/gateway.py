@@ -1,14 +1,28 @@
-from collections.abc import Iterator, Mapping
+"""Viva has no payment object: this finds the transactions that make up a payment, and those of a period."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, date, datetime, timedelta
 
 from sidecar.gateways.base import Gateway, fingerprint
-from sidecar.gateways.viva import plugin
+from sidecar.gateways.viva import plugin, snapshot
 from sidecar.gateways.viva.api import Api
-from sidecar.gateways.viva.deliveries import Door
-from sidecar.gateways.viva.reader import Reader
+from sidecar.gateways.viva.events import Intake
 from sidecar.gateways.viva.settings import Settings
-from sidecar.gateways.viva.transactions import transaction_id
+from sidecar.gateways.viva.transactions import VIVA_TIME, Transaction, transaction_id
+from sidecar.ledger.database import portions
 from sidecar.rules.payment import Event, Payment
 from sidecar.runtime import Runtime
+
+_DAY = 86400
+_PAGE = 100
+_FIRST_SALE = datetime(2010, 1, 1, tzinfo=UTC).timestamp()  # Viva has none older, and each day costs a request
+
+
+def _days(since: float, until: float) -> list[date]:
+    """Newest first. Viva does not say where its days begin, so these cover every zone from UTC to its own."""
+    first = datetime.fromtimestamp(max(since, _FIRST_SALE), UTC).date()
+    last = datetime.fromtimestamp(until, VIVA_TIME).date()
+    return [last - timedelta(back) for back in range((last - first).days + 1)]
 
 
 class Viva(Gateway):
@@ -23,14 +37,15 @@ class Viva(Gateway):
         self.live, self.receives = settings.live, settings.webhooks
         self.credential = fingerprint(settings.merchant_id, settings.api_key.get_secret_value())
         self.api = Api(settings, runtime)
-        self._door = Door(settings, self.api)
-        self._reader = Reader(self.api, settings)
+        self._intake = Intake(settings, self.api)
+        self._amended: dict[date, list[tuple[str, str]]] = {}  # for days that are over: (parent, amendment)
 
-    def verify(self, body: bytes, headers: Mapping[str, str]) -> Event:
-        return self._door.admit(body, headers)
+    def _authenticate(self, body: bytes, headers: Mapping[str, str]) -> Event:
+        return self._intake.admit(body, headers)
 
     def handshake(self) -> bytes:
-        return self._door.handshake()
+        self._require_webhooks()
+        return self._intake.handshake()
 
     def account(self) -> str:
         self.probe()
@@ -40,19 +55,100 @@ class Viva(Gateway):
         self.api.of_day(self.api.today())
 
     def read(self, refs: Mapping[str, float]) -> dict[str, Payment | None]:
-        found = {ref: self._reader.read(valid) if (valid := transaction_id(ref)) else None for ref in refs}
-        self._door.unread = 0
+        found = {ref: self._read(valid) if (valid := transaction_id(ref)) else None for ref in refs}
+        self._intake.unread = 0
         return found
 
-    def changes(self, since: float) -> Iterator[list[Event]]:
-        return self._reader.changes(since)
+    def _read(self, ref: str) -> Payment | None:
+        read_at = self.api.clock()
+        row = self.api.transaction(ref)
+        return self._payment(row, read_at) if row else None
+
+    def _payment(self, row: Transaction, read_at: float) -> Payment | None:
+        for _ in ("refund to capture", "capture to authorisation"):
+            if row.part_of:
+                row = self._listed(row.part_of)
+        if not row.starts_payment:
+            return None
+        code = row.order and row.order.order_code
+        checkout = self.api.of_checkout(code) if code else []
+        first = next((later for later in checkout if later.id == row.id), row)
+        return snapshot.payment(first, self._parts(first, checkout), self.settings, read_at)
+
+    def _listed(self, transaction_id: str) -> Transaction:
+        if row := self.api.transaction(transaction_id):
+            return row
+        raise snapshot.Unclear(f"Viva.com names transaction {transaction_id}, but does not show it.")
+
+    def _parts(self, parent: Transaction, checkout: Sequence[Transaction]) -> list[Transaction]:
+        parts = [row for row in checkout if row.part_of == parent.id]
+        if not parent.untouched:
+            # Viva does not promise that an amendment keeps its parent's order code, even if an earlier one did.
+            days = _days(parent.at, self.api.clock())
+            found = {part for day in days for amended, part in self._amendments(day) if amended == parent.id}
+            parts += [self._listed(part) for part in sorted(found - {part.id for part in parts})]
+        return parts + [row for part in parts if part.kind == "capture" for row in self._parts(part, checkout)]
+
+    def _amendments(self, day: date) -> list[tuple[str, str]]:
+        if day not in self._amended:
+            over = (self.api.today() - day).days > 1
+            found = [(row.part_of, row.id) for row in self.api.of_day(day) if row.part_of]
+            if not over:
+                return found
+            self._amended[day] = found
+        return self._amended[day]
 
     def payments(self, since: float, until: float) -> Iterator[list[Payment]]:
-        return self._reader.period(since, until)
+        now = self.api.clock()
+        amended: set[str] = set()
+        given: set[str] = set()
+        for day in _days(since, min(until, now)):
+            rows = sorted(self.api.of_day(day), key=lambda row: not row.part_of)
+            amended.update(row.part_of for row in rows)
+            page: list[Payment] = []
+            for row in rows:
+                if not since <= row.at <= until or row.id in given or not (row.starts_payment or row.part_of):
+                    continue
+                # Every later day has been listed, so a sale that none of them amends needs no request.
+                whole = until >= now and row.starts_payment and row.untouched and row.id not in amended
+                found = snapshot.payment(row, (), self.settings, now) if whole else self._readable(row)
+                if found:
+                    given.update(found.ids, (refund.id for refund in found.refunds))
+                    page.append(found)
+            yield from map(list, portions(page, _PAGE))
+
+    def _readable(self, row: Transaction) -> Payment | None:
+        """An unclear payment is skipped here. `changes` queues it by itself, and that ends in a case."""
+        try:
+            return self._read(row.id)
+        except snapshot.Unclear:
+            return None
+
+    def changes(self, since: float) -> Iterator[list[Event]]:
+        """Viva lists by the day a transaction was made, so a change of status shows only in that day's list."""
+        now = self.api.clock()
+        recent = _days(since - _DAY, now)
+        for day in recent:
+            yield [self._event(row) for row in self.api.of_day(day) if row.starts_payment or row.part_of]
+        for day in self._older_days(since, now):
+            if day not in recent:
+                yield [self._event(row) for row in self.api.of_day(day) if row.status_id in snapshot.DISPUTES]
+
+    def _older_days(self, since: float, now: float) -> list[date]:
+        """No webhook tells of a dispute, so each older day is listed again daily, spread over the 24 hours."""
+        span = self.settings.dispute_days
+        days = _days(now - span * _DAY, now)
+        return [day for day in days if (now - day.toordinal() % span * _DAY / span) % _DAY <= now - since]
+
+    def _event(self, row: Transaction) -> Event:
+        # A dispute can come back to a status that it has had.
+        day = f":{self.api.today()}" if row.status_id in snapshot.DISPUTES else ""
+        name = f"listed:{row.id}:{row.status_id}{day}"
+        return Event(name, "listed", row.part_of or row.id, row.at, self.settings.live)
 
     def link(self, payment_id: str) -> str:
         """Viva documents no address for one transaction."""
         return f"{self.settings.site}/"
 
 
-connect = Viva
+GATEWAY = Viva

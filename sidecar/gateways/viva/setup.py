@@ -1,11 +1,11 @@
 """What `init` asks and `doctor` checks. Viva lets a merchant add and list webhooks only by hand."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from sidecar.errors import RemoteError
-from sidecar.gateways.base import Finding, Question, Setup
-from sidecar.gateways.viva import deliveries
+from sidecar.gateways.base import Finding, PluginSettings, Question, Setup
+from sidecar.gateways.viva import events
 from sidecar.gateways.viva.gateway import Viva
 from sidecar.gateways.viva.plugin import METHOD, TITLE
 from sidecar.rules.payment import identifier
@@ -13,7 +13,7 @@ from sidecar.rules.payment import identifier
 _KEYS = "Settings > API Access"
 
 
-class VivaSetup(Setup):
+class VivaSetup(Setup[Viva]):
     title = TITLE
     questions = (
         Question("environment", "Viva.com environment (live or demo)", secret=False),
@@ -29,10 +29,10 @@ class VivaSetup(Setup):
     def manual_steps(self, url: str) -> str:
         return (
             f"With the sidecar running, open {_KEYS} > Webhooks at Viva.com. Create a webhook to {url}, click Verify, "
-            f"tick Active and save, once for each of: {', '.join(deliveries.TYPES.values())}."
+            f"tick Active and save, once for each of: {', '.join(events.TYPES.values())}."
         )
 
-    def check(self, gateway: Viva, url: str | None, plugin: Callable[[str], Mapping[str, Any]]) -> Iterator[Finding]:
+    def check(self, gateway: Viva, url: str | None, plugin: PluginSettings) -> Iterator[Finding]:
         gateway.probe()
         yield Finding("ok", f"Viva.com accepts the {gateway.settings.environment} keys and lists transactions.")
         if options := plugin(METHOD):
@@ -61,7 +61,7 @@ def _beside_plugin(gateway: Viva, options: Mapping[str, Any]) -> Iterator[Findin
 
 def _webhooks(gateway: Viva) -> Finding:
     if not gateway.receives:
-        return Finding("warning", "viva.webhooks is off, so deliveries are refused.", "Set it to true to use them.")
+        return Finding("warning", "viva.webhooks is off, so webhooks are refused.", "Set it to true to use them.")
     try:
         gateway.api.verification()
     except RemoteError as error:

@@ -93,7 +93,7 @@ def _refunds(charge: Transaction, parts: Sequence[Transaction]) -> list[Refund]:
 def _dispute(charge: Transaction, parts: Sequence[Transaction], read_at: float) -> Dispute | None:
     """A dispute is only a status of the charge, with no date, and no amount until money is taken back."""
     taken = [row for row in parts if row.kind == "chargeback" and row.part_of == charge.id and row.status_id == "F"]
-    # The one status may tell of a refund instead.
+    # A charge has one status, so a refund can hide its dispute. A booked chargeback still shows the loss.
     state = DISPUTES.get(charge.status_id, "lost" if total(row.amount for row in taken) < 0 else None)
     if state is None:
         return None

@@ -1,4 +1,4 @@
-"""Viva signs nothing, so anyone can post a delivery. All that one can do is ask for a transaction to be read."""
+"""Viva signs nothing, so anyone can post a webhook. All it can do is have a transaction read."""
 
 import hmac
 import threading
@@ -8,8 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from sidecar.errors import RemoteError
-from sidecar.gateways.base import Rejected
-from sidecar.gateways.senders import sender_of
+from sidecar.gateways.base import Rejected, sender_of
 from sidecar.gateways.viva.api import Api
 from sidecar.gateways.viva.settings import Settings
 from sidecar.gateways.viva.transactions import transaction_id
@@ -39,8 +38,8 @@ class _Envelope(Struct, rename="pascal"):
 _decode = msgspec.json.Decoder(_Envelope).decode
 
 
-class Door:
-    """Decides which deliveries are stored. One that is turned away is sent again by Viva, and found by polling."""
+class Intake:
+    """Decides which webhooks are stored. One that is refused is sent again by Viva, and found by polling."""
 
     def __init__(self, settings: Settings, api: Api) -> None:
         self.unread = 0  # let in since payments were last read
@@ -50,13 +49,9 @@ class Door:
         self._counting, self._asking = threading.Lock(), BoundedLock(4)
 
     def admit(self, body: bytes, headers: Mapping[str, str]) -> Event:
-        self._require_webhooks()
         if len(body) > LARGEST_BODY:
             raise Rejected("size", f"the body is over {LARGEST_BODY} bytes")
-        try:
-            envelope = _decode(body)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-            raise Rejected("malformed", "the body is not a Viva.com event") from None
+        envelope = _decode(body)
         number, data, now = envelope.event_type_id, envelope.event_data, self._api.clock()
         if not hmac.compare_digest(data.merchant_id.lower().encode(), self._settings.merchant_id.encode()):
             raise Rejected("signature", "the event does not name this merchant")
@@ -67,12 +62,8 @@ class Door:
         if not ref:
             raise Rejected("malformed", "the event names no transaction")
         self._count(headers)
-        # The id is ours and holds the ref, so a forgery can only stand in for an event that asks the same.
+        # We make the id from the ref, so a forged event cannot mark a real one about another payment as a repeat.
         return Event(f"{number}:{ref}", TYPES[number], ref, now, self._settings.live)
-
-    def _require_webhooks(self) -> None:
-        if not self._settings.webhooks:
-            raise Rejected("unconfigured", "viva.webhooks is off, so this sidecar only polls")
 
     def _count(self, headers: Mapping[str, str]) -> None:
         with self._counting:
@@ -82,7 +73,6 @@ class Door:
 
     def handshake(self) -> bytes:
         """Anyone can ask, so the answer is kept for a while, and a failure for a moment."""
-        self._require_webhooks()
         with self._asking:
             now = self._api.clock()
             if not 0 < self._key_until - now <= _KEY_KEPT:

@@ -7,7 +7,7 @@ import pytest
 
 from sidecar.demo.wire import Delivery
 from sidecar.gateways.base import Rejected
-from sidecar.gateways.viva.deliveries import FROM_ALL, FROM_ONE_SENDER, LARGEST_BODY, MOST_UNREAD
+from sidecar.gateways.viva.events import FROM_ALL, FROM_ONE_SENDER, LARGEST_BODY, MOST_UNREAD
 from tests.gateways.viva.conftest import bare, configure, hear, send
 
 STRANGER = "203.0.113.9"

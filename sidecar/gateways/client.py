@@ -1,0 +1,46 @@
+"""Paced requests to a provider. Its own messages can quote keys or customers, so errors are in our words."""
+
+from typing import Any, TypeVar
+
+import msgspec
+import requests
+
+from sidecar.errors import RemoteError
+from sidecar.rate_limit import Limit, RateLimiter
+from sidecar.runtime import CONNECT_TIMEOUT, Runtime, retry_after
+
+Shape = TypeVar("Shape")
+TIMEOUT = (CONNECT_TIMEOUT, 30)
+
+
+class Client:
+    def __init__(self, title: str, runtime: Runtime, per_second: float) -> None:
+        self.clock, self._sleep, self._session = runtime.clock, runtime.sleep, runtime.session()
+        self._title, self._limiter = title, RateLimiter(runtime.clock, Limit(5, 1 / per_second))
+
+    def send(self, method: str, url: str, **options: Any) -> requests.Response:
+        """Any answer below HTTP 500 but 429 is the caller's to judge."""
+        self._pace()
+        try:
+            reply = self._session.request(method, url, timeout=TIMEOUT, allow_redirects=False, **options)
+        except requests.RequestException:
+            raise self._failure(None) from None
+        if reply.status_code == 429 or reply.status_code >= 500:
+            raise self._failure(reply.status_code, reply.headers.get("Retry-After"))
+        return reply
+
+    def _pace(self) -> None:
+        self._sleep(self._limiter.reserve())
+
+    def _failure(self, status: int | None, wait: str | None = None) -> RemoteError:
+        if status == 429:
+            return RemoteError(f"{self._title} asks for fewer requests.", outage=True, retry_after=retry_after(wait))
+        return RemoteError(
+            f"{self._title} answered with HTTP {status}." if status else f"{self._title} cannot be reached."
+        )
+
+    def _decode(self, reply: requests.Response, shape: type[Shape], *, strict: bool = True) -> Shape:
+        try:
+            return msgspec.json.decode(reply.content, type=shape, strict=strict)
+        except msgspec.DecodeError:
+            raise RemoteError(f"{self._title}'s answer (HTTP {reply.status_code}) cannot be read.") from None
