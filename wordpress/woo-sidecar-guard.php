@@ -2,13 +2,14 @@
 /**
  * Plugin Name: woo-sidecar guard
  * Description: Lets a payment complete an order at most once, and lets woo-sidecar change an order only if it is still as expected. No settings.
- * Version: 1.0.0
+ * Version: 1.1.0
  * Requires at least: 6.5
  * Requires PHP: 7.4
  * Requires Plugins: woocommerce
  */
 
-namespace WooSidecar\Guard;
+// Not WooSidecar\Guard: version 1.0.0 declares its classes there even when it stands aside.
+namespace WooSidecar\OrderGuard;
 
 use Automattic\WooCommerce\Caches\OrderCache;
 use Automattic\WooCommerce\Internal\DataStores\Orders\OrdersTableDataStore;
@@ -19,15 +20,20 @@ use WC_Order;
 use WP_Error;
 use WP_REST_Request;
 
-// A second copy, say in mu-plugins, stands aside.
-if ( ! defined( 'ABSPATH' ) || defined( __NAMESPACE__ . '\VERSION' ) ) {
+// A second copy, say in mu-plugins, stands aside. Every version looks for this constant, so its name must stay.
+if ( ! defined( 'ABSPATH' ) || defined( 'WooSidecar\Guard\VERSION' ) ) {
 	return;
 }
 
-const VERSION      = '1.0.0';
+const VERSION      = '1.1.0';
 const WAIT_SECONDS = 5;
 const COMPLETED_BY = '_woo_sidecar_completed_by';
 const UNPAID       = array( 'pending', 'on-hold', 'failed', 'cancelled', 'checkout-draft' );
+
+define( 'WooSidecar\Guard\VERSION', VERSION );
+
+// PHP declares top-level classes and functions before the return above can run. Keep them all inside this block.
+if ( ! class_exists( Hold::class, false ) ) :
 
 /**
  * A hold on an order's database lock, for as long as this object lives.
@@ -433,11 +439,16 @@ final class Rest {
 	}
 }
 
+endif;
+
 add_action( 'before_woocommerce_init', function () {
 	if ( ! class_exists( OrderCache::class ) ) {
 		return; // Too old a WooCommerce: no guard, and no header that promises one.
 	}
-	FeaturesUtil::declare_compatibility( 'custom_order_tables', __FILE__ );
+	// WooCommerce knows no must-use plugins, and logs an error when one declares itself.
+	if ( realpath( WPMU_PLUGIN_DIR ) !== __DIR__ ) {
+		FeaturesUtil::declare_compatibility( 'custom_order_tables', __FILE__ );
+	}
 	add_filter( 'rest_post_dispatch', array( Rest::class, 'announce' ), 10, 3 );
 	add_filter( 'rest_dispatch_request', array( Rest::class, 'dispatch' ), PHP_INT_MAX, 4 );
 

@@ -3,11 +3,13 @@
 import hmac
 import json
 import os
+import re
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 
 import pytest
 import requests
@@ -15,6 +17,8 @@ from woocommerce import API
 from woocommerce.oauth import OAuth
 
 URL = os.environ.get("WOO_TEST_URL", "")
+SOURCE = (Path(__file__).parents[2] / "wordpress" / "woo-sidecar-guard.php").read_text()
+VERSION = re.search(r"Version: (\S+)", SOURCE)[1]
 ONCE = {"completions": 1, "emails": ["new_order", "customer_processing_order"], "stock_reductions": 1}
 NOTHING = {"completions": 0, "emails": [], "stock_reductions": 0}
 

@@ -74,6 +74,14 @@ function await( $order_id, $signal ) {
 	}
 }
 
+// With ?probe_second_copy=1, a copy of the guard loads before the installed one, which OPcache has already compiled.
+if ( isset( $_GET['probe_second_copy'] ) ) {
+	$copy = tempnam( get_temp_dir(), 'guard' );
+	copy( current( array_merge( glob( WPMU_PLUGIN_DIR . '/woo-sidecar-guard.php' ), glob( WP_PLUGIN_DIR . '/*/woo-sidecar-guard.php' ) ) ), $copy );
+	include $copy;
+	unlink( $copy );
+}
+
 /** Runs steps such as ["load"], ["pause"], ["complete", "ch_1"], and answers with what each returned. */
 function play( $request ) {
 	$id      = (int) $request['id'];
@@ -104,6 +112,8 @@ function play( $request ) {
 		'throw_in'       => fn( $hook ) => $once( $hook, function () {
 			throw new \Exception( 'A plugin failed.' );
 		} ),
+		'hooks'          => fn( $hook ) => array_sum( array_map( 'count', $GLOBALS['wp_filter'][ $hook ]->callbacks ) ),
+		'opcache'        => fn() => function_exists( 'opcache_is_script_cached' ) && opcache_is_script_cached( __FILE__ ),
 		'reduce_stock'   => fn() => wc_reduce_stock_levels( $id ),
 	);
 	$on_order = array(

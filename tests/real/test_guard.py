@@ -3,7 +3,7 @@
 import pytest
 import requests
 
-from tests.real.guard_store import NOTHING, ONCE, URL, Order, api, guard_header, needs_store, ok
+from tests.real.guard_store import NOTHING, ONCE, URL, VERSION, Order, api, guard_header, needs_store, ok
 
 pytestmark = needs_store
 
@@ -189,14 +189,24 @@ def test_a_payment_still_completes_an_order_that_was_held_meanwhile():
     assert order.stock_taken() == 1
 
 
+def test_a_second_copy_stands_aside():
+    order = Order()
+    steps = "opcache", ["hooks", "woocommerce_before_order_object_save"]
+    opcache, hooks = order.play(*steps)
+    assert order.play(*steps, "load", ["complete", order.charge], probe_second_copy=1)[1] == hooks
+    assert_paid_once(order)
+    if not opcache:
+        pytest.skip("only OPcache makes two copies clash")
+
+
 # The protocol.
 
 
 def test_every_reply_names_the_guard():
-    assert guard_header() == "1.0.0"
+    assert guard_header() == VERSION
     for reply in (api().get("orders/0"), api().get("nowhere"), requests.get(f"{URL}/wp-json/wc/v3/orders")):
         assert not reply.ok
-        assert reply.headers["Woo-Sidecar-Guard"] == "1.0.0"
+        assert reply.headers["Woo-Sidecar-Guard"] == VERSION
 
 
 @pytest.mark.parametrize(
@@ -301,7 +311,7 @@ def test_without_locks_orders_are_paid_and_the_checks_still_run():
     order = Order()
     with order.meanwhile("load", "pause", ["complete", order.charge], "save", probe_no_locks=1):
         reply = order.write(order.payment(), probe_no_locks=1)
-    assert reply.headers["Woo-Sidecar-Guard"] == "1.0.0; locks=no"
+    assert reply.headers["Woo-Sidecar-Guard"] == f"{VERSION}; locks=no"
     assert refusal(order.write(order.payment(), probe_no_locks=1)) == (409, "woo_sidecar_conflict")
     assert_paid_once(order)
 

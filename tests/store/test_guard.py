@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.real.guard_store import VERSION
+
 EXPECTED = {"status": "pending", "paid": False, "total": "20", "refunded": "0.00", "transaction_id": ""}
 STALE = [
     {"order_key": "wc_order_other"},
@@ -15,7 +17,7 @@ STALE = [
 
 
 def test_errors_carry_the_header_too(guarded):
-    assert guarded.get("orders/99999999").headers["Woo-Sidecar-Guard"].startswith("1.0.0")
+    assert guarded.get("orders/99999999").headers["Woo-Sidecar-Guard"].startswith(VERSION)
 
 
 def test_a_write_goes_through_while_its_expectation_holds(guarded):

@@ -35,7 +35,7 @@ class Store(Api):
         self.keys = {self.consumer_key: Key(self.consumer_secret)}
         self.https = url.startswith("https:")  # whether WordPress believes so
         self.plain_permalinks = False
-        self.guard_header = "1.0.0"
+        self.guard_header = "1.1.0"
         self.namespaces = ["oembed/1.0", "wc/v3", "wc/store/v1", "wp/v2"]
 
     def add_key(self, key: str, secret: str, permissions: str = "read_write") -> None:
