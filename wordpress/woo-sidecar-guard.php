@@ -28,6 +28,8 @@ if ( ! defined( 'ABSPATH' ) || defined( 'WooSidecar\Guard\VERSION' ) ) {
 const VERSION      = '1.1.0';
 const WAIT_SECONDS = 5;
 const COMPLETED_BY = '_woo_sidecar_completed_by';
+const PAID_TOTAL   = '_woo_sidecar_paid_total';
+const SEEN         = '_woo_sidecar_seen';
 const UNPAID       = array( 'pending', 'on-hold', 'failed', 'cancelled', 'checkout-draft' );
 
 define( 'WooSidecar\Guard\VERSION', VERSION );
@@ -144,18 +146,56 @@ final class Stored {
 	}
 
 	/** With the order's id, because meta gets copied to renewals and duplicates. */
-	public function mark( string $transaction_id ): string {
-		return "$this->id:$transaction_id";
+	public function mark( string $what ): string {
+		return "$this->id:$what";
 	}
 
 	public function was_completed_by( string $transaction_id ): bool {
-		global $wpdb;
-		if ( ! $this->paid || '' === $transaction_id ) {
-			return false;
+		return $this->paid && '' !== $transaction_id && in_array( $this->mark( $transaction_id ), $this->meta( COMPLETED_BY ), true );
+	}
+
+	/** Whether the guard saw this happen to this very order: 'paid', or the id of an email that was sent. */
+	public function saw( string $event ): bool {
+		return in_array( $this->mark( $event ), $this->meta( SEEN ), true );
+	}
+
+	/** Writes the mark alone. Saving the order would set off its hooks and webhooks again. */
+	public static function remember( WC_Order $order, string $event ): void {
+		$stored = self::read( $order->get_id() );
+		if ( ! $stored || $stored->saw( $event ) ) {
+			return;
 		}
-		$rows  = OrderUtil::custom_orders_table_usage_is_enabled() ? "{$wpdb->prefix}wc_orders_meta WHERE order_id" : "$wpdb->postmeta WHERE post_id";
-		$marks = $wpdb->get_col( $wpdb->prepare( "SELECT meta_value FROM $rows = %d AND meta_key = %s", $this->id, COMPLETED_BY ) );
-		return in_array( $this->mark( $transaction_id ), $marks, true );
+		$never = fn() => false;
+		add_filter( 'woocommerce_orders_table_datastore_should_save_after_meta_change', $never, PHP_INT_MAX );
+		try {
+			$order->get_data_store()->add_meta( $order, (object) array( 'key' => SEEN, 'value' => $stored->mark( $event ) ) );
+		} finally {
+			remove_filter( 'woocommerce_orders_table_datastore_should_save_after_meta_change', $never, PHP_INT_MAX );
+		}
+	}
+
+	public function meta( string $key ): array {
+		global $wpdb;
+		return $wpdb->get_col( 'SELECT meta_value FROM ' . $this->meta_rows( $key ) );
+	}
+
+	public function delete_meta( string $key ): void {
+		global $wpdb;
+		$wpdb->query( 'DELETE FROM ' . $this->meta_rows( $key ) );
+	}
+
+	private function meta_rows( string $key ): string {
+		global $wpdb;
+		$rows = OrderUtil::custom_orders_table_usage_is_enabled() ? "{$wpdb->prefix}wc_orders_meta WHERE order_id" : "$wpdb->postmeta WHERE post_id";
+		return $wpdb->prepare( "$rows = %d AND meta_key = %s", $this->id, $key );
+	}
+
+	/** The total and the currency. */
+	public function price(): array {
+		global $wpdb;
+		return OrderUtil::custom_orders_table_usage_is_enabled()
+			? $wpdb->get_row( $wpdb->prepare( "SELECT total_amount, currency FROM {$wpdb->prefix}wc_orders WHERE id = %d", $this->id ), ARRAY_N )
+			: array( $this->meta( '_order_total' )[0] ?? null, $this->meta( '_order_currency' )[0] ?? null );
 	}
 
 	/** Drops what was cached before the lock: WooCommerce decides from it what to write, and whether to take stock. */
@@ -177,6 +217,115 @@ final class Stored {
 				}
 			}
 		}
+	}
+}
+
+/** What an order cost when it was paid. It is written by the save that is under way. */
+final class PaidTotal {
+	/** By object id: orders that are being created paid, and have no id for their mark yet. */
+	private static array $unmarked = array();
+
+	/** A first paid date is left to the save. A payment without an id may be the old one again. */
+	public static function at_completion( WC_Order $order, Stored $stored, string $transaction_id ): void {
+		if ( $stored->paid && ( ! $stored->saw( 'paid' ) || ( '' !== $transaction_id && ! $stored->was_completed_by( $transaction_id ) ) ) ) {
+			self::record( $order, $stored );
+		}
+	}
+
+	public static function before_save( WC_Order $order, ?Stored $stored ): void {
+		$changes = $order->get_changes();
+		if ( ! $stored || ! $stored->paid ) {
+			$due = ! empty( $changes['date_paid'] );
+		} else {
+			// A copy that came with a paid date gets no first one, so its status has to tell.
+			$paid = wc_get_is_paid_statuses();
+			$due  = in_array( $changes['status'] ?? '', $paid, true ) && ! in_array( $stored->status, $paid, true )
+				&& ! $stored->saw( 'paid' ) && $stored->meta( PAID_TOTAL );
+		}
+		if ( $due ) {
+			self::record( $order, $stored );
+		}
+	}
+
+	public static function after_save( WC_Order $order ): void {
+		if ( isset( self::$unmarked[ spl_object_id( $order ) ] ) ) {
+			unset( self::$unmarked[ spl_object_id( $order ) ] );
+			Stored::remember( $order, 'paid' );
+		}
+	}
+
+	private static function record( WC_Order $order, ?Stored $stored ): void {
+		// Staff may have edited the order since this request loaded it.
+		list( $total, $currency ) = $stored ? $stored->price() : array( null, null );
+		$total                    = $order->get_changes()['total'] ?? $total ?? $order->get_total( 'edit' );
+		$currency                 = $order->get_changes()['currency'] ?? $currency ?? $order->get_currency( 'edit' );
+		if ( ! $stored ) {
+			self::$unmarked[ spl_object_id( $order ) ] = $order;
+		} else {
+			// The object may not know of a value that was copied in since, and the first value is the one that is read.
+			$stored->delete_meta( PAID_TOTAL );
+			if ( ! $stored->saw( 'paid' ) ) {
+				$order->add_meta_data( SEEN, $stored->mark( 'paid' ) );
+			}
+		}
+		$order->add_meta_data( PAID_TOTAL, wc_format_decimal( (float) $total, wc_get_price_decimals() ) . " $currency", true );
+	}
+}
+
+/** WooCommerce takes the end of any hold for a new payment, and emails the buyer again. */
+final class Emails {
+	/** By email id, the hook on which a release sends it. */
+	private const ON_RELEASE = array(
+		'customer_processing_order' => 'woocommerce_order_status_on-hold_to_processing',
+		'customer_completed_order'  => 'woocommerce_order_status_completed',
+	);
+
+	public static function sent( $succeeded, $id = '', $email = null ): void {
+		$order = $email->object ?? null;
+		// The test email on the settings page has a made-up order, which has no key.
+		if ( false !== $succeeded && isset( self::ON_RELEASE[ $id ] ) && $order instanceof WC_Order && $order->get_order_key( 'edit' ) ) {
+			Stored::remember( $order, $id );
+		}
+	}
+
+	/** Runs the write with those emails switched off that this order's buyer has had. */
+	public static function without_repeats( WC_Order $order, Stored $stored, callable $write ) {
+		$mute     = fn( $enabled, $about = null ) => $about instanceof WC_Order && $about->get_id() === $stored->id ? false : $enabled;
+		$repeats  = array_filter( self::ON_RELEASE, fn( $id ) => self::was_sent( $id, $order, $stored ), ARRAY_FILTER_USE_KEY );
+		$deferred = array();
+		foreach ( $repeats as $id => $hook ) {
+			add_filter( "woocommerce_email_enabled_$id", $mute, PHP_INT_MAX, 2 );
+			// A deferred email is sent by a later request, which knows nothing of this write.
+			if ( self::swap( $hook, 'queue_transactional_email', 'send_transactional_email' ) ) {
+				$deferred[] = $hook;
+			}
+		}
+		try {
+			return $write();
+		} finally {
+			foreach ( array_keys( $repeats ) as $id ) {
+				remove_filter( "woocommerce_email_enabled_$id", $mute, PHP_INT_MAX );
+			}
+			foreach ( $deferred as $hook ) {
+				self::swap( $hook, 'send_transactional_email', 'queue_transactional_email' );
+			}
+		}
+	}
+
+	private static function swap( string $hook, string $old, string $new ): bool {
+		return remove_action( $hook, array( 'WC_Emails', $old ) ) && add_action( $hook, array( 'WC_Emails', $new ), 10, 10 );
+	}
+
+	private static function was_sent( string $id, WC_Order $order, Stored $stored ): bool {
+		$seen = $stored->saw( $id );
+		if ( $seen || $stored->saw( 'paid' ) ) {
+			return $seen;
+		}
+		// It was paid before the guard kept marks, so WooCommerce's own traces must do. Downloads are granted, even
+		// where there are none, when an order is processing or completed. A draft that was paid in silence told nobody.
+		return 'customer_completed_order' === $id
+			? (bool) $order->get_date_completed( 'edit' )
+			: $order->get_download_permissions_granted( 'edit' ) && $order->get_new_order_email_sent( 'edit' );
 	}
 }
 
@@ -224,6 +373,7 @@ final class Writes {
 			return array();
 		}
 		$transaction_id = '' === $transaction_id ? (string) $order->get_transaction_id( 'edit' ) : $transaction_id;
+		PaidTotal::at_completion( $order, $stored, $transaction_id );
 		if ( '' !== $transaction_id ) {
 			$order->add_meta_data( COMPLETED_BY, $stored->mark( $transaction_id ) );
 		}
@@ -234,7 +384,11 @@ final class Writes {
 		$id = $order->get_id();
 		// HPOS writes only what changed. Posts storage also rewrites the status, and whatever it believes is missing.
 		$contested = array_intersect( array( 'status', 'date_paid', 'transaction_id' ), array_keys( $order->get_changes() ) );
-		if ( ! $id || ( ! $contested && OrderUtil::custom_orders_table_usage_is_enabled() ) ) {
+		if ( ! $id ) {
+			PaidTotal::before_save( $order, null );
+			return;
+		}
+		if ( ! $contested && OrderUtil::custom_orders_table_usage_is_enabled() ) {
 			return;
 		}
 		$hold   = new Hold( $id );
@@ -252,10 +406,14 @@ final class Writes {
 		if ( ! $handed_over ) {
 			self::$saving[ spl_object_id( $order ) ] = $hold;
 		}
+		if ( $stored ) {
+			PaidTotal::before_save( $order, $stored );
+		}
 	}
 
 	public static function after_save( WC_Order $order ): void {
 		unset( self::$saving[ spl_object_id( $order ) ] );
+		PaidTotal::after_save( $order );
 	}
 
 	/** A save that fails skips its last hook, and leaves an order note instead. */
@@ -400,9 +558,12 @@ final class Rest {
 		if ( $reopens && ! $deliberate && is_scalar( $body['transaction_id'] ?? null ) && $stored->was_completed_by( (string) $body['transaction_id'] ) ) {
 			return self::conflict( "This payment has already completed order $id." );
 		}
+		$releases = isset( $body['sidecar_expects'] ) && $stored->paid && 'on-hold' === $stored->status
+			&& in_array( $body['status'] ?? '', array( 'processing', 'completed' ), true );
+
 		Writes::$deliberate = $deliberate ? $id : 0;
 		try {
-			return rest_ensure_response( $write() );
+			return rest_ensure_response( $releases ? Emails::without_repeats( $order, $stored, $write ) : $write() );
 		} finally {
 			Writes::$deliberate = 0;
 		}
@@ -461,15 +622,16 @@ add_action( 'before_woocommerce_init', function () {
 		'woocommerce_can_reduce_order_stock'                    => 'before_stock_reduction',
 		'woocommerce_reduce_order_stock'                        => 'after_stock_reduction',
 	);
-	foreach ( $hooks as $hook => $method ) {
+	$callbacks = array_map( fn( $method ) => array( Writes::class, $method ), $hooks ) + array( 'woocommerce_email_sent' => array( Emails::class, 'sent' ) );
+	foreach ( $callbacks as $hook => $callback ) {
 		// These run last, and inside checkouts: if one fails, WooCommerce goes on as it would without the guard.
-		add_filter( $hook, function ( ...$args ) use ( $method ) {
+		add_filter( $hook, function ( ...$args ) use ( $callback ) {
 			try {
-				return Writes::$method( ...$args );
+				return $callback( ...$args );
 			} catch ( \Throwable $e ) {
-				wc_get_logger()->error( "$method: {$e->getMessage()}", array( 'source' => 'woo-sidecar-guard' ) );
+				wc_get_logger()->error( "$callback[1]: {$e->getMessage()}", array( 'source' => 'woo-sidecar-guard' ) );
 				return $args[0];
 			}
-		}, PHP_INT_MAX, 2 );
+		}, PHP_INT_MAX, 3 );
 	}
 } );

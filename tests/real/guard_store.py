@@ -19,6 +19,7 @@ from woocommerce.oauth import OAuth
 URL = os.environ.get("WOO_TEST_URL", "")
 SOURCE = (Path(__file__).parents[2] / "wordpress" / "woo-sidecar-guard.php").read_text()
 VERSION = re.search(r"Version: (\S+)", SOURCE)[1]
+PAID_TOTAL = "_woo_sidecar_paid_total"
 ONCE = {"completions": 1, "emails": ["new_order", "customer_processing_order"], "stock_reductions": 1}
 NOTHING = {"completions": 0, "emails": [], "stock_reductions": 0}
 

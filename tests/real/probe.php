@@ -36,7 +36,20 @@ add_action( 'woocommerce_init', function () {
 	}
 } );
 
-add_filter( 'pre_wp_mail', '__return_true' );
+// With ?probe_mail_fails=1, the mail server refuses that request's emails.
+add_filter( 'pre_wp_mail', fn() => ! isset( $_GET['probe_mail_fails'] ), PHP_INT_MAX );
+
+// With ?probe_defer_emails=1, that request queues its emails. The step "send_deferred" sends them.
+if ( isset( $_GET['probe_defer_emails'] ) ) {
+	add_filter( 'woocommerce_defer_transactional_emails', '__return_true' );
+}
+
+function send_deferred() {
+	$queued = array( 'hook' => 'woocommerce_send_queued_transactional_email', 'status' => 'pending', 'per_page' => -1 );
+	foreach ( as_get_scheduled_actions( $queued, 'ids' ) as $action ) {
+		\ActionScheduler::runner()->process_action( $action );
+	}
+}
 
 add_action( 'woocommerce_payment_complete', fn( $order_id ) => record( $order_id, 'completion' ) );
 
@@ -114,6 +127,13 @@ function play( $request ) {
 		} ),
 		'hooks'          => fn( $hook ) => array_sum( array_map( 'count', $GLOBALS['wp_filter'][ $hook ]->callbacks ) ),
 		'opcache'        => fn() => function_exists( 'opcache_is_script_cached' ) && opcache_is_script_cached( __FILE__ ),
+		'send_deferred'  => fn() => send_deferred(),
+		'create_paid'    => function ( $total, $meta ) {
+			$new = new \WC_Order();
+			$new->set_props( array( 'status' => 'on-hold', 'total' => $total, 'date_paid' => time() ) );
+			array_walk( $meta, fn( $value, $key ) => $new->add_meta_data( $key, $value ) );
+			return $new->save();
+		},
 		'reduce_stock'   => fn() => wc_reduce_stock_levels( $id ),
 	);
 	$on_order = array(
@@ -121,6 +141,10 @@ function play( $request ) {
 		'status'         => fn( $order, $status ) => $order->update_status( $status ),
 		'transaction_id' => fn( $order, $transaction_id ) => $order->set_transaction_id( $transaction_id ),
 		'touch'          => fn( $order ) => $order->set_date_modified( time() + 1 ),
+		'forget'         => function ( $order, ...$keys ) {
+			array_map( array( $order, 'delete_meta_data' ), $keys );
+			$order->save();
+		},
 		'save'           => fn( $order ) => $order->save(),
 		'valid_statuses' => fn( $order ) => apply_filters( 'woocommerce_valid_order_statuses_for_payment_complete', array( 'pending' ), $order ),
 	);

@@ -3,7 +3,7 @@
 import pytest
 import requests
 
-from tests.real.guard_store import NOTHING, ONCE, URL, VERSION, Order, api, guard_header, needs_store, ok
+from tests.real.guard_store import NOTHING, ONCE, PAID_TOTAL, URL, VERSION, Order, api, guard_header, needs_store, ok
 
 pytestmark = needs_store
 
@@ -187,6 +187,64 @@ def test_a_payment_still_completes_an_order_that_was_held_meanwhile():
     assert order.read()["status"] == "processing"
     assert order.effects()["emails"] == ["new_order", "customer_on_hold_order", "customer_processing_order"]
     assert order.stock_taken() == 1
+
+
+# Releases and the paid total, where the stand-in has no counterpart. The rest is in tests/store.
+
+RELEASE = {"status": "processing", "sidecar_expects": {"status": "on-hold", "paid": True}}
+
+
+def paid_totals(order_id):
+    meta = ok(api().get(f"orders/{order_id}"))["meta_data"]
+    return [item["value"].split()[0] for item in meta if item["key"] == PAID_TOTAL]
+
+
+def test_a_release_repeats_no_email_where_emails_are_deferred():
+    order = Order()
+    for body in (order.payment(), {"status": "on-hold"}, RELEASE):
+        ok(order.write(body, probe_defer_emails=1))
+        if "set_paid" in body:
+            assert order.effects()["emails"] == []
+        order.play("send_deferred")
+    assert_paid_once(order)
+
+
+def test_a_release_sends_the_email_that_failed_before():
+    order = Order()
+    ok(order.write(order.payment(), probe_mail_fails=1))
+    for body in ({"status": "on-hold"}, RELEASE) * 2:
+        ok(order.write(body))
+    assert order.effects()["emails"].count("customer_processing_order") == 2  # the failed try counts too
+
+
+def test_the_paid_total_is_the_stored_one_when_staff_edit_during_the_payment():
+    order = Order()
+    with order.meanwhile("load", "pause", ["complete", order.charge]):
+        ok(order.write({"fee_lines": [{"name": "Wrapping", "total": "5.00"}]}))
+    assert (order.read()["total"], paid_totals(order.id)) == ("25.00", ["25.00"])
+
+
+def test_a_value_that_is_copied_in_during_the_payment_is_replaced():
+    order = Order()
+    with order.meanwhile("load", "pause", ["complete", order.charge]):
+        ok(order.write({"meta_data": [{"key": PAID_TOTAL, "value": "1.00 XTS"}]}))
+    assert paid_totals(order.id) == ["20.00"]
+
+
+def test_a_loser_leaves_the_paid_total_alone():
+    order = Order()
+    with order.meanwhile("load", "pause", ["status", "processing"], "complete", "save"):
+        ok(order.write(order.payment()))
+        ok(order.write({"fee_lines": [{"name": "Wrapping", "total": "5.00"}]}))
+    assert paid_totals(order.id) == ["20.00"]
+
+
+def test_an_order_that_is_created_paid_has_its_own_total_and_keeps_it():
+    [created] = Order().play(["create_paid", "7.50", {PAID_TOTAL: "1.00 XTS"}])
+    assert paid_totals(created) == ["7.50"]
+    ok(api().post(f"orders/{created}", {"fee_lines": [{"name": "Wrapping", "total": "5.00"}]}))
+    ok(api().post(f"orders/{created}", RELEASE))
+    assert paid_totals(created) == ["7.50"]
 
 
 def test_a_second_copy_stands_aside():

@@ -78,6 +78,12 @@ class StandInSite(Site):
         stored = self.store.order(order["id"])
         return stored.completions, stored.stock_taken, stored.emails
 
+    def reprice(self, order_id, total):
+        self.store.edit(order_id, total=total)
+
+    def forget_what_the_guard_saw(self, order_id):
+        self.store.order(order_id).guard_saw = frozenset()
+
     def reader(self):
         self.store.add_key("ck_reader", "cs_reader", "read")
         return API(self.url, "ck_reader", "cs_reader")
@@ -115,6 +121,13 @@ class RealSite(Site):
         assert probe.ok, "copy tests/real/probe.php to the store's mu-plugins"
         product = self.get(f"products/{order['line_items'][0]['product_id']}").json()
         return probe.json()["completions"], STOCK - product["stock_quantity"], probe.json()["emails"]
+
+    def reprice(self, order_id, total):
+        [item] = self.order(order_id)["line_items"]
+        assert self.update(order_id, line_items=[{"id": item["id"], "total": total}]).ok
+
+    def forget_what_the_guard_saw(self, order_id):
+        assert self.api.post(f"sidecar-probe/{order_id}", {"steps": [["load"], ["forget", "_woo_sidecar_seen"]]}).ok
 
     def reader(self):
         if "WOO_TEST_READ_KEY" not in self.environment:

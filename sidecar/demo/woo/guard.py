@@ -1,4 +1,4 @@
-"""The guard's conditional writes. Its locks are in `OpenOrder`."""
+"""The guard's conditional writes and quiet releases. Its locks and the paid total are in `OpenOrder`."""
 
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
@@ -37,3 +37,17 @@ def check_expectations(order: Order, body: Json, decimals: int) -> None:
     reopens = body.get("set_paid") and body.get("status", order.status) in ("pending", "failed")
     if reopens and not expects.get("paid") and body.get("transaction_id") in order.completed_by:
         raise error(409, "woo_sidecar_conflict", f"This payment has already completed order {order.id}.")
+
+
+def repeated_emails(order: Order, body: Json) -> tuple[str, ...]:
+    """The emails that this write must not send, if it is the sidecar's release of a paid order."""
+    held = order.status == "on-hold" and order.date_paid is not None
+    if not held or body.get("sidecar_expects") is None or body.get("status") not in ("processing", "completed"):
+        return ()
+    # For an order that was paid before the guard came, WooCommerce's own traces must do.
+    traces = {
+        "customer_processing_order": order.announced and not {"processing", "completed"}.isdisjoint(order.history),
+        "customer_completed_order": order.date_completed is not None,
+    }
+    watched = "paid" in order.guard_saw
+    return tuple(email for email, traced in traces.items() if email in order.guard_saw or (traced and not watched))

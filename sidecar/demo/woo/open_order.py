@@ -1,5 +1,6 @@
 """What saving an order sets off: stock, emails and hooks."""
 
+from decimal import ROUND_HALF_UP, Decimal
 from typing import TYPE_CHECKING, Any
 
 from .order import Order
@@ -10,6 +11,8 @@ if TYPE_CHECKING:
 PAYABLE = ("pending", "failed", "checkout-draft")
 COMPLETABLE = (*PAYABLE, "on-hold", "cancelled")
 UNPAID = ("pending", "failed", "cancelled")
+PAID = ("processing", "completed")
+PAID_TOTAL = "_woo_sidecar_paid_total"
 # An email's id, the statuses it follows (None: any) and the statuses it announces.
 EMAILS = (
     ("failed_order", ("pending", "on-hold"), ("failed",)),
@@ -67,6 +70,8 @@ class OpenOrder:
                 self._catch_up()
             for hook in self.shop.save_hooks:
                 hook(self)
+            if self.shop.guard and self._becomes_paid():
+                self._record_paid_total()
             if self._changes or touch or (self._meta and self.shop.storage == "hpos"):
                 self._changes["modified"] = self.shop.now()
             if self._changes or self._meta:
@@ -76,6 +81,19 @@ class OpenOrder:
         old, self._saved_status = self._saved_status, self.seen.status
         if old != self.seen.status:
             self._moved(old, self.seen.status)
+
+    def _becomes_paid(self) -> bool:
+        stored = self.stored
+        if stored.date_paid is None:
+            return self._changes.get("date_paid") is not None
+        copied = PAID_TOTAL in stored.meta and "paid" not in stored.guard_saw
+        return copied and stored.status not in PAID and self._changes.get("status") in PAID
+
+    def _record_paid_total(self) -> None:
+        total, currency = (self._changes.get(name, getattr(self.stored, name)) for name in ("total", "currency"))
+        shown = total.quantize(Decimal(1).scaleb(-self.shop.decimals), ROUND_HALF_UP)
+        self.seen.meta[PAID_TOTAL] = self._meta[PAID_TOTAL] = f"{shown} {currency}"
+        self.stored.guard_saw |= {"paid"}
 
     def _catch_up(self) -> None:
         """Under the guard, learn what others saved since the read, and drop what would undo a payment."""
@@ -98,8 +116,11 @@ class OpenOrder:
                 self._catch_up()
             if self.seen.status not in COMPLETABLE or (self.shop.guard and transaction_id in self.stored.completed_by):
                 return
-            if self.shop.guard and (payment := transaction_id or self.seen.transaction_id):
-                self.stored.completed_by += (payment,)
+            if self.shop.guard:
+                payment = transaction_id or self.seen.transaction_id
+                if "paid" not in self.stored.guard_saw or payment not in ("", *self.stored.completed_by):
+                    self._record_paid_total()
+                self.stored.completed_by += (payment,) if payment else ()
             self.set(transaction_id=transaction_id or self.seen.transaction_id)
             self.set(date_paid=self.seen.date_paid or self.shop.now())
             self.update_status(self.paid_status)

@@ -53,6 +53,7 @@ class Order:
     stock_reduced: bool = False
     announced: bool = False  # the shop was sent its "new order" email
     completed_by: tuple[str, ...] = ()  # the transaction ids whose completion the guard saw
+    guard_saw: frozenset[str] = frozenset()  # "paid", and the ids of the emails that were sent
     meta: dict[str, Any] = field(default_factory=dict)
     refunds: list[Refund] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)

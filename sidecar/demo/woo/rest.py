@@ -9,7 +9,7 @@ from typing import Any
 from ..wire import Json, Refusal, Reply, Request
 from . import kses
 from .call import MOST, Call, error, flag, invalid, no_route
-from .guard import check_expectations
+from .guard import check_expectations, repeated_emails
 from .open_order import PAYABLE, OpenOrder
 from .order import Order, Query
 from .render import VIRTUAL_PRODUCT, View
@@ -112,6 +112,7 @@ class Api(Shop):
         with self.order_lock(order_id):
             order = self.open(order_id)
             check_expectations(order.seen, body, self.decimals)
+            order.muted_emails = repeated_emails(order.seen, body)
             yield order
 
     def _checked(self, body: Json) -> Json:

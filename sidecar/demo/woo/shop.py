@@ -158,7 +158,10 @@ class Shop(StandIn):
         return note
 
     def send_email(self, order_id: int, email: str) -> None:
-        self.order(order_id).emails.append(email)
+        order = self.order(order_id)
+        order.emails.append(email)
+        if self.guard:
+            order.guard_saw |= {email}
         self.add_note(order_id, f'Email "{email}" sent.')
 
     def refund(self, order_id: int, amount: str | Decimal, reason: str = "", gateway: bool = True) -> Refund:
