@@ -11,7 +11,7 @@ import click
 
 from bench import report
 
-NAMES = ("acks", "latency", "backlog", "store", "gateways", "quiet", "dry_run", "large", "soak")
+NAMES = ("acks", "acks_large", "plugin", "latency", "backlog", "store", "gateways", "quiet", "dry_run", "large", "soak")
 
 
 def sync_time(folder: Path) -> float:

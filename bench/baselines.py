@@ -1,18 +1,13 @@
-"""What the receiver is compared with. `python -m bench.baselines FD THREADS` serves them on the sidecar's server."""
+"""What the sidecar is compared with. Run as a module, it serves them on the sidecar's server and prints the port."""
 
-import socket
 import sqlite3
-import sys
 import threading
-from functools import partial
-from typing import Any
 
 import flask
 import stripe
-from a2wsgi import WSGIMiddleware
 
 from bench.shop import SECRET
-from sidecar.web import server
+from sidecar.web.server import Listener, Server
 
 app = flask.Flask(__name__)
 _local = threading.local()
@@ -36,16 +31,7 @@ def textbook() -> str:
     return ""
 
 
-async def asgi(pages: Any, scope: Any, receive: Any, send: Any) -> None:
-    if scope["path"] != "/asgi":
-        await pages(scope, receive, send)
-        return
-    while (await receive()).get("more_body"):
-        pass
-    await send({"type": "http.response.start", "status": 200, "headers": [(b"content-length", b"0")]})
-    await send({"type": "http.response.body", "body": b""})
-
-
 if __name__ == "__main__":
-    descriptor, threads = map(int, sys.argv[1:])
-    server.for_app(partial(asgi, WSGIMiddleware(app, workers=threads))).run([socket.socket(fileno=descriptor)])
+    Server(app, listener := Listener(("127.0.0.1", 0)))
+    print(listener.port, flush=True)
+    threading.Event().wait()

@@ -15,7 +15,7 @@ from tests.drivers.base import Driver
 
 _BACKLOG = 100
 _APART = 0.6  # so that the limit of ten requests a second delays none
-_FLOOD = 8_000 * SECONDS
+_FLOOD = 5_000 * SECONDS
 
 
 def _sell(driver: Driver) -> list[Delivery]:

@@ -1,5 +1,6 @@
-"""Signed deliveries: a flood from wrk, or a few from Python."""
+"""Signed webhooks: a flood from wrk, or a few from Python."""
 
+import json
 import re
 import statistics
 import subprocess
@@ -9,7 +10,7 @@ from typing import NamedTuple
 
 import requests
 
-from bench.process import Sidecar, megabytes
+from bench.process import Sidecar, cpu_seconds, megabytes
 from bench.report import say
 from bench.shop import Shop
 from sidecar.demo.wire import Delivery, Json
@@ -17,7 +18,7 @@ from sidecar.demo.wire import Delivery, Json
 CONNECTIONS = 16
 SECONDS = 5
 ROUNDS = 3
-_EVENTS = 20_000 * SECONDS  # more than the sidecar can take, so that none is sent twice
+_EVENTS = 6_000 * SECONDS  # more than the sidecar can take, so that none is sent twice
 _EVENTS_A_PAYMENT = 3
 
 
@@ -27,12 +28,15 @@ class Result(NamedTuple):
     p99: float  # ms
     paid: int = 0
     memory: float = 0
+    cpu: float = 0  # ms for each answer, in all of the server's threads
 
 
 def summary(what: str, rounds: list[Result]) -> Result:
     """Prints and gives the medians."""
     median, rates = Result(*map(statistics.median, zip(*rounds, strict=True))), [result.rate for result in rounds]
     say(what, f"{median.rate:,.0f} a second ({min(rates):,.0f} to {max(rates):,.0f}), p99 {median.p99:.1f} ms")
+    if median.cpu:
+        say("    CPU time for each", f"{median.cpu:.2f} ms")
     return median
 
 
@@ -47,7 +51,7 @@ def wrk(url: str, script: str, *files: Path) -> Result:
 class Flood:
     """Distinct charge events, each about a payment that the stand-ins know and an order that is still to be paid."""
 
-    def __init__(self, shop: Shop, folder: Path) -> None:
+    def __init__(self, shop: Shop, folder: Path, padding: int = 0) -> None:
         self._stripe, self._files = shop.stripe, (folder / "body", folder / "deliveries")
         # Spread out, they can be read by list, so the workers run flat out and do not wait for Stripe's rate limit.
         charges = shop.over_a_month(_EVENTS // _EVENTS_A_PAYMENT, lambda: shop.sell()[1])
@@ -55,6 +59,9 @@ class Flood:
         self.sample = charges[0]
         names = self._ids(self.sample, 0)
         body = self._stripe.delivery(self.sample | {"id": names[0]}).body.decode()
+        if padding:  # fields that the sidecar has no use for, as in a large invoice or Checkout Session
+            lines = [{"description": "x" * 70, "amount": 100}] * (padding // 100)
+            body = body.replace('"captured"', f'"lines": {json.dumps(lines)}, "captured"', 1)
         pattern = "|".join(names)
         self._places = [names.index(name) for name in re.findall(pattern, body)]
         self._body, self.size = re.sub(pattern, "~", body), len(body)
@@ -75,8 +82,10 @@ class Flood:
                 signed = self._stripe.sign((form % ids).encode())
                 print(signed.headers["Stripe-Signature"], *ids, file=file)
 
-    def at(self, url: str) -> Result:
-        return wrk(url, "deliver.lua", *self._files)
+    def at(self, url: str, pid: int | None = None) -> Result:
+        before = cpu_seconds(pid) if pid else 0
+        result = wrk(url, "deliver.lua", *self._files)
+        return result._replace(cpu=1000 * (cpu_seconds(pid) - before) / result.answered) if pid else result
 
     def at_copy_of(self, installed: Sidecar) -> Result:
         """Each round starts from the same database and the same unpaid orders."""
@@ -86,7 +95,7 @@ class Flood:
         sidecar.forget_cut_off()
         with sidecar.serving():
             last, paid = sidecar.value("SELECT coalesce(max(seq), 0) FROM events"), sidecar.paid()
-            result = self.at(sidecar.webhook)._replace(paid=sidecar.paid() - paid)
+            result = self.at(sidecar.webhook, sidecar.pid)._replace(paid=sidecar.paid() - paid)
             result = result._replace(memory=megabytes(sidecar.pid, "VmHWM"))
         stored = sidecar.value("SELECT count(*) FROM events WHERE seq > ? AND deliveries = 1", last)
         # wrk leaves without waiting for its last answers.

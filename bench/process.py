@@ -118,6 +118,10 @@ def megabytes(pid: int, field: str = "VmRSS") -> float:
     return status(pid, field) * 1024 / 1e6
 
 
+def cpu_seconds(pid: int) -> float:
+    return scheduled(pid)[0]
+
+
 def scheduled(pid: int) -> tuple[float, int]:
     """The seconds that its threads have spent on a CPU, and how often they were put on one."""
     threads = [path.read_text().split() for path in Path(f"/proc/{pid}/task").glob("*/schedstat")]
