@@ -1,4 +1,4 @@
-"""The Flask app: each module with a `blueprint(service)` adds its pages."""
+"""The Flask app: webhooks, the dashboard, the return page, health and metrics."""
 
 import sqlite3
 
@@ -8,6 +8,7 @@ from werkzeug.exceptions import HTTPException, NotFound, ServiceUnavailable
 
 from sidecar.engine.service import Service
 from sidecar.web import dashboard, health, metrics, returns, webhooks
+from sidecar.web.dashboard.password import Password
 
 log = structlog.get_logger()
 _HEADERS = {
@@ -27,15 +28,19 @@ def create_app(service: Service) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.url_map.merge_slashes = app.url_map.redirect_defaults = False  # their redirects would lose a proxy's prefix
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    for module in (webhooks, dashboard, health, metrics, returns):
-        app.register_blueprint(module.blueprint(service))
+    password = Password(service.engine.ctx)
+    app.register_blueprint(webhooks.blueprint(service))
+    app.register_blueprint(dashboard.blueprint(app, service, password))
+    app.register_blueprint(returns.blueprint(service))
+    app.register_blueprint(health.blueprint(service))
+    app.register_blueprint(metrics.blueprint(service, password))
 
     @app.after_request
     def finish_page(response: Response) -> Response:
         if request.blueprint != "webhooks":
             for name, value in _HEADERS.items():
                 response.headers.setdefault(name, value)
-            # Any thread may serve a page, and a connection kept by each would add up to 2 MB of cache each.
+            # Any thread may serve a page, and each connection that stayed open would keep 2 MB of cache.
             response.call_on_close(service.engine.ctx.ledger.close_reader)
         return response
 

@@ -18,7 +18,7 @@ def blueprint(service: Service) -> Blueprint:
             checks |= {check.name: check.ok for check in health.report(ctx.config, ctx.ledger.read(), ctx.now())}
         except sqlite3.Error:
             checks["database"] = False
-        # The rest is trouble elsewhere, which has its alert.
+        # The other checks are about outside services, and have alerts of their own.
         ok = all(checks.get(name, True) for name in ("workers", "database", "reconciliation", "alerts"))
         refused = {f"{gateway}:{cause}": count for (gateway, cause), (count, _) in receiver.rejected.copy().items()}
         response = jsonify(ok=ok, checks=checks, refused_deliveries=refused)

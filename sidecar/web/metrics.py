@@ -9,7 +9,7 @@ from prometheus_client.registry import Collector
 
 from sidecar.engine.service import Service
 from sidecar.ledger import outages, outbox, state, vitals
-from sidecar.web.dashboard.auth import password_ok
+from sidecar.web.dashboard.password import Password
 
 
 class _Figures(Collector):
@@ -25,7 +25,7 @@ class _Figures(Collector):
             ("oldest_work_age_seconds", "How long the oldest of them has waited", now - (since or now)),
             ("open_cases", "Cases that need a person", vitals.open_cases(db)),
             ("last_reconciliation_timestamp_seconds", "The last complete one", state.get(db, "reconciled_at", 0)),
-            ("paused", "1 while the brake is on", bool(state.get(db, "paused"))),
+            ("paused", "1 while paused", bool(state.get(db, "paused"))),
             ("stalled_workers", "Threads that are dead or hung", len(self._service.stalled())),
         ):
             yield GaugeMetricFamily(f"woo_sidecar_{name}", meaning, value=value)
@@ -42,17 +42,17 @@ class _Figures(Collector):
         yield from (down, waiting, deliveries)
 
 
-def blueprint(service: Service) -> Blueprint:
+def blueprint(service: Service, password: Password) -> Blueprint:
     pages, registry = Blueprint("metrics", __name__), CollectorRegistry()
     registry.register(_Figures(service))
     ProcessCollector(registry=registry)
 
     @pages.get("/metrics")
     def metrics() -> Response:
-        if not service.engine.ctx.config.dashboard.password_hash:
+        if not password.is_set:
             return Response("Closed until a password is set: run `woo-sidecar init`.\n", 403, mimetype="text/plain")
         given = request.authorization
-        if not (given and (password := given.password or given.token) and password_ok(service, password)):
+        if not (given and (text := given.password or given.token) and password.check(text)[0]):
             return Response("Give the dashboard's password.\n", 401, {"WWW-Authenticate": "Basic"}, "text/plain")
         return Response(generate_latest(registry), content_type=CONTENT_TYPE_LATEST)
 

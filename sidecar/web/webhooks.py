@@ -1,6 +1,8 @@
 """/webhooks/NAME: verify, store, and only then acknowledge."""
 
+from collections.abc import Mapping
 from functools import partial
+from typing import cast
 
 from flask import Blueprint, Response, jsonify, request
 
@@ -22,7 +24,7 @@ def blueprint(service: Service) -> Blueprint:
     def webhook(gateway: Gateway) -> Response:
         try:
             if request.method == "POST":
-                event = gateway.verify(request.get_data(), {name.lower(): text for name, text in request.headers})
+                event = gateway.verify(request.get_data(), cast("Mapping[str, str]", request.headers))
                 if receiver.submit(gateway, event):
                     return Response()
                 return _error(503, "the event could not be stored, so send it again")

@@ -1,7 +1,7 @@
 import pytest
 import requests
 
-from sidecar.web.dashboard import auth
+from sidecar.web.dashboard import password as dashboard_password
 from tests.shop import HOUR, MINUTE
 from tests.web.owner import PAGES, PASSWORD, cancelled_but_paid, hidden_fields
 
@@ -38,13 +38,15 @@ def test_a_form_needs_its_token_and_must_come_from_the_dashboard(shop, owner):
     assert (len(shop.cases()), "Paused" in owner.read("/")) == (1, False)
 
 
-@pytest.mark.parametrize("end", ["signing out", "time"])
+@pytest.mark.parametrize("end", ["signing out", "time", "a restart"])
 def test_a_session_ends_for_good(shop, owner, end):
     page = owner.open("/")
     cookies = owner.cookies.get_dict()
     assert requests.get(shop.url, cookies=cookies).url == f"{shop.url}/"
     if end == "time":
         shop.clock.now += 12 * HOUR
+    elif end == "a restart":
+        shop.restart()
     else:
         owner.submit(page, "/logout")
     assert requests.get(shop.url, cookies=cookies).url == f"{shop.url}/login"
@@ -70,12 +72,12 @@ def test_a_guesser_is_stopped_even_with_the_right_password_and_others_are_not(sh
 def test_guesses_from_many_addresses_cost_few_hashes_and_do_not_lock_out_a_known_browser(shop, monkeypatch):
     known = sign_in(shop, address="192.0.2.1").cookies.get_dict()
     shop.restart()
-    hashed, check = [], auth.check_password
-    monkeypatch.setattr(auth, "check_password", lambda *given: hashed.append(1) or check(*given))
+    hashed, check = [], dashboard_password.check_password
+    monkeypatch.setattr(dashboard_password, "check_password", lambda *given: hashed.append(1) or check(*given))
     for number in range(40):
         sign_in(shop, "guess", f"203.0.113.{number}")
     assert len(hashed) == 20
-    assert sign_in(shop, address="192.0.2.2", cookies={auth.DEVICE_COOKIE: "made.up"}).status_code == 429
+    assert sign_in(shop, address="192.0.2.2", cookies={dashboard_password.DEVICE_COOKIE: "made.up"}).status_code == 429
     assert sign_in(shop, address="192.0.2.2", cookies=known).status_code == 303
 
 
@@ -103,6 +105,21 @@ def test_cookies_are_secure_through_the_proxy_and_still_work_on_loopback(shop, h
     shop.settings["public_url"] = "https://shop.example/sidecar"
     cookies = sign_in(shop.restart(), headers=headers).cookies
     assert [(cookie.secure, cookie.has_nonstandard_attr("HttpOnly")) for cookie in cookies] == [(secure, True)] * 2
+
+
+@pytest.mark.parametrize(
+    ("headers", "path"),
+    [
+        ({}, "/"),
+        ({"Referer": "http://localhost:8787/login?next=/cases/login"}, "/"),
+        ({"Referer": "https://shop.example/another/prefix/login", "X-Forwarded-For": "192.0.2.1"}, "/another/prefix"),
+        ({"X-Forwarded-For": "192.0.2.1"}, "/sidecar"),
+    ],
+)
+def test_the_session_cookie_keeps_to_the_prefix_that_the_browser_used(shop, headers, path):
+    shop.settings["public_url"] = "https://shop.example/sidecar"
+    cookies = sign_in(shop.restart(), headers=headers).cookies
+    assert [cookie.path for cookie in cookies if cookie.name == "woo_sidecar_session"] == [path]
 
 
 def test_every_answer_has_strict_headers(shop, owner):

@@ -1,13 +1,16 @@
-"""The dashboard. Every page is behind the password, and every form behind a token."""
+"""The dashboard. Every page is behind the password, and every form behind a CSRF token."""
 
 import math
 import re
 
-from flask import Blueprint, Response, abort, g, make_response, render_template, request
+from flask import Blueprint, Flask, Response, abort, make_response, render_template, request
+from flask_wtf.csrf import CSRFError, CSRFProtect
 
 from sidecar.engine.service import Service
-from sidecar.web.dashboard import auth, forms, pages
+from sidecar.web.dashboard import forms, pages, proxy
 from sidecar.web.dashboard.frame import link, relative, see
+from sidecar.web.dashboard.password import Password
+from sidecar.web.dashboard.sessions import Sessions
 
 LARGEST_FORM = 64 * 1024
 _OPEN = ("dashboard.login", "dashboard.static")
@@ -16,25 +19,30 @@ _CLOSED = "The dashboard is closed because no password is set. `woo-sidecar init
 _STALE_FORM = "That form is out of date, or came from another site. Nothing was done. Reload the page and try again."
 
 
-def blueprint(service: Service) -> Blueprint:
+def blueprint(app: Flask, service: Service, password: Password) -> Blueprint:
     routes = Blueprint("dashboard", __name__, template_folder="templates", static_folder="static")
     routes.add_app_template_global(link)
-    door = auth.door(service)
+    ctx = service.engine.ctx
+    public_url, sessions = ctx.config.public_url or "", Sessions(app, ctx.now)
+    # Only this blueprint has forms, and a token lasts as long as its session.
+    app.config.update(WTF_CSRF_CHECK_DEFAULT=False, WTF_CSRF_TIME_LIMIT=None, WTF_CSRF_FIELD_NAME="csrf")
+    csrf = CSRFProtect(app)
 
     @routes.before_request
-    def check() -> Response | None:
+    def check_access() -> Response | None:
         request.max_content_length = LARGEST_FORM
-        if not door.hash and request.endpoint != "dashboard.static":
+        if not password.is_set and request.endpoint != "dashboard.static":
             abort(403, _CLOSED)
         posts = request.method == "POST"
         if posts and request.headers.get("Sec-Fetch-Site", "same-origin") not in ("same-origin", "none"):
             abort(403, _STALE_FORM)
         if request.endpoint in _OPEN:
             return None
-        g.session = door.session()
-        if not g.session:
+        if not sessions.signed_in():
             return see(link("login", next=None if posts or request.path == "/" else request.path))
-        if posts and not auth.same(request.form.get("csrf", ""), g.session.csrf):
+        try:
+            csrf.protect()
+        except CSRFError:
             abort(403, _STALE_FORM)
         return None
 
@@ -42,23 +50,23 @@ def blueprint(service: Service) -> Blueprint:
     def login() -> Response:
         if request.method != "POST":
             return make_response(render_template("login.html"))
-        right, wait = door.check_password(request.form.get("password", ""))
+        right, wait = password.check(request.form.get("password", ""))
         if wait:
-            problem = f"Too many wrong passwords. Try again in {math.ceil(wait)} seconds."
+            problem = f"Too many passwords have been tried. Try again in {math.ceil(wait)} seconds."
             return make_response(render_template("login.html", problem=problem), 429, {"Retry-After": math.ceil(wait)})
         if not right:
             return make_response(render_template("login.html", problem="That is not the password."), 401)
-        wanted = request.args.get("next", "")
+        wanted, secure = request.args.get("next", ""), proxy.is_https(public_url)
         response = see(relative(wanted if _OWN_PAGE.fullmatch(wanted) else "/"))
-        door.sign_in(response)
+        sessions.sign_in(path=proxy.prefix(public_url), secure=secure)
+        password.remember_device(response, secure=secure)
         return response
 
     @routes.post("/logout")
     def logout() -> Response:
-        response = see(link("login"))
-        door.sign_out(response)
-        return response
+        sessions.sign_out()
+        return see(link("login"))
 
     pages.add(routes, service)
-    forms.add(routes, service.engine.ctx)
+    forms.add(routes, ctx)
     return routes

@@ -1,12 +1,12 @@
 """What a person can ask for. Each goes to the engine's commands, and comes back to a page that says what happened."""
 
-from flask import Blueprint, Response, abort, request
+from flask import Blueprint, Response, abort, flash, request
 
 from sidecar.context import Context
 from sidecar.engine import commands
 from sidecar.ledger import reports, state
 from sidecar.views import cases, words
-from sidecar.web.dashboard.frame import ID, link, render, see, tell
+from sidecar.web.dashboard.frame import ID, link, render, see
 
 
 def add(routes: Blueprint, ctx: Context) -> None:
@@ -16,14 +16,14 @@ def add(routes: Blueprint, ctx: Context) -> None:
         try:
             commands.act(ctx, case_id, choice, " ".join(request.form.get("note", "").split()), facts=facts)
         except commands.NotPossible as refusal:
-            tell(f"{refusal} Nothing was done to it.", "bad")
+            flash(f"{refusal} Nothing was done to it.", "bad")
             return False
         return True
 
     @routes.post(f"/cases/<{ID}:case_id>")
     def act_on_one(case_id: int) -> Response:
         if act(case_id, choice := request.form["choice"], request.form["facts"]):
-            tell(cases.receipt(choice, paused=bool(state.get(read(), "paused"))))
+            flash(cases.receipt(choice, paused=bool(state.get(read(), "paused"))))
         return see(link("case", case_id=case_id))
 
     @routes.post("/cases")
@@ -38,20 +38,20 @@ def add(routes: Blueprint, ctx: Context) -> None:
             row = reports.case(read(), case_id)
             done += act(case_id, cases.again(row) if row and choice == "retry" else choice, facts)
         if done:
-            tell(f"{words.plural(done, 'case')} {'dismissed' if choice == 'dismiss' else 'will be tried again'}.")
+            flash(f"{words.plural(done, 'case')} {'dismissed' if choice == 'dismiss' else 'will be tried again'}.")
         elif not ids:
-            tell("Tick at least one case first.", "bad")
+            flash("Tick at least one case first.", "bad")
         return see(link("case_list", state="open"))
 
     @routes.post(f"/timeline/<{ID}:ref>")
     def recheck(ref: int) -> Response:
         commands.recheck(ctx, (reports.order(read(), ref) or abort(404)).id)
-        tell(cases.receipt("recheck", paused=False))
+        flash(cases.receipt("recheck", paused=False))
         return see(link("story", ref=ref))
 
     @routes.post("/retry")
     def retry() -> Response:
-        tell(words.retried(commands.retry_all(ctx)))
+        flash(words.retried(commands.retry_all(ctx)))
         return see(link("overview"))
 
     @routes.post("/pause")
@@ -66,9 +66,9 @@ def add(routes: Blueprint, ctx: Context) -> None:
         newest = str(max((row.id for row in waiting), default=0))
         # One that came after the question was asked has not been shipped by hand.
         if overtaken := bool(waiting) and answer == "skip" and request.form.get("newest") != newest:
-            tell(words.OVERTAKEN, "bad")
+            flash(words.OVERTAKEN, "bad")
         if overtaken or (waiting and answer not in ("send", "skip")):
             return render(ctx, "resume.html", question=words.piled_up(row.channel for row in waiting), newest=newest)
         commands.resume(ctx, skip_deliveries=answer == "skip")
-        tell(words.RESUMED)
+        flash(words.RESUMED)
         return see(link("overview"))

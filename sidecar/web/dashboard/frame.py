@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from flask import Response, abort, g, render_template, request, url_for
+from flask import Response, abort, render_template, request, url_for
 
 from sidecar.context import Context
 from sidecar.ledger import payments, state
@@ -24,10 +24,6 @@ def link(endpoint: str, **values: Any) -> str:
 
 def see(address: str) -> Response:
     return Response(status=303, headers={"Location": address})
-
-
-def tell(text: str, tone: str = "good") -> None:
-    g.session.messages.append((tone, text))
 
 
 def mark() -> Mark | None:
@@ -53,17 +49,12 @@ def render(ctx: Context, template: str, **values: Any) -> str:
         known = payments.get(ctx.ledger.read(), name, [payment_id]).get(payment_id)
         return gateway.title, gateway.link((known and known.payment.shown_as) or payment_id)
 
-    session, messages = g.session, []
-    while session.messages:
-        messages.append(session.messages.popleft())
     return render_template(
         template,
         shop=ctx.config.store.url.partition("://")[2],
         testing=[gateway.title for gateway in ctx.gateways.values() if not gateway.live],
         paused=bool(state.get(ctx.ledger.read(), "paused")),
         now=datetime.fromtimestamp(ctx.now(), UTC),
-        csrf=session.csrf,
-        messages=messages,
         payment_link=payment_link,
         page_link=_page_link,
         write_mark=write_mark,
