@@ -107,7 +107,7 @@ class Planted:
         """What the service's threads and schedule do. An exception gets to the log by the same call."""
         for job in (
             self.shop.deliver,
-            self.shop.service.reconcile_if_due,
+            self.shop.service.reconcile,
             self.shop.settle,
             lambda: self.shop.wait(seconds),
         ):

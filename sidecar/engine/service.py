@@ -1,13 +1,16 @@
 """Runs the engine in threads of its own, so that a hung worker never delays an acknowledgement."""
 
+import contextlib
 import sqlite3
 import threading
 import time
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 
 import structlog
+from apscheduler.job import Job
+from apscheduler.jobstores.base import JobLookupError
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from sidecar.context import Wakeup
@@ -18,24 +21,33 @@ from sidecar.ops import alerts, upkeep
 
 log = structlog.get_logger()
 HUNG = 600
-_TICK = 15
-_LONGEST_NAP = 5  # another process can queue work too, and cannot ring the bell
-_AFTER_A_FAILED_RUN = 60
+_WATCH_EVERY = 15
+_LONGEST_NAP = 5  # another process can queue work too, and cannot wake a thread here
+_AFTER_A_FAILED_RUN = timedelta(seconds=60)
 _TO_FINISH = 25
+
+
+def _now() -> datetime:
+    return datetime.now(UTC)
+
+
+def _run_by(job: Job, latest: datetime) -> None:
+    with contextlib.suppress(JobLookupError):  # the scheduler has just stopped
+        job.modify(next_run_time=min(job.next_run_time, latest))
 
 
 class Service:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self._ctx = engine.ctx
-        self._beats: dict[threading.Thread, float] = {}  # when each thread last came round
-        self._scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
-        self._next_run = (0.0, 0.0)  # the last run's start, and how long after it the next is due
+        self._beats: dict[threading.Thread, float] = {}  # when each thread last began a step
+        # A run that is late still happens, once.
+        self.scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
 
     def start(self) -> None:
         ctx, engine = self._ctx, self.engine
         engine.begin()
-        # One more for each further gateway, so that one which hangs leaves the store's places in use.
+        # One more for each further gateway, so that one which hangs does not take a worker from the store.
         for number in range(ctx.config.store.concurrency + len(ctx.gateways) - 1):
             self._spawn(f"worker-{number}", ctx.wakeup, engine.step, engine.next_due)
         for name in ctx.config.targets:
@@ -43,13 +55,14 @@ class Service:
             self._spawn(f"target-{name}", ctx.outbox_wakeup, step, next_due)
         if ctx.config.alerts.urls:
             self._spawn("alerts", ctx.outbox_wakeup, partial(alerts.step, ctx), partial(alerts.next_due, ctx))
-        # The scheduler only ticks, and each job sees for itself what is due, so no run is lost to a late tick.
-        tick = min(_TICK, ctx.config.reconcile.every_seconds)
-        for job in (self.reconcile_if_due, self.watch):
-            self._scheduler.add_job(self._job, "interval", [job], seconds=tick, next_run_time=datetime.now(UTC))
-        self._scheduler.start()
+        for name, job, seconds in (
+            ("reconcile", self._reconcile_or_retry, ctx.config.reconcile.every_seconds),
+            ("watch", self.watch, min(_WATCH_EVERY, ctx.config.reconcile.every_seconds)),
+        ):
+            self.scheduler.add_job(self._run, "interval", [job], id=name, seconds=seconds, next_run_time=_now())
+        self.scheduler.start()
 
-    def _job(self, job: Callable[[], None]) -> None:
+    def _run(self, job: Callable[[], None]) -> None:
         try:
             job()
         except sqlite3.OperationalError:
@@ -57,19 +70,30 @@ class Service:
             if not self._ctx.stopping.is_set():
                 raise
 
-    def reconcile_if_due(self) -> None:
-        ctx, (last, gap) = self._ctx, self._next_run
-        now, every = ctx.now(), ctx.config.reconcile.every_seconds
-        if 0 <= now - last < gap * 0.99:
-            return
-        self._next_run = (now, min(every, _AFTER_A_FAILED_RUN))
+    def _reconcile_or_retry(self) -> None:
+        retry = True
+        try:
+            retry = self.reconcile()
+        finally:
+            if retry and (job := self.scheduler.get_job("reconcile")):
+                _run_by(job, _now() + _AFTER_A_FAILED_RUN)
+
+    def reconcile(self) -> bool:
+        """One scheduled run. Returns whether to try again before the next one is due."""
+        ctx, began = self._ctx, self._ctx.now()
         run = Reconciler(ctx).scheduled()
-        # Trying again soon is for a blip: in a long outage it would use up the working side's allowance.
-        if not run.failures or now - state.get(ctx.ledger.read(), "reconciled_at", now) > 2 * every:
-            self._next_run = (now, every)
         if not run.failures:
             upkeep.send_heartbeat(ctx)
         upkeep.prune_daily(ctx)
+        # In a long outage, early retries would only use up the rate limit of the side that works.
+        since_success: float = began - state.get(ctx.ledger.read(), "reconciled_at", began)
+        return bool(run.failures) and since_success <= 2 * ctx.config.reconcile.every_seconds
+
+    def _mend_schedule(self) -> None:
+        """APScheduler goes by the wall clock, so setting that back a day would stop every job for a day."""
+        for job in self.scheduler.get_jobs():
+            if job.next_run_time > _now() + 2 * job.trigger.interval:
+                _run_by(job, _now())
 
     def watch(self) -> None:
         self.engine.receiver.save_counts()
@@ -87,11 +111,12 @@ class Service:
     def _loop(self, wakeup: Wakeup, step: Callable[[], bool], next_due: Callable[[], float | None]) -> None:
         ctx, thread = self._ctx, threading.current_thread()
         while not ctx.stopping.is_set():
-            self._beats[thread], rung = ctx.now(), wakeup.count
+            self._beats[thread], notified = ctx.now(), wakeup.count
             try:
                 if not step() and not ctx.stopping.is_set():
+                    self._mend_schedule()
                     due = next_due()
-                    wakeup.wait(rung, _LONGEST_NAP if due is None else min(_LONGEST_NAP, max(0.01, due - ctx.now())))
+                    wakeup.wait(notified, _LONGEST_NAP if due is None else min(_LONGEST_NAP, max(0.01, due - ctx.now())))
             except Exception:
                 log.exception("step_failed", thread=thread.name)
                 ctx.stopping.wait(1)
@@ -99,7 +124,7 @@ class Service:
     def stop(self) -> None:
         """Let what is in flight finish, so that no outcome is left unknown."""
         self._ctx.stopping.set()
-        self._scheduler.shutdown(wait=False)
+        self.scheduler.shutdown(wait=False)
         self._ctx.wakeup.notify()
         self._ctx.outbox_wakeup.notify()
         deadline = time.monotonic() + _TO_FINISH

@@ -55,6 +55,28 @@ def test_more_slow_clients_than_the_process_may_have_files_stop_neither_deliveri
     assert [line for line in serve.log() if line["event"] == "outage"] == []
 
 
+def test_clients_that_trickle_make_room_for_a_gateway(shop):
+    """They are never silent for long, so no timeout would end them."""
+    with contextlib.ExitStack() as stack:
+        clients = [connect(shop.url, HEAD + b"X-Slow: ", stack) for _ in range(server.MOST_CONNECTIONS + 50)]
+        for _ in range(3):
+            for client in clients:
+                with contextlib.suppress(ConnectionError):
+                    client.sendall(b"x")
+            order, event = buy(shop)
+            assert send(shop, event) == 200
+    shop.settle()
+    assert paid_once(order)
+
+
+def test_a_killed_service_leaves_its_port_and_its_database_free(served):
+    first = served.serve()
+    first.kill()
+    socket.create_server(("127.0.0.1", first.port)).close()
+    served.serve()
+    assert send(served, buy(served)[1]) == 200
+
+
 def test_large_bodies_that_never_end_cannot_fill_the_memory(served):
     serve = served.serve()
     nearly = HEAD + b"Content-Length: 1000000\r\n\r\n" + bytes(999_999)

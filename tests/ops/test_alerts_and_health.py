@@ -38,7 +38,7 @@ def phone(unstarted):
 def serve(shop, seconds, step=5 * MINUTE):
     """What the scheduler and the threads do meanwhile."""
     for _ in range(int(seconds // step)):
-        shop.service.reconcile_if_due()
+        shop.service.reconcile()
         shop.settle()
         shop.service.watch()
         while alerts.step(shop.ctx):

@@ -13,6 +13,7 @@ from sidecar.demo.stripe import Stripe
 from sidecar.demo.wire import Delivery
 from sidecar.engine.reconciler import Reconciler
 from sidecar.web.server import LARGEST_BODY
+from tests.processes import until
 from tests.shop import HOUR, MINUTE
 
 
@@ -177,6 +178,44 @@ def test_a_database_that_cannot_commit_answers_503_and_recovers(shop, fault):
     other.close()
     writer.executescript("PRAGMA query_only = OFF; PRAGMA max_page_count = 100000")
     assert shop.post(delivery).status_code == 200
+    shop.settle()
+    assert order.status == "processing"
+
+
+def test_webhooks_that_arrive_during_a_commit_share_the_next_and_none_is_acknowledged_before(shop, monkeypatch):
+    receiver, commits = shop.engine.receiver, []
+    store = receiver.store
+    monkeypatch.setattr(receiver, "store", lambda group: commits.append(len(group)) or store(group))
+    first, *others = [shop.stripe.delivery(succeeded(shop, shop.paid_order()[1])) for _ in range(9)]
+    url = f"{shop.url}/webhooks/stripe"
+    with ThreadPoolExecutor(9) as pool:
+        with shop.ctx.ledger.write():
+            answers = [pool.submit(requests.post, url, first.body, headers=first.headers)]
+            until(lambda: commits, "the first commit to begin")
+            answers += [pool.submit(requests.post, url, other.body, headers=other.headers) for other in others]
+            until(lambda: len(receiver._waiting) == len(others), "the others to arrive")
+            assert not any(answer.done() for answer in answers)
+        assert {answer.result().status_code for answer in answers} == {200}
+    assert (commits, len(shop.rows("SELECT * FROM events"))) == ([1, 8], 9)
+
+
+def test_a_commit_that_hangs_answers_503_and_shows_in_health(shop, monkeypatch):
+    order, intent = shop.paid_order()
+    delivery = shop.stripe.delivery(succeeded(shop, intent))
+    with shop.ctx.ledger.write(), monkeypatch.context() as patch:
+        patch.setattr("sidecar.engine.receiver.LONGEST_COMMIT", 0.05)
+        assert [shop.post(delivery).status_code for _ in range(3)] == [503] * 3
+        assert requests.get(f"{shop.url}/healthz").json()["checks"]["database"] is False
+    assert shop.post(delivery).status_code == 200
+    shop.settle()
+    assert (order.status, order.completions) == ("processing", 1)
+
+
+@pytest.mark.parametrize("size", [100_000, LARGEST_BODY])
+def test_a_large_event_is_taken(shop, size):
+    order, intent = shop.paid_order()
+    body = json.dumps(shop.stripe.event_body(succeeded(shop, intent))).encode()
+    assert shop.post(shop.stripe.sign(body.ljust(size))).status_code == 200
     shop.settle()
     assert order.status == "processing"
 
