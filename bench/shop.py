@@ -8,9 +8,9 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any, Self, TypeVar
 
-from sidecar.demo.stripe import Stripe, StripePlugin
 from sidecar.demo.wire import Json
 from sidecar.demo.woo import Store
+from tests.standins.stripe import Stripe, StripePlugin
 
 T = TypeVar("T")
 DAY = 86400

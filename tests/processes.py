@@ -9,11 +9,11 @@ import time
 PATIENCE = 120  # only ends a test that would hang
 
 
-def until(condition, what, patience=PATIENCE):
+def until(condition, what, patience=PATIENCE, pause=0.01):
     deadline = time.monotonic() + patience
     while not (found := condition()):
         assert time.monotonic() < deadline, f"still waiting for {what}"
-        time.sleep(0.01)
+        time.sleep(pause)
     return found
 
 

@@ -9,7 +9,6 @@ import requests
 import tomli_w
 
 from sidecar import config
-from sidecar.demo.stripe import Stripe, StripePlugin, minor_units
 from sidecar.demo.woo import Store
 from sidecar.engine import commands
 from sidecar.engine.core import SERVICE, Engine
@@ -21,6 +20,7 @@ from sidecar.web.app import create_app
 from sidecar.web.server import Listener, Server
 from tests import drivers
 from tests.processes import PATIENCE, Serve
+from tests.standins.stripe import Stripe, StripePlugin, minor_units
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import requests
 
 from sidecar import config
-from sidecar.demo.stripe import Stripe, StripePlugin, minor_units
+from sidecar.demo.stripe import Gateway, Stripe, minor_units
 from sidecar.demo.target import Target
 from sidecar.demo.wire import Json
 from sidecar.demo.woo import Store
@@ -45,7 +45,7 @@ class Stage:
         self.store = stack.enter_context(Store(self.now, guard=True))
         self.stripe = stack.enter_context(Stripe(self.now))
         self.courier = stack.enter_context(Target(self.now))
-        self.plugin = StripePlugin(self.store, self.stripe)
+        self.plugin = Gateway(self.store, self.stripe)
         store, stripe = self.store, self.stripe
         keys = {"consumer_key": store.consumer_key, "consumer_secret": store.consumer_secret}
         # A real shop waits five minutes for its plugin, and reconciles every ten.

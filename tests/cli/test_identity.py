@@ -2,7 +2,7 @@
 
 import pytest
 
-from sidecar.demo.stripe import Stripe
+from tests.standins.stripe import Stripe
 
 NEW = "https://new.test"
 

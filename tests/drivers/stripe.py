@@ -1,8 +1,8 @@
 from decimal import Decimal
 
-from sidecar.demo.stripe import Stripe, StripePlugin, minor_units
 from sidecar.demo.stripe.payments import NotAllowed
 from tests.drivers.base import Driver, Refused, Truth, refusing
+from tests.standins.stripe import Stripe, StripePlugin, minor_units
 
 _refusable = refusing(NotAllowed)
 

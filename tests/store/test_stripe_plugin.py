@@ -2,8 +2,8 @@
 
 import pytest
 
-from sidecar.demo.stripe import Stripe, StripePlugin
 from sidecar.demo.woo import RefundError, Store
+from tests.standins.stripe import Stripe, StripePlugin
 
 
 @pytest.fixture

@@ -9,12 +9,12 @@ from urllib.parse import urlsplit
 import pytest
 import requests
 
-from sidecar.demo.stripe import Stripe
 from sidecar.demo.wire import Delivery
 from sidecar.engine.reconciler import Reconciler
 from sidecar.web.server import LARGEST_BODY
 from tests.processes import until
 from tests.shop import HOUR, MINUTE
+from tests.standins.stripe import Stripe
 
 
 def succeeded(shop, intent):

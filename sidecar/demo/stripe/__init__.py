@@ -1,7 +1,6 @@
-"""Stand-ins for Stripe and for its WooCommerce plugin."""
+"""Stand-ins for Stripe and for its WooCommerce plugin's checkout."""
 
 from .api import Stripe
-from .plugin import StripePlugin
-from .plugin_gateway import minor_units
+from .plugin_gateway import Gateway, minor_units
 
-__all__ = ["Stripe", "StripePlugin", "minor_units"]
+__all__ = ["Gateway", "Stripe", "minor_units"]

@@ -7,14 +7,13 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from itertools import islice
-from typing import Unpack
 
-from ..standin import Clock, Fault, Scope
+from ..standin import Clock
 from ..wire import Json, Refusal, Reply, Request
-from .deliveries import Deliveries
 from .payments import DAY
 from .records import INDEXED, Entry
 from .shapes import in_full, listing
+from .webhooks import Webhooks
 
 # Each list, the kind of object in it, and the filters it takes beside the paging parameters.
 RESOURCES = {
@@ -94,7 +93,7 @@ class Params:
         return first, last
 
 
-class Stripe(Deliveries):
+class Stripe(Webhooks):
     """One account in one mode. A key of the other mode is accepted, and sees nothing."""
 
     def __init__(
@@ -109,21 +108,6 @@ class Stripe(Deliveries):
         self.keys: dict[str, tuple[str, ...]] = {self.api_key: ()}
         self.money_requests: list[Request] = []  # every write but those to webhook endpoints
         self._replies: dict[str, tuple[tuple[str, bytes], Reply]] = {}
-
-    def add_key(self, key: str, denied: tuple[str, ...] = ()) -> None:
-        """`denied` names what it may not use, such as "disputes", "account" or "webhook_endpoints:write"."""
-        self.keys[key] = denied
-
-    def revoke_key(self, key: str | None = None) -> None:
-        del self.keys[key or self.api_key]
-
-    def throttle(self, **scope: Unpack[Scope]) -> Fault:
-        reply = Reply.of(error(429, "Request rate limit exceeded.", code="rate_limit").data)
-        return self.fail(429, reply.body, reply.headers | {"Stripe-Rate-Limited-Reason": "global-rate"}, **scope)
-
-    @property
-    def endpoints(self) -> list[Json]:
-        return [self.get(entry[2]) for entry in self._indexes["webhook_endpoint",]]
 
     def add_endpoint(self, url: str, enabled_events: tuple[str, ...] | list[str] = ("*",)) -> Json:
         fields: Json = {"api_version": None, "application": None, "description": None, "metadata": {}}

@@ -60,12 +60,6 @@ class Payments(Records):
         self.emit("payment_intent.created", intent)
         return str(intent["id"])
 
-    @atomic
-    def update_metadata(self, payment: str, metadata: Json) -> None:
-        """Like Stripe, this makes no event."""
-        intent = self.get(payment)
-        intent["metadata"] = intent["metadata"] | {key: str(value) for key, value in metadata.items()}
-
     def _charge(self, intent: Json, method: str, status: str, captured: bool) -> Json:
         details = {"type": method, method: {"mandate": "mandate_" + intent["id"][3:]}}
         intent.update(payment_method="pm_" + intent["id"][3:], payment_method_types=[method])
@@ -127,93 +121,6 @@ class Payments(Records):
         return str(charge["id"])
 
     @atomic
-    def decline(self, payment: str, code: str = "card_declined") -> None:
-        intent = self._in_status(payment, *OPEN)
-        self._fail(intent, self._charge(intent, "card", "failed", captured=False), code, "card")
-
-    def _fail(self, intent: Json, charge: Json | None, code: str, method: str) -> None:
-        problem = {
-            "type": "card_error" if method == "card" else "invalid_request_error",
-            "code": code,
-            "message": "The payment failed.",
-            "payment_method": {
-                "id": intent.get("payment_method"),
-                "object": "payment_method",
-                "type": method,
-            },
-        }
-        if charge:
-            charge.update(status="failed", paid=False, failure_code=code, failure_message=problem["message"])
-            problem["charge"] = charge["id"]
-            self.emit("charge.failed", charge)
-        intent.update(status=OPEN[0], last_payment_error=problem, payment_method=None, next_action=None)
-        self.emit("payment_intent.payment_failed", intent)
-
-    @atomic
-    def require_3ds(self, payment: str) -> None:
-        """Go on with `pay`, `authorise` or `fail_payment`."""
-        self._await_buyer(payment, "card", {"type": "use_stripe_sdk", "use_stripe_sdk": {}})
-
-    @atomic
-    def issue_voucher(self, payment: str, method: str = "multibanco") -> None:
-        """Go on with `succeed` or `fail_payment`. There is no charge until the buyer pays."""
-        action = f"{method}_display_details"
-        self._await_buyer(payment, method, {"type": action, action: {"expires_at": self.now() + 7 * DAY}})
-        self._tell_session(payment, "completed", status="complete")
-
-    def _await_buyer(self, payment: str, method: str, action: Json) -> None:
-        intent = self._in_status(payment, *OPEN)
-        intent.update(status="requires_action", next_action=action, payment_method_types=[method])
-        intent.update(payment_method="pm_" + payment[3:], last_payment_error=None)
-        self.emit("payment_intent.requires_action", intent)
-
-    @atomic
-    def start_debit(self, payment: str, method: str = "sepa_debit") -> str:
-        """Go on with `succeed` or `fail_payment`. A pending debit's charge already says `captured`."""
-        intent = self._in_status(payment, *OPEN)
-        charge = self._charge(intent, method, "pending", captured=True)
-        intent["status"] = "processing"
-        self.emit("charge.pending", charge)
-        self.emit("payment_intent.processing", intent)
-        self._tell_session(payment, "completed", status="complete")
-        return str(charge["id"])
-
-    @atomic
-    def succeed(self, payment: str) -> str:
-        """The bank debit or the voucher is paid."""
-        intent = self._in_status(payment, "processing", "requires_action")
-        if intent["status"] == "requires_action":
-            self._charge(intent, intent["payment_method_types"][0], "succeeded", captured=True)
-        self._receive(intent, self.charge_of(payment), intent["amount"], "charge.succeeded")
-        self._tell_session(payment, "async_payment_succeeded", payment_status="paid")
-        return str(intent["latest_charge"])
-
-    @atomic
-    def fail_payment(self, payment: str) -> None:
-        """The bank debit bounces, the voucher expires or 3-D Secure is failed."""
-        intent = self._in_status(payment, "processing", "requires_action")
-        method = intent["payment_method_types"][0]
-        if intent["status"] == "processing":
-            self._fail(intent, self.charge_of(payment), "insufficient_funds", method)
-        elif method == "card":
-            return self._fail(intent, None, "payment_intent_authentication_failure", method)
-        else:
-            self._fail(intent, None, "payment_intent_payment_attempt_expired", method)
-        return self._tell_session(payment, "async_payment_failed")
-
-    @atomic
-    def authorise(self, payment: str, days: float = 7) -> str:
-        intent = self._in_status(payment, *OPEN)
-        charge = self._charge(intent, "card", "succeeded", captured=False)
-        card = CARD | {"capture_before": self.now() + int(days * DAY)}
-        charge["payment_method_details"] = {"type": "card", "card": card}
-        intent.update(status="requires_capture", capture_method="manual", amount_capturable=intent["amount"])
-        self.emit("charge.succeeded", charge)
-        self.emit("payment_intent.amount_capturable_updated", intent)
-        self._tell_session(payment, "completed", status="complete")
-        return str(charge["id"])
-
-    @atomic
     def capture(self, payment: str, amount: int | None = None) -> None:
         """The rest of a partial capture is released with no refund, as in API versions since 2025-03-31."""
         intent = self._in_status(payment, "requires_capture")
@@ -227,13 +134,6 @@ class Payments(Records):
         intent.update(status="canceled", canceled_at=self.now(), cancellation_reason=reason)
         intent.update(amount_capturable=0, next_action=None)
         self.emit("payment_intent.canceled", intent)
-
-    @atomic
-    def lapse(self, payment: str) -> None:
-        """Nobody captured the authorisation in time."""
-        self._in_status(payment, "requires_capture")
-        self.emit("charge.expired", self.charge_of(payment))
-        self.cancel(payment, "automatic")
 
     @atomic
     def create_session(
@@ -271,14 +171,6 @@ class Payments(Records):
             self._index(session, "payment_intent")
         return str(session["payment_intent"])
 
-    @atomic
-    def expire_session(self, session_id: str) -> None:
-        session = self._in_status(session_id, "open")
-        if session.get("payment_intent"):
-            self.cancel(session["payment_intent"], "automatic")
-        session["status"] = "expired"
-        self.emit("checkout.session.expired", session)
-
     def _tell_session(self, payment: str, what: str, **changes: str) -> None:
         for session in self.related("checkout.session", payment):
             session.update(changes)
@@ -298,7 +190,7 @@ class Payments(Records):
         if any(not dispute["is_charge_refundable"] for dispute in self.related("dispute", payment)):
             raise NotAllowed(f"{charge['id']} has been charged back")
         status = "pending" if pending else "succeeded"
-        refund = self._add("refund", "re", **_about(charge, amount), status=status, metadata=metadata or {})
+        refund = self._add("refund", "re", **about_charge(charge, amount), status=status, metadata=metadata or {})
         refund["balance_transaction"] = self._book(refund, "refund", -amount)["id"]
         charge.update(amount_refunded=charge["amount_refunded"] + amount, refunded=amount == left)
         self.emit("refund.created", refund)
@@ -306,76 +198,6 @@ class Payments(Records):
         if charge.get("review") and self.get(charge["review"])["open"]:
             self.close_review(charge["review"], "refunded")
         return str(refund["id"])
-
-    @atomic
-    def succeed_refund(self, refund_id: str) -> None:
-        refund = self._in_status(refund_id, "pending")
-        refund["status"] = "succeeded"
-        self.emit("refund.updated", refund)
-        self.emit("charge.refund.updated", refund)
-
-    @atomic
-    def fail_refund(self, refund_id: str, reason: str = "expired_or_canceled_card") -> None:
-        """Even a refund that succeeded can come back."""
-        refund = self._in_status(refund_id, "pending", "succeeded")
-        returned = self._book(refund, "refund_failure", refund["amount"])
-        refund.update(status="failed", failure_reason=reason, failure_balance_transaction=returned["id"])
-        charge = self.get(refund["charge"])
-        charge.update(amount_refunded=charge["amount_refunded"] - refund["amount"], refunded=False)
-        for event_type in ("refund.updated", "refund.failed", "charge.refund.updated"):
-            self.emit(event_type, refund)
-
-    @atomic
-    def open_dispute(self, payment: str, amount: int | None = None, inquiry: bool = False) -> str:
-        """Returns the dispute's id. An inquiry withdraws no money."""
-        self._in_status(payment, "succeeded")
-        charge = self.charge_of(payment)
-        charge["disputed"] = True
-        dispute = self._add(
-            "dispute",
-            "du",
-            **_about(charge, amount or charge["amount_captured"]),
-            status="warning_needs_response" if inquiry else "needs_response",
-            reason="product_not_received",
-            is_charge_refundable=inquiry,
-            evidence_details={"due_by": self.now() + 14 * DAY, "has_evidence": False, "past_due": False},
-            balance_transactions=[],
-        )
-        if not inquiry:
-            dispute["balance_transactions"] = [self._book(dispute, "adjustment", -dispute["amount"], 2000)]
-        self.emit("charge.dispute.created", dispute)
-        if not inquiry:
-            self.emit("charge.dispute.funds_withdrawn", dispute)
-        return str(dispute["id"])
-
-    @atomic
-    def answer_dispute(self, dispute_id: str) -> None:
-        dispute = self._in_status(dispute_id, "needs_response", "warning_needs_response")
-        dispute["status"] = dispute["status"].replace("needs_response", "under_review")
-        self.emit("charge.dispute.updated", dispute)
-
-    @atomic
-    def win_dispute(self, dispute_id: str) -> None:
-        dispute = self.get(dispute_id)
-        dispute["is_charge_refundable"] = True
-        if dispute["status"].startswith("warning_"):
-            self._close_dispute(dispute, "warning_closed", 0)
-        else:
-            self._close_dispute(dispute, "won", dispute["amount"])
-
-    @atomic
-    def lose_dispute(self, dispute_id: str, amount: int | None = None) -> None:
-        """Lose `amount` of it, by default all. The rest comes back as a second balance transaction."""
-        dispute = self._in_status(dispute_id, "needs_response", "under_review")
-        self._close_dispute(dispute, "lost", 0 if amount is None else dispute["amount"] - amount)
-
-    def _close_dispute(self, dispute: Json, status: str, returned: int) -> None:
-        dispute["status"] = status
-        if returned:
-            booked = self._book(dispute, "adjustment", returned)
-            dispute["balance_transactions"] = [*dispute["balance_transactions"], booked]
-            self.emit("charge.dispute.funds_reinstated", dispute)
-        self.emit("charge.dispute.closed", dispute)
 
     @atomic
     def open_review(self, payment: str) -> str:
@@ -387,17 +209,13 @@ class Payments(Records):
         return str(review["id"])
 
     @atomic
-    def approve_review(self, payment: str) -> None:
-        self.close_review(self.charge_of(payment)["review"], "approved")
-
-    @atomic
     def close_review(self, review_id: str, reason: str) -> None:
         review = self.get(review_id)
         review.update(open=False, reason=reason, closed_reason=reason)
         self.emit("review.closed", review)
 
 
-def _about(charge: Json, amount: int) -> Json:
+def about_charge(charge: Json, amount: int) -> Json:
     return {
         "amount": amount,
         "currency": charge["currency"],

@@ -35,12 +35,12 @@ def gateway(shop):
     return shop.drivers[0]
 
 
-def receives(shop, driver):
-    return shop.ctx.gateways[driver.name].receives
+def gets_webhooks(shop):
+    return all(gateway.receives for gateway in shop.ctx.gateways.values())
 
 
 def tell(shop, driver, events):
-    for event in events if receives(shop, driver) else ():
+    for event in events if gets_webhooks(shop) else ():
         assert shop.post(driver.delivery(event), driver.name).status_code == 200
     shop.settle()
 
@@ -49,7 +49,7 @@ def hear(shop):
     """The sidecar learns what happened, one way or the other, and the plugin's head start runs out."""
     for driver in shop.drivers:
         tell(shop, driver, driver.take_events())
-    if not all(receives(shop, driver) and driver.can("announces") for driver in shop.drivers):
+    if not (gets_webhooks(shop) and all(driver.can("announces") for driver in shop.drivers)):
         shop.reconcile()
         if lag := max(gateway.listing_lag for gateway in shop.ctx.gateways.values()):
             shop.wait(lag)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.gateways.conformance.conftest import needs, receives, rest
+from tests.gateways.conformance.conftest import gets_webhooks, needs, rest
 
 OTHERS = pytest.mark.parametrize("other", ["stripe", "viva"])
 
@@ -14,7 +14,7 @@ def tried_at_paypal(shop, way):
 
 def pay_at_the_other(shop, order, plugin):
     other = shop.drivers[1]
-    if not receives(shop, shop.drivers[0]):
+    if not gets_webhooks(shop):
         needs(other, "polling")
     other.pay(payment := other.checkout(order, plugin=plugin))
     return payment

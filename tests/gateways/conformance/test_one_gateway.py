@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from sidecar.demo.buyer import PERSONAL_DETAILS
-from tests.gateways.conformance.conftest import buy, hear, needs, receives, rest, start_paying, tell
+from tests.gateways.conformance.conftest import buy, gets_webhooks, hear, needs, rest, start_paying, tell
 from tests.shop import DAY
 
 PAID = ("processing", "completed")
@@ -23,7 +23,7 @@ def _no_money_moves_and_no_buyer_is_kept(shop, gateway):
 
 def findable(shop, gateway):
     """For stories in which the plugin never hears of the payment."""
-    if not receives(shop, shop.drivers[0]):
+    if not gets_webhooks(shop):
         needs(gateway, "polling")
 
 

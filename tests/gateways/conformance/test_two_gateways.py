@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from tests import drivers
-from tests.gateways.conformance.conftest import hear, needs, receives, rest
+from tests.gateways.conformance.conftest import gets_webhooks, hear, needs, rest
 
 PAID = ("processing", "completed")
 
@@ -35,7 +35,7 @@ def switched(shop, way="card"):
 
 def test_an_order_paid_through_both_is_one_case_that_refunding_the_surplus_closes(shop):
     left = shop.drivers[0]
-    if not receives(shop, shop.drivers[0]):
+    if not gets_webhooks(shop):
         needs(left, "polling")
     order, surplus, _ = switched(shop)
     hear(shop)

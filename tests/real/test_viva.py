@@ -3,20 +3,17 @@
 The plugin must be on, in demo mode with the stand-in's client keys, and call 127.0.0.1:WOO_TEST_VIVA_PORT for Viva.
 """
 
-import json
 import os
-import subprocess
-import sys
 import time
-from types import SimpleNamespace
+from functools import partial
 
 import pytest
 import requests
-import tomli_w
 
 from tests.drivers.viva import section
+from tests.real import serving
 from tests.real.guard_store import URL, api, ok
-from tests.real.test_serve import until
+from tests.real.serving import real_shop, until
 from tests.standins.viva import Viva
 
 GRACE = 2
@@ -26,24 +23,17 @@ pytestmark = pytest.mark.skipif("WOO_TEST_VIVA_PORT" not in os.environ, reason="
 
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
-    keys = {"consumer_key": os.environ["WOO_TEST_KEY"], "consumer_secret": os.environ["WOO_TEST_SECRET"]}
-    with Viva(time.time).start(int(os.environ["WOO_TEST_VIVA_PORT"])) as viva:
+    with real_shop(tmp_path_factory.mktemp("viva"), GRACE) as shop:
+        viva = shop.host(Viva(time.time).start(int(os.environ["WOO_TEST_VIVA_PORT"])))
         viva.serial = time.time_ns()  # the store remembers the ids of earlier runs
-        settings = {
-            "listen": "127.0.0.1:0",
-            "store": {"url": URL, "grace_seconds": GRACE, **keys},
-            "reconcile": {"every_seconds": 3},
-            "viva": section(viva) | {"environment": "demo", "dispute_days": 2},
-        }
-        (config := tmp_path_factory.mktemp("viva") / "sidecar.toml").write_text(tomli_w.dumps(settings))
-        command, log = [sys.executable, "-m", "sidecar", "--config", config], config.with_name("log")
-        with log.open("w") as file, subprocess.Popen([*command, "serve"], stderr=file) as serve:
-            try:
-                until(lambda: '"listening"' in log.read_text())
-                port = next(json.loads(line)["port"] for line in log.read_text().splitlines() if '"listening"' in line)
-                yield SimpleNamespace(viva=viva, command=command, sidecar=f"http://127.0.0.1:{port}/webhooks/viva")
-            finally:
-                serve.terminate()
+        shop.add_gateway("viva", viva, section(viva) | {"environment": "demo", "dispute_days": 2})
+        shop.settings["reconcile"] = {"every_seconds": 3}
+        shop.serve()
+        yield shop
+
+
+def sidecar(shop):
+    return f"{shop.url}/webhooks/viva"
 
 
 def new_order(method):
@@ -77,26 +67,21 @@ def refund_through_plugin(order_id):
     return api().post(f"orders/{order_id}/refunds", {"amount": "5.00", "api_refund": True})
 
 
-def cases(shop, order_id):
-    time.sleep(GRACE + 2)
-    run = subprocess.run([*shop.command, "reconcile", "--order", f"id:{order_id}", "--json"], capture_output=True)
-    found = json.loads(run.stdout)
-    assert found["complete"]
-    return [finding["kind"] for finding in found["findings"] if finding["state"] == "case"]
+cases = partial(serving.cases, longer=2)
 
 
 def test_the_handshake_answers(shop):
-    assert requests.get(shop.sidecar).json() == {"Key": shop.viva.verification_key}
+    assert requests.get(sidecar(shop)).json() == {"Key": shop.viva.verification_key}
 
 
 def test_an_ordinary_sale_and_refunds_from_both_sides_happen_once(shop):
     order_id, made = checkout(shop)
     sale = shop.viva.pay(made)
-    tell(shop, shop.sidecar, PLUGIN)
+    tell(shop, sidecar(shop), PLUGIN)
     assert (read(order_id)["status"], read(order_id)["transaction_id"]) == ("completed", sale.id)
     ok(refund_through_plugin(order_id))
     shop.viva.refund(sale, "3.00")
-    tell(shop, shop.sidecar, PLUGIN, shop.sidecar)
+    tell(shop, sidecar(shop), PLUGIN, sidecar(shop))
     until(lambda: len(read(order_id)["refunds"]) == 2)
     assert cases(shop, order_id) == []
     assert sorted(record["total"] for record in read(order_id)["refunds"]) == ["-3.00", "-5.00"]
@@ -118,7 +103,7 @@ def test_a_payment_that_the_plugin_missed_is_left_for_its_late_webhook(shop):
     order_id, made = checkout(shop)
     sale = shop.viva.pay(made)
     events = shop.viva.take_events()
-    tell(shop, shop.sidecar, events=events)
+    tell(shop, sidecar(shop), events=events)
     cases(shop, order_id)
     assert read(order_id)["status"] == "pending"
     tell(shop, PLUGIN, events=events)
@@ -129,7 +114,7 @@ def test_a_payment_that_the_plugin_missed_is_left_for_its_late_webhook(shop):
 def test_an_authorisation_that_the_plugin_holds_is_left_alone(shop):
     order_id, made = checkout(shop, preauth=True)
     preauth = shop.viva.pay(made)
-    tell(shop, PLUGIN, shop.sidecar)
+    tell(shop, PLUGIN, sidecar(shop))
     assert (cases(shop, order_id), read(order_id)["status"], preauth.status) == ([], "on-hold", "F")
 
 
@@ -137,7 +122,7 @@ def test_too_little_that_the_plugin_took_for_paid_is_a_case(shop):
     order_id, made = checkout(shop)
     made.amount -= 19
     shop.viva.pay(made)
-    tell(shop, PLUGIN, shop.sidecar)
+    tell(shop, PLUGIN, sidecar(shop))
     assert (read(order_id)["status"], cases(shop, order_id)) == ("completed", ["wrong_amount"])
 
 

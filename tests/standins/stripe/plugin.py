@@ -5,11 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal
 
-from ..wire import Json
-from ..woo import OpenOrder, Order, RefundError, Store
-from ..woo.open_order import COMPLETABLE
-from .api import Stripe
-from .plugin_gateway import (
+from sidecar.demo.stripe.plugin_gateway import (
     BEFORE_HOLD,
     CAPTURABLE,
     CAPTURED,
@@ -22,6 +18,11 @@ from .plugin_gateway import (
     minor_units,
     signature,
 )
+from sidecar.demo.wire import Json
+from sidecar.demo.woo import OpenOrder, Order, RefundError, Store
+from sidecar.demo.woo.open_order import COMPLETABLE
+
+from .account import Stripe
 
 FINAL = "_stripe_status_final"
 REFUND_ID = "_stripe_refund_id"

@@ -4,23 +4,20 @@ The plugin must be connected to the sandbox with the stand-in's keys, have the i
 id PLUGINWEBHOOK, and have its calls for api-m.sandbox.paypal.com sent to 127.0.0.1:WOO_TEST_PAYPAL_PORT.
 """
 
-import json
 import os
-import subprocess
-import sys
 import time
 
 import pytest
 import requests
-import tomli_w
 
-from sidecar.demo.stripe import Stripe
 from sidecar.demo.wire import Reply
 from tests.drivers.paypal import section
 from tests.real.guard_store import ONCE, URL, api, ok
-from tests.real.test_serve import GRACE, until
+from tests.real.serving import cases, real_shop, until
 from tests.standins.paypal import PayPal
+from tests.standins.stripe import Stripe
 
+GRACE = 4
 pytestmark = pytest.mark.skipif("WOO_TEST_PAYPAL_PORT" not in os.environ, reason="needs a real store and its plugin")
 
 
@@ -39,7 +36,7 @@ class Sale:
         if plugin_dies:
             self.paypal.lose_reply(Reply.of({"name": "INTERNAL_SERVER_ERROR"}, 500), method="POST", path=self.checkout)
         self.paypal.emit("CHECKOUT.ORDER.APPROVED", "checkout-order", self.paypal.checkouts[self.checkout])
-        shop.tell("plugin", self.paypal.take_events())
+        tell(shop, "plugin", self.paypal.take_events())
         assert self.money_moved() == [intent.lower()]
         assert "WordPress" in self.paypal.money_requests[0].headers["user-agent"]
         self.paypal.money_requests.clear()
@@ -66,112 +63,86 @@ class Sale:
         ok(api().post(f"orders/{self.id}/refunds", {"amount": amount, "api_refund": True}))
 
 
-class Shop:
-    def __init__(self, paypal, stripe, config, port):
-        self.paypal, self.stripe, self._config = paypal, stripe, config
-        self._ends = {
-            "plugin": (f"{URL}/wp-json/paypal/v1/incoming", "PLUGINWEBHOOK"),
-            "sidecar": (f"http://127.0.0.1:{port}/webhooks/paypal", "OURWEBHOOK"),
-        }
+def tell(shop, whom, events):
+    url, webhook_id = {
+        "plugin": (f"{URL}/wp-json/paypal/v1/incoming", "PLUGINWEBHOOK"),
+        "sidecar": (f"{shop.url}/webhooks/paypal", "OURWEBHOOK"),
+    }[whom]
+    for event in events:
+        delivery = shop.paypal.delivery(event, webhook_id)
+        reply = requests.post(url, delivery.body, headers=delivery.headers)
+        assert reply.status_code == 200, reply.text
 
-    def tell(self, whom, events):
-        url, webhook_id = self._ends[whom]
-        for event in events:
-            delivery = self.paypal.delivery(event, webhook_id)
-            reply = requests.post(url, delivery.body, headers=delivery.headers)
-            assert reply.status_code == 200, reply.text
 
-    def both_hear(self, first, took_effect):
-        events = self.paypal.take_events()
-        self.tell(first, events)
-        until(took_effect)
-        self.tell("plugin" if first == "sidecar" else "sidecar", events)
-
-    def cases(self, sale):
-        time.sleep(GRACE + 1)  # whatever the sidecar was waiting to do, it is free to do now
-        command = [sys.executable, "-m", "sidecar", "--config", self._config, "reconcile", "--order", f"id:{sale.id}"]
-        found = json.loads(subprocess.run([*command, "--json"], capture_output=True).stdout)
-        assert found["complete"], found
-        return [finding["kind"] for finding in found["findings"] if finding["state"] == "case"]
+def both_hear(shop, first, took_effect):
+    events = shop.paypal.take_events()
+    tell(shop, first, events)
+    until(took_effect)
+    tell(shop, "plugin" if first == "sidecar" else "sidecar", events)
 
 
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
-    paypal = PayPal(time.time).start(int(os.environ["WOO_TEST_PAYPAL_PORT"]))
-    paypal.account = f"RUN{int(time.time())}"  # so that its ids differ from those of earlier runs
-    stripe = Stripe(time.time).start()
-    keys = {"consumer_key": os.environ["WOO_TEST_KEY"], "consumer_secret": os.environ["WOO_TEST_SECRET"]}
-    settings = {
-        "listen": "127.0.0.1:0",
-        "store": {"url": URL, "grace_seconds": GRACE, **keys},
-        "paypal": section(paypal, "shop-") | {"webhook_id": "OURWEBHOOK"},
-        "stripe": {"api_key": stripe.api_key, "api_base": stripe.url},
-    }
-    (config := tmp_path_factory.mktemp("real") / "sidecar.toml").write_text(tomli_w.dumps(settings))
-    log = config.with_name("log")
-    with log.open("w") as file:
-        serve = subprocess.Popen([sys.executable, "-m", "sidecar", "--config", config, "serve"], stderr=file)
-    try:
-        until(lambda: '"listening"' in log.read_text())
-        port = next(json.loads(line)["port"] for line in log.read_text().splitlines() if '"listening"' in line)
+    with real_shop(tmp_path_factory.mktemp("real"), GRACE) as shop:
+        paypal = shop.host(PayPal(time.time).start(int(os.environ["WOO_TEST_PAYPAL_PORT"])))
+        paypal.account = f"RUN{int(time.time())}"  # so that its ids differ from those of earlier runs
+        shop.add_gateway("paypal", paypal, section(paypal, "shop-") | {"webhook_id": "OURWEBHOOK"})
+        shop.add_stripe(Stripe(time.time))
+        shop.settings["stripe"]["webhook_secrets"] = []
+        shop.serve()
         time.sleep(1)  # PayPal's times are whole seconds, and what precedes the first start is history
-        yield Shop(paypal, stripe, config, port)
-    finally:
-        serve.terminate()
-        serve.wait()
-        paypal.stop()
-        stripe.stop()
+        yield shop
 
 
 @pytest.mark.parametrize(("plugin_dies", "first"), [(False, "sidecar"), (True, "plugin"), (True, "sidecar")])
 def test_an_order_is_paid_once_and_each_refund_is_booked_once(shop, plugin_dies, first):
     sale = Sale(shop, plugin_dies=plugin_dies)
     assert sale.status() == ("pending" if plugin_dies else "processing")
-    shop.both_hear(first, lambda: sale.status() == "processing")
-    assert (shop.cases(sale), sale.effects(), sale.money_moved()) == ([], ONCE, [])
+    both_hear(shop, first, lambda: sale.status() == "processing")
+    assert (cases(shop, sale.id), sale.effects(), sale.money_moved()) == ([], ONCE, [])
     assert sale.read()["transaction_id"] == shop.paypal.parts(sale.checkout, "captures")[0]["id"]
 
     shop.paypal.refund(sale.checkout, "5.00")
-    shop.both_hear("sidecar", lambda: len(sale.refunds()) == 1)
+    both_hear(shop, "sidecar", lambda: len(sale.refunds()) == 1)
     refund = shop.paypal.refund(sale.checkout, "3.00")
-    shop.both_hear("plugin", lambda: len(sale.refunds()) == 2)
+    both_hear(shop, "plugin", lambda: len(sale.refunds()) == 2)
     assert sale.read()["transaction_id"] == refund
     sale.refund_from_the_store("2.00")
-    shop.both_hear("sidecar", lambda: True)
-    assert (shop.cases(sale), sale.refunds()) == ([], ["-2.00", "-3.00", "-5.00"])
+    both_hear(shop, "sidecar", lambda: True)
+    assert (cases(shop, sale.id), sale.refunds()) == ([], ["-2.00", "-3.00", "-5.00"])
     assert (sale.status(), sale.money_moved()) == ("processing", ["refund"])
 
 
 def test_an_authorisation_is_held_and_stays_for_staff_to_capture(shop):
     sale = Sale(shop, "AUTHORIZE", plugin_dies=True)
-    shop.both_hear("sidecar", lambda: sale.status() == "on-hold")
-    assert (shop.cases(sale), sale.money_moved()) == ([], [])
+    both_hear(shop, "sidecar", lambda: sale.status() == "on-hold")
+    assert (cases(shop, sale.id), sale.money_moved()) == ([], [])
     sale.write({"status": "processing"})
-    shop.both_hear("sidecar", lambda: True)
-    assert (shop.cases(sale), sale.status(), sale.money_moved()) == ([], "processing", ["capture"])
+    both_hear(shop, "sidecar", lambda: True)
+    assert (cases(shop, sale.id), sale.status(), sale.money_moved()) == ([], "processing", ["capture"])
 
 
 def test_completing_what_was_captured_at_paypal_does_not_run_the_capture_hook(shop):
     sale = Sale(shop, "AUTHORIZE")
     shop.paypal.capture(sale.checkout)
     shop.paypal.reset_log()
-    shop.both_hear("sidecar", lambda: sale.status() == "processing")
+    both_hear(shop, "sidecar", lambda: sale.status() == "processing")
     by_plugin = [r for r in shop.paypal.requests(path=sale.checkout) if "WordPress" in r.headers["user-agent"]]
-    assert (by_plugin, shop.cases(sale), sale.effects()["completions"]) == ([], [], 1)
+    assert (by_plugin, cases(shop, sale.id), sale.effects()["completions"]) == ([], [], 1)
     sale.refund_from_the_store("20.00")
-    shop.both_hear("sidecar", lambda: True)
-    assert (shop.cases(sale), sale.status(), sale.refunds()) == ([], "refunded", ["-20.00"])
+    both_hear(shop, "sidecar", lambda: True)
+    assert (cases(shop, sale.id), sale.status(), sale.refunds()) == ([], "refunded", ["-20.00"])
     assert sale.money_moved() == ["refund"]
 
 
 def test_a_dispute_holds_and_releases_the_order_without_moving_money(shop):
     sale = Sale(shop)
     dispute = shop.paypal.open_dispute(sale.checkout)
-    shop.tell("sidecar", shop.paypal.take_events())
+    tell(shop, "sidecar", shop.paypal.take_events())
     until(lambda: sale.status() == "on-hold")
     shop.paypal.close_dispute(dispute, "RESOLVED_SELLER_FAVOUR")
-    shop.both_hear("sidecar", lambda: sale.status() == "processing")
-    assert (shop.cases(sale), sale.effects()["completions"], sale.money_moved()) == ([], 1, [])
+    both_hear(shop, "sidecar", lambda: sale.status() == "processing")
+    assert (cases(shop, sale.id), sale.effects()["completions"], sale.money_moved()) == ([], 1, [])
 
 
 def test_an_order_that_the_plugin_pays_with_another_shops_money_is_a_case(shop):
@@ -180,8 +151,8 @@ def test_an_order_that_the_plugin_pays_with_another_shops_money_is_a_case(shop):
     shop.paypal.take_events()
     sale.write({"meta_data": [{"key": "_ppcp_paypal_intent", "value": "CAPTURE"}]})
     shop.paypal.pay(shop.paypal.create_checkout("20.00", "EUR", str(sale.id), f"other-{sale.id}"))
-    shop.both_hear("plugin", lambda: sale.status() == "processing")
-    assert shop.cases(sale) == ["no_money"]
+    both_hear(shop, "plugin", lambda: sale.status() == "processing")
+    assert cases(shop, sale.id) == ["no_money"]
 
 
 def test_an_order_paid_at_stripe_after_a_failed_authorisation_leaves_paypal_for_good(shop):
@@ -191,7 +162,7 @@ def test_an_order_paid_at_stripe_after_a_failed_authorisation_leaves_paypal_for_
     order = sale.write({"status": "pending"})
     assert {"_ppcp_paypal_intent": "AUTHORIZE"}.items() <= {m["key"]: m["value"] for m in order["meta_data"]}.items()
     shop.stripe.pay(shop.stripe.create_payment(2000, "eur", {"order_id": sale.id, "order_key": order["order_key"]}))
-    shop.cases(sale)
+    cases(shop, sale.id)
     until(lambda: sale.status() == "processing")
-    assert (shop.cases(sale), sale.status(), sale.read()["payment_method"]) == ([], "processing", "stripe")
+    assert (cases(shop, sale.id), sale.status(), sale.read()["payment_method"]) == ([], "processing", "stripe")
     assert sale.money_moved() == []

@@ -15,7 +15,7 @@ from .shapes import API_VERSION, OLD_API_VERSION, in_full, listing
 Shape = Literal["current", "2020", "thin"]
 
 
-class Deliveries(Payments):
+class Webhooks(Payments):
     webhook_secret = "whsec_standInSigningSecret0123456789"
 
     def event_body(self, event: Json, shape: Shape = "current") -> Json:

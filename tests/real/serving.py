@@ -1,0 +1,29 @@
+"""A Shop whose store is the real one, for `serve` to run against."""
+
+import contextlib
+import json
+import os
+import time
+
+from tests import processes
+from tests.real.guard_store import URL
+from tests.shop import Shop
+
+
+def real_shop(folder, grace):
+    keys = {"consumer_key": os.environ["WOO_TEST_KEY"], "consumer_secret": os.environ["WOO_TEST_SECRET"]}
+    store = {"url": URL, "grace_seconds": grace, **keys}
+    return contextlib.closing(Shop(folder, stripe=False, clock=time.time, store=store))
+
+
+def until(condition):
+    """Real PHP runs on the real clock, and is not asked too often."""
+    processes.until(condition, "the real store", patience=40, pause=0.2)
+
+
+def cases(shop, order_id, longer=1):
+    """The kinds of the order's cases, once the sidecar is free to do whatever it was waiting to do."""
+    time.sleep(shop.settings["store"]["grace_seconds"] + longer)
+    found = json.loads(shop.run("reconcile", "--order", f"id:{order_id}", "--json").stdout)
+    assert found["complete"], found
+    return [finding["kind"] for finding in found["findings"] if finding["state"] == "case"]
