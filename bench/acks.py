@@ -15,6 +15,8 @@ from bench.process import Sidecar, running
 from bench.report import say, target
 from bench.shop import Shop
 
+_REAL_WRITE = 0.08  # seconds that real WooCommerce takes for each order of a batch
+
 
 @contextlib.contextmanager
 def _baselines(folder: Path) -> Iterator[tuple[str, int]]:
@@ -37,6 +39,7 @@ def run(folder: Path, padding: int = 0) -> None:
         flood = Flood(shop, folder, padding)
         for _ in range(ROUNDS):
             rounds["ours"].append(flood.at_copy_of(installed))
+            rounds["paced"].append(flood.at_copy_of(installed, _REAL_WRITE))
             with _baselines(Path(tempfile.mkdtemp(dir=folder))) as (url, pid):
                 for route in ("empty", "textbook"):
                     rounds[route].append(flood.at(f"{url}/{route}", pid))
@@ -50,3 +53,6 @@ def run(folder: Path, padding: int = 0) -> None:
     textbook = summary("textbook receiver, same server", rounds["textbook"])
     target("    times its rate", ours.rate / textbook.rate, "x", least=4)
     target("    share of its p99", 100 * ours.p99 / textbook.p99, "%", most=10)
+    paced = summary("woo-sidecar, with the store as slow as a real one", rounds["paced"])
+    say("    times the textbook's rate", f"{paced.rate / textbook.rate:.2f}x")
+    say("    share of the textbook's p99", f"{paced.p99 / textbook.p99:.1%}")

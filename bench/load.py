@@ -87,9 +87,10 @@ class Flood:
         result = wrk(url, "deliver.lua", *self._files)
         return result._replace(cpu=1000 * (cpu_seconds(pid) - before) / result.answered) if pid else result
 
-    def at_copy_of(self, installed: Sidecar) -> Result:
+    def at_copy_of(self, installed: Sidecar, write_seconds: float = 0) -> Result:
         """Each round starts from the same database and the same unpaid orders."""
         self._store.restore(self._unpaid)
+        self._store.write_seconds = write_seconds
         self._sign()
         sidecar = installed.copy("flooded")
         sidecar.forget_cut_off()

@@ -116,7 +116,9 @@ class Service:
                 if not step() and not ctx.stopping.is_set():
                     self._mend_schedule()
                     due = next_due()
-                    wakeup.wait(notified, _LONGEST_NAP if due is None else min(_LONGEST_NAP, max(0.01, due - ctx.now())))
+                    wakeup.wait(
+                        notified, _LONGEST_NAP if due is None else min(_LONGEST_NAP, max(0.01, due - ctx.now()))
+                    )
             except Exception:
                 log.exception("step_failed", thread=thread.name)
                 ctx.stopping.wait(1)

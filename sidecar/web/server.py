@@ -10,8 +10,8 @@ import threading
 from typing import Any
 from wsgiref.types import WSGIApplication
 
-import waitress
 from waitress import wasyncore
+from waitress.server import create_server
 
 THREADS = 32  # well above what the callers of every BoundedLock can hold between them
 LARGEST_BODY = 1024 * 1024
@@ -47,7 +47,7 @@ class Server:
 
     def __init__(self, app: WSGIApplication, listener: Listener) -> None:
         self._sockets: dict[int, Any] = {}
-        self._waitress: Any = waitress.create_server(
+        self._waitress: Any = create_server(
             app,
             map=self._sockets,
             sockets=[listener],

@@ -14,8 +14,8 @@ _ROWS = (
         'captured', '20.00', 'EUR', {_AT}, {_PAYMENT} FROM n WHERE i % 10 = 0""",
     "INSERT INTO payment_refs SELECT 'pi_' || i, 'stripe', 'pi_' || i FROM n",
     "INSERT INTO order_refs SELECT 'pi_' || i, i FROM n",
-    f"""INSERT INTO events (gateway, account, mode, id, type, ref, payment_created_at, created_at, received_at, deliveries,
-                            trusted, ignored)
+    f"""INSERT INTO events (gateway, account, mode, id, type, ref, payment_created_at, created_at, received_at,
+                            deliveries, trusted, ignored)
         SELECT 'stripe', '', 'test', 'evt_' || i || '_' || value, 'charge.succeeded', 'pi_' || i, 0, 0, {_AT}, 1, 1,
                iif(value = 5 AND i % 10 = 0, iif(i % 20, 'other_mode', 'other_account'), NULL)
         FROM n, json_each('[1, 2, 3, 4, 5]')""",

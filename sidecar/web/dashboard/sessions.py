@@ -16,8 +16,8 @@ class _Cookies(SecureCookieSessionInterface):
     """The dashboard is reached both through a proxy and directly, so each cookie has its own path and Secure flag."""
 
     def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
-        # A webhook has no cookie, and need not pay for setting up a signer.
-        return super().open_session(app, request) if "HTTP_COOKIE" in request.environ else self.session_class()
+        # Opening and saving even an empty session would add a tenth to Flask's time for a webhook.
+        return None if request.path.startswith("/webhooks/") else super().open_session(app, request)
 
     def get_cookie_path(self, app: Flask) -> str:
         return str(session.get("path", "/"))
