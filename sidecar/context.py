@@ -12,25 +12,26 @@ from sidecar.runtime import Runtime
 from sidecar.store.client import Store
 
 STORE = "store"
+DAY = 86400
 MOST_ATTEMPTS = 12  # some three hours of backing off
 _LONGEST_BACKOFF = 3600
 
 
 class Wakeup:
-    """Wakes idle threads. A ring between `count` and `wait` is not missed."""
+    """Wakes idle threads. A `notify` between reading `count` and `wait` is not missed."""
 
     def __init__(self) -> None:
         self.count = 0
-        self._rung = threading.Condition()
+        self._changed = threading.Condition()
 
     def notify(self) -> None:
-        with self._rung:
+        with self._changed:
             self.count += 1
-            self._rung.notify_all()
+            self._changed.notify_all()
 
     def wait(self, count: int, seconds: float) -> None:
-        with self._rung:
-            self._rung.wait_for(lambda: self.count != count, seconds)
+        with self._changed:
+            self._changed.wait_for(lambda: self.count != count, seconds)
 
 
 @dataclass
@@ -44,7 +45,7 @@ class Context:
     dry_run: bool = False
     wakeup: Wakeup = field(default_factory=Wakeup)  # for the workers
     outbox_wakeup: Wakeup = field(default_factory=Wakeup)  # for targets and alerts
-    sweep_broke_at: dict[str, float] = field(default_factory=dict)  # per gateway
+    sweep_broke_at: dict[str, float] = field(default_factory=dict)  # when each gateway's last sweep failed
     stopping: threading.Event = field(default_factory=threading.Event)
 
     def now(self) -> float:

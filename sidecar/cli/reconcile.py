@@ -13,11 +13,11 @@ from rich.progress import BarColumn, Progress, TextColumn
 from sidecar import logs
 from sidecar.cli import reconcile_report
 from sidecar.cli.common import CannotRun, database_errors, load_config, open_engine
-from sidecar.context import STORE, Context
+from sidecar.context import DAY, STORE, Context
 from sidecar.engine import order_index
 from sidecar.engine.core import Engine
 from sidecar.engine.dry_run import scratch_engine
-from sidecar.engine.reconciler import DAY, FIRST_LOOK_BACK, Reconciler, Run
+from sidecar.engine.reconciler import FIRST_LOOK_BACK, Reconciler, Run
 from sidecar.errors import RemoteError
 from sidecar.ledger import findings, index, outages, work
 from sidecar.ops import alerts, upkeep

@@ -16,21 +16,21 @@ _ANSWERS = click.Choice(["send", "skip"])
 def command(deliveries: str | None, as_json: bool) -> None:
     """End a pause."""
     from sidecar.engine import commands
+    from sidecar.fulfilment import questions
 
     with acting() as ctx:
         paused = bool(state.get(ctx.ledger.read(), "paused"))
-        waiting = commands.waiting_deliveries(ctx) if paused else []
-        if waiting and not deliveries:
-            question = words.piled_up(row.channel for row in waiting)
+        pile, seen = questions.piled_up(ctx.ledger.read()), None
+        if pile and not deliveries:
+            question = words.piled_up([(pending.target, pending.order_number) for pending in pile])
             if as_json or not sys.stdin.isatty():
                 raise CannotRun(f"{question} Still paused: add --deliveries send or --deliveries skip.")
+            seen = questions.fingerprint(pile)
             deliveries = click.prompt(f"{question}\nSend them or skip them?", type=_ANSWERS)
-            if deliveries == "skip" and {row.id for row in commands.waiting_deliveries(ctx)} - {
-                row.id for row in waiting
-            }:
-                raise CannotRun(words.OVERTAKEN)
-        commands.resume(ctx, skip_deliveries=deliveries == "skip")
-    skipped = sum(row.token is None for row in waiting) if deliveries == "skip" else 0
+        try:
+            skipped = commands.resume(ctx, skip_deliveries=deliveries == "skip", seen=seen)
+        except commands.Overtaken:
+            raise CannotRun(words.OVERTAKEN) from None
     if as_json:
         print_json({"paused": False, "was_paused": paused, "skipped": skipped})
         return

@@ -6,9 +6,8 @@ from collections.abc import Callable, Sequence
 import structlog
 
 from sidecar.context import MOST_ATTEMPTS, Context
-from sidecar.engine import notes
 from sidecar.errors import RemoteError
-from sidecar.ledger import cases, history, inbox, orders, work
+from sidecar.ledger import cases, history, inbox, notes, orders, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.work import Lease
 from sidecar.ops.availability import ServiceDown

@@ -2,6 +2,7 @@
 
 from sidecar.context import Context
 from sidecar.engine.reconciler import wake_order, wake_subject
+from sidecar.fulfilment import questions
 from sidecar.ledger import cases, history, outages, outbox, state, work
 from sidecar.ledger.cases import Case
 from sidecar.ledger.database import Database
@@ -12,6 +13,10 @@ LONGEST_NOTE = 500
 
 class NotPossible(Exception):
     """Says why, in words for the person who asked."""
+
+
+class Overtaken(Exception):
+    """What piled up during the pause is no longer what the person was asked about."""
 
 
 def act(ctx: Context, case_id: int, choice: str, note: str = "", *, facts: str | None = None) -> Case:
@@ -34,46 +39,23 @@ def act(ctx: Context, case_id: int, choice: str, note: str = "", *, facts: str |
             state.put(db, "troubled_at", now)  # its age so far is no new incident
         label = CHOICES.get(choice, choice.capitalize())
         history.add(db, case.order_ref, now, "person", f"Case {case.id}: {label}. {note}".strip())
-        if case.subject.startswith("action:") and choice != "recheck":
-            _settle_delivery(db, case, choice, now)
-        elif case.kind == "delivery_unknown" and (row := _delivery(db, case)).token is None:
-            outbox.change(db, row, due_at=now, attempts=0)  # the target may have a lookup by now
+        if delivery := questions.delivery_of(db, case):
+            questions.answer(db, delivery, case, choice, now)
+        elif choice == "retry" and case.order_ref:
+            _revive(db, case.order_ref, now)
+        elif choice not in ("recheck", "retry", "dismiss"):
+            cases.choose(db, case, choice, note)
         if choice == "dismiss":
             cases.dismiss(db, case, note, now)
-        elif not case.subject.startswith("action:"):
-            if choice == "retry" and case.order_ref:
-                _revive(db, case.order_ref, now)
-            elif choice not in ("recheck", "retry"):
-                cases.choose(db, case, choice, note)
-            wake_subject(ctx, db, case)
-        elif choice == "recheck":
+        elif choice == "recheck" or not delivery:
             wake_subject(ctx, db, case)
     _notify(ctx)
     return case
 
 
-def _delivery(db: Database, case: Case) -> outbox.Row:
-    return outbox.get(db, int(case.subject.removeprefix("action:")))
-
-
 def _removed_target(ctx: Context, db: Database, case: Case) -> str:
-    name = _delivery(db, case).channel.removeprefix(outbox.TARGET) if case.subject.startswith("action:") else ""
-    return "" if name in ctx.config.targets else name
-
-
-def _settle_delivery(db: Database, case: Case, choice: str, now: float) -> None:
-    row = _delivery(db, case)
-    if choice == "sent":
-        outbox.done(db, row, now)
-    elif choice == "dismiss":
-        outbox.release(db, row, state="dropped")
-        return
-    elif choice == "retry" and row.unsure_at is not None:
-        outbox.release(db, row, state="unknown", due_at=now, attempts=0, checked_at=None)
-    else:
-        outbox.release(db, row, state="queued", due_at=now, attempts=0, unsure_at=None, checked_at=None, error=None)
-    cases.sync(db, case.subject, (), now)
-    cases.choose(db, case, choice, case.note)
+    delivery = questions.delivery_of(db, case)
+    return delivery.target if delivery and delivery.target not in ctx.config.targets else ""
 
 
 def _revive(db: Database, order_ref: int, now: float) -> None:
@@ -107,27 +89,23 @@ def pause(ctx: Context) -> None:
             history.add(db, None, ctx.now(), "person", "Paused.")
 
 
-def waiting_deliveries(ctx: Context) -> list[outbox.Row]:
-    return [row for name in ctx.config.targets for row in outbox.waiting(ctx.ledger.read(), outbox.TARGET + name)]
-
-
-def resume(ctx: Context, *, skip_deliveries: bool = False) -> None:
-    """Everything that waited is decided again. Skip the deliveries if they were seen to by other means meanwhile."""
+def resume(ctx: Context, *, skip_deliveries: bool = False, seen: str | None = None) -> int:
+    """End the pause, and say how many deliveries were skipped. `seen` is the fingerprint of the question asked."""
     with ctx.ledger.write() as db:
-        now = ctx.now()
+        now, pile = ctx.now(), questions.piled_up(db)
         if not state.get(db, "paused"):
-            return
-        for row in waiting_deliveries(ctx) if skip_deliveries else ():
-            if row.token is None and outbox.release(db, row, state="dropped"):
-                cases.sync(db, f"action:{row.id}", (), now)
-                history.add(db, row.order_ref, now, "person", "Not sent: it was skipped on resuming.", row.id)
+            return 0
+        # An order that came after the question was asked has not been shipped by hand.
+        if skip_deliveries and pile and seen not in (None, questions.fingerprint(pile)):
+            raise Overtaken
+        questions.answer_on_resuming(db, pile, "skip" if skip_deliveries else "send", now)
         state.put(db, "paused", None)
         state.put(db, "troubled_at", now)
-        state.put(db, "skipped_on_resuming" if skip_deliveries else "sent_on_resuming", now)
         history.add(db, None, now, "person", "Resumed.")
         for order_id in outbox.orders_with_changes_waiting(db):
             work.wake(db, work.ORDERS, order_id, now)
     _notify(ctx)
+    return len(pile) if skip_deliveries else 0
 
 
 def _notify(ctx: Context) -> None:

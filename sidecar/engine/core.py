@@ -6,20 +6,24 @@ import os
 import sqlite3
 from collections.abc import Callable
 
+import structlog
+
 from sidecar import gateways
 from sidecar.config import Config
 from sidecar.context import STORE, Context
-from sidecar.engine import attempts, notes, order_worker, payment_worker
+from sidecar.engine import attempts, note_writer, order_worker, payment_worker
 from sidecar.engine.receiver import Receiver
 from sidecar.engine.writer import BATCH
 from sidecar.fulfilment import planner, sender
-from sidecar.ledger import clock, outages, outbox, state, work
+from sidecar.ledger import clock, history, leases, outages, outbox, restores, services, state, work
 from sidecar.ledger.database import Database, Ledger
-from sidecar.ops import availability, identity, recovery, start_times
+from sidecar.ops import availability, identity
+from sidecar.ops.clock import GatewayClock
 from sidecar.runtime import Runtime
 from sidecar.store.client import PAGE, Store
 from sidecar.store.transport import DROPPED_IN_FLIGHT
 
+log = structlog.get_logger()
 SERVICE = "serve"
 _CLOCK_SET_BACK = 60
 
@@ -30,7 +34,7 @@ class Engine:
     ) -> None:
         """Opens the database, and makes no request. Raises Unusable if it is not this shop's."""
         runtime = runtime or Runtime()
-        self._gateway_clock = start_times.GatewayClock(runtime)
+        self._gateway_clock = GatewayClock(runtime)
         timed = dataclasses.replace(runtime, session=self._gateway_clock.session)
         connected = {name: gateways.connect(name, section, timed) for name, section in config.gateways.items()}
         ledger = Ledger(config.database, durable=not dry_run)
@@ -55,9 +59,11 @@ class Engine:
         with ctx.ledger.write() as db:
             now = ctx.now()
             if state.get(db, "cut_off") is None:
-                state.put(db, "cut_off", start_times.noted(db, now))
+                state.put(db, "cut_off", int(now))
+                state.put(db, "cut_off_unchecked", 1)
             for name, gateway in ctx.gateways.items():
-                state.put(db, f"gateway:{name}", state.get(db, f"gateway:{name}", {"live": gateway.live}))
+                if services.account(db, name).live is None:
+                    services.save_account(db, name, services.Account(gateway.live))
             # A command's config may differ from the one that a running service has.
             if ctx.owner == SERVICE or not ctx.ledger.has_a_service():
                 self._adopt_config(db)
@@ -67,20 +73,26 @@ class Engine:
                 clock.pull_in(db, now)
             if ctx.owner == SERVICE:
                 state.put(db, "started_at", now)
-                state.put(db, "expects_deliveries", {g.name: g.title for g in ctx.gateways.values() if g.receives})
+                services.expect_webhooks(db, {g.name: g.title for g in ctx.gateways.values() if g.receives})
             self.reclaim(db)
-            recovery.notice_restore(ctx, db)
+            if not ctx.dry_run and restores.detect(db, ctx.ledger.path):
+                state.put(db, "restored_at", now)
+                restores.doubt_unsent(db)
+                history.add(db, None, now, "person", "Started on a restored database. Nothing is sent twice blindly.")
+                log.warning("restored")
 
     def _adopt_config(self, db: Database) -> None:
         targets = (outbox.TARGET + name for name in self.ctx.config.targets)
         for service in outages.current(db).keys() - {STORE, *self.ctx.gateways, *targets}:
             outages.end(db, service)
-        planner.enrol(self.ctx, db)
+        planner.adopt_targets(self.ctx, db)
 
     def reclaim(self, db: Database) -> None:
         """Take back this owner's leases. Only for when none of its threads can be working."""
-        work.release_all(db, self.ctx.owner, self.ctx.now())
-        outbox.release_all(db, self.ctx.owner, self.ctx.now(), DROPPED_IN_FLIGHT)
+        owner, now = self.ctx.owner, self.ctx.now()
+        for note in outbox.leased_by(db, owner, outbox.NOTE):
+            outbox.release(db, note, due_at=now + DROPPED_IN_FLIGHT)  # it may yet land, so do not look for it at once
+        leases.reclaim(db, owner, now)
 
     def step(self) -> bool:
         """Do one batch of the most pressing work, and say whether there was any."""
@@ -108,17 +120,17 @@ class Engine:
                 # A sweep mostly reads. Other orders go one write's worth at a time, so every worker gets its share.
                 limit = ctx.gateways[queue].most_reads if queue != work.ORDERS else PAGE if background else BATCH
                 with ctx.ledger.write() as db:
-                    leases = work.claim(db, queue, ctx.now(), ctx.owner, background=background, limit=limit)
+                    batch = work.claim(db, queue, ctx.now(), ctx.owner, background=background, limit=limit)
                 handle = order_worker.handle if queue == work.ORDERS else payment_worker.handle
                 try:
-                    if leases:
-                        attempts.run(ctx, leases, handle)
+                    if batch:
+                        attempts.run(ctx, batch, handle)
                 except sqlite3.OperationalError:
-                    self._stranded.append(leases)
+                    self._stranded.append(batch)
                     raise
                 return True
         if (at := self._next_note()) is not None and at <= now:
-            notes.write_next(ctx)
+            note_writer.write_next(ctx)
             return True
         return False
 
@@ -128,7 +140,7 @@ class Engine:
             freed = self._stranded.copy()
             for lease in itertools.chain(*freed):
                 work.put_back(db, lease, lease.due_at, None, counts=False)
-        self._stranded[:] = [leases for leases in self._stranded if leases not in freed]
+        self._stranded[:] = [batch for batch in self._stranded if batch not in freed]
 
     def _next_note(self) -> float | None:
         db = self.ctx.ledger.read()
@@ -138,7 +150,7 @@ class Engine:
         """When `step` will next have something to do, unless an event comes first."""
         db = self.ctx.ledger.read()
         down = outages.current(db)
-        times: list[float | None] = [o.probe_at for o in down.values() if not o.service.startswith(outbox.TARGET)]
+        times: list[float | None] = [o.due_at for o in down.values() if not o.service.startswith(outbox.TARGET)]
         if STORE not in down:
             queues = [work.ORDERS, *(self.ctx.gateways.keys() - down.keys())]
             times += [work.next_due(db, queue, background=level) for queue in queues for level in (False, True)]

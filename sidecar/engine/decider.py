@@ -6,11 +6,11 @@ import structlog
 from msgspec.structs import replace
 
 from sidecar.context import Context
-from sidecar.engine import notes, writer
+from sidecar.engine import writer
 from sidecar.engine.payment_worker import FRESH
 from sidecar.engine.writer import Write
 from sidecar.fulfilment import planner
-from sidecar.ledger import cases, history, index, orders, outages, outbox, payments, state, work
+from sidecar.ledger import cases, history, index, notes, orders, outages, outbox, payments, services, state, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
 from sidecar.ledger.outbox import Row
@@ -35,12 +35,14 @@ class Decider:
         self._ctx, self._db, self._claimed_at = ctx, db, claimed_at
         self.paused = ctx.dry_run or bool(state.get(db, "paused"))
         self._reachable = ctx.gateways.keys() - outages.current(db).keys()
-        self._targets = planner.Targets(ctx, db)
-        listed = {
-            name: (state.get(db, f"listed:{name}", self.now), state.get(db, f"cursor:{name}", 0) - gateway.listing_lag)
-            for name, gateway in ctx.gateways.items()
-        }
-        self._policy = Policy(ctx.config.store.grace_seconds, 0 if ctx.dry_run else state.get(db, "cut_off"), listed)
+        self._planner = planner.Planner(ctx, db)
+        listed = {}
+        for name, gateway in ctx.gateways.items():
+            cursor = services.cursor(db, name)
+            since = self.now if cursor.listed_since is None else cursor.listed_since
+            listed[name] = (since, (cursor.changes_until or 0) - gateway.listing_lag)
+        cut_off = 0 if ctx.dry_run else state.get(db, "cut_off", self.now)
+        self._policy = Policy(ctx.config.store.grace_seconds, cut_off, listed)
 
     def look(self, lease: Lease, order: Order | None) -> tuple[Write | None, float | None]:
         """The write to send now, or when to look again."""
@@ -83,7 +85,7 @@ class Decider:
         )
         decision = decide(facts)
         fresh_problems = cases.unheard_of(decision.problems, known)
-        if wait := self._wait_for_facts(lease, facts, decision, fresh_problems, rows):
+        if wait := self._wait_for_facts(lease, entry, facts, decision, fresh_problems, rows):
             orders.remember(db, entry.ref, memory, entry.reason or "Checking the payment with its gateway.")
             return None, wait
 
@@ -97,7 +99,7 @@ class Decider:
             log.warning("case", order=entry.id, kind=problem.kind, reason=problem.text)
             if order and order.status != "trash" and not problem.history:
                 notes.about_case(db, entry, problem, now)
-        self._targets.queue(entry, order, decision.notices, rows, now, clears=not self.paused)
+        self._planner.plan(entry, order, decision.notices)
         if order is None:
             notes.drop(db, rows)
         if order and row and decision.action and not (stuck or blocked_until or self.paused):
@@ -122,7 +124,7 @@ class Decider:
         return tuple(known.payment for known in named if known.order_ref is None)
 
     def _wait_for_facts(
-        self, lease: Lease, facts: Facts, decision: Decision, fresh: list[Problem], rows: list[Row]
+        self, lease: Lease, entry: Entry, facts: Facts, decision: Decision, fresh: list[Problem], rows: list[Row]
     ) -> float | None:
         """A change, a new case or a parcel needs every payment known and freshly read. Asks for what is not."""
         action = decision.action
@@ -132,7 +134,7 @@ class Decider:
             until = work.unread(self._db, self._reachable, self.now, background=lease.background)
             if until:
                 return until
-        sends = not self.paused and (action or self._targets.parcel_waits(decision.notices, rows))
+        sends = not self.paused and (action or self._planner.needs_fresh_facts(entry, decision.notices))
         misdated = any(payment.read_at > self.now for payment in facts.payments)  # the clock was set back
         if (sends or fresh or misdated) and not self._ctx.dry_run:
             tried_at = max((row.tried_at or 0 for row in rows if action and row.key == action.key), default=0)
@@ -161,7 +163,7 @@ class Decider:
                     lease,
                     payment.gateway,
                     payment.id,
-                    refresh_level=work.ANYTHING,
+                    refresh_level=work.Refresh.ANYTHING,
                     payment_created_at=payment.created_at,
                 )
                 waiting = True

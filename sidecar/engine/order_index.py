@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from sidecar.context import STORE, Context
-from sidecar.ledger import index, orders, state
+from sidecar.ledger import index, orders, services
 from sidecar.ledger.database import Database
 from sidecar.ops.availability import calling
 from sidecar.rules.order import Order
@@ -39,11 +39,10 @@ def store_pages(
 
 def catch_up(ctx: Context) -> None:
     """Index the orders that changed since last time. The cursor moves only once they are all stored."""
-    began, key = ctx.now(), f"cursor:{STORE}"
-    cursor = state.get(ctx.ledger.read(), key)
+    began, cursor = ctx.now(), services.cursor(ctx.ledger.read(), STORE).changes_until
     if cursor is None or cursor > began:
         cursor = began - _FIRST_LOOK_BACK
     newest = store_pages(ctx, ctx.store.pages(modified_after=cursor - _OVERLAP), deep=False)
     # The store's own stamps move it, so a store whose clock is behind ours loses nothing.
     with ctx.ledger.write() as db:
-        state.put(db, key, max(cursor, min(newest, began), began - _CLOCK_SLACK))
+        services.move_cursor(db, STORE, "changes_until", max(cursor, min(newest, began), began - _CLOCK_SLACK))

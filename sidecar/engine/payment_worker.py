@@ -6,9 +6,9 @@ import structlog
 from msgspec.structs import replace
 
 from sidecar.context import Context
-from sidecar.engine import attempts, notes
+from sidecar.engine import attempts
 from sidecar.engine.matchmaker import Matchmaker
-from sidecar.ledger import history, inbox, index, orders, payments, work
+from sidecar.ledger import history, inbox, index, notes, orders, payments, work
 from sidecar.ledger.database import Database, portions
 from sidecar.ledger.payments import Known
 from sidecar.ledger.work import Lease
@@ -60,7 +60,7 @@ def _at_hand(ctx: Context, lease: Lease, known: Known | None) -> Payment | None:
     if (
         known
         and known.order_ref
-        and lease.refresh_level == work.ANNOUNCED
+        and lease.refresh_level == work.Refresh.STATE
         and lease.claimed_state is known.payment.state
     ):
         return known.payment if 0 <= ctx.now() - known.payment.read_at < FRESH else None

@@ -8,7 +8,7 @@ import structlog
 
 from sidecar.context import Context
 from sidecar.gateways.base import Gateway
-from sidecar.ledger import inbox, state
+from sidecar.ledger import inbox, services, state
 from sidecar.ledger.inbox import Arrival
 from sidecar.rules.payment import Event
 
@@ -48,7 +48,7 @@ class Receiver:
         try:
             with self._ctx.ledger.write() as db:
                 own = {
-                    gateway: state.get(db, f"gateway:{gateway.name}", {}).get("account", "")
+                    gateway: services.account(db, gateway.name).id
                     for gateway in {gateway for gateway, event in webhooks if event.account}
                 }
                 arrivals = [admit(g, event, own.get(g, ""), trusted=g.signed) for g, event in webhooks]
@@ -90,7 +90,7 @@ class Receiver:
         if latest != self._saved or self.failing:
             with self._ctx.ledger.write() as db:
                 for name, times in latest.items():
-                    state.put(db, f"deliveries:{name}", state.get(db, f"deliveries:{name}", {}) | times)
+                    services.save_webhook_results(db, name, times)
                 state.put(db, "counted_at", self._ctx.now())
             self._saved, self.failing = latest, ""
 

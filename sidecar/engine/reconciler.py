@@ -6,12 +6,12 @@ from contextlib import contextmanager
 import structlog
 from msgspec import Struct
 
-from sidecar.context import STORE, Context
+from sidecar.context import DAY, STORE, Context
 from sidecar.engine import attempts, order_index
 from sidecar.engine.receiver import admit
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Gateway
-from sidecar.ledger import cases, inbox, index, orders, payments, state, work
+from sidecar.ledger import cases, inbox, index, orders, payments, services, state, work
 from sidecar.ledger.database import Database
 from sidecar.ops import availability, identity
 from sidecar.ops.availability import ServiceDown, calling
@@ -19,7 +19,6 @@ from sidecar.rules.order import Order
 from sidecar.rules.payment import Payment
 
 log = structlog.get_logger()
-DAY = 86400
 FIRST_LOOK_BACK = 30 * DAY
 _OVERLAP = 600  # for events that are listed late, and for clocks that differ
 _REST = 3600
@@ -114,10 +113,10 @@ class Reconciler:
         self._ctx.wakeup.notify()
 
     def _deep(self, since: float) -> None:
-        """A finished event does not prove that the order stayed right. Each side has its own due time."""
+        """Compare everything recent, since an order can change with no event. Each side has its own due time."""
         ctx, db = self._ctx, self._ctx.ledger.read()
-        swept: dict[str, float] = state.get(db, "swept", {})
-        due = [name for name in (STORE, *ctx.gateways) if not 0 <= self._began - swept.get(name, 0) < DAY]
+        swept = {name: services.cursor(db, name).swept_at or 0 for name in (STORE, *ctx.gateways)}
+        due = [name for name, at in swept.items() if not 0 <= self._began - at < DAY]
         if STORE in due:
             with self._side(STORE):
                 with calling(ctx, STORE):
@@ -132,7 +131,8 @@ class Reconciler:
         for name in (name for name in due if name != STORE):
             self._sweep_payments(name, since, None, asked=False)
         with ctx.ledger.write() as db:
-            state.put(db, "swept", swept | {name: self._began for name in due if name not in self.run.failures})
+            for name in (name for name in due if name not in self.run.failures):
+                services.move_cursor(db, name, "swept_at", self._began)
             if not (self.run.failures or resting):
                 state.put(db, "deep_at", self._began)
             for case in cases.all_open(db) if STORE in due else ():
@@ -155,33 +155,33 @@ class Reconciler:
                 ctx.sweep_broke_at.pop(name, None)
             with ctx.ledger.write() as db:
                 if ctx.dry_run:
-                    state.put(db, f"listed:{name}", since)
-                    state.put(db, f"cursor:{name}", until or self._began)
+                    services.move_cursor(db, name, "listed_since", since)
+                    services.move_cursor(db, name, "changes_until", until or self._began)
                 elif until is None:
-                    state.put(db, f"listed:{name}", min(since, state.get(db, f"listed:{name}", since)))
+                    before = services.cursor(db, name).listed_since
+                    services.move_cursor(db, name, "listed_since", since if before is None else min(since, before))
 
     def _queue_payments(self, page: list[Payment], *, asked: bool = False) -> None:
         with self._ctx.ledger.write() as db:
             for payment in page:
-                at, payment_created_at = self._began, payment.created_at
                 work.wake(
                     db,
                     payment.gateway,
                     payment.id,
-                    at,
+                    self._began,
                     background=True,
                     asked=asked,
                     snapshot=payment,
-                    payment_created_at=payment_created_at,
+                    payment_created_at=payment.created_at,
                 )
         self._count("payments", len(page))
 
     def _changes(self, gateway: Gateway) -> None:
-        ctx, key, db = self._ctx, f"cursor:{gateway.name}", self._ctx.ledger.read()
-        cursor = state.get(db, key) or state.get(db, "cut_off")
+        ctx, db = self._ctx, self._ctx.ledger.read()
+        cursor = services.cursor(db, gateway.name).changes_until or state.get(db, "cut_off", self._began)
         if cursor > self._began:  # the clock was set back, so the cursor means nothing
             cursor = self._began - DAY
-        account = state.get(db, f"gateway:{gateway.name}", {}).get("account", "")
+        account = services.account(db, gateway.name).id
         with calling(ctx, gateway.name):
             for page in gateway.changes(cursor - _OVERLAP - gateway.listing_lag):
                 if page:
@@ -189,7 +189,7 @@ class Reconciler:
                         inbox.add(db, [admit(gateway, event, account) for event in page], ctx.now(), delivered=False)
                     self._count("events", len(page))
         with ctx.ledger.write() as db:
-            state.put(db, key, self._began)
+            services.move_cursor(db, gateway.name, "changes_until", self._began)
 
     def _queue_orders(self) -> None:
         """After the payments, so that most orders find theirs already there."""
@@ -206,7 +206,9 @@ def wake_order(ctx: Context, db: Database, order_id: int, *, asked: bool = False
     for entry in orders.with_id(db, order_id):
         for payment in payments.of_order(db, entry.ref):
             if payment.gateway in ctx.gateways:
-                work.wake(db, payment.gateway, payment.id, now, background=background, refresh_level=work.ANYTHING)
+                work.wake(
+                    db, payment.gateway, payment.id, now, background=background, refresh_level=work.Refresh.ANYTHING
+                )
     work.wake(db, work.ORDERS, order_id, now, background=background, asked=asked)
 
 

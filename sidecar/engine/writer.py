@@ -10,9 +10,9 @@ from msgspec import Struct
 
 from sidecar import gateways
 from sidecar.context import MOST_ATTEMPTS, STORE, Context
-from sidecar.engine import attempts, notes
+from sidecar.engine import attempts
 from sidecar.errors import RemoteError
-from sidecar.ledger import cases, history, orders, outbox, state, work
+from sidecar.ledger import cases, history, notes, orders, outbox, state, work
 from sidecar.ledger.database import Database, portions
 from sidecar.ledger.orders import Entry
 from sidecar.ledger.outbox import Row

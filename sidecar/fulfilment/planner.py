@@ -1,170 +1,176 @@
-"""Turns what is true of an order into actions for the owner's targets, in the decision's own commit."""
+"""Turns what is true of an order into deliveries, in the decision's own commit."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
-import structlog
-
 from sidecar.context import Context
-from sidecar.engine import notes
-from sidecar.fulfilment import parcel_doubts
-from sidecar.ledger import cases, deliveries, history, orders, outages, outbox, state
+from sidecar.fulfilment import questions
+from sidecar.ledger import deliveries, history, outages, outbox, services, state, subscriptions
 from sidecar.ledger.database import Database
-from sidecar.ledger.deliveries import AWAITS_LOOK, NO_LONGER_STANDS, PARCEL
+from sidecar.ledger.deliveries import QUEUED, Delivery
 from sidecar.ledger.orders import Entry
-from sidecar.ledger.outbox import TARGET, Row
+from sidecar.ledger.outbox import TARGET
 from sidecar.ledger.rows import encode
-from sidecar.ops import recovery, start_times
-from sidecar.rules.cases import Problem
+from sidecar.rules import shipping
 from sidecar.rules.facts import Notice
-from sidecar.rules.money import ZERO, plain, show
+from sidecar.rules.money import plain
 from sidecar.rules.order import Order
+from sidecar.rules.shipping import HELD, PARCEL, RELEASED
 
-log = structlog.get_logger()
-_AWAY = 7 * 86400  # a target that is back within this is the same target
+Operation = tuple[str, str, str]  # the target, and the notice's kind and key
 
 
-def enrol(ctx: Context, db: Database) -> None:
-    """Note since when each target has wanted each action. It never gets what happened before."""
-    before, now = state.get(db, "targets", {}), ctx.now()
-    left = {name: (since, at) for name, (since, at) in state.get(db, "targets_left", {}).items() if now - at < _AWAY}
-    left |= {name: (since, now) for name, since in before.items() if name not in ctx.config.targets}
-    for name in left.keys() & ctx.config.targets.keys():
-        before[name], left_at = left.pop(name)
-        state.put(db, "target_gaps", state.get(db, "target_gaps", {}) | {name: (left_at, now)})
-        for key in ("deep_at", "swept"):  # a deep pass finds what it missed
-            state.put(db, key, None)
-    state.put(db, "targets_left", left)
-    wanted = {
-        name: {kind: before.get(name, {}).get(kind) or start_times.noted(db, now) for kind in target.actions}
-        for name, target in ctx.config.targets.items()
-    }
-    state.put(db, "targets", wanted)
+def adopt_targets(ctx: Context, db: Database) -> None:
+    """Subscribe the config's targets. None gets what happened before it was added."""
+    now = ctx.now()
+    if subscriptions.adopt(db, {name: target.actions for name, target in ctx.config.targets.items()}, now):
+        services.forget_sweeps(db)  # a deep pass finds what it missed while it was away
+        state.put(db, "deep_at", None)
     # A target that was only renamed or left out by mistake must not lose its parcels in silence.
-    for row in deliveries.all_waiting(db):
-        if row.kind not in wanted.get(_name(row), ()):
-            give_up(db, row, "The config no longer has that target or action. Put it back, or dismiss this.", now)
+    wanted = subscriptions.current(db)
+    for delivery in deliveries.active(db):
+        if (delivery.target, delivery.kind) not in wanted:
+            why = "The config no longer has that target or action. Put it back, or dismiss this."
+            questions.give_up(db, delivery, why, now)
 
 
-def idempotency_key(entry: Entry, channel: str, key: str) -> str:
+def idempotency_key(entry: Entry, target: str, notice: Notice) -> str:
     """Made of the operation alone, so that a restored database arrives at the same one."""
-    return "wsc_" + hashlib.sha256(f"{entry.id} {entry.key_hash} {channel} {key}".encode()).hexdigest()[:32]
+    operation = f"{entry.id} {entry.key_hash} {TARGET}{target} {notice.kind}:{notice.key}"
+    return "wsc_" + hashlib.sha256(operation.encode()).hexdigest()[:32]
 
 
-def _name(row: Row) -> str:
-    return row.channel.removeprefix(TARGET)
+def never_told(hold: Delivery) -> bool:
+    """Whether an order.held has surely not reached its target, and is not going to."""
+    return hold.state == "skipped" and hold.unsure_at is None
 
 
-def describe(row: Row) -> str:
-    return f"{row.kind} ({show(row.amount or ZERO, row.currency or '')})"
+def withhold(db: Database, delivery: Delivery, why: str, now: float) -> None:
+    deliveries.move(db, delivery, "withhold", now, error=None, attempts=0)
+    text = f"Withheld {questions.describe(delivery)} from {delivery.target}: {why}."
+    history.add(db, delivery.order_ref, now, "delivery", text)
+    questions.withdraw(db, delivery, now)
 
 
-def give_up(db: Database, row: Row, error: str | None, now: float) -> None:
-    outbox.release(db, row, state="failed", due_at=None, error=error)
-    verb = "has not got" if row.unsure_at is None else "may not have got"
-    _open_case(db, row, "gave_up", verb, error or "", now)
+class Planner:
+    """For one transaction. Ask `needs_fresh_facts` before acting on a decision, and then `plan`."""
 
-
-def ask_whether_it_arrived(db: Database, row: Row, error: str | None, now: float) -> None:
-    if error in (None, AWAITS_LOOK):
-        restored = row.tried_at is None or row.tried_at < state.get(db, "restored_at", 0)
-        error = "The database was restored from a backup." if restored else "No answer from it was recorded."
-    outbox.release(db, row, due_at=None, error=error)
-    key = idempotency_key(orders.get(db, row.order_ref or 0), row.channel, row.key)
-    stopped = " The order no longer stands paid." if row.checked_at == NO_LONGER_STANDS else ""
-    _open_case(db, row, "delivery_unknown", "may or may not have got", f"{error}{stopped} Its key is {key}.", now)
-
-
-def _open_case(db: Database, row: Row, kind: str, verb: str, why: str, now: float) -> None:
-    entry = orders.get(db, row.order_ref or 0)
-    text = f"The target {_name(row)} {verb} {describe(row)} for order {entry.number}. {why}".strip()
-    # The time of the try is among the facts, so that an answer about one try is not taken for the next.
-    problem = Problem(kind, f"{_name(row)}:{row.key}", text, f"{row.tried_at or ''}", row.amount, row.currency or "")
-    if cases.sync(db, f"action:{row.id}", [problem], now, entry.ref):
-        log.warning("case", order=entry.id, kind=kind, reason=text)
-        if not entry.gone and entry.status != "trash":
-            notes.about_case(db, entry, problem, now)
-
-
-class Targets:
     def __init__(self, ctx: Context, db: Database) -> None:
-        self._db, self._shop = db, ctx.store.url
-        self._since: dict[str, dict[str, float]] = {} if ctx.dry_run else state.get(db, "targets", {})
-        self._restored_at: float | None = state.get(db, "restored_at")
+        self._db, self._shop, self._now = db, ctx.store.url, ctx.now()
+        self._subscriptions = {} if ctx.dry_run else subscriptions.current(db)
+        self._paused = ctx.dry_run or bool(state.get(db, "paused"))
         self._down = outages.current(db).keys()
 
-    def _wanted(self, notices: Sequence[Notice], *, released: bool = False) -> dict[tuple[str, str], Notice]:
-        """An order that is `released` from a hold is due to ship now, however long ago it was paid."""
-        return {
-            (TARGET + name, f"{notice.kind}:{notice.key}"): notice
-            for notice in sorted(notices, key=lambda notice: notice.at)
-            for name, since in self._since.items()
-            if notice.kind in since and (notice.at >= since[notice.kind] or (released and notice.kind == PARCEL))
-        }
-
-    def parcel_waits(self, notices: Sequence[Notice], rows: Sequence[Row]) -> bool:
-        """Whether a parcel request would leave on this look. No other is worth a fresh reading of the payment."""
-        if not any(notice.kind == PARCEL for notice in notices):
+    def needs_fresh_facts(self, entry: Entry, notices: Sequence[Notice]) -> bool:
+        """Whether this look would clear a parcel to leave, so that its payments must have just been read."""
+        parcels = [notice for notice in notices if notice.kind == PARCEL]
+        if self._paused or not parcels:
             return False
-        placed = {(row.channel, row.key) for row in rows if row.state != "withheld"}
-        return any(_parked(row) for row in rows) or any(
-            notice.kind == PARCEL and (channel, key) not in placed and channel not in self._down
-            for (channel, key), notice in self._wanted(notices).items()
+        known = self._known(entry)
+        return any(delivery.state == "checking" for delivery in known.values()) or any(
+            (operation not in known or known[operation].state == "withheld") and TARGET + operation[0] not in self._down
+            for operation in self._wanted(parcels, known, off_hold=False)
         )
 
-    def queue(
-        self,
-        entry: Entry,
-        order: Order | None,
-        notices: Sequence[Notice],
-        rows: Sequence[Row],
-        now: float,
-        *,
-        clears: bool,
-    ) -> None:
-        """`clears` says that the facts are fresh, if `parcel_waits` asked for that."""
-        released = bool(order and (entry.status, order.status) == ("on-hold", "processing"))
-        db, wanted = self._db, self._wanted(notices, released=released)
-        cleared_at = now if clears and self.parcel_waits(notices, rows) else None
-        existing = {(row.channel, row.key) for row in rows}
-        for (channel, key), notice in wanted.items():
-            if order and (channel, key) not in existing:
-                body = self._body(idempotency_key(entry, channel, key), order, notice)
-                currency = notice.payment.currency
-                row = outbox.add(
-                    db, channel, entry.ref, key, notice.kind, body, now, amount=notice.amount, currency=currency
-                )
-                assert row
-                unsure_at = recovery.may_have_left(notice, rows, self._restored_at)
-                outbox.change(db, row, checked_at=cleared_at, unsure_at=unsure_at, state=_waiting(unsure_at))
-        stands = any(notice.kind == PARCEL for notice in notices)
-        for row in (row for row in rows if row.kind == PARCEL):
-            if not stands:
-                self._withhold(row, now)
-            elif _parked(row) or (row.state == "withheld" and (row.channel, row.key) in wanted):
-                outbox.change(db, row, state=_waiting(row.unsure_at), due_at=now, checked_at=cleared_at, error=None)
-            elif row.checked_at == NO_LONGER_STANDS:
-                outbox.change(db, row, checked_at=None)
-        if order and self._since and (parcel := next((n for n in notices if n.kind == PARCEL), None)):
-            self._ask_if_in_doubt(entry, order, parcel, now)
+    def plan(self, entry: Entry, order: Order | None, notices: Sequence[Notice]) -> None:
+        """`entry` is the order as it was last seen, and `order` as it is now."""
+        db, now = self._db, self._now
+        checked, known = self.needs_fresh_facts(entry, notices), self._known(entry)
+        off_hold = bool(order and (entry.status, order.status) == ("on-hold", "processing"))
+        fresh = set()
+        for operation, notice in self._wanted(notices, known, off_hold=off_hold).items():
+            if order and operation not in known:
+                known[operation] = self._add(entry, order, operation[0], notice)
+            elif order and known[operation].state == "withheld":
+                known[operation] = deliveries.move(db, known[operation], "reinstate", now)
+            else:
+                continue
+            fresh.add(operation)
+        parcel = next((notice for notice in notices if notice.kind == PARCEL), None)
+        for operation, delivery in known.items():
+            if delivery.kind != PARCEL:
+                continue
+            if not (order and parcel):
+                self._stop(delivery)
+            elif delivery.state not in QUEUED or self._left_to_a_person(delivery, order, parcel):
+                continue
+            elif checked and (operation in fresh or delivery.state == "checking"):
+                deliveries.move(db, delivery, "clear", now)
+            elif delivery.state == "checking":
+                deliveries.move(db, delivery, "postpone", now)
 
-    def _ask_if_in_doubt(self, entry: Entry, order: Order, parcel: Notice, now: float) -> None:
-        db, rows = self._db, outbox.of_order(self._db, entry.ref)
-        for row in (row for row in rows if row.kind == PARCEL and row.state == "queued" and row.due_at is not None):
-            if not state.get(db, "paused") and (why := parcel_doubts.doubt(db, row, order, parcel, rows)):
-                outbox.release(db, row, due_at=None, checked_at=None, error=why)
-                _open_case(db, row, "parcel_in_doubt", "has not been sent", why, now)
+    def _known(self, entry: Entry) -> dict[Operation, Delivery]:
+        return {(d.target, d.kind, d.key): d for d in deliveries.of_order(self._db, entry.ref)}
 
-    def _withhold(self, row: Row, now: float) -> None:
-        if row.state == "unknown":
-            due = {"due_at": now, "error": None} if _parked(row) else {}
-            outbox.change(self._db, row, checked_at=NO_LONGER_STANDS, **due)
-        elif row.state in ("queued", "failed") and row.unsure_at is None:
-            outbox.release(self._db, row, state="withheld", checked_at=None, error=None, attempts=0)
-            text = f"Withheld {describe(row)} from {_name(row)}: the order no longer stands paid."
-            history.add(self._db, row.order_ref, now, "delivery", text, row.id)
-            cases.sync(self._db, f"action:{row.id}", (), now)
+    def _wanted(
+        self, notices: Iterable[Notice], known: dict[Operation, Delivery], *, off_hold: bool
+    ) -> dict[Operation, Notice]:
+        """What each target is to be told, in order. An order just `off_hold` is due to ship, however old it is."""
+        wanted: dict[Operation, Notice] = {}
+        for notice in _in_order(list(notices)):
+            for (target, kind), subscription in self._subscriptions.items():
+                if kind != notice.kind:
+                    continue
+                due = notice.at >= subscription.since or (off_hold and kind == PARCEL)
+                if kind == RELEASED and (target, HELD) in self._subscriptions:
+                    hold = (target, HELD, notice.key)
+                    due = not never_told(known[hold]) if hold in known else hold in wanted
+                if due:
+                    wanted[target, kind, notice.key] = notice
+        return wanted
+
+    def _add(self, entry: Entry, order: Order, target: str, notice: Notice) -> Delivery:
+        db, key = self._db, idempotency_key(entry, target, notice)
+        tried_to_pay_at, _ = outbox.last_payment(db, entry.ref)
+        return deliveries.add(
+            db,
+            self._now,
+            target=target,
+            order_ref=entry.ref,
+            kind=notice.kind,
+            key=notice.key,
+            idempotency_key=key,
+            body=self._body(key, order, notice),
+            amount=str(notice.amount),
+            currency=notice.payment.currency,
+            unsure_at=shipping.may_have_left(notice, state.get(db, "restored_at"), tried_to_pay_at),
+        )
+
+    def _left_to_a_person(self, delivery: Delivery, order: Order, parcel: Notice) -> bool:
+        """Skip the parcel if a person has said so, and ask one if it may have been shipped by hand."""
+        db, subscription = self._db, self._subscriptions.get((delivery.target, PARCEL))
+        if subscription is None:
+            return False
+        approved_at = delivery.approved_at
+        resumed = deliveries.resume_answer(db, delivery.order_ref)
+        if resumed and resumed.at >= subscription.since and (approved_at is None or resumed.at > approved_at):
+            if resumed.answer == "skip":
+                questions.skip_on_resuming(db, delivery, self._now)
+                return True
+            approved_at = resumed.at
+        if self._paused or delivery.unsure_at is not None:
+            return False  # `resume` asks about the first, and the second is only sent to a target that deduplicates
+        left_at, back_at = subscription.left_at or 0, subscription.back_at or 0
+        known = shipping.Circumstances(
+            self._now,
+            subscription.since,
+            paid_by_us_at=outbox.last_payment(db, delivery.order_ref)[1],
+            approved_at=approved_at,
+            skipped_at=state.get(db, "skipped_on_resuming"),
+            absent=(left_at, back_at) if delivery.created_at >= back_at else (0, 0),
+        )
+        if why := shipping.doubt(order, parcel, known):
+            questions.ask_whether_to_send(db, delivery, why, self._now)
+        return bool(why)
+
+    def _stop(self, parcel: Delivery) -> None:
+        """The order no longer stands paid."""
+        if parcel.unsure_at is None and parcel.state in (*QUEUED, "needs_person"):
+            withhold(self._db, parcel, "the order no longer stands paid", self._now)
+        elif parcel.state in QUEUED:
+            error = f"{parcel.error or ''} The order no longer stands paid.".strip()
+            deliveries.move(self._db, parcel, "stop_resending", self._now, error=error)
 
     def _body(self, key: str, order: Order, notice: Notice) -> str:
         payment = notice.payment
@@ -182,9 +188,12 @@ class Targets:
         return encode({"id": key, "type": notice.kind, "timestamp": timestamp, "data": data})
 
 
-def _parked(row: Row) -> bool:
-    return row.error == AWAITS_LOOK and row.state in ("queued", "unknown") and row.token is None
+def _in_order(notices: Sequence[Notice]) -> list[Notice]:
+    """By time, but a hold always before its end: the two may be dated by different clocks."""
+    held_at = {notice.key: notice.at for notice in notices if notice.kind == HELD}
 
+    def place(notice: Notice) -> tuple[float, bool]:
+        ends_a_hold = notice.kind == RELEASED
+        return max(notice.at, held_at.get(notice.key, 0)) if ends_a_hold else notice.at, ends_a_hold
 
-def _waiting(unsure_at: float | None) -> str:
-    return "queued" if unsure_at is None else "unknown"
+    return sorted(notices, key=place)

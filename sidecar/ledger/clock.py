@@ -1,28 +1,45 @@
-"""Mends what was planned by a clock that ran ahead."""
+"""Mends the times that a wrong clock has written."""
 
+from sidecar.ledger import leases, state
 from sidecar.ledger.database import Database
-from sidecar.ledger.outbox import TARGET, WAITING
-from sidecar.ledger.work import LEASE_SECONDS
+from sidecar.ledger.deliveries import IS_ACTIVE
+from sidecar.ledger.outbox import WAITING
+from sidecar.ledger.rows import column
 
-_NEVER = 1e12
-_UNDELIVERED = f"channel GLOB '{TARGET}*' AND state != 'done'"
+# `unsure_at` is the earliest moment at which a delivery may have arrived. With no clock to trust, that is any time.
+_ANY_TIME = "unsure_at = iif(unsure_at IS NULL, NULL, 0)"
 
 
 def pull_in(db: Database, now: float) -> None:
-    """Looking early is harmless, since the rules just wait again. Leases and writes in flight keep their time."""
-    values = {"now": now, "soon": now + LEASE_SECONDS + 60}
-    db.execute("UPDATE outages SET probe_at = :now, since = min(since, :now)", values)
+    """Bring forward what a clock that ran ahead has planned. Looking early is harmless: the rules just wait again."""
+    values = {"now": now, "soon": now + leases.SECONDS + 60}  # leases and writes in flight keep their time
+    db.execute("UPDATE outages SET due_at = :now, since = min(since, :now)", values)
     db.execute("UPDATE work SET due_at = :soon, since = min(since, :soon) WHERE due_at > :soon", values)
     db.execute(f"UPDATE actions SET due_at = :soon WHERE {WAITING} AND due_at > :soon", values)
-    # How long ago such a request left is not known, so its target may have forgotten it.
-    sql = f"UPDATE actions SET tried_at = :now, unsure_at = unsure_at * 0 WHERE {_UNDELIVERED} AND tried_at > :now"
-    db.execute(sql, values)
+    db.execute(f"UPDATE deliveries SET due_at = :soon WHERE {IS_ACTIVE} AND due_at > :soon", values)
+    db.execute(f"UPDATE deliveries SET tried_at = :now, {_ANY_TIME} WHERE state != 'done' AND tried_at > :now", values)
 
 
 def distrust_ages(db: Database, now: float) -> None:
     """After the clock was seen to go back, everything may be older than it looks."""
-    db.execute(f"UPDATE actions SET unsure_at = 0 WHERE {_UNDELIVERED} AND unsure_at")
-    # A reading dated ahead would pass as fresh once the clock got there. Dated for ever ahead, it is made again.
-    sql = """UPDATE payments SET snapshot = json_set(snapshot, '$.read_at', ?)
-             WHERE json_extract(snapshot, '$.read_at') > ?"""
-    db.execute(sql, [_NEVER, now])
+    db.execute(f"UPDATE deliveries SET {_ANY_TIME} WHERE state != 'done' AND unsure_at IS NOT NULL")
+    # A reading dated ahead would pass as fresh once the clock got there. One with no date never does.
+    sql = "UPDATE payments SET snapshot = json_remove(snapshot, '$.read_at')"
+    db.execute(f"{sql} WHERE json_extract(snapshot, '$.read_at') > ?", [now])
+
+
+def has_unchecked_starts(db: Database) -> bool:
+    return bool(state.get(db, "cut_off_unchecked") or column(db, "SELECT 1 FROM subscriptions WHERE unchecked"))
+
+
+def check_starts(db: Database, plausible: tuple[float, float] | None, true_time: int) -> None:
+    """Move each unchecked start time to `true_time`, unless it is in the plausible period."""
+    first, last = plausible or (1, 0)
+    values = {"first": first, "last": last, "true": true_time}
+    if state.get(db, "cut_off_unchecked"):
+        db.execute(
+            "UPDATE state SET value = :true WHERE key = 'cut_off' AND value NOT BETWEEN :first AND :last", values
+        )
+        state.put(db, "cut_off_unchecked", None)
+    sql = "UPDATE subscriptions SET unchecked = 0, since = iif(since BETWEEN :first AND :last, since, :true)"
+    db.execute(f"{sql} WHERE unchecked", values)

@@ -11,12 +11,13 @@ from typing import TypeVar
 
 from sqlite_utils import Database
 
-from sidecar.ledger import migrations, stale_log
+from sidecar.ledger import migrations
 from sidecar.ledger.migrations import Unusable
 
 __all__ = ["Database", "Ledger", "Unusable", "portions"]
 
 _BUSY_SECONDS = 2  # only a foreign program can be holding SQLite's own lock
+_ROLLBACK_MODE = b"\x01\x01"  # bytes 18 and 19 of a backup; a database in use has 2 there
 _Item = TypeVar("_Item")
 
 
@@ -37,6 +38,18 @@ def connect(path: Path, mode: str) -> Database:
     return Database(connection, execute_plugins=False)
 
 
+def _set_aside_stale_log(path: Path) -> None:
+    """SQLite replays any -wal file beside a database. A backup has none, so one beside it is another database's."""
+    log = Path(f"{path}-wal")
+    if not (log.exists() and path.exists()):
+        return
+    with path.open("rb") as file:
+        is_backup = file.read(20)[18:] == _ROLLBACK_MODE
+    if is_backup:
+        log.replace(f"{path}-wal.stale")
+        Path(f"{path}-shm").unlink(missing_ok=True)
+
+
 class Ledger:
     def __init__(self, path: Path, *, durable: bool = True) -> None:
         """Opens the database, creating or migrating it first. Only a throw-away copy is not `durable`."""
@@ -48,7 +61,7 @@ class Ledger:
         try:
             self._lock_file = self.companion("lock")
             with self._locked():
-                stale_log.set_aside(self.path)
+                _set_aside_stale_log(self.path)
                 if not self.path.exists():
                     self.path.touch(0o600)
                 self._writer = connect(self.path, "rw")
@@ -57,9 +70,9 @@ class Ledger:
                     self._writer.execute("PRAGMA journal_mode = WAL")
                     self._writer.execute(f"PRAGMA synchronous = {'FULL' if durable else 'OFF'}")
                     self._writer.execute("PRAGMA journal_size_limit = 16777216")
-                    migrations.upgrade(self._writer, self.path)
+                    self._upgrade()
                     self._writer.execute("PRAGMA foreign_keys = ON")
-                    # Or a statement that changes over 16 pages makes and deletes a file for its own journal.
+                    # Otherwise each statement that changes over 16 pages makes a file for its own journal.
                     self._writer.execute("PRAGMA temp_store = MEMORY")
                 except BaseException:
                     self._writer.close()
@@ -68,6 +81,13 @@ class Ledger:
             self._files.close()
             cause = error.strerror if isinstance(error, OSError) else error
             raise Unusable(f"Cannot use the database {self.path}: {cause}.") from None
+
+    def _upgrade(self) -> None:
+        if migrations.version(self._writer) == migrations.FORMAT:
+            return
+        if migrations.version(self._writer) and self.has_a_service():
+            raise Unusable("an older `woo-sidecar serve` is still running on it. Restart that first")
+        migrations.upgrade(self._writer, self.path)
 
     def companion(self, suffix: str) -> int:
         """A small file beside the database, open until the ledger closes."""
@@ -94,7 +114,7 @@ class Ledger:
     def _locked(self) -> Iterator[None]:
         # SQLite's busy handler polls, and before 3.51.3 a checkpoint beside a write can corrupt the file.
         with contextlib.ExitStack() as held:
-            with self._next_in_line:  # or a thread that commits and begins again overtakes one that waits
+            with self._next_in_line:  # stops a thread that commits and begins again from overtaking one that waits
                 held.enter_context(self._turn)
             if self._closed:
                 raise sqlite3.OperationalError("the database is closed")
@@ -137,6 +157,10 @@ class Ledger:
             self._writer.close()
             self._closed = True
         self._files.close()
+
+
+def damaged(db: Database) -> bool:
+    return bool(db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok")
 
 
 def copy(source: Path, target: Path) -> None:

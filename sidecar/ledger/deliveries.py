@@ -1,74 +1,186 @@
-"""The outbox's rows for targets: which can leave now, and which need a look at their order first."""
+"""Deliveries: one action for one target. A delivery's state changes only through `move`."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any, Literal
 
 from msgspec import Struct
 
+from sidecar.ledger import leases
 from sidecar.ledger.database import Database
-from sidecar.ledger.outbox import TARGET, WAITING, Row
 from sidecar.ledger.rows import column, fetch
+from sidecar.rules.shipping import PARCEL
 
-PARCEL = "order.paid"
-AWAITS_LOOK = "Checking the order once more before it leaves."
-NO_LONGER_STANDS = -1.0  # in checked_at: it may have arrived, but must not be sent again
+State = Literal["waiting", "checking", "ready", "in_flight", "unknown", "needs_person", "withheld", "skipped", "done"]
+QUEUED: tuple[State, ...] = ("waiting", "checking", "ready")
+ACTIVE: tuple[State, ...] = (*QUEUED, "in_flight", "unknown")  # these move on without a person
+
+# name -> (the states that it leaves, the state that it enters). The diagram in docs/fulfilment.md is drawn from this.
+TRANSITIONS: dict[str, tuple[tuple[State, ...], State]] = {
+    "request_check": (QUEUED, "checking"),
+    "clear": (("waiting", "checking"), "ready"),
+    "postpone": (("checking", "ready"), "waiting"),
+    "send": (("ready",), "in_flight"),
+    "retry": (("in_flight",), "waiting"),
+    "stop_resending": ((*QUEUED, "in_flight"), "unknown"),
+    "look_up_later": (("unknown",), "unknown"),
+    "not_found": (("unknown",), "waiting"),
+    "confirm": (("in_flight", "unknown"), "done"),
+    "withhold": ((*QUEUED, "needs_person"), "withheld"),
+    "reinstate": (("withheld",), "waiting"),
+    "ask_person": (ACTIVE, "needs_person"),
+    "person_retries": (("needs_person", "skipped"), "waiting"),
+    "person_confirms": (("needs_person", "skipped"), "done"),
+    "person_skips": ((*QUEUED, "unknown", "needs_person"), "skipped"),
+}
+IS_ACTIVE = f"state IN {ACTIVE}"
+SUBJECT = "delivery:"  # begins the subject of a case about one
 
 
-class Moment(Struct, frozen=True):
-    channel: str
+class Delivery(Struct, frozen=True):
+    id: int
+    target: str
+    order_ref: int
+    kind: str
+    key: str
+    idempotency_key: str
+    body: str
+    amount: Decimal
+    currency: str
+    state: State
+    due_at: float
+    attempts: int
+    token: str | None
+    error: str | None
+    created_at: float
+    unsure_at: float | None
+    tried_at: float | None
+    approved_at: float | None
+
+    @property
+    def subject(self) -> str:
+        return f"{SUBJECT}{self.id}"
+
+
+def add(db: Database, now: float, **values: Any) -> Delivery:
+    values |= {"state": "waiting", "state_since": now, "due_at": now, "created_at": now}
+    sql = f"INSERT INTO deliveries ({', '.join(values)}) VALUES ({', '.join('?' * len(values))}) RETURNING *"
+    return fetch(db, Delivery, sql, *values.values())[0]
+
+
+def move(db: Database, delivery: Delivery, transition: str, now: float, **values: Any) -> Delivery:
+    """Make the transition, and set these columns with it. It ends any lease, and is due now unless they say when."""
+    sources, target = TRANSITIONS[transition]
+    if (state := get(db, delivery.id).state) not in sources:
+        raise ValueError(f"{transition} is not possible for a delivery that is {state}")
+    values = {"due_at": now, **values, "state": target, "state_since": now, "token": None, "owner": None}
+    sql = f"UPDATE deliveries SET {', '.join(f'{name} = ?' for name in values)} WHERE id = ? RETURNING *"
+    return fetch(db, Delivery, sql, *values.values(), delivery.id)[0]
+
+
+def lease(db: Database, delivery: Delivery, owner: str, now: float) -> Delivery:
+    leases.take(db, "deliveries", [delivery.id], owner, now)
+    return get(db, delivery.id)
+
+
+def get(db: Database, delivery_id: int) -> Delivery:
+    return fetch(db, Delivery, "SELECT * FROM deliveries WHERE id = ?", delivery_id)[0]
+
+
+def of_order(db: Database, order_ref: int) -> list[Delivery]:
+    return fetch(db, Delivery, "SELECT * FROM deliveries WHERE order_ref = ? ORDER BY id", order_ref)
+
+
+def active(db: Database) -> list[Delivery]:
+    return sorted(fetch(db, Delivery, f"SELECT * FROM deliveries WHERE {IS_ACTIVE}"), key=lambda found: found.id)
+
+
+class Window(Struct, frozen=True):
+    """What one target can be sent at one moment."""
+
+    target: str
     now: float
-    checked_since: float  # an older check clears no parcel request
+    checked_since: float  # an older check clears no parcel
     remembered_since: float  # the target would recognise a key that it got after this
     most_attempts: int
 
-    def may_send(self, row: Row) -> bool:
-        """_SENDS, for one row."""
-        remembered = (row.unsure_at or 0) > self.remembered_since and row.checked_at != NO_LONGER_STANDS
-        return row.state == "queued" or (remembered and row.attempts < self.most_attempts)
+    def may_send(self, delivery: Delivery) -> bool:
+        """It has surely not arrived, or the target would ignore a second copy. _MAY_SEND says the same in SQL."""
+        if delivery.unsure_at is None:
+            return True
+        return delivery.unsure_at > self.remembered_since and delivery.attempts < self.most_attempts
 
 
-_SENDS = f"(state = 'queued' OR (unsure_at > ?4 AND checked_at IS NOT {NO_LONGER_STANDS} AND attempts < ?5))"
-_NEEDS_LOOK = f"(kind = '{PARCEL}' AND {_SENDS} AND coalesce(checked_at, 0) NOT BETWEEN ?3 AND ?2)"
-_UNFINISHED = "state IN ('queued', 'unknown', 'failed')"
-_FIRST_OF_ITS_ORDER = f"""NOT EXISTS (
-    SELECT 1 FROM actions b WHERE b.order_ref = a.order_ref AND b.channel = a.channel AND b.id < a.id
-    AND b.{_UNFINISHED})"""
-_CAN_BE_READ = """NOT EXISTS (SELECT 1 FROM outages WHERE service = 'store') AND NOT EXISTS (
+_MAY_SEND = "(unsure_at IS NULL OR (unsure_at > ?4 AND attempts < ?5))"
+_NEEDS_CHECK = f"""(kind = '{PARCEL}' AND state IN {QUEUED} AND {_MAY_SEND}
+                    AND NOT (state = 'ready' AND state_since BETWEEN ?3 AND ?2))"""
+_EARLIER = "SELECT 1 FROM deliveries b WHERE (b.order_ref, b.target) = (a.order_ref, a.target) AND b.id < a.id"
+_FIRST_OF_ITS_ORDER = f"NOT EXISTS ({_EARLIER} AND b.state IN {(*ACTIVE, 'needs_person')})"
+_CAN_BE_CHECKED = """NOT EXISTS (SELECT 1 FROM outages WHERE service = 'store') AND NOT EXISTS (
     SELECT 1 FROM payments p JOIN outages ON service = p.gateway
     WHERE p.order_ref = a.order_ref AND p.state = 'captured')"""
 
 
-def _due(db: Database, at: Moment, where: str, limit: int) -> list[Row]:
-    sql = f"""SELECT * FROM actions a WHERE channel = ?1 AND {WAITING} AND due_at <= ?2 AND {where}
+def _due(db: Database, at: Window, where: str, limit: int) -> list[Delivery]:
+    sql = f"""SELECT * FROM deliveries a WHERE target = ?1 AND {IS_ACTIVE} AND due_at <= ?2 AND {where}
               AND {_FIRST_OF_ITS_ORDER} ORDER BY due_at LIMIT ?6"""
-    return fetch(db, Row, sql, at.channel, at.now, at.checked_since, at.remembered_since, at.most_attempts, limit)
+    return fetch(db, Delivery, sql, at.target, at.now, at.checked_since, at.remembered_since, at.most_attempts, limit)
 
 
-def ready(db: Database, at: Moment) -> Row | None:
-    return next(iter(_due(db, at, f"NOT {_NEEDS_LOOK}", 1)), None)
+def next_up(db: Database, at: Window) -> Delivery | None:
+    """The next that is due and needs no check first."""
+    return next(iter(_due(db, at, f"NOT {_NEEDS_CHECK}", 1)), None)
 
 
-def needing_a_look(db: Database, at: Moment, limit: int) -> list[Row]:
-    """Leaves out those whose look would only wait for the store or a gateway to come back."""
-    return _due(db, at, f"{_NEEDS_LOOK} AND {_CAN_BE_READ}", limit)
+def needing_a_check(db: Database, at: Window, limit: int) -> list[Delivery]:
+    """Leaves out those whose check would only wait for the store or a gateway to come back."""
+    return _due(db, at, f"{_NEEDS_CHECK} AND {_CAN_BE_CHECKED}", limit)
 
 
-def parked_until(db: Database, channel: str, after: float, before: float) -> float | None:
-    sql = f"SELECT max(due_at) FROM actions WHERE channel = ? AND {WAITING} AND due_at > ? AND due_at <= ?"
-    due: float | None = column(db, f"{sql} AND error = ?", channel, after, before, AWAITS_LOOK)[0]
+def checking_since(db: Database, at: Window) -> float | None:
+    """When the newest of the checks that are under way was requested."""
+    sql = "SELECT max(state_since) FROM deliveries WHERE target = ? AND state = 'checking' AND state_since <= ?"
+    since: float | None = column(db, sql, at.target, at.now)[0]
+    return since
+
+
+def next_due_after(db: Database, at: Window) -> float | None:
+    sql = f"SELECT min(due_at) FROM deliveries WHERE target = ? AND {IS_ACTIVE} AND due_at > ?"
+    due: float | None = column(db, sql, at.target, at.now)[0]
     return due
 
 
-def next_after(db: Database, channel: str, now: float) -> float | None:
-    sql = f"SELECT min(due_at) FROM actions WHERE channel = ? AND {WAITING} AND due_at > ?"
-    due: float | None = column(db, sql, channel, now)[0]
-    return due
+def backlog(db: Database, target: str, most: int = -1) -> tuple[int, float | None, str | None]:
+    """How many wait for the target and not for a person, since when, and the oldest one's last error."""
+    rows = f"""SELECT created_at, error FROM deliveries a WHERE target = ? AND {IS_ACTIVE}
+               AND NOT EXISTS ({_EARLIER} AND b.state = 'needs_person') LIMIT ?"""
+    count, since, error = db.execute(
+        f"SELECT count(*), min(created_at), error FROM ({rows})", [target, most]
+    ).fetchone()
+    return count, since, error
 
 
-def any_waiting(db: Database, channel: str) -> bool:
-    """For the target, that is, and not for a person's answer."""
-    sql = f"SELECT 1 FROM actions a WHERE channel = ? AND {WAITING} AND due_at IS NOT NULL AND {_FIRST_OF_ITS_ORDER}"
-    return bool(column(db, f"{sql} LIMIT 1", channel))
+def orders_on_their_way(db: Database) -> list[int]:
+    """Orders that are about to be marked paid or released, or that await a look and have no case against that."""
+    return column(
+        db,
+        """SELECT order_ref FROM actions
+           WHERE channel = 'store' AND state IN ('queued', 'unknown') AND kind IN ('pay', 'release')
+           UNION SELECT o.ref FROM work w JOIN orders o ON o.id = CAST(w.ref AS INT)
+           WHERE w.queue = 'order' AND NOT gone AND status NOT IN ('cancelled', 'refunded', 'trash')
+           AND NOT EXISTS (SELECT 1 FROM cases WHERE order_ref = o.ref AND state != 'closed')""",
+    )
 
 
-def all_waiting(db: Database) -> list[Row]:
-    """Of every target, present or not, except those that wait for a person."""
-    sql = f"SELECT * FROM actions WHERE channel GLOB '{TARGET}*' AND {WAITING} AND due_at IS NOT NULL"
-    return fetch(db, Row, sql)
+class ResumeAnswer(Struct, frozen=True):
+    answer: Literal["send", "skip"]
+    at: float
+
+
+def save_resume_answer(db: Database, order_refs: Iterable[int], answer: ResumeAnswer) -> None:
+    rows = ((ref, answer.answer, answer.at) for ref in order_refs)
+    db.conn.executemany("INSERT OR REPLACE INTO resume_answers VALUES (?, ?, ?)", rows)
+
+
+def resume_answer(db: Database, order_ref: int) -> ResumeAnswer | None:
+    return next(iter(fetch(db, ResumeAnswer, "SELECT * FROM resume_answers WHERE order_ref = ?", order_ref)), None)

@@ -1,24 +1,30 @@
-"""The database's format version, and the steps from each released one to the next."""
+"""The database's format, and the steps that bring an older file up to it."""
 
 import contextlib
 import sqlite3
 from importlib import resources
 from pathlib import Path
 
-from sqlite_utils import Database
+from sqlite_utils import Database, Migrations
+
+from sidecar.ledger import format_1
 
 APPLICATION_ID = 0x576F6F53  # "WooS"
-
-# STEPS[0] is the SQL that takes format 1 to 2, and so on. schema.sql is always the newest format.
-STEPS: list[str] = []
+FORMAT = 2  # kept in user_version, which every release reads, so an older one refuses a newer file
+STEPS = Migrations("woo-sidecar")
 
 
 class Unusable(Exception):
     """The database cannot be used, for the reason given."""
 
 
-def current() -> int:
-    return len(STEPS) + 1
+@STEPS()
+def format_2(db: Database) -> None:
+    """A new database and an upgraded one both get their tables from schema.sql, so they cannot differ."""
+    old_tables = format_1.set_aside(db) if version(db) == 1 else []
+    db.executescript((resources.files(__package__) / "schema.sql").read_text())
+    if old_tables:
+        format_1.carry_over(db, old_tables)
 
 
 def version(db: Database) -> int:
@@ -30,29 +36,33 @@ def check(db: Database, path: Path) -> None:
         raise Unusable(f"this Python has SQLite {sqlite3.sqlite_version}, and 3.37 is the least that works")
     if db.table_names() and db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
         raise Unusable(f"{path.name} belongs to another program")
-    if version(db) > current():
+    if version(db) > FORMAT:
         raise Unusable(
-            f"a newer woo-sidecar wrote it (format {version(db)}, and this one reads up to {current()}). "
+            f"a newer woo-sidecar wrote it (format {version(db)}, and this one reads up to {FORMAT}). "
             "Upgrade woo-sidecar, or restore the backup made before that upgrade"
         )
 
 
 def snapshot(db: Database, target: Path) -> None:
+    # A copy that a crash cut short may have left a journal, which SQLite would play onto this one.
+    Path(f"{target}-journal").unlink(missing_ok=True)
+    target.unlink(missing_ok=True)
     target.touch(0o600)
     with contextlib.closing(sqlite3.connect(target)) as destination:
         db.conn.backup(destination)
         destination.execute("PRAGMA journal_mode = DELETE")  # one file, with nothing beside it
         if version(db):
             with destination:
-                destination.execute("INSERT OR REPLACE INTO state VALUES ('is_copy', 'true')")  # see restores.py
+                destination.execute("INSERT OR REPLACE INTO state VALUES ('is_copy', 1)")  # see restores.py
 
 
 def upgrade(db: Database, path: Path) -> None:
-    found = version(db)
-    if found == current():
-        return
-    if found:
+    """Call under the write lock, with foreign keys off."""
+    if found := version(db):
         snapshot(db, path.with_name(f"{path.name}.format-{found}"))
-    script = ";\n".join(STEPS[found - 1 :]) if found else (resources.files(__package__) / "schema.sql").read_text()
-    plugin_meta = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {current()}"
-    db.conn.executescript(f"BEGIN IMMEDIATE;\n{script};\n{plugin_meta}; COMMIT")
+    # Migrations would commit its own table and each step apart. Inside our transaction they are savepoints.
+    db.execute("BEGIN IMMEDIATE")
+    STEPS.apply(db)
+    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    db.execute(f"PRAGMA user_version = {FORMAT}")
+    db.execute("COMMIT")

@@ -2,8 +2,9 @@
 
 from msgspec import Struct
 
+from sidecar.ledger import leases
 from sidecar.ledger.database import Database
-from sidecar.ledger.rows import fetch
+from sidecar.ledger.rows import column, fetch
 
 
 class Outage(Struct, frozen=True):
@@ -11,7 +12,7 @@ class Outage(Struct, frozen=True):
     cause: str
     writing: bool
     since: float
-    probe_at: float
+    due_at: float  # the next probe
 
 
 def current(db: Database) -> dict[str, Outage]:
@@ -19,8 +20,15 @@ def current(db: Database) -> dict[str, Outage]:
 
 
 def put(db: Database, outage: Outage) -> None:
-    values = [outage.service, outage.cause, outage.writing, outage.since, outage.probe_at]
-    db.execute("INSERT OR REPLACE INTO outages VALUES (?, ?, ?, ?, ?)", values)
+    values = [outage.service, outage.cause, outage.writing, outage.since, outage.due_at]
+    db.execute("INSERT OR REPLACE INTO outages (service, cause, writing, since, due_at) VALUES (?, ?, ?, ?, ?)", values)
+
+
+def claim_probe(db: Database, service: str, owner: str, now: float) -> bool:
+    """Only one thread or process probes, however many find that it is time."""
+    due = column(db, "SELECT rowid FROM outages WHERE service = ? AND due_at <= ?", service, now)
+    leases.take(db, "outages", due, owner, now)
+    return bool(due)
 
 
 def end(db: Database, service: str) -> None:
@@ -28,4 +36,4 @@ def end(db: Database, service: str) -> None:
 
 
 def probe_now(db: Database, now: float) -> None:
-    db.execute("UPDATE outages SET probe_at = ?", [now])
+    db.execute("UPDATE outages SET due_at = ?", [now])

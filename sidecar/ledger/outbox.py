@@ -1,16 +1,16 @@
-"""Actions: changes to orders, order notes, deliveries to targets, and alerts."""
+"""Actions: changes to orders, order notes and alerts."""
 
-import secrets
 from decimal import Decimal
 from typing import Any, Literal
 
 from msgspec import Struct
 
+from sidecar.ledger import leases
 from sidecar.ledger.database import Database
 from sidecar.ledger.rows import column, fetch
-from sidecar.ledger.work import LEASE_SECONDS
 
-STORE, NOTE, ALERT, TARGET = "store", "note", "alert", "target:"
+STORE, NOTE, ALERT = "store", "note", "alert"
+TARGET = "target:"  # before a target's name, wherever it is listed beside these channels or as an outage
 WAITING = "state IN ('queued', 'unknown')"
 
 
@@ -23,16 +23,13 @@ class Row(Struct, frozen=True):
     body: str
     amount: Decimal | None
     currency: str | None
-    state: Literal["queued", "unknown", "done", "dropped", "withheld", "failed"]
-    due_at: float | None
+    state: Literal["queued", "unknown", "done", "dropped", "failed"]
+    due_at: float
     attempts: int
     times_done: int
     token: str | None
     error: str | None
-    reference: str | None
     created_at: float
-    checked_at: float | None
-    unsure_at: float | None
     tried_at: float | None
     done_at: float | None
 
@@ -68,8 +65,11 @@ def of_order(db: Database, order_ref: int) -> list[Row]:
     return fetch(db, Row, "SELECT * FROM actions WHERE order_ref = ? ORDER BY id", order_ref)
 
 
-def waiting(db: Database, channel: str) -> list[Row]:
-    return fetch(db, Row, f"SELECT * FROM actions WHERE channel = ? AND {WAITING} ORDER BY id", channel)
+def last_payment(db: Database, order_ref: int) -> tuple[float | None, float | None]:
+    """When the sidecar last tried to mark the order paid, and when it last did."""
+    sql = "SELECT max(tried_at), max(done_at) FROM actions WHERE order_ref = ? AND channel = 'store' AND kind = 'pay'"
+    tried_at, done_at = db.execute(sql, [order_ref]).fetchone()
+    return tried_at, done_at
 
 
 def change(db: Database, row: Row, **values: Any) -> bool:
@@ -88,7 +88,7 @@ def done(db: Database, row: Row, now: float, **values: Any) -> bool:
 
 
 # Each order's actions on one channel go in the order in which they were decided.
-_NEXT = f"""FROM actions a WHERE channel = ? AND {WAITING} AND due_at IS NOT NULL AND NOT EXISTS (
+_NEXT = f"""FROM actions a WHERE channel = ? AND {WAITING} AND NOT EXISTS (
     SELECT 1 FROM actions b WHERE b.order_ref = a.order_ref AND b.channel = a.channel AND b.id < a.id
     AND b.state IN ('queued', 'unknown'))"""
 
@@ -100,21 +100,13 @@ def next_due(db: Database, channel: str) -> float | None:
 
 def claim(db: Database, channel: str, now: float, owner: str) -> Row | None:
     """Lease the next action that is due. The store's channel is not claimed: its order's lease covers it."""
-    claimed = fetch(
-        db,
-        Row,
-        f"""UPDATE actions SET token = ?, owner = ?, due_at = ?, attempts = attempts + 1
-            WHERE id = (SELECT id {_NEXT} AND due_at <= ? ORDER BY due_at LIMIT 1) RETURNING *""",
-        *(secrets.token_hex(8), owner, now + LEASE_SECONDS, channel, now),
-    )
-    return claimed[0] if claimed else None
+    due = column(db, f"SELECT id {_NEXT} AND due_at <= ? ORDER BY due_at LIMIT 1", channel, now)
+    leases.take(db, "actions", due, owner, now)
+    return get(db, due[0]) if due else None
 
 
-def release_all(db: Database, owner: str, now: float, in_flight: float) -> None:
-    """A note that was on its way may yet land, so it is not looked for at once."""
-    due = "due_at = ? + ? * (channel = ?)"
-    sql = f"UPDATE actions SET token = NULL, owner = NULL, {due} WHERE {WAITING} AND owner = ?"
-    db.execute(sql, [now, in_flight, NOTE, owner])
+def leased_by(db: Database, owner: str, channel: str) -> list[Row]:
+    return fetch(db, Row, "SELECT * FROM actions WHERE owner = ? AND +channel = ?", owner, channel)
 
 
 def orders_with_changes_waiting(db: Database) -> list[int]:

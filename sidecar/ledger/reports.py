@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import math
+import sqlite3
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -12,7 +13,8 @@ from msgspec import Struct
 
 from sidecar.ledger import database, migrations
 from sidecar.ledger.database import Database, Unusable
-from sidecar.ledger.outbox import WAITING
+from sidecar.ledger.deliveries import IS_ACTIVE
+from sidecar.ledger.outbox import TARGET, WAITING
 from sidecar.ledger.reports_rows import ActionRow, CaseRow, EventRow, HistoryRow, OrderRow, PaymentRow, WorkRow
 from sidecar.ledger.rows import IN, column, fetch, listed
 
@@ -31,7 +33,7 @@ def existing(path: Path) -> Iterator[Database]:
     with contextlib.closing(database.connect(path, "ro")) as db:
         try:
             migrations.check(db, path)
-            if migrations.version(db) < migrations.current():
+            if migrations.version(db) < migrations.FORMAT:
                 raise Unusable("it is in an older format. `woo-sidecar serve` or `woo-sidecar reconcile` upgrades it")
         except Unusable as error:
             raise Unusable(f"Cannot use the database {path}: {error}.") from None
@@ -69,20 +71,27 @@ class Listing(Struct, Generic[T], frozen=True):
     columns: str = "t.*, o.id AS order_id, o.number AS order_number"
     joins: str = "LEFT JOIN orders o ON o.ref = t.order_ref"
     rising: bool = False
+    merged: "Listing[T] | None" = None  # more rows from another table, found by the same parameters
 
     def page(self, db: Database, *parameters: Any, after: Mark | None = None, size: int = PAGE) -> Page[T]:
         """A list among the parameters means any of its values."""
+        cursors = [cursor for part in self._parts() for cursor in part._read(db, parameters, after, size + 1)]
+        found = [(row[:2], cursor.description, row) for cursor in cursors for row in cursor]
+        found.sort(key=lambda item: item[0], reverse=not self.rising)
+        rows = [{name: value for (name, *_), value in zip(names, row, strict=True)} for _, names, row in found[:size]]
+        more = found[size - 1][0] if len(found) > size else None
+        return Page([msgspec.convert(row, self.kind, strict=False) for row in rows], more)
+
+    def _parts(self) -> list["Listing[T]"]:
+        return [self, self.merged] if self.merged else [self]
+
+    def _read(self, db: Database, parameters: Iterable[Any], after: Mark | None, size: int) -> list[sqlite3.Cursor]:
         beyond, direction, start = (">", "", -math.inf) if self.rising else ("<", "DESC", math.inf)
-        sql = f"""SELECT {self.by}, t.rowid, {self.columns} FROM {self.table} t {self.joins}
+        sql = f"""SELECT {self.by} AS _by, t.rowid AS _rowid, {self.columns} FROM {self.table} t {self.joins}
                   WHERE {self.where} AND {self.by} {beyond}= ? AND ({self.by}, t.rowid) {beyond} (?, ?)
                   ORDER BY {self.by} {direction}, t.rowid {direction} LIMIT ?"""
         value, rowid = after or (start, 0)
-        cursors = [db.execute(sql, [*lane, value, value, rowid, size + 1]) for lane in _lanes(parameters)]
-        names = [name for name, *_ in cursors[0].description][2:]
-        found = sorted(itertools.chain(*cursors), key=lambda row: row[:2], reverse=not self.rising)
-        rows = [dict(zip(names, row[2:], strict=True)) for row in found[:size]]
-        more = found[size - 1][:2] if len(found) > size else None
-        return Page([msgspec.convert(row, self.kind, strict=False) for row in rows], more)
+        return [db.execute(sql, [*lane, value, value, rowid, size]) for lane in _lanes(parameters)]
 
     def every(self, db: Database, *parameters: Any, after: Mark | None = None) -> Iterator[T]:
         """In short reads, so that a slow reader does not hold the write-ahead log open."""
@@ -93,9 +102,9 @@ class Listing(Struct, Generic[T], frozen=True):
                 return
 
     def count(self, db: Database, *parameters: Any, since: float = -math.inf) -> int:
-        rows = f"SELECT 1 FROM {self.table} t WHERE {self.where} AND {self.by} >= ? LIMIT ?"
         count = 0
-        for lane in _lanes(parameters):
+        for part, lane in itertools.product(self._parts(), _lanes(parameters)):
+            rows = f"SELECT 1 FROM {part.table} t WHERE {part.where} AND {part.by} >= ? LIMIT ?"
             count += column(db, f"SELECT count(*) FROM ({rows})", *lane, since, MOST_COUNTED - count)[0]
         return count
 
@@ -120,8 +129,17 @@ PAYMENTS = Listing(PaymentRow, "payments", "t.verdict = ?", "t.changed_at", "t.*
 IGNORED = Listing(EventRow, "events", "t.ignored IN ('other_mode', 'other_account')", "t.received_at", "t.*", "")
 WORK = _work("t.queue = ? AND t.background = ?", "t.due_at")
 RETRYING = _work("t.error IS NOT NULL", "t.since")
-# An action with no due time waits for a person, and is listed as a case.
-ACTIONS = Listing(ActionRow, "actions", f"t.channel = ? AND t.{WAITING}", "t.due_at", rising=True)
+# A delivery that waits for a person is listed as a case instead.
+_DELIVERIES = Listing(
+    ActionRow,
+    "deliveries",
+    f"t.target = substr(?, {len(TARGET) + 1}) AND t.{IS_ACTIVE}",
+    "t.due_at",
+    f"""t.id, '{TARGET}' || target AS channel, kind, iif(unsure_at IS NULL, 'queued', 'unknown') AS state, order_ref,
+        o.id AS order_id, o.number AS order_number, amount, t.currency, due_at, attempts, error, created_at""",
+    rising=True,
+)
+ACTIONS = Listing(ActionRow, "actions", f"t.channel = ? AND t.{WAITING}", "t.due_at", rising=True, merged=_DELIVERIES)
 CHANGES = _history("t.kind = 'change'", "t.at")
 CHANGES_BEFORE = _history("t.kind = 'change' AND t.at < ?", "t.at", rising=True)
 HISTORY = _history("t.order_ref IS ?", "t.id")
@@ -141,7 +159,8 @@ def totals(db: Database, first_day: int, last_day: int) -> list[Total]:
 
 def _where(db: Database, listing: Listing[T], where: str, *parameters: Any, size: int = 200) -> list[T]:
     # The plus keeps the planner on the index that `where` is meant for.
-    return msgspec.structs.replace(listing, where=where, by=f"+{listing.by}").page(db, *parameters, size=size).rows
+    narrowed = msgspec.structs.replace(listing, where=where, by=f"+{listing.by}", merged=None)
+    return narrowed.page(db, *parameters, size=size).rows
 
 
 def case(db: Database, case_id: int) -> CaseRow | None:
@@ -161,7 +180,8 @@ def cases_about(db: Database, payment: PaymentRow) -> list[CaseRow]:
 
 
 def actions_of(db: Database, order_ref: int) -> list[ActionRow]:
-    return _where(db, ACTIONS, f"t.order_ref = ? AND +t.{WAITING}", order_ref)
+    changes = _where(db, ACTIONS, f"t.order_ref = ? AND +t.{WAITING}", order_ref)
+    return changes + _where(db, _DELIVERIES, f"t.order_ref = ? AND +t.{IS_ACTIVE}", order_ref)
 
 
 def events_about(db: Database, refs: Iterable[str]) -> list[EventRow]:

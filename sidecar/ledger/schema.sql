@@ -1,13 +1,48 @@
 -- woo-sidecar's database. It holds identifiers, amounts, times and reasons, and no customer data.
 -- Times are Unix seconds. Amounts are decimal text in major units.
+-- `due_at`, `attempts`, `token` and `owner` are a lease wherever they appear together: see leases.py.
 
--- Cursors, the cut-off, the brake, and the shop and accounts that this database belongs to.
+-- Single values, such as the cut-off and the pause. state.py lists them.
 CREATE TABLE state (
     key   TEXT PRIMARY KEY,
-    value TEXT NOT NULL  -- JSON
+    value ANY NOT NULL
 ) STRICT, WITHOUT ROWID;
 
--- The inbox: each event once, whether it was delivered or found by polling.
+-- The addresses of the one shop that this database belongs to.
+CREATE TABLE sites (
+    site       TEXT PRIMARY KEY,
+    configured INTEGER NOT NULL  -- 1 for the one in store.url; the store itself named the others
+) STRICT, WITHOUT ROWID;
+
+-- The account and mode at each gateway that this database belongs to.
+CREATE TABLE accounts (
+    gateway    TEXT PRIMARY KEY,
+    live       INTEGER NOT NULL,
+    id         TEXT NOT NULL,  -- '' until the gateway has told it
+    credential TEXT NOT NULL   -- a fingerprint of the key that was confirmed to be this account's
+) STRICT, WITHOUT ROWID;
+
+-- How far the store and each gateway have been read.
+CREATE TABLE cursors (
+    service       TEXT PRIMARY KEY,
+    changes_until REAL,  -- every change up to here is stored
+    listed_since  REAL,  -- every payment from here on has been listed
+    swept_at      REAL   -- its part of the last deep pass
+) STRICT, WITHOUT ROWID;
+
+-- The gateways that the service expects webhooks from, and when each result last occurred. Health reads both.
+CREATE TABLE webhook_senders (
+    gateway TEXT PRIMARY KEY,
+    title   TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE TABLE webhook_results (
+    gateway TEXT NOT NULL,
+    result  TEXT NOT NULL,  -- 'accepted', or a cause of refusal
+    last_at REAL NOT NULL,
+    PRIMARY KEY (gateway, result)
+) STRICT, WITHOUT ROWID;
+
+-- The inbox: each event once, whether a webhook brought it or it was found by polling.
 CREATE TABLE events (
     seq         INTEGER PRIMARY KEY,
     gateway     TEXT NOT NULL,
@@ -16,13 +51,13 @@ CREATE TABLE events (
     id          TEXT NOT NULL,
     type        TEXT NOT NULL,
     ref         TEXT NOT NULL,     -- finds the payment at the gateway; '' if the event is of no interest
-    claimed_state        TEXT,
-    payment_created_at     REAL NOT NULL,
     created_at  REAL NOT NULL,
     received_at REAL NOT NULL,
     deliveries  INTEGER NOT NULL,  -- 0 while only polling has seen it
     trusted     INTEGER NOT NULL,  -- 0 where the gateway does not sign
     ignored     TEXT CONSTRAINT known_cause CHECK (ignored IN ('other_mode', 'other_account')),
+    claimed_state      TEXT,           -- the payment's state, if that is all that the event announces
+    payment_created_at REAL NOT NULL,  -- 0 if the event does not say
     CONSTRAINT stored_once UNIQUE (id, gateway, account, mode)
 ) STRICT;
 CREATE INDEX events_by_ref ON events (ref) WHERE ref != '';
@@ -34,55 +69,24 @@ CREATE TABLE work (
     queue      TEXT NOT NULL,     -- 'order', or the gateway of a payment
     ref        TEXT NOT NULL,
     background INTEGER NOT NULL,  -- sweeps give way to everything else
-    due_at     REAL,              -- while leased, the lease's end; NULL once the retries are used up
+    due_at     REAL,              -- while leased, the lease's end; never, once the retries are used up
     since      REAL NOT NULL,     -- when the wait for this look began
     wakes      INTEGER NOT NULL DEFAULT 0,  -- moves if it is asked for again during a lease
     attempts   INTEGER NOT NULL DEFAULT 0,
     token      TEXT,
     owner      TEXT,
     error      TEXT,
-    refresh_level       INTEGER NOT NULL,  -- 0 none, 1 a state was announced, 2 anything may have changed
-    claimed_state       TEXT,
-    claimed_state_at    REAL NOT NULL,
-    payment_created_at    REAL NOT NULL,
     asked      INTEGER NOT NULL,  -- a person asked for history to be acted on
     snapshot   TEXT,              -- a reading that came with a list, and saves a request
+    refresh_level      INTEGER NOT NULL CONSTRAINT known_level CHECK (refresh_level IN (0, 1, 2)),  -- work.Refresh
+    claimed_state      TEXT,  -- what the newest event announced, and when
+    claimed_state_at   REAL NOT NULL,
+    payment_created_at REAL NOT NULL,
     PRIMARY KEY (queue, ref),
     CONSTRAINT lease_ends CHECK (token IS NULL OR (due_at IS NOT NULL AND owner IS NOT NULL))
 ) STRICT;
 CREATE INDEX work_due ON work (queue, background, due_at);
-
--- Inserting here asks for a look, and folds the request into any that is already waiting.
-CREATE VIEW wake AS
-    SELECT queue, ref, background, due_at, refresh_level, claimed_state, claimed_state_at, payment_created_at, asked, snapshot FROM work;
-CREATE TRIGGER wake_work INSTEAD OF INSERT ON wake BEGIN
-    INSERT INTO work (queue, ref, background, due_at, since, refresh_level, claimed_state, claimed_state_at, payment_created_at, asked, snapshot)
-    VALUES (new.queue, new.ref, new.background, new.due_at, new.due_at, new.refresh_level, new.claimed_state, new.claimed_state_at,
-            new.payment_created_at, new.asked, new.snapshot)
-    ON CONFLICT (queue, ref) DO UPDATE SET
-        wakes      = wakes + 1,
-        background = min(background, excluded.background),
-        attempts   = iif(due_at IS NULL, 0, attempts),
-        due_at     = iif(token IS NULL, min(coalesce(due_at, excluded.due_at), excluded.due_at), due_at),
-        since      = min(since, excluded.since),
-        claimed_state       = iif(excluded.claimed_state IS NOT NULL AND excluded.claimed_state_at >= claimed_state_at, excluded.claimed_state, claimed_state),
-        claimed_state_at    = max(claimed_state_at, excluded.claimed_state_at),
-        payment_created_at    = iif(payment_created_at, payment_created_at, excluded.payment_created_at),
-        asked      = max(asked, excluded.asked),
-        snapshot   = iif(refresh_level, NULL, excluded.snapshot),  -- news may be younger than the reading
-        refresh_level       = max(refresh_level, excluded.refresh_level);
-END;
-
--- An event cannot be stored without its work.
-CREATE TRIGGER event_wakes AFTER INSERT ON events WHEN new.ref != '' AND new.ignored IS NULL BEGIN
-    INSERT INTO wake VALUES (new.gateway, new.ref, 0, new.received_at, iif(new.claimed_state IS NULL, 2, 1), new.claimed_state,
-                             iif(new.claimed_state IS NULL, 0, new.created_at), new.payment_created_at, 0, NULL);
-END;
--- Anyone can send an unsigned event, so an earlier copy must not shadow the real one.
-CREATE TRIGGER unsigned_repeat_wakes AFTER UPDATE OF deliveries ON events
-WHEN NOT new.trusted AND new.deliveries > old.deliveries AND new.ref != '' AND new.ignored IS NULL BEGIN
-    INSERT INTO wake VALUES (new.gateway, new.ref, 0, new.received_at, 2, NULL, 0, 0, 0, NULL);
-END;
+CREATE INDEX work_failing ON work (since) WHERE error IS NOT NULL;
 
 -- An order is its id and its key: a restored WordPress reuses ids.
 CREATE TABLE orders (
@@ -142,29 +146,25 @@ CREATE TABLE order_refs (
     PRIMARY KEY (ref, order_id)
 ) STRICT, WITHOUT ROWID;
 
--- The outbox: one row per business operation, never per event.
+-- The outbox of changes to orders, order notes and alerts: one row per business operation, never per event.
 CREATE TABLE actions (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
-    channel    TEXT NOT NULL,  -- 'store', 'note', 'alert', or 'target:NAME'
+    channel    TEXT NOT NULL CONSTRAINT known_channel CHECK (channel IN ('store', 'note', 'alert')),
     order_ref  INTEGER REFERENCES orders,
     key        TEXT NOT NULL,
     kind       TEXT NOT NULL,
-    body       TEXT NOT NULL,  -- the action as JSON, a note's text, or the very bytes for a target
+    body       TEXT NOT NULL,  -- the change or the alert as JSON, or a note's text
     amount     TEXT,
     currency   TEXT,
     -- 'unknown' is set before sending and stays until the outcome is known.
-    state      TEXT NOT NULL CONSTRAINT known_state CHECK (
-                   state IN ('queued', 'unknown', 'done', 'dropped', 'withheld', 'failed')),
-    due_at     REAL,           -- not before; NULL while it waits for a person
+    state      TEXT NOT NULL CONSTRAINT known_state CHECK (state IN ('queued', 'unknown', 'done', 'dropped', 'failed')),
+    due_at     REAL NOT NULL DEFAULT 0,  -- not before
     attempts   INTEGER NOT NULL DEFAULT 0,
     times_done INTEGER NOT NULL DEFAULT 0,
     token      TEXT,
     owner      TEXT,
     error      TEXT,
-    reference  TEXT,           -- the target's own id for the operation
     created_at REAL NOT NULL,
-    checked_at REAL,           -- when fresh facts last bore it out
-    unsure_at  REAL,           -- the earliest moment at which it may have arrived unconfirmed
     tried_at   REAL,
     done_at    REAL,
     CONSTRAINT once_per_operation UNIQUE (order_ref, channel, key),
@@ -174,11 +174,66 @@ CREATE TABLE actions (
 CREATE UNIQUE INDEX alerts_once ON actions (key) WHERE order_ref IS NULL;
 CREATE INDEX actions_waiting ON actions (channel, due_at) WHERE state IN ('queued', 'unknown');
 CREATE INDEX actions_done ON actions (channel, kind, done_at) WHERE done_at IS NOT NULL;
+CREATE INDEX actions_leased ON actions (owner) WHERE owner IS NOT NULL;
+
+-- Which target gets which kind of delivery. It never gets what happened before `since`.
+CREATE TABLE subscriptions (
+    target    TEXT NOT NULL,
+    kind      TEXT NOT NULL,
+    since     REAL NOT NULL,
+    unchecked INTEGER NOT NULL DEFAULT 1,  -- until a gateway's clock has confirmed `since`
+    left_at   REAL,                        -- when the target last left the config,
+    back_at   REAL,                        -- and when it came back, if it has
+    PRIMARY KEY (target, kind),
+    CONSTRAINT back_after_leaving CHECK (back_at IS NULL OR left_at IS NOT NULL)
+) STRICT, WITHOUT ROWID;
+
+-- One action for one target. deliveries.py has the transitions, and docs/fulfilment.md draws them.
+CREATE TABLE deliveries (
+    id              INTEGER PRIMARY KEY AUTOINCREMENT,
+    target          TEXT NOT NULL,
+    order_ref       INTEGER NOT NULL REFERENCES orders,
+    kind            TEXT NOT NULL,  -- such as 'order.paid'
+    key             TEXT NOT NULL,  -- which refund, dispute or hold; '' for the parcel
+    idempotency_key TEXT NOT NULL,
+    body            TEXT NOT NULL,  -- the very bytes of every try
+    amount          TEXT NOT NULL,
+    currency        TEXT NOT NULL,
+    state           TEXT NOT NULL CONSTRAINT known_state CHECK (state IN (
+                        'waiting', 'checking', 'ready', 'in_flight', 'unknown',
+                        'needs_person', 'withheld', 'skipped', 'done')),
+    state_since     REAL NOT NULL,
+    due_at          REAL NOT NULL,
+    attempts        INTEGER NOT NULL DEFAULT 0,
+    token           TEXT,
+    owner           TEXT,
+    error           TEXT,           -- for people to read; nothing depends on it
+    reference       TEXT,           -- the target's own id for it
+    created_at      REAL NOT NULL,
+    tried_at        REAL,
+    unsure_at       REAL,           -- the earliest moment at which it may have arrived unconfirmed
+    approved_at     REAL,           -- when a person last said to send it
+    CONSTRAINT once_per_operation UNIQUE (order_ref, target, kind, key),
+    CONSTRAINT may_have_arrived CHECK (state NOT IN ('in_flight', 'unknown') OR unsure_at IS NOT NULL),
+    CONSTRAINT leased_for_a_request CHECK (token IS NULL OR state IN ('in_flight', 'unknown')),
+    CONSTRAINT only_parcels_are_checked CHECK (state != 'checking' OR kind = 'order.paid')
+) STRICT;
+CREATE INDEX deliveries_active ON deliveries (target, due_at)
+    WHERE state IN ('waiting', 'checking', 'ready', 'in_flight', 'unknown');
+CREATE INDEX deliveries_checking ON deliveries (target, state_since) WHERE state = 'checking';
+CREATE INDEX deliveries_leased ON deliveries (owner) WHERE owner IS NOT NULL;
+
+-- What a person said of an order's parcel when a pause ended. The order may not have been marked paid by then.
+CREATE TABLE resume_answers (
+    order_ref INTEGER PRIMARY KEY REFERENCES orders,
+    answer    TEXT NOT NULL CONSTRAINT known_answer CHECK (answer IN ('send', 'skip')),
+    at        REAL NOT NULL
+) STRICT;
 
 -- One row per problem that needs a person.
 CREATE TABLE cases (
     id        INTEGER PRIMARY KEY AUTOINCREMENT,
-    subject   TEXT NOT NULL,  -- 'order:REF', 'payment:GATEWAY:ID', 'work:QUEUE:REF' or 'action:ID'
+    subject   TEXT NOT NULL,  -- 'order:REF', 'payment:GATEWAY:ID', 'work:QUEUE:REF' or 'delivery:ID'
     kind      TEXT NOT NULL,
     key       TEXT NOT NULL,
     order_ref INTEGER REFERENCES orders,
@@ -215,16 +270,20 @@ CREATE TABLE history (
 CREATE INDEX history_by_order ON history (order_ref);
 CREATE INDEX history_changes ON history (at) WHERE kind = 'change';
 
--- A service that is down. Its work waits, and uses no attempts.
+-- The circuit breaker: a service that is down. Its work waits, and uses no attempts.
 CREATE TABLE outages (
-    service  TEXT PRIMARY KEY,  -- 'store', or a gateway
+    service  TEXT PRIMARY KEY,  -- 'store', a gateway, or 'target:NAME'
     cause    TEXT NOT NULL,
     writing  INTEGER NOT NULL,  -- found by a write, so only a write shows that it is over
     since    REAL NOT NULL,
-    probe_at REAL NOT NULL
-) STRICT, WITHOUT ROWID;
+    due_at   REAL NOT NULL,     -- the next probe
+    attempts INTEGER NOT NULL DEFAULT 0,
+    token    TEXT,
+    owner    TEXT
+) STRICT;
 
-CREATE INDEX work_failing ON work (since) WHERE error IS NOT NULL;
+-- The health checks that have been alerted on and still fail.
+CREATE TABLE incidents (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
 -- Orders paid, and those of them that the sidecar marked paid, per UTC day. Kept as they happen, and never pruned.
 CREATE TABLE totals (

@@ -1,8 +1,9 @@
 """The few figures that health, alerts and metrics rest on. Each query follows an index."""
 
+from sidecar.ledger import deliveries
 from sidecar.ledger.cases import Case
 from sidecar.ledger.database import Database
-from sidecar.ledger.outbox import WAITING
+from sidecar.ledger.outbox import TARGET, WAITING
 from sidecar.ledger.rows import IN, column, fetch, listed
 from sidecar.ledger.work import ORDERS
 
@@ -17,13 +18,11 @@ def queue(db: Database, gateways: list[str], now: float, most: int = -1) -> tupl
 
 def waiting_actions(db: Database, channel: str, most: int = -1) -> tuple[int, float | None, str | None]:
     """How many wait to be sent, since when, and the oldest one's last error."""
-    rows = f"""SELECT created_at, error FROM actions a WHERE channel = ? AND {WAITING} AND due_at IS NOT NULL
-               AND NOT EXISTS (  -- it is behind one that waits for a person
-                   SELECT 1 FROM actions b WHERE b.order_ref = a.order_ref AND b.channel = a.channel AND b.id < a.id
-                   AND b.state IN ('queued', 'unknown', 'failed') AND b.due_at IS NULL) LIMIT ?"""
-    count, since, error = db.execute(
-        f"SELECT count(*), min(created_at), error FROM ({rows})", [channel, most]
-    ).fetchone()
+    if channel.startswith(TARGET):
+        return deliveries.backlog(db, channel.removeprefix(TARGET), most)
+    rows = f"SELECT created_at, error FROM actions WHERE channel = ? AND {WAITING} LIMIT ?"
+    sql = f"SELECT count(*), min(created_at), error FROM ({rows})"
+    count, since, error = db.execute(sql, [channel, most]).fetchone()
     return count, since, error
 
 
@@ -37,6 +36,15 @@ def unannounced_payments(db: Database, gateway: str, after: float, before: float
              AND state = 'captured' AND NOT EXISTS (SELECT 1 FROM events WHERE ref = p.id AND ref != '' AND deliveries)
              LIMIT 100"""
     return len(column(db, sql, after, before, gateway))
+
+
+def incidents(db: Database) -> list[str]:
+    return column(db, "SELECT name FROM incidents")
+
+
+def save_incidents(db: Database, names: list[str]) -> None:
+    db.execute(f"DELETE FROM incidents WHERE name NOT {IN}", [listed(names)])
+    db.execute("INSERT OR IGNORE INTO incidents SELECT value FROM json_each(?)", [listed(names)])
 
 
 def unalerted(db: Database) -> list[Case]:

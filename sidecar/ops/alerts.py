@@ -53,7 +53,7 @@ def watch(ctx: "Context") -> None:
     """Queue an alert for whatever is new."""
     now, destinations, reader = ctx.now(), _destinations(ctx.config), ctx.ledger.read()
     checks = {check.name: check for check in health.report(ctx.config, reader, now) if not check.ok}
-    if not (checks or state.get(reader, "incidents") or (destinations and vitals.unalerted(reader))):
+    if not (checks or vitals.incidents(reader) or (destinations and vitals.unalerted(reader))):
         return
     with ctx.ledger.write() as db:
         if any(name.startswith("outage:") for name in checks):
@@ -67,11 +67,11 @@ def watch(ctx: "Context") -> None:
 
 
 def _incidents(db: Database, failing: dict[str, health.Check], now: float) -> list[tuple[str, str, str]]:
-    known: list[str] = state.get(db, "incidents", [])
+    known = vitals.incidents(db)
     begun = [check for name, check in failing.items() if check.alarms and name not in known]
     ended = [name for name in known if name not in failing]
     if begun or ended:
-        state.put(db, "incidents", [*(name for name in known if name in failing), *(check.name for check in begun)])
+        vitals.save_incidents(db, [*(name for name in known if name in failing), *(check.name for check in begun)])
     return [
         *((check.name, _TITLES[check.name.partition(":")[0]], check.text) for check in begun),
         *(
@@ -117,7 +117,7 @@ def step(ctx: "Context") -> bool:
         row = outbox.claim(db, outbox.ALERT, ctx.now(), ctx.owner)
     if row:
         known = _destinations(ctx.config)
-        urls = [known[row.kind]] if row.kind in known else list(known.values())  # its address has been mended
+        urls = [known[row.kind]] if row.kind in known else list(known.values())  # its URL has been changed since
         sent = any(_notify(ctx.config, url, *json.loads(row.body)) for url in urls)
         with ctx.ledger.write() as db:
             if sent:

@@ -1,4 +1,4 @@
-"""Tells an outage from a bad item, and probes a service until it is back."""
+"""The circuit breaker. Tells an outage from a bad item, and probes a service until it is back."""
 
 import contextlib
 from collections.abc import Iterator
@@ -8,11 +8,14 @@ import structlog
 from sidecar.context import STORE, Context
 from sidecar.errors import RemoteError
 from sidecar.ledger import outages, state
+from sidecar.ledger.database import Database
 from sidecar.ledger.outages import Outage
+from sidecar.ledger.outbox import TARGET
 from sidecar.ops import identity
 
 log = structlog.get_logger()
-_SLOWEST_PROBE = 300
+_PROBE_GAPS = (1, 300)  # the least and the most seconds between probes, before jitter
+_TARGET_PROBE_GAPS = (5, 480)  # a target's probe is a real delivery
 
 
 class ServiceDown(Exception):
@@ -28,21 +31,26 @@ def _probe(ctx: Context, service: str, *, writing: bool) -> None:
         ctx.gateways[service].probe()
 
 
-def _record(ctx: Context, service: str, error: RemoteError, *, writing: bool) -> ServiceDown:
-    now = ctx.now()
-    with ctx.ledger.write() as db:
-        earlier = outages.current(db).get(service)
-        since = earlier.since if earlier else now
-        gap = min(_SLOWEST_PROBE, max(1, (now - since) / 4)) * ctx.runtime.rng.uniform(1, 1.25)
-        writing = writing or bool(earlier and earlier.writing)
-        outages.put(db, Outage(service, str(error), writing, since, now + max(gap, error.retry_after)))
+def trip(ctx: Context, db: Database, service: str, cause: str, retry_after: float, *, writing: bool = False) -> None:
+    """Record that the service is down, or still is. The longer that lasts, the less often it is probed."""
+    now, earlier = ctx.now(), outages.current(db).get(service)
+    since = earlier.since if earlier else now
+    least, most = _TARGET_PROBE_GAPS if service.startswith(TARGET) else _PROBE_GAPS
+    gap = min(most, max(least, (now - since) / 4)) * ctx.runtime.rng.uniform(1, 1.25)
+    writing = writing or bool(earlier and earlier.writing)
+    outages.put(db, Outage(service, cause, writing, since, now + max(gap, retry_after)))
     if not earlier:
-        log.warning("outage", service=service, cause=str(error))
+        log.warning("outage", service=service, cause=cause)
+
+
+def _record(ctx: Context, service: str, error: RemoteError, *, writing: bool) -> ServiceDown:
+    with ctx.ledger.write() as db:
+        trip(ctx, db, service, str(error), error.retry_after, writing=writing)
     return ServiceDown(str(error))
 
 
 def blame(ctx: Context, service: str, error: RemoteError, *, writing: bool = False) -> ServiceDown | RemoteError:
-    """Down if the service as a whole is failing. If a probe works, the trouble was this request's own."""
+    """ServiceDown if the service as a whole is failing. If a probe works, the trouble was this request's own."""
     if error.outage:
         return _record(ctx, service, error, writing=writing)
     if not error.permanent:
@@ -55,7 +63,7 @@ def blame(ctx: Context, service: str, error: RemoteError, *, writing: bool = Fal
 
 @contextlib.contextmanager
 def calling(ctx: Context, service: str, *, writing: bool = False) -> Iterator[None]:
-    """Wraps requests to a service: a RemoteError comes out as Down if the whole service is out."""
+    """Wraps requests to a service: a RemoteError comes out as ServiceDown if the whole service is out."""
     if outage := outages.current(ctx.ledger.read()).get(service):
         raise ServiceDown(outage.cause)
     try:
@@ -72,7 +80,7 @@ def restore(ctx: Context) -> set[str]:
     down, usable = outages.current(db), set()
     for service in (STORE, *ctx.gateways):
         outage, known = down.get(service), identity.confirmed(ctx, db, service)
-        if outage and not _take_turn(ctx, outage):
+        if outage and not _claim_probe(ctx, outage):
             continue
         # While paused nothing is written, so a key that can only read will do.
         writing = bool(outage and outage.writing and not state.get(db, "paused"))
@@ -93,13 +101,8 @@ def restore(ctx: Context) -> set[str]:
     return usable
 
 
-def _take_turn(ctx: Context, outage: Outage) -> bool:
-    """Only one thread or process probes, however many find that it is time."""
-    now = ctx.now()
-    if outage.probe_at > now:
+def _claim_probe(ctx: Context, outage: Outage) -> bool:
+    if outage.due_at > ctx.now():
         return False
     with ctx.ledger.write() as db:
-        if outages.current(db).get(outage.service) != outage:
-            return False
-        outages.put(db, Outage(outage.service, outage.cause, outage.writing, outage.since, now + 60))
-    return True
+        return outages.claim_probe(db, outage.service, ctx.owner, ctx.now())

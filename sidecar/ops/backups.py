@@ -10,7 +10,6 @@ from pathlib import Path
 
 from sidecar.ledger import database, migrations, state
 from sidecar.ledger.database import Database, Unusable
-from sidecar.ledger.restores import IS_COPY
 
 
 @contextlib.contextmanager
@@ -41,7 +40,7 @@ def _put(copy: Path, target: Path) -> None:
 def _is_backup(path: Path) -> bool:
     uri = f"{path.resolve().as_uri()}?immutable=1"
     with contextlib.suppress(sqlite3.Error), contextlib.closing(sqlite3.connect(uri, uri=True)) as connection:
-        return bool(state.get(Database(connection, execute_plugins=False), IS_COPY))
+        return bool(state.get(Database(connection, execute_plugins=False), "is_copy"))
     return False
 
 

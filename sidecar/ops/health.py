@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from sidecar.config import Config
-from sidecar.ledger import outages, outbox, state, vitals
+from sidecar.ledger import outages, outbox, services, state, vitals
 from sidecar.ledger.database import Database
 
 BLIP = 300  # an outage shorter than this pages nobody
 OLD_WORK = 1800
-LATE_DELIVERY = 900
+LATE_WEBHOOK = 900
 _MOST = 1000  # rows read per figure, since anyone can ask for health
 _LATE_DEEP_PASS = 3 * 86400
 _REJECTIONS = {
@@ -24,7 +24,7 @@ class Check(Struct, frozen=True):
     name: str
     ok: bool
     text: str
-    alarms: bool = False  # worth an alert: it has lasted, and is not the echo of another
+    alarms: bool = False  # worth an alert: it has lasted, and is not just the effect of another check's failure
 
 
 def span(seconds: float) -> str:
@@ -52,7 +52,7 @@ def report(config: Config, db: Database, now: float) -> list[Check]:
         *checks,
         _reconciliation(config, db, now, well_since),
         _work(config, db, now, well_since),
-        *_deliveries(db, now),
+        *_webhooks(db, now),
         *_targets(config, db, now, well_since),
     ]
 
@@ -80,13 +80,13 @@ def _work(config: Config, db: Database, now: float, well_since: float) -> Check:
     return Check("work", age < OLD_WORK, text.strip(), alarms=min(age, now - well_since) >= OLD_WORK)
 
 
-def _deliveries(db: Database, now: float) -> Iterator[Check]:
+def _webhooks(db: Database, now: float) -> Iterator[Check]:
     """Anyone can send a bad signature, so refusals matter only once real payments go unannounced too."""
-    for name, title in state.get(db, "expects_deliveries", {}).items():
-        seen = state.get(db, f"deliveries:{name}", {})
+    for name, title in services.webhook_senders(db).items():
+        seen = services.webhook_results(db, name)
         last = seen.get("accepted", 0)
         quiet_since = max(last + 60, state.get(db, "started_at", 0))
-        missed = vitals.unannounced_payments(db, name, quiet_since, now - LATE_DELIVERY)
+        missed = vitals.unannounced_payments(db, name, quiet_since, now - LATE_WEBHOOK)
         refusal = next((text for cause, text in _REJECTIONS.items() if seen.get(cause, 0) > last), "")
         if missed:
             text = f"Payments at {title} are arriving without webhooks. Polling keeps the orders right, but later."

@@ -2,7 +2,7 @@
 
 from sidecar.context import STORE, Context
 from sidecar.errors import RemoteError
-from sidecar.ledger import state
+from sidecar.ledger import services
 from sidecar.ledger.database import Database, Unusable
 from sidecar.rules.matching import site_of
 from sidecar.store.transport import Refused
@@ -12,24 +12,24 @@ _MODES = {True: "live", False: "test"}
 
 def check_offline(ctx: Context, db: Database) -> None:
     """Refuse a config that plainly belongs to another database. Needs no request, so it can stop a start."""
-    bound, here = state.get(db, STORE), site_of(ctx.store.url)
-    if bound and here not in (bound["url"], *bound["sites"]) and bound["url"] not in _aliases(ctx):
+    bound, here = services.shop(db), site_of(ctx.store.url)
+    if bound and here not in services.sites(db) and bound not in _aliases(ctx):
         raise Unusable(
-            f"This database belongs to {bound['url']}, but store.url is {here}. Another shop needs its own "
-            f'database. If the shop has moved, confirm that with aliases = ["{bound["url"]}"] under [store].'
+            f"This database belongs to {bound}, but store.url is {here}. Another shop needs its own "
+            f'database. If the shop has moved, confirm that with aliases = ["{bound}"] under [store].'
         )
     for name, gateway in ctx.gateways.items():
-        if (bound := state.get(db, f"gateway:{name}")) and bound["live"] != gateway.live:
+        if services.account(db, name).live not in (None, gateway.live):
             raise Unusable(
-                f"This database holds {_MODES[bound['live']]} payments of {gateway.title}, but its key is for "
+                f"This database holds {_MODES[not gateway.live]} payments of {gateway.title}, but its key is for "
                 f"{_MODES[gateway.live]} mode. Give each mode its own database."
             )
 
 
 def confirmed(ctx: Context, db: Database, service: str) -> bool:
     if service == STORE:
-        return bool(state.get(db, STORE, {}).get("url") == site_of(ctx.store.url))
-    return bool(state.get(db, f"gateway:{service}", {}).get("credential") == ctx.gateways[service].credential)
+        return services.shop(db) == site_of(ctx.store.url)
+    return services.account(db, service).credential == ctx.gateways[service].credential
 
 
 def confirm(ctx: Context, service: str) -> None:
@@ -40,10 +40,10 @@ def confirm(ctx: Context, service: str) -> None:
         except Refused:  # security plugins close the index to visitors
             found = list(sites(ctx, ctx.ledger.read()) - _aliases(ctx))
         with ctx.ledger.write() as db:
-            state.put(db, STORE, {"url": site_of(ctx.store.url), "sites": found})
+            services.save_shop(db, site_of(ctx.store.url), found)
         return
-    gateway, key = ctx.gateways[service], f"gateway:{service}"
-    account, before = gateway.account(), state.get(ctx.ledger.read(), key, {}).get("account", "")
+    gateway = ctx.gateways[service]
+    account, before = gateway.account(), services.account(ctx.ledger.read(), service).id
     if account and before and account != before:
         raise RemoteError(
             f"This database belongs to the {gateway.title} account {before}, but the key is for {account}. "
@@ -51,7 +51,7 @@ def confirm(ctx: Context, service: str) -> None:
             outage=True,
         )
     with ctx.ledger.write() as db:
-        state.put(db, key, {"live": gateway.live, "account": account or before, "credential": gateway.credential})
+        services.save_account(db, service, services.Account(gateway.live, account or before, gateway.credential))
 
 
 def _aliases(ctx: Context) -> set[str]:
@@ -60,4 +60,4 @@ def _aliases(ctx: Context) -> set[str]:
 
 def sites(ctx: Context, db: Database) -> set[str]:
     """Every address that means this shop."""
-    return {site_of(ctx.store.url), *state.get(db, STORE, {}).get("sites", ()), *_aliases(ctx)}
+    return {site_of(ctx.store.url), *services.sites(db), *_aliases(ctx)}

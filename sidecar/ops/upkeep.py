@@ -3,8 +3,7 @@
 import requests
 import structlog
 
-from sidecar.context import Context
-from sidecar.engine.reconciler import DAY
+from sidecar.context import DAY, Context
 from sidecar.ledger import pruning, state
 
 

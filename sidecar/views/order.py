@@ -6,7 +6,7 @@ from decimal import Decimal
 from msgspec import Struct
 
 from sidecar.config import Config
-from sidecar.ledger import payments, reports, state, work
+from sidecar.ledger import payments, reports, services, state, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.reports import Mark
 from sidecar.ledger.reports_rows import OrderRow, PaymentRow
@@ -64,9 +64,7 @@ def admin_url(config: Config, db: Database, order: OrderRow) -> str | None:
         return None
     # WordPress itself may live in a folder under the shop's address.
     base, shop = config.store.url, site_of(config.store.url)
-    folder = next(
-        (s.removeprefix(shop) for s in state.get(db, "store", {}).get("sites", ()) if s.startswith(f"{shop}/")), ""
-    )
+    folder = next((s.removeprefix(shop) for s in services.sites(db) if s.startswith(f"{shop}/")), "")
     return f"{base}{folder}/wp-admin/post.php?post={order.id}&action=edit"
 
 

@@ -94,7 +94,7 @@ def channels(config: Config) -> list[str]:
     return [outbox.STORE, *(outbox.TARGET + name for name in config.targets)]
 
 
-def _time(db: Database, key: str) -> datetime | None:
+def _time(db: Database, key: state.Number) -> datetime | None:
     return datetime.fromtimestamp(at, UTC) if (at := state.get(db, key)) else None
 
 

@@ -1,7 +1,7 @@
 """Rows in a shop owner's words."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
 
@@ -23,7 +23,7 @@ SOURCES = {
     "person": "You",
 }
 PAUSED = "Events are still received and checked, but no order is changed and nothing is sent to a target."
-OVERTAKEN = "Still paused: more deliveries have come since you were asked, so look at them first."
+OVERTAKEN = "Still paused: what waits has changed since you were asked, so look at it again."
 RESUMED = "Resumed. Everything that waited is decided again on fresh facts."
 NOT_FOUND = (
     "The sidecar knows an order once it has read a payment for it, so one that still waits to be checked is not here. "
@@ -106,10 +106,14 @@ def retried(cases: int) -> str:
     return f"{spent} Whatever is down will be tried next."
 
 
-def piled_up(channels: Iterable[str]) -> str:
-    counts = Counter(channel.removeprefix(outbox.TARGET) for channel in channels)
+def piled_up(pile: Sequence[tuple[str, str]]) -> str:
+    """The question on resuming, from each delivery's target and order number."""
+    counts, numbers = Counter(target for target, _ in pile), dict.fromkeys(number for _, number in pile)
     piles = " and ".join(f"{plural(count, 'delivery', 'deliveries')} to {name}" for name, count in counts.items())
-    return f"{piles} waited during the pause. If you have seen to those orders by hand, sending could ship them twice."
+    return (
+        f"{piles} waited during the pause, for {plural(len(numbers), 'order')}: {', '.join(numbers)}. "
+        "If you have seen to those orders by hand, sending could ship them twice."
+    )
 
 
 def service(name: str) -> str:

@@ -188,6 +188,7 @@ class Life:
         assert self.shop.case_kinds() == []
         assert self.shop.rows("SELECT * FROM work") == []
         assert self.shop.rows("SELECT * FROM actions WHERE state IN ('queued', 'unknown', 'failed')") == []
+        assert self.shop.rows("SELECT * FROM deliveries WHERE state NOT IN ('done', 'withheld', 'skipped')") == []
         assert self.shop.rows("PRAGMA integrity_check") == [{"integrity_check": "ok"}]
         assert not self.store.money_moved
         assert not self.driver.money_moved()

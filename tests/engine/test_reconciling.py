@@ -2,7 +2,7 @@ import pytest
 
 from sidecar.engine import commands
 from sidecar.engine.reconciler import Reconciler
-from sidecar.ledger import state, work
+from sidecar.ledger import leases, state
 from tests.shop import DAY, HOUR, MINUTE
 
 
@@ -162,7 +162,7 @@ def test_a_worker_that_stalls_past_its_lease_commits_nothing(shop):
     order, intent = shop.paid_order()
 
     def stall(request):
-        shop.clock.now += work.LEASE_SECONDS + 1
+        shop.clock.now += leases.SECONDS + 1
         shop.stripe.refund(intent)
         shop.settle()  # another worker takes over, and finds the money gone
 
@@ -202,7 +202,7 @@ def test_a_worker_that_stalls_between_a_refunds_mark_and_its_record_does_not_boo
     shop.deliver()
 
     def stall(request):
-        shop.clock.now += work.LEASE_SECONDS + 1
+        shop.clock.now += leases.SECONDS + 1
         shop.settle()
 
     shop.store.after(stall, method="POST", path=f"orders/{order.id}$")
@@ -231,7 +231,7 @@ def test_a_hold_that_lands_after_another_worker_has_paid_the_order_is_a_case(sho
     shop.stripe.start_debit(debit := shop.payment(order))
 
     def stall(request):
-        shop.clock.now += work.LEASE_SECONDS + 1
+        shop.clock.now += leases.SECONDS + 1
         shop.stripe.succeed(debit)
         shop.deliver()
 

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from sidecar.engine import commands
-from sidecar.ledger import state, work
+from sidecar.ledger import leases, state
 from tests.shop import HOUR, Killed
 
 
@@ -38,7 +38,7 @@ def test_a_pause_between_the_commits_stops_what_was_already_decided(shop, monkey
 
 def test_a_worker_that_stalls_between_the_commits_leaves_the_batch_to_the_next(shop, monkeypatch):
     def stall():
-        shop.clock.now += work.LEASE_SECONDS + 1
+        shop.clock.now += leases.SECONDS + 1
         shop.settle()
 
     orders = once_some_are_decided(shop, monkeypatch, stall)

@@ -31,10 +31,9 @@ def staff_ship_while_the_target_is_down(shop, start, target):
     return order
 
 
-def staff_ship_during_a_pause_that_is_skipped(shop, start, target):
+def it_was_not_known_yet_when_a_pause_was_skipped(shop, start, target):
     commands.pause(start().ctx)
-    order, _ = sell(shop)
-    shop.store.set_status(order.id, "completed")
+    order, _ = shop.paid_order()
     shop.wait(60)
     commands.resume(shop.ctx, skip_deliveries=True)
     return order
@@ -65,7 +64,7 @@ def the_target_was_out_of_the_config(shop, start, target):
     [
         an_old_order_is_tidied_to_completed,
         staff_ship_while_the_target_is_down,
-        staff_ship_during_a_pause_that_is_skipped,
+        it_was_not_known_yet_when_a_pause_was_skipped,
         it_was_on_hold_when_the_target_was_added,
         the_target_was_out_of_the_config,
     ],

@@ -37,7 +37,7 @@ def test_a_purchase_is_one_signed_parcel_request_whose_reference_is_kept(unstart
     }
     assert payload["id"] == request.headers["idempotency-key"] == request.headers["webhook-id"]
     assert request.headers["authorization"] == "Bearer abc"
-    assert shop.rows("SELECT reference FROM actions WHERE kind = 'order.paid'") == [{"reference": "parcel-1"}]
+    assert shop.rows("SELECT reference FROM deliveries") == [{"reference": "parcel-1"}]
 
 
 def test_a_parcel_costs_no_further_read_of_the_gateway(start, target):
@@ -121,7 +121,7 @@ def test_a_parcel_that_has_not_left_is_withheld_even_if_no_webhook_tells(start, 
     fault.clear()
     shop.wait(HOUR)
     assert (target.accepted, shop.outages()) == ([], {})
-    assert shop.rows("SELECT state FROM actions WHERE kind = 'order.paid'") == [{"state": "withheld"}]
+    assert shop.rows("SELECT state FROM deliveries") == [{"state": "withheld"}]
 
 
 def test_a_withheld_parcel_leaves_once_the_dispute_is_won(start, target):
@@ -310,7 +310,7 @@ def test_only_an_id_is_kept_of_the_answer(start, target, answer, kept):
     shop = start()
     target.lose_reply(Reply(200, json.dumps(answer).encode()))
     sell(shop)
-    rows = shop.rows("SELECT state, reference FROM actions WHERE kind = 'order.paid'")
+    rows = shop.rows("SELECT state, reference FROM deliveries")
     assert rows == [{"state": "done", "reference": kept}]
 
 

@@ -69,7 +69,7 @@ def test_with_a_safeguard_a_broken_connection_ends_in_one_parcel_and_no_case(sta
     shop.wait(HOUR)
     assert (target.parcels(order.id), shop.cases()) == (1, [])
     assert len({(post.headers["idempotency-key"], post.body) for post in target.requests("POST")}) == 1
-    assert shop.rows("SELECT reference FROM actions WHERE kind = 'order.paid'") == [{"reference": "parcel-1"}]
+    assert shop.rows("SELECT reference FROM deliveries") == [{"reference": "parcel-1"}]
 
 
 def test_a_key_is_not_sent_again_once_the_target_has_forgotten_it(start, target):

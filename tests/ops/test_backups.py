@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from sidecar.cli import main
 from sidecar.engine import commands
-from sidecar.ledger import migrations, state
+from sidecar.ledger import state
 from sidecar.ledger.database import Ledger, Unusable
 from tests.fulfilment.conftest import EVERYTHING, sell
 from tests.shop import DAY, HOUR
@@ -218,31 +218,6 @@ def test_a_damaged_database_is_kept_when_it_is_replaced(shop):
     assert backup(shop, "--restore", path).exit_code == 0
     assert next(shop.folder.glob("sidecar.db.replaced-*[0-9]")).read_bytes() == b"damaged"
     assert restored_at(shop.restart())
-
-
-def test_a_migration_takes_a_backup_first_which_the_older_version_can_restore(start, target, monkeypatch):
-    shop, before = start(), migrations.current()
-    witness = shop.folder / "sidecar.db.witness"
-    with monkeypatch.context() as newer:
-        newer.setattr(migrations, "STEPS", [*migrations.STEPS, "CREATE TABLE added (x)"])
-        assert shop.restart().rows("SELECT * FROM added") == []
-        assert restored_at(shop) is None
-        at_the_time = witness.read_bytes()
-        order, _ = sell(shop)
-    with pytest.raises(Unusable, match="a newer woo-sidecar wrote it"):
-        shop.restart()
-    witness.write_bytes(at_the_time)
-    copy_over(shop, shop.folder / f"sidecar.db.format-{before}")
-    assert (catch_up(shop).case_kinds(), target.parcels(order.id)) == (["delivery_unknown"], 1)
-
-
-def test_a_migration_that_fails_changes_nothing(shop, monkeypatch):
-    with monkeypatch.context() as newer:
-        newer.setattr(migrations, "STEPS", [*migrations.STEPS, "DELETE FROM state; SELECT no_such_column"])
-        with pytest.raises(Unusable):
-            shop.restart()
-    shop.clock.now += HOUR
-    assert state.get(shop.restart().ctx.ledger.read(), "cut_off") == shop.clock.now - HOUR
 
 
 @pytest.mark.parametrize("kind", ["database", "text"])

@@ -293,6 +293,8 @@ _LEFT_OVER = {
     "an outage never ended": "SELECT service, cause FROM outages",
     "work is still leased or failing": "SELECT queue, ref, error FROM work WHERE token IS NOT NULL OR attempts",
     "actions still wait": """SELECT channel, key, error FROM actions
-                             WHERE state IN ('queued', 'unknown') AND channel != 'alert' AND order_ref NOT IN
-                                   (SELECT order_ref FROM cases WHERE state = 'open' AND subject LIKE 'action:%')""",
+                             WHERE state IN ('queued', 'unknown') AND channel != 'alert'""",
+    "deliveries still wait": """SELECT target, kind, key, state, error FROM deliveries
+                                WHERE state NOT IN ('done', 'withheld', 'skipped') AND order_ref NOT IN
+                                (SELECT order_ref FROM cases WHERE state = 'open' AND subject LIKE 'delivery:%')""",
 }

@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 from sidecar.engine.decider import Decider
 from sidecar.errors import RemoteError
-from sidecar.fulfilment import planner
+from sidecar.fulfilment import target_client
 from sidecar.ledger import inbox, work
 from sidecar.rules import amounts, cover
 from sidecar.rules.order import ACTION_META
@@ -31,8 +31,10 @@ def event_deduplication():
 @safeguard
 def action_deduplication():
     """Each try at a target carries a new idempotency key."""
-    tries = itertools.count()
-    with patch.object(planner, "idempotency_key", lambda *operation: f"wsc_{next(tries)}"):
+    tries, send = itertools.count(), target_client.send
+    with patch.object(
+        target_client, "send", lambda runtime, to, _, body: send(runtime, to, f"wsc_{next(tries)}", body)
+    ):
         yield
 
 

@@ -291,8 +291,9 @@ class World:
                     commands.act(self.second.ctx, case_id, choice)
 
     def _target_has(self, case_id):
-        sql = """SELECT json_extract(body, '$.id') FROM cases c JOIN actions a ON a.id = substr(subject, 8) + 0
-                 WHERE c.id = ?"""
+        sql = (
+            """SELECT idempotency_key FROM cases c JOIN deliveries d ON subject = 'delivery:' || d.id WHERE c.id = ?"""
+        )
         [(key,)] = self.oracle.rows(sql, case_id)
         return any(action.key == key for action in self.target.accepted)
 

@@ -163,15 +163,15 @@ def test_a_pause_shows_what_would_be_done_and_resuming_asks_about_parcels(shop, 
     page = owner.open("/")
     assert f"Order {missed.id} Would mark the order paid. 33.00 EUR" in text(page)
     question = owner.submit(page, "/resume")
-    assert "1 delivery to courier waited" in text(question)
+    assert "2 deliveries to courier waited" in text(question)
     shipped_by_plugin(shop)
     shop.wait(10 * MINUTE)
     question = owner.submit(question, "/resume", deliveries="skip")  # it did not know of this one
     shop.settle()
-    assert (missed.status, "2 deliveries to courier" in text(question)) == ("pending", True)
+    assert (missed.status, "3 deliveries to courier" in text(question)) == ("pending", True)
     owner.submit(question, "/resume", deliveries="skip")
     shop.wait(MINUTE)
-    assert (missed.completions, courier.parcels(missed.id), courier.parcels(by_hand.id)) == (1, 1, 0)
+    assert (missed.completions, courier.parcels(missed.id), courier.parcels(by_hand.id)) == (1, 0, 0)
 
 
 def test_the_export_holds_the_periods_changes_as_text(shop, owner):

@@ -16,7 +16,7 @@ from sidecar.engine import order_index
 from sidecar.engine.matchmaker import Matchmaker
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import INIT_WEBHOOKS, Finding, Gateway
-from sidecar.ledger import state
+from sidecar.ledger import services
 from sidecar.ops import identity
 from sidecar.ops.availability import ServiceDown
 from sidecar.rules.matching import Verdict
@@ -86,7 +86,7 @@ def recent_payments(ctx: Context, gateway: Gateway) -> Iterator[Finding]:
         pages = list(islice(ctx.store.pages(), _PAGES))
         order_index.store_pages(ctx, pages, deep=False)
         with ctx.ledger.write() as db:
-            state.put(db, f"cursor:{STORE}", ctx.now())  # those pages are enough to catch up with
+            services.move_cursor(db, STORE, "changes_until", ctx.now())  # those pages are enough
         yield _payments_have_orders(ctx, gateway)
         yield from _orders_have_payments(gateway, list(chain(*pages)))
     except (RemoteError, ServiceDown) as error:

@@ -14,7 +14,7 @@ from sidecar.config import Config
 from sidecar.context import Context
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Finding
-from sidecar.ledger import database, integrity
+from sidecar.ledger import database
 from sidecar.ledger.database import Ledger, Unusable
 from sidecar.ops import identity
 from sidecar.ops.alerts import send_test
@@ -50,7 +50,7 @@ def scratch(config: Config, runtime: Runtime) -> Iterator[tuple[Context, Finding
 
 def damage(ctx: Context) -> Finding | None:
     with contextlib.suppress(sqlite3.DatabaseError):
-        if not integrity.damaged(ctx.ledger.read()):
+        if not database.damaged(ctx.ledger.read()):
             return None
     return Finding("fault", f"{ctx.config.database} is damaged.", _RESTORE)
 

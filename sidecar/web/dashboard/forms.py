@@ -4,6 +4,7 @@ from flask import Blueprint, Response, abort, flash, request
 
 from sidecar.context import Context
 from sidecar.engine import commands
+from sidecar.fulfilment import questions
 from sidecar.ledger import reports, state
 from sidecar.views import cases, words
 from sidecar.web.dashboard.frame import ID, link, render, see
@@ -61,14 +62,18 @@ def add(routes: Blueprint, ctx: Context) -> None:
 
     @routes.post("/resume")
     def resume() -> str | Response:
+        def ask() -> str:
+            pile = questions.piled_up(read())
+            question = words.piled_up([(pending.target, pending.order_number) for pending in pile])
+            return render(ctx, "resume.html", question=question, seen=questions.fingerprint(pile))
+
         answer = request.form.get("deliveries")
-        waiting = commands.waiting_deliveries(ctx) if state.get(read(), "paused") else []
-        newest = str(max((row.id for row in waiting), default=0))
-        # One that came after the question was asked has not been shipped by hand.
-        if overtaken := bool(waiting) and answer == "skip" and request.form.get("newest") != newest:
+        if answer not in ("send", "skip") and questions.piled_up(read()):
+            return ask()
+        try:
+            commands.resume(ctx, skip_deliveries=answer == "skip", seen=request.form.get("seen", ""))
+        except commands.Overtaken:
             flash(words.OVERTAKEN, "bad")
-        if overtaken or (waiting and answer not in ("send", "skip")):
-            return render(ctx, "resume.html", question=words.piled_up(row.channel for row in waiting), newest=newest)
-        commands.resume(ctx, skip_deliveries=answer == "skip")
+            return ask()
         flash(words.RESUMED)
         return see(link("overview"))

@@ -1,51 +1,14 @@
-"""Private order notes. They have no batch endpoint, so they trail behind everything else."""
-
-import hashlib
-from collections.abc import Iterable
+"""Writes order notes. They have no batch endpoint, so they trail behind everything else."""
 
 from sidecar.context import MOST_ATTEMPTS, STORE, Context
 from sidecar.errors import RemoteError
-from sidecar.ledger import cases, history, orders, outbox, restores, state
-from sidecar.ledger.database import Database
-from sidecar.ledger.orders import Entry
+from sidecar.ledger import history, orders, outbox, restores, state
 from sidecar.ledger.outbox import Row
 from sidecar.ops.availability import ServiceDown, calling
-from sidecar.rules.cases import KINDS, Problem
 from sidecar.store.transport import NO_SUCH_ORDER, Refused
 
-_RESTORE_SHADOW = 86400
+_CATCHING_UP = 86400  # a note decided this soon after a restore may have been written by the lost database
 _STALLED = 120
-
-
-def add(db: Database, entry: Entry, key: str, text: str, now: float) -> None:
-    # The mark is how a note is found again when its reply was lost.
-    mark = hashlib.sha256(f"{entry.key_hash} {key}".encode()).hexdigest()[:8]
-    outbox.add(db, outbox.NOTE, entry.ref, mark, "note", f"woo-sidecar: {text} [{mark}]", now)
-
-
-def about_case(db: Database, entry: Entry, problem: Problem, now: float) -> None:
-    kind = KINDS[problem.kind]
-    add(
-        db,
-        entry,
-        f"case {problem.kind} {problem.key} {problem.facts}",
-        f"{kind.title}. {problem.text} {kind.advice}",
-        now,
-    )
-
-
-def with_cases(db: Database, subject: str, problems: Iterable[Problem], now: float, order_ref: int | None) -> None:
-    """`cases.sync`, and a note on the order, if there is one, about each new case."""
-    for problem in cases.sync(db, subject, problems, now, order_ref):
-        if order_ref and not (entry := orders.get(db, order_ref)).gone:
-            about_case(db, entry, problem, now)
-
-
-def drop(db: Database, rows: Iterable[Row]) -> None:
-    """The order is gone, and its id may be another order's now."""
-    for row in rows:
-        if row.channel == outbox.NOTE and row.state in ("queued", "unknown"):
-            outbox.release(db, row, state="dropped")
 
 
 def write_next(ctx: Context) -> None:
@@ -54,9 +17,8 @@ def write_next(ctx: Context) -> None:
         if row is None or row.order_ref is None:
             return
         order_id = orders.get(db, row.order_ref).id
-        unknown = (
-            row.state == "unknown" or row.created_at < state.get(db, "restored_at", -_RESTORE_SHADOW) + _RESTORE_SHADOW
-        )
+        restored_at = state.get(db, "restored_at")
+        unknown = row.state == "unknown" or bool(restored_at and row.created_at < restored_at + _CATCHING_UP)
         outbox.change(db, row, state="unknown")
         restores.count_send(db)
     restores.tell_witness(ctx.ledger)

@@ -1,0 +1,137 @@
+"""What a person is asked about deliveries, and what the answers do."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Literal
+
+import structlog
+from msgspec import Struct
+
+from sidecar.ledger import cases, deliveries, history, notes, orders, payments, state, subscriptions
+from sidecar.ledger.database import Database
+from sidecar.ledger.deliveries import Delivery, ResumeAnswer
+from sidecar.rules.cases import Problem
+from sidecar.rules.money import show
+from sidecar.rules.shipping import PARCEL
+
+log = structlog.get_logger()
+
+
+def describe(delivery: Delivery) -> str:
+    return f"{delivery.kind} ({show(delivery.amount, delivery.currency)})"
+
+
+def give_up(db: Database, delivery: Delivery, error: str, now: float) -> None:
+    verb = "has not got" if delivery.unsure_at is None else "may not have got"
+    _ask(db, delivery, "gave_up", verb, error, now)
+
+
+def ask_whether_to_send(db: Database, delivery: Delivery, why: str, now: float) -> None:
+    _ask(db, delivery, "parcel_in_doubt", "has not been sent", why, now)
+
+
+def ask_whether_it_arrived(db: Database, delivery: Delivery, now: float) -> None:
+    restored = delivery.tried_at is None or delivery.tried_at < state.get(db, "restored_at", 0)
+    cause = "The database was restored from a backup." if restored else "No answer from it was recorded."
+    why = f"{delivery.error or cause} Its key is {delivery.idempotency_key}."
+    _ask(db, delivery, "delivery_unknown", "may or may not have got", why, now)
+
+
+def _ask(db: Database, delivery: Delivery, kind: str, verb: str, why: str, now: float) -> None:
+    deliveries.move(db, delivery, "ask_person", now)
+    entry = orders.get(db, delivery.order_ref)
+    text = f"The target {delivery.target} {verb} {describe(delivery)} for order {entry.number}. {why}"
+    # The time of the try is the fingerprint, so that an answer about one try is not taken for the next.
+    key, fingerprint = f"{delivery.target}:{delivery.kind}:{delivery.key}", f"{delivery.tried_at or ''}"
+    problem = Problem(kind, key, text, fingerprint, delivery.amount, delivery.currency)
+    if cases.sync(db, delivery.subject, [problem], now, entry.ref):
+        log.warning("case", order=entry.id, kind=kind, reason=text)
+        if not entry.gone and entry.status != "trash":
+            notes.about_case(db, entry, problem, now)
+
+
+def withdraw(db: Database, delivery: Delivery, now: float) -> None:
+    """Close the delivery's case, if it has one."""
+    cases.sync(db, delivery.subject, (), now)
+
+
+def delivery_of(db: Database, case: cases.Case) -> Delivery | None:
+    kind, _, number = case.subject.partition(":")
+    return deliveries.get(db, int(number)) if f"{kind}:" == deliveries.SUBJECT else None
+
+
+def answer(db: Database, delivery: Delivery, case: cases.Case, choice: str, now: float) -> None:
+    """Carry out a person's choice on the delivery's case."""
+    if choice == "recheck":
+        # The target may have a lookup by now. The case stays open meanwhile.
+        if case.kind == "delivery_unknown" and delivery.state == "needs_person":
+            deliveries.move(db, delivery, "person_retries", now, attempts=0)
+        return
+    if delivery.state in deliveries.ACTIVE:  # it is being rechecked
+        delivery = deliveries.move(db, delivery, "ask_person", now)
+    if choice == "dismiss":
+        if delivery.state == "needs_person":
+            deliveries.move(db, delivery, "person_skips", now)
+        return
+    if choice == "sent":
+        deliveries.move(db, delivery, "person_confirms", now, error=None)
+    elif choice == "retry":
+        deliveries.move(db, delivery, "person_retries", now, attempts=0)
+    else:
+        deliveries.move(db, delivery, "person_retries", now, attempts=0, unsure_at=None, error=None, approved_at=now)
+    withdraw(db, delivery, now)
+    cases.choose(db, case, choice, case.note)
+
+
+class Pending(Struct, frozen=True):
+    """Something that a target would be sent if the pause ended now."""
+
+    order_ref: int
+    order_number: str
+    target: str
+    kind: str
+    key: str
+    delivery: Delivery | None  # None for the parcel of an order that has yet to be marked paid
+
+
+def piled_up(db: Database) -> list[Pending]:
+    """What `resume` asks about. Staff may have shipped any order whose money came, marked paid or not."""
+    if not state.get(db, "paused"):
+        return []
+    found = [
+        Pending(d.order_ref, orders.get(db, d.order_ref).number, d.target, d.kind, d.key, d)
+        for d in deliveries.active(db)
+        if d.state != "in_flight"
+    ]
+    couriers = [wanted for wanted in subscriptions.current(db).values() if wanted.kind == PARCEL]
+    for ref in deliveries.orders_on_their_way(db) if couriers else ():
+        money_at = max((p.changed_at for p in payments.of_order(db, ref) if p.net_amount), default=0)
+        planned = {d.target for d in deliveries.of_order(db, ref) if d.kind == PARCEL and d.state != "withheld"}
+        found += [
+            Pending(ref, orders.get(db, ref).number, courier.target, PARCEL, "", None)
+            for courier in couriers
+            if money_at >= courier.since and courier.target not in planned
+        ]
+    return sorted(found, key=lambda pending: pending.order_ref)
+
+
+def fingerprint(pile: Sequence[Pending]) -> str:
+    """Tells whether the pile is still the one that a person was asked about."""
+    operations = sorted((pending.order_ref, pending.target, pending.kind, pending.key) for pending in pile)
+    return hashlib.sha256(repr(operations).encode()).hexdigest()[:16]
+
+
+def answer_on_resuming(db: Database, pile: Sequence[Pending], choice: Literal["send", "skip"], now: float) -> None:
+    parcels = {pending.order_ref for pending in pile if pending.kind == PARCEL}
+    deliveries.save_resume_answer(db, parcels, ResumeAnswer(choice, now))
+    if choice == "skip":
+        state.put(db, "skipped_on_resuming", now)
+        for delivery in filter(None, (pending.delivery for pending in pile)):
+            skip_on_resuming(db, delivery, now)
+
+
+def skip_on_resuming(db: Database, delivery: Delivery, now: float) -> None:
+    deliveries.move(db, delivery, "person_skips", now)
+    withdraw(db, delivery, now)
+    text = f"Did not send {describe(delivery)} to {delivery.target}: it was skipped on resuming."
+    history.add(db, delivery.order_ref, now, "person", text)

@@ -1,0 +1,83 @@
+"""The store and the gateways: who they are, how far they have been read, and when their webhooks last came."""
+
+from collections.abc import Iterable, Mapping
+from typing import Literal
+
+from msgspec import Struct
+
+from sidecar.ledger.database import Database
+from sidecar.ledger.rows import column, fetch
+
+
+class Account(Struct, frozen=True):
+    live: bool | None = None  # None for a gateway that this database has never used
+    id: str = ""
+    credential: str = ""
+
+
+class Cursor(Struct, frozen=True):
+    changes_until: float | None = None
+    listed_since: float | None = None
+    swept_at: float | None = None
+
+
+def shop(db: Database) -> str | None:
+    """The site in store.url when the shop was last confirmed."""
+    return next(iter(column(db, "SELECT site FROM sites WHERE configured")), None)
+
+
+def sites(db: Database) -> list[str]:
+    return column(db, "SELECT site FROM sites")
+
+
+def save_shop(db: Database, configured: str, others: Iterable[str]) -> None:
+    db.execute("DELETE FROM sites")
+    for site in {configured, *others}:
+        db.execute("INSERT INTO sites VALUES (?, ?)", [site, site == configured])
+
+
+def account(db: Database, gateway: str) -> Account:
+    found = fetch(db, Account, "SELECT live, id, credential FROM accounts WHERE gateway = ?", gateway)
+    return found[0] if found else Account()
+
+
+def save_account(db: Database, gateway: str, found: Account) -> None:
+    sql = """INSERT INTO accounts (gateway, live, id, credential) VALUES (?1, ?2, ?3, ?4)
+             ON CONFLICT DO UPDATE SET live = ?2, id = ?3, credential = ?4"""
+    db.execute(sql, [gateway, found.live, found.id, found.credential])
+
+
+def cursor(db: Database, service: str) -> Cursor:
+    found = fetch(db, Cursor, "SELECT * FROM cursors WHERE service = ?", service)
+    return found[0] if found else Cursor()
+
+
+def move_cursor(
+    db: Database, service: str, which: Literal["changes_until", "listed_since", "swept_at"], to: float
+) -> None:
+    sql = f"INSERT INTO cursors (service, {which}) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET {which} = ?2"
+    db.execute(sql, [service, to])
+
+
+def forget_sweeps(db: Database) -> None:
+    db.execute("UPDATE cursors SET swept_at = NULL")
+
+
+def expect_webhooks(db: Database, titles: Mapping[str, str]) -> None:
+    """From these gateways, and from no others."""
+    db.execute("DELETE FROM webhook_senders")
+    db.conn.executemany("INSERT INTO webhook_senders VALUES (?, ?)", titles.items())
+
+
+def webhook_senders(db: Database) -> dict[str, str]:
+    return dict(db.execute("SELECT gateway, title FROM webhook_senders").fetchall())
+
+
+def webhook_results(db: Database, gateway: str) -> dict[str, float]:
+    """When a webhook was last "accepted", and when one was last refused for each cause."""
+    return dict(db.execute("SELECT result, last_at FROM webhook_results WHERE gateway = ?", [gateway]).fetchall())
+
+
+def save_webhook_results(db: Database, gateway: str, times: Mapping[str, float]) -> None:
+    for result, at in times.items():
+        db.execute("INSERT OR REPLACE INTO webhook_results VALUES (?, ?, ?)", [gateway, result, at])

@@ -1,0 +1,82 @@
+"""Whether a parcel request may have been overtaken: by a person who shipped by hand, or by a database since lost."""
+
+from msgspec import Struct
+
+from sidecar.rules.facts import Notice
+from sidecar.rules.order import Order
+
+PARCEL, HELD, RELEASED = "order.paid", "order.held", "order.released"
+USUAL_DELAY = 900  # when all works, a request leaves sooner than this after the money, even by polling
+_ONE_SAVE = 10  # dates this close together were set by one request to the store
+_PLUGIN_DELAY = 300
+_CLOCKS_DIFFER = 900
+_CATCHING_UP = 86400
+
+
+class Circumstances(Struct, frozen=True):
+    """What the sidecar knows of one parcel request, besides the order and its money."""
+
+    now: float
+    subscribed_at: float  # since when the target gets parcels
+    paid_by_us_at: float | None = None
+    approved_at: float | None = None  # when a person last said to send it
+    skipped_at: float | None = None  # when a pause last ended with its deliveries skipped
+    absent: tuple[float, float] = (0, 0)  # when the target was out of the config, if that delayed the request
+
+
+def doubt(order: Order, parcel: Notice, known: Circumstances) -> str:
+    """Why a person must be asked before the request leaves, or ""."""
+    moved_at = _moved_past_processing_at(order, parcel, known)
+    by_hand = f"The order has been marked {order.status} meanwhile, so it may have been shipped by hand."
+    if known.approved_at is not None:
+        # The answer covers all that had happened by then.
+        moved_since = moved_at is not None and moved_at > known.approved_at
+        return by_hand if moved_since and known.now - known.approved_at > USUAL_DELAY else ""
+    rescued = (known.paid_by_us_at or 0) >= known.subscribed_at
+    if parcel.at < known.subscribed_at or (parcel.money_at < known.subscribed_at - USUAL_DELAY and not rescued):
+        return "Its money came before the target was added."
+    if parcel.money_at < (known.skipped_at or 0):
+        return "It was paid before a pause whose deliveries were skipped."
+    if known.absent[0] <= parcel.at < known.absent[1]:
+        return "It was paid while the target was out of the config."
+    # Staff may also have shipped before the money came, on the promise of a bank debit.
+    if moved_at is not None and known.now - min(parcel.money_at, moved_at) > USUAL_DELAY:
+        return by_hand
+    return ""
+
+
+def _moved_past_processing_at(order: Order, parcel: Notice, known: Circumstances) -> float | None:
+    """When a person may have given the order a status that means shipped. None if nobody has."""
+    if order.status != "completed" and not order.custom:
+        return None
+    # The store does not date a custom status, so the order's last change stands in.
+    moved_at = order.modified_at if order.custom else order.completed_at or order.modified_at
+    # WooCommerce itself completes an order with nothing to ship, in the same save that marks it paid.
+    with_the_payment = order.paid_at is not None and abs(moved_at - order.paid_at) <= _ONE_SAVE
+    return None if with_the_payment and (known.paid_by_us_at or _paid_by_plugin(order, parcel)) else moved_at
+
+
+def _paid_by_plugin(order: Order, parcel: Notice) -> bool:
+    """A plugin puts the payment's id on the order that it marks paid. Staff who change a status do not."""
+    payment = parcel.payment
+    # The id of an authorisation or a bank debit is there before the money, so then the time must fit too.
+    promised_first = payment.was_authorised or parcel.money_at - payment.created_at > USUAL_DELAY
+    on_time = abs((order.paid_at or 0) - parcel.money_at) <= _PLUGIN_DELAY
+    return order.transaction_id in payment.ids and (on_time or not promised_first)
+
+
+def may_have_left(notice: Notice, restored_at: float | None, tried_to_pay_at: float | None) -> float | None:
+    """The earliest moment at which a lost database may have sent this, or None if it cannot have."""
+    if restored_at is None:
+        return None
+    payment = notice.payment
+    if notice.kind != PARCEL:
+        # The end of a dispute or of a pending refund is dated when it is first seen, which may be after the restore.
+        parts = {r.id: r.created_at for r in payment.refunds} | {d.id: d.created_at for d in payment.disputes}
+        began = min(notice.at, parts.get(notice.key, payment.created_at))
+        return began if began <= restored_at and notice.at <= restored_at + _CATCHING_UP else None
+    # The paid date is on the store's clock, so near the restore it settles nothing by itself.
+    if abs(notice.at - restored_at) > _CLOCKS_DIFFER:
+        return notice.at - _CLOCKS_DIFFER if notice.at < restored_at else None
+    found_unpaid = (tried_to_pay_at or 0) >= restored_at
+    return None if found_unpaid or payment.created_at > restored_at else notice.at - _CLOCKS_DIFFER
