@@ -101,7 +101,7 @@ class Engine:
         if latest - self._latest > _CLOCK_SET_BACK:
             with ctx.ledger.write() as db:
                 clock.pull_in(db, ctx.now())
-                clock.distrust_ages(db, ctx.now())
+                clock.distrust_ages(db, ctx.gateways, ctx.now())
         if self._stranded:
             self._free_stranded()
         usable = availability.restore(ctx)

@@ -1,6 +1,8 @@
 """Mends the times that a wrong clock has written."""
 
-from sidecar.ledger import leases, state
+from collections.abc import Collection
+
+from sidecar.ledger import leases, state, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.deliveries import IS_ACTIVE
 from sidecar.ledger.outbox import WAITING
@@ -20,12 +22,15 @@ def pull_in(db: Database, now: float) -> None:
     db.execute(f"UPDATE deliveries SET tried_at = :now, {_ANY_TIME} WHERE state != 'done' AND tried_at > :now", values)
 
 
-def distrust_ages(db: Database, now: float) -> None:
+def distrust_ages(db: Database, gateways: Collection[str], now: float) -> None:
     """After the clock was seen to go back, everything may be older than it looks."""
     db.execute(f"UPDATE deliveries SET {_ANY_TIME} WHERE state != 'done' AND unsure_at IS NOT NULL")
-    # A reading dated ahead would pass as fresh once the clock got there. One with no date never does.
-    sql = "UPDATE payments SET snapshot = json_remove(snapshot, '$.read_at')"
-    db.execute(f"{sql} WHERE json_extract(snapshot, '$.read_at') > ?", [now])
+    # A reading dated ahead would pass as fresh once the clock got there. It loses its date, and is made again.
+    sql = """UPDATE payments SET snapshot = json_remove(snapshot, '$.read_at')
+             WHERE json_extract(snapshot, '$.read_at') > ? RETURNING gateway, id, verdict"""
+    for gateway, payment_id, verdict in db.execute(sql, [now]).fetchall():
+        if gateway in gateways and verdict == "matched":
+            work.wake(db, gateway, payment_id, now, background=True, refresh_level=work.Refresh.ANYTHING)
 
 
 def has_unchecked_starts(db: Database) -> bool:

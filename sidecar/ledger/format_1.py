@@ -46,10 +46,7 @@ def carry_over(db: Database, tables: list[str]) -> None:
 
 
 def _convert_orders(db: Database) -> None:
-    """Orders, payments, cases, totals and store actions, once they have been copied by column name."""
-    # Format 1 dated a reading in the far future to have it made again.
-    sql = "UPDATE payments SET snapshot = json_remove(snapshot, '$.read_at')"
-    db.execute(f"{sql} WHERE json_extract(snapshot, '$.read_at') >= 1e12")
+    """Orders, cases, totals and store actions. They have been copied by column name, and `old_NAME` is still there."""
 
 
 def _copy(db: Database, table: str) -> None:
