@@ -15,8 +15,21 @@ def table(header, rows):
     return "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows))
 
 
+def transition(row):
+    target = row.target
+    when = f"a person chose *{CHOICES[row.choice]}*, and {row.only_when}" if row.choice else row.only_when
+    parts = {
+        "the payment's completion": target.set_paid,
+        "the status": target.status and not target.set_paid,
+        "the payment's ids": target.payment_ids,
+        "a refund record": target.record,
+    }
+    written = " and ".join(part for part, is_written in parts.items() if is_written)
+    return ", ".join(row.sources), target.name + " †" * target.renewals, when, written
+
+
 GENERATED = {
-    "deciding.md": table(("From", "To", "Only when"), ((", ".join(t.sources), t.target, t.only_when) for t in TABLE)),
+    "deciding.md": table(("From", "To", "Only when", "What is written"), map(transition, TABLE)),
     "cases.md": table(
         ("Kind", "What happened", "What to do", "Choices"),
         (

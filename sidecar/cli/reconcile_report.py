@@ -15,6 +15,7 @@ from sidecar.rules.cases import KINDS
 from sidecar.rules.facts import VERBS
 from sidecar.rules.money import plain, show, show_sum
 from sidecar.spreadsheet import to_csv
+from sidecar.views.words import leftovers, plural
 
 _COLUMNS = ("state", "kind", "order_id", "order_number", "payment", "amount", "currency", "reason", "action", "case_id")
 _FOUND = {
@@ -31,6 +32,8 @@ _FOUND = {
 def _action(finding: Finding) -> str:
     if finding.state == "case":
         return KINDS[finding.kind].advice
+    if finding.state == "waiting":
+        return "It becomes a case if it lasts."
     would, did = VERBS[finding.kind]
     return f"{did}." if finding.state == "done" else f"Would {would}."
 
@@ -39,10 +42,6 @@ def _values(finding: Finding) -> dict[str, object]:
     amount = None if finding.amount is None else plain(finding.amount, finding.currency)
     made = {"amount": amount, "action": _action(finding)}
     return {name: made[name] if name in made else getattr(finding, name) for name in _COLUMNS}
-
-
-def _plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 class Report:
@@ -59,11 +58,16 @@ class Report:
             found = [(f.amount, f.currency, f.order_id) for f in group]
             money = show_sum((amount, currency) for amount, currency, _ in found if amount is not None)
             if stage == "case":
-                yield f"{KINDS[kind].title}: {_plural(len(found), 'case')}, {money}."
+                yield f"{KINDS[kind].title}: {plural(len(found), 'case')}, {money}."
+                continue
+            if stage == "waiting":
+                yield f"{KINDS[kind].title}: {plural(len(found), 'order')}, {money}, with no case yet."
                 continue
             count = len({order_id for _, _, order_id in found})
             words = _FOUND[kind].format(were="was" if count == 1 else "were")
-            yield f"{_plural(count, 'order')}, {money}, {words}.{' Put right now.' if stage == 'done' else ''}"
+            yield f"{plural(count, 'order')}, {money}, {words}.{' Put right now.' if stage == 'done' else ''}"
+        if rest := leftovers(*findings.leftovers(self._ctx.ledger.read(), self._order_id)):
+            yield rest
 
     def print_text(self) -> None:
         run, dry_run = self._run, self._ctx.dry_run
@@ -78,7 +82,7 @@ class Report:
         for line in headlines or ([] if run.failures else ["No disagreement found."]):
             click.secho(line, bold=True)
         counts = ((run.payments, "payment"), (run.orders, "order"), (run.events, "event"))
-        if read := [_plural(count, noun) for count, noun in counts if count]:
+        if read := [plural(count, noun) for count, noun in counts if count]:
             click.echo(f"Read {', '.join(read)}.")
         if self._too_recent:
             click.echo(f"Too recent to judge: {self._too_recent:,}.")

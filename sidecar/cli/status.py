@@ -9,7 +9,7 @@ _COLOURS = {"right": "green", "attention": "yellow", "unsure": "yellow", "paused
 
 
 def _sum(found: status.Sum) -> str:
-    value = " and ".join(f"{amount} {currency}" for currency, amount in found.value.items())
+    value = words.sums(found.value)
     return words.plural(found.orders, "order") + (f", {value}" if value else "")
 
 
@@ -32,6 +32,11 @@ def command(as_json: bool) -> None:
             print_case(case)
         if found.counts["open_cases"] > len(found.cases):
             say("  `woo-sidecar cases` lists the rest.")
+    for name, orders in (("disagreeing", found.disagreements), ("differing", found.differences)):
+        if orders:
+            heading(status.COUNTS[name])
+        for order in orders:
+            say(f"  Order {order.number}: {order.reason}")
     if found.actions:
         heading("What would be done" if found.paused_at else "Being done")
         for action in found.actions:
@@ -49,5 +54,8 @@ def command(as_json: bool) -> None:
     heading(f"In {status.RECENT_DAYS} days")
     say(f"  {'Rescued':<20}{_sum(found.rescued)}")
     say(f"  {'Paid':<20}{_sum(found.paid)}")
+    for name, values in (("Of that, refunded", found.paid.refunded), ("Lost in disputes", found.paid.lost)):
+        if values:
+            say(f"  {name:<20}{words.sums(values)}")
     for name in ("unmatched", "foreign", "ignored"):
         say(f"  {status.COUNTS[name]:<20}{words.number(found.counts[name])}")

@@ -31,7 +31,7 @@ def act(ctx: Context, case_id: int, choice: str, note: str = "", *, facts: str |
             raise NotPossible(f"Case {case_id} has closed, since its cause is gone.")
         if choice not in (offered := ("recheck", "dismiss", *KINDS[case.kind].choices)):
             raise NotPossible(f"Case {case_id} takes only these: {', '.join(offered)}.")
-        if facts is not None and facts != case.facts and choice != "recheck":
+        if facts is not None and facts != case.fingerprint and choice != "recheck":
             raise NotPossible(f"Case {case_id} has changed since you opened it. Read it again.")
         if choice in ("retry", "send", "send_again"):
             if target := _removed_target(ctx, db, case):

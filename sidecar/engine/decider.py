@@ -10,7 +10,7 @@ from sidecar.engine import writer
 from sidecar.engine.payment_worker import FRESH
 from sidecar.engine.writer import Write
 from sidecar.fulfilment import planner
-from sidecar.ledger import cases, history, index, notes, orders, outages, outbox, payments, services, state, work
+from sidecar.ledger import cases, history, holds, index, notes, orders, outages, outbox, payments, services, state, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
 from sidecar.ledger.outbox import Row
@@ -25,6 +25,7 @@ from sidecar.rules.payment import Payment, State
 
 log = structlog.get_logger()
 _IN_CASE_NOBODY_WAKES_IT = 900
+_CHECKING = "Checking the payment with its gateway."
 _MAY_BE_INCOMPLETE = ("wrong_amount", "no_money")  # a payment that is still in the queue could put these right
 
 
@@ -44,7 +45,7 @@ class Decider:
         cut_off = 0 if ctx.dry_run else state.get(db, "cut_off", self.now)
         self._policy = Policy(ctx.config.store.grace_seconds, cut_off, listed)
 
-    def look(self, lease: Lease, order: Order | None) -> tuple[Write | None, float | None]:
+    def look(self, lease: Lease, order: Order | None, *, by_hand: bool) -> tuple[Write | None, float | None]:
         """The write to send now, or when to look again."""
         db, plugin_meta = self._db, self._ctx.plugin_meta(order) if order else {}
         if order:
@@ -54,20 +55,20 @@ class Decider:
         write, times = None, []
         for entry in orders.with_id(db, int(lease.ref)):
             same = order if order and order.key_hash == entry.key_hash else None
-            found, again = self._look(lease, entry, same, plugin_meta)
+            found, again = self._look(lease, entry, same, plugin_meta, by_hand)
             write = write or found
             times += [] if again is None else [again]
         return write, min(times, default=None)
 
     def _look(
-        self, lease: Lease, entry: Entry, order: Order | None, plugin_meta: dict[str, PluginMeta]
+        self, lease: Lease, entry: Entry, order: Order | None, plugin_meta: dict[str, PluginMeta], by_hand: bool
     ) -> tuple[Write | None, float | None]:
         db, now, subject = self._db, self.now, f"order:{entry.ref}"
         rows = outbox.of_order(db, entry.ref)
         if order and [row for row in rows if writer.read_back(db, entry, row, order, now)]:
             entry, rows = orders.get(db, entry.ref), outbox.of_order(db, entry.ref)
         self._note_the_store(entry, order)
-        memory = replace(entry.remembered, asked=True) if lease.asked else entry.remembered
+        memory = replace(entry.remembered, asked_at=now) if lease.asked else entry.remembered
         known, linked = cases.standing(db, subject), payments.of_order(db, entry.ref)
         # A gateway that was taken out of the config leaves its payments behind.
         plugin_meta = {payment.gateway: PluginMeta(payment.title) for payment in linked} | plugin_meta
@@ -78,21 +79,26 @@ class Decider:
             linked,
             plugin_meta,
             memory,
+            holds.of_order(db, entry.ref),
             done={row.key: row.times_done for row in rows if row.channel == outbox.STORE},
-            cases={(case.kind, case.key): (case.facts, case.choice) for case in known},
+            cases={(case.kind, case.key): (case.fingerprint, case.choice) for case in known},
             last_status=entry.status,
             unlinked=() if _has_money(linked) else self._unlinked(entry, plugin_meta),
+            signed_totals=[payment.key for payment in linked if order and self._signs_amount(payment, order)],
+            changed_by_hand=by_hand,
         )
         decision = decide(facts)
+        orders.save_balance(db, entry.ref, decision)
         fresh_problems = cases.unheard_of(decision.problems, known)
         if wait := self._wait_for_facts(lease, entry, facts, decision, fresh_problems, rows):
-            orders.remember(db, entry.ref, memory, entry.reason or "Checking the payment with its gateway.")
+            orders.remember(db, entry.ref, memory, entry.reason if decision.reason == entry.reason else _CHECKING)
             return None, wait
 
         if decision.reason != entry.reason:
             history.add(db, entry.ref, now, "decision", decision.reason)
             log.info("decision", order=entry.id, reason=decision.reason)
         orders.remember(db, entry.ref, decision.memory, decision.reason)
+        holds.save(db, entry.ref, set(decision.holds) - set(facts.holds))
         row, blocked_until = writer.queue(db, entry, rows, decision.action, now)
         stuck = [writer.gave_up(row)] if row and row.state == "failed" else []
         for problem in cases.sync(db, subject, [*decision.problems, *stuck], now, entry.ref):
@@ -106,6 +112,10 @@ class Decider:
             payment = next(payment for payment in linked if payment.key == decision.action.payment)
             return Write(lease, entry, row, decision.action, order, payment), None
         return None, min(filter(None, (decision.look_again, blocked_until)), default=None)
+
+    def _signs_amount(self, payment: Payment, order: Order) -> bool:
+        gateway = self._ctx.gateways.get(payment.gateway)
+        return bool(gateway and gateway.signs(payment, replace(order, total=payment.amount)))
 
     def _note_the_store(self, entry: Entry, order: Order | None) -> None:
         if order and (order.status, str(order.total), order.currency) != (entry.status, entry.total, entry.currency):

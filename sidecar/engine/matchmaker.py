@@ -89,5 +89,5 @@ class Matchmaker:
         return not (known and known.payment.at_stake) or self._ctx.now() >= payment.changed_at + PATIENCE
 
     def _match(self, payment: Payment) -> Match:
-        chosen = (case.facts for case in cases.standing(self._db, f"payment:{payment.key}") if case.choice)
+        chosen = (case.fingerprint for case in cases.standing(self._db, f"payment:{payment.key}") if case.choice)
         return match(payment, list(self._candidates(payment)), self._sites, next(chosen, ""))

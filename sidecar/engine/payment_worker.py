@@ -13,11 +13,11 @@ from sidecar.ledger.database import Database, portions
 from sidecar.ledger.payments import Known
 from sidecar.ledger.work import Lease
 from sidecar.ops.availability import calling
-from sidecar.rules import disputes
 from sidecar.rules.cases import Problem
 from sidecar.rules.matching import PATIENCE, Match, Verdict, contradiction
 from sidecar.rules.money import show
 from sidecar.rules.payment import Payment, merge_previous
+from sidecar.rules.problems import open_disputes
 
 log = structlog.get_logger()
 FRESH = 30  # how old a reading may be and still justify a change
@@ -119,9 +119,9 @@ def _record(db: Database, lease: Lease, payment: Payment, old: Known | None, fou
     if problems and found and found.patient and now < payment.changed_at + PATIENCE:
         problems, again = [], min(_follow(now, payment.changed_at, 5), payment.changed_at + PATIENCE)
     if problems and problems[0].kind == "unconfirmed":  # that order is no longer one with no money
-        work.wake(db, work.ORDERS, problems[0].facts.partition(":")[0], now, background=lease.background)
+        work.wake(db, work.ORDERS, problems[0].fingerprint.partition(":")[0], now, background=lease.background)
     if outcome.verdict is Verdict.UNMATCHED:
-        problems += disputes.open_on(payment)
+        problems += open_disputes(payment)
     doubt = "" if foreign else contradiction(lease.claimed_state, payment, payment.title, payment.id)
     _conclude(db, lease, now, again, doubt, order_ref, problems)
 

@@ -4,25 +4,20 @@ import contextlib
 import hmac
 import sqlite3
 import threading
-from collections.abc import Sequence
-from decimal import Decimal
-from typing import Literal
 
 from sidecar.context import STORE, Context
 from sidecar.engine import commands
 from sidecar.errors import RemoteError
-from sidecar.ledger import orders, outages, payments
+from sidecar.ledger import orders, outages
 from sidecar.ledger.orders import Entry
 from sidecar.rate_limit import Limit, RateLimiter
-from sidecar.rules.order import UNPLACED, hash_key
-from sidecar.rules.payment import Payment, State
+from sidecar.rules.facts import Standing
+from sidecar.rules.order import hash_key
 
-Standing = Literal["confirmed", "confirming", "failed"]
 BURST, SECONDS_EACH = 10, 5  # for all visitors together: once for questions to the store, and once for rechecks
 _SOONEST_RECHECK, _SLOWEST_RECHECK = 15, 3600
 _ORDERS_REMEMBERED = 10_000
 _LONGEST_KEY = 200
-_UNPAID = ("pending", "failed", "cancelled", "refunded", "trash")
 
 
 class NoSuchOrder(Exception):
@@ -31,17 +26,6 @@ class NoSuchOrder(Exception):
 
 class CannotTell(Exception):
     """Only the store knows, and it cannot be asked now."""
-
-
-def standing(entry: Entry, linked: Sequence[Payment]) -> Standing:
-    if entry.status in _UNPAID:
-        alive = any(p.net_amount or p.promised or p.state is State.OPEN for p in linked)
-        return "failed" if not alive and (linked or entry.status != "pending") else "confirming"
-    kept = [p for p in linked if p.key in entry.remembered.verified]
-    if entry.status not in UNPLACED and any(p.net_amount for p in kept) and not any(p.contested for p in kept):
-        return "confirmed"
-    free = not Decimal(entry.total) and entry.status in ("processing", "completed")
-    return "confirmed" if free else "confirming"
 
 
 class Visits:
@@ -59,7 +43,7 @@ class Visits:
         db, key_hash = self._ctx.ledger.read(), hash_key(key)
         known = (e for e in orders.with_id(db, order_id) if hmac.compare_digest(e.key_hash, key_hash) and not e.gone)
         entry = next(known, None) or self._ask_the_store(order_id, key_hash)
-        found = standing(entry, payments.of_order(db, entry.ref))
+        found = entry.standing
         if found != "confirmed" and self._may_recheck(entry):
             with contextlib.suppress(sqlite3.OperationalError):  # the last known state is still worth showing
                 commands.recheck(self._ctx, order_id)

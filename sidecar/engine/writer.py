@@ -12,14 +12,13 @@ from sidecar import gateways
 from sidecar.context import MOST_ATTEMPTS, STORE, Context
 from sidecar.engine import attempts
 from sidecar.errors import RemoteError
-from sidecar.ledger import cases, history, notes, orders, outbox, state, work
+from sidecar.ledger import balances, cases, history, holds, notes, orders, outbox, state, work
 from sidecar.ledger.database import Database, portions
 from sidecar.ledger.orders import Entry
 from sidecar.ledger.outbox import Row
 from sidecar.ledger.rows import encode
 from sidecar.ledger.work import Lease
 from sidecar.ops.availability import ServiceDown, blame
-from sidecar.rules import refunds
 from sidecar.rules.cases import Problem
 from sidecar.rules.facts import VERBS, Action
 from sidecar.rules.order import ACTION_META, Order
@@ -32,7 +31,6 @@ decode = msgspec.json.Decoder(Action).decode
 BATCH = 25
 _STALE_RECHECK = 10
 _READ_BACK_EVERY = 15
-_STATUS = {"await": "on-hold", "hold": "on-hold", "fail": "failed", "release": "processing"}
 
 
 class Write(Struct, frozen=True):
@@ -42,13 +40,6 @@ class Write(Struct, frozen=True):
     action: Action
     order: Order  # as it was just rechecked
     payment: Payment
-
-    @property
-    def status(self) -> str | None:
-        if self.action.kind == "pay":
-            # set_paid does nothing to a held or cancelled order, and "processing" skips the payment's completion.
-            return None if self.order.status in ("pending", "failed") else "pending"
-        return self.action.back_to or _STATUS.get(self.action.kind)
 
 
 def queue(
@@ -89,8 +80,8 @@ def requests_for(ctx: Context, writes: Sequence[Write]) -> list[list[Write]]:
     so it carries only what the store checks again: a bare set_paid, or with the guard anything."""
     shared, alone = [], []
     for write in writes:
-        rechecked = ctx.store.guarded or (write.action.kind == "pay" and not write.status)
-        if rechecked and write.action.kind != "refund" and write.row.attempts < 2:
+        rechecked = ctx.store.guarded or (write.action.set_paid and not write.action.status)
+        if rechecked and not write.action.refund and write.row.attempts < 2:
             shared.append(write)
         else:
             alone.append([write])
@@ -122,18 +113,18 @@ def _meta(values: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _body(ctx: Context, write: Write) -> dict[str, Any]:
-    order, kind, gateway = write.order, write.action.kind, ctx.gateways[write.payment.gateway]
+    order, action, gateway = write.order, write.action, ctx.gateways[write.payment.gateway]
     body, meta = expects(order), {ACTION_META: _token(write.entry, write.row)}
-    if kind in ("pay", "await", "link", "release") or (kind == "hold" and not order.paid):
+    if action.payment_ids:
         fields = gateway.fields(write.payment, order)
         meta |= gateways.detach_meta(order, gateway.name) | fields.meta
         if fields.transaction_id:
             body["transaction_id"] = fields.transaction_id
         if not gateway.plugin_meta(order).owns:
             body |= {"payment_method": fields.method, "payment_method_title": fields.method_title}
-    if write.status:
-        body["status"] = write.status
-    if kind == "pay":
+    if action.status:
+        body["status"] = action.status
+    if action.set_paid:
         body["set_paid"] = True
     return body | {"meta_data": _meta(meta)}
 
@@ -160,7 +151,7 @@ def send(ctx: Context, writes: Sequence[Write], read_at: float) -> None:
     try:
         if abs(ctx.now() - read_at) > _STALE_RECHECK:
             failure = Refused({"code": "order_changed"})
-        elif writes[0].action.kind == "refund":
+        elif writes[0].action.refund:
             _record_refund(ctx, writes[0])
         else:
             replies = ctx.store.update({write.order.id: _body(ctx, write) for write in writes})
@@ -195,13 +186,13 @@ def _not_confirmed(
 
 
 def _took_effect(entry: Entry, row: Row, action: Action, order: Order) -> bool:
-    if action.kind == "refund":
-        return any(refunds.names(record, action.refund) for record in order.refunds)
+    if action.refund:
+        return order.recorded_for(action.refund) is not None
     if order.meta.get(ACTION_META) != _token(entry, row):
         return False
-    if action.kind == "pay":
+    if action.set_paid:
         return order.paid_at is not None and order.status not in ("pending", "failed", action.was)
-    return action.kind == "link" or order.status != action.was
+    return not action.status or order.status != action.was
 
 
 def read_back(db: Database, entry: Entry, row: Row, order: Order, now: float) -> bool:
@@ -213,12 +204,14 @@ def read_back(db: Database, entry: Entry, row: Row, order: Order, now: float) ->
     action = decode(row.body)
     if not _took_effect(entry, row, action, order):
         return False
-    if late_hold and order.paid and not action.holds:
-        action = msgspec.structs.replace(action, holds="amount")  # it was paid meanwhile, so a person is asked
     text = f"{VERBS[action.kind][1]}. {action.reason}"
     outbox.done(db, row, now)
     orders.remember(db, entry.ref, action.remembered(entry.remembered), text)
-    cases.clear_choices(db, f"order:{entry.ref}")
+    holds.save(db, entry.ref, action.holds)
+    if action.case:
+        cases.choice_carried_out(db, f"order:{entry.ref}", *action.case)
+    if action.set_paid and not row.times_done:
+        balances.add_to_total(db, now, "rescued", action.currency, 1, action.amount)
     history.add(db, entry.ref, now, "change", text, row.id)
     # A hold's case has a note already, which says why.
     notes.add(

@@ -20,7 +20,7 @@ class Case(Struct, frozen=True):
     order_ref: int | None
     payment: str
     text: str
-    facts: str
+    fingerprint: str
     amount: Decimal | None
     currency: str
     deadline: float | None
@@ -46,10 +46,10 @@ def answered(db: Database, subject: str) -> bool:
     return bool(column(db, "SELECT 1 FROM cases WHERE subject = ? AND state = 'closed' AND choice != ''", subject))
 
 
-def payments_likely_for(db: Database, facts: str) -> list[str]:
+def payments_likely_for(db: Database, fingerprint: str) -> list[str]:
     """The ids of the payments that wait for a person to confirm this order."""
-    sql = "SELECT payment FROM cases WHERE kind = 'unconfirmed' AND facts = ? AND state != 'closed'"
-    return [key.partition(":")[2] for key in column(db, sql, facts)]
+    sql = "SELECT payment FROM cases WHERE kind = 'unconfirmed' AND fingerprint = ? AND state != 'closed'"
+    return [key.partition(":")[2] for key in column(db, sql, fingerprint)]
 
 
 def all_open(db: Database) -> list[Case]:
@@ -57,8 +57,8 @@ def all_open(db: Database) -> list[Case]:
 
 
 def unheard_of(problems: Iterable[Problem], known: Iterable[Case]) -> list[Problem]:
-    facts = {(case.kind, case.key): case.facts for case in known}
-    return [problem for problem in problems if facts.get((problem.kind, problem.key)) != problem.facts]
+    fingerprint = {(case.kind, case.key): case.fingerprint for case in known}
+    return [problem for problem in problems if fingerprint.get((problem.kind, problem.key)) != problem.fingerprint]
 
 
 def sync(
@@ -80,14 +80,14 @@ def sync(
     for p in fresh:
         [case_id] = column(
             db,
-            """INSERT INTO cases (subject, kind, key, order_ref, payment, text, facts, amount, currency, deadline,
+            """INSERT INTO cases (subject, kind, key, order_ref, payment, text, fingerprint, amount, currency, deadline,
                                   history, state, opened_at)
                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, 'open', ?12)
-               ON CONFLICT (subject, kind, key) DO UPDATE SET payment = ?5, text = ?6, facts = ?7, amount = ?8,
+               ON CONFLICT (subject, kind, key) DO UPDATE SET payment = ?5, text = ?6, fingerprint = ?7, amount = ?8,
                    currency = ?9, deadline = ?10, history = ?11, state = 'open', opened_at = ?12, closed_at = NULL,
                    choice = '', note = '', alerted = 0
                RETURNING id""",
-            *(subject, p.kind, p.key, order_ref, p.payment, p.text, p.facts),
+            *(subject, p.kind, p.key, order_ref, p.payment, p.text, p.fingerprint),
             *(None if p.amount is None else str(p.amount), p.currency, p.deadline, p.history, now),
         )
         history.add(db, order_ref, now, "case", f"Case {case_id} opened: {p.text}")
@@ -98,8 +98,8 @@ def choose(db: Database, case: Case, choice: str, note: str) -> None:
     db.execute("UPDATE cases SET choice = ?, note = ? WHERE id = ?", [choice, note, case.id])
 
 
-def clear_choices(db: Database, subject: str) -> None:
-    db.execute("UPDATE cases SET choice = '' WHERE subject = ? AND choice != ''", [subject])
+def choice_carried_out(db: Database, subject: str, kind: str, key: str) -> None:
+    db.execute("UPDATE cases SET choice = '' WHERE (subject, kind, key) = (?, ?, ?)", [subject, kind, key])
 
 
 def dismiss(db: Database, case: Case, note: str, now: float) -> None:

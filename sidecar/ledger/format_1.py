@@ -5,11 +5,14 @@ from typing import Any
 
 from sqlite_utils import Database
 
+from sidecar.ledger import format_1_orders
+
 _CLAIM = {"says": "claimed_state", "born_at": "payment_created_at"}
 # table -> {old column: new column}. Every other column that both formats have is copied by its name.
 _RENAMED = {
     "events": _CLAIM,
     "work": _CLAIM | {"news": "refresh_level", "said_at": "claimed_state_at"},
+    "cases": {"facts": "fingerprint"},
     "outages": {"probe_at": "due_at"},
 }
 # table -> which of its rows are copied as they are. The others are converted below.
@@ -40,13 +43,9 @@ def carry_over(db: Database, tables: list[str]) -> None:
     _convert_state(db, state)
     _convert_subscriptions(db, state)
     _convert_deliveries(db, state)
-    _convert_orders(db)
+    format_1_orders.convert(db)
     for table in tables:
         db.execute(f"DROP TABLE old_{table}")
-
-
-def _convert_orders(db: Database) -> None:
-    """Orders, cases, totals and store actions. They have been copied by column name, and `old_NAME` is still there."""
 
 
 def _copy(db: Database, table: str) -> None:

@@ -21,7 +21,7 @@ def about_case(db: Database, entry: Entry, problem: Problem, now: float) -> None
     add(
         db,
         entry,
-        f"case {problem.kind} {problem.key} {problem.facts}",
+        f"case {problem.kind} {problem.key} {problem.fingerprint}",
         f"{kind.title}. {problem.text} {kind.advice}",
         now,
     )

@@ -3,9 +3,10 @@
 import msgspec
 from msgspec import Struct
 
+from sidecar.ledger import balances
 from sidecar.ledger.database import Database
 from sidecar.ledger.rows import column, encode, fetch
-from sidecar.rules.facts import Memory
+from sidecar.rules.facts import Decision, Memory, Standing
 from sidecar.rules.order import Order
 
 _memory = msgspec.json.Decoder(Memory).decode
@@ -23,6 +24,7 @@ class Entry(Struct, frozen=True):
     gone: bool
     memory: str
     reason: str
+    standing: Standing
     looked_at: float
 
     @property
@@ -58,6 +60,14 @@ def update(db: Database, ref: int, order: Order | None, now: float) -> None:
            WHERE ref = ?""",
         [order.number, order.status, str(order.total), order.currency, order.paid_at, now, ref],
     )
+
+
+def save_balance(db: Database, ref: int, decision: Decision) -> None:
+    """What the decision found, whether or not anything is done about it yet."""
+    balances.save(db, ref, decision.lines)
+    disagreement = decision.disagreement and decision.disagreement.kind
+    sql = "UPDATE orders SET standing = ?, differs = ?, disagreement = ? WHERE ref = ?"
+    db.execute(sql, [decision.standing, decision.differs, disagreement, ref])
 
 
 def remember(db: Database, ref: int, memory: Memory, reason: str) -> None:

@@ -123,7 +123,10 @@ def _work(where: str, by: str) -> Listing[WorkRow]:
     return Listing(WorkRow, "work", where, by, "t.*, o.ref AS order_ref, o.number AS order_number", joins, rising=True)
 
 
-CASES = Listing(CaseRow, "cases", "t.state = ?", "t.opened_at")
+_CASE = "t.*, t.fingerprint AS facts, o.id AS order_id, o.number AS order_number"
+CASES = Listing(CaseRow, "cases", "t.state = ?", "t.opened_at", _CASE)
+DIFFERING = Listing(OrderRow, "orders", "t.differs", "t.id", "t.*", "")
+DISAGREEING = Listing(OrderRow, "orders", "t.disagreement IS NOT NULL", "t.id", "t.*", "")
 ORDERS = Listing(OrderRow, "orders", "true", "t.id", "t.*", "")
 PAYMENTS = Listing(PaymentRow, "payments", "t.verdict = ?", "t.changed_at", "t.*", "")
 IGNORED = Listing(EventRow, "events", "t.ignored IN ('other_mode', 'other_account')", "t.received_at", "t.*", "")

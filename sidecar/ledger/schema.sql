@@ -100,11 +100,49 @@ CREATE TABLE orders (
     paid_at   REAL,
     gone      INTEGER NOT NULL DEFAULT 0,
     memory    TEXT NOT NULL DEFAULT '{}',  -- rules.facts.Memory
-    reason    TEXT NOT NULL DEFAULT '',    -- of the latest decision
+    -- The next four are of the latest decision.
+    reason    TEXT NOT NULL DEFAULT '',
+    standing  TEXT NOT NULL DEFAULT 'confirming'  -- what a buyer is told
+              CONSTRAINT known_standing CHECK (standing IN ('confirmed', 'confirming', 'failed')),
+    differs   INTEGER NOT NULL DEFAULT 0,  -- the store counts it as paid, and its balance is not zero
+    disagreement TEXT,                     -- the kind of case that it becomes if things stay as they are
     looked_at REAL NOT NULL,
     CONSTRAINT one_per_identity UNIQUE (id, key_hash)
 ) STRICT;
 CREATE INDEX orders_by_number ON orders (number);
+CREATE INDEX orders_that_differ ON orders (id) WHERE differs;
+CREATE INDEX orders_that_disagree ON orders (id) WHERE disagreement IS NOT NULL;
+
+-- An order's balance in one currency, the order's own first. See rules/balance.py.
+CREATE TABLE balances (
+    order_ref   INTEGER NOT NULL REFERENCES orders,
+    currency    TEXT NOT NULL,
+    due         TEXT NOT NULL,
+    recorded    TEXT NOT NULL,  -- as refunded, in the store
+    promised    TEXT NOT NULL,
+    captured    TEXT NOT NULL,
+    refunded    TEXT NOT NULL,  -- at the gateway
+    disputed    TEXT NOT NULL,
+    lost        TEXT NOT NULL,
+    captured_at REAL,
+    PRIMARY KEY (order_ref, currency)
+) STRICT;
+
+-- One row per cause over which an order is or was on hold. See rules/holds.py.
+CREATE TABLE holds (
+    order_ref INTEGER NOT NULL REFERENCES orders,
+    key       TEXT NOT NULL,
+    cause     TEXT NOT NULL CONSTRAINT known_cause CHECK (cause IN ('dispute', 'review', 'amount', 'under_way')),
+    payment   TEXT NOT NULL,  -- 'GATEWAY:ID'
+    state     TEXT NOT NULL CONSTRAINT known_state CHECK (
+                  state IN ('active', 'released', 'lifted', 'undone', 'written_off', 'unneeded')),
+    placed_by TEXT NOT NULL CONSTRAINT known_placer CHECK (placed_by IN ('sidecar', 'other')),
+    return_to TEXT NOT NULL,  -- the paid status from which the sidecar held it, or ''
+    began_at  REAL NOT NULL,
+    ended_at  REAL,
+    PRIMARY KEY (order_ref, key),
+    CONSTRAINT ended_has_a_time CHECK ((state IN ('active', 'unneeded')) = (ended_at IS NULL))
+) STRICT, WITHOUT ROWID;
 
 -- The latest reading of each payment. One payment settles at most one order.
 CREATE TABLE payments (
@@ -239,7 +277,7 @@ CREATE TABLE cases (
     order_ref INTEGER REFERENCES orders,
     payment   TEXT NOT NULL,  -- 'GATEWAY:ID', or ''
     text      TEXT NOT NULL,
-    facts     TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,  -- of its facts: a dismissal or a choice holds only while it stays the same
     amount    TEXT,
     currency  TEXT NOT NULL,
     deadline  REAL,
@@ -254,7 +292,7 @@ CREATE TABLE cases (
     CONSTRAINT closed_has_a_time CHECK ((state = 'open') = (closed_at IS NULL))
 ) STRICT;
 CREATE INDEX cases_by_state ON cases (state, opened_at);
-CREATE INDEX cases_unconfirmed ON cases (facts) WHERE kind = 'unconfirmed';
+CREATE INDEX cases_unconfirmed ON cases (fingerprint) WHERE kind = 'unconfirmed';
 CREATE INDEX cases_by_order ON cases (order_ref) WHERE order_ref IS NOT NULL;
 
 -- What was seen, decided and done, in a shop owner's words.
@@ -285,21 +323,12 @@ CREATE TABLE outages (
 -- The health checks that have been alerted on and still fail.
 CREATE TABLE incidents (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
--- Orders paid, and those of them that the sidecar marked paid, per UTC day. Kept as they happen, and never pruned.
+-- Per UTC day: the sums of `balances`, and the orders that the sidecar marked paid. Never pruned.
 CREATE TABLE totals (
     day         INTEGER NOT NULL,  -- since 1970
-    what        TEXT NOT NULL CONSTRAINT known_total CHECK (what IN ('paid', 'rescued')),
+    what        TEXT NOT NULL CONSTRAINT known_total CHECK (what IN ('paid', 'refunded', 'lost', 'rescued')),
     currency    TEXT NOT NULL,
     orders      INTEGER NOT NULL,
     thousandths INTEGER NOT NULL,
     PRIMARY KEY (day, what, currency)
 ) STRICT, WITHOUT ROWID;
-CREATE TRIGGER count_paid AFTER UPDATE OF paid_at ON orders WHEN old.paid_at IS NULL AND new.paid_at IS NOT NULL BEGIN
-    INSERT INTO totals VALUES (CAST(new.paid_at / 86400 AS INT), 'paid', new.currency, 1, round(new.total * 1000))
-    ON CONFLICT DO UPDATE SET orders = orders + 1, thousandths = thousandths + excluded.thousandths;
-END;
-CREATE TRIGGER count_rescued AFTER UPDATE OF done_at ON actions
-WHEN new.channel = 'store' AND new.kind = 'pay' AND old.done_at IS NULL AND new.done_at IS NOT NULL BEGIN
-    INSERT INTO totals VALUES (CAST(new.done_at / 86400 AS INT), 'rescued', new.currency, 1, round(new.amount * 1000))
-    ON CONFLICT DO UPDATE SET orders = orders + 1, thousandths = thousandths + excluded.thousandths;
-END;

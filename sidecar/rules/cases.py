@@ -1,9 +1,10 @@
 """The kinds of problem that go in front of a person, and what the person can do about each."""
 
 from decimal import Decimal
-from typing import Self
+from typing import Any, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sidecar.rules.payment import Payment
 
@@ -14,6 +15,7 @@ CHOICES = {
     "release": "Release the order",
     "confirm": "It is this order's payment",
     "repaid": "Repaid another way",
+    "record": "Record it again",
     "apply": "Apply it now",
     "retry": "Try again",
     "sent": "It was sent",
@@ -39,7 +41,30 @@ KINDS = {
     "not_applied": Kind(
         "Paid, but someone set the order aside", "Reinstate the order, or refund the payment.", ("reinstate",)
     ),
-    "needs_person": Kind("A change that only you can make", "Make the change in wp-admin, if it is right."),
+    "paid_but_not_placed": Kind(
+        "Money for a draft, a trashed order or a custom status",
+        "If the order is wanted, set it to processing in wp-admin. If not, refund the payment at the gateway.",
+    ),
+    "authorised_after_cancel": Kind(
+        "Authorisation for a cancelled order", "Cancel the payment at the gateway, or capture it if the order stands."
+    ),
+    "held_without_payment": Kind(
+        "On hold for a payment that has ended", "Ask the buyer to pay, or cancel the order to free its stock."
+    ),
+    "waits_at_gateway": Kind(
+        "The payment waits for you", "Do that at the gateway, and the order then goes on by itself."
+    ),
+    "renewal_order": Kind(
+        "A renewal order is out of date", "Look at the subscription, and make the change in wp-admin if it is right."
+    ),
+    "would_move_money": Kind(
+        "Another authorisation is in the way",
+        "Cancel that authorisation at its gateway. The sidecar then makes the change by itself.",
+    ),
+    "plugin_missed_it": Kind(
+        "The gateway's plugin has missed a payment",
+        "Make the change in wp-admin. A later refund must then be made at the gateway.",
+    ),
     "no_order": Kind(
         "Paid with no order", "Find the buyer at the gateway. Enter the order with the payment's id, or refund it."
     ),
@@ -60,6 +85,23 @@ KINDS = {
         "Refund records do not match the gateway",
         "Was the customer repaid another way? If not, refund at the gateway or correct the record in wp-admin.",
         ("repaid",),
+    ),
+    "refund_not_recorded": Kind(
+        "A refund could not be recorded", "Record it as a manual refund in wp-admin. Do not refund it again."
+    ),
+    "refund_record_deleted": Kind(
+        "A refund's record was deleted",
+        "The customer has had the money. Record it again, or dismiss this if the record was meant to go.",
+        ("record",),
+    ),
+    "surplus_recorded": Kind(
+        "A surplus payment's refund is on the order",
+        "Delete that record in wp-admin, since the order's own payment has not been refunded.",
+    ),
+    "refunded_with_money": Kind(
+        "Marked refunded, but still paid",
+        "If only a surplus payment was refunded, delete that record and restore the order's status. "
+        "Otherwise refund the payment at the gateway.",
     ),
     "dispute": Kind("Dispute", "Answer it at the gateway before the deadline, and keep the parcel back."),
     "dispute_lost": Kind("Dispute lost", "Record the loss as a manual refund in wp-admin, or cancel the order."),
@@ -87,13 +129,17 @@ class Problem(Struct, frozen=True):
     kind: str
     key: str  # tells problems of one kind on one order apart
     text: str
-    facts: str = ""  # a dismissal or a choice holds only while these stay the same
+    fingerprint: str = ""  # of its facts: a dismissal or a choice holds only while this stays the same
     amount: Decimal | None = None
     currency: str = ""
     payment: str = ""  # a Payment.key
     deadline: float | None = None
+    at: float = 0  # when its cause arose
+    not_before: float = 0  # it becomes a case only if it lasts until then
     history: bool = False  # from before the first start, so the order gets no note
 
     @classmethod
-    def about(cls, payment: Payment, kind: str, text: str, *, facts: str = "") -> Self:
-        return cls(kind, "", text, facts, payment.at_stake, payment.currency, payment.key)
+    def about(cls, payment: Payment, kind: str, text: str, *, key: str = "", **fields: Any) -> Self:
+        """The amount and the time are the payment's, unless `fields` say otherwise."""
+        usual = cls(kind, key, text, "", payment.at_stake, payment.currency, payment.key, at=payment.changed_at)
+        return replace(usual, **fields)

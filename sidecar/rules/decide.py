@@ -1,63 +1,211 @@
-"""The one place that knows what "paid" means."""
+"""Compares an order with its payments and with what was done before, and says what to do next."""
 
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
 from msgspec.structs import replace
 
-from sidecar.rules import amounts, disputes, paid, unpaid
+from sidecar.rules import problems, refund_problems, transitions
+from sidecar.rules.balance import money_in
 from sidecar.rules.cases import Problem
-from sidecar.rules.facts import Decision, Facts
-from sidecar.rules.look import Look
+from sidecar.rules.facts import VERBS, Action, Decision, Facts, HoldState, Memory, Standing
+from sidecar.rules.holds import SHORT
+from sidecar.rules.notices import notices
 from sidecar.rules.payment import State
+from sidecar.rules.purchase import Position, Purchase, assess
+from sidecar.rules.transitions import TABLE, Change, Transition
 
-LAPSE_WARNING = 2 * 86400
+MOST_REPAIRS = 2
+_LONGEST_LOCK = 3600  # a lock further off than this is a wrong clock, not a checkout
+_NEXT_LISTING = 600
+_FINDERS = (
+    problems.disputes,
+    problems.wrong_amount,
+    problems.reviews,
+    problems.set_aside,
+    problems.no_money,
+    problems.held_for_nothing,
+    refund_problems.mismatch,
+    refund_problems.not_recorded,
+    refund_problems.wrong_records,
+    problems.method_not_saved,
+    problems.paid_twice,
+    problems.promised_money,
+)
+_REMINDERS = ("review", "lapsing")  # until these are due, nothing is wrong
+
+
+class Wait(Struct, frozen=True, order=True):
+    until: float
+    reason: str = ""
 
 
 def decide(facts: Facts) -> Decision:
-    """Compare an order with its payments and with what was done: what to do next, or when to look again."""
     if facts.order is None:
         return _order_is_gone(facts)
-    order = facts.order
-    if facts.memory.undated and order.status == "on-hold" and order.paid_at is None:
-        order = replace(order, paid_at=order.modified_at)  # held after payment, and not awaiting it
-    look = Look(facts, order)
-    disputes.judge(look)
-    if order.paid:
-        paid.judge(look)
+    purchase = assess(facts.order, facts)
+    found = [problem for finder in _FINDERS for problem in finder(purchase)]
+
+    # Some of a person's answers need no write. They change what is remembered, and so the balance.
+    if (memory := _answered(purchase, found)) != purchase.memory:
+        return decide(replace(facts, memory=memory, holds=purchase.holds))
+
+    # Each transition that applies is carried out, waits, or is refused with a case. One write goes at a time.
+    outcomes = list(_run_table(purchase, found))
+    action = next((outcome for outcome in outcomes if isinstance(outcome, Action)), None)
+    waits = [outcome for outcome in outcomes if isinstance(outcome, Wait)]
+    found += [outcome for outcome in outcomes if isinstance(outcome, Problem)]
+
+    # A new problem may first wait to see if it lasts.
+    early = [p for p in found if p.not_before > facts.now and (p.kind, p.key) not in facts.cases]
+    cases = [replace(p, history=purchase.is_history(p.at)) for p in found if p not in early]
+    disagreement = next((problem for problem in early if problem.kind not in _REMINDERS), None)
+    waits += [*(Wait(problem.not_before) for problem in early), *_wait_for_listing(purchase)]
+
+    reasons = (
+        action and action.reason,
+        cases and cases[0].text,
+        disagreement and f"{disagreement.text} Waiting to see if that lasts.",
+        *(wait.reason for wait in sorted(waits)),
+    )
+    return Decision(
+        next((reason for reason in reasons if reason), None) or _summary(purchase),
+        purchase.memory,
+        purchase.holds,
+        purchase.balance.lines,
+        _standing(purchase),
+        action,
+        tuple(cases),
+        disagreement,
+        tuple(notices(purchase)),
+        min(waits).until if waits else None,
+        purchase.differs,
+    )
+
+
+def _answered(purchase: Purchase, found: Sequence[Problem]) -> Memory:
+    balance, memory, hold = purchase.balance, purchase.memory, purchase.hold(SHORT)
+    goes_ahead = purchase.order.paid and purchase.position is not Position.HELD
+    for problem in found:
+        choice = purchase.choice_on(problem)
+        if choice == "repaid":
+            memory = replace(memory, repaid=(*memory.repaid, *refund_problems.repaid(purchase)))
+        elif problem.kind == "wrong_amount" and goes_ahead:
+            # Staff who lift the hold, with the case's note before them, accept the amount too.
+            lifted = hold and hold.state is HoldState.LIFTED and (problem.kind, problem.key) in purchase.facts.cases
+            if lifted or (choice == "accept" and balance.stands):
+                memory = replace(memory, verified=balance.keys)
+    return memory
+
+
+def _run_table(purchase: Purchase, found: Sequence[Problem]) -> Iterator[Action | Wait | Problem]:
+    for row in (row for row in TABLE if purchase.position in row.sources):
+        if not row.choice:
+            for change in row.condition(purchase):
+                yield from _vet(purchase, row, change, None)
+        for case in (problem for problem in found if row.choice and purchase.choice_on(problem) == row.choice):
+            for change in (change for change in row.condition(purchase) if case.key in ("", change.key)):
+                yield from _vet(purchase, row, change, case)
+
+
+def _vet(
+    purchase: Purchase, row: Transition, change: Change, chosen_on: Problem | None
+) -> Iterator[Action | Wait | Problem]:
+    """The checks that every write must pass."""
+    now, payment, kind = purchase.facts.now, change.payment, row.target.kind
+    key, would = f"{kind}:{change.key}", VERBS[kind][0]
+    times, locked_until = purchase.facts.done.get(key, 0), purchase.meta(payment).locked_until
+
+    def case(case_kind: str, why: str) -> list[Problem]:
+        amount, text = change.amount or payment.amount, f"{change.reason} {why}"
+        return [] if row.has_case else [Problem.about(payment, case_kind, text, key=key, amount=amount, at=change.at)]
+
+    if not (row.urgent or chosen_on) and now < change.at + purchase.grace:
+        yield Wait(change.at + purchase.grace, f"{change.reason} The {payment.title} plugin goes first.")
+    elif kind != "hold" and now < locked_until < now + _LONGEST_LOCK:
+        yield Wait(locked_until, f"{change.reason} The {payment.title} plugin has locked the order.")
+    elif obstacle := _obstacle(purchase, row, change):
+        yield from case(obstacle[0], f"The sidecar did not {would}: {obstacle[1]}.")
+    elif chosen_on:
+        yield row.action(purchase, change, (chosen_on.kind, chosen_on.key))
+    elif purchase.is_history(change.at):
+        if purchase.facts.cases.get(("history", key), ("", ""))[1]:
+            # The case carries the choice, so it stays until the change has been made.
+            yield from case("history", f"A person asked the sidecar to {would}.")
+            yield row.action(purchase, change, ("history", key))
+        else:
+            yield from case("history", f"That was before the first start, so the sidecar did not {would}.")
+    elif times >= MOST_REPAIRS:
+        yield from case("keeps_reverting", f"The sidecar has had to {would} {times} times, and will not again.")
     else:
-        unpaid.judge(look)
-    amounts.paid_twice(look)
-    _lapsing(look)
-    return look.decision()
+        yield row.action(purchase, change, None)
+
+
+def _obstacle(purchase: Purchase, row: Transition, change: Change) -> tuple[str, str] | None:
+    """Why the write would do harm: a kind of case, and the cause."""
+    payment, meta, kind = change.payment, purchase.meta(change.payment), row.target.kind
+    if purchase.order.renewal and not row.target.renewals:
+        return "renewal_order", "changing a renewal order can charge, suspend or revive its subscription"
+    for other in purchase.balance.promised if kind in ("pay", "release", "refund") else ():
+        if other.state is State.AUTHORISED and other.gateway != payment.gateway:
+            return "would_move_money", f"that could make a plugin capture or void {other.label}"
+    why = meta.obstacle or ("" if meta.owns else payment.obstacle)
+    return ("plugin_missed_it", why) if why and (kind == "link" or not purchase.order.paid) else None
+
+
+def _wait_for_listing(purchase: Purchase) -> Iterator[Wait]:
+    """A paid order with no payment id is checked again once its gateway has listed the payments of that time."""
+    order, facts = purchase.order, purchase.facts
+    if (gateway := problems.unchecked_gateway(purchase)) and not problems.can_rule_out_money(purchase, gateway):
+        _, listed_until = facts.policy.listed.get(gateway, (0, 0))
+        if (order.paid_at or order.modified_at) > listed_until:
+            yield Wait(facts.now + _NEXT_LISTING)
+
+
+def _summary(purchase: Purchase) -> str:
+    """Where an order stands that needs neither a write nor a person."""
+    order, balance = purchase.order, purchase.balance
+    if purchase.waits_for_money:
+        payment = transitions.awaited(purchase)
+        return f"{payment.label} is {transitions.stage(payment)}."
+    if balance.kept and order.paid:
+        repaid = " A person said that the customer was repaid another way." * bool(purchase.memory.repaid)
+        return balance.sentence + (repaid if purchase.differs else "")
+    if balance.kept and not balance.net:
+        return f"{balance.label} was given back, so it pays for nothing."
+    if balance.in_review:
+        return f"{balance.label} is in fraud review."
+    if balance.kept:
+        return f'{balance.label} is in, and the status "{order.status}" is left as it is.'
+    if balance.promised:
+        return f"The order has gone ahead while {balance.promised[0].label} is {balance.promised[0].state}."
+    if purchase.unlinked_money:
+        return f"{purchase.unlinked_money[0].label} may be for this order, so the order is left as it is."
+    if gateway := problems.unchecked_gateway(purchase):
+        return f"The order holds no {purchase.facts.plugin_meta[gateway].title} payment id to check."
+    return "The order needs no payment that the sidecar can check." if order.paid else "No payment has gone through."
+
+
+def _standing(purchase: Purchase) -> Standing:
+    order, payments = purchase.order, purchase.facts.payments
+    if order.status in ("pending", "failed", "cancelled", "refunded", "trash"):
+        alive = any(p.net_amount or p.promised or p.state is State.OPEN for p in payments)
+        return "failed" if not alive and (payments or order.status != "pending") else "confirming"
+    free = not order.total and order.status in ("processing", "completed")
+    return "confirmed" if free or (purchase.verified and purchase.balance.stands) else "confirming"
 
 
 def _order_is_gone(facts: Facts) -> Decision:
     finished = facts.memory.verified and facts.last_status in ("completed", "refunded", "trash")
-    problems = tuple(
-        Problem(
-            "no_order",
-            p.key,
-            f"{p.label} is for an order that the store no longer has.",
-            "",
-            p.net_amount,
-            p.currency,
-            p.key,
+    found = [
+        Problem.about(
+            payment, "no_order", f"{payment.label} is for an order that the store no longer has.", key=payment.key
         )
-        for p in facts.payments
-        if p.net_amount and not finished
+        for payment in facts.payments
+        if payment.net_amount and not finished
+    ]
+    found += [problem for payment in facts.payments for problem in problems.open_disputes(payment)]
+    lines = tuple(money_in(currency, facts.payments) for currency in sorted({p.currency for p in facts.payments}))
+    return Decision(
+        "The store no longer has this order.", facts.memory, facts.holds, lines, "failed", None, tuple(found)
     )
-    problems += tuple(problem for payment in facts.payments for problem in disputes.open_on(payment))
-    return Decision("The store no longer has this order.", facts.memory, problems=problems)
-
-
-def _lapsing(look: Look) -> None:
-    for payment in look.facts.payments:
-        deadline = payment.lapses_at
-        if payment.state is not State.AUTHORISED or not deadline or look.order.status in ("cancelled", "trash"):
-            continue
-        if look.cover.exact and look.cover.held:
-            continue  # the order is paid, so this one is best left to lapse
-        # Some authorisations last only a day or two.
-        warn_at = deadline - min(LAPSE_WARNING, (deadline - payment.created_at) / 2)
-        text = f"{payment.label} is only authorised, and lapses on {disputes.moment(deadline)}."
-        if not look.wait(warn_at, text):
-            at, amount = payment.changed_at, payment.amount
-            look.problem("lapsing", text, payment, at=at, key=payment.key, amount=amount, deadline=deadline)

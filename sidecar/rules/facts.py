@@ -1,13 +1,15 @@
 """What goes into a decision, and what comes out."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from decimal import Decimal
+from enum import StrEnum
 from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from sidecar.rules.cases import Problem
+from sidecar.rules.money import ZERO
 from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Payment
 
@@ -15,6 +17,9 @@ ActionKind = Literal["pay", "await", "hold", "fail", "release", "link", "refund"
 NoticeKind = Literal[
     "order.paid", "order.held", "order.released", "refund.recorded", "dispute.opened", "dispute.closed"
 ]
+HoldCause = Literal["dispute", "review", "amount", "under_way"]
+Mismatch = Literal["", "short", "over"]
+Standing = Literal["confirmed", "confirming", "failed"]  # what a buyer is told
 
 # What each action does, as it would be and as it was done.
 VERBS: dict[str, tuple[str, str]] = {
@@ -28,17 +33,54 @@ VERBS: dict[str, tuple[str, str]] = {
 }
 
 
+class Line(Struct, frozen=True):
+    """A purchase's balance in one currency."""
+
+    currency: str
+    due: Decimal = ZERO  # through the gateways: nothing for an order that is cancelled or was paid another way
+    recorded: Decimal = ZERO  # as refunded, in the store
+    promised: Decimal = ZERO
+    captured: Decimal = ZERO
+    refunded: Decimal = ZERO  # at the gateway, pending refunds included
+    disputed: Decimal = ZERO
+    lost: Decimal = ZERO
+    captured_at: float | None = None
+
+    @property
+    def difference(self) -> Decimal:
+        return self.captured - self.refunded - self.lost - (self.due - self.recorded)
+
+
+class HoldState(StrEnum):
+    ACTIVE = "active"
+    RELEASED = "released"  # its cause ended, and the order went ahead
+    LIFTED = "lifted"  # staff let the order go ahead in spite of the cause
+    UNDONE = "undone"  # the order went ahead in spite of the cause, and a plugin may have done that
+    WRITTEN_OFF = "written_off"  # the order was cancelled, failed or refunded instead
+    UNNEEDED = "unneeded"  # its cause ended before the order was ever held
+
+
+class Hold(Struct, frozen=True):
+    key: str  # names the cause: this dispute, this review
+    cause: HoldCause
+    payment: str  # a Payment.key
+    state: HoldState
+    began_at: float
+    placed_by: Literal["sidecar", "other"] = "other"
+    return_to: str = ""  # the paid status from which the sidecar held it
+    ended_at: float | None = None
+
+
 class Memory(Struct, frozen=True, omit_defaults=True):
-    """What earlier looks established about an order."""
+    """What earlier decisions established about an order."""
 
     verified: tuple[str, ...] = ()  # the payments found to cover it; later edits are the staff's business
-    held: Literal["", "contested", "amount"] = ""  # why we hold the paid order, while we do
-    holds_seen: tuple[str, ...] = ()  # disputes and reviews over which it has been on hold
-    hold_ended: bool = False  # it was seen off hold after they ended, so a new hold is the staff's own
+    mismatch: Mismatch = ""  # how its money missed its total, while no edit could explain that
     undated: bool = False  # staff set it to a paid status, and WooCommerce gave it no paid date
-    plugin: bool = False
-    asked: bool = False  # a person asked for its history to be acted on
+    plugin: bool = False  # a gateway's plugin has worked on it
+    asked_at: float | None = None  # when a person last asked for it to be settled, history included
     unsaved: bool = False  # we went ahead of a plugin that was to save the payment method
+    recorded: tuple[str, ...] = ()  # refunds that have had a record in the store
     repaid: tuple[str, ...] = ()  # refund records and failed refunds that were repaid another way
 
 
@@ -55,13 +97,18 @@ class Facts(Struct, frozen=True):
     payments: tuple[Payment, ...]
     plugin_meta: Mapping[str, PluginMeta]
     memory: Memory = Memory()
+    holds: tuple[Hold, ...] = ()
     done: Mapping[str, int] = {}  # how often each action's key has taken effect
-    cases: Mapping[tuple[str, str], tuple[str, str]] = {}  # (kind, key) -> (facts, the person's choice)
+    cases: Mapping[tuple[str, str], tuple[str, str]] = {}  # (kind, key) -> (fingerprint, the person's choice)
     last_status: str = ""
     unlinked: tuple[Payment, ...] = ()  # another site's, or with a case of their own, whose ids the order holds
+    signed_totals: Collection[str] = ()  # payments whose amount the plugin signed as the order's total
+    changed_by_hand: bool = False  # the order's notes show that a person made its last change
 
 
 class Action(Struct, frozen=True, omit_defaults=True):
+    """One write to an order. The writer sends what this says, and nothing else."""
+
     kind: ActionKind
     key: str  # names the business operation, never an event
     reason: str
@@ -69,21 +116,18 @@ class Action(Struct, frozen=True, omit_defaults=True):
     amount: Decimal
     currency: str
     was: str  # the order's status when it was decided
-    refund: str = ""
-    back_to: str = ""  # the status that a release restores
+    status: str = ""
+    set_paid: bool = False
+    payment_ids: bool = False  # leave the ids and flags that the gateway's plugin would
+    refund: str = ""  # make a record of this refund
+    case: tuple[str, str] | None = None  # the (kind, key) of the case whose choice it carries out
+    # Once it has taken effect, these are true.
+    holds: tuple[Hold, ...] = ()
     verifies: tuple[str, ...] = ()
-    holds: Literal["", "contested", "amount"] = ""
     unsaved: bool = False
 
     def remembered(self, memory: Memory) -> Memory:
-        """The order's memory once this has taken effect."""
-        return replace(
-            memory,
-            verified=self.verifies or memory.verified,
-            held="" if self.kind == "release" else self.holds or memory.held,
-            hold_ended=self.kind == "release" or (memory.hold_ended and not self.holds),
-            unsaved=self.unsaved or memory.unsaved,
-        )
+        return replace(memory, verified=self.verifies or memory.verified, unsaved=self.unsaved or memory.unsaved)
 
 
 class Notice(Struct, frozen=True):
@@ -101,7 +145,12 @@ class Notice(Struct, frozen=True):
 class Decision(Struct, frozen=True):
     reason: str
     memory: Memory
+    holds: tuple[Hold, ...]
+    lines: tuple[Line, ...]
+    standing: Standing
     action: Action | None = None
     problems: tuple[Problem, ...] = ()
+    disagreement: Problem | None = None  # one that becomes a case if it lasts
     notices: tuple[Notice, ...] = ()
     look_again: float | None = None
+    differs: bool = False  # the store counts it as paid, and its balance is not zero

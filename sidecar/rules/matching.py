@@ -90,12 +90,12 @@ def _resembles(payment: Payment, candidate: Candidate) -> bool:
 
 
 def match(payment: Payment, candidates: Sequence[Candidate], sites: Collection[str], confirmed: str = "") -> Match:
-    """`confirmed` is the facts of an "unconfirmed" case on which a person has vouched for the order."""
+    """`confirmed` is the fingerprint of an "unconfirmed" case on which a person has vouched for the order."""
     claim = payment.claim
     named = [c.order for c in candidates if names(payment, c)]
 
-    def unmatched(kind: str, text: str, facts: str = "", patient: bool = False) -> Match:
-        problem = Problem.about(payment, kind, text, facts=facts) if payment.at_stake else None
+    def unmatched(kind: str, text: str, fingerprint: str = "", patient: bool = False) -> Match:
+        problem = Problem.about(payment, kind, text, fingerprint=fingerprint) if payment.at_stake else None
         return Match(Verdict.UNMATCHED, text, problem=problem, patient=patient)
 
     if claim.site and claim.site not in sites:
@@ -117,13 +117,13 @@ def match(payment: Payment, candidates: Sequence[Candidate], sites: Collection[s
         return Match(Verdict.MATCHED, f"Order {entered[0].number} was entered for it.", entered[0])
     if len(likely := entered or [c.order for c in candidates if _resembles(payment, c)]) == 1:
         order = likely[0]
-        facts = f"{order.id}:{order.key_hash}"
-        if confirmed == facts:
+        fingerprint = f"{order.id}:{order.key_hash}"
+        if confirmed == fingerprint:
             return Match(Verdict.MATCHED, f"A person confirmed that it belongs to order {order.number}.", order)
         text = f"{payment.label} names order {order.number}, but nothing on that order confirms it."
         if entered:
             text = f"Order {order.number} is marked paid with {payment.label}, which was made for another order."
-        return unmatched("unconfirmed", text, facts, patient=True)
+        return unmatched("unconfirmed", text, fingerprint, patient=True)
     if claim.site or claim.here:
         return unmatched("no_order", f"{payment.label} was made on this shop, but fits no order.", patient=True)
     return Match(Verdict.FOREIGN, "It names no order of this shop, as with an invoice or a till.")

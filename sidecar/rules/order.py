@@ -1,6 +1,7 @@
 """An order as the store reports it. Snapshots live in memory only: keys and meta are never stored."""
 
 import hashlib
+import re
 from decimal import Decimal
 from typing import Any
 
@@ -12,6 +13,8 @@ STANDARD = frozenset({"pending", "failed", "on-hold", "processing", "completed",
 UNPLACED = frozenset({"checkout-draft", "auto-draft", "draft", "trash"})
 OFFLINE_METHODS = frozenset({"bacs", "cheque", "cod"})
 ACTION_META = "_woo_sidecar_action"  # tells our write from anyone else's when a reply is lost
+_PAID_TOTAL_META = "_woo_sidecar_paid_total"
+_COMPLETING = 10  # seconds during which the request that completes an order goes on saving it
 
 
 def hash_key(order_key: str) -> str:
@@ -22,6 +25,9 @@ class RefundRecord(Struct, frozen=True):
     id: int
     amount: Decimal
     reason: str
+
+    def names(self, refund_id: str) -> bool:
+        return refund_id in self.reason.replace("(", " ").replace(")", " ").split()
 
 
 class Order(Struct, frozen=True):
@@ -61,6 +67,20 @@ class Order(Struct, frozen=True):
     def refunded(self) -> Decimal:
         return total(record.amount for record in self.refunds)
 
+    def recorded_for(self, refund_id: str) -> Decimal | None:
+        return next((record.amount for record in self.refunds if record.names(refund_id)), None)
+
+    @property
+    def paid_total(self) -> Decimal | None:
+        """The total when the order was completed, if the guard recorded it."""
+        found = re.fullmatch(r"(\d{1,15}(?:\.\d{1,8})?) (\w{3})", str(self.meta.get(_PAID_TOTAL_META)), re.ASCII)
+        return Decimal(found[1]) if found and found[2] == self.currency and self.paid_at else None
+
+    @property
+    def changed_since_paid(self) -> bool:
+        """With no paid date, it may have been."""
+        return self.paid_at is None or self.modified_at > self.paid_at + _COMPLETING
+
 
 class PluginMeta(Struct, frozen=True):
     """What one gateway's plugin has left on an order."""
@@ -73,5 +93,6 @@ class PluginMeta(Struct, frozen=True):
     due: Decimal | None = None  # the total as the plugin would charge it, where that rounds
     locked_until: float = 0
     saves_method: bool = False
+    completes_held: bool = False  # the plugin completes an on-hold order whenever it hears that the payment succeeded
     surplus_warning: str = ""  # what the plugin does to the order when a surplus payment is refunded
     obstacle: str = ""  # why the order cannot be changed from outside and stay refundable

@@ -120,12 +120,16 @@ class Payment(Struct, frozen=True, omit_defaults=True):
         return self.state in (State.UNDERWAY, State.AUTHORISED)
 
     @property
+    def refunded(self) -> Decimal:
+        """Pending refunds count, since that money is leaving."""
+        return min(self.amount, total(r.amount for r in self.refunds if r.state in ("pending", "succeeded")))
+
+    @property
     def net_amount(self) -> Decimal:
         """What the shop still has of it."""
         if self.state is not State.CAPTURED:
             return ZERO
-        gone = total(r.amount for r in self.refunds if r.state in ("pending", "succeeded"))
-        return max(ZERO, self.amount - gone - total(d.amount for d in self.disputes if d.state == "lost"))
+        return max(ZERO, self.amount - self.refunded - total(d.amount for d in self.disputes if d.state == "lost"))
 
     @property
     def at_stake(self) -> Decimal:

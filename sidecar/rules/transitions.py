@@ -1,82 +1,257 @@
-"""Every change of status that the sidecar may make. Anything not listed is refused."""
+"""Every write that the sidecar may make to an order. These rows are what runs, and the docs are printed from them."""
+
+from collections.abc import Callable, Iterator
+from decimal import Decimal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from sidecar.rules.order import Order
+from sidecar.rules.facts import Action, ActionKind, Hold, HoldState
+from sidecar.rules.holds import SHORT
+from sidecar.rules.money import show, shows_as, total
+from sidecar.rules.payment import Payment, Refund, State
+from sidecar.rules.purchase import UNPAID, Position, Purchase
+
+
+class Change(Struct, frozen=True):
+    """One occasion for a transition."""
+
+    key: str
+    reason: str
+    payment: Payment
+    at: float  # when its cause arose
+    amount: Decimal | None = None  # if not the payment's
+    hold: Hold | None = None  # the one that it places
+
+
+# The conditions.
+
+
+def _pay(purchase: Purchase, reason: str) -> Change:
+    balance = purchase.balance
+    payment = balance.kept[0]
+    amount = total(p.amount for p in balance.kept if p.currency == payment.currency)
+    return Change(payment.key, reason, payment, balance.changed_at, amount)
+
+
+def paid_in_full(purchase: Purchase) -> Iterator[Change]:
+    if purchase.paid_in_full and purchase.balance.stands:
+        yield _pay(purchase, f"{purchase.balance.label} succeeded.")
+
+
+def accepted(purchase: Purchase) -> Iterator[Change]:
+    if purchase.wrong_amount and purchase.balance.stands:
+        change = _pay(purchase, f"A person accepted {purchase.balance.shown} for this order of {purchase.total}.")
+        yield replace(change, key=SHORT) if purchase.order.paid else change
+
+
+def reinstated(purchase: Purchase) -> Iterator[Change]:
+    if purchase.balance.stands:
+        yield _pay(purchase, f"A person reinstated the order, for which {purchase.balance.label} stands.")
+
+
+def under_way(purchase: Purchase) -> Iterator[Change]:
+    balance, holds = purchase.balance, {(c.kind, c.payment.key): c.hold() for c in purchase.causes if c.stands}
+    if purchase.waits_for_money:
+        payment = awaited(purchase)
+        reason, hold = f"{payment.label} is {stage(payment)}.", holds["under_way", payment.key]
+        yield Change(payment.key, reason, payment, payment.changed_at, hold=hold)
+    elif purchase.paid_in_full and balance.in_review and not balance.disputed:
+        payment = next(payment for payment in balance.kept if payment.review == "open")
+        reason, hold = f"{balance.label} is in fraud review.", holds["review", payment.key]
+        yield Change(payment.key, reason, payment, payment.changed_at, hold=hold)
+
+
+def awaited(purchase: Purchase) -> Payment:
+    return max(purchase.balance.promised, key=lambda p: (bool(p.ids & purchase.meta(p).ids), p.changed_at))
+
+
+def stage(payment: Payment) -> str:
+    return "authorised, and not yet captured" if payment.state is State.AUTHORISED else "under way"
+
+
+def in_doubt(purchase: Purchase) -> Iterator[Change]:
+    """A hold is placed once for each cause: whoever ends it can see why it was there."""
+    order, balance = purchase.order, purchase.balance
+    for cause in (cause for cause in purchase.causes if cause.stands and not purchase.hold(cause.key)):
+        payment = cause.payment
+        if cause.kind == "amount" and purchase.mismatch == "short":
+            reason = f"The order's total is {purchase.total}, but it was paid with {balance.net_label}."
+        elif cause.kind == "dispute" and (order.paid or any(d.state == "open" for d in payment.disputes)):
+            reason = f"{payment.label} is disputed."
+        elif cause.kind == "review" and order.paid:
+            reason = f"{payment.label} is in fraud review."
+        else:
+            continue
+        yield Change(cause.key, reason, payment, cause.at, hold=cause.hold(order.status if order.paid else ""))
+
+
+def failed(purchase: Purchase) -> Iterator[Change]:
+    for payment in purchase.failed_payments:
+        if not purchase.facts.done.get(f"fail:{payment.key}"):
+            yield Change(payment.key, f"{payment.label} failed for good.", payment, payment.changed_at)
+
+
+def end_of_hold(purchase: Purchase) -> Change:
+    balance, causes = purchase.balance, {hold.cause for hold in purchase.active_holds}
+    disputes = [dispute for payment in balance.kept for dispute in payment.disputes]
+    last = max(disputes, key=lambda dispute: dispute.changed_at, default=None)
+    if last and last.state == "lost":
+        reason = f"The loss in the dispute on {balance.label} is accounted for, and {balance.shown} is left."
+    elif "amount" not in causes and causes & {"dispute", "review"}:
+        reason = f"The {'dispute' if last else 'fraud review'} on {balance.label} ended in your favour."
+    else:
+        reason = f"{balance.label} now covers the order."
+    at = max(balance.changed_at, last.changed_at if last else 0)
+    return Change(last.round if last else balance.kept[0].key, reason, balance.kept[0], at)
+
+
+def cleared(purchase: Purchase) -> Iterator[Change]:
+    if purchase.releases_itself:
+        yield end_of_hold(purchase)
+
+
+def released(purchase: Purchase) -> Iterator[Change]:
+    change = end_of_hold(purchase)
+    yield replace(change, reason=f"{change.reason} A person released the order.")
+
+
+def refund_change(payment: Payment, refund: Refund, amount: Decimal) -> Change:
+    reason = f"{show(refund.amount, payment.currency)} was refunded at {payment.title} ({refund.id})."
+    return Change(refund.id, reason, payment, refund.changed_at, amount)
+
+
+def _refunded(*, whole: bool, again: bool = False) -> Callable[[Purchase], Iterator[Change]]:
+    def condition(purchase: Purchase) -> Iterator[Change]:
+        left = purchase.order.total - purchase.order.refunded
+        for payment, refund, amount in purchase.missing_records:
+            fits = shows_as(amount, left) if whole else amount < left and not shows_as(amount, left)
+            if fits and purchase.had_record(refund) == again:
+                yield refund_change(payment, refund, amount)
+
+    return condition
+
+
+def misnamed(purchase: Purchase) -> Iterator[Change]:
+    for extra in purchase.misnamed:
+        kept, at = purchase.balance.kept[0], max(payment.changed_at for payment in purchase.balance.surplus)
+        reason = f"{kept.label} is kept, so that refunding {extra.label} leaves the order as it is."
+        yield Change(f"{kept.key}:{extra.key}", reason, kept, at)
+
+
+# The table.
+
+
+class Target(Struct, frozen=True):
+    """Where a transition leads, and what is written to get there."""
+
+    kind: ActionKind
+    name: str
+    status: Callable[[Purchase], str] | None = None
+    set_paid: bool = False
+    payment_ids: bool = False
+    record: bool = False
+    renewals: bool = False  # whether it is safe on a subscription's renewal order
+
+
+def _payable_status(purchase: Purchase) -> str:
+    # set_paid does nothing to a held or cancelled order, and "processing" skips the payment's completion.
+    return "" if purchase.order.status in ("pending", "failed") else "pending"
+
+
+def _earlier_status(purchase: Purchase) -> str:
+    known = (hold.return_to for hold in purchase.active_holds if hold.return_to)
+    return next(known, "completed" if purchase.order.completed_at else "processing")
+
+
+PAID = Target("pay", "paid", _payable_status, set_paid=True, payment_ids=True, renewals=True)
+AWAITING = Target("await", "awaiting", lambda _: "on-hold", payment_ids=True)
+HELD_UNPAID = Target("hold", "awaiting", lambda _: "on-hold", payment_ids=True)
+HELD = Target("hold", "held after payment", lambda _: "on-hold")
+FAILED = Target("fail", "failed", lambda _: "failed")
+RELEASED = Target("release", "its earlier status", _earlier_status, payment_ids=True)
+REFUNDED = Target("refund", "refunded", record=True)
+PART_REFUNDED = Target("refund", "the same status", record=True, renewals=True)
+RELINKED = Target("link", "the same status", payment_ids=True, renewals=True)
 
 
 class Transition(Struct, frozen=True):
-    action: str
-    sources: tuple[str, ...]
-    target: str
+    sources: tuple[Position, ...]
+    target: Target
+    condition: Callable[[Purchase], Iterator[Change]]
     only_when: str
-    chosen: bool = False  # needs a person's choice on a case
+    choice: str = ""  # what a person must have chosen on a case
+    urgent: bool = False  # it does not give the plugin a head start
+    has_case: bool = False  # its cause has a case of its own, so a refusal needs no second one
+
+    def action(self, purchase: Purchase, change: Change, case: tuple[str, str] | None) -> Action:
+        order, target, payment = purchase.order, self.target, change.payment
+        goes_ahead = target in (PAID, RELEASED)
+        ended = (replace(h, state=HoldState.RELEASED, ended_at=purchase.facts.now) for h in purchase.active_holds)
+        to_be_saved = payment.saves_method or purchase.meta(payment).saves_method
+        overtakes_plugin = purchase.memory.plugin and not order.renewal and order.status != "on-hold"
+        return Action(
+            target.kind,
+            f"{target.kind}:{change.key}",
+            change.reason,
+            payment.key,
+            payment.amount if change.amount is None else change.amount,
+            payment.currency,
+            was=order.status,
+            status=target.status(purchase) if target.status else "",
+            set_paid=target.set_paid,
+            payment_ids=target.payment_ids,
+            refund=change.key if target.record else "",
+            case=case,
+            holds=(change.hold,) if change.hold else tuple(ended) if goes_ahead else (),
+            verifies=purchase.balance.keys if goes_ahead else (),
+            unsaved=target in (PAID, AWAITING) and to_be_saved and overtakes_plugin,
+        )
 
 
+_OPEN = (Position.PENDING, Position.FAILED)
+_SET_ASIDE = (Position.ON_HOLD, Position.CANCELLED, Position.REOPENED)
+REFUNDABLE = (Position.PROCESSING, Position.COMPLETED, Position.HELD)
+_ANY_PAID = (*REFUNDABLE, Position.CUSTOM)
+_STANDS = "the money still stands"
+_DELETED = "the refund's record was deleted"
+
+# One write at a time, so an earlier row goes first.
 TABLE = (
+    Transition(UNPAID, PAID, accepted, _STANDS, choice="accept"),
+    Transition(_SET_ASIDE, PAID, reinstated, _STANDS, choice="reinstate"),
+    Transition((Position.HELD,), RELEASED, accepted, _STANDS, choice="accept"),
+    Transition((Position.HELD,), RELEASED, released, "the hold's cause has ended", choice="release"),
+    Transition(_ANY_PAID, PART_REFUNDED, _refunded(whole=False, again=True), _DELETED, choice="record"),
+    Transition(REFUNDABLE, REFUNDED, _refunded(whole=True, again=True), _DELETED, choice="record"),
+    Transition(UNPAID, PAID, paid_in_full, "the balance is settled, with no open dispute or fraud review"),
+    Transition(_OPEN, AWAITING, under_way, "authorised, in fraud review, or a bank debit or voucher is under way"),
+    Transition(_OPEN, HELD_UNPAID, in_doubt, "the money falls short, or is disputed", has_case=True),
     Transition(
-        "pay",
-        ("pending", "failed", "awaiting"),
-        "paid",
-        "captured in full, with no refund, dispute or open fraud review",
+        (Position.PROCESSING,),
+        HELD,
+        in_doubt,
+        "the money fell short when the order was completed, or is disputed or in fraud review",
+        urgent=True,
+        has_case=True,
     ),
     Transition(
-        "await",
-        ("pending", "failed"),
-        "on-hold",
-        "authorised, in fraud review, or a bank debit or voucher is under way",
-    ),
-    Transition(
-        "hold",
-        ("pending", "failed", "processing"),
-        "on-hold",
-        "the money does not cover the order when first verified, or a dispute or fraud review opened",
-    ),
-    Transition(
-        "fail",
-        ("pending", "awaiting"),
-        "failed",
+        (Position.PENDING, Position.AWAITING),
+        FAILED,
+        failed,
         "the current delayed payment or authorisation failed for good, and no other attempt is alive",
     ),
-    Transition("release", ("held by the sidecar",), "its earlier status", "the dispute was won or the review approved"),
     Transition(
-        "refund",
-        ("processing", "completed", "held by the sidecar", "held after payment"),
-        "refunded",
-        "WooCommerce does this itself when the refund records reach the total",
+        (Position.HELD,), RELEASED, cleared, "the sidecar held it, and the dispute was won or the review approved"
     ),
+    Transition(_ANY_PAID, PART_REFUNDED, _refunded(whole=False), "a refund of a part has no record"),
+    Transition(REFUNDABLE, REFUNDED, _refunded(whole=True), "a refund of all that is left has no record"),
     Transition(
-        "pay",
-        ("pending", "failed", "awaiting", "on-hold", "cancelled", "unpaid with a paid date"),
-        "paid",
-        "a person chose it on the case, and the payment still stands",
-        chosen=True,
-    ),
-    Transition(
-        "release",
-        ("held by the sidecar", "held after payment"),
-        "its earlier status",
-        "a person chose it on the case, and the payment still stands",
-        chosen=True,
+        (*_ANY_PAID, Position.REFUNDED),
+        RELINKED,
+        misnamed,
+        "it is paid twice, and names the surplus payment",
+        urgent=True,
+        has_case=True,
     ),
 )
-
-
-def position(order: Order, *, awaiting: bool, held_by_us: bool) -> str:
-    """The order's row in the table. Custom statuses, drafts and trashed orders have none."""
-    if order.status == "on-hold" and order.paid_at is not None:
-        return "held by the sidecar" if held_by_us else "held after payment"
-    if order.status == "on-hold":
-        return "awaiting" if awaiting else "on-hold"
-    if order.status in ("pending", "failed") and order.paid_at is not None:
-        return "unpaid with a paid date"
-    return f"custom {order.status}" if order.custom else order.status
-
-
-def refusal(action: str, order: Order, source: str, *, chosen: bool) -> str:
-    """Why this change of status is not allowed, or ""."""
-    if order.renewal and action != "pay":
-        return "changing a renewal order can charge, suspend or revive its subscription"
-    if any(t.action == action and source in t.sources and (chosen or not t.chosen) for t in TABLE):
-        return ""
-    return f'it never makes that change to an order whose status is "{order.status}"'

@@ -22,6 +22,8 @@ log = structlog.get_logger()
 PAGE = 100
 _SMALLER_PAGE = {PAGE: 20, 20: 4, 4: 1}
 _MOST_SKIPPED = 3
+_SYSTEM = ("", "system", "woocommerce")  # the authors of notes that no person wrote
+_ONE_SAVE = 10  # seconds in which one change leaves its notes, those of its emails too
 _ORDERS = "wc/v3/orders"
 _FIELDS = {
     "_fields": "id,number,order_key,status,currency,total,date_created_gmt,date_modified_gmt,date_paid_gmt,"
@@ -237,6 +239,14 @@ class Store(Transport):
 
     def notes(self, order_id: int) -> list[str]:
         return [str(note["note"]) for note in _listed(self.call(f"{_ORDERS}/{order_id}/notes", {"_fields": "note"}))]
+
+    def changed_by_hand(self, order_id: int) -> bool:
+        """Whether a person is behind the order's latest notes. A change of status in wp-admin leaves one in their name."""
+        listed = _listed(self.call(f"{_ORDERS}/{order_id}/notes", {"_fields": "author,note,date_created_gmt"}))
+        notes = [note for note in listed if not str(note["note"]).startswith("woo-sidecar:")]
+        times = [_time(note["date_created_gmt"]) or 0 for note in notes]
+        by_people = (at for at, note in zip(times, notes, strict=True) if note["author"].lower() not in _SYSTEM)
+        return any(at >= max(times) - _ONE_SAVE for at in by_people)
 
     def _create(self, route: str, body: dict[str, Any]) -> None:
         reply = self.call(route, {"_fields": "id"}, body)

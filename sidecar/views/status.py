@@ -12,7 +12,7 @@ from sidecar.config import Config
 from sidecar.ledger import outages, outbox, reports, state, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.reports import MOST_COUNTED, Total
-from sidecar.ledger.reports_rows import ActionRow
+from sidecar.ledger.reports_rows import ActionRow, OrderRow
 from sidecar.ops import health
 from sidecar.rules.money import plain
 from sidecar.views import cases, words
@@ -30,6 +30,9 @@ COUNTS = {
     "unmatched": "Unmatched payments",
     "foreign": "Foreign payments",
     "ignored": "Ignored events",
+    "disagreeing": "Disagreements that may yet pass",
+    "differing": "Paid orders with a difference",
+    "dismissed": "Dismissed cases",
 }
 
 
@@ -55,6 +58,13 @@ class Sum(Struct, frozen=True):
     value: dict[str, str]  # by currency, the most used first
 
 
+class Takings(Sum, frozen=True):
+    """Money captured for orders, and what of it has gone back."""
+
+    refunded: dict[str, str]
+    lost: dict[str, str]  # in disputes
+
+
 class Day(Struct, frozen=True):
     day: date
     paid: int
@@ -75,11 +85,13 @@ class Status(Struct, frozen=True):
     counts: dict[str, int]  # each stops at MOST_COUNTED
     capped: list[str]  # those that did
     cases: list[cases.Case]
+    disagreements: list[OrderRow]
+    differences: list[OrderRow]
     actions: list[Planned]
     outages: list[Outage]
     health: list[Check]
     guard: Guard
-    paid: Sum
+    paid: Takings
     rescued: Sum
     days: list[Day]
 
@@ -113,7 +125,7 @@ def _guard(header: str | None) -> Guard:
 
 
 def _sum(totals: list[Total], what: str) -> Sum:
-    rows, sums = [total for total in totals if total.what == what], {}
+    rows, sums = [total for total in totals if total.what == what and total.thousandths], {}
     for currency in {row.currency for row in rows}:
         own = [row for row in rows if row.currency == currency]
         sums[currency] = (sum(row.orders for row in own), Decimal(sum(row.thousandths for row in own)) / 1000)
@@ -130,12 +142,17 @@ def _answer(counts: dict[str, int], *, paused: bool, healthy: bool, compared: bo
     if count := counts["open_cases"]:
         headline = "1 case needs you" if count == 1 else f"{words.number(count)} cases need you"
         return "attention", headline, "The sidecar does not guess about money. Each case says what to do."
+    if count := counts["disagreeing"]:
+        headline = "1 order disagrees" if count == 1 else f"{words.number(count)} orders disagree"
+        return "unsure", f"{headline} with the gateway", "Staff may still be at work on it. If it lasts, a case opens."
     if not compared:
         return "unsure", "Not known yet", "The first comparison of your orders with their payments has not finished."
     if not healthy:
         return "unsure", "Cannot be sure right now", "No case is open, but something under Health needs a look."
     if paused:
         return "paused", "Watching, and changing nothing", "No case is open. What would be done waits until you resume."
+    if leftovers := words.leftovers(counts["differing"], counts["dismissed"]):
+        return "right", "No case is open", leftovers
     if counts["actions"] or counts["waiting"]:
         return "right", "Nothing needs you", "Some payments are still being followed, which happens by itself."
     return "right", "Nothing needs you", "No disagreement between your orders and their payments is open."
@@ -153,11 +170,15 @@ def status(config: Config, db: Database, now: float, faults: Sequence[health.Che
         "unmatched": reports.PAYMENTS.count(db, "unmatched", since=recent),
         "foreign": reports.PAYMENTS.count(db, "foreign", since=recent),
         "ignored": reports.IGNORED.count(db, since=recent),
+        "disagreeing": reports.DISAGREEING.count(db),
+        "differing": reports.DIFFERING.count(db),
+        "dismissed": reports.CASES.count(db, "dismissed"),
     }
     down = [Outage(o.service, o.cause, datetime.fromtimestamp(o.since, UTC)) for o in outages.current(db).values()]
     checks = [*faults, *health.report(config, db, now)]
     healthy = not down and all(check.ok for check in checks)
     totals = reports.totals(db, today - RECENT_DAYS + 1, today)
+    paid = _sum(totals, "paid")
     return Status(
         config.store.url,
         *_answer(counts, paused=bool(paused_at), healthy=healthy, compared=bool(reconciled_at)),
@@ -166,6 +187,8 @@ def status(config: Config, db: Database, now: float, faults: Sequence[health.Che
         counts=counts,
         capped=[name for name, count in counts.items() if count == MOST_COUNTED],
         cases=[*map(cases.explain, reports.CASES.page(db, "open", size=SHOWN).rows)],
+        disagreements=reports.DISAGREEING.page(db, size=SHOWN).rows,
+        differences=reports.DIFFERING.page(db, size=SHOWN).rows,
         actions=[
             Planned(**asdict(row), text=words.action(row, paused=bool(paused_at)))
             for row in reports.ACTIONS.page(db, channels(config), size=SHOWN).rows
@@ -173,7 +196,7 @@ def status(config: Config, db: Database, now: float, faults: Sequence[health.Che
         outages=down,
         health=[Check(check.name, check.ok, check.text) for check in checks],
         guard=_guard(state.get(db, "guard")),
-        paid=_sum(totals, "paid"),
+        paid=Takings(paid.orders, paid.value, _sum(totals, "refunded").value, _sum(totals, "lost").value),
         rescued=_sum(totals, "rescued"),
         days=[_day(totals, day) for day in range(today - CHART_DAYS + 1, today + 1)],
     )

@@ -1,7 +1,7 @@
 """Rows in a shop owner's words."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
 
@@ -38,6 +38,18 @@ def number(count: int) -> str:
 
 def plural(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def leftovers(differing: int, dismissed: int) -> str:
+    """What needs nobody, and yet must not pass for agreement."""
+    said = [f"The money differs from the total on {plural(differing, 'paid order')}."] if differing else []
+    if dismissed:
+        said.append(f"The cause of {plural(dismissed, 'dismissed case')} is still there.")
+    return " ".join(said)
+
+
+def sums(values: Mapping[str, str]) -> str:
+    return " and ".join(f"{grouped(amount)} {currency}" for currency, amount in values.items())
 
 
 def money(amount: Decimal | None, currency: str | None) -> str:

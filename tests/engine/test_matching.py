@@ -205,4 +205,4 @@ def test_drafts_trash_and_custom_statuses_are_never_changed(shop, status):
     if status == "trash":
         shop.store.trash(order.id)
     shop.deliver()
-    assert (order.status, shop.case_kinds(), shop.writes()) == (status, ["needs_person"], [])
+    assert (order.status, shop.case_kinds(), shop.writes()) == (status, ["paid_but_not_placed"], [])

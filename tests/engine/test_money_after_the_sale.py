@@ -161,7 +161,7 @@ def test_an_order_that_is_put_back_on_hold_for_a_dead_payment_is_a_case(shop, ne
     news()
     shop.store.set_status(order.id, "on-hold")
     shop.reconcile()
-    assert (order.status, shop.case_kinds()) == ("on-hold", ["needs_person"])
+    assert (order.status, shop.case_kinds()) == ("on-hold", ["held_without_payment"])
 
 
 def test_an_order_dated_paid_and_held_on_its_authorisation_is_a_case_once_captured(shop, news):

@@ -91,7 +91,7 @@ def test_an_authorisation_for_a_cancelled_order_is_a_case_before_it_lapses(shop)
     shop.stripe.authorise(shop.payment(shop.store.create_order(status="cancelled")))
     shop.deliver()
     shop.wait(2 * HOUR)
-    assert shop.case_kinds() == ["needs_person"]
+    assert shop.case_kinds() == ["authorised_after_cancel"]
 
 
 def test_a_completed_order_that_the_plugin_held_is_released_to_completed(shop):
@@ -118,7 +118,9 @@ def test_refunds_on_an_order_that_was_edited_down_are_recorded_net_of_the_excess
         assert (order.refunded, order.status, shop.cases()) == (recorded, status, [])
 
 
-@pytest.mark.parametrize(("heard", "status", "cases"), [(True, "failed", []), (False, "on-hold", ["needs_person"])])
+@pytest.mark.parametrize(
+    ("heard", "status", "cases"), [(True, "failed", []), (False, "on-hold", ["held_without_payment"])]
+)
 def test_any_method_that_fails_after_the_plugin_held_the_order_does_not_stay_unnoticed(shop, heard, status, cases):
     order = shop.store.create_order()
     shop.stripe.start_debit(intent := shop.plugin.checkout(order.id), "pay_by_bank")
@@ -190,7 +192,7 @@ def test_a_voucher_given_up_for_a_card_that_fails_does_not_hold_the_order_unnoti
         step(intent)
         shop.deliver()
     shop.wait(2 * HOUR)
-    assert (order.status, shop.case_kinds()) == ("on-hold", ["needs_person"])
+    assert (order.status, shop.case_kinds()) == ("on-hold", ["held_without_payment"])
 
 
 def test_repaid_another_way_means_the_difference_and_adds_no_record(shop):
@@ -214,7 +216,7 @@ def test_a_surplus_payments_refund_that_staff_recorded_on_the_order_is_a_case(sh
         shop.stripe.refund(second, 1000)
     shop.deliver()
     [case] = shop.cases()
-    assert (case.kind, case.amount) == ("needs_person", 10)
+    assert (case.kind, case.amount) == ("surplus_recorded", 10)
 
 
 def test_a_hold_of_ours_that_lands_on_an_order_just_completed_is_a_case_once_the_money_is_in(shop):

@@ -80,18 +80,6 @@ def test_a_person_is_asked_once(unstarted, start, target, story, choice, parcels
     assert (target.parcels(order.id), shop.cases()) == (parcels, [])
 
 
-def test_lifting_a_hold_over_the_amount_reopens_its_case_and_accepting_sends_the_parcel(start, target):
-    shop = start()
-    order = shop.store.create_order()
-    shop.stripe.pay(shop.payment(order, 1999))
-    shop.deliver()
-    shop.choose("dismiss")
-    shop.store.set_status(order.id, "processing")
-    shop.reconcile()
-    shop.choose("accept")
-    assert target.parcels(order.id) == 1
-
-
 def test_a_command_with_another_config_leaves_the_running_services_targets_alone(start, target):
     shop = start()
     other = {name: value for name, value in shop.settings.items() if name != "targets"}

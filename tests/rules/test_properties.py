@@ -62,14 +62,16 @@ def test_no_change_goes_beyond_what_the_money_justifies(facts):
     order, action = facts.order, decide(facts).action
     if action is None:
         return
-    assert order.status in STANDARD - {"cancelled"}
+    assert order.status in STANDARD - {"cancelled"} or (order.paid and not (action.status or action.set_paid))
     if action.kind == "pay":
         used = [payment for payment in facts.payments if payment.key in action.verifies]
         assert order.paid_at is None
-        assert sum(payment.net_amount for payment in used) == order.total
-        assert all(p.state is State.CAPTURED and p.currency == "EUR" and not p.contested for p in used)
+        assert sum(payment.net_amount for payment in used) in (order.total, order.total - order.refunded)
+        assert all(p.state is State.CAPTURED and p.currency == "EUR" and p.review != "open" for p in used)
+        assert not any(dispute.state == "open" for payment in used for dispute in payment.disputes)
     elif action.kind == "refund":
         assert 0 < action.amount <= order.total - order.refunded
+        assert order.status in STANDARD or action.amount < order.total - order.refunded
     elif action.kind != "link":
         assert not order.renewal
 

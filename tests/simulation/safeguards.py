@@ -8,7 +8,7 @@ from sidecar.engine.decider import Decider
 from sidecar.errors import RemoteError
 from sidecar.fulfilment import target_client
 from sidecar.ledger import inbox, work
-from sidecar.rules import amounts, cover
+from sidecar.rules import balance
 from sidecar.rules.order import ACTION_META
 from sidecar.store.client import Store
 
@@ -51,12 +51,12 @@ def recheck():
     """A change that had to wait goes out on the order as it was when the wait began."""
     look, waited = Decider.look, {}
 
-    def stale(decider, lease, order):
+    def stale(decider, lease, order, **how):
         earlier = waited.pop(lease.ref, None)
         same = earlier and order and earlier.key == order.key
         if same and earlier.meta.get(ACTION_META) == order.meta.get(ACTION_META):
             order = earlier
-        write, again = look(decider, lease, order)
+        write, again = look(decider, lease, order, **how)
         if again and again > decider.now + 60 and not write:
             waited[lease.ref] = order
         return write, again
@@ -87,5 +87,5 @@ def amount_check():
     def any_money(payments, order, facts):
         return bool(payments)
 
-    with patch.object(cover, "comes_to_total", any_money), patch.object(amounts, "comes_to_total", any_money):
+    with patch.object(balance, "comes_to_total", any_money):
         yield

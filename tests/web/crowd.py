@@ -7,7 +7,8 @@ _PAYMENT = """json_object('gateway', 'stripe', 'title', 'Stripe', 'id', 'pi_' ||
 _ROWS = (
     f"""INSERT INTO orders (ref, id, key_hash, number, status, total, currency, reason, looked_at)
         SELECT i, i, i, i, 'processing', '20.00', 'EUR', 'They agree.', {_AT} FROM n""",
-    "UPDATE orders SET paid_at = looked_at WHERE ref IN (SELECT i FROM n)",
+    f"INSERT OR REPLACE INTO totals SELECT CAST(({_AT}) / 86400 AS INT), 'paid', 'EUR', 2880, 57600000 FROM n",
+    "UPDATE orders SET differs = ref % 10 = 0, paid_at = looked_at WHERE ref IN (SELECT i FROM n)",
     f"""INSERT INTO payments SELECT 'stripe', 'pi_' || i, i, 'matched', '', 'captured', '20.00', 'EUR', {_AT},
         {_PAYMENT} FROM n""",
     f"""INSERT INTO payments SELECT 'stripe', 'pi_x' || i, NULL, iif(i % 20, 'foreign', 'unmatched'), 'An invoice.',
@@ -25,7 +26,7 @@ _ROWS = (
     f"""INSERT INTO history (order_ref, at, kind, text, action_id) SELECT i, {_AT}, value, 'It happened.', i
         FROM n, json_each('["gateway", "store", "decision", "change"]')""",
     f"INSERT INTO history (at, kind, text) SELECT {_AT}, 'person', 'Paused.' FROM n WHERE i % 10 = 0",
-    f"""INSERT INTO cases (id, subject, kind, key, order_ref, payment, text, facts, currency, history, state, opened_at,
+    f"""INSERT INTO cases (id, subject, kind, key, order_ref, payment, text, fingerprint, currency, history, state, opened_at,
                            closed_at)
         SELECT i, 'order:' || i, 'dispute', '', i, '', 'Disputed.', '', '', 0, value, {_AT},
                iif(value = 'open', NULL, 1)

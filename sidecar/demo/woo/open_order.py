@@ -31,6 +31,7 @@ class OpenOrder:
         self.shop = shop
         self.stored = stored
         self.seen = stored.copy()
+        self.author = "WooCommerce"  # of the note that a change of status leaves
         self.muted_emails: tuple[str, ...] = ()
         self._changes: dict[str, Any] = {}
         self._meta: dict[str, Any] = {}
@@ -148,7 +149,7 @@ class OpenOrder:
                 self.shop.send_email(order.id, email)
         for hook in self.shop.status_hooks:
             hook(order.id, old, new)
-        self.shop.add_note(order.id, f"Order status changed from {old} to {new}.")
+        self.shop.add_note(order.id, f"Order status changed from {old} to {new}.", author=self.author)
 
 
 def _merged(meta: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

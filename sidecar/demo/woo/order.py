@@ -19,6 +19,7 @@ class Note:
     created: int
     for_customer: bool = False
     through_api: bool = False
+    author: str = "WooCommerce"
 
 
 @dataclass(slots=True)

@@ -136,5 +136,5 @@ class View:
         return self.only_wanted(data | self._dates(date_created=refund.created))
 
     def note(self, note: Note) -> Json:
-        data = {"id": note.id, "author": "WooCommerce", "note": note.text, "customer_note": note.for_customer}
+        data = {"id": note.id, "author": note.author, "note": note.text, "customer_note": note.for_customer}
         return self.only_wanted(data | self._dates(date_created=note.created))

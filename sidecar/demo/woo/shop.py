@@ -136,7 +136,10 @@ class Shop(StandIn):
         order.update_status(status)
 
     def set_status(self, order_id: int, status: str) -> None:
-        self.open(order_id).update_status(status)
+        """As staff do in wp-admin."""
+        order = self.open(order_id)
+        order.author = "Shop manager"
+        order.update_status(status)
 
     def payment_complete(self, order_id: int, transaction_id: str = "") -> None:
         """What any gateway plugin does when it is paid."""
@@ -150,8 +153,15 @@ class Shop(StandIn):
         with self.lock:
             self.table.remove(self.order(order_id))
 
-    def add_note(self, order_id: int, text: str, for_customer: bool = False, through_api: bool = False) -> Note:
-        note = Note(self._take_serial(), text, self.now(), for_customer, through_api)
+    def add_note(
+        self,
+        order_id: int,
+        text: str,
+        for_customer: bool = False,
+        through_api: bool = False,
+        author: str = "WooCommerce",
+    ) -> Note:
+        note = Note(self._take_serial(), text, self.now(), for_customer, through_api, author)
         self.order(order_id).notes.append(note)
         if for_customer:
             self.send_email(order_id, "customer_note")
@@ -209,7 +219,7 @@ class Shop(StandIn):
             due, _ = self.table.page(query, False, 0, len(self.orders))
         cancelled = [order.id for order in due if not any(keep(order) for keep in self.keep_unpaid)]
         for order_id in cancelled:
-            self.set_status(order_id, "cancelled")
+            self.open(order_id).update_status("cancelled")
         return cancelled
 
     def snapshot(self) -> tuple[int, list[Order]]:

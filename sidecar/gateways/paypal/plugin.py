@@ -33,6 +33,7 @@ def plugin_meta(order: Order) -> PluginMeta:
         lookups=ids,
         due=order.total.quantize(Decimal("1" if order.currency in _WHOLE else "0.01"), ROUND_HALF_UP),
         locked_until=float(lock) if lock.isdecimal() else 0,
+        completes_held=True,
         surplus_warning=_SURPLUS,
     )
 

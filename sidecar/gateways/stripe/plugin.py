@@ -39,6 +39,7 @@ def plugin_meta(order: Order) -> PluginMeta:
         due=major(charged(order.total, order.currency), order.currency),
         locked_until=max((float(expiry) for expiry in expiries if expiry.isdecimal()), default=0),
         saves_method=order.meta.get("_stripe_should_save_payment_method_to_store") == "yes",
+        completes_held=order.meta.get("_stripe_upe_payment_type", "card") != "card" or order.method != "stripe",
     )
 
 

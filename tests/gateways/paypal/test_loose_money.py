@@ -128,4 +128,4 @@ def test_the_case_for_a_second_payment_warns_of_what_the_plugin_does_with_its_re
     shop.plugin.webhook(shop.paypal.events[-1])
     hear(shop)
     shop.wait(HOUR)
-    assert (order.status, shop.case_kinds()) == ("refunded", ["needs_person"])
+    assert (order.status, shop.case_kinds()) == ("refunded", ["refunded_with_money"])

@@ -49,7 +49,7 @@ def test_even_a_confirmed_payment_is_left_to_a_person_who_is_told_why(shop, meth
     shop.store.edit(order.id, payment_method=method)
     shop.choose("confirm")
     [case] = shop.cases()
-    assert (case.kind, shop.writes()) == ("needs_person", [])
+    assert (case.kind, shop.writes()) == ("plugin_missed_it", [])
     assert "refunded only at Viva.com" in case.text
 
 
@@ -69,7 +69,7 @@ def test_the_case_names_the_order_by_its_number_and_not_by_its_id(shop):
     shop.store.create_order(id=120, number="7")
     order, _ = missed(shop, id=900, number="120")
     [case] = shop.cases()
-    assert case.facts.startswith(f"{order.id}:")
+    assert case.fingerprint.startswith(f"{order.id}:")
 
 
 def test_a_payment_whose_order_was_deleted_is_a_case(shop):

@@ -73,9 +73,9 @@ class PayPalPlugin:
                 self.store.payment_complete(order.id)
                 self.store.edit(order.id, {CAPTURED: "true"}, transaction_id=resource["id"])
             elif kind == "CAPTURE.PENDING" and order.status == "pending":
-                self.store.set_status(order.id, "on-hold")
+                self.store.open(order.id).update_status("on-hold")
             elif kind in ("CAPTURE.REVERSED", "CAPTURE.DENIED"):
-                self.store.set_status(order.id, "cancelled")
+                self.store.open(order.id).update_status("cancelled")
             elif kind in ("CAPTURE.REFUNDED", "AUTHORIZATION.VOIDED"):
                 self._book(order.id, resource)
 
@@ -99,7 +99,7 @@ class PayPalPlugin:
         if "CREATED" in self._authorisations(order_id):
             self.money_moved.append(("void", order_id))
             self.paypal.void(checkout)
-            self.store.set_status(order_id, "refunded")
+            self.store.open(order_id).update_status("refunded")
             return
         try:
             refund_id = self.paypal.refund(checkout, amount)
@@ -122,6 +122,6 @@ class PayPalPlugin:
             self.money_moved.append(("capture", order_id))
             self.store.edit(order_id, transaction_id=self.paypal.capture(order.meta[CHECKOUT], order.total)["id"])
         elif "CAPTURED" not in statuses:
-            self.store.set_status(order_id, "failed")
+            self.store.open(order_id).update_status("failed")
             return
         self.store.edit(order_id, {CAPTURED: "true"})

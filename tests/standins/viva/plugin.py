@@ -63,11 +63,11 @@ class VivaPlugin:
         """The order action in wp-admin. The order keeps the authorisation's id."""
         self._recorded[order_id] = self.viva.capture(self._recorded[order_id], self.store.order(order_id).total)
         self.money_moved.append(self._recorded[order_id])
-        self.store.set_status(order_id, "completed")
+        self.store.open(order_id).update_status("completed")
 
     def void(self, order_id: int) -> None:
         self.money_moved.append(self.viva.void(self._recorded[order_id]))
-        self.store.set_status(order_id, "cancelled")
+        self.store.open(order_id).update_status("cancelled")
 
     def _refund(self, order_id: int, amount: Decimal) -> None:
         if self.store.order(order_id).status in ("cancelled", "refunded"):

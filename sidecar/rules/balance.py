@@ -1,0 +1,229 @@
+"""The balance of a purchase: what is owed, what came, and what went back. There is no other definition of "paid"."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import combinations
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from sidecar.rules.facts import Facts, Line
+from sidecar.rules.money import ZERO, show, show_sum, shows_as, total
+from sidecar.rules.order import OFFLINE_METHODS, Order
+from sidecar.rules.payment import Dispute, Payment, State
+from sidecar.rules.refunds import Pairing, pair
+
+AGREES = "The order and the gateway agree."
+_MOST_PARTS = 10  # bounds the search for payments that together make the total
+_CHECKOUT = 300  # a total is not edited in so short a time between a payment's making and the order's completion
+
+Group = tuple[Payment, ...]
+
+
+class Balance(Struct, frozen=True):
+    lines: tuple[Line, ...]  # one per currency, the order's first
+    kept: Group  # the captured payments that pay for the order
+    surplus: Group  # the other captured ones
+    promised: Group  # authorised, or under way
+    exact: bool  # the kept payments were made for the order's total
+    covered: bool  # they were right when the order was completed, or a person accepted them
+    rest_is_coming: bool  # with the promised payments they make the total
+    refunds: Pairing
+
+    @property
+    def line(self) -> Line:
+        return self.lines[0]
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return tuple(payment.key for payment in self.kept)
+
+    @property
+    def net(self) -> Decimal:
+        """What the shop still has of the kept payments."""
+        return total(payment.net_amount for payment in self.kept)
+
+    @property
+    def other_currency(self) -> bool:
+        return any(payment.currency != self.line.currency for payment in self.kept)
+
+    @property
+    def difference(self) -> Decimal:
+        """The kept money less what the store counts on. Below zero, it is short."""
+        surplus = total(p.net_amount for p in self.surplus if p.currency == self.line.currency)
+        return self.line.difference - surplus
+
+    @property
+    def settled(self) -> bool:
+        return not (self.difference or self.other_currency)
+
+    @property
+    def untouched(self) -> bool:
+        return all(payment.net_amount == payment.amount for payment in self.kept)
+
+    def is_unrecorded_loss(self, payment: Payment, dispute: Dispute) -> bool:
+        """Whether the store still counts on money that this dispute took."""
+        missing = payment.currency != self.line.currency or self.refunds.is_unbooked(dispute.id)
+        return dispute.state == "lost" and missing and not (self.settled and self.net)
+
+    @property
+    def disputed(self) -> bool:
+        return any(d.state == "open" or self.is_unrecorded_loss(p, d) for p in self.kept for d in p.disputes)
+
+    @property
+    def in_review(self) -> bool:
+        return any(payment.review == "open" for payment in self.kept)
+
+    @property
+    def stands(self) -> bool:
+        """There is money, and nothing puts it in doubt."""
+        return self.net > 0 and not (self.disputed or self.in_review)
+
+    @property
+    def changed_at(self) -> float:
+        return max(payment.changed_at for payment in self.kept)
+
+    @property
+    def label(self) -> str:
+        return " and ".join(payment.label for payment in self.kept)
+
+    @property
+    def shown(self) -> str:
+        return show_sum((payment.net_amount, payment.currency) for payment in self.kept)
+
+    @property
+    def net_label(self) -> str:
+        return self.label if self.untouched else f"{self.label}, of which {self.shown} is left"
+
+    @property
+    def sentence(self) -> str:
+        line, difference = self.line, self.line.difference
+        returning = total(o.part.amount for o in self.refunds.unbooked if o.part.state == "pending")
+        said = [f"{show(other.disputed, other.currency)} is disputed." for other in self.lines if other.disputed]
+        if returning:
+            said.append(f"A refund of {show(returning, line.currency)} is under way.")
+            difference = min(difference + returning, max(difference, ZERO))
+        if held := [(other.difference, other.currency) for other in self.lines[1:] if other.difference]:
+            said.append(f"The gateway holds {show_sum(held)}, and the order is in {line.currency}.")
+        elif difference < 0:
+            coming = f", and {show(line.promised, line.currency)} is on its way" if line.promised else ""
+            said.append(f"{show(-difference, line.currency)} not collected{coming}.")
+        elif difference > 0:
+            said.append(f"The gateway holds {show(difference, line.currency)} more than the order counts on.")
+        return " ".join(said) or AGREES
+
+
+def money_in(currency: str, payments: Sequence[Payment]) -> Line:
+    """The gateways' side of a line."""
+    captured = [p for p in payments if p.currency == currency and p.state is State.CAPTURED]
+    return Line(
+        currency,
+        promised=total(p.amount for p in payments if p.currency == currency and p.promised),
+        captured=total(p.amount for p in captured),
+        refunded=total(p.refunded for p in captured),
+        disputed=total(d.amount for p in captured for d in p.disputes if d.state == "open"),
+        lost=total(p.amount - p.refunded - p.net_amount for p in captured),
+        captured_at=max((p.changed_at for p in captured), default=None),
+    )
+
+
+def balance(order: Order, facts: Facts) -> Balance:
+    captured = sorted(
+        (p for p in facts.payments if p.state is State.CAPTURED), key=lambda p: (p.changed_at, p.created_at, p.id)
+    )
+    promised = tuple(p for p in facts.payments if p.promised)
+    verified = facts.memory.verified or _right_at_completion(order, captured, facts)
+    kept = () if _paid_another_way(order, captured, facts) else _kept(order, captured, verified, facts)
+    surplus = tuple(p for p in captured if p not in kept)
+    exact = comes_to_total(kept, order, facts)
+    refunds = pair(order, kept, surplus, facts.memory)
+
+    # A store rounds to its own decimals and a gateway to its own, and neither makes a difference.
+    due = total(p.amount for p in kept) + _trimmed(kept, order) if exact else order.total
+    recorded = due if order.refunded == order.total else refunds.recorded
+    not_ours = order.paid and not kept and (surplus or not any(meta.owns for meta in facts.plugin_meta.values()))
+    if not_ours or order.status == "cancelled":
+        due = recorded = ZERO
+    others = sorted({p.currency for p in (*captured, *promised)} - {order.currency})
+    lines = (
+        replace(money_in(order.currency, facts.payments), due=due, recorded=recorded),
+        *(money_in(currency, facts.payments) for currency in others),
+    )
+    rest_is_coming = bool(promised) and comes_to_total((*kept, *promised), order, facts)
+    found = Balance(lines, kept, surplus, promised, exact, False, rest_is_coming, refunds)
+    whole = exact and held_at_completion(kept, order) == total(payment.amount for payment in kept)
+    return replace(found, covered=bool(kept) and (any(p.key in verified for p in kept) or whole or found.settled))
+
+
+def comes_to_total(payments: Group, order: Order, facts: Facts) -> bool:
+    if not payments or any(payment.currency != order.currency for payment in payments):
+        return False
+    if len(payments) == 1 and payments[0].claim.by_plugin and shows_as(payments[0].amount, order.total):
+        return True  # the plugin charges the total as it is stored, and the store shows it rounded
+    paid = total(p.amount for p in payments) + _trimmed(payments, order)
+    return paid in (order.total, facts.plugin_meta[payments[0].gateway].due)
+
+
+def _trimmed(payments: Group, order: Order) -> Decimal:
+    """What staff recorded as refunded before they captured the rest of an authorisation."""
+    return total(p.released for p in payments if any(record.amount == p.released for record in order.refunds))
+
+
+def held_at_completion(payments: Group, order: Order) -> Decimal:
+    """In the order's currency."""
+    payments = tuple(payment for payment in payments if payment.currency == order.currency)
+    completed_at = order.paid_at or order.modified_at
+    early = (r for p in payments for r in p.refunds if r.created_at < completed_at)
+    return total(p.amount for p in payments) - total(r.amount for r in early if r.state in ("pending", "succeeded"))
+
+
+def _groups(captured: Sequence[Payment]) -> Iterator[Group]:
+    parts = captured[:_MOST_PARTS]
+    return (group for size in range(len(parts)) for group in combinations(parts, size + 1))
+
+
+def _right_at_completion(order: Order, captured: Sequence[Payment], facts: Facts) -> tuple[str, ...]:
+    """The payments that provably made the total when the order was completed, before any edit since."""
+    for group in _groups(captured) if order.paid_at else ():
+        first = group[0]
+        if any(payment.currency != order.currency for payment in group):
+            continue
+        if order.paid_total is not None:
+            paid = held_at_completion(group, order)
+            proven = shows_as(paid, order.paid_total) if first.claim.by_plugin else paid == order.paid_total
+        else:
+            quick = abs((order.paid_at or 0) - first.created_at) <= _CHECKOUT
+            signed = len(group) == 1 and first.key in facts.signed_totals and quick
+            proven = signed and order.changed_since_paid and not facts.memory.mismatch
+        if proven:
+            return tuple(payment.key for payment in group)
+    return ()
+
+
+def _paid_another_way(order: Order, captured: Sequence[Payment], facts: Facts) -> bool:
+    if not order.paid or facts.memory.verified or not order.method:
+        return False
+    if any(facts.plugin_meta[p.gateway].owns or order.transaction_id in p.ids for p in captured):
+        return False
+    came_to_nothing = any(order.transaction_id in p.ids and not p.promised for p in facts.payments)
+    return order.method in OFFLINE_METHODS or bool(order.transaction_id and not came_to_nothing)
+
+
+def _kept(order: Order, captured: Sequence[Payment], verified: Sequence[str], facts: Facts) -> Group:
+    def preference(group: Group) -> tuple[object, ...]:
+        return (
+            any(not p.net_amount for p in group),  # of two, the one that was given back is the surplus
+            -sum(p.key in verified for p in group),
+            not (order.paid and any(order.transaction_id in p.ids for p in group)),
+            any(p.contested or p.net_amount < p.amount for p in group),
+        )
+
+    if exact := [group for group in _groups(captured) if comes_to_total(group, order, facts)]:
+        return min(exact, key=preference)
+    if not (kept := [p for p in captured if p.key in verified]):
+        return tuple(p for p in captured if p.net_amount) or tuple(captured)
+    for extra in captured:  # what was paid towards a later edit
+        fits = extra.currency == order.currency and total(p.amount for p in (*kept, extra)) <= order.total
+        if fits and extra not in kept:
+            kept.append(extra)
+    return tuple(kept)

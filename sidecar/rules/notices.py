@@ -1,0 +1,36 @@
+"""What is true of a purchase that fulfilment targets may want to hear of. Each is offered at every decision."""
+
+from collections.abc import Iterator
+
+from sidecar.rules.facts import HoldState, Notice
+from sidecar.rules.money import total
+from sidecar.rules.purchase import Purchase
+
+
+def notices(purchase: Purchase) -> Iterator[Notice]:
+    order, balance = purchase.order, purchase.balance
+    for payment in purchase.facts.payments:
+        for dispute in payment.disputes:
+            key, at, extra = dispute.round, dispute.changed_at, {"dispute_id": dispute.id}
+            opened_at = at if dispute.reopened else dispute.created_at
+            yield Notice("dispute.opened", key, opened_at, payment, dispute.amount, extra)
+            if dispute.state != "open":
+                yield Notice("dispute.closed", key, at, payment, dispute.amount, extra | {"outcome": dispute.state})
+
+    for payment in balance.kept if order.paid and not balance.other_currency else ():
+        for refund in payment.refunds:
+            if refund.state == "succeeded" and not balance.refunds.is_unbooked(refund.id):
+                amount, extra = order.recorded_for(refund.id) or refund.amount, {"refund_id": refund.id}
+                yield Notice("refund.recorded", refund.id, refund.changed_at, payment, amount, extra)
+
+    payments = {payment.key: payment for payment in purchase.facts.payments}
+    for hold in purchase.holds:
+        # An order that only waits for its money is no news: its target has not heard of it yet.
+        if hold.cause != "under_way" and hold.state is not HoldState.UNNEEDED and (held := payments.get(hold.payment)):
+            yield Notice("order.held", hold.key, hold.began_at, held, held.amount, {"cause": hold.cause})
+            if purchase.ships:
+                yield Notice("order.released", hold.key, max(hold.began_at, hold.ended_at or 0), held, held.amount)
+
+    if purchase.ships:
+        amount, money_at = total(payment.amount for payment in balance.kept), balance.changed_at
+        yield Notice("order.paid", "", order.paid_at or money_at, balance.kept[0], amount, money_at=money_at)

@@ -1,0 +1,219 @@
+"""What no transition settles, and so goes in front of a person. Each function finds one family of cases."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from sidecar.rules import transitions
+from sidecar.rules.cases import Problem
+from sidecar.rules.facts import HoldState
+from sidecar.rules.holds import SHORT
+from sidecar.rules.money import show
+from sidecar.rules.payment import Payment, State
+from sidecar.rules.purchase import UNPAID, Position, Purchase
+
+_LONG_REVIEW = 86400
+_LAPSE_WARNING = 2 * 86400
+_TIME_FOR_STAFF = 3600  # who cancel a paid order and then refund it, or record a loss and then release the order
+_TIME_TO_EDIT = 600  # a paid order that is left pending for an hour is cancelled by WooCommerce's timer
+_CLOCKS_DIFFER = 60
+
+
+def _moment(timestamp: float) -> str:
+    return f"{datetime.fromtimestamp(timestamp, UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def after_staff(purchase: Purchase, since: float, patience: float = _TIME_FOR_STAFF) -> float:
+    """Staff are usually not done yet, unless a person has asked about the order since."""
+    asked = (purchase.memory.asked_at or 0) + _CLOCKS_DIFFER >= since and purchase.memory.asked_at is not None
+    return 0 if asked or purchase.is_history(since) else since + patience
+
+
+def open_disputes(payment: Payment) -> Iterator[Problem]:
+    """A dispute has its deadline whether or not there is an order. A new deadline is a new round, and a new case."""
+    for dispute in (dispute for dispute in payment.disputes if dispute.state == "open"):
+        due = dispute.respond_by
+        text = f"The buyer disputes {show(dispute.amount, payment.currency)} of {payment.label}."
+        text += f" The deadline to answer is {_moment(due)}." if due else ""
+        yield Problem.about(
+            payment,
+            "dispute",
+            text,
+            key=dispute.round,
+            fingerprint=str(int(due or 0)),
+            amount=dispute.amount,
+            deadline=due,
+            at=dispute.changed_at,
+        )
+
+
+def disputes(purchase: Purchase) -> Iterator[Problem]:
+    balance = purchase.balance
+    for payment in purchase.facts.payments:
+        yield from open_disputes(payment)
+        still_paid = payment in balance.surplus and balance.exact and balance.stands
+        if still_paid or purchase.order.status in ("cancelled", "refunded"):
+            continue
+        for lost in (dispute for dispute in payment.disputes if balance.is_unrecorded_loss(payment, dispute)):
+            amount = show(lost.amount, payment.currency)
+            text = f"The dispute on {payment.label} was lost, and {amount} went back to the buyer."
+            yield Problem.about(payment, "dispute_lost", text, key=lost.round, amount=lost.amount, at=lost.changed_at)
+
+
+def reviews(purchase: Purchase) -> Iterator[Problem]:
+    balance = purchase.balance
+    for payment in (payment for payment in balance.kept if payment.review == "open"):
+        if purchase.order.paid:
+            yield Problem.about(payment, "review", f"{payment.label} is in fraud review.", key=payment.key)
+        elif purchase.position in UNPAID and purchase.paid_in_full and not balance.disputed:
+            text = f"{balance.label} is still in fraud review, and the order waits for it."
+            yield Problem.about(payment, "review", text, key=payment.key, not_before=payment.changed_at + _LONG_REVIEW)
+
+
+def wrong_amount(purchase: Purchase) -> Iterator[Problem]:
+    order, balance = purchase.order, purchase.balance
+    if purchase.wrong_amount:
+        text = f"The order's total is {purchase.total}, but it was paid with {balance.net_label}."
+        fingerprint, at = f"{purchase.total} {balance.shown}", balance.changed_at
+        if not purchase.mismatch:
+            text += f" {balance.sentence} The sidecar cannot tell whether the order was edited after it was paid."
+        if (hold := purchase.hold(SHORT)) and hold.state is HoldState.UNDONE:
+            text += " Its hold has gone, perhaps through the plugin. No target hears of it until you accept the amount."
+            fingerprint += " lifted"
+        wait = 0 if order.paid else at + purchase.grace
+        yield Problem.about(balance.kept[0], "wrong_amount", text, fingerprint=fingerprint, at=at, not_before=wait)
+    elif purchase.waits_for_money and purchase.position in UNPAID and not balance.rest_is_coming:
+        # Staff often trim an authorised order before they capture it, so only a shortfall is a problem yet.
+        if balance.difference + balance.line.promised < 0:
+            payment = transitions.awaited(purchase)
+            text = f"The order's total is {purchase.total}, but {payment.label} is all that is "
+            yield Problem.about(
+                payment,
+                "wrong_amount",
+                f"{text}{transitions.stage(payment)}.",
+                fingerprint=f"{purchase.total} {show(payment.amount, payment.currency)}",
+                amount=payment.amount,
+                not_before=payment.changed_at + purchase.grace,
+            )
+
+
+def paid_twice(purchase: Purchase) -> Iterator[Problem]:
+    order, balance = purchase.order, purchase.balance
+    if not (surplus := [payment for payment in balance.surplus if payment.net_amount]):
+        return
+    at, first = max(payment.changed_at for payment in balance.surplus), balance.label or f'the method "{order.method}"'
+    text = f"The order was paid by {first}, and again by {' and '.join(p.label for p in surplus)}."
+    text = f"{text} {purchase.meta(surplus[0]).surplus_warning}".strip()
+    if purchase.misnamed and purchase.is_history(at):
+        text += f" First run `woo-sidecar reconcile --order id:{order.id}`, or a refund will count against it."
+    fingerprint = " ".join(payment.key for payment in surplus)
+    if any(dispute.state == "open" for payment in (*balance.kept, *surplus) for dispute in payment.disputes):
+        text += " One is disputed: refund nothing until that has ended, or you may lose both."
+        fingerprint += " disputed"
+    # A smaller second payment may be an upsell whose line is about to be added.
+    wait = 0 if surplus[0].amount == order.total else at + purchase.grace
+    yield Problem.about(surplus[0], "paid_twice", text, fingerprint=fingerprint, at=at, not_before=wait)
+
+
+def set_aside(purchase: Purchase) -> Iterator[Problem]:
+    """There is money, but the order is where only a person may move it."""
+    order, balance = purchase.order, purchase.balance
+    if order.paid or purchase.position in UNPAID or not balance.net or balance.disputed or purchase.waits_for_money:
+        return
+    if purchase.is_deposit or (order.status == "trash" and order.paid_at):
+        return
+    kind = {Position.CANCELLED: "paid_after_cancel", Position.ELSEWHERE: "paid_but_not_placed"}
+    wait = balance.changed_at + purchase.grace
+    if order.paid_at:
+        reopened = purchase.position is Position.REOPENED
+        wait = after_staff(purchase, order.modified_at, _TIME_TO_EDIT if reopened else _TIME_FOR_STAFF)
+    yield Problem.about(
+        balance.kept[0],
+        kind.get(purchase.position, "not_applied"),
+        f'This order of {purchase.total} has the status "{order.status}", but was paid with {balance.net_label}.',
+        fingerprint=f"{order.status} {purchase.total} {balance.shown}",
+        at=balance.changed_at,
+        not_before=wait,
+    )
+
+
+def promised_money(purchase: Purchase) -> Iterator[Problem]:
+    order, balance = purchase.order, purchase.balance
+    if purchase.waits_for_money and (payment := transitions.awaited(purchase)).needs:
+        text = f"{payment.label} is waiting for you. {payment.needs}"
+        yield Problem.about(payment, "waits_at_gateway", text, key=payment.key, amount=payment.amount)
+    for payment in (payment for payment in balance.promised if payment.state is State.AUTHORISED):
+        if order.status == "cancelled":
+            text = f"{payment.label} is authorised, but the order is cancelled."
+            wait = after_staff(purchase, max(payment.changed_at, order.modified_at))
+            yield Problem.about(payment, "authorised_after_cancel", text, key=payment.key, not_before=wait)
+        # If the order is paid anyway, the authorisation is best left to lapse.
+        elif (deadline := payment.lapses_at) and order.status != "trash" and not (balance.exact and balance.net):
+            wait = deadline - min(_LAPSE_WARNING, (deadline - payment.created_at) / 2)  # some last only a day or two
+            text = f"{payment.label} is only authorised, and lapses on {_moment(deadline)}."
+            yield Problem.about(payment, "lapsing", text, key=payment.key, deadline=deadline, not_before=wait)
+
+
+def held_for_nothing(purchase: Purchase) -> Iterator[Problem]:
+    order, balance, kind = purchase.order, purchase.balance, "held_without_payment"
+    if purchase.held_for_nothing and not purchase.releases_itself:
+        end = transitions.end_of_hold(purchase)
+        wait = after_staff(purchase, max(end.at, order.modified_at)) if balance.line.lost else end.at + purchase.grace
+        text = f"{end.reason} The order is still on hold."
+        yield Problem.about(end.payment, "still_on_hold", text, fingerprint=end.key, at=end.at, not_before=wait)
+    if purchase.position is not Position.AWAITING or balance.promised or balance.net or balance.disputed:
+        return
+    if balance.kept:
+        at = max((r.changed_at for p in balance.kept for r in p.refunds), default=balance.changed_at)
+        text = f"{balance.label} was given back, but the order is still on hold and keeps its stock."
+        yield Problem.about(balance.kept[0], kind, text, key="refunded", at=at, not_before=at + purchase.grace)
+        return
+    for payment in purchase.failed_payments:
+        if purchase.facts.done.get(key := f"fail:{payment.key}"):
+            text = f"{payment.label} failed for good. The order is on hold again and keeps its stock."
+            yield Problem.about(payment, kind, text, key=key, amount=payment.amount)
+    for payment in () if purchase.unlinked_money else purchase.facts.payments:
+        held_for_it = order.transaction_id in payment.ids or purchase.facts.done.get(f"await:{payment.key}")
+        if held_for_it and payment.state is not State.FAILED:
+            text = f"{payment.label} has not gone through, but the order is on hold for it and keeps its stock."
+            wait = payment.changed_at + _TIME_FOR_STAFF
+            yield Problem.about(payment, kind, text, key=payment.key, not_before=wait)
+
+
+def unchecked_gateway(purchase: Purchase) -> str:
+    """The gateway that the store says paid this order, where no money is known to bear that out."""
+    order, facts = purchase.order, purchase.facts
+    explained = purchase.balance.kept or purchase.balance.promised or any(p.net_amount for p in purchase.unlinked_money)
+    if not order.paid or order.total <= 0 or order.status == "refunded" or explained:
+        return ""
+    return next((name for name, meta in facts.plugin_meta.items() if meta.owns), "")
+
+
+def can_rule_out_money(purchase: Purchase, gateway: str) -> bool:
+    """With no id on the order, only a full list of the period's payments shows that none is for it."""
+    order, facts = purchase.order, purchase.facts
+    since, until = facts.policy.listed.get(gateway, (0, 0))
+    listed = since <= order.created_at and (order.paid_at or order.modified_at) <= until
+    return bool(facts.plugin_meta[gateway].lookups or facts.payments or listed)
+
+
+def no_money(purchase: Purchase) -> Iterator[Problem]:
+    order, facts = purchase.order, purchase.facts
+    if (gateway := unchecked_gateway(purchase)) and can_rule_out_money(purchase, gateway):
+        title, at = facts.plugin_meta[gateway].title, order.paid_at or order.modified_at
+        yield Problem(
+            "no_money",
+            "",
+            f"The order is marked paid by {title}, but {title} has no payment of {purchase.total} for it.",
+            amount=order.total,
+            currency=order.currency,
+            payment=facts.payments[-1].key if facts.payments else "",
+            at=at,
+            not_before=at + facts.policy.grace,
+        )
+
+
+def method_not_saved(purchase: Purchase) -> Iterator[Problem]:
+    if purchase.memory.unsaved and purchase.order.paid and purchase.order.status != "refunded":
+        text = "The buyer asked to save the payment method, but the plugin never finished, so renewals may lack it."
+        for payment in purchase.balance.kept[:1]:
+            yield Problem.about(payment, "method_not_saved", text, at=purchase.facts.now)

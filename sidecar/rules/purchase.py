@@ -1,0 +1,245 @@
+"""An order with its balance and its holds: all that the rules read."""
+
+from decimal import Decimal
+from enum import StrEnum
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from sidecar.rules import holds
+from sidecar.rules.balance import Balance, balance, held_at_completion
+from sidecar.rules.cases import Problem
+from sidecar.rules.facts import Facts, Hold, HoldState, Memory, Mismatch
+from sidecar.rules.holds import Cause
+from sidecar.rules.money import ZERO, show, total
+from sidecar.rules.order import ACTION_META, Order, PluginMeta
+from sidecar.rules.payment import Payment, Refund, State
+
+
+class Position(StrEnum):
+    """Where an order is, as the transition table sees it."""
+
+    PENDING = "pending"
+    FAILED = "failed"
+    AWAITING = "awaiting"  # on hold with no paid date, for a payment whose id it holds
+    ON_HOLD = "on-hold"  # with no paid date, for some other reason
+    REOPENED = "unpaid with a paid date"
+    CANCELLED = "cancelled"
+    PROCESSING = "processing"
+    COMPLETED = "completed"
+    HELD = "held after payment"
+    REFUNDED = "refunded"
+    CUSTOM = "a custom status with a paid date"
+    ELSEWHERE = "elsewhere"  # a draft, the trash, or a custom status with no paid date
+
+
+UNPAID = (Position.PENDING, Position.FAILED, Position.AWAITING)
+
+
+class Purchase(Struct, frozen=True):
+    facts: Facts
+    order: Order
+    position: Position
+    balance: Balance
+    memory: Memory
+    causes: tuple[Cause, ...] = ()
+    holds: tuple[Hold, ...] = ()
+
+    @property
+    def total(self) -> str:
+        return show(self.order.total, self.order.currency)
+
+    @property
+    def grace(self) -> float:
+        """The head start of a gateway's plugin."""
+        return self.facts.policy.grace if self.memory.plugin else 0
+
+    def meta(self, payment: Payment) -> PluginMeta:
+        return self.facts.plugin_meta[payment.gateway]
+
+    @property
+    def verified(self) -> bool:
+        """The store counts it as paid, and the money bore that out."""
+        return self.order.paid and self.balance.covered
+
+    @property
+    def differs(self) -> bool:
+        """The store counts it as paid, and the money that the gateways hold for it is not what it counts on."""
+        lines = self.balance.lines
+        return self.order.paid and bool(self.balance.kept) and any(line.difference for line in lines)
+
+    @property
+    def waits_for_money(self) -> bool:
+        balance = self.balance
+        return not self.order.paid and bool(balance.promised) and (not balance.net or balance.rest_is_coming)
+
+    @property
+    def paid_in_full(self) -> bool:
+        """Of an order that the store does not count as paid yet."""
+        balance = self.balance
+        return balance.net > 0 and (balance.settled or (balance.exact and balance.untouched))
+
+    @property
+    def is_deposit(self) -> bool:
+        return self.order.custom and self.balance.net < self.order.total
+
+    @property
+    def wrong_amount(self) -> bool:
+        """There is money, it does not make the total, and nobody has accepted that."""
+        order, balance = self.order, self.balance
+        if not balance.kept or balance.rest_is_coming:
+            return False
+        if order.paid:
+            return not (balance.covered or self.is_deposit or (order.status == "refunded" and not balance.net))
+        return self.position in UNPAID and balance.net > 0 and not (self.paid_in_full or balance.disputed)
+
+    @property
+    def mismatch(self) -> Mismatch:
+        """How the money missed the total when the order was completed, or "" if a later edit may explain it."""
+        order, balance = self.order, self.balance
+        if not self.wrong_amount:
+            return ""
+        if not order.paid or balance.other_currency:
+            return "short" if balance.difference < 0 else "over"
+        total_then = order.paid_total if order.changed_since_paid else order.total
+        if total_then is None:
+            return self.memory.mismatch
+        return "short" if held_at_completion(balance.kept, order) < total_then else "over"
+
+    @property
+    def short(self) -> bool:
+        return self.wrong_amount and self.balance.difference < 0
+
+    def hold(self, key: str) -> Hold | None:
+        return next((hold for hold in self.holds if hold.key == key), None)
+
+    @property
+    def active_holds(self) -> list[Hold]:
+        return [hold for hold in self.holds if hold.state is HoldState.ACTIVE]
+
+    @property
+    def held_for_nothing(self) -> bool:
+        """It is on hold over something that has ended."""
+        return self.verified and self.position is Position.HELD and self.balance.stands and bool(self.active_holds)
+
+    @property
+    def releases_itself(self) -> bool:
+        """The sidecar held it over a dispute or a review, which cost the shop nothing."""
+        ours = [hold for hold in self.active_holds if hold.cause != "under_way" or hold.placed_by == "sidecar"]
+        contested = all(hold.return_to and hold.cause in ("dispute", "review") for hold in ours)
+        return self.held_for_nothing and bool(ours) and contested and not self.balance.line.lost
+
+    @property
+    def ships(self) -> bool:
+        """Verified money stands behind it, or staff have lifted each hold over a doubt."""
+        order = self.order
+        doubts = (self.hold(c.key) for c in self.causes if c.stands and c.kind in ("dispute", "review"))
+        goes_ahead = order.status not in ("on-hold", "refunded") and order.refunded < order.total
+        lifted = all(hold and hold.state is HoldState.LIFTED for hold in doubts)
+        return self.verified and goes_ahead and self.balance.net > 0 and lifted
+
+    @property
+    def failed_payments(self) -> list[Payment]:
+        """Those whose failure is the order's: nothing else pays for it, and it has not moved on to another try."""
+        order, failed = self.order, []
+        if order.paid or self.balance.kept or self.balance.promised or self.unlinked_money:
+            return []
+        for payment in self.facts.payments:
+            meta = self.meta(payment)
+            untouched = not meta.lookups and not self.memory.plugin and (meta.owns or not order.method)
+            if payment.state is State.FAILED and (untouched or (meta.owns and payment.ids & set(meta.lookups))):
+                failed.append(payment)
+        return failed
+
+    @property
+    def unlinked_money(self) -> list[Payment]:
+        """Payments that may be for this order, as on a shop that has moved, but are not linked to it."""
+        return [p for p in self.facts.unlinked if p.at_stake and p.claim.key_hash in ("", self.order.key_hash)]
+
+    @property
+    def missing_records(self) -> list[tuple[Payment, Refund, Decimal]]:
+        """The refunds that have no record, each with the amount that its record should have."""
+        order, balance, missing = self.order, self.balance, []
+        if not order.paid or balance.other_currency or balance.settled or balance.refunds.unexplained:
+            return []
+        # Giving back what was paid beyond the total leaves the order's own sum as it is.
+        excess = max(ZERO, total(payment.amount for payment in balance.kept) - balance.line.due)
+        for payment in balance.kept:
+            for refund in (refund for refund in payment.refunds if refund.state == "succeeded"):
+                if unbooked := balance.refunds.is_unbooked(refund.id):
+                    amount = max(ZERO, refund.amount - excess)
+                else:
+                    amount = order.recorded_for(refund.id) or refund.amount
+                excess = max(ZERO, excess - (refund.amount - amount))
+                if unbooked and amount:
+                    whole = amount == balance.line.due - balance.line.recorded  # the gateway may have rounded up
+                    missing.append((payment, refund, order.total - order.refunded if whole else amount))
+        return missing
+
+    @property
+    def misnamed(self) -> list[Payment]:
+        """The surplus payments whose refund a plugin would take for this order's."""
+        if not (self.balance.kept and self.order.paid):
+            return []
+        kept = self.meta(self.balance.kept[0])
+        named = {self.order.transaction_id, *kept.lookups}
+        return [p for p in self.balance.surplus if named & p.ids or (self.meta(p).owns and not kept.owns)]
+
+    def had_record(self, refund: Refund) -> bool:
+        return refund.id in self.memory.recorded or bool(self.facts.done.get(f"refund:{refund.id}"))
+
+    def is_history(self, at: float) -> bool:
+        return at < self.facts.policy.cut_off and self.memory.asked_at is None
+
+    def choice_on(self, problem: Problem) -> str:
+        """What a person chose on this problem's case, if its facts have not changed since."""
+        fingerprint, choice = self.facts.cases.get((problem.kind, problem.key), ("", ""))
+        return choice if fingerprint == problem.fingerprint else ""
+
+
+def assess(order: Order, facts: Facts) -> Purchase:
+    memory = facts.memory
+    if memory.undated and order.status == "on-hold" and order.paid_at is None:
+        order = replace(order, paid_at=order.modified_at)  # it is held after payment, and not awaiting it
+    # Our own writes leave the plugin's meta too, so only meta seen before them counts.
+    traces = ACTION_META not in order.meta and any(facts.plugin_meta[p.gateway].plugin for p in facts.payments)
+    memory = replace(memory, plugin=memory.plugin or traces or any(p.claim.by_plugin for p in facts.payments))
+    purchase = Purchase(facts, order, _position(order, facts), balance(order, facts), memory)
+    causes = tuple(holds.causes(order, purchase.balance, short=purchase.short))
+    by_staff = facts.changed_by_hand or not _plugin_may_lift_holds(purchase)
+    advanced = holds.advance(order, causes, facts, by_staff=by_staff)
+    return replace(purchase, causes=causes, holds=advanced, memory=_remember(purchase))
+
+
+def _position(order: Order, facts: Facts) -> Position:
+    if order.status == "on-hold":
+        metas = ((p, facts.plugin_meta[p.gateway]) for p in facts.payments)
+        awaiting = any(meta.owns and p.ids & meta.ids for p, meta in metas)
+        return Position.HELD if order.paid else Position.AWAITING if awaiting else Position.ON_HOLD
+    if order.status in ("pending", "failed") and order.paid_at is not None:
+        return Position.REOPENED
+    if order.custom:
+        return Position.CUSTOM if order.paid else Position.ELSEWHERE
+    return next((position for position in Position if position == order.status), Position.ELSEWHERE)
+
+
+def _plugin_may_lift_holds(purchase: Purchase) -> bool:
+    """Plugins move an order on when they hear that something about its payment has ended."""
+    return purchase.memory.plugin and any(
+        purchase.meta(p).completes_held or p.disputes or p.review or p.refunds or p.was_authorised
+        for p in purchase.facts.payments
+    )
+
+
+def _remember(purchase: Purchase) -> Memory:
+    order, balance, memory = purchase.order, purchase.balance, purchase.memory
+    refunds = (r for p in balance.kept if p.currency == order.currency for r in p.refunds if r.state == "succeeded")
+    recorded = (refund.id for refund in refunds if not balance.refunds.is_unbooked(refund.id))
+    seen_paid = order.paid and bool(balance.kept) and order.status != "on-hold"
+    return replace(
+        memory,
+        verified=balance.keys if purchase.verified else memory.verified,
+        mismatch="" if purchase.verified else purchase.mismatch or memory.mismatch,
+        undated=order.paid_at is None if seen_paid else memory.undated,
+        recorded=tuple(dict.fromkeys((*memory.recorded, *recorded))),
+    )

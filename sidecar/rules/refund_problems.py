@@ -1,0 +1,119 @@
+"""Cases about refunds and their records, on an order that the store counts as paid."""
+
+from collections.abc import Iterator
+
+from sidecar.rules import transitions
+from sidecar.rules.cases import Problem
+from sidecar.rules.money import show, shows_as, total
+from sidecar.rules.payment import Payment, Refund
+from sidecar.rules.problems import after_staff
+from sidecar.rules.purchase import Purchase
+
+_TIME_TO_ENTER_AGAIN = 600  # staff delete our record to make one with line items
+
+
+def _failed(purchase: Purchase) -> list[tuple[Payment, Refund]]:
+    """Failed refunds that the customer is still owed."""
+    failed = []
+    for payment in purchase.balance.kept:
+        for refund in payment.refunds:
+            later = (r for r in payment.refunds if r.created_at >= refund.created_at)
+            made_good = any(r.amount >= refund.amount and r.state in ("pending", "succeeded") for r in later)
+            if refund.state == "failed" and not made_good and refund.id not in purchase.memory.repaid:
+                failed.append((payment, refund))
+    return failed
+
+
+def _unpaid_items(purchase: Purchase) -> tuple[list[str], list[str]]:
+    """The ids of the records and failed refunds that no money bears out, and of the outflows with no record."""
+    refunds = purchase.balance.refunds
+    items = [*(str(record.id) for record in refunds.unexplained), *(refund.id for _, refund in _failed(purchase))]
+    return items, sorted(outflow.part.id for outflow in refunds.unbooked)
+
+
+def repaid(purchase: Purchase) -> tuple[str, ...]:
+    """What is settled once a person says that the customer was repaid another way."""
+    refunds, (items, unbooked) = purchase.balance.refunds, _unpaid_items(purchase)
+    # Where the records go beyond the gateway's refunds, it was the difference that was repaid.
+    within = total(o.part.amount for o in refunds.unbooked) <= total(record.amount for record in refunds.unexplained)
+    return (*items, *(unbooked if within else ()))
+
+
+def mismatch(purchase: Purchase) -> Iterator[Problem]:
+    order, balance = purchase.order, purchase.balance
+    if not (order.paid and balance.kept) or balance.other_currency:
+        return
+    records, (items, unbooked) = balance.refunds.unexplained, _unpaid_items(purchase)
+    fingerprint = " ".join((*items, *unbooked))  # a new refund cannot be booked meanwhile, so it reopens the case
+    if failed := _failed(purchase):
+        (payment, refund), amount = failed[0], total(refund.amount for _, refund in failed)
+        text = f"A refund of {show(amount, order.currency)} ({refund.id}) failed at {payment.title}"
+        text += ", but the store shows it as made." if records else ", so the customer has not been repaid."
+        at = refund.changed_at
+        yield Problem.about(payment, "refund_failed", text, fingerprint=fingerprint, amount=amount, at=at)
+    elif records and not balance.settled:
+        payment, given = balance.kept[0], total(p.amount - p.net_amount for p in balance.kept)
+        yield Problem.about(
+            payment,
+            "refund_unmatched",
+            f"The store shows {show(order.refunded, order.currency)} refunded, "
+            f"but {payment.title} has given back {show(given, order.currency)}.",
+            fingerprint=fingerprint,
+            amount=total(record.amount for record in records),
+            at=order.modified_at,
+            # wp-admin saves its record first and asks the gateway next, and staff may also refund there by hand.
+            not_before=order.modified_at + purchase.facts.policy.grace,
+        )
+
+
+def wrong_records(purchase: Purchase) -> Iterator[Problem]:
+    """Records that all have a refund behind them, and still leave the order wrong."""
+    order, balance = purchase.order, purchase.balance
+    if not (order.paid and balance.kept) or balance.other_currency or balance.settled:
+        return
+    if balance.refunds.unexplained or purchase.memory.repaid:
+        return
+    of_surplus = order.refunded - total(p.amount - p.net_amount + p.released for p in balance.kept)
+    if order.status == "refunded" and balance.net:
+        text = f"The order is marked refunded, but {balance.label} still holds {balance.shown}."
+        at = balance.changed_at
+        if balance.net > total(p.amount for p in balance.kept) - balance.line.due:
+            yield Problem.about(
+                balance.kept[0], "refunded_with_money", text, key="refunded", at=at, not_before=at + purchase.grace
+            )
+    elif order.status != "refunded" and balance.surplus and of_surplus > 0:
+        yield Problem.about(
+            balance.surplus[0],
+            "surplus_recorded",
+            f"{show(of_surplus, order.currency)} of a surplus payment's refund is recorded on the order.",
+            key="surplus",
+            amount=of_surplus,
+            at=order.modified_at,
+            not_before=order.modified_at + purchase.grace,
+        )
+
+
+def not_recorded(purchase: Purchase) -> Iterator[Problem]:
+    """Refunds that no transition records by itself."""
+    order, balance = purchase.order, purchase.balance
+    left = order.total - order.refunded
+    for payment, refund, amount in purchase.missing_records:
+        change, kind = transitions.refund_change(payment, refund, amount), "refund_not_recorded"
+        wait = change.at + purchase.grace
+        if amount > left and not shows_as(amount, left):
+            why = f"The order has only {show(left, order.currency)} left to refund, so it was not recorded."
+        elif shows_as(amount, left) and purchase.position not in transitions.REFUNDABLE:
+            why = f'Recording it would change the status "{order.status}" to refunded, so that is left to you.'
+        elif purchase.had_record(refund):
+            kind, why = "refund_record_deleted", "The order had a record of it, which has been deleted."
+            wait = after_staff(purchase, order.modified_at, _TIME_TO_ENTER_AGAIN)
+        else:
+            continue
+        text = f"{change.reason} {why}"
+        yield Problem.about(payment, kind, text, key=refund.id, amount=amount, at=change.at, not_before=wait)
+    if purchase.verified and balance.other_currency and not order.refunds:
+        for payment in balance.kept:
+            for refund in (refund for refund in payment.refunds if refund.state == "succeeded"):
+                text = f"{show(refund.amount, payment.currency)} was refunded, but the order is in another currency."
+                amount, at = refund.amount, refund.changed_at
+                yield Problem.about(payment, "refund_not_recorded", text, key=refund.id, amount=amount, at=at)

@@ -1,0 +1,121 @@
+"""A hold from its cause to its end, and what the courier hears of it."""
+
+import pytest
+
+from tests.shop import HOUR, MINUTE
+
+EDGES = ["order.paid", "order.held", "order.released"]
+
+
+def hold_states(shop):
+    return [row["state"] for row in shop.rows("SELECT state FROM holds")]
+
+
+def short_order(shop, *, completed):
+    order = shop.store.create_order()
+    charge = shop.stripe.pay(shop.payment(order, 1000))
+    if completed:
+        shop.store.payment_complete(order.id, charge)
+    shop.deliver()
+    shop.wait(MINUTE)
+    assert order.status == "on-hold"
+    return order
+
+
+@pytest.mark.parametrize("completed", [False, True])
+@pytest.mark.parametrize("ending", ["lifted", "dismissed and lifted", "accepted"])
+def test_a_short_payments_hold_ends_with_its_parcel_and_its_release(start, target, completed, ending):
+    shop = start(actions=EDGES)
+    order = short_order(shop, completed=completed)
+    if ending != "lifted":
+        shop.choose("accept" if ending == "accepted" else "dismiss")
+    if ending != "accepted":
+        shop.store.set_status(order.id, "processing")
+    shop.reconcile()
+    shop.wait(HOUR)
+    assert (target.got(order.id)[0], sorted(target.got(order.id)), shop.cases()) == ("order.held", sorted(EDGES), [])
+    assert hold_states(shop) == ["released" if ending == "accepted" else "lifted"]
+
+
+@pytest.mark.parametrize(("by", "parcels"), [("staff", 1), ("the plugin", 0)])
+def test_a_hold_that_a_plugin_undoes_is_nobodys_decision(start, target, by, parcels):
+    shop = start()
+    order = shop.store.create_order()
+    intent = shop.plugin.checkout(order.id, method="sepa_debit")
+    shop.store.edit(order.id, total="30.00")
+    shop.stripe.start_debit(intent)
+    shop.plugin.finish(order.id)
+    shop.stripe.succeed(intent)
+    shop.deliver()
+    shop.wait(HOUR)
+    if by == "staff":
+        shop.store.set_status(order.id, "processing")
+    else:
+        shop.store.add_note(order.id, "Asked the buyer for the rest.", author="Shop manager")
+        shop.wait(MINUTE)
+        shop.plugin.webhook(shop.stripe.last_event("charge.succeeded"))
+    shop.reconcile()
+    assert (order.status, target.parcels(order.id)) == ("processing", parcels)
+    if not parcels:
+        shop.choose("accept")
+    assert (target.parcels(order.id), shop.cases()) == (1, [])
+
+
+def test_a_review_before_payment_is_held_and_released(start, target):
+    shop = start(actions=EDGES)
+    order = shop.store.create_order()
+    shop.stripe.pay(intent := shop.payment(order), review=True)
+    shop.deliver()
+    shop.wait(MINUTE)
+    shop.stripe.approve_review(intent)
+    shop.deliver()
+    assert target.got(order.id) == ["order.held", "order.released", "order.paid"]
+
+
+@pytest.mark.parametrize("recorded", [False, True])
+@pytest.mark.parametrize("by_way_of", ["on-hold", "failed"])
+def test_the_parcel_follows_staff_who_go_ahead_after_a_dispute_was_lost_in_part(start, target, recorded, by_way_of):
+    shop = start(actions=EDGES)
+    order, intent = shop.paid_order()
+    shop.store.payment_complete(order.id, shop.stripe.charge_of(intent)["id"])
+    dispute = shop.stripe.open_dispute(intent)
+    shop.deliver()
+    shop.stripe.lose_dispute(dispute, 250)
+    shop.store.set_status(order.id, by_way_of)  # the Stripe plugin fails it
+    shop.deliver()
+    if recorded:
+        shop.store.refund(order.id, "2.50", gateway=False)
+    shop.store.set_status(order.id, "processing")
+    shop.reconcile()
+    assert (sorted(target.got(order.id)), shop.case_kinds()) == (sorted(EDGES), [] if recorded else ["dispute_lost"])
+
+
+def test_a_hold_that_ends_in_a_cancelled_order_releases_nothing(start, target):
+    shop = start(actions=EDGES)
+    order = short_order(shop, completed=True)
+    shop.store.set_status(order.id, "cancelled")
+    shop.reconcile()
+    assert (target.got(order.id), hold_states(shop)) == (["order.held"], ["written_off"])
+
+
+def test_a_dispute_on_a_pending_order_keeps_the_timer_off_it_until_it_is_won(start, target):
+    shop = start()
+    order, intent = shop.paid_order(created_via="checkout")
+    dispute = shop.stripe.open_dispute(intent)
+    shop.deliver()
+    shop.wait(2 * HOUR)
+    assert (shop.store.cancel_unpaid(), order.status, target.parcels(order.id)) == ([], "on-hold", 0)
+    shop.stripe.win_dispute(dispute)
+    shop.deliver()
+    assert (order.status, order.completions, target.parcels(order.id), shop.cases()) == ("processing", 1, 1, [])
+
+
+def test_with_the_guard_a_release_repeats_no_email(shop):
+    shop.store.guard = True
+    order, intent = shop.paid_order()
+    shop.deliver()
+    emails, dispute = list(order.emails), shop.stripe.open_dispute(intent)
+    shop.deliver()
+    shop.stripe.win_dispute(dispute)
+    shop.deliver()
+    assert (order.history, order.emails) == (["processing", "on-hold", "processing"], emails)

@@ -1,0 +1,189 @@
+"""`decide`, as a table of plain examples. Unless a row says otherwise, the order is 20.00 EUR and was paid long ago."""
+
+from decimal import Decimal
+
+import pytest
+from msgspec.structs import replace
+
+from sidecar.rules.balance import AGREES
+from sidecar.rules.decide import decide
+from sidecar.rules.facts import Facts, Hold, HoldState, Memory, Policy
+from sidecar.rules.order import Order, PluginMeta, RefundRecord
+from sidecar.rules.payment import Dispute, Payment, Refund, State
+from sidecar.rules.purchase import Position, assess
+from sidecar.rules.transitions import TABLE
+
+PAID_AT, LATER, NOW = 1000, 2000, 200_000
+UNPAID = ("pending", "failed", "cancelled", "awaiting", "checkout-draft")
+
+
+def order(status, total="20.00", *, records=(), edited=False, guard_saw=None, **fields):
+    usual = {
+        "paid_at": None if status in UNPAID else PAID_AT,
+        "method": "g",
+        "modified_at": LATER if edited else PAID_AT,
+    }
+    return Order(
+        id=1,
+        number="1",
+        key="key",
+        status="on-hold" if status == "awaiting" else status,
+        currency="EUR",
+        total=Decimal(total),
+        created_at=PAID_AT,
+        refunds=tuple(RefundRecord(n, Decimal(amount), "") for n, amount in enumerate(records)),
+        meta={"_woo_sidecar_paid_total": f"{guard_saw} EUR"} if guard_saw else {},
+        **usual | fields,
+    )
+
+
+def pay(amount="20.00", state="captured", *, id="a", currency="EUR", refund=None, dispute=None, **fields):
+    if refund:
+        fields["refunds"] = (Refund("re", Decimal(refund[0]), refund[1], LATER, LATER),)
+    if dispute:
+        fields["disputes"] = (Dispute("dp", Decimal(dispute[0]), dispute[1], LATER, LATER),)
+    return Payment("g", "G", id, State(state), True, currency, Decimal(amount), PAID_AT, PAID_AT, **fields)
+
+
+def facts(order, *payments, chose=None, **fields):
+    meta = PluginMeta("G", owns=order.method == "g", ids=frozenset("a"), lookups=("a",))
+    found = Facts(NOW, Policy(grace=300, cut_off=0), order, payments, {"g": meta}, **fields)
+    if chose is not None:
+        found = replace(found, cases={(p.kind, p.key): (p.fingerprint, chose) for p in decide(found).problems})
+    return found
+
+
+def held(cause, placed_by="sidecar"):
+    key = {"dispute": "dp", "amount": "amount"}[cause]
+    return (Hold(key, cause, "g:a", HoldState.ACTIVE, LATER, placed_by, "processing" * (placed_by == "sidecar")),)
+
+
+VERIFIED, HAD_RECORD = Memory(verified=("g:a",)), Memory(recorded=("re",))
+FIVE_BACK, ALL_BACK = pay(refund=("5", "succeeded")), pay(refund=("20", "succeeded"))
+DISPUTED, WON, PART_LOST = pay(dispute=("20", "open")), pay(dispute=("20", "won")), pay(dispute=("2.50", "lost"))
+TEN = pay("10.00")
+
+# The write, the cases, and "ships" if a target would be told to.
+EXAMPLES = {
+    "paid in full": (facts(order("pending"), pay()), "pay"),
+    "two parts make the total": (facts(order("pending"), pay("5"), pay("15", id="b")), "pay"),
+    "too much, and the rest given back": (facts(order("pending"), pay("25", refund=("5", "succeeded"))), "pay"),
+    "declined": (facts(order("pending"), pay(state="declined")), ""),
+    "a debit under way": (facts(order("pending"), pay(state="underway")), "await"),
+    "the debit arrives": (facts(order("awaiting"), pay()), "pay"),
+    "the debit fails": (facts(order("awaiting"), pay(state="failed")), "fail"),
+    "in review before payment": (facts(order("pending"), pay(review="open")), "await review"),
+    "disputed before payment": (facts(order("pending"), DISPUTED), "hold dispute"),
+    "given back before payment": (facts(order("pending"), ALL_BACK), ""),
+    "short": (facts(order("pending"), TEN), "hold wrong_amount"),
+    "too much": (facts(order("pending"), pay("25")), "wrong_amount"),
+    "short, and accepted": (facts(order("awaiting"), TEN, chose="accept"), "pay wrong_amount"),
+    "cancelled": (facts(order("cancelled"), pay()), "paid_after_cancel"),
+    "cancelled, and reinstated": (facts(order("cancelled"), pay(), chose="reinstate"), "pay paid_after_cancel"),
+    "a draft": (facts(order("checkout-draft"), pay()), "paid_but_not_placed"),
+    "a renewal's debit": (facts(order("pending", renewal=True), pay(state="underway")), "renewal_order"),
+    "fell back to pending": (facts(order("pending", paid_at=PAID_AT), pay()), "not_applied"),
+    "all is well": (facts(order("processing"), pay()), "ships"),
+    "no money": (facts(order("processing"), pay(state="declined")), "no_money"),
+    "paid twice": (facts(order("processing"), pay(), pay(id="b")), "paid_twice ships"),
+    "names the surplus": (
+        facts(order("shipped", transaction_id="b"), pay(), pay(id="b"), memory=VERIFIED),
+        "link paid_twice ships",
+    ),
+    "short, and unchanged since": (facts(order("processing"), TEN), "hold wrong_amount"),
+    "another currency": (facts(order("processing", edited=True), pay(currency="USD")), "hold wrong_amount"),
+    "short by the guard's total": (
+        facts(order("processing", edited=True, guard_saw="20.00"), TEN),
+        "hold wrong_amount",
+    ),
+    "edited, by the guard's total": (facts(order("processing", edited=True, guard_saw="10.00"), TEN), "ships"),
+    "edited, by the signature": (facts(order("processing", edited=True), TEN, signed_totals=["g:a"]), "ships"),
+    "edited after it was verified": (facts(order("processing", edited=True), TEN, memory=VERIFIED), "ships"),
+    "short or edited, with no telling": (facts(order("processing", edited=True), TEN), "wrong_amount"),
+    "overpaid, then edited up": (facts(order("processing", edited=True, guard_saw="5.00"), TEN), "wrong_amount"),
+    "goods removed and refunded": (facts(order("processing", "15.00", edited=True), FIVE_BACK), "ships"),
+    "a short hold is accepted": (
+        facts(order("on-hold"), TEN, holds=held("amount"), chose="accept"),
+        "release wrong_amount",
+    ),
+    "a short hold is lifted": (facts(order("processing"), TEN, holds=held("amount"), chose=""), "ships"),
+    "a refund of a part": (facts(order("processing"), FIVE_BACK), "refund ships"),
+    "a refund of a part, on a custom status": (facts(order("shipped"), FIVE_BACK), "refund ships"),
+    "a refund of all": (facts(order("completed"), ALL_BACK), "refund"),
+    "a refund of all, on a custom status": (facts(order("shipped"), ALL_BACK), "refund_not_recorded"),
+    "a refund with its record": (facts(order("processing", records=["5"]), FIVE_BACK), "ships"),
+    "a record with no refund": (facts(order("processing", records=["5"]), pay()), "refund_unmatched ships"),
+    "a refund that failed": (facts(order("processing"), pay(refund=("5", "failed"))), "refund_failed ships"),
+    "a deleted record": (facts(order("processing"), FIVE_BACK, memory=HAD_RECORD), "refund_record_deleted ships"),
+    "a deleted record, wanted back": (
+        facts(order("processing"), FIVE_BACK, memory=HAD_RECORD, chose="record"),
+        "refund refund_record_deleted ships",
+    ),
+    "a deleted whole record, wanted back": (
+        facts(order("processing"), ALL_BACK, memory=HAD_RECORD, chose="record"),
+        "refund refund_record_deleted",
+    ),
+    "disputed": (facts(order("processing"), DISPUTED), "hold dispute"),
+    "disputed after shipping": (facts(order("completed"), DISPUTED), "dispute"),
+    "a dispute's hold is lifted": (facts(order("processing"), DISPUTED, holds=held("dispute")), "dispute ships"),
+    "a plugin undoes that hold": (
+        facts(order("processing"), DISPUTED, holds=held("dispute"), memory=Memory(plugin=True)),
+        "dispute",
+    ),
+    "won": (facts(order("on-hold"), WON, holds=held("dispute")), "release"),
+    "won, under another's hold": (facts(order("on-hold"), WON, holds=held("dispute", "other")), "still_on_hold"),
+    "that hold is released": (
+        facts(order("on-hold"), WON, holds=held("dispute", "other"), chose="release"),
+        "release still_on_hold",
+    ),
+    "lost in part": (facts(order("on-hold"), PART_LOST, holds=held("dispute")), "dispute_lost"),
+    "lost in part, and recorded": (facts(order("on-hold", records=["2.50"]), PART_LOST), "still_on_hold"),
+    "lost in part, recorded and processing": (facts(order("processing", records=["2.50"]), PART_LOST), "ships"),
+    "the staff's own hold": (facts(order("on-hold"), pay()), ""),
+}
+
+
+@pytest.mark.parametrize(("given", "expected"), EXAMPLES.values(), ids=EXAMPLES)
+def test_an_example(given, expected):
+    decision = decide(given)
+    found = [decision.action.kind] if decision.action else []
+    found += [problem.kind for problem in decision.problems]
+    found += ["ships" for notice in decision.notices if notice.kind == "order.paid"]
+    assert " ".join(found) == expected
+
+
+@pytest.mark.parametrize("row", TABLE, ids=lambda row: f"{row.target.kind} {row.choice} {row.only_when}")
+def test_each_row_of_the_table_has_an_example_that_writes_what_it_says(row):
+    def follows(given):
+        purchase, action = assess(given.order, given), decide(given).action
+        changes = row.condition(purchase) if action and purchase.position in row.sources else ()
+        chosen = {choice for _, choice in given.cases.values()} or {""}
+        return row.choice in chosen and any(row.action(purchase, change, action.case) == action for change in changes)
+
+    assert any(follows(given) for given, _ in EXAMPLES.values())
+    assert Position.ELSEWHERE not in row.sources
+
+
+@pytest.mark.parametrize(
+    ("given", "sentence"),
+    [
+        (facts(order("processing", records=["5"]), FIVE_BACK), AGREES),
+        (facts(order("processing", "15.00", edited=True), FIVE_BACK), AGREES),
+        (facts(order("processing", "29.95", edited=True), pay(), memory=VERIFIED), "9.95 EUR not collected."),
+        (
+            facts(order("processing", "15.00", edited=True), pay(), memory=VERIFIED),
+            "The gateway holds 5.00 EUR more than the order counts on.",
+        ),
+        (facts(order("processing"), pay(refund=("5", "pending"))), "A refund of 5.00 EUR is under way."),
+        (
+            facts(order("processing"), pay(currency="USD"), memory=VERIFIED),
+            "The gateway holds 20.00 USD, and the order is in EUR.",
+        ),
+        (
+            facts(order("processing", method="bacs"), pay(state="declined")),
+            "The order needs no payment that the sidecar can check.",
+        ),
+    ],
+)
+def test_it_says_agree_only_of_a_balance_of_zero(given, sentence):
+    assert decide(given).reason == sentence
