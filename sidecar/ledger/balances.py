@@ -40,7 +40,7 @@ def _count(db: Database, lines: Sequence[Line], sign: int) -> None:
 
 def add_to_total(db: Database, at: float, what: str, currency: str, orders: int, amount: Decimal) -> None:
     db.execute(
-        """INSERT INTO totals VALUES (?, ?, ?, ?, ?)
-           ON CONFLICT DO UPDATE SET orders = orders + excluded.orders, thousandths = thousandths + excluded.thousandths""",
+        """INSERT INTO totals VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+           SET orders = orders + excluded.orders, thousandths = thousandths + excluded.thousandths""",
         [int(at // _DAY), what, currency, orders, round(amount * 1000)],
     )

@@ -81,19 +81,18 @@ def wrong_amount(purchase: Purchase) -> Iterator[Problem]:
             fingerprint += " lifted"
         wait = 0 if order.paid else at + purchase.grace
         yield Problem.about(balance.kept[0], "wrong_amount", text, fingerprint=fingerprint, at=at, not_before=wait)
-    elif purchase.waits_for_money and purchase.position in UNPAID and not balance.rest_is_coming:
-        # Staff often trim an authorised order before they capture it, so only a shortfall is a problem yet.
-        if balance.difference + balance.line.promised < 0:
-            payment = transitions.awaited(purchase)
-            text = f"The order's total is {purchase.total}, but {payment.label} is all that is "
-            yield Problem.about(
-                payment,
-                "wrong_amount",
-                f"{text}{transitions.stage(payment)}.",
-                fingerprint=f"{purchase.total} {show(payment.amount, payment.currency)}",
-                amount=payment.amount,
-                not_before=payment.changed_at + purchase.grace,
-            )
+    # Staff often trim an authorised order before they capture it, so only a shortfall is a problem yet.
+    will_be_short = balance.difference + balance.line.promised < 0 and not balance.rest_is_coming
+    if purchase.waits_for_money and purchase.position in UNPAID and will_be_short:
+        payment = transitions.awaited(purchase)
+        yield Problem.about(
+            payment,
+            "wrong_amount",
+            f"The order's total is {purchase.total}, but {payment.label} is all that is {transitions.stage(payment)}.",
+            fingerprint=f"{purchase.total} {show(payment.amount, payment.currency)}",
+            amount=payment.amount,
+            not_before=payment.changed_at + purchase.grace,
+        )
 
 
 def paid_twice(purchase: Purchase) -> Iterator[Problem]:

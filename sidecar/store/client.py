@@ -241,7 +241,7 @@ class Store(Transport):
         return [str(note["note"]) for note in _listed(self.call(f"{_ORDERS}/{order_id}/notes", {"_fields": "note"}))]
 
     def changed_by_hand(self, order_id: int) -> bool:
-        """Whether a person is behind the order's latest notes. A change of status in wp-admin leaves one in their name."""
+        """Whether a person wrote one of the latest notes, as a change of status in wp-admin makes them do."""
         listed = _listed(self.call(f"{_ORDERS}/{order_id}/notes", {"_fields": "author,note,date_created_gmt"}))
         notes = [note for note in listed if not str(note["note"]).startswith("woo-sidecar:")]
         times = [_time(note["date_created_gmt"]) or 0 for note in notes]
