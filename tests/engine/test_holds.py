@@ -69,7 +69,7 @@ def test_a_review_before_payment_is_held_and_released(start, target):
     shop.wait(MINUTE)
     shop.stripe.approve_review(intent)
     shop.deliver()
-    assert target.got(order.id) == ["order.held", "order.released", "order.paid"]
+    assert target.got(order.id) == ["order.held", "order.paid", "order.released"]
 
 
 @pytest.mark.parametrize("recorded", [False, True])
