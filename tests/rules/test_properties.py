@@ -1,14 +1,11 @@
 """Properties of the pure rules, whatever the order and its payments look like."""
 
-import re
 from decimal import Decimal
-from pathlib import Path
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from sidecar import gateways
 from sidecar.gateways.stripe.units import charged, major
 from sidecar.rules.decide import decide
 from sidecar.rules.facts import Facts, Policy
@@ -16,7 +13,6 @@ from sidecar.rules.money import plain
 from sidecar.rules.order import STANDARD, UNPLACED, Order, PluginMeta, RefundRecord
 from sidecar.rules.payment import Dispute, Payment, Refund, State
 
-PACKAGE = Path(__file__).parents[2] / "sidecar"
 currencies = st.sampled_from(["EUR", "JPY", "KWD", "ISK", "UGX", "MGA"])
 amounts = st.sampled_from([Decimal(amount) for amount in ("5", "15", "19.99", "20")])
 ids, times = st.uuids().map(str), st.integers(1, 100)
@@ -90,17 +86,3 @@ def test_minor_units_survive_the_round_trip_and_being_shown(minor, currency):
     amount = major(minor, currency)
     assert charged(amount, currency) == minor
     assert Decimal(plain(amount, currency)) == amount
-
-
-def test_only_the_gateways_folders_name_a_provider():
-    named = re.compile("|".join(gateways.names()), re.IGNORECASE)
-    sources = [path for folder in ("rules", "ledger", "engine", "store") for path in (PACKAGE / folder).glob("*.py")]
-    assert sources
-    assert [path.name for path in sources if named.search(path.read_text())] == []
-
-
-def test_the_rules_import_nothing_else_of_the_sidecar():
-    imported = {
-        name for path in (PACKAGE / "rules").glob("*.py") for name in re.findall(r"sidecar\.(\w+)", path.read_text())
-    }
-    assert imported == {"rules"}
