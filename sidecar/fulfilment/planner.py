@@ -142,26 +142,26 @@ class Planner:
         db, subscription = self._db, self._subscriptions.get((delivery.target, PARCEL))
         if subscription is None:
             return False
-        approved_at = delivery.approved_at
-        resumed = deliveries.resume_answer(db, delivery.order_ref)
-        if resumed and resumed.at >= subscription.since and (approved_at is None or resumed.at > approved_at):
-            if resumed.answer == "skip":
-                questions.skip_on_resuming(db, delivery, self._now)
-                return True
-            approved_at = resumed.at
-        if self._paused or delivery.unsure_at is not None:
-            return False  # `resume` asks about the first, and the second is only sent to a target that deduplicates
+        resumed = deliveries.resume_answer(db, delivery)
+        if resumed and resumed.answer == "skip":
+            questions.skip_on_resuming(db, delivery, self._now)
+            return True
+        if self._paused:
+            return False  # `resume` will ask
         left_at, back_at = subscription.left_at or 0, subscription.back_at or 0
         known = shipping.Circumstances(
             self._now,
             subscription.since,
             paid_by_us_at=outbox.last_payment(db, delivery.order_ref)[1],
-            approved_at=approved_at,
+            approved_at=max(resumed.at, delivery.approved_at or 0) if resumed else delivery.approved_at,
             skipped_at=state.get(db, "skipped_on_resuming"),
             absent=(left_at, back_at) if delivery.created_at >= back_at else (0, 0),
         )
-        if why := shipping.doubt(order, parcel, known):
+        why = shipping.doubt(order, parcel, known)
+        if why and delivery.unsure_at is None:
             questions.ask_whether_to_send(db, delivery, why, self._now)
+        elif why:  # a target that deduplicates would ship it if the first request never arrived
+            deliveries.move(db, delivery, "stop_resending", self._now)
         return bool(why)
 
     def _stop(self, parcel: Delivery) -> None:

@@ -122,8 +122,8 @@ def fingerprint(pile: Sequence[Pending]) -> str:
 
 
 def answer_on_resuming(db: Database, pile: Sequence[Pending], choice: Literal["send", "skip"], now: float) -> None:
-    parcels = {pending.order_ref for pending in pile if pending.kind == PARCEL}
-    deliveries.save_resume_answer(db, parcels, ResumeAnswer(choice, now))
+    for parcel in (pending for pending in pile if pending.kind == PARCEL):
+        deliveries.save_resume_answer(db, parcel.order_ref, parcel.target, ResumeAnswer(choice, now))
     if choice == "skip":
         state.put(db, "skipped_on_resuming", now)
         for delivery in filter(None, (pending.delivery for pending in pile)):

@@ -1,6 +1,5 @@
 """Deliveries: one action for one target. A delivery's state changes only through `move`."""
 
-from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any, Literal
 
@@ -177,10 +176,10 @@ class ResumeAnswer(Struct, frozen=True):
     at: float
 
 
-def save_resume_answer(db: Database, order_refs: Iterable[int], answer: ResumeAnswer) -> None:
-    rows = ((ref, answer.answer, answer.at) for ref in order_refs)
-    db.conn.executemany("INSERT OR REPLACE INTO resume_answers VALUES (?, ?, ?)", rows)
+def save_resume_answer(db: Database, order_ref: int, target: str, said: ResumeAnswer) -> None:
+    db.execute("INSERT OR REPLACE INTO resume_answers VALUES (?, ?, ?, ?)", [order_ref, target, said.answer, said.at])
 
 
-def resume_answer(db: Database, order_ref: int) -> ResumeAnswer | None:
-    return next(iter(fetch(db, ResumeAnswer, "SELECT * FROM resume_answers WHERE order_ref = ?", order_ref)), None)
+def resume_answer(db: Database, parcel: Delivery) -> ResumeAnswer | None:
+    sql = "SELECT * FROM resume_answers WHERE order_ref = ? AND target = ?"
+    return next(iter(fetch(db, ResumeAnswer, sql, parcel.order_ref, parcel.target)), None)

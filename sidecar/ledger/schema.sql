@@ -263,10 +263,12 @@ CREATE INDEX deliveries_leased ON deliveries (owner) WHERE owner IS NOT NULL;
 
 -- What a person said of an order's parcel when a pause ended. The order may not have been marked paid by then.
 CREATE TABLE resume_answers (
-    order_ref INTEGER PRIMARY KEY REFERENCES orders,
+    order_ref INTEGER NOT NULL REFERENCES orders,
+    target    TEXT NOT NULL,
     answer    TEXT NOT NULL CONSTRAINT known_answer CHECK (answer IN ('send', 'skip')),
-    at        REAL NOT NULL
-) STRICT;
+    at        REAL NOT NULL,
+    PRIMARY KEY (order_ref, target)
+) STRICT, WITHOUT ROWID;
 
 -- One row per problem that needs a person.
 CREATE TABLE cases (

@@ -1,0 +1,61 @@
+"""The states of a delivery. Run this as a module to redraw their diagram in docs/fulfilment.md."""
+
+import re
+import sqlite3
+from pathlib import Path
+from typing import get_args
+
+import pytest
+
+from sidecar.ledger import deliveries
+from sidecar.ledger.deliveries import QUEUED, TRANSITIONS, State
+from tests.fulfilment.conftest import sell
+
+PAGE = Path(__file__).parents[2] / "docs/fulfilment.md"
+
+
+def diagram():
+    inside, outside = [], ["[*] --> waiting"]
+    for name, (sources, target) in TRANSITIONS.items():
+        if set(QUEUED) <= set(sources) and target not in QUEUED:
+            sources = ("queued", *(source for source in sources if source not in QUEUED))
+        for source in sources:
+            (inside if {source, target} <= set(QUEUED) else outside).append(f"{source} --> {target}: {name}")
+    lines = ["state queued {", *(f"    {line}" for line in inside), "}", *outside]
+    return "```mermaid\nstateDiagram-v2\n" + "".join(f"    {line}\n" for line in lines) + "```"
+
+
+def test_the_docs_draw_the_transitions_that_run_and_explain_every_state():
+    assert diagram() in PAGE.read_text()
+    assert [name for name in get_args(State) if f"| `{name}` |" not in PAGE.read_text()] == []
+
+
+@pytest.fixture
+def db(start):
+    """A transaction on a database with one delivery, which is done."""
+    sell(shop := start())
+    with shop.ctx.ledger.write() as db:
+        yield db
+
+
+def test_nothing_leaves_done(db):
+    for transition in TRANSITIONS:
+        with pytest.raises(ValueError, match="is not possible for a delivery that is done"):
+            deliveries.move(db, deliveries.get(db, 1), transition, 0)
+
+
+def test_the_database_takes_every_state_and_no_impossible_row(db):
+    for name in get_args(State):
+        db.execute("UPDATE deliveries SET state = ?", [name])
+    for change, constraint in {
+        "state = 'lost'": "known_state",
+        "state = 'in_flight', unsure_at = NULL": "may_have_arrived",
+        "state = 'waiting', token = 'x'": "leased_for_a_request",
+        "state = 'checking', kind = 'order.held'": "only_parcels_are_checked",
+    }.items():
+        with pytest.raises(sqlite3.IntegrityError, match=constraint):
+            db.execute(f"UPDATE deliveries SET {change}")
+
+
+if __name__ == "__main__":
+    PAGE.write_text(re.sub(r"```mermaid.*?```", diagram(), PAGE.read_text(), flags=re.DOTALL))

@@ -1,0 +1,203 @@
+import contextlib
+import fcntl
+import gc
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+
+import pytest
+
+from sidecar.engine import commands
+from sidecar.ledger import migrations, services, state, subscriptions
+from sidecar.ledger.database import Ledger, Unusable
+from sidecar.ops import backups
+from tests.ledger.conftest import write_format_1
+from tests.shop import DAY, HOUR
+
+WAITING = ("in its grace", "awaits its check", "unknown store write", "waiting work", "chosen")
+
+
+def query(path, sql):
+    with contextlib.closing(sqlite3.connect(path)) as connection:
+        return connection.execute(sql).fetchall()
+
+
+def dump(path):
+    with contextlib.closing(sqlite3.connect(path)) as connection:
+        return [line for line in connection.iterdump() if "_sqlite_migrations" not in line]
+
+
+def catch_up(shop):
+    shop.restart().reconcile()
+    shop.wait(HOUR)
+    return shop
+
+
+def cases_of(shop, name):
+    sql = "SELECT c.id, kind, state FROM cases c JOIN orders o ON ref = order_ref WHERE o.id = ? AND state != 'closed'"
+    return shop.rows(sql, shop.orders[name].id)
+
+
+def effects(shop):
+    return {
+        name: (order.status, order.completions, len(order.refunds), len(order.emails), shop.target.parcels(order.id))
+        for name, order in shop.orders.items()
+    }
+
+
+def test_an_upgraded_database_has_exactly_the_schema_of_a_new_one(tmp_path):
+    paths = [write_format_1(tmp_path / "old.db"), tmp_path / "new.db"]
+    for path in paths:
+        Ledger(path).close()
+    for sql in (
+        "SELECT type, name, tbl_name, sql FROM sqlite_schema ORDER BY name",
+        "SELECT migration_set, name FROM _sqlite_migrations",
+        "PRAGMA user_version",
+        "PRAGMA application_id",
+        "PRAGMA integrity_check",
+        "PRAGMA foreign_key_check",
+    ):
+        assert query(paths[0], sql) == query(paths[1], sql)
+
+
+def test_every_row_and_every_remembered_value_is_carried_over(tmp_path):
+    path, before = write_format_1(tmp_path / "sidecar.db"), write_format_1(tmp_path / "before.db")
+    with contextlib.closing(Ledger(path)) as ledger:
+        db = ledger.read()
+        assert (state.get(db, "cut_off"), state.get(db, "guard")) == (1_800_003_600, "")
+        assert (services.shop(db), services.account(db, "stripe").id) == ("shop.test", "acct_1StandIn")
+        assert services.cursor(db, "stripe") == services.Cursor(1_800_025_740, 1_797_411_600, 1_800_003_600)
+        assert services.webhook_senders(db) == {"stripe": "Stripe"}
+        assert services.webhook_results(db, "stripe") == {"accepted": 1_800_025_803}
+        assert [wanted.since for wanted in subscriptions.current(db).values()] == [1_800_003_600] * 4
+    for table in ("events", "work", "orders", "payments", "payment_refs", "order_refs", "cases", "history"):
+        assert query(path, f"SELECT count(*) FROM {table}") == query(before, f"SELECT count(*) FROM {table}")
+    claims = "SELECT queue, ref, {} FROM work ORDER BY 1, 2"
+    assert query(path, claims.format("refresh_level, claimed_state, claimed_state_at, payment_created_at")) == query(
+        before, claims.format("news, says, said_at, born_at")
+    )
+    assert query(path, "SELECT id, body FROM deliveries") == query(
+        before, "SELECT id, body FROM actions WHERE channel = 'target:courier' ORDER BY id"
+    )
+
+
+def test_waiting_work_finishes_and_nothing_is_repeated(old_shop):
+    before = effects(old_shop)
+    shop = catch_up(old_shop)
+    shop.wait(DAY)
+    shop.reconcile()
+    after = effects(shop)
+    for name in WAITING:
+        status, completions, _, _, parcels = after.pop(name)
+        assert (name, status, completions, parcels, cases_of(shop, name)) == (name, "processing", 1, 1, [])
+    assert after == {name: before[name] for name in after}
+    assert len({action.key for action in shop.target.accepted}) == len(shop.target.accepted)
+    assert all(len(set(order.api_notes)) == len(order.api_notes) for order in shop.orders.values())
+    assert state.get(shop.ctx.ledger.read(), "restored_at") is None
+
+
+def test_cases_keep_their_numbers_and_stay_open_or_dismissed(old_shop):
+    sql = "SELECT id, state FROM cases WHERE choice = '' AND state != 'closed' ORDER BY id"
+    before = query(old_shop.folder / "sidecar.db", sql)
+    shop = catch_up(old_shop)
+    [new] = cases_of(shop, "in flight")  # the old process died before it heard the courier's answer
+    assert query(shop.folder / "sidecar.db", sql) == [*before, (new["id"], "open")]
+    assert new["kind"] == "delivery_unknown"
+
+
+@pytest.mark.parametrize(("name", "choice"), [("unknown delivery", "sent"), ("in doubt", "send")])
+def test_an_old_question_about_a_delivery_can_be_answered(old_shop, name, choice):
+    shop = catch_up(old_shop)
+    [case] = cases_of(shop, name)
+    commands.act(shop.ctx, case["id"], choice)
+    shop.wait(HOUR)
+    assert (shop.target.parcels(shop.orders[name].id), cases_of(shop, name)) == (1, [])
+
+
+def test_old_holds_end_with_their_causes(old_shop):
+    shop = catch_up(old_shop)
+    disputed, reviewed = ("dispute", "withheld", "lifted by staff"), ("review after payment", "review before payment")
+    for name in disputed:
+        shop.stripe.win_dispute(shop.stripe.related("dispute", shop.payments[name])[0]["id"])
+    for name in reviewed:
+        shop.stripe.approve_review(shop.payments[name])
+    shop.stripe.succeed(shop.payments["bank debit"])
+    commands.act(shop.ctx, cases_of(shop, "short amount")[0]["id"], "accept")
+    shop.deliver()
+    shop.wait(HOUR)
+    for name in (*disputed, *reviewed, "bank debit", "short amount"):
+        order = shop.orders[name]
+        found = (order.status, order.completions, shop.target.parcels(order.id), cases_of(shop, name))
+        assert (name, *found) == (name, "processing", 1, 1, [])
+    for name in (*disputed, "review after payment"):
+        told = [kind for kind in shop.target.got(shop.orders[name].id) if kind != "order.paid"]
+        assert (name, told) == (name, ["order.held", "order.released"])
+
+
+@pytest.mark.parametrize("put_back", [shutil.copy, lambda saved, path: backups.restore(saved, path, path.parent / "x")])
+def test_the_backup_made_first_is_format_1_and_opens_as_a_restore(old_shop, put_back):
+    path = old_shop.folder / "sidecar.db"
+    original = dump(path)
+    before = effects(shop := catch_up(old_shop))
+    shop.stop()
+    gc.collect()  # closes the readers, as the end of the process would
+    saved = shutil.copy(f"{path}.format-1", shop.folder / "saved.db")
+    assert [line for line in dump(saved) if "is_copy" not in line] == original
+    assert query(saved, "PRAGMA user_version") == [(1,)]
+    put_back(saved, path)
+    assert effects(catch_up(shop)) == before
+    assert state.get(shop.ctx.ledger.read(), "restored_at")
+    assert [case["kind"] for case in cases_of(shop, "awaits its check")] == ["delivery_unknown"]
+
+
+KILLED_AT = """
+import os, pathlib, signal, sys
+from sidecar.ledger import database
+
+def connect(path, mode, connect=database.connect):
+    db = connect(path, mode)
+    db.execute("PRAGMA cache_size = 1")  # so that changed pages reach the disk before the commit
+    db.conn.set_trace_callback(lambda sql: sql.startswith(sys.argv[2]) and os.kill(os.getpid(), signal.SIGKILL))
+    return db
+
+database.connect = connect
+database.Ledger(pathlib.Path(sys.argv[1]))
+"""
+
+
+@pytest.mark.parametrize("statement", ["ALTER TABLE orders", "INSERT INTO deliveries", "DROP TABLE old_work", "COMMIT"])
+def test_a_kill_during_the_upgrade_changes_nothing_and_the_next_start_upgrades(tmp_path, statement):
+    path, untouched = write_format_1(tmp_path / "sidecar.db"), write_format_1(tmp_path / "untouched.db")
+    assert subprocess.run([sys.executable, "-c", KILLED_AT, path, statement]).returncode == -signal.SIGKILL
+    assert (dump(path), query(path, "PRAGMA user_version")) == (dump(untouched), [(1,)])
+    Ledger(path).close()
+    Ledger(untouched).close()
+    assert sorted(dump(path)) == sorted(dump(untouched))
+
+
+def test_an_upgrade_that_fails_changes_nothing(tmp_path):
+    path = write_format_1(tmp_path / "sidecar.db")
+    with contextlib.closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute("UPDATE actions SET body = '{}' WHERE kind = 'order.paid'")
+    before = dump(path)
+    with pytest.raises(Unusable, match="idempotency_key"):
+        Ledger(path)
+    assert dump(path) == before
+
+
+def test_no_command_upgrades_under_an_older_service(tmp_path):
+    path = write_format_1(tmp_path / "sidecar.db")
+    with open(f"{path}.serve", "w") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        with pytest.raises(Unusable, match="is still running"):
+            Ledger(path)
+    assert query(path, "PRAGMA user_version") == [(1,)]
+
+
+def test_a_newer_format_is_refused(tmp_path):
+    Ledger(path := tmp_path / "sidecar.db").close()
+    query(path, f"PRAGMA user_version = {migrations.FORMAT + 1}")
+    with pytest.raises(Unusable, match="a newer woo-sidecar wrote it"):
+        Ledger(path)
