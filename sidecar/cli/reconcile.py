@@ -15,8 +15,7 @@ from sidecar.cli import reconcile_report
 from sidecar.cli.common import CannotRun, database_errors, load_config, open_engine
 from sidecar.context import DAY, STORE, Context
 from sidecar.engine import order_index
-from sidecar.engine.core import Engine
-from sidecar.engine.dry_run import scratch_engine
+from sidecar.engine.core import Engine, scratch_engine
 from sidecar.engine.reconciler import FIRST_LOOK_BACK, Reconciler, Run
 from sidecar.errors import RemoteError
 from sidecar.ledger import findings, index, outages, work

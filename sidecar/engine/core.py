@@ -1,10 +1,13 @@
 """The engine, one step at a time. Threads and schedules are the service's business."""
 
+import contextlib
 import dataclasses
 import itertools
 import os
 import sqlite3
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import structlog
 
@@ -15,7 +18,7 @@ from sidecar.engine import attempts, note_writer, order_worker, payment_worker
 from sidecar.engine.receiver import Receiver
 from sidecar.engine.writer import BATCH
 from sidecar.fulfilment import planner, sender
-from sidecar.ledger import clock, history, leases, outages, outbox, restores, services, state, work
+from sidecar.ledger import clock, database, findings, history, leases, outages, outbox, restores, services, state, work
 from sidecar.ledger.database import Database, Ledger
 from sidecar.ops import availability, identity
 from sidecar.ops.clock import GatewayClock
@@ -167,3 +170,18 @@ class Engine:
     def close(self) -> None:
         self.receiver.close()
         self.ctx.ledger.close()
+
+
+@contextlib.contextmanager
+def scratch_engine(config: Config, runtime: Runtime | None = None) -> Iterator[Engine]:
+    """For a dry run: on a copy of the database, so what was verified or dismissed still counts. Nothing is sent."""
+    with tempfile.TemporaryDirectory(prefix="woo-sidecar-") as folder:
+        scratch = Path(folder, "dry-run.db")
+        if config.database.exists():
+            database.copy(config.database, scratch)
+        with contextlib.closing(
+            Engine(config.model_copy(update={"database": scratch}), runtime, dry_run=True)
+        ) as engine:
+            with engine.ctx.ledger.write() as db:
+                findings.clear(db)
+            yield engine

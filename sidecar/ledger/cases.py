@@ -41,11 +41,6 @@ def standing(db: Database, subject: str) -> list[Case]:
     return fetch(db, Case, "SELECT * FROM cases WHERE subject = ? AND state != 'closed'", subject)
 
 
-def answered(db: Database, subject: str) -> bool:
-    """Whether a person's choice closed one of the subject's cases."""
-    return bool(column(db, "SELECT 1 FROM cases WHERE subject = ? AND state = 'closed' AND choice != ''", subject))
-
-
 def payments_likely_for(db: Database, fingerprint: str) -> list[str]:
     """The ids of the payments that wait for a person to confirm this order."""
     sql = "SELECT payment FROM cases WHERE kind = 'unconfirmed' AND fingerprint = ? AND state != 'closed'"

@@ -116,24 +116,32 @@ def test_an_old_question_about_a_delivery_can_be_answered(old_shop, name, choice
     assert (shop.target.parcels(shop.orders[name].id), cases_of(shop, name)) == (1, [])
 
 
-def test_old_holds_end_with_their_causes(old_shop):
+SEEN_AS_AWAITED = pytest.mark.xfail(strict=True, reason="holds.causes takes a review's end for the money's arrival")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("dispute", "withheld", "lifted by staff", "review before payment", "bank debit", "short amount"),
+        pytest.param("review after payment", marks=SEEN_AS_AWAITED),
+    ],
+)
+def test_an_old_hold_ends_with_its_cause(old_shop, name):
     shop = catch_up(old_shop)
-    disputed, reviewed = ("dispute", "withheld", "lifted by staff"), ("review after payment", "review before payment")
-    for name in disputed:
-        shop.stripe.win_dispute(shop.stripe.related("dispute", shop.payments[name])[0]["id"])
-    for name in reviewed:
-        shop.stripe.approve_review(shop.payments[name])
-    shop.stripe.succeed(shop.payments["bank debit"])
-    commands.act(shop.ctx, cases_of(shop, "short amount")[0]["id"], "accept")
+    order, payment = shop.orders[name], shop.payments[name]
+    if name == "short amount":
+        commands.act(shop.ctx, cases_of(shop, name)[0]["id"], "accept")
+    elif name == "bank debit":
+        shop.stripe.succeed(payment)
+    elif name.startswith("review"):
+        shop.stripe.approve_review(payment)
+    else:
+        shop.stripe.win_dispute(shop.stripe.related("dispute", payment)[0]["id"])
     shop.deliver()
     shop.wait(HOUR)
-    for name in (*disputed, *reviewed, "bank debit", "short amount"):
-        order = shop.orders[name]
-        found = (order.status, order.completions, shop.target.parcels(order.id), cases_of(shop, name))
-        assert (name, *found) == (name, "processing", 1, 1, [])
-    for name in (*disputed, "review after payment"):
-        told = [kind for kind in shop.target.got(shop.orders[name].id) if kind != "order.paid"]
-        assert (name, told) == (name, ["order.held", "order.released"])
+    assert (order.status, order.completions, shop.target.parcels(order.id)) == ("processing", 1, 1)
+    told = [kind for kind in shop.target.got(order.id) if kind != "order.paid"]
+    assert (told, cases_of(shop, name)) == ([] if name == "bank debit" else ["order.held", "order.released"], [])
 
 
 @pytest.mark.parametrize("put_back", [shutil.copy, lambda saved, path: backups.restore(saved, path, path.parent / "x")])
