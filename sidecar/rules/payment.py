@@ -58,6 +58,7 @@ class Dispute(Struct, frozen=True):
     changed_at: float = 0
     respond_by: float | None = None
     reopened: int = 0  # how often it has come back after being won
+    answered: bool = False  # the evidence is submitted and under review
 
     @property
     def round(self) -> str:

@@ -138,6 +138,7 @@ def payment(
                 _DISPUTE.get(d["status"], "open"),
                 d["created"],
                 respond_by=(d.get("evidence_details") or {}).get("due_by"),
+                answered=d["status"].endswith("under_review"),
             )
             for d in disputes
         ),
