@@ -38,3 +38,11 @@ from sidecar.demo import past, stage, stories
 print(*(module.__file__ for name, module in sys.modules.items() if name.startswith("sidecar.demo")), sep="\\n")"""
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).splitlines()
     assert set(map(Path, loaded)) == set((ROOT / "sidecar" / "demo").rglob("*.py"))
+
+
+def test_paying_an_order_loads_no_library_of_a_gateway_that_is_not_in_use():
+    script = """import sys, types
+from sidecar import gateways
+gateways.detach_meta(types.SimpleNamespace(meta={}), "viva")
+print(*{"stripe", "cryptography"} & sys.modules.keys())"""
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split() == []

@@ -1,5 +1,7 @@
+import ctypes
 import gc
 import logging
+import platform
 import signal
 import threading
 
@@ -12,10 +14,19 @@ from sidecar.engine.service import Service
 from sidecar.web.app import create_app
 from sidecar.web.server import Listener, Server
 
+_M_ARENA_MAX = -8  # from <malloc.h>
+
+
+def _share_one_heap() -> None:
+    """glibc gives threads heaps of their own and keeps what each has freed, which adds 15 MB or more here."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
 
 @click.command("serve")
 def command() -> None:
     """Receive webhooks, reconcile on a schedule, and keep the orders right."""
+    _share_one_heap()
     with open_engine(owner=SERVICE, log_level=logging.INFO) as engine:
         config, service = engine.ctx.config, Service(engine)
         try:

@@ -26,15 +26,13 @@ def setup(name: str) -> Setup[Gateway]:
     return cast("Setup[Gateway]", importlib.import_module(f"{__name__}.{name}.setup").SETUP)
 
 
-def _gateway(name: str) -> type[Gateway]:
-    return cast("type[Gateway]", importlib.import_module(f"{__name__}.{name}.gateway").GATEWAY)
-
-
 def connect(name: str, section: Section, runtime: "Runtime") -> Gateway:
-    return _gateway(name)(section, runtime)
+    return cast("Gateway", importlib.import_module(f"{__name__}.{name}.gateway").GATEWAY(section, runtime))
 
 
 def detach_meta(order: Order, paid_through: str) -> dict[str, Any]:
     """Order meta that keeps every other gateway's plugin off the order, whether or not that gateway is configured."""
-    others = (_gateway(name) for name in names() if name != paid_through)
-    return {key: value for gateway in others for key, value in gateway.detach_meta(order).items()}
+    # Not through their Gateway classes: the libraries of gateways that are not in use would take 10 MB and more.
+    others = (importlib.import_module(f"{__name__}.{name}.plugin") for name in names() if name != paid_through)
+    detaching = (plugin for plugin in others if hasattr(plugin, "detach_meta"))
+    return {key: value for plugin in detaching for key, value in plugin.detach_meta(order).items()}

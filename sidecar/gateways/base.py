@@ -105,11 +105,6 @@ class Gateway(ABC):
         """Order meta that keeps the plugin from booking this refund again."""
         return {}
 
-    @staticmethod
-    def detach_meta(order: Order) -> dict[str, Any]:
-        """Order meta that keeps the plugin off an order that was paid through another gateway."""
-        return {}
-
     @abstractmethod
     def link(self, payment_id: str) -> str:
         """The payment's page in the provider's dashboard."""

@@ -1,1 +1,1 @@
-"""The HTTP side: webhooks on the event loop, and the pages in Flask."""
+"""The HTTP side: one Flask app, and the server that runs it."""

@@ -24,7 +24,6 @@ class PayPal(Gateway):
     most_reads = _PAGE
     plugin_meta = staticmethod(plugin.plugin_meta)
     fields = staticmethod(plugin.fields)
-    detach_meta = staticmethod(plugin.detach_meta)
     refund_meta = staticmethod(plugin.refund_meta)
 
     def __init__(self, settings: Settings, runtime: Runtime) -> None:
