@@ -26,8 +26,8 @@ _ROWS = (
     f"""INSERT INTO history (order_ref, at, kind, text, action_id) SELECT i, {_AT}, value, 'It happened.', i
         FROM n, json_each('["gateway", "store", "decision", "change"]')""",
     f"INSERT INTO history (at, kind, text) SELECT {_AT}, 'person', 'Paused.' FROM n WHERE i % 10 = 0",
-    f"""INSERT INTO cases (id, subject, kind, key, order_ref, payment, text, fingerprint, currency, history, state, opened_at,
-                           closed_at)
+    f"""INSERT INTO cases (id, subject, kind, key, order_ref, payment, text, fingerprint, currency, history,
+                           state, opened_at, closed_at)
         SELECT i, 'order:' || i, 'dispute', '', i, '', 'Disputed.', '', '', 0, value, {_AT},
                iif(value = 'open', NULL, 1)
         FROM n, json_each('["open", "dismissed", "closed"]') WHERE i % 30 = key * 10""",

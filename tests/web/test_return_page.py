@@ -90,7 +90,7 @@ def test_a_wrong_key_and_an_unknown_order_look_the_same(shop, form):
     known, unseen = sell(shop)[0], shop.store.create_order()
     asked = [(known.id, unseen.key), (unseen.id, "wc_order_é\0"), (9999, known.key), (known.id, ""), (10**30, "k")]
     answers = [visit(shop, *pair, form) for pair in asked]
-    assert len({(a.status_code, a.text, str({**a.headers, "date": ""})) for a in answers}) == 1
+    assert len({(a.status_code, a.text, str({**a.headers, "Date": ""})) for a in answers}) == 1
     assert answers[0].status_code == 404
 
 
