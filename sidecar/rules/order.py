@@ -47,6 +47,8 @@ class Order(Struct, frozen=True):
     completed_at: float | None = None
     refunds: tuple[RefundRecord, ...] = ()
     meta: dict[str, Any] = {}
+    parent_id: int = 0
+    trashed_from: str = ""  # of an order in the trash, the status that it had before
 
     @property
     def key_hash(self) -> str:

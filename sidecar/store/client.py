@@ -27,11 +27,11 @@ _ONE_SAVE = 10  # seconds in which one change leaves its notes, those of its ema
 _ORDERS = "wc/v3/orders"
 _FIELDS = {
     "_fields": "id,number,order_key,status,currency,total,date_created_gmt,date_modified_gmt,date_paid_gmt,"
-    "payment_method,transaction_id,customer_id,created_via,date_completed_gmt,refunds,meta_data"
+    "payment_method,transaction_id,customer_id,created_via,date_completed_gmt,refunds,meta_data,parent_id"
 }
 # Each read also asks for some of these at random. An answer with others of them was made for another request.
 _CANARIES = (
-    "parent_id version prices_include_tax discount_total discount_tax shipping_total shipping_tax cart_tax total_tax "
+    "version prices_include_tax discount_total discount_tax shipping_total shipping_tax cart_tax total_tax "
     "date_created date_modified date_paid date_completed cart_hash currency_symbol"
 )
 _UNREADABLE = "The store's answer is not what WooCommerce would say. Is a firewall or a plugin in the way?"
@@ -49,6 +49,7 @@ def _order(data: Any) -> Order:
     try:
         meta = {item["key"]: item["value"] for item in reversed(data["meta_data"])}  # WooCommerce reads the first
         created_at = _time(data.get("date_created_gmt")) or 0
+        before_trash = meta.get("_wp_trash_meta_status", "") if data["status"] == "trash" else ""
         return Order(
             id=int(data["id"]),
             number=identifier(str(data.get("number")).replace(" ", "-")) or str(data["id"]),
@@ -66,6 +67,8 @@ def _order(data: Any) -> Order:
             refunds=tuple(RefundRecord(r["id"], abs(Decimal(r["total"])), r["reason"] or "") for r in data["refunds"]),
             completed_at=_time(data.get("date_completed_gmt")),
             meta=meta,
+            parent_id=int(data.get("parent_id") or 0),
+            trashed_from=identifier(before_trash).removeprefix("wc-"),
         )
     except (KeyError, TypeError, ValueError, ArithmeticError):
         raise StoreFatalError(_UNREADABLE) from None
@@ -161,10 +164,21 @@ class Store(Transport):
     def pages(
         self, *, modified_after: float | None = None, before: float | None = None, status: str = "any"
     ) -> Iterator[list[Order]]:
-        """By id, so that orders changing meanwhile can repeat on a later page but not slip past."""
         times = {"modified_after": modified_after, "before": before}
         query = {name: _iso(at) for name, at in times.items() if at is not None}
-        query |= {"status": status, "dates_are_gmt": "true", "orderby": "id", "order": "desc"}
+        return self._pages(query | {"status": status, "dates_are_gmt": "true"})
+
+    def children(self, parent_ids: Collection[int]) -> list[Order]:
+        """The orders that have one of these as their parent, without trash and drafts."""
+        queries = ({"parent": ",".join(map(str, portion))} for portion in portions(sorted(parent_ids), PAGE))
+        found = {order.id: order for query in queries for page in self._pages(query) for order in page}
+        if any(order.parent_id not in parent_ids for order in found.values()):
+            raise RemoteError(CACHED, outage=True)
+        return list(found.values())
+
+    def _pages(self, query: dict[str, str]) -> Iterator[list[Order]]:
+        """By id, so that orders changing meanwhile can repeat on a later page but not slip past."""
+        query = query | {"orderby": "id", "order": "desc"}
         last = None
         for offset in itertools.count(0, PAGE):
             listed = self._page_at(offset, PAGE, query)

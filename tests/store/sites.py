@@ -7,8 +7,11 @@ from dataclasses import dataclass
 import pytest
 from woocommerce import API
 
+from sidecar import config
 from sidecar.demo import buyer
 from sidecar.demo.woo.render import VIRTUAL_PRODUCT
+from sidecar.runtime import Runtime
+from sidecar.store.client import Store
 
 STOCK = 100
 
@@ -26,6 +29,7 @@ class Site:
     def __init__(self, url, key, secret):
         self.url, self.key, self.secret = url, key, secret
         self.api = API(url, key, secret, timeout=60)
+        self.client = Store(config.Store(url=url, consumer_key=key, consumer_secret=secret), Runtime())
 
     def get(self, path, **params):
         return self.api.get(path, params=params)

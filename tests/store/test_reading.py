@@ -165,3 +165,25 @@ def test_keys_count_only_in_an_address_with_wp_json(plain_http):
     assert requests.get(signed(plain_http, "/?rest_route=/wc/v3/orders"), timeout=60).json()["code"] == (
         "woocommerce_rest_cannot_view"
     )
+
+
+def test_children_are_found_by_their_parents_over_several_pages_without_refunds_or_trash(site, monkeypatch):
+    monkeypatch.setattr("sidecar.store.client.PAGE", 2)
+    first, second = site.create(status="processing"), site.create()
+    family = {site.create(parent_id=parent): parent for parent in (first, first, second)}
+    grandchild = site.create(parent_id=min(family))
+    assert site.api.delete(f"orders/{site.create(parent_id=first)}").ok
+    assert site.refund(first, "1.00").ok
+    assert {order.id: order.parent_id for order in site.client.children([first, second, UNKNOWN])} == family
+    assert site.client.children([grandchild]) == site.client.children([]) == []
+
+
+def test_trashing_counts_as_a_change_and_leaves_the_earlier_status(site):
+    order_id = site.create(status="processing")
+    before = site.client.order(order_id)
+    site.wait_a_second()
+    assert site.api.delete(f"orders/{order_id}").ok
+    listed = {o.id: o for page in site.client.pages(modified_after=before.modified_at, status="trash") for o in page}
+    assert (before.trashed_from, listed[order_id].trashed_from) == ("", "processing")
+    assert order_id not in site.ids(status="any,trash")
+    assert list(site.client.pages(modified_after=listed[order_id].modified_at, status="trash")) == []

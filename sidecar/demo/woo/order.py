@@ -99,6 +99,7 @@ class Query:
     created_via: tuple[str, ...] = ()
     orderby: str = "created"
     searches_transactions: bool = True
+    parents: tuple[int, ...] = ()
 
     def finds(self, order: Order) -> bool:
         in_transaction = self.searches_transactions and self.search.lower() in order.transaction_id.lower()
@@ -158,7 +159,7 @@ class OrderTable:
             return (positions[::-1] if descending else positions)[offset : offset + size]
 
         windows = {key: getattr(query, key) for key in SORT_KEYS[1:] if getattr(query, key) != ALWAYS}
-        plain = not (query.include or query.exclude or query.search or query.created_via)
+        plain = not (query.include or query.exclude or query.search or query.created_via or query.parents)
         if plain and len(query.statuses) == 1 and query.orderby in SORT_KEYS and {*windows} <= {query.orderby}:
             index = self._indexes[query.statuses[0], query.orderby]
             span = self._span(index, windows.get(query.orderby, ALWAYS))
@@ -188,6 +189,7 @@ class OrderTable:
             and query.created[0] < order.created < query.created[1]
             and query.modified[0] < order.modified < query.modified[1]
             and (not query.created_via or order.created_via in query.created_via)
+            and (not query.parents or order.parent_id in query.parents)
             and query.finds(order)
         ]
         if query.orderby == "include":

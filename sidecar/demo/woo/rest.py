@@ -88,6 +88,7 @@ class Api(Shop):
             call.values("created_via"),
             SORT_KEYS[orderby],
             searches_transactions=self.storage == "hpos",
+            parents=call.ids("parent"),
         )
         offset, size = call.paging()
         with self.lock:
@@ -99,6 +100,7 @@ class Api(Shop):
         total = sum((Decimal(item.get("total", "20.00")) for item in items), Decimal(0))
         virtual = all(item.get("product_id") == VIRTUAL_PRODUCT["product_id"] for item in items)
         order = self.create_order(total, created_via="rest-api", payment_method="", virtual=virtual)
+        order.parent_id = int(body.get("parent_id", 0))
         return self._update(order.id, body)
 
     @contextmanager

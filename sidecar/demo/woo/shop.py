@@ -147,7 +147,9 @@ class Shop(StandIn):
 
     def trash(self, order_id: int) -> None:
         with self.lock:
-            self.table.update(self.order(order_id), {"status": "trash", "modified": self.now()})
+            order = self.order(order_id)
+            meta = {"_wp_trash_meta_status": f"wc-{order.status}"} | order.meta
+            self.table.update(order, {"status": "trash", "modified": self.now(), "meta": meta})
 
     def delete(self, order_id: int) -> None:
         with self.lock:
