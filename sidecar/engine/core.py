@@ -14,7 +14,7 @@ import structlog
 from sidecar import gateways
 from sidecar.config import Config
 from sidecar.context import STORE, Context
-from sidecar.engine import attempts, note_writer, order_worker, payment_worker
+from sidecar.engine import attempts, note_writer, order_worker, payment_worker, shop_marks
 from sidecar.engine.receiver import Receiver
 from sidecar.engine.writer import BATCH
 from sidecar.fulfilment import planner, sender
@@ -109,7 +109,7 @@ class Engine:
             self._free_stranded()
         usable = availability.restore(ctx)
         self._gateway_clock.check_starts(ctx.ledger)
-        if STORE not in usable:
+        if STORE not in usable or not shop_marks.load(ctx):
             return False
         # Payments come first on a tie, so that an order is decided with all of them known.
         queues = [*(name for name in ctx.gateways if name in usable), work.ORDERS]

@@ -7,7 +7,7 @@ import structlog
 from msgspec import Struct
 
 from sidecar.context import DAY, STORE, Context
-from sidecar.engine import attempts, order_index
+from sidecar.engine import attempts, order_index, shop_marks
 from sidecar.engine.receiver import admit
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Gateway
@@ -39,6 +39,7 @@ class Reconciler:
         self.run = Run()
         self._ctx, self._progress, self._began = ctx, progress, ctx.now()
         availability.restore(ctx)
+        shop_marks.load(ctx, refresh=True)
 
     def scheduled(self) -> Run:
         """What changed since last time, and once a day everything recent."""

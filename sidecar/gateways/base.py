@@ -3,7 +3,7 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, TypeVar
 
 from msgspec import DecodeError, Struct
 
@@ -35,6 +35,14 @@ class Fields(Struct, frozen=True):
     meta: dict[str, Any]
 
 
+class Plugins(Protocol):
+    """The settings of the store's plugins, or {} for one that is absent. They hold secrets: never keep or log them."""
+
+    def method_settings(self, method: str) -> dict[str, Any]: ...
+
+    def plugin_settings(self, route: str) -> dict[str, Any]: ...
+
+
 class Gateway(ABC):
     name: str
     title: str
@@ -44,6 +52,7 @@ class Gateway(ABC):
     signed = True  # whether a webhook proves where it came from
     most_reads = 100  # how many payments one `read` may be asked for
     listing_lag: float = 0  # how long a new payment may be missing from `changes` and `payments`
+    shop_marks: frozenset[str] = frozenset()  # all that `read_shop_mark` ever gave; set before any payment is read
 
     @abstractmethod
     def __init__(self, settings: Any, runtime: "Runtime") -> None:
@@ -71,6 +80,10 @@ class Gateway(ABC):
     @abstractmethod
     def account(self) -> str:
         """The account that the keys belong to, or "" if the provider will not say."""
+
+    def read_shop_mark(self, plugins: Plugins) -> str:
+        """What the plugin now puts on each payment to tell this shop from others on the account, or "". It is kept."""
+        return ""
 
     @abstractmethod
     def probe(self) -> None:

@@ -79,7 +79,7 @@ def _convert_state(db: Database, state: dict[str, Any]) -> None:
         _insert(db, "accounts", name, bound["live"], bound.get("account", ""), bound.get("credential", ""))
     changes, listed, swept = family("cursor:"), family("listed:"), state.get("swept", {})
     for name in {*changes, *listed, *swept}:
-        _insert(db, "cursors", name, changes.get(name), listed.get(name), swept.get(name))
+        _insert(db, "cursors", name, changes.get(name), listed.get(name), swept.get(name), None)
     for name, title in state.get("expects_deliveries", {}).items():
         _insert(db, "webhook_senders", name, title)
     for name, times in family("deliveries:").items():

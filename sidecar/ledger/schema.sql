@@ -22,12 +22,20 @@ CREATE TABLE accounts (
     credential TEXT NOT NULL   -- a fingerprint of the key that was confirmed to be this account's
 ) STRICT, WITHOUT ROWID;
 
+-- What a gateway's plugin puts on this shop's payments, such as an invoice prefix. Former ones stay, as payments do.
+CREATE TABLE shop_marks (
+    gateway TEXT NOT NULL,
+    mark    TEXT NOT NULL,
+    PRIMARY KEY (gateway, mark)
+) STRICT, WITHOUT ROWID;
+
 -- How far the store and each gateway have been read.
 CREATE TABLE cursors (
     service       TEXT PRIMARY KEY,
     changes_until REAL,  -- every change up to here is stored
     listed_since  REAL,  -- every payment from here on has been listed
-    swept_at      REAL   -- its part of the last deep pass
+    swept_at      REAL,  -- its part of the last deep pass
+    marks_due_at  REAL   -- when to ask its plugin for the shop's mark again
 ) STRICT, WITHOUT ROWID;
 
 -- The gateways that the service expects webhooks from, and when each result last occurred. Health reads both.

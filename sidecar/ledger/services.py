@@ -19,6 +19,7 @@ class Cursor(Struct, frozen=True):
     changes_until: float | None = None
     listed_since: float | None = None
     swept_at: float | None = None
+    marks_due_at: float | None = None
 
 
 def shop(db: Database) -> str | None:
@@ -47,13 +48,21 @@ def save_account(db: Database, gateway: str, found: Account) -> None:
     db.execute(sql, [gateway, found.live, found.id, found.credential])
 
 
+def shop_marks(db: Database, gateway: str) -> frozenset[str]:
+    return frozenset(mark for (mark,) in db.execute("SELECT mark FROM shop_marks WHERE gateway = ?", [gateway]))
+
+
+def add_shop_mark(db: Database, gateway: str, mark: str) -> None:
+    db.execute("INSERT OR IGNORE INTO shop_marks VALUES (?, ?)", [gateway, mark])
+
+
 def cursor(db: Database, service: str) -> Cursor:
     found = fetch(db, Cursor, "SELECT * FROM cursors WHERE service = ?", service)
     return found[0] if found else Cursor()
 
 
 def move_cursor(
-    db: Database, service: str, which: Literal["changes_until", "listed_since", "swept_at"], to: float
+    db: Database, service: str, which: Literal["changes_until", "listed_since", "swept_at", "marks_due_at"], to: float
 ) -> None:
     sql = f"INSERT INTO cursors (service, {which}) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET {which} = ?2"
     db.execute(sql, [service, to])

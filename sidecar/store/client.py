@@ -16,7 +16,7 @@ from sidecar.ledger.database import portions
 from sidecar.rules.order import Order, RefundRecord
 from sidecar.rules.payment import identifier
 from sidecar.runtime import Runtime
-from sidecar.store.transport import CACHED, NO_SUCH_ORDER, Refused, StoreFatalError, Transport
+from sidecar.store.transport import CACHED, NO_SUCH_ORDER, NoRoute, Refused, StoreFatalError, Transport
 
 log = structlog.get_logger()
 PAGE = 100
@@ -267,11 +267,17 @@ class Store(Transport):
         if not (isinstance(reply, dict) and reply.get("id")):
             raise RemoteError(_UNREADABLE)
 
+    def plugin_settings(self, route: str) -> dict[str, Any]:
+        """What a plugin shows at this route, or {} without that plugin. It can hold the shop's secret keys."""
+        try:
+            reply = self.call(route)
+        except (Refused, NoRoute):
+            return {}
+        return reply if isinstance(reply, dict) else {}
+
     def method_settings(self, method: str) -> dict[str, Any]:
         """A payment method's settings, or {}. They can hold the shop's secret keys."""
-        try:
-            reply = self.call(f"wc/v3/payment_gateways/{method}", {"_fields": "enabled,settings"})
-        except Refused:
+        if not (reply := self.plugin_settings(f"wc/v3/payment_gateways/{method}")):
             return {}
         values = {name: setting.get("value") for name, setting in (reply.get("settings") or {}).items()}
         return values | {"enabled": "yes" if reply.get("enabled") else "no"}

@@ -47,6 +47,10 @@ class Refused(RemoteError):
         super().__init__(f"WooCommerce refused it ({self.code}).", permanent=self.code in _PERMANENT)
 
 
+class NoRoute(RemoteError):
+    """WordPress answers, but no active plugin serves this address."""
+
+
 class StoreFatalError(RemoteError):
     """PHP failed on this request, or gave what cannot be read. One bad order is enough for that."""
 
@@ -130,7 +134,7 @@ class Transport:
     def _refusal(self, error: dict[str, Any], status: int, method: str, route: str) -> RemoteError:
         code, message = error["code"], str(error["message"]).lower()
         if code == "rest_no_route":
-            return RemoteError("WordPress answers, but WooCommerce's REST API does not. Is WooCommerce active?")
+            return NoRoute("WordPress answers, but WooCommerce's REST API does not. Is WooCommerce active?")
         if code == "internal_server_error":
             return StoreFatalError("The store had a PHP fatal error. Its error log names the plugin.")
         if status not in (401, 403) or not route:  # the index takes no key

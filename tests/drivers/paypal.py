@@ -8,13 +8,12 @@ from tests.standins.paypal.payments import value
 _refusable = refusing(NotAllowed)
 
 
-def section(paypal, invoice_prefix):
+def section(paypal):
     """The config of a sidecar that only polls."""
     return {
         "client_id": paypal.client_id,
         "client_secret": paypal.client_secret,
         "sandbox": True,
-        "invoice_prefix": invoice_prefix,
         "api_base": paypal.url,
     }
 
@@ -37,7 +36,7 @@ class PayPalDriver(Driver):
         self._ways, self._currencies = {}, {}
 
     def settings(self, webhooks):
-        return section(self.provider, self.plugin.invoice_prefix) | {"webhook_id": self.webhook_id if webhooks else ""}
+        return section(self.provider) | {"webhook_id": self.webhook_id if webhooks else ""}
 
     def delivery(self, event):
         return self.provider.delivery(event, self.webhook_id)

@@ -86,7 +86,7 @@ def shop(tmp_path_factory):
     with real_shop(tmp_path_factory.mktemp("real"), GRACE) as shop:
         paypal = shop.host(PayPal(time.time).start(int(os.environ["WOO_TEST_PAYPAL_PORT"])))
         paypal.account = f"RUN{int(time.time())}"  # so that its ids differ from those of earlier runs
-        shop.add_gateway("paypal", paypal, section(paypal, "shop-") | {"webhook_id": "OURWEBHOOK"})
+        shop.add_gateway("paypal", paypal, section(paypal) | {"webhook_id": "OURWEBHOOK"})
         shop.add_stripe(Stripe(time.time))
         shop.settings["stripe"]["webhook_secrets"] = []
         shop.serve()

@@ -12,7 +12,7 @@ from sidecar.cli.setup.findings import fault
 from sidecar.cli.setup.store_checks import unencrypted
 from sidecar.config import Config
 from sidecar.context import STORE, Context
-from sidecar.engine import order_index
+from sidecar.engine import order_index, shop_marks
 from sidecar.engine.payment_worker import Matchmaker
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import INIT_WEBHOOKS, Finding, Gateway
@@ -83,6 +83,7 @@ def recent_payments(ctx: Context, gateway: Gateway) -> Iterator[Finding]:
     """Matches as the engine does, so `ctx` must be on a scratch copy of the database."""
     try:
         identity.confirm(ctx, STORE)
+        shop_marks.load(ctx, refresh=True)
         pages = list(islice(ctx.store.pages(), _PAGES))
         order_index.store_pages(ctx, pages, deep=False)
         with ctx.ledger.write() as db:

@@ -1,11 +1,12 @@
 """The store as the network sees it: WordPress, its host, and the ways in which they misbehave."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Unpack
 
 from ..standin import Clock, Fault, Scope, Step
-from ..wire import Refusal, Reply, Request
+from ..wire import Json, Refusal, Reply, Request
 from . import keys
 from .call import Call, error, no_route
 from .keys import Key
@@ -35,6 +36,7 @@ class Store(Api):
         self.keys = {self.consumer_key: Key(self.consumer_secret)}
         self.https = url.startswith("https:")  # whether WordPress believes so
         self.plain_permalinks = False
+        self.plugin_routes: dict[str, Callable[[], Json]] = {}  # what plugins show to a key, such as their settings
         self.guard_header = "1.1.0"
         self.namespaces = ["oembed/1.0", "wc/v3", "wc/store/v1", "wp/v2"]
 
@@ -71,6 +73,9 @@ class Store(Api):
             return Reply.of(Call(self, request).view.only_wanted(index | rest))
         if route.removesuffix("/") == "/wc/v3" and "wc/v3" in self.namespaces:
             return Reply.of({"namespace": "wc/v3", "routes": {}})
+        if route in self.plugin_routes:
+            self._authenticate(request, request.method)
+            return Reply.of(self.plugin_routes[route]())
         if "wc/v3" not in self.namespaces or not route.startswith("/wc/v3/orders"):
             raise no_route()
         override = request.params.get("_method") or request.headers.get("x-http-method-override")

@@ -1,9 +1,9 @@
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import chain
 
 import msgspec
 
-from sidecar.gateways.base import Gateway, fingerprint
+from sidecar.gateways.base import Gateway, Plugins, fingerprint
 from sidecar.gateways.paypal import events, plugin
 from sidecar.gateways.paypal.api import Api, Refused
 from sidecar.gateways.paypal.lists import REPORT_LAG, Lists
@@ -33,7 +33,7 @@ class PayPal(Gateway):
         self.receives = bool(settings.webhook_id)
         self.api = Api(settings, runtime)
         self._verifier = Verifier(self.api, settings.address("api"), settings.webhook_id)
-        self._reader = Reader(self.api, live=self.live, invoice_prefix=settings.invoice_prefix)
+        self._reader = Reader(self.api, live=self.live, prefixes=self.invoice_prefixes)
         self.lists = Lists(self.api, self._reader, self.live)
 
     def _authenticate(self, body: bytes, headers: Mapping[str, str]) -> Event:
@@ -45,6 +45,12 @@ class PayPal(Gateway):
             return self.api.call("GET", "/v1/reporting/balances", Balances).account_id
         except Refused:
             return ""
+
+    def read_shop_mark(self, plugins: Plugins) -> str:
+        return plugin.invoice_prefix(plugins)
+
+    def invoice_prefixes(self) -> Collection[str]:
+        return [self.settings.invoice_prefix] if self.settings.invoice_prefix else self.shop_marks
 
     def probe(self) -> None:
         next(self._reader.dispute_pages(page_size=1))

@@ -3,7 +3,7 @@
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
-from sidecar.gateways.base import Fields
+from sidecar.gateways.base import Fields, Plugins
 from sidecar.gateways.paypal.reader import ID
 from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Payment, Refund, State, identifier
@@ -16,6 +16,11 @@ _SURPLUS = (
     "If you refund it, the PayPal plugin will record that refund on this order and may email the buyer. "
     "Then delete that record, and restore the order's status."
 )
+
+
+def invoice_prefix(plugins: Plugins) -> str:
+    data = plugins.plugin_settings("wc/v3/wc_paypal/settings").get("data")
+    return str(data.get("invoicePrefix") or "") if isinstance(data, dict) else ""
 
 
 def plugin_meta(order: Order) -> PluginMeta:

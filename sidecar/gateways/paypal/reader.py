@@ -1,7 +1,7 @@
 """Reads a payment with its refunds and disputes, from any of its ids."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from msgspec.structs import replace
@@ -23,8 +23,8 @@ class Unaccounted(RemoteError):
 
 
 class Reader:
-    def __init__(self, api: Api, *, live: bool, invoice_prefix: str) -> None:
-        self._api, self._live, self._invoice_prefix = api, live, invoice_prefix
+    def __init__(self, api: Api, *, live: bool, prefixes: Callable[[], Collection[str]]) -> None:
+        self._api, self._live, self._prefixes = api, live, prefixes
 
     def read(self, ref: str, *, is_transaction: bool = False) -> Payment | None:
         """PayPal's ids all look alike, so each kind is tried in turn."""
@@ -42,7 +42,7 @@ class Reader:
         if any(c.status == "PARTIALLY_REFUNDED" for c in recent) and not (checkout.movements.refunds or records):
             raise Unaccounted(f"PayPal says that payment {checkout.id} was refunded in part, but lists no refund.")
         return snapshot.payment(
-            checkout, list(records.values()), live=self._live, invoice_prefix=self._invoice_prefix, read_at=read_at
+            checkout, list(records.values()), live=self._live, prefixes=self._prefixes(), read_at=read_at
         )
 
     def _checkout(self, ref: str) -> Checkout | None:

@@ -10,7 +10,7 @@ class Settings(Section):
     webhook_id: str = Field(
         "", pattern=r"^[A-Za-z0-9]{0,50}$", description="Our webhook's id; none means polling only."
     )
-    invoice_prefix: str = Field("", description="The plugin's invoice prefix, which tells this shop from others.")
+    invoice_prefix: str = Field("", description="Overrides the invoice prefix that is read from the plugin.")
     api_base: BaseAddress | None = Field(None, description="Where PayPal's API is, if not at PayPal's own address.")
 
     def address(self, host: str) -> str:

@@ -54,12 +54,6 @@ class PayPalSetup(Setup[PayPal]):
 
     def check(self, gateway: PayPal, url: str | None, plugin: PluginSettings) -> Iterator[Finding]:
         yield _features(gateway)
-        if not gateway.settings.invoice_prefix and plugin("ppcp-gateway").get("enabled") == "yes":
-            yield Finding(
-                "warning",
-                "paypal.invoice_prefix is not set, so this shop's payments cannot be told from another shop's.",
-                "Copy Invoice Prefix from the PayPal plugin's settings, and run `woo-sidecar init paypal`.",
-            )
         if url:
             yield _webhook(gateway, url)
 
@@ -72,7 +66,7 @@ class PayPalSetup(Setup[PayPal]):
             "fault",
             f"{newest.label} is on one of this shop's orders, but its invoice number reads as another shop's. "
             "A second payment for an order, or one whose order is gone, would raise no case.",
-            "Run `woo-sidecar init paypal`, and copy the invoice prefix from the plugin's settings exactly.",
+            "Remove paypal.invoice_prefix from the config, so that the plugin's own is used.",
         )
 
 

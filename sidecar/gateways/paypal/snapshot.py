@@ -1,7 +1,7 @@
 """Turns a checkout, with its authorisations, captures, refunds and disputes, into one Payment."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from decimal import Decimal
 from typing import Literal
 
@@ -40,7 +40,7 @@ def arrived(movements: Movements) -> list[Movement]:
     return [c for c in movements.captures if c.status in _ARRIVED or _pending(c, _FROZEN + _TAKEN_BACK)]
 
 
-def claim_of(checkout: Checkout, invoice_prefix: str) -> Claim:
+def claim_of(checkout: Checkout, prefixes: Collection[str]) -> Claim:
     """The plugin sends the order's id, which other shops have too. Only the invoice prefix tells them apart."""
     unit, *others = checkout.purchase_units
     named = _CUSTOM_ID.fullmatch(unit.custom_id) if not others else None
@@ -51,7 +51,8 @@ def claim_of(checkout: Checkout, invoice_prefix: str) -> Claim:
         return Claim(by_plugin=from_cart, here=from_cart and not billed_by_paypal)
     if named[2]:
         return Claim(number=named[1], key_hash=hash_key(named[2]))
-    if unit.invoice_id and not unit.invoice_id.startswith(invoice_prefix):
+    invoice_prefix = max(filter(unit.invoice_id.startswith, prefixes), key=len, default="")
+    if unit.invoice_id and prefixes and not invoice_prefix:
         return Claim(by_plugin=True)
     number = identifier(unit.invoice_id.removeprefix(invoice_prefix)) if invoice_prefix else ""
     # A prefix that runs on into letters may only be the start of another shop's.
@@ -112,7 +113,7 @@ def _details(checkout: Checkout, current: Sequence[Movement]) -> dict[str, str]:
 
 
 def payment(
-    checkout: Checkout, records: Sequence[DisputeRecord], *, live: bool, invoice_prefix: str, read_at: float
+    checkout: Checkout, records: Sequence[DisputeRecord], *, live: bool, prefixes: Collection[str], read_at: float
 ) -> Payment:
     movements, (state, current) = checkout.movements, _stage(checkout)
     sums = [movement.amount for movement in current] or [unit.amount for unit in checkout.purchase_units]
@@ -150,7 +151,7 @@ def payment(
         read_at=read_at,
         # Refunds too: the plugin writes a refund's id over the order's transaction id.
         aliases=tuple(movement.id for movement in every if movement.id != checkout.id),
-        claim=claim_of(checkout, invoice_prefix),
+        claim=claim_of(checkout, prefixes),
         refunds=tuple(refunds),
         disputes=tuple(disputes),
         was_authorised=bool(authorised),

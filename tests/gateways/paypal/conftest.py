@@ -13,7 +13,7 @@ def unopened(tmp_path):
     with contextlib.closing(Shop(tmp_path, stripe=False)) as shop:
         paypal = shop.host(PayPal(shop.clock), socket=False)
         plugin = PayPalPlugin(shop.store, paypal)
-        shop.add_gateway("paypal", paypal, section(paypal, plugin.invoice_prefix), plugin)
+        shop.add_gateway("paypal", paypal, section(paypal), plugin)
         yield shop
 
 
@@ -24,6 +24,10 @@ def polling(unopened):
 
 @pytest.fixture
 def shop(unopened):
+    return with_webhook(unopened)
+
+
+def with_webhook(unopened):
     unopened.settings["paypal"]["webhook_id"] = unopened.paypal.add_webhook("https://shop.test/sidecar/webhooks/paypal")
     return opened(unopened)
 

@@ -3,20 +3,21 @@
 import pytest
 
 from sidecar.demo.wire import Reply
-from tests.gateways.paypal.conftest import from_cart, hear, new_order, opened, poll, record
+from tests.gateways.paypal.conftest import from_cart, hear, new_order, opened, poll, record, with_webhook
 from tests.shop import DAY, HOUR
 
 SHOPS = [("shop-", "1001"), ("shop-", "WEB-1001"), ("", "1001")]
 
 
 def first_tab(shop, prefix, number):
-    shop.settings["paypal"]["invoice_prefix"] = prefix
-    order = new_order(opened(shop), number=number)
+    shop.plugin.invoice_prefix = prefix
+    order = new_order(with_webhook(shop), number=number)
     return order, shop.plugin.checkout(order.id)
 
 
 @pytest.mark.parametrize(("prefix", "number"), SHOPS)
-def test_a_payment_for_an_order_that_was_paid_another_way_is_a_case(shop, prefix, number):
+def test_a_payment_for_an_order_that_was_paid_another_way_is_a_case(unopened, prefix, number):
+    shop = unopened
     order, checkout = first_tab(shop, prefix, number)
     shop.plugin.checkout(order.id)
     shop.store.edit(order.id, payment_method="bacs")
@@ -28,7 +29,8 @@ def test_a_payment_for_an_order_that_was_paid_another_way_is_a_case(shop, prefix
 
 
 @pytest.mark.parametrize(("prefix", "number"), SHOPS)
-def test_a_payment_for_a_deleted_order_is_a_case(shop, prefix, number):
+def test_a_payment_for_a_deleted_order_is_a_case(unopened, prefix, number):
+    shop = unopened
     order, checkout = first_tab(shop, prefix, number)
     shop.store.delete(order.id)
     shop.paypal.pay(checkout)

@@ -4,7 +4,7 @@ import pytest
 
 from sidecar.demo.buyer import PERSONAL_DETAILS
 from sidecar.engine.reconciler import Reconciler
-from tests.gateways.paypal.conftest import hear, new_order, poll, sold, stranded, webhook_of
+from tests.gateways.paypal.conftest import hear, new_order, poll, sold, stranded, webhook_of, with_webhook
 from tests.shop import DAY, HOUR
 from tests.standins.paypal.payments import money, stamp
 
@@ -48,9 +48,9 @@ def test_an_order_first_seen_with_a_refunds_id_as_its_transaction_id_is_matched(
 
 
 @pytest.mark.parametrize(("prefix", "kind"), [("shop-", "no_money"), ("", "unconfirmed")])
-def test_an_order_that_the_plugin_pays_with_another_shops_money_is_a_case(shop, prefix, kind):
-    shop.settings["paypal"]["invoice_prefix"] = prefix
-    shop.restart()
+def test_an_order_that_the_plugin_pays_with_another_shops_money_is_a_case(unopened, prefix, kind):
+    unopened.plugin.invoice_prefix = prefix
+    shop = with_webhook(unopened)
     order = shop.store.create_order(payment_method="ppcp-gateway")
     shop.paypal.pay(shop.paypal.create_checkout("20.00", "EUR", str(order.id), f"other-{order.number}"))
     shop.plugin.webhook(*shop.paypal.events)
@@ -252,6 +252,8 @@ def test_a_lost_dispute_that_paypal_no_longer_lists_is_not_raised_again(shop, lo
     hear(shop)
     if recorded:
         shop.store.refund(order.id, lost, gateway=False)
+        if order.status == "on-hold":
+            shop.store.set_status(order.id, "processing")
     else:
         shop.choose("dismiss")
     poll(shop)

@@ -82,6 +82,7 @@ def test_doctor_names_a_missing_feature(owner, feature, name):
 @pytest.mark.parametrize(("older", "newer", "faults"), [("shop-", "shpo-", 1), ("old-", "shop-", 0)])
 def test_doctor_compares_the_invoice_prefix_with_the_newest_sale(owner, older, newer, faults):
     shop = owner.shop
+    owner.init("--paypal-invoice-prefix=shop-")
     for prefix in (older, newer):
         shop.plugin.invoice_prefix = prefix
         shop.plugin.buy(new_order(shop).id)

@@ -23,6 +23,10 @@ class PayPalPlugin:
         store.status_hooks.append(self._capture_on_status_change)
         store.save_hooks.append(self._keep_the_method)
         store.refund_handlers[METHOD] = self._refund
+        store.plugin_routes["/wc/v3/wc_paypal/settings"] = self._settings
+
+    def _settings(self) -> Json:
+        return {"success": True, "data": {"invoicePrefix": self.invoice_prefix, "brandName": "Example Brand"}}
 
     def register(self) -> str:
         """It deletes every webhook of the app first, whoever made it."""

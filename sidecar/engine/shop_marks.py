@@ -1,0 +1,40 @@
+"""Learns from the store's plugins what tells this shop's payments from others on a shared account."""
+
+import structlog
+
+from sidecar.context import DAY, STORE, Context
+from sidecar.errors import RemoteError
+from sidecar.gateways.base import Gateway
+from sidecar.ledger import services
+from sidecar.ops.availability import ServiceDown, calling
+
+log = structlog.get_logger()
+_RETRY = 1200  # less than a payment waits for its order before it becomes a case
+
+
+def load(ctx: Context, *, refresh: bool = False) -> bool:
+    """Give each gateway its marks. The store is asked the first time, and with `refresh` daily. False if it is down."""
+    db = ctx.ledger.read()
+    for name, gateway in ctx.gateways.items():
+        due_at = services.cursor(db, name).marks_due_at
+        if due_at is None or (refresh and not 0 < due_at - ctx.now() <= DAY):
+            try:
+                _ask(ctx, gateway)
+            except ServiceDown:
+                return False
+        gateway.shop_marks = services.shop_marks(db, name)
+    return True
+
+
+def _ask(ctx: Context, gateway: Gateway) -> None:
+    began = ctx.now()
+    try:
+        with calling(ctx, STORE):
+            mark, wait = gateway.read_shop_mark(ctx.store), DAY
+    except RemoteError as error:  # one broken plugin must not stop the shop's payments
+        log.warning("plugin_settings_unread", gateway=gateway.name, cause=str(error))
+        mark, wait = "", _RETRY
+    with ctx.ledger.write() as db:
+        if mark:
+            services.add_shop_mark(db, gateway.name, mark)
+        services.move_cursor(db, gateway.name, "marks_due_at", began + wait)
