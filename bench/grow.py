@@ -9,7 +9,8 @@ from bench.shop import DAY
 
 _AGE = 60 * DAY  # of the oldest copy; within keep_days
 _TABLES = (
-    "orders", "payments", "payment_refs", "seen_orders", "order_refs", "actions", "cases", "history", "events",
+    "orders", "balances", "holds", "payments", "payment_refs", "seen_orders", "order_refs",
+    "actions", "cases", "history", "events",
 )  # fmt: skip
 _SHIFT = "{} + copy * 1000000"
 _SCATTER = "scatter({}, copy)"
@@ -40,14 +41,16 @@ def grow(path: Path, times: int) -> None:
         db.create_function("scatter", 2, _scatter)
         db.executescript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -1000000; CREATE TEMP TABLE copies(copy, age)")
         db.executemany("INSERT INTO copies VALUES (?, ?)", ((n, _AGE * (1 - n / times)) for n in range(1, times)))
-        [trigger] = db.execute("SELECT sql FROM sqlite_schema WHERE name = 'event_wakes'").fetchone()
-        db.execute("DROP TRIGGER event_wakes")  # the copies' work is done
+        triggers = dict(db.execute("SELECT name, sql FROM sqlite_schema WHERE type = 'trigger'"))
+        for name in triggers:  # the copies' work is done
+            db.execute(f"DROP TRIGGER {name}")
         for table in _TABLES:
             columns = db.execute("SELECT name, type FROM pragma_table_info(?)", [table]).fetchall()
             values = ", ".join(_copied(table, *column) for column in columns)
             db.execute(f"CREATE TEMP TABLE seed AS SELECT * FROM {table}")
             db.execute(f"INSERT INTO {table} SELECT {values} FROM copies CROSS JOIN seed")
             db.execute("DROP TABLE seed")
-        db.execute(trigger)
+        for sql in triggers.values():
+            db.execute(sql)
         db.commit()
         db.execute("PRAGMA journal_mode = WAL")
