@@ -17,11 +17,13 @@ ABILITIES = {
     "tells_shops_apart": "another shop's payment for the same order number is known as such, and raises no case",
     "announces": "every change has a delivery; otherwise some are seen only by polling",
     "proves_order": "a payment whose id the order does not hold is still tied to it; otherwise it is unconfirmed",
+    "signs_total": "the plugin signs the order's total on the payment",
     "signed": "a delivery proves where it came from",
     "delayed": "a payment can be under way for days, and holds the order",
     "authorise": "a payment can be authorised, and captured or voided later; it holds the order",
     "review": "a captured payment can be in fraud review",
     "dispute": "disputes can be read",
+    "dates_disputes": "a dispute says when it began; otherwise it is as new as its first sighting",
     "pending_refund": "a refund can be pending, and then succeed or fail",
     "other_currency": "a payment can be made in USD for an order in EUR",
 }
@@ -55,6 +57,8 @@ class Truth:
     refunds: tuple[Decimal, ...] = ()  # those that have succeeded
     disputed: bool = False  # and not yet decided
     lost: Decimal = Decimal(0)  # to disputes
+    pending_refunds: tuple[Decimal, ...] = ()
+    refund_failed: bool = False
 
 
 class Driver(ABC):
@@ -167,8 +171,8 @@ class Driver(ABC):
     def end_refund(self, refund, succeeds):
         raise NotImplementedError
 
-    def open_dispute(self, payment):
-        """Over all of it. Returns a value for `close_dispute`."""
+    def open_dispute(self, payment, amount=None):
+        """`amount` is what losing it will cost, if not all. Returns a value for `close_dispute`."""
         raise NotImplementedError
 
     def close_dispute(self, dispute, won):

@@ -23,6 +23,7 @@ class PayPalDriver(Driver):
     cannot: ClassVar = {
         "review": "PayPal keeps a capture pending while it is in review",
         "proves_order": "the plugin gives a payment nothing but its order's id and number",
+        "signs_total": "the plugin gives a payment no signature",
         "announces": "a refund that is pending or has failed is seen only by polling",
     }
     currencies = (("EUR", "20.00"), ("JPY", "500"), ("HUF", "7990"))
@@ -52,13 +53,16 @@ class PayPalDriver(Driver):
         arrived = [capture for capture in captures if "seller_receivable_breakdown" in capture]
         waiting = [c for c in captures if c not in arrived] + self.provider.parts(payment, "authorizations")
         outcomes = [dispute["dispute_outcome"] for dispute in disputes if dispute["status"] == "RESOLVED"]
+        refunds = self.provider.parts(payment, "refunds")
         return Truth(
             self._currencies[payment],
             captured=sum(map(value, arrived), Decimal(0)),
             under_way=any(item["status"] in ("PENDING", "CREATED") for item in waiting),
-            refunds=tuple(value(r) for r in self.provider.parts(payment, "refunds") if r["status"] == "COMPLETED"),
+            refunds=tuple(value(r) for r in refunds if r["status"] == "COMPLETED"),
             disputed=len(outcomes) < len(disputes),
             lost=sum((Decimal(o["amount_refunded"]["value"]) for o in outcomes if "amount_refunded" in o), Decimal(0)),
+            pending_refunds=tuple(value(r) for r in refunds if r["status"] == "PENDING"),
+            refund_failed=any(r["status"] == "FAILED" for r in refunds),
         )
 
     def ids(self, payment):
@@ -118,12 +122,13 @@ class PayPalDriver(Driver):
         self.provider.end_refund(refund, succeeds)
 
     @_refusable
-    def open_dispute(self, payment):
-        return self.provider.open_dispute(payment)
+    def open_dispute(self, payment, amount=None):
+        return self.provider.open_dispute(payment), amount
 
     @_refusable
     def close_dispute(self, dispute, won):
-        self.provider.close_dispute(dispute, "RESOLVED_SELLER_FAVOUR" if won else "RESOLVED_BUYER_FAVOUR")
+        (dispute_id, amount), outcome = dispute, "RESOLVED_SELLER_FAVOUR" if won else "RESOLVED_BUYER_FAVOUR"
+        self.provider.close_dispute(dispute_id, outcome, amount and str(amount))
 
     def buyer_returns(self, order, payment):
         self.plugin.finish(order.id, payment)

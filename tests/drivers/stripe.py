@@ -30,15 +30,17 @@ class StripeDriver(Driver):
     def truth(self, payment):
         intent, related = self.provider.get(payment), self.provider.related
         unit = Decimal(minor_units("1", intent["currency"]))
-        disputes = related("dispute", payment)
+        disputes, refunds = related("dispute", payment), related("refund", payment)
         return Truth(
             intent["currency"].upper(),
             captured=intent["amount_received"] / unit,
             under_way=intent["status"] in ("processing", "requires_capture"),
             in_review=any(review["open"] for review in related("review", payment)),
-            refunds=tuple(r["amount"] / unit for r in related("refund", payment) if r["status"] == "succeeded"),
+            refunds=tuple(r["amount"] / unit for r in refunds if r["status"] == "succeeded"),
             disputed=any(dispute["status"] not in ("won", "lost") for dispute in disputes),
             lost=sum(dispute["amount"] for dispute in disputes if dispute["status"] == "lost") / unit,
+            pending_refunds=tuple(r["amount"] / unit for r in refunds if r["status"] == "pending"),
+            refund_failed=any(r["status"] == "failed" for r in refunds),
         )
 
     def ids(self, payment):
@@ -102,8 +104,9 @@ class StripeDriver(Driver):
         (self.provider.succeed_refund if succeeds else self.provider.fail_refund)(refund)
 
     @_refusable
-    def open_dispute(self, payment):
-        return self.provider.open_dispute(payment)
+    def open_dispute(self, payment, amount=None):
+        minor = amount and minor_units(amount, self.provider.get(payment)["currency"])
+        return self.provider.open_dispute(payment, minor)
 
     def close_dispute(self, dispute, won):
         (self.provider.win_dispute if won else self.provider.lose_dispute)(dispute)

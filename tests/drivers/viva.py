@@ -41,7 +41,9 @@ class VivaDriver(Driver):
     cannot: ClassVar = {
         "rescue": "the plugin can refund only what it completed itself",
         "signed": "Viva signs no delivery",
+        "signs_total": "the plugin gives a payment no signature",
         "review": "Viva has no fraud review",
+        "dates_disputes": "a dispute is only a status of its charge",
         "announces": "no delivery tells of a dispute, a new voucher, or a pending or failed refund",
     }
 
@@ -77,6 +79,8 @@ class VivaDriver(Driver):
             refunds=tuple(-refund.amount for refund in charge.amendments(REFUND)),
             disputed=charge.status == "MA",
             lost=-sum((taken.amount for taken in charge.amendments(CHARGEBACK)), Decimal(0)),
+            pending_refunds=tuple(-refund.amount for refund in charge.amendments(REFUND, statuses="A")),
+            refund_failed=bool(charge.amendments(REFUND, statuses="E")),
         )
 
     def ids(self, payment):
@@ -133,12 +137,13 @@ class VivaDriver(Driver):
         self.provider.finish(refund, succeeds)
 
     @_refusable
-    def open_dispute(self, payment):
-        return self.provider.open_dispute(_charge(payment))
+    def open_dispute(self, payment, amount=None):
+        return self.provider.open_dispute(_charge(payment)), amount
 
     @_refusable
     def close_dispute(self, dispute, won):
-        self.provider.close_dispute(dispute, won)
+        charge, amount = dispute
+        self.provider.close_dispute(charge, won, amount)
 
     def buyer_returns(self, order, payment):
         """The return itself changes nothing: this is the plugin's webhook, which comes at about the same time."""

@@ -98,6 +98,7 @@ class Faults:
             kind = self._draw(self.rate / 4)
             if kind.startswith(("stall", "crash", "refused")):
                 self.world.counts["disk full" if kind == "refused" else f"{kind} a commit"] += 1
+                self.world.interrupted = True
             if kind == "stall before":
                 self._halt(kind, "before")
             with write() as db:
@@ -126,6 +127,9 @@ class Faults:
             return reply
 
         histories = [world.histories[request.json()["data"]["order_id"]]] if request.body else []
+        for history in histories:
+            history.unanswered |= bool(kind) or target.down
+            world.oracle.leaves(history)
         # A page with the status 200 would be the target's word that it has the action.
         return self._suffer(kind, send, histories, refusals=_REFUSALS[:3])
 
@@ -171,13 +175,14 @@ class Faults:
         who = "second engine" if world.held_up else "sidecar"
         for history in histories:
             history.say(f"{who} sends {_summary(request, history)}")
+            world.oracle.leaves(history)
 
         def send():
             before, moved = {}, world.money_moved()
 
             def look(history):
                 history.notice()
-                before[history] = (history.state, len(history.order.refunds))
+                before[history] = (history.state, len(history.order.refunds), len(history.order.emails))
 
             def race(history):
                 nonlocal moved

@@ -1,15 +1,23 @@
-"""Judges the six promises from the stand-ins' books and the bare database. It knows nothing of the rules."""
+"""Judges the promises from the stand-ins' books and the bare database. It knows nothing of the rules."""
 
+import re
 import sqlite3
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from itertools import combinations, compress
+from decimal import Decimal
+from itertools import compress, dropwhile, product
+from typing import NamedTuple
 
 from sidecar.demo.buyer import PERSONAL_DETAILS
-from tests.simulation.history import PAID, History
+from tests.simulation import agreement, causes, permissions
+from tests.simulation.balance import CUSTOM, PAID, Balance, lost_to_disputes, net
+from tests.simulation.history import History
 
-OPEN = ("pending", "failed")
-_NOT_ABOUT_MONEY = {"delivery_unknown", "parcel_in_doubt", "method_not_saved"}
+_ABOUT_DELIVERIES = {"delivery_unknown", "parcel_in_doubt"}
+_KEEP_THE_PARCEL = {*_ABOUT_DELIVERIES, "unconfirmed"}
+_REVIVE = {"accept", "reinstate", "release"}
+_LONGEST_LOOK = 1500  # a look may be stalled both after its read and before its commit
+_WELL_BEFORE_THE_TIMER = 1400  # from when the sidecar knew
 
 
 @dataclass
@@ -19,126 +27,35 @@ class Breach:
     history: History | None = None
 
 
-def held(truth):
-    return max(0, truth.captured - sum(truth.refunds) - truth.lost)
-
-
-def contested(truth):
-    return truth.disputed or truth.in_review
-
-
-def covers(order, truths, *, untouched):
-    """Whether some of the payments, none in doubt, were made for exactly the order's total."""
-    good = [t for t in truths if t.currency == order.currency and held(t) and not contested(t) and not t.lost]
-    amounts = [t.captured for t in good if not (untouched and t.refunds)]
-    return any(sum(group) == order.total for size in range(len(amounts)) for group in combinations(amounts, size + 1))
-
-
-def allowed(history, before, after, truths):
-    """Whether this money justifies this change of status. The transition table, written a second time."""
-    order, old, new = history.order, before.status, after.status
-    stands = any(held(t) and not contested(t) for t in truths)
-    was_paid = before.paid or "processing" in order.history[:-1]  # which gives a virtual order no paid date
-    unpaid = not before.paid and old in (*OPEN, "on-hold")
-    if new in PAID and after.completions > before.completions:
-        chosen = history.choices & {"accept", "reinstate"} and old in (*OPEN, "on-hold", "cancelled")
-        return (unpaid and covers(order, truths, untouched=True)) or (chosen and stands)
-    earlier = ("processing", "completed") if "completed" in order.history[:-1] else ("processing",)
-    if new in earlier and old == "on-hold" and was_paid:
-        if history.choices & {"accept", "release"}:
-            return stands
-        enough = covers(order, truths, untouched=False) or "reinstate" in history.choices
-        return history.held_by_sidecar and stands and enough
-    if new == "on-hold" and old in (*OPEN, "processing"):
-        short = sum(held(t) for t in truths if t.currency == order.currency) < order.total
-        short = short or history.refund_started or (len(truths) > 1 and any(t.refunds for t in truths))
-        doubt = any(contested(t) or t.lost or (t.captured and short) for t in truths)
-        return doubt or (unpaid and any(t.under_way for t in truths))
-    if new == "failed":
-        was_coming = any(t.under_way for _, _, earlier in history.timeline for t in earlier)
-        return unpaid and was_coming and not any(held(t) or t.under_way for t in truths)
-    return new == "refunded" and was_paid and after.refunded == order.total > before.refunded
-
-
-def ships(history, state, truths):
-    stands = state.status in PAID and any(held(t) and not contested(t) for t in truths)
-    paid_for = [t.captured for t in truths if t.currency == history.order.currency]
-    return stands and (history.choices & {"accept", "reinstate"} or sum(paid_for) >= history.order.total)
-
-
-def gap(history):
-    """What the providers hold beyond what the store counts on."""
-    return sum(map(held, history.truths())) - (history.order.total - history.order.refunded)
-
-
-def has_cause(kind, history, standing):
-    order, truths = history.order, history.truths()
-    money, coming = any(map(held, truths)), any(t.under_way for t in truths)
-    causes = {
-        "no_money": not money or "unconfirmed" in standing,
-        "dispute": any(t.disputed for t in truths),
-        "dispute_lost": any(t.lost for t in truths),
-        "review": any(t.in_review for t in truths),
-        "lapsing": coming,
-        "paid_twice": money and sum(bool(t.captured or t.under_way) for t in truths) > 1,
-        "paid_after_cancel": order.status == "cancelled" and (money or coming),
-        "not_applied": order.status not in PAID and money,
-        "still_on_hold": order.status == "on-hold",
-        "unconfirmed": money or coming or any(t.lost for t in truths),
-        "gave_up": False,
-    }
-    return causes.get(kind, True)
-
-
-def disagreement(history):
-    """How the order and its payments differ, or ""."""
-    order, truths = history.order, history.truths()
-    money = [t for t in truths if held(t)]
-    kept, coming = sum(map(held, money)), any(t.under_way for t in truths)
-    waits = coming or any(t.in_review for t in truths)
-    if any(t.disputed for t in truths):
-        return "a payment is disputed"
-    if any(t.currency != order.currency for t in money):
-        return "" if history.gaps_seen and order.status in PAID else "it was paid in another currency"
-    # A person's choice stands for the gap that was before them, and for no wider one.
-    seen = min([0, *history.gaps_seen]) <= gap(history) <= max([0, *history.gaps_seen])
-    if order.status == "refunded" and seen:
-        return ""
-    if order.status in PAID or (order.status == "on-hold" and (order.date_paid or "processing" in order.history)):
-        # As if paid in cash, or held by staff with nothing to show that it ever counted as paid.
-        undated = order.status == "on-hold" and not order.date_paid and "on-hold" in history.by_staff
-        unwatched = (undated or not order.payment_method) and not any(t.captured for t in truths)
-        if not (seen or coming or unwatched):
-            return f"the providers hold {kept}, and the store counts on {order.total - order.refunded}"
-        if order.status == "on-hold" and "on-hold" not in history.by_staff and not waits:
-            return "it is on hold for nothing" if history.plugin_hears != "anyhow" else ""
-        return ""
-    if order.status == "on-hold":
-        if waits:
-            return ""
-        if kept:
-            return f"it waits, though {kept} has come"
-        return "it waits for a payment that has ended" if "on-hold" not in history.by_staff else ""
-    if kept:
-        return f"it is {order.status}, but the providers hold {kept}"
-    if coming and history.authorised and order.status == "cancelled" and "cancelled" not in history.by_staff:
-        return "the timer cancelled it, and its authorisation is left to lapse"
-    return "it is not held for its payment" if coming and order.status == "pending" else ""
+class Case(NamedTuple):
+    id: int
+    kind: str
+    state: str
+    payment: str  # its id at the gateway
+    text: str
 
 
 class Oracle:
-    def __init__(self, world, database):
-        self.world, self.database = world, database
+    def __init__(self, world):
+        self.world = world
         self.breaches = []
         self.excused = []  # what the guard would have prevented
         self._lost = {}
-        self._db = sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True, isolation_level=None)
+        self._counted = []  # the payments that are tied to their orders
+        self._waiting = {}  # (history, what is overdue) -> since when
+        self._db = None
+
+    def open(self):
+        uri = f"{self.world.config.database.as_uri()}?mode=ro"
+        self._db = sqlite3.connect(uri, uri=True, isolation_level=None)
 
     def close(self):
-        self._db.close()
+        if self._db:
+            self._db.close()
+        self._db = None
 
     def rows(self, sql, *parameters):
-        return self._db.execute(sql, parameters).fetchall()
+        return self._db.execute(sql, parameters).fetchall() if self._db else []
 
     def breach(self, promise, text, history=None, *, needs_guard=False):
         """What `needs_guard` is excused on an order that changed in the window, in a shop without one."""
@@ -183,33 +100,59 @@ class Oracle:
         on_order = any(ref in (order.transaction_id, *order.meta.values()) for ref in ids)
         return on_order or any(self.rows("SELECT 1 FROM events WHERE ref = ? AND ref != ''", ref) for ref in ids)
 
-    def written(self, history, before, records_before, began):
+    def _said(self, history):
+        return next((row[0] for row in self.rows("SELECT reason FROM orders WHERE id = ?", history.order.id)), "")
+
+    def said_to_agree(self, history):
+        return self._said(history) == agreement.AGREES
+
+    def has_seen(self, history, record):
+        """Whether the sidecar has certainly taken note of this refund record."""
+        looked_at = self._looked_at(history)
+        return self.world.steady_clock and looked_at and looked_at[0][0] > record.created + _LONGEST_LOOK
+
+    def leaves(self, history):
+        """A write to the store, or an action for the target, is about to leave."""
+        if self.world.paused_at and self.world.began > self.world.paused_at:
+            self.breach(3, "something was sent during a pause", history)
+
+    def written(self, history, before, records_before, emails_before, began):
         """A request of the sidecar's has just reached the order. Its piece of work `began` then."""
         order, after = history.order, history.state
-        recent = [truths for _, truths in history.since(began)]
+        recent = [balance.truths for balance in history.since(began)]
         if after.status == "failed":  # a later payment that nothing has told of cannot prevent that
             told = [self._told_of(order, driver.ids(payment)) for driver, payment in history.payments]
             recent += [tuple(compress(truths, told)) for truths in recent]
-        if before.completions and after.completions > before.completions and not history.choices:
+        if before.completions and after.completions > before.completions and not history.choices & _REVIVE:
             self.breach(2, "the sidecar completed it a second time", history, needs_guard=True)
         moved = after.status != before.status or after.completions != before.completions
-        if moved and not any(allowed(history, before, after, truths) for truths in recent):
+        if moved and not any(permissions.may_change(history, Balance(before, truths), after) for truths in recent):
             self.breach(3, f"nothing justifies the change from ({before}) to ({after})", history, needs_guard=True)
         if moved:
             history.held_by_sidecar = after.status == "on-hold"
+        if after != before:
+            history.changes_by_us += 1
+            undated = not history.driver.can("dates_disputes") and any(t.disputed or t.lost for t in recent[0])
+            if history.touched_at < self.world.first_start - 60 and not (history.choices or undated):
+                self.breach(3, "an order from before the first start was changed unasked", history)
         if after.transaction_id not in (before.transaction_id, *history.ids()):
             self.breach(3, f"it was given another order's payment, {after.transaction_id}", history)
+        if self.world.store.guard and before.paid and before.status == "on-hold" and after.status in PAID:
+            again = set(order.emails[:emails_before]) & set(order.emails[emails_before:])
+            if again and after.completions == before.completions:
+                self.breach(2, f"the release sent {min(again)} again", history)
         for record in order.refunds[records_before:]:
-            given = max(sum(sum(t.refunds) + t.lost for t in truths) for truths in recent)
-            if [other.reason for other in order.refunds].count(record.reason) > 1:
-                self.breach(2, f"the sidecar recorded one refund twice: {record.reason}", history, needs_guard=True)
-            elif order.refunded > given + history.recorded_by_hand:
-                self.breach(
-                    2,
-                    f"the sidecar took the records to {order.refunded}; {given} was refunded",
-                    history,
-                    needs_guard=True,
-                )
+            self._recorded(history, record, max(sum(sum(t.refunds) + t.lost for t in truths) for truths in recent))
+
+    def _recorded(self, history, record, given):
+        order, most = history.order, given + history.recorded_by_hand
+        if [other.reason for other in order.refunds].count(record.reason) > 1:
+            self.breach(2, f"the sidecar recorded one refund twice: {record.reason}", history, needs_guard=True)
+        elif order.refunded > most:
+            text = f"the sidecar took the records to {order.refunded}; {given} was refunded"
+            self.breach(2, text, history, needs_guard=True)
+        elif order.refunded + history.deleted_after_seen > most and "record" not in history.choices:
+            self.breach(2, "the sidecar put back a refund record that staff had deleted", history, needs_guard=True)
 
     def delivered(self, history, action, began):
         """A target has just carried out an action. The look that let it leave `began` then, or later."""
@@ -220,57 +163,224 @@ class Oracle:
             self.breach(2, f"the target carried out {action.type} twice", history)
         history.delivered.add(what)
         history.notice()
-        if action.type == "order.paid" and not any(ships(history, *then) for then in history.since(began)):
+        if action.type == "order.paid":
+            self._parcel_left(history, began)
+        elif action.type == "order.held":
+            self._told_of_a_hold(history, action)
+        elif action.type == "order.released":
+            self._told_of_a_release(history)
+
+    def _parcel_left(self, history, began):
+        recent = list(history.since(began))
+        if not any(permissions.may_ship(history, balance) for balance in recent):
             self.breach(3, "a parcel left for an order that did not stand paid", history)
+        elif "send" not in history.choices:
+            came = history.captures()[-1]
+            by_hand = all(permissions.may_be_shipped(b) and b.order.status in history.by_staff for b in recent)
+            late = began > came + permissions.USUAL_DELAY and self.world.steady_clock
+            # In the seconds after a plugin's completion, the store's dates cannot tell staff from the plugin.
+            apart = by_hand and not (history.order.completions and history.set_at - history.order.date_paid <= 11)
+            if apart and late and not history.order.virtual:
+                self.breach(
+                    2, "a late parcel left unasked for an order that staff had shipped", history, needs_guard=True
+                )
+            elif history.seen_to:
+                self.breach(2, "a parcel left though the owner had skipped what waited", history)
+            elif came < self.world.first_start - permissions.USUAL_DELAY and not history.changes_by_us:
+                self.breach(2, "a parcel left unasked for money from before the first start", history)
+
+    def _told_of_a_hold(self, history, action):
+        stands = {
+            "dispute": lambda balance: any(t.disputed or t.lost for t in balance.truths),
+            "review": lambda balance: balance.in_review,
+            "amount": lambda balance: balance.has_money and balance.net < balance.order.total,
+        }[action.data["cause"]]
+        past = list(history.ever())
+        if not (any(map(stands, past)) and any(balance.order.status == "on-hold" for balance in past)):
+            self.breach(7, f"order.held told of a hold for {action.data['cause']} that there never was", history)
+        history.open_holds += 1
+
+    def _told_of_a_release(self, history):
+        after_hold = dropwhile(lambda status: status != "on-hold", history.order.history)
+        if not {*PAID, CUSTOM} & {*after_hold}:
+            self.breach(7, "order.released was sent, but it has not stood paid since its hold", history)
+        if history.open_holds:
+            history.open_holds -= 1
+        elif not history.skipped:
+            self.breach(7, "order.released came with no order.held", history)
+
+    def in_good_time(self):
+        """Money on a pending order needs a hold or a person before the unpaid-order timer cancels it."""
+        world, cases, waiting = self.world, self.cases(), {}
+        for (order_id,) in self.rows("SELECT id FROM orders WHERE status = 'pending'"):
+            history = world.histories[order_id]
+            order, kinds = history.order, {case.kind for case in cases[history] if case.state != "closed"}
+            if order.status != "pending" or history.touched_at <= world.first_start:
+                continue
+            if order.date_paid and not kinds and history.balance().pays:
+                what = "it fell back to pending, and nobody has been told"
+            elif kinds == {"dispute"} and not (order.history or world.paused_at) and self._needs_a_hold(history):
+                what = "it is pending and disputed, and has not been held"
+            else:
+                continue
+            since = waiting[history, what] = self._waiting.get((history, what), world.now)
+            if world.now - max(since, history.touched_at, world.disturbed_at) > _WELL_BEFORE_THE_TIMER:
+                self.breach(4, what, history)
+                del waiting[history, what]
+        self._waiting = waiting
+
+    def _needs_a_hold(self, history):
+        """An order that only its plugin may complete is left alone until it has."""
+        return history.balance().disputed and (history.driver.can("rescue") or not self.world.plugins)
 
     def no_customer_data(self, *texts):
-        files = (path.read_bytes() for path in self.database.parent.iterdir())
+        files = (path.read_bytes() for path in self.world.config.database.parent.iterdir())
         for content in (*files, *(text.encode() for text in texts)):
             for detail in (detail for detail in PERSONAL_DETAILS if detail.encode() in content):
                 self.breach(6, f"{detail} was kept")
 
-    def cases(self, histories):
-        """(id, kind, state) of every case there has been, by history."""
-        by_payment = {ref: history for history in histories.values() for ref in history.ids()}
-        found = defaultdict(list)
-        sql = "SELECT c.id, kind, state, payment, o.id FROM cases c LEFT JOIN orders o ON o.ref = order_ref ORDER BY 1"
-        for *case, payment, order_id in self.rows(sql):
-            found[histories.get(order_id) or by_payment.get(payment.partition(":")[2])].append(case)
+    def cases(self):
+        """Every case there has been, by history."""
+        histories, found = self.world.histories, defaultdict(list)
+        sql = """SELECT o.id, c.id, kind, state, substr(payment, instr(payment, ':') + 1), text
+                 FROM cases c LEFT JOIN orders o ON o.ref = order_ref ORDER BY c.id"""
+        rows = [(order_id, Case(*row)) for order_id, *row in self.rows(sql)]
+        unlinked = any(order_id is None for order_id, _ in rows)
+        by_payment = {ref: history for history in histories.values() if unlinked for ref in history.ids()}
+        for order_id, case in rows:
+            found[histories.get(order_id) or by_payment.get(case.payment)].append(case)
         return found
 
-    def at_rest(self, histories, *, steady_clock):
+    def at_rest(self):
         """The faults have stopped, and the sidecar has had a day. Gives how the orders ended."""
-        cases, endings = self.cases(histories), Counter()
-        for history in histories.values():
+        cases, endings = self.cases(), Counter()
+        for case in cases[None]:
+            self.breach(4, f"the case {case.kind} is about no order or payment of this shop: {case.text}")
+        for history in self.world.histories.values():
             history.notice(money=True)
-            standing = [kind for _, kind, state in cases[history] if state != "closed"]
-            for kind in (kind for _, kind, state in cases[history] if state == "open"):
-                if not has_cause(kind, history, standing):
-                    self.breach(4, f"the case {kind} is open with no cause", history)
-            if not set(standing) - _NOT_ABOUT_MONEY and (difference := disagreement(history)):
-                self.breach(4, f"there is no case, but {difference}", history)
-            alarms = [kind for _, kind, _ in cases[history]] if history.quiet and steady_clock else standing
-            # With no lookup, a lost request can only be repeated: if the target deduplicates, the order stands,
-            # and the clock can tell how long ago it left.
-            target, stood = self.world.target, steady_clock and history.quiet and history.order.status in PAID
-            if target and not (self.world.lookup or (target.deduplicates_hours and stood)):
-                alarms = [kind for kind in alarms if kind != "delivery_unknown"]
-            if history.order.status == "completed":  # staff may have shipped it by hand
-                alarms = [kind for kind in alarms if kind != "parcel_in_doubt"]
-            if self.world.target and not standing and ("order.paid", None) not in history.delivered:
-                order = history.order
-                if order.status in PAID and covers(order, history.truths(), untouched=False):
-                    self.breach(4, "it is paid, but its parcel never left", history)
-            if history.healthy and alarms:
-                self.breach(4, f"a healthy order had a case: {', '.join(alarms)}", history, needs_guard=True)
+            balance, standing = history.balance(), [case for case in cases[history] if case.state != "closed"]
+            for case in standing:
+                history.say(f"the case {case.kind} is {case.state}: {case.text}")
+            counted = [not unlinked for unlinked in self._unlinked(history, cases[history])]
+            linked = Balance(balance.order, tuple(compress(balance.truths, counted)))
+            self._counted += linked.truths
+            self._cases_have_causes(history, balance, linked, cases[history])
+            self._differences_have_cases(history, balance, linked, standing)
+            self._what_it_says(history, balance, standing)
+            self._false_alarms(history, cases[history] if history.quiet and self.world.steady_clock else standing)
+            if self.world.target:
+                self._target_is_told(history, balance, {case.kind for case in standing})
             self._effects(history)
             endings["with a case" if standing else "healthy" if history.healthy else "in agreement"] += 1
+        if self.world.steady_clock:
+            self._past_agreements()
         for what, sql in _LEFT_OVER.items():
             if left := self.rows(sql):
                 self.breach(4, f"{what}: {left[:3]}")
         if [problem for (problem,) in self.rows("PRAGMA quick_check")] != ["ok"]:
             self.breach(1, "the database is damaged")
         return endings
+
+    def _unlinked(self, history, cases):
+        """For each payment, whether nothing ties it to its order, so that the sidecar cannot count it."""
+        found = []
+        for driver, payment in history.payments:
+            ids = driver.ids(payment)
+            asked = any(case.kind == "unconfirmed" and case.payment in ids for case in cases)
+            # One that cannot be proved needs no case once it has been given back.
+            named = len(history.payments) == 1 and history.order.transaction_id in ids
+            unprovable = not (named or driver.can("signs_total"))
+            sql = "SELECT 1 FROM payments WHERE gateway = ? AND id = ? AND verdict = 'matched'"
+            doubted = asked or (unprovable and not net(driver.truth(payment)))
+            found.append(doubted and not any(self.rows(sql, driver.name, ref) for ref in ids))
+        return found
+
+    def _cases_have_causes(self, history, balance, linked, cases):
+        for case in cases:
+            # Dismissing a question about a delivery ends that delivery, whatever becomes of the order.
+            if case.state == "closed" or (case.state == "dismissed" and case.kind in _ABOUT_DELIVERIES):
+                past = (view for then in history.ever() for view in (then, *then.without_each_payment()))
+                if not any(causes.justified(case.kind, self.world, history, then) for then in past):
+                    self.breach(4, f"the case {case.kind} never had a cause", history, needs_guard=True)
+            elif not any(causes.justified(case.kind, self.world, history, view) for view in (balance, linked)):
+                self.breach(4, f"the case {case.kind} is {case.state} with no cause", history)
+            elif case.kind == "history" and case.state == "open" and case.id in history.applied:
+                self.breach(4, "the owner chose to apply a case, and that was dropped", history)
+
+    def _differences_have_cases(self, history, balance, linked, standing):
+        kinds = {case.kind for case in standing}
+        unseen = agreement.unseen(history, balance, standing)
+        if "unconfirmed" in kinds and unseen:
+            # That case is about all that its payment does to the order, and about no other payment.
+            unseen = agreement.unseen(history, linked, standing) if any(t.captured for t in linked.truths) else []
+        for difference in unseen:
+            self.breach(4, f"there is no case for this: {difference}", history)
+        old = history.touched_at <= self.world.first_start or "unconfirmed" in kinds or "history" in kinds
+        if not old and (why := agreement.missing_hold(history, balance, self.world.store.guard)):
+            self.breach(4, f"it was never held, though {why}", history, needs_guard=True)
+
+    def _what_it_says(self, history, balance, standing):
+        said = self._said(history)
+        if said == agreement.AGREES and not agreement.agrees(balance):
+            if not any(case.kind == "unconfirmed" for case in standing):
+                self.breach(7, f"it is said to agree, but {balance}", history)
+            return
+        edited = history.edit and balance.difference == -history.edit and balance.order.stands_paid
+        amounts = map(Decimal, re.findall(r"\d+\.?\d*", said.replace(",", "")))
+        if edited and not standing and abs(balance.difference) not in amounts:
+            self.breach(7, f"the difference of {balance.difference} is not shown: {said}", history)
+
+    def _past_agreements(self):
+        """It may not have heard the latest of each payment. But some state of each must have borne it out."""
+        sql = """SELECT o.id, at FROM history JOIN orders o ON o.ref = order_ref
+                 WHERE kind = 'decision' AND text = ?"""
+        for order_id, at in self.rows(sql, agreement.AGREES):
+            history = self.world.histories[order_id]
+            past = [entry for entry in history.timeline if entry[0] <= at + _LONGEST_LOOK]
+            first = max([0, *(n for n, entry in enumerate(past) if entry[0] < at - _LONGEST_LOOK)])
+            states = {state for _, state, _ in past[first:]}
+            each = [{None, *(t[n] for _, _, t in past if n < len(t))} for n in range(len(history.payments))]
+            known = (tuple(filter(None, truths)) for truths in product(*each))
+            if not any(agreement.agrees(Balance(state, truths)) for truths in known for state in states):
+                self.breach(7, "it was once said to agree, and did not", history)
+
+    def _false_alarms(self, history, cases):
+        world, alarms = self.world, [case.kind for case in cases]
+        # With no lookup, a lost request can only be repeated: if the target deduplicates, the order stands,
+        # and the clock can tell how long ago it left.
+        stood = world.steady_clock and history.quiet and history.order.status in PAID
+        # Nor may a parcel request be repeated hours later, after a restore, if staff have shipped the order.
+        stood = stood and not (world.counts["restore"] and "completed" in history.by_staff)
+        if world.target and not (world.lookup or (world.target.deduplicates_hours and stood)):
+            alarms = [kind for kind in alarms if kind != "delivery_unknown"]
+        old = any(came <= world.first_start for came in history.captures())
+        if history.order.status == "completed" or history.skipped or old:  # staff may have shipped it by hand
+            alarms = [kind for kind in alarms if kind != "parcel_in_doubt"]
+        if history.healthy and alarms:
+            self.breach(4, f"a healthy order had a case: {', '.join(alarms)}", history, needs_guard=True)
+
+    def _target_is_told(self, history, balance, kinds):
+        old = any(at <= self.world.first_start for at in (*history.captures(), history.order.date_paid) if at)
+        if old or history.skipped or kinds & _KEEP_THE_PARCEL:
+            return
+        if not history.parcel_left and permissions.must_ship(history, balance):
+            self.breach(4, "it is paid, but its parcel never left", history)
+        ended = {"cancelled", "refunded"} & {*history.order.history}
+        if history.open_holds and history.parcel_left and permissions.must_ship(history, balance) and not ended:
+            self.breach(7, "it stands paid again, but order.held has no order.released", history)
+
+    def sums(self, takings):
+        """Against what `status` says was paid through the gateways, and went back."""
+        paid, refunded, lost = Counter(), Counter(), Counter()
+        for truth in self._counted:
+            paid[truth.currency] += truth.captured
+            refunded[truth.currency] += sum(truth.refunds + truth.pending_refunds)
+            lost[truth.currency] += lost_to_disputes(truth)
+        shown = {"paid": takings.value, "refunded": takings.refunded, "lost": takings.lost}
+        for (what, said), true in zip(shown.items(), (paid, refunded, lost), strict=True):
+            for currency in sorted({*said, *true}):
+                if (amount := Decimal(said.get(currency, 0))) != true[currency]:
+                    self.breach(7, f"status counts {amount} {currency} as {what}, and not {true[currency]}")
 
     def _effects(self, history):
         order = history.order
@@ -280,7 +390,7 @@ class Oracle:
             return
         paid = any(t.captured for t in history.truths())
         emails = Counter(email for email in order.emails if "partially" not in email)
-        if not history.quiet:
+        if not (history.quiet or self.world.store.guard):
             del emails["customer_processing_order"]  # WooCommerce sends it again when a hold is lifted
         if order.completions > 1 or order.stock_taken > 1 or max(emails.values(), default=0) > 1:
             effects = f"{order.completions} completions, stock taken {order.stock_taken} times, emails {order.emails}"

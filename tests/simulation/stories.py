@@ -4,10 +4,13 @@ from decimal import Decimal
 
 from sidecar.demo.woo import RefundError
 from tests.drivers.base import Refused
-from tests.simulation.history import PAID
+from tests.simulation.balance import CUSTOM, OPEN, PAID
 
 # Around the plugin's two minutes, the grace and the lease, where the races are.
 PAUSES = (0, 0, 1, 5, 60, 119, 121, 299, 301, 330, 600, 1200, 3700)
+SHARES = (Decimal("0.25"), Decimal("1.5"))  # of the total, after an edit
+_TIME_TO_EDIT = 30  # nobody opens an order and changes it sooner than this after its payment
+_STEPS = (*["staff"] * 4, *["refund", "record", "dispute", "again"] * 2, *["end"] * 4, "edit", "delete")
 STORIES = []  # (method, weight, abilities)
 
 
@@ -53,6 +56,7 @@ class Cast:
         payment = driver.checkout(self.order, plugin=self.has_plugin(driver), **how)
         self.history.authorised |= how.get("way") == "authorise"
         self.history.payments.append((driver, payment))
+        self.history.asked_for.append(how.get("amount") or self.order.total)
         self.history.say(f"buyer checks out at {driver.name}: {self.name(payment)} {how or ''}")
         self.world.after_step(self.history)
         return payment
@@ -96,8 +100,64 @@ class Cast:
     def staff_set(self, status):
         if self.order.status != "refunded":
             self.unhealthy()
-            self.history.by_staff.add(status)
-            self.do(f"staff set {status}", self.store.set_status, self.order.id, status)
+            self._set(status)
+
+    def _set(self, status):
+        history = self.history
+        history.by_staff.add(status)
+        history.set_at = self.world.now
+        if self.order.status == "on-hold" and status in (*PAID, CUSTOM):
+            balance = history.balance()
+            history.overruled |= balance.doubts()
+            if "short" in balance.doubts():  # they accept the amount
+                history.gaps_seen.append(balance.difference)
+            history.lifted_our_hold = history.held_by_sidecar
+        self.do(f"staff set {status}", self.store.set_status, self.order.id, status)
+
+    def ship_by_hand(self):
+        status = self.rng.choice(("completed", CUSTOM))
+        if status == CUSTOM and self.order.status in OPEN and self.rng.random() < 0.6:
+            self.staff_set("processing")
+        self.staff_set(status)
+
+    def edit_total(self, share):
+        history, order = self.history, self.order
+        if order.status == "refunded" or (total := (order.total * share).quantize(order.total)) <= order.refunded:
+            return
+        if order.date_paid and self.world.now - order.date_paid < _TIME_TO_EDIT:
+            return
+        self.unhealthy()
+        if order.date_paid and not history.edit and len(history.payments) == 1 and history.balance().pays:
+            quick = order.date_paid - history.timeline[1][0] < 298  # counted from the checkout
+            signed = self.driver.can("signs_total") and self.world.plugins and quick
+            history.edit_provable = self.store.guard or signed or self.world.oracle.said_to_agree(history)
+        self.do(f"staff change the total to {total}", self.store.edit, order.id, total=total)
+
+    def record_by_hand(self, amount):
+        self.unhealthy()
+        self.history.recorded_by_hand += amount
+        self.do(f"staff record {amount} by hand", self.store.refund, self.order.id, amount, gateway=False)
+
+    def delete_a_record(self):
+        if self.order.refunds:
+            record = self.rng.choice(self.order.refunds)
+            self.unhealthy()
+            self.history.deleted += record.amount
+            if self.world.oracle.has_seen(self.history, record):
+                self.history.deleted_after_seen += record.amount
+            self.do(f"staff delete the record of {record.amount}", self.store.delete_refund, self.order.id, record.id)
+
+    def once(self, happened):
+        """Staff come by now and then, until it has happened or they give up."""
+        for _ in range(6):
+            yield self.pause()
+            if happened():
+                return True
+        return False
+
+    def lift_the_hold(self):
+        if (yield from self.once(lambda: self.order.status == "on-hold")):
+            self.staff_set(self.rng.choice(("processing", "processing", "completed")))
 
     def part(self):
         return (self.order.total * self.rng.choice((1, 1, 2, 4)) / 4).quantize(self.order.total)
@@ -123,7 +183,7 @@ class Cast:
     def ordinary(self):
         yield from self.sold()
         if self.order.status == "processing" and not self.order.virtual and self.rng.random() < 0.3:
-            self.do("staff ship it", self.store.set_status, self.order.id, "completed")
+            self._set("completed")
 
     @story(4)
     def abandoned(self):
@@ -165,6 +225,9 @@ class Cast:
         payment = self.checkout()
         yield from self.pays(payment, step="pay_into_review")
         yield self.pause()
+        if self.rng.random() < 0.2:
+            yield from self.lift_the_hold()
+            yield self.pause()
         self.do("the review is approved", self.driver.approve_review, payment)
 
     @story(16)
@@ -206,7 +269,73 @@ class Cast:
         if self.order.currency == "EUR":
             wrong += [{"amount": self.order.total - Decimal("0.01")}]
             wrong += [{"currency": "USD"}] if self.driver.can("other_currency") else []
-        yield from self.pays(self.checkout(**self.rng.choice(wrong)))
+        payment = self.checkout(**self.rng.choice(wrong))
+        yield from self.pays(payment)
+        luck, over = self.rng.random(), self.history.balance().difference
+        if luck < 0.5 and over > 0:
+            yield self.pause()
+            self.do(f"staff give the surplus of {over} back", self.driver.refund, payment, over)
+        elif luck < 0.4:
+            yield from self.lift_the_hold()
+
+    @story(2)
+    def edited_before_payment(self):
+        payment = self.checkout()
+        self.edit_total(self.rng.choice(SHARES))
+        yield self.pause()
+        yield from self.pays(payment)
+
+    @story(5)
+    def edited_after_payment(self):
+        payment = yield from (self.sold() if self.rng.random() < 0.6 else self.bought())
+        yield _TIME_TO_EDIT
+        self.edit_total(self.rng.choice(SHARES))
+        if (over := self.history.balance().difference) > 0 and self.rng.random() < 0.7:
+            yield self.rng.choice(PAUSES[:6])
+            self.do(f"staff give {over} back at the provider", self.driver.refund, payment, over)
+
+    @story(4)
+    def shipped_by_hand(self):
+        payment = yield from self.bought()
+        yield self.pause()
+        self.ship_by_hand()
+        if self.rng.random() < 0.5:
+            yield self.pause()
+            self.refund(payment)
+
+    @story(2)
+    def reopened(self):
+        yield from self.sold()
+        self.staff_set("pending")
+        if self.rng.random() < 0.4:
+            yield self.pause()
+            self.staff_set("processing")
+
+    @story(3)
+    def record_deleted(self):
+        payment = yield from self.sold()
+        self.refund(payment)
+        if (yield from self.once(lambda: self.order.refunds)):
+            yield self.rng.choice((0, 600, 3700))
+            self.delete_a_record()
+
+    @story(4, "dispute")
+    def dispute_seen_to_by_staff(self):
+        """They lift its hold early, or lose it and record the loss as advised."""
+        self.unhealthy()
+        payment = yield from (self.sold() if self.rng.random() < 0.5 else self.bought())
+        part = self.part() if self.rng.random() < 0.8 else None
+        if not (dispute := self.do("buyer disputes", self.driver.open_dispute, payment, part)):
+            return
+        if self.rng.random() < 0.3:
+            yield from self.lift_the_hold()
+        yield self.pause() + self.pause()
+        if self.rng.random() < 0.8:
+            self.do("the dispute is lost", self.driver.close_dispute, dispute, False)
+            yield self.pause()
+            self.record_by_hand(self.driver.truth(payment).lost)
+            if self.rng.random() < 0.6:
+                yield from self.lift_the_hold()
 
     @story(6)
     def paid_twice(self):
@@ -253,14 +382,17 @@ class Cast:
         yield from self.pays(payment)
         for _ in range(self.rng.randint(1, 5)):
             yield self.pause()
-            step = self.rng.choice(("staff", "staff", "refund", "record", "dispute", "end", "end", "again"))
+            step = self.rng.choice(_STEPS)
             if step == "staff":
-                self.staff_set(self.rng.choice(("cancelled", "completed", "processing", "on-hold", "failed")))
+                self.staff_set(self.rng.choice((*PAID, *OPEN, "cancelled", "on-hold", CUSTOM)))
+            elif step == "edit":
+                self.edit_total(self.rng.choice(SHARES))
+            elif step == "delete":
+                self.delete_a_record()
             elif step == "refund":
                 self.refund(payment, driver)
             elif step == "record" and self.order.status in PAID:
-                self.history.recorded_by_hand += (amount := self.part())
-                self.do(f"staff record {amount} by hand", self.store.refund, self.order.id, amount, gateway=False)
+                self.record_by_hand(self.part())
             elif step == "dispute" and driver.can("dispute") and not any(self._disputes()):
                 dispute = self.do("buyer disputes", driver.open_dispute, payment)
                 if dispute and self.rng.random() < 0.7:

@@ -5,9 +5,11 @@ import sys
 import pytest
 
 from sidecar.demo.target import Target
+from sidecar.rules.cases import KINDS
+from tests.simulation.causes import CAUSES
 from tests.simulation.report import explain
 from tests.simulation.safeguards import SAFEGUARDS
-from tests.simulation.world import World
+from tests.simulation.world import UPSETS, World
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -15,6 +17,21 @@ def test_the_promises_hold_under_faults(seed):
     world = World(seed, 40).run()
     assert not world.oracle.breaches, explain(world)
     assert world.counts["healthy"] > 0 < world.counts["with a case"]
+
+
+@pytest.mark.parametrize("upset", UPSETS)
+def test_the_promises_hold_when_the_service_is_upset(upset):
+    world = World(8, 30)
+    world.upset = upset
+    assert not world.run().oracle.breaches, explain(world)
+    assert world.counts[upset] == 1
+    assert world.counts["sent to targets"]
+
+
+def test_the_oracle_knows_the_cause_of_each_case_that_a_story_can_raise():
+    never = {"no_order", "other_site", "two_orders", "contradicted", "gave_up"}
+    never |= {"method_not_saved", "renewal_order", "waits_at_gateway"}
+    assert CAUSES.keys() == KINDS.keys() - never
 
 
 MATTERS_WHEN = {
@@ -34,6 +51,7 @@ def exposed(seed, orders, safeguard):
     """A shop with no guard to fall back on, on a very bad day."""
     world = World(seed, orders, ["stripe"])
     world.store.guard, world.steady_clock, world.faults.rate = False, True, 0.2
+    world.upset = None
     world.plugins, world.webhooks = safeguard == "recheck", True  # changes wait only where a plugin goes first
     if safeguard == "recheck":
         world.stories, world.faults.rate = [(cancelled_while_our_hold_waits, 1, ())], 0.05

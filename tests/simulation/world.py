@@ -16,33 +16,26 @@ from structlog.testing import capture_logs
 from sidecar import config
 from sidecar.demo.target import Target
 from sidecar.demo.woo import Store
-from sidecar.engine import commands
 from sidecar.engine.core import SERVICE, Engine
 from sidecar.engine.reconciler import Reconciler
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Rejected
 from sidecar.rules.facts import NoticeKind
 from sidecar.runtime import Runtime
+from sidecar.views.status import status
 from tests import drivers
+from tests.simulation.agreement import unseen
 from tests.simulation.faults import Crash, Faults
 from tests.simulation.history import History
-from tests.simulation.oracle import Oracle, gap
+from tests.simulation.oracle import Oracle
+from tests.simulation.owner import Owner
 from tests.simulation.session import Session
 from tests.simulation.stories import STORIES, Cast
 
 START, HOUR, DAY = 1_800_000_000.0, 3600, 86400
 TRADE = 3 * HOUR
 _MEMORY = Path("/dev/shm")
-_CHOICES = {
-    "wrong_amount": "accept",
-    "paid_after_cancel": "reinstate",
-    "not_applied": "reinstate",
-    "still_on_hold": "release",
-    "refund_unmatched": "repaid",
-    "refund_failed": "repaid",
-    "unconfirmed": "confirm",
-    "parcel_in_doubt": "send",
-}
+UPSETS = ("downtime", "pause", "restore", "late start")
 _MOST_STEPS = 5000  # with no time passing
 
 
@@ -64,9 +57,14 @@ class World:
         memory, self.lookup = rng.choice(((0, False), (0, True), (72, False)))
         self.target = Target(self.clock, deduplicates_hours=memory) if rng.random() < 0.4 else None
         self.tick = rng.choice((2, 20, 60, 60))  # the longer, the more the engine does in batches
+        self.upset = rng.choice((*UPSETS, None, None, None, None))
+        self.oracle, self.owner = Oracle(self), Owner(self)
         self.faults = Faults(self, rng.choice((0.01, 0.05, 0.15)))
         self.stories, self.histories, self.casts = STORIES, {}, {}
         self.engine = self.second = self.working = None
+        self.switched_off, self.paused_at = True, None
+        self.interrupted = False  # it has lost, or been slow to commit, some of what it did
+        self.disturbed_at = START  # until then, something may have kept it from its work
         self.held_up, self.began, self._last_hold_up = False, START, (0, 0)
         self._agenda, self._serial, self._arrivals = [], itertools.count(), []
         self._reconcile_at, self._every = START, 900
@@ -75,7 +73,8 @@ class World:
         switches = {"guard": self.store.guard, "plugins": self.plugins, "webhooks": self.webhooks}
         switches |= {"target": self.target, "clock jumps": not self.steady_clock}
         words = [name if on else f"no {name}" for name, on in switches.items()]
-        return f"seed {self.seed}: {', '.join([driver.name for driver in self.drivers] + words)}"
+        names = [driver.name for driver in self.drivers]
+        return f"seed {self.seed}: {', '.join([*names, *words, self.upset or 'no upset'])}"
 
     def clock(self):
         return self.now
@@ -87,9 +86,8 @@ class World:
         with contextlib.ExitStack() as stack:
             folder = stack.enter_context(tempfile.TemporaryDirectory(dir=_MEMORY if _MEMORY.is_dir() else None))
             logs = stack.enter_context(capture_logs())
-            stack.callback(self._close)
+            stack.callback(self.close_database)
             self._open(Path(folder))
-            stack.callback(self.oracle.close)
             try:
                 self._trade()
                 self._calm()
@@ -98,7 +96,8 @@ class World:
             except Exception:
                 self.oracle.breach(4, f"the run stopped: {traceback.format_exc(-4)}")
             else:
-                self.counts += self.oracle.at_rest(self.histories, steady_clock=self.steady_clock)
+                self.counts += self.oracle.at_rest()
+                self.oracle.sums(status(self.config, self.second.ctx.ledger.read(), self.now).paid)
             self.oracle.no_customer_data(str(logs), str(self.target and self.target.accepted))
             for entry in logs:
                 if entry["event"] == "unexpected_error":
@@ -111,6 +110,7 @@ class World:
 
     def _open(self, folder):
         store = self.store
+        self.first_start = START + self.rng.choice((1500, 4000, 7000)) if self.upset == "late start" else self.now
         settings = {driver.name: driver.settings(self.webhooks) for driver in self.drivers}
         if self.target:
             settings["targets"] = {
@@ -122,10 +122,9 @@ class World:
         self.runtime = Runtime(
             lambda: self.now + self.skew, lambda seconds: None, self._session, random.Random(self.seed)
         )
-        self.second = Engine(self.config, self.runtime, owner="a command")
-        self.oracle = Oracle(self, self.config.database)
-        self._start()
-        Reconciler(self.second.ctx).scheduled()
+        if self.first_start < START:
+            self.open_database()
+            Reconciler(self.second.ctx).scheduled()
         store.intercept(self.faults.store_request, times=None)
         for driver in self.drivers:
             driver.provider.intercept(self.faults.request, times=None)
@@ -136,14 +135,65 @@ class World:
             side.mount(session)
         return session
 
-    def _start(self):
-        self.engine = Engine(self.config, self.runtime, owner=SERVICE)
-        self.engine.begin()
-        self.faults.commits(self.engine.ctx.ledger)
+    # The sidecar's process.
 
-    def _close(self):
-        for engine in filter(None, (self.engine, self.second)):
-            engine.close()
+    def open_database(self):
+        self.second = Engine(self.config, self.runtime, owner="a command")
+        self.oracle.open()
+        self.switch_on()
+
+    def close_database(self):
+        self.stop()
+        self.oracle.close()
+        if self.second:
+            self.second.close()
+        self.second = None
+
+    def _first_start(self):
+        self.first_start = self.now
+        self.counts["late start"] += 1
+        self.counts["old orders"] += len(self.histories)
+        for history in self.histories.values():
+            history.say("the sidecar starts for the first time")
+            history.healthy &= history.quiet and not unseen(history, history.balance(), [])
+        self.open_database()
+
+    def switch_on(self):
+        self.switched_off, self._reconcile_at = False, max(self.now, START)
+        self._start()
+
+    def stop(self):
+        self.switched_off = True
+        if self.engine:
+            self.engine.close()
+        self.engine = None
+
+    def _start(self):
+        if not (self.engine or self.switched_off):
+            self.disturbed()
+            self.engine = Engine(self.config, self.runtime, owner=SERVICE)
+            self.engine.begin()
+            self.faults.commits(self.engine.ctx.ledger)
+
+    def disturbed(self, seconds=0):
+        self.disturbed_at = max(self.disturbed_at, self.now + seconds)
+
+    def nothing_in_flight(self):
+        return not (self.faults.in_flight or self.held_up)
+
+    def between_requests(self, step, *arguments):
+        if self.nothing_in_flight():
+            step(*arguments)
+        else:
+            self.later(7, self.between_requests, step, *arguments)
+
+    def _plan_an_upset(self):
+        rng, owner = self.rng, self.owner
+        if self.upset == "late start":
+            self.later(self.first_start - START, self._first_start)
+        elif self.upset:
+            step = {"downtime": owner.switches_off, "pause": owner.pauses, "restore": owner.backs_up}[self.upset]
+            self.later(rng.uniform(0, HOUR / 2), self.between_requests, step, rng.choice((1500, 4000, 9000)))
 
     def _trade(self):
         self.now = START
@@ -154,10 +204,15 @@ class World:
             side = rng.choice([self.store, self.target or self.store, *(driver.provider for driver in self.drivers)])
             self.later(rng.uniform(0, TRADE / 2), self._outage, side, rng.choice((30, 400, 1500, 5000)))
         for _ in range(0 if self.steady_clock else 2):
-            self.later(rng.uniform(0, TRADE / 2), self._jump, rng.choice((-2 * HOUR, -200, 200, 2 * HOUR, 2 * DAY)))
+            at, skew = rng.uniform(0, TRADE / 2), rng.choice((-2 * HOUR, -200, 200, 2 * HOUR, 2 * DAY))
+            self.later(max(0, self.first_start - START) + at, self.between_requests, self._jump, skew)
         for at in range(1200, TRADE, 1200):
             self.later(at, self._unpaid_order_timer)
-            self.later(at + 300, self._owner_looks_at_cases)
+            self.later(at + 300, self.owner.looks_at_cases)
+            self.later(at + 600, self._staff_go_on_by_hand)
+        for at in range(300, TRADE, 300):
+            self.later(at, self._check_on_pending_orders)
+        self._plan_an_upset()
         self._run_until(START + TRADE)
 
     def _calm(self):
@@ -194,17 +249,19 @@ class World:
                 if self.engine:
                     self._serve()
             except sqlite3.OperationalError as error:
+                self.disturbed()
                 if "disk is full" not in str(error):  # for which the service pauses, and goes on
                     raise
             except Crash:
                 self.engine.close()
-                self.engine = None
+                self.engine, self.interrupted = None, True
                 self.later(self.rng.choice((0, 5, 5, 200, 900)), self._start)
 
     def _serve(self):
         if self.now >= self._reconcile_at:
             self.working, self._reconcile_at = self.engine, self.now + self._every
-            Reconciler(self.engine.ctx).scheduled()
+            if Reconciler(self.engine.ctx).scheduled().failures:
+                self.disturbed()
         self._drain(self.engine)
 
     def _drain(self, engine):
@@ -226,6 +283,9 @@ class World:
                 self._drain(self.second)
         self.held_up, (self.working, self.began) = False, was
         self._last_hold_up = (min(self.looks_began(at=end - seconds), self.began), end)
+        if seconds > 60:
+            self.interrupted = True
+            self.disturbed()
 
     def looks_began(self, at=None):
         """A parcel leaves within ten seconds of the end of a look, which may itself have been held up."""
@@ -235,17 +295,15 @@ class World:
     def _outage(self, side, seconds):
         self.counts["outage"] += 1
         side.down = True
+        self.disturbed(seconds)
         self.later(seconds, setattr, side, "down", False)
 
     def _jump(self, skew):
         """The sidecar's clock is wrong for a while. A jump under a write in flight is a stall, which is tried apart."""
-        if self.faults.in_flight or self.held_up:
-            self.later(7, self._jump, skew)
-            return
         self.skew = skew
         self.counts["clock jump"] += 1
         if skew:
-            self.later(self.rng.choice((60, 900)), self._jump, 0)
+            self.later(self.rng.choice((60, 900)), self.between_requests, self._jump, 0)
 
     # Orders.
 
@@ -275,27 +333,16 @@ class World:
             history.healthy = history.healthy and history.story in ("abandoned", "another_shops")
             self.after_step(history)
 
-    def _owner_looks_at_cases(self):
-        for history, cases in self.oracle.cases(self.histories).items():
-            for case_id, kind, state in cases:
-                if history and not history.healthy and state == "open" and self.rng.random() < 0.1:
-                    choice = self.rng.choice((*[_CHOICES.get(kind, "recheck")] * 3, "dismiss"))
-                    if kind == "delivery_unknown" and not (self.faults.in_flight or self.held_up):
-                        choice = "sent" if self._target_has(case_id) else "send_again"
-                    if choice in ("accept", "reinstate", "repaid"):
-                        history.gaps_seen.append(gap(history))
-                    if choice == "repaid" and gap(history) < 0:  # it can only mean the staff's own record
-                        history.gaps_seen.append(history.recorded_by_hand)
-                    history.say(f"the owner chooses {choice} on the case {kind}")
-                    history.choices |= {choice} & {"accept", "reinstate", "release"}
-                    commands.act(self.second.ctx, case_id, choice)
+    def _check_on_pending_orders(self):
+        if self.engine and self.steady_clock and not self.held_up:
+            self.oracle.in_good_time()
 
-    def _target_has(self, case_id):
-        sql = (
-            """SELECT idempotency_key FROM cases c JOIN deliveries d ON subject = 'delivery:' || d.id WHERE c.id = ?"""
-        )
-        [(key,)] = self.oracle.rows(sql, case_id)
-        return any(action.key == key for action in self.target.accepted)
+    def _staff_go_on_by_hand(self):
+        """While the sidecar does nothing, staff look at the gateway and ship what is paid."""
+        for history, cast in self.casts.items() if self.switched_off or self.paused_at else ():
+            due = history.state.status in ("pending", "processing") and not history.parcel_left
+            if due and self.rng.random() < 0.2 and history.balance().pays:
+                cast.ship_by_hand()
 
     # Events.
 

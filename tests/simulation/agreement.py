@@ -1,0 +1,110 @@
+"""How an order at rest differs from its payments, and which cases put each difference in front of a person."""
+
+from tests.simulation.balance import CUSTOM, OPEN, PAID, ZERO
+
+AGREES = "The order and the gateway agree."
+
+_TOO_MUCH = {"paid_twice", "wrong_amount", "refunded_with_money"}
+_RECORDS_DIFFER = {"refund_unmatched", "refund_failed", "refunded_with_money"}
+_NOT_CHANGED = {"history", "keeps_reverting", "would_move_money", "plugin_missed_it"}
+_NOT_RECORDED = {*_RECORDS_DIFFER, *_NOT_CHANGED, "refund_record_deleted", "refund_not_recorded"}
+_SET_ASIDE = {"not_applied", "paid_after_cancel", "paid_but_not_placed", "refunded_with_money"}
+_NOT_APPLIED = {*_NOT_CHANGED, *_SET_ASIDE, "wrong_amount", "dispute", "dispute_lost"}
+_NO_MONEY = {"held_without_payment", "no_money", "dispute_lost"}
+_STILL_HELD = {*_NOT_CHANGED, *_NO_MONEY, "still_on_hold", "wrong_amount", "not_applied"}
+
+
+def agrees(balance):
+    status = balance.order.status
+    waits = balance.net and (status in (*OPEN, "cancelled") or (status == "on-hold" and not balance.order.was_paid))
+    return balance.settled and not balance.disputed and not waits
+
+
+def _parts(balance):
+    """The amounts that add up to the difference, each with the kinds of case that are about it."""
+    order = balance.order
+    paid, unrecorded = balance.captured - order.total, balance.refunded + balance.lost - order.refunded
+    nothing = set() if balance.has_money else {"no_money"}
+    return [
+        (max(paid - order.refunded, ZERO), _TOO_MUCH),
+        (min(max(paid, ZERO), order.refunded), {*_TOO_MUCH, "surplus_recorded", "refund_unmatched"}),
+        (min(paid, ZERO), {"wrong_amount" if any(t.captured for t in balance.truths) else "no_money"}),
+        (max(-unrecorded, ZERO), _RECORDS_DIFFER),
+        (-min(balance.lost, max(unrecorded, ZERO)), {"dispute_lost", *nothing}),
+        (-min(balance.refunded, max(unrecorded, ZERO)), _NOT_RECORDED | nothing),
+    ]
+
+
+def _unexplained(history, balance, cases):
+    """How much of the difference is left once each case has taken its own part."""
+    sign = 1 if balance.difference > 0 else -1
+    left = abs(balance.difference)
+    for number, (part, kinds) in enumerate(_parts(balance)):
+        # A dismissal covers the part as the owner saw it, and no more.
+        about = [case for case in cases if case.kind in kinds]
+        seen = [history.dismissed[case.id] if case.state == "dismissed" else balance for case in about]
+        left -= max(ZERO, min(sign * part, max((sign * _parts(then)[number][0] for then in seen), default=ZERO)))
+    # So does a choice. A total that was edited after payment is shown, and needs no case.
+    left -= max(ZERO, *(sign * gap for gap in (ZERO, *history.gaps_seen))) + max(ZERO, -sign * history.edit)
+    return max(ZERO, left)
+
+
+def _of_a_paid_order(history, balance, cases):
+    order = balance.order
+    # As if paid in cash, or held by staff with nothing to show that it ever counted as paid.
+    undated = order.status == "on-hold" and not order.paid and "on-hold" in history.by_staff
+    unwatched = (undated or not history.order.payment_method) and not any(t.captured for t in balance.truths)
+    if not (balance.coming or unwatched) and _unexplained(history, balance, cases):
+        yield str(balance), set()
+    waits = balance.coming or balance.in_review or balance.disputed
+    if order.status == "on-hold" and not (waits or "on-hold" in history.by_staff or history.plugin_hears == "anyhow"):
+        yield "it is on hold for nothing", _STILL_HELD | (_NOT_RECORDED if not balance.has_money else set())
+
+
+def _of_an_unpaid_order(history, balance):
+    status = balance.order.status
+    if status == "on-hold":
+        if balance.coming or balance.in_review:
+            return
+        if balance.has_money:
+            yield f"it waits, though {balance.net} has come", _NOT_APPLIED
+        elif "on-hold" not in history.by_staff:
+            yield "it waits for a payment that has ended", _NOT_CHANGED | _NO_MONEY
+    elif balance.has_money:
+        yield f"it is {status}, but the providers hold {balance.net}", _NOT_APPLIED
+    elif balance.coming and history.authorised and status == "cancelled" and "cancelled" not in history.by_staff:
+        yield "the timer cancelled it, and its authorisation is left to lapse", {"authorised_after_cancel"}
+    elif balance.coming and status == "pending" and not balance.order.paid:  # else staff put it there
+        yield "it is not held for its payment", _NOT_CHANGED
+
+
+def _differences(history, balance, cases):
+    order = balance.order
+    if balance.disputed:
+        yield "a payment is disputed", {"dispute"}
+    if balance.other_currency:
+        if not (history.gaps_seen and order.stands_paid):
+            yield "it was paid in another currency", _NOT_APPLIED if not order.stands_paid else {"wrong_amount"}
+    elif order.stands_paid or order.held_after_payment or (order.status == "refunded" and order.was_paid):
+        yield from _of_a_paid_order(history, balance, cases)
+    elif order.status != "refunded" or _unexplained(history, balance, cases):
+        yield from _of_an_unpaid_order(history, balance)
+
+
+def unseen(history, balance, cases):
+    """The differences that none of these standing cases is about."""
+    kinds = {case.kind for case in cases}
+    return [text for text, about in _differences(history, balance, cases) if not about & kinds]
+
+
+def missing_hold(history, balance, guard):
+    """Why the order should have been put on hold and never was, or ""."""
+    order = balance.order
+    if order.status not in (*OPEN, "processing") or order.status in history.by_staff or len(balance.truths) > 1:
+        return ""
+    if balance.disputed or (balance.in_review and order.status == "processing"):
+        doubt = (then for then in history.ever() if then.disputed or then.in_review)
+        return "" if any(then.order.status == "on-hold" for then in doubt) else "its payment is in doubt"
+    short = guard and order.paid and 0 < balance.captured < history.total_when_paid and balance.difference < 0
+    told = history.choices or {"on-hold", CUSTOM, *PAID} & history.by_staff or "on-hold" in history.order.history
+    return "it was short when it was completed" if short and balance.has_money and not told else ""

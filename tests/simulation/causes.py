@@ -1,0 +1,163 @@
+"""What must be true of an order for each kind of case. A kind that is not listed is never justified."""
+
+from tests.simulation.balance import CUSTOM, PAID, lost_to_disputes
+from tests.simulation.permissions import USUAL_DELAY, may_be_shipped
+
+CAUSES = {}
+
+
+def cause(check):
+    CAUSES[check.__name__] = check
+    return check
+
+
+def justified(kind, world, history, balance):
+    return kind in CAUSES and bool(CAUSES[kind](world, history, balance))
+
+
+@cause
+def wrong_amount(world, history, balance):
+    order, truths = balance.order, balance.truths
+    if any(t.under_way and asked < order.total for t, asked in zip(truths, history.asked_for, strict=False)):
+        return True
+    if history.edit_provable and order.was_paid and balance.covers(history.total_when_paid):
+        return False  # the difference arose afterwards, and is only shown
+    touched = balance.captured != order.total or balance.net != balance.captured
+    return any(t.captured for t in truths) and touched and not balance.settled
+
+
+@cause
+def paid_twice(world, history, balance):
+    twice = sum(bool(t.captured or t.under_way) for t in balance.truths) > 1
+    return twice and balance.has_money and (balance.coming or not balance.settled)
+
+
+@cause
+def paid_after_cancel(world, history, balance):
+    return balance.order.status == "cancelled" and (balance.has_money or balance.coming)
+
+
+@cause
+def not_applied(world, history, balance):
+    return not balance.order.stands_paid and balance.has_money
+
+
+@cause
+def paid_but_not_placed(world, history, balance):
+    return balance.order.status == CUSTOM and not balance.order.paid and balance.has_money
+
+
+@cause
+def authorised_after_cancel(world, history, balance):
+    return balance.order.status == "cancelled" and balance.coming and history.authorised
+
+
+@cause
+def held_without_payment(world, history, balance):
+    return balance.order.status == "on-hold" and not (balance.has_money or balance.coming)
+
+
+@cause
+def would_move_money(world, history, balance):
+    return history.authorised and balance.coming and len(balance.truths) > 1
+
+
+@cause
+def plugin_missed_it(world, history, balance):
+    return not balance.order.stands_paid and not all(driver.can("rescue") for driver, _ in history.payments)
+
+
+@cause
+def refund_not_recorded(world, history, balance):
+    """The store has no room for it, or recording it would end a custom status."""
+    order = balance.order
+    if any(t.refunds for t in balance.truths if t.currency != order.currency):
+        return True
+    room = balance.refunded + balance.lost < order.total if order.status == CUSTOM else balance.refunded <= order.total
+    return balance.refunded > 0 > balance.difference and (history.recorded_by_hand or not room)
+
+
+@cause
+def surplus_recorded(world, history, balance):
+    return balance.order.refunded and balance.captured > balance.order.total and balance.difference > 0
+
+
+@cause
+def refunded_with_money(world, history, balance):
+    return balance.order.status == "refunded" and balance.has_money and not balance.settled
+
+
+@cause
+def unconfirmed(world, history, balance):
+    return balance.has_money or balance.coming or any(t.lost for t in balance.truths)
+
+
+@cause
+def no_money(world, history, balance):
+    return balance.order.was_paid and not balance.has_money and not balance.settled
+
+
+@cause
+def refund_failed(world, history, balance):
+    return any(t.refund_failed for t in balance.truths)
+
+
+@cause
+def refund_unmatched(world, history, balance):
+    return balance.order.refunded and not balance.settled
+
+
+@cause
+def refund_record_deleted(world, history, balance):
+    return history.deleted and not balance.settled
+
+
+@cause
+def dispute(world, history, balance):
+    return balance.disputed
+
+
+@cause
+def dispute_lost(world, history, balance):
+    twice = any(t.lost > lost_to_disputes(t) for t in balance.truths)  # it had been refunded too
+    return any(t.lost for t in balance.truths) and (twice or not balance.settled)
+
+
+@cause
+def review(world, history, balance):
+    return balance.in_review
+
+
+@cause
+def still_on_hold(world, history, balance):
+    return balance.order.status == "on-hold" and balance.stands
+
+
+@cause
+def lapsing(world, history, balance):
+    return balance.coming and history.authorised
+
+
+@cause
+def keeps_reverting(world, history, balance):
+    return history.changes_by_us >= 2 and history.changes_by_others >= 2
+
+
+@cause
+def history(world, history, balance):
+    old = any(at <= world.first_start and truths for at, _, truths in history.timeline)
+    return old and not (balance.settled and balance.order.status in (*PAID, "refunded"))
+
+
+@cause
+def parcel_in_doubt(world, history, balance):
+    if not (balance.order.stands_paid and balance.has_money):
+        return False
+    came = history.captures()[0]
+    late = world.now - came > USUAL_DELAY or not world.steady_clock
+    return (late and may_be_shipped(balance)) or history.skipped or came <= world.first_start
+
+
+@cause
+def delivery_unknown(world, history, balance):
+    return world.target and (history.unanswered or world.interrupted)

@@ -1,0 +1,118 @@
+"""What the shop's owner does with the sidecar: works on its cases, stops it, pauses it and restores it."""
+
+from sidecar.engine import commands
+from sidecar.ops import backups
+from tests.simulation.balance import CUSTOM, OPEN, PAID
+from tests.simulation.permissions import paid_for
+
+_CHOICES = {
+    "wrong_amount": "accept",
+    "paid_after_cancel": "reinstate",
+    "not_applied": "reinstate",
+    "still_on_hold": "release",
+    "refund_unmatched": "repaid",
+    "refund_failed": "repaid",
+    "refund_record_deleted": "record",
+    "unconfirmed": "confirm",
+    "parcel_in_doubt": "send",
+    "history": "apply",
+}
+
+
+class Owner:
+    def __init__(self, world):
+        self.world, self.rng = world, world.rng
+
+    def _tell_all(self, text):
+        for history in self.world.histories.values():
+            history.say(text)
+
+    # Cases.
+
+    def looks_at_cases(self):
+        for history, cases in self.world.oracle.cases().items():
+            waiting = [case for case in cases if history and not history.healthy and case.state == "open"]
+            old = [case for case in waiting if case.kind == "history"]
+            if old and self.rng.random() < 0.2:
+                for case in old:
+                    self._choose(history, case, "apply")
+                continue
+            for case in waiting:
+                if self.rng.random() < 0.1:
+                    self._choose(history, case, self._choice(case))
+
+    def _choice(self, case):
+        choice = self.rng.choice((*[_CHOICES.get(case.kind, "recheck")] * 3, "dismiss"))
+        if case.kind == "delivery_unknown" and self.world.nothing_in_flight():
+            sql = (
+                "SELECT idempotency_key FROM cases c JOIN deliveries d ON subject = 'delivery:' || d.id WHERE c.id = ?"
+            )
+            [(key,)] = self.world.oracle.rows(sql, case.id)
+            return "sent" if any(action.key == key for action in self.world.target.accepted) else "send_again"
+        return choice
+
+    def _choose(self, history, case, choice):
+        balance = history.balance()
+        if choice in ("accept", "reinstate", "repaid"):
+            history.gaps_seen.append(balance.difference)
+        if choice == "repaid" and balance.difference < 0:  # it can only mean the staff's own record
+            history.gaps_seen.append(history.recorded_by_hand)
+        if choice == "dismiss":
+            history.dismissed[case.id] = balance
+            history.skipped |= case.kind in ("delivery_unknown", "parcel_in_doubt")
+        elif choice == "apply":
+            history.applied.add(case.id)
+        history.say(f"the owner chooses {choice} on the case {case.kind}")
+        history.choices |= {choice} & {"accept", "reinstate", "release", "record", "send", "apply"}
+        commands.act(self.world.second.ctx, case.id, choice)
+
+    # The service.
+
+    def switches_off(self, seconds):
+        self.world.counts["downtime"] += 1
+        self._tell_all("the service is switched off")
+        self.world.stop()
+        self.world.later(seconds, self._switches_on)
+
+    def _switches_on(self):
+        self._tell_all("the service is switched on")
+        self.world.switch_on()
+
+    def pauses(self, seconds):
+        self.world.counts["pause"] += 1
+        self._tell_all("the owner pauses")
+        commands.pause(self.world.second.ctx)
+        self.world.paused_at = self.world.now
+        self.world.later(seconds, self.world.between_requests, self._resumes, self.rng.random() < 0.5)
+
+    def _resumes(self, skip):
+        self._tell_all(f"the owner resumes, and {'skips' if skip else 'sends'} what waits")
+        for history in self.world.histories.values():
+            if not history.captures():
+                continue
+            balance = history.balance()
+            if skip:
+                history.skipped = True
+                due = balance.order.status in (*OPEN, *PAID, CUSTOM) and paid_for(history, balance)
+                history.seen_to, history.choices = due, history.choices - {"send"}
+            else:
+                history.choices.add("send")
+        commands.resume(self.world.second.ctx, skip_deliveries=skip)
+        self.world.paused_at = None
+
+    def backs_up(self, seconds):
+        database = self.world.config.database
+        self._tell_all("the owner makes a backup")
+        backups.make(database, database.with_name("backup.db"))
+        self.world.later(seconds, self.world.between_requests, self._restores)
+
+    def _restores(self):
+        world, database = self.world, self.world.config.database
+        world.counts["restore"] += 1
+        self._tell_all("the owner restores the backup")
+        world.close_database()
+        backups.restore(database.with_name("backup.db"), database, database.with_name("replaced.db"))
+        for history in world.histories.values():
+            history.forget_what_the_sidecar_knew(world.store.guard)
+        world.interrupted = True
+        world.open_database()
