@@ -10,8 +10,8 @@ import click
 
 DEFAULT_CONFIG = Path("sidecar.toml")
 COMMANDS = (
-    "demo", "init", "doctor", "serve", "status", "reconcile", "order", "cases", "retry", "pause", "resume", "backup",
-    "guard",
+    "demo", "init", "doctor", "serve", "status", "reconcile", "order", "cases", "attach", "detach", "retry", "pause",
+    "resume", "backup", "guard",
 )  # fmt: skip
 
 

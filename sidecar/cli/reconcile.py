@@ -13,14 +13,14 @@ from rich.progress import BarColumn, Progress, TextColumn
 from sidecar import logs
 from sidecar.cli import reconcile_report
 from sidecar.cli.common import CannotRun, database_errors, load_config, open_engine
-from sidecar.context import DAY, STORE, Context
+from sidecar.context import DAY, Context
 from sidecar.engine import order_index
 from sidecar.engine.core import Engine, scratch_engine
 from sidecar.engine.reconciler import FIRST_LOOK_BACK, Reconciler, Run
 from sidecar.errors import RemoteError
-from sidecar.ledger import findings, index, outages, work
+from sidecar.ledger import findings, outages, work
 from sidecar.ops import alerts, upkeep
-from sidecar.ops.availability import ServiceDown, calling
+from sidecar.ops.availability import ServiceDown
 
 DISAGREES, INCOMPLETE = 1, 3
 _LINGER = 10
@@ -56,29 +56,13 @@ def _engine(*, dry_run: bool) -> Iterator[Engine]:
 
 
 def _order_id(ctx: Context, text: str) -> int:
-    """A number is never taken for the id of an order that is shown under another: that one's history would be paid."""
-    number = text.strip().removeprefix("#")
-    digits = re.fullmatch(r"(id:)?(\d{1,15})", number)
-    if digits and digits[1]:
-        return int(digits[2])
-    db, refs = ctx.ledger.read(), [f"number:{number}"]
     try:
-        if not index.find(db, refs):
-            with calling(ctx, STORE):
-                order = ctx.store.order(int(number)) if digits else None
-            if order and order.number == number:
-                return order.id
-            order_index.store_pages(ctx, ctx.store.pages(modified_after=ctx.now() - FIRST_LOOK_BACK), deep=False)
+        return order_index.id_of(ctx, text)
+    except order_index.NoSuchNumber as error:
+        raise CannotRun(str(error)) from None
     except (ServiceDown, RemoteError) as error:
         click.echo(f"Not finished: {error}", err=True)
         raise SystemExit(INCOMPLETE) from None
-    match index.find(db, refs):
-        case [order_id]:
-            return order_id
-        case []:
-            raise CannotRun(f"Found no order {number}. Give its id, from its address in wp-admin, as in id:900.")
-        case ids:
-            raise CannotRun(f"Several orders have that number. Choose one with {' or '.join(f'id:{i}' for i in ids)}.")
 
 
 def _run(engine: Engine, since: float | None, until: float | None, order_id: int | None) -> Run:

@@ -11,7 +11,7 @@ from sidecar.context import Context
 from sidecar.engine.reconciler import Run
 from sidecar.ledger import findings, state
 from sidecar.ledger.findings import Finding
-from sidecar.rules.cases import KINDS
+from sidecar.rules.cases import KINDS, advice_for
 from sidecar.rules.facts import VERBS
 from sidecar.rules.money import plain, show, show_sum
 from sidecar.spreadsheet import to_csv
@@ -31,7 +31,7 @@ _FOUND = {
 
 def _action(finding: Finding) -> str:
     if finding.state == "case":
-        return KINDS[finding.kind].advice
+        return advice_for(finding.kind, finding.advice)
     if finding.state == "waiting":
         return "It becomes a case if it lasts."
     would, did = VERBS[finding.kind]

@@ -6,7 +6,8 @@ import structlog
 from msgspec.structs import replace
 
 from sidecar.context import Context
-from sidecar.engine import writer
+from sidecar.engine import gathering, writer
+from sidecar.engine.gathering import Reading, has_money
 from sidecar.engine.payment_worker import FRESH
 from sidecar.engine.writer import Write
 from sidecar.fulfilment import planner
@@ -18,10 +19,8 @@ from sidecar.ledger.work import Lease
 from sidecar.rules.cases import Problem
 from sidecar.rules.decide import decide
 from sidecar.rules.facts import Decision, Facts, Policy
-from sidecar.rules.matching import PATIENCE, Verdict
 from sidecar.rules.money import show
-from sidecar.rules.order import Order, PluginMeta
-from sidecar.rules.payment import Payment, State
+from sidecar.rules.order import Order
 
 log = structlog.get_logger()
 _IN_CASE_NOBODY_WAKES_IT = 900
@@ -45,49 +44,42 @@ class Decider:
         cut_off = 0 if ctx.dry_run else state.get(db, "cut_off", self.now)
         self._policy = Policy(ctx.config.store.grace_seconds, cut_off, listed)
 
-    def look(self, lease: Lease, order: Order | None, *, by_hand: bool) -> tuple[Write | None, float | None]:
+    def look(self, lease: Lease, reading: Reading | None) -> tuple[Write | None, float | None]:
         """The write to send now, or when to look again."""
-        db, plugin_meta = self._db, self._ctx.plugin_meta(order) if order else {}
-        if order:
-            index.add(db, order, (ref for m in plugin_meta.values() for ref in m.ids), self.now)
-            if any(m.owns or m.ids for m in plugin_meta.values()):
-                orders.enter(db, order, self.now)
+        db = self._db
+        if reading:
+            plugin_meta = self._ctx.plugin_meta(reading.order).values()
+            index.add(db, reading.order, (ref for meta in plugin_meta for ref in meta.ids), self.now)
+            if any(meta.owns or meta.ids for meta in plugin_meta):
+                orders.enter(db, reading.order, self.now)
         write, times = None, []
         for entry in orders.with_id(db, int(lease.ref)):
-            same = order if order and order.key_hash == entry.key_hash else None
-            found, again = self._look(lease, entry, same, plugin_meta, by_hand)
+            same = reading if reading and reading.order.key_hash == entry.key_hash else None
+            found, again = self._look(lease, entry, same)
             write = write or found
             times += [] if again is None else [again]
         return write, min(times, default=None)
 
-    def _look(
-        self, lease: Lease, entry: Entry, order: Order | None, plugin_meta: dict[str, PluginMeta], by_hand: bool
-    ) -> tuple[Write | None, float | None]:
-        db, now, subject = self._db, self.now, f"order:{entry.ref}"
+    def _look(self, lease: Lease, entry: Entry, reading: Reading | None) -> tuple[Write | None, float | None]:
+        db, now, subject, order = self._db, self.now, f"order:{entry.ref}", reading.order if reading else None
         rows = outbox.of_order(db, entry.ref)
         if order and [row for row in rows if writer.read_back(db, entry, row, order, now)]:
             entry, rows = orders.get(db, entry.ref), outbox.of_order(db, entry.ref)
         self._note_the_store(entry, order)
         memory = replace(entry.remembered, asked_at=now) if lease.asked else entry.remembered
-        known, linked = cases.standing(db, subject), payments.of_order(db, entry.ref)
-        # A gateway that was taken out of the config leaves its payments behind.
-        plugin_meta = {payment.gateway: PluginMeta(payment.title) for payment in linked} | plugin_meta
-        facts = Facts(
-            now,
-            self._policy,
-            order,
-            linked,
-            plugin_meta,
-            memory,
-            holds.of_order(db, entry.ref),
+        known = cases.standing(db, subject)
+        facts = replace(
+            gathering.facts(self._ctx, db, entry, reading, self._policy, now),
+            memory=memory,
             done={row.key: row.times_done for row in rows if row.channel == outbox.STORE},
             cases={(case.kind, case.key): (case.fingerprint, case.choice) for case in known},
-            last_status=entry.status,
-            unlinked=() if _has_money(linked) else self._unlinked(entry, plugin_meta),
-            signed_totals=[payment.key for payment in linked if order and self._signs_amount(payment, order)],
-            changed_by_hand=by_hand,
         )
         decision = decide(facts)
+        if order and decision.missing and (fitting := gathering.unclaimed(db, order, decision.missing)):
+            decision = decide(replace(facts, unclaimed=fitting))
+        if order and facts.family and facts.payments and facts.family.is_instalment(order):
+            orders.enter(db, facts.family.parent.order, now)
+            self._ask(lease, work.ORDERS, str(order.parent_id))
         orders.save_balance(db, entry.ref, decision)
         fresh_problems = cases.unheard_of(decision.problems, known)
         if wait := self._wait_for_facts(lease, entry, facts, decision, fresh_problems, rows):
@@ -109,29 +101,15 @@ class Decider:
         if order is None:
             notes.drop(db, rows)
         if order and row and decision.action and not (stuck or blocked_until or self.paused):
-            payment = next(payment for payment in linked if payment.key == decision.action.payment)
+            payment = next(payment for payment in facts.payments if payment.key == decision.action.payment)
             return Write(lease, entry, row, decision.action, order, payment), None
         return None, min(filter(None, (decision.look_again, blocked_until)), default=None)
-
-    def _signs_amount(self, payment: Payment, order: Order) -> bool:
-        gateway = self._ctx.gateways.get(payment.gateway)
-        return bool(gateway and gateway.signs(payment, replace(order, total=payment.amount)))
 
     def _note_the_store(self, entry: Entry, order: Order | None) -> None:
         if order and (order.status, str(order.total), order.currency) != (entry.status, entry.total, entry.currency):
             text = f"The store shows the order as {order.status}, for {show(order.total, order.currency)}."
             history.add(self._db, entry.ref, self.now, "store", text)
         orders.update(self._db, entry.ref, order, self.now)
-
-    def _unlinked(self, entry: Entry, plugin_meta: dict[str, PluginMeta]) -> tuple[Payment, ...]:
-        likely = cases.payments_likely_for(self._db, f"{entry.id}:{entry.key_hash}")
-        held = payments.known_as(self._db, (*likely, *(ref for m in plugin_meta.values() for ref in m.ids)))
-        # Those that name the order, but whose case has not opened yet.
-        waiting = payments.unmatched_since(self._db, self.now - 2 * PATIENCE)
-        held += [k for k in waiting if k.payment.claim.here and k.payment.claim.number == entry.number]
-        # A payment that is foreign for naming nothing explains no order.
-        named = (k for k in held if k.verdict is Verdict.UNMATCHED or k.payment.claim.site)
-        return tuple(known.payment for known in named if known.order_ref is None)
 
     def _wait_for_facts(
         self, lease: Lease, entry: Entry, facts: Facts, decision: Decision, fresh: list[Problem], rows: list[Row]
@@ -159,13 +137,13 @@ class Decider:
             unknown = (ref for ref in facts.plugin_meta[name].lookups if not payments.looked_up(self._db, name, ref))
             if ref := next(unknown, None):
                 self._ask(lease, name, ref, asked=lease.asked)
-                waiting |= name in self._reachable or not _has_money(facts.payments)
+                waiting |= name in self._reachable or not has_money(facts.payments)
         return waiting
 
     def _ask_for_fresh_readings(self, lease: Lease, facts: Facts, earliest: float) -> bool:
         waiting = False
         for payment in facts.payments:
-            matters = payment.net_amount or not _has_money(facts.payments)
+            matters = payment.net_amount or not has_money(facts.payments)
             if payment.gateway not in (self._ctx.gateways if matters else self._reachable):
                 continue
             if not earliest <= payment.read_at <= self.now:
@@ -180,10 +158,6 @@ class Decider:
             waiting = waiting or work.needs_refresh(self._db, [payment])
         return waiting
 
-    def _ask(self, lease: Lease, gateway: str, ref: str, **how: Any) -> None:
-        work.wake(self._db, gateway, ref, min(lease.due_at, self.now), background=lease.background, **how)
+    def _ask(self, lease: Lease, queue: str, ref: str, **how: Any) -> None:
+        work.wake(self._db, queue, ref, min(lease.due_at, self.now), background=lease.background, **how)
         self.woke = True
-
-
-def _has_money(linked: tuple[Payment, ...]) -> bool:
-    return any(payment.state is State.CAPTURED for payment in linked)

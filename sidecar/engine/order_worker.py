@@ -5,15 +5,13 @@ from collections import deque
 from collections.abc import Sequence
 
 from sidecar.context import STORE, Context
-from sidecar.engine import attempts, writer
+from sidecar.engine import attempts, gathering, writer
 from sidecar.engine.decider import Decider
 from sidecar.engine.writer import Write
-from sidecar.ledger import holds, work
+from sidecar.ledger import work
 from sidecar.ledger.database import portions
 from sidecar.ledger.work import Lease
 from sidecar.ops.availability import calling
-from sidecar.rules.holds import may_have_been_lifted
-from sidecar.rules.order import Order
 
 
 def handle(ctx: Context, leases: Sequence[Lease]) -> None:
@@ -29,23 +27,18 @@ def handle(ctx: Context, leases: Sequence[Lease]) -> None:
     ctx.outbox_wakeup.notify()
 
 
-def _hold_has_gone(ctx: Context, order: Order) -> bool:
-    return may_have_been_lifted(order, holds.of_order_id(ctx.ledger.read(), order.id))
-
-
 def _round(ctx: Context, leases: Sequence[Lease], claimed_at: float) -> list[list[Lease]]:
     """Decide on all and send one request. The writes that must wait are given back, to be rechecked in their turn."""
     asked_at = ctx.now()
     with calling(ctx, STORE):
-        fresh = ctx.store.orders([int(lease.ref) for lease in leases])
-        by_hand = {o.id for o in fresh.values() if _hold_has_gone(ctx, o) and ctx.store.changed_by_hand(o.id)}
+        fresh = gathering.read_store(ctx, [int(lease.ref) for lease in leases])
     read_at = min(ctx.now(), asked_at + ctx.config.store.timeout_seconds)  # any longer, and it was we who stalled
     writes: list[Write] = []
     for portion in portions(leases, 5):
         with ctx.ledger.write() as db:
             decider = Decider(ctx, db, claimed_at)
             for lease in (lease for lease in portion if work.renew(db, lease, decider.now)):
-                write, again = decider.look(lease, fresh.get(int(lease.ref)), by_hand=int(lease.ref) in by_hand)
+                write, again = decider.look(lease, fresh.get(int(lease.ref)))
                 if write:
                     writes.append(write)
                 else:

@@ -50,6 +50,7 @@ class Reconciler:
             self._deep(began - back)
         with self._side(STORE):
             order_index.catch_up(ctx)
+            order_index.catch_up_on_trash(ctx, began - FIRST_LOOK_BACK)
         for name, gateway in ctx.gateways.items():
             with self._side(name):
                 self._changes(gateway)

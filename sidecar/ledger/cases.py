@@ -20,6 +20,7 @@ class Case(Struct, frozen=True):
     order_ref: int | None
     payment: str
     text: str
+    advice: str
     fingerprint: str
     amount: Decimal | None
     currency: str
@@ -67,23 +68,22 @@ def sync(
             sql = "UPDATE cases SET state = 'closed', choice = '', closed_at = coalesce(closed_at, ?) WHERE id = ?"
             db.execute(sql, [now, case.id])
             history.add(db, case.order_ref, now, "case", f"Case {case.id} closed: {KINDS[case.kind].title}.")
-        elif (problem.text, problem.deadline) != (case.text, case.deadline):
-            db.execute(
-                "UPDATE cases SET text = ?, deadline = ? WHERE id = ?", [problem.text, problem.deadline, case.id]
-            )
+        elif (problem.text, problem.advice, problem.deadline) != (case.text, case.advice, case.deadline):
+            sql = "UPDATE cases SET text = ?, advice = ?, deadline = ? WHERE id = ?"
+            db.execute(sql, [problem.text, problem.advice, problem.deadline, case.id])
     fresh = unheard_of(current.values(), known)
     for p in fresh:
         [case_id] = column(
             db,
             """INSERT INTO cases (subject, kind, key, order_ref, payment, text, fingerprint, amount, currency, deadline,
-                                  history, state, opened_at)
-               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, 'open', ?12)
+                                  history, state, opened_at, advice)
+               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, 'open', ?12, ?13)
                ON CONFLICT (subject, kind, key) DO UPDATE SET payment = ?5, text = ?6, fingerprint = ?7, amount = ?8,
                    currency = ?9, deadline = ?10, history = ?11, state = 'open', opened_at = ?12, closed_at = NULL,
-                   choice = '', note = '', alerted = 0
+                   choice = '', note = '', alerted = 0, advice = ?13
                RETURNING id""",
             *(subject, p.kind, p.key, order_ref, p.payment, p.text, p.fingerprint),
-            *(None if p.amount is None else str(p.amount), p.currency, p.deadline, p.history, now),
+            *(None if p.amount is None else str(p.amount), p.currency, p.deadline, p.history, now, p.advice),
         )
         history.add(db, order_ref, now, "case", f"Case {case_id} opened: {p.text}")
     return fresh

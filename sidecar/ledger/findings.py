@@ -20,10 +20,11 @@ class Finding(Struct, frozen=True):
     currency: str
     reason: str
     case_id: int | None
+    advice: str
 
 
 _ACTION = """a.kind, o.id AS order_id, o.number AS order_number, json_extract(body, '$.payment') AS payment, a.amount,
-             a.currency, json_extract(body, '$.reason') AS reason, NULL AS case_id
+             a.currency, json_extract(body, '$.reason') AS reason, NULL AS case_id, '' AS advice
              FROM actions a JOIN orders o ON o.ref = a.order_ref WHERE channel = 'store'"""
 
 
@@ -32,9 +33,9 @@ def since(db: Database, began: float, order_id: int | None = None) -> Iterator[F
     sql = f"""SELECT * FROM (
         SELECT 'done' AS state, {_ACTION} AND done_at >= ?1
         UNION ALL SELECT 'to do', {_ACTION} AND state IN ('queued', 'unknown')
-        UNION ALL SELECT 'waiting', disagreement, id, number, '', total, currency, reason, NULL
+        UNION ALL SELECT 'waiting', disagreement, id, number, '', total, currency, reason, NULL, ''
             FROM orders WHERE disagreement IS NOT NULL
-        UNION ALL SELECT 'case', kind, o.id, o.number, payment, amount, c.currency, text, c.id
+        UNION ALL SELECT 'case', kind, o.id, o.number, payment, amount, c.currency, text, c.id, advice
             FROM cases c LEFT JOIN orders o ON o.ref = order_ref WHERE state = 'open'
         ) WHERE ?2 IS NULL OR order_id = ?2 ORDER BY state DESC, kind, order_id"""
     return stream(db, Finding, sql, began, order_id)

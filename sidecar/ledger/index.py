@@ -6,12 +6,14 @@ from collections.abc import Iterable
 from sidecar.ledger import work
 from sidecar.ledger.database import Database
 from sidecar.ledger.rows import IN, column, encode, listed
+from sidecar.rules.matching import Evidence
 from sidecar.rules.order import Order
 
 
 def add(db: Database, order: Order, payment_ids: Iterable[str], now: float) -> bool:
     """Index the order, and say whether it differs from when it was last seen."""
     refs = [*sorted(payment_ids), f"key:{order.key_hash}", f"number:{order.number}"]
+    refs += [f"parent:{order.parent_id}"] if order.parent_id and not order.renewal else []
     seen = (refs, order.status, order.total, order.currency, order.paid_at, order.method, order.modified_at)
     fingerprint = hashlib.sha256(encode((seen, order.refunded)).encode()).hexdigest()[:16]
     changed = db.execute(
@@ -23,14 +25,20 @@ def add(db: Database, order: Order, payment_ids: Iterable[str], now: float) -> b
         sql = "INSERT OR IGNORE INTO order_refs SELECT value, ? FROM json_each(?) RETURNING ref"
         waiting = f"""SELECT DISTINCT p.gateway, p.id FROM payment_refs r
                       JOIN payments p ON (p.gateway, p.id) = (r.gateway, r.payment_id)
-                      WHERE r.ref {IN} AND p.order_ref IS NULL"""
-        for gateway, payment_id in db.execute(waiting, [listed(column(db, sql, order.id, listed(refs)))]).fetchall():
+                      WHERE r.ref {IN} AND p.evidence < {Evidence.KEY:d}
+                      AND NOT EXISTS (SELECT 1 FROM orders o WHERE o.ref = p.order_ref AND o.id = ?)"""
+        added = listed(column(db, sql, order.id, listed(refs)))
+        for gateway, payment_id in db.execute(waiting, [added, order.id]).fetchall():
             work.wake(db, gateway, payment_id, now)  # its order may just have turned up
     return bool(changed)
 
 
 def find(db: Database, refs: Iterable[str]) -> list[int]:
     return column(db, f"SELECT DISTINCT order_id FROM order_refs WHERE ref {IN} LIMIT 50", listed(refs))
+
+
+def has_children(db: Database, order_id: int) -> bool:
+    return bool(find(db, [f"parent:{order_id}"]))
 
 
 def mark(db: Database, order_id: int, *, background: bool) -> None:

@@ -7,7 +7,7 @@ from sidecar.ledger import cases, orders, outbox
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
 from sidecar.ledger.outbox import Row
-from sidecar.rules.cases import KINDS, Problem
+from sidecar.rules.cases import KINDS, Problem, advice_for
 
 
 def add(db: Database, entry: Entry, key: str, text: str, now: float) -> None:
@@ -22,7 +22,7 @@ def about_case(db: Database, entry: Entry, problem: Problem, now: float) -> None
         db,
         entry,
         f"case {problem.kind} {problem.key} {problem.fingerprint}",
-        f"{kind.title}. {problem.text} {kind.advice}",
+        f"{kind.title}. {problem.text} {advice_for(problem.kind, problem.advice)}",
         now,
     )
 

@@ -1,5 +1,7 @@
 """Orders that have a payment or claim one, and what is remembered of them."""
 
+from decimal import Decimal
+
 import msgspec
 from msgspec import Struct
 
@@ -41,6 +43,12 @@ def get(db: Database, ref: int) -> Entry:
     return fetch(db, Entry, "SELECT * FROM orders WHERE ref = ?", ref)[0]
 
 
+def lacking(db: Database, amount: Decimal, currency: str) -> list[int]:
+    """The ids of the newest orders that lack exactly this."""
+    sql = "SELECT id FROM orders WHERE missing = ? AND currency = ? ORDER BY ref DESC LIMIT 20"
+    return column(db, sql, float(amount), currency)
+
+
 def enter(db: Database, order: Order, now: float) -> int:
     """The order's ref, new if need be. Only `update`, under the order's lease, changes the row."""
     db.execute(
@@ -66,8 +74,8 @@ def save_balance(db: Database, ref: int, decision: Decision) -> None:
     """What the decision found, whether or not anything is done about it yet."""
     balances.save(db, ref, decision.lines)
     disagreement = decision.disagreement and decision.disagreement.kind
-    sql = "UPDATE orders SET standing = ?, differs = ?, disagreement = ? WHERE ref = ?"
-    db.execute(sql, [decision.standing, decision.differs, disagreement, ref])
+    sql = "UPDATE orders SET standing = ?, differs = ?, missing = ?, disagreement = ? WHERE ref = ?"
+    db.execute(sql, [decision.standing, decision.differs, float(decision.missing) or None, disagreement, ref])
 
 
 def remember(db: Database, ref: int, memory: Memory, reason: str) -> None:

@@ -1,13 +1,14 @@
 """The latest reading of each payment, and the order that it belongs to."""
 
 from collections.abc import Iterable
+from decimal import Decimal
 
 import msgspec
 from msgspec import Struct
 
 from sidecar.ledger.database import Database
 from sidecar.ledger.rows import IN, column, encode, listed
-from sidecar.rules.matching import Verdict
+from sidecar.rules.matching import Evidence, Verdict
 from sidecar.rules.payment import Payment
 
 decode = msgspec.json.Decoder(Payment).decode
@@ -17,14 +18,16 @@ class Known(Struct, frozen=True):
     payment: Payment
     verdict: Verdict
     reason: str
+    evidence: Evidence
     order_ref: int | None
     order_id: int | None
 
 
 def _select(db: Database, where: str, *parameters: object) -> list[Known]:
-    sql = f"""SELECT snapshot, verdict, p.reason, order_ref, o.id
+    sql = f"""SELECT snapshot, verdict, p.reason, evidence, order_ref, o.id
               FROM payments p LEFT JOIN orders o ON o.ref = order_ref WHERE {where}"""
-    return [Known(decode(row[0]), Verdict(row[1]), *row[2:]) for row in db.execute(sql, parameters).fetchall()]
+    rows = db.execute(sql, parameters).fetchall()
+    return [Known(decode(row[0]), Verdict(row[1]), row[2], Evidence(row[3]), *row[4:]) for row in rows]
 
 
 def get(db: Database, gateway: str, ids: Iterable[str]) -> dict[str, Known]:
@@ -34,6 +37,18 @@ def get(db: Database, gateway: str, ids: Iterable[str]) -> dict[str, Known]:
 def of_order(db: Database, order_ref: int) -> tuple[Payment, ...]:
     found = map(decode, column(db, "SELECT snapshot FROM payments WHERE order_ref = ?", order_ref))
     return tuple(sorted(found, key=lambda payment: (payment.created_at, payment.id)))
+
+
+def attached_to(db: Database, order_ref: int) -> list[str]:
+    sql = "SELECT gateway || ':' || id FROM payments WHERE order_ref = ? AND evidence = ?"
+    return column(db, sql, order_ref, Evidence.PERSON)
+
+
+def unclaimed(db: Database, amount: Decimal, currency: str, since: float, until: float) -> list[Known]:
+    """Captured payments of this sum and period that have no order."""
+    where = """order_ref IS NULL AND CAST(amount AS REAL) = ? AND changed_at BETWEEN ? AND ? AND p.currency = ?
+               AND state = 'captured' ORDER BY changed_at LIMIT 100"""
+    return _select(db, where, float(amount), since, until, currency)
 
 
 def known_as(db: Database, refs: Iterable[str]) -> list[Known]:
@@ -60,11 +75,21 @@ def refs(payment: Payment) -> list[str]:
     return [*payment.ids, *([f"key:{payment.claim.key_hash}"] if payment.claim.key_hash else [])]
 
 
-def save(db: Database, payment: Payment, verdict: Verdict, reason: str, order_ref: int | None) -> None:
+def save(db: Database, known: Known) -> None:
+    payment = known.payment
     summary = (payment.state, str(payment.amount), payment.currency, payment.changed_at)
     db.execute(
-        "INSERT OR REPLACE INTO payments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        [payment.gateway, payment.id, order_ref, verdict, reason, *summary, encode(payment)],
+        "INSERT OR REPLACE INTO payments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [
+            payment.gateway,
+            payment.id,
+            known.order_ref,
+            known.verdict,
+            known.reason,
+            *summary,
+            encode(payment),
+            known.evidence,
+        ],
     )
     sql = "INSERT OR IGNORE INTO payment_refs SELECT value, ?, ? FROM json_each(?)"
     db.execute(sql, [payment.gateway, payment.id, listed(refs(payment))])

@@ -15,6 +15,7 @@ class CaseRow(Struct, frozen=True):
     order_number: str | None
     payment: str
     text: str
+    advice: str
     facts: str
     amount: Decimal | None
     currency: str

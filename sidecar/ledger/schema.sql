@@ -108,16 +108,18 @@ CREATE TABLE orders (
     paid_at   REAL,
     gone      INTEGER NOT NULL DEFAULT 0,
     memory    TEXT NOT NULL DEFAULT '{}',  -- rules.facts.Memory
-    -- The next four are of the latest decision.
+    -- The next five are of the latest decision.
     reason    TEXT NOT NULL DEFAULT '',
     standing  TEXT NOT NULL DEFAULT 'confirming'  -- what a buyer is told
               CONSTRAINT known_standing CHECK (standing IN ('confirmed', 'confirming', 'failed')),
     differs   INTEGER NOT NULL DEFAULT 0,  -- the store counts it as paid, and its balance is not zero
+    missing   REAL,                        -- money that it lacks, for finding a stray payment that fits
     disagreement TEXT,                     -- the kind of case that it becomes if things stay as they are
     looked_at REAL NOT NULL,
     CONSTRAINT one_per_identity UNIQUE (id, key_hash)
 ) STRICT;
 CREATE INDEX orders_by_number ON orders (number);
+CREATE INDEX orders_by_missing ON orders (missing) WHERE missing IS NOT NULL;
 CREATE INDEX orders_that_differ ON orders (id) WHERE differs;
 CREATE INDEX orders_that_disagree ON orders (id) WHERE disagreement IS NOT NULL;
 
@@ -132,6 +134,7 @@ CREATE TABLE balances (
     refunded    TEXT NOT NULL,  -- at the gateway
     disputed    TEXT NOT NULL,
     lost        TEXT NOT NULL,
+    shared      TEXT NOT NULL,  -- what its child orders hold towards it
     captured_at REAL,
     PRIMARY KEY (order_ref, currency)
 ) STRICT;
@@ -164,11 +167,22 @@ CREATE TABLE payments (
     currency   TEXT NOT NULL,
     changed_at REAL NOT NULL,
     snapshot   TEXT NOT NULL,  -- rules.payment.Payment
+    evidence   INTEGER NOT NULL DEFAULT 0,  -- for the link: rules.matching.Evidence
     PRIMARY KEY (gateway, id),
     CONSTRAINT matched_has_order CHECK ((verdict = 'matched') = (order_ref IS NOT NULL))
 ) STRICT;
 CREATE INDEX payments_by_order ON payments (order_ref) WHERE order_ref IS NOT NULL;
 CREATE INDEX payments_by_time ON payments (verdict, changed_at);
+CREATE INDEX payments_unclaimed ON payments (CAST(amount AS REAL), changed_at) WHERE order_ref IS NULL;
+
+-- A person's word that a payment is, or is not, for an order. It outranks all other evidence.
+CREATE TABLE attachments (
+    gateway    TEXT NOT NULL,
+    payment_id TEXT NOT NULL,
+    order_ref  INTEGER NOT NULL REFERENCES orders,
+    attached   INTEGER NOT NULL,
+    PRIMARY KEY (gateway, payment_id, order_ref)
+) STRICT, WITHOUT ROWID;
 
 -- Every id by which a payment is known, and 'key:HASH' for the order key that it names.
 CREATE TABLE payment_refs (
@@ -187,7 +201,7 @@ CREATE TABLE seen_orders (
 ) STRICT;
 CREATE INDEX seen_orders_to_look_at ON seen_orders (look) WHERE look IS NOT NULL;
 CREATE TABLE order_refs (
-    ref      TEXT NOT NULL,  -- a payment's id, 'key:HASH' or 'number:NUMBER'
+    ref      TEXT NOT NULL,  -- a payment's id, 'key:HASH', 'number:NUMBER' or 'parent:ID'
     order_id INTEGER NOT NULL,
     PRIMARY KEY (ref, order_id)
 ) STRICT, WITHOUT ROWID;
@@ -287,6 +301,7 @@ CREATE TABLE cases (
     order_ref INTEGER REFERENCES orders,
     payment   TEXT NOT NULL,  -- 'GATEWAY:ID', or ''
     text      TEXT NOT NULL,
+    advice    TEXT NOT NULL DEFAULT '',  -- where the facts call for other advice than the kind's
     fingerprint TEXT NOT NULL,  -- of its facts: a dismissal or a choice holds only while it stays the same
     amount    TEXT,
     currency  TEXT NOT NULL,

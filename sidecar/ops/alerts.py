@@ -12,7 +12,7 @@ from sidecar.ledger import orders, outbox, state, vitals
 from sidecar.ledger.cases import Case
 from sidecar.ledger.database import Database
 from sidecar.ops import alert_sender, health
-from sidecar.rules.cases import KINDS
+from sidecar.rules.cases import KINDS, advice_for
 from sidecar.rules.matching import site_of
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ def _cases(db: Database, now: float) -> list[tuple[str, str, str]]:
 
 def _describe(db: Database, case: Case) -> str:
     order = f", order {orders.get(db, case.order_ref).number}" if case.order_ref else ""
-    return f"Case {case.id}{order}: {case.text} {KINDS[case.kind].advice}"
+    return f"Case {case.id}{order}: {case.text} {advice_for(case.kind, case.advice)}"
 
 
 def next_due(ctx: "Context") -> float | None:

@@ -136,18 +136,21 @@ def balance(order: Order, facts: Facts) -> Balance:
     kept = () if _paid_another_way(order, captured, facts) else _kept(order, captured, verified, facts)
     surplus = tuple(p for p in captured if p not in kept)
     exact = comes_to_total(kept, order, facts)
-    refunds = pair(order, kept, surplus, facts.memory)
+    refunds = pair(order, kept, surplus, facts)
 
     # A store rounds to its own decimals and a gateway to its own, and neither makes a difference.
     due = total(p.amount for p in kept) + _trimmed(kept, order) if exact else order.total
     recorded = due if order.refunded == order.total else refunds.recorded
     not_ours = order.paid and not kept and (surplus or not any(meta.owns for meta in facts.plugin_meta.values()))
-    if not_ours or order.status == "cancelled":
+    paid_by_parent = not kept and facts.family and facts.family.payer_of(order)
+    if not_ours or paid_by_parent or order.status == "cancelled":
         due = recorded = ZERO
+    own = [payment for payment in facts.payments if payment.key not in facts.shared]
+    shared = total(p.net_amount for p in captured if p not in own and p.currency == order.currency)
     others = sorted({p.currency for p in (*captured, *promised)} - {order.currency})
     lines = (
-        replace(money_in(order.currency, facts.payments), due=due, recorded=recorded),
-        *(money_in(currency, facts.payments) for currency in others),
+        replace(money_in(order.currency, own), due=due, recorded=recorded, shared=shared),
+        *(money_in(currency, own) for currency in others),
     )
     rest_is_coming = bool(promised) and comes_to_total((*kept, *promised), order, facts)
     found = Balance(lines, kept, surplus, promised, exact, False, rest_is_coming, refunds)
@@ -201,12 +204,18 @@ def _right_at_completion(order: Order, captured: Sequence[Payment], facts: Facts
 
 
 def _paid_another_way(order: Order, captured: Sequence[Payment], facts: Facts) -> bool:
-    if not order.paid or facts.memory.verified or not order.method:
+    if not order.paid or facts.memory.verified or facts.attached or facts.shared or not order.method:
         return False
     if any(facts.plugin_meta[p.gateway].owns or order.transaction_id in p.ids for p in captured):
         return False
+    if order.method == "cod" and not any(p.claim.by_plugin or _after_completion(p, order) for p in captured):
+        return False  # it was to be paid in person, and this is the card reader
     came_to_nothing = any(order.transaction_id in p.ids and not p.promised for p in facts.payments)
     return order.method in OFFLINE_METHODS or bool(order.transaction_id and not came_to_nothing)
+
+
+def _after_completion(payment: Payment, order: Order) -> bool:
+    return order.paid_at is not None and payment.changed_at > order.paid_at + _CHECKOUT
 
 
 def _kept(order: Order, captured: Sequence[Payment], verified: Sequence[str], facts: Facts) -> Group:

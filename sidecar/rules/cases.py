@@ -28,22 +28,36 @@ class Kind(Struct, frozen=True):
     title: str
     advice: str
     choices: tuple[str, ...] = ()
+    may_refund: bool = False  # its advice may be to give money back
 
 
 KINDS = {
     "wrong_amount": Kind(
-        "Wrong amount or currency", "Accept the amount, collect the rest, or refund the payment.", ("accept",)
+        "Wrong amount or currency",
+        "Accept the amount, collect the rest, or refund the payment.",
+        ("accept",),
+        may_refund=True,
     ),
-    "paid_twice": Kind("Paid twice", "Refund the surplus payment at the gateway, not in wp-admin."),
+    "paid_twice": Kind("Paid twice", "Refund the surplus payment at the gateway, not in wp-admin.", may_refund=True),
+    "paid_offline_too": Kind(
+        "Paid online, on an order for cash or a transfer",
+        "If the cash or the transfer has come too, refund one of them. If not, confirm this and collect nothing more.",
+        ("confirm",),
+        may_refund=True,
+    ),
     "paid_after_cancel": Kind(
-        "Money for a cancelled order", "Reinstate the order, or refund the payment.", ("reinstate",)
+        "Money for a cancelled order", "Reinstate the order, or refund the payment.", ("reinstate",), may_refund=True
     ),
     "not_applied": Kind(
-        "Paid, but someone set the order aside", "Reinstate the order, or refund the payment.", ("reinstate",)
+        "Paid, but someone set the order aside",
+        "Reinstate the order, or refund the payment.",
+        ("reinstate",),
+        may_refund=True,
     ),
     "paid_but_not_placed": Kind(
         "Money for a draft, a trashed order or a custom status",
         "If the order is wanted, set it to processing in wp-admin. If not, refund the payment at the gateway.",
+        may_refund=True,
     ),
     "authorised_after_cancel": Kind(
         "Authorisation for a cancelled order", "Cancel the payment at the gateway, or capture it if the order stands."
@@ -66,7 +80,9 @@ KINDS = {
         "Make the change in wp-admin. A later refund must then be made at the gateway.",
     ),
     "no_order": Kind(
-        "Paid with no order", "Find the buyer at the gateway. Enter the order with the payment's id, or refund it."
+        "Paid with no order",
+        "Find the buyer at the gateway. Attach the payment to their order, or refund it.",
+        may_refund=True,
     ),
     "other_site": Kind(
         "Paid on another site",
@@ -80,11 +96,14 @@ KINDS = {
     ),
     "contradicted": Kind("The gateway contradicts its own event", "Look at the payment before you ship."),
     "no_money": Kind("Marked paid with no money", "Do not ship until you have found the money."),
-    "refund_failed": Kind("Refund failed", "Refund again, or repay the customer another way.", ("repaid",)),
+    "refund_failed": Kind(
+        "Refund failed", "Refund again, or repay the customer another way.", ("repaid",), may_refund=True
+    ),
     "refund_unmatched": Kind(
         "Refund records do not match the gateway",
         "Was the customer repaid another way? If not, refund at the gateway or correct the record in wp-admin.",
         ("repaid",),
+        may_refund=True,
     ),
     "refund_not_recorded": Kind(
         "A refund could not be recorded", "Record it as a manual refund in wp-admin. Do not refund it again."
@@ -102,10 +121,17 @@ KINDS = {
         "Marked refunded, but still paid",
         "If only a surplus payment was refunded, delete that record and restore the order's status. "
         "Otherwise refund the payment at the gateway.",
+        may_refund=True,
+    ),
+    "nothing_left": Kind(
+        "All the money has gone back",
+        "Set the order to cancelled or refunded, which moves no money. If the buyer still owes something, ask for it.",
     ),
     "dispute": Kind("Dispute", "Answer it at the gateway before the deadline, and keep the parcel back."),
     "dispute_lost": Kind("Dispute lost", "Record the loss as a manual refund in wp-admin, or cancel the order."),
-    "review": Kind("Fraud review", "Approve or refund the payment at the gateway, and keep the parcel back."),
+    "review": Kind(
+        "Fraud review", "Approve or refund the payment at the gateway, and keep the parcel back.", may_refund=True
+    ),
     "still_on_hold": Kind("On hold with nothing left to wait for", "Release it, if you agree.", ("release",)),
     "lapsing": Kind("Authorisation about to lapse", "Capture the payment in time, or cancel the order."),
     "method_not_saved": Kind(
@@ -125,6 +151,10 @@ KINDS = {
 }
 
 
+def advice_for(kind: str, fitted: str) -> str:
+    return fitted or KINDS[kind].advice
+
+
 class Problem(Struct, frozen=True):
     kind: str
     key: str  # tells problems of one kind on one order apart
@@ -136,6 +166,7 @@ class Problem(Struct, frozen=True):
     deadline: float | None = None
     at: float = 0  # when its cause arose
     not_before: float = 0  # it becomes a case only if it lasts until then
+    advice: str = ""  # where the facts call for other advice than the kind's
     history: bool = False  # from before the first start, so the order gets no note
 
     @classmethod

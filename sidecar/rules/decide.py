@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sidecar.rules import problems, refund_problems, transitions
+from sidecar.rules.advice import advise, safe_in_a_dispute
 from sidecar.rules.balance import money_in
 from sidecar.rules.cases import Problem
 from sidecar.rules.facts import VERBS, Action, Decision, Facts, HoldState, Memory, Standing
@@ -28,10 +29,12 @@ _FINDERS = (
     refund_problems.mismatch,
     refund_problems.not_recorded,
     refund_problems.wrong_records,
+    refund_problems.nothing_left,
     problems.method_not_saved,
     problems.paid_twice,
     problems.promised_money,
 )
+_ABOUT_THE_SUM = ("wrong_amount", "still_on_hold", "paid_after_cancel", "not_applied")
 _REMINDERS = ("review", "lapsing")  # until these are due, nothing is wrong
 
 
@@ -44,7 +47,7 @@ def decide(facts: Facts) -> Decision:
     if facts.order is None:
         return _order_is_gone(facts)
     purchase = assess(facts.order, facts)
-    found = [problem for finder in _FINDERS for problem in finder(purchase)]
+    found = [_explain(purchase, p) for finder in _FINDERS for p in finder(purchase) if _is_its_own(purchase, p)]
 
     # Some of a person's answers need no write. They change what is remembered, and so the balance.
     if (memory := _answered(purchase, found)) != purchase.memory:
@@ -79,8 +82,26 @@ def decide(facts: Facts) -> Decision:
         disagreement,
         tuple(notices(purchase)),
         min(waits).until if waits else None,
+        purchase.missing,
         purchase.differs,
     )
+
+
+def _is_its_own(purchase: Purchase, problem: Problem) -> bool:
+    """A parent answers for the sum of its children's payments, and each child for the rest."""
+    return problem.payment not in purchase.facts.shared or problem.kind in _ABOUT_THE_SUM
+
+
+def _explain(purchase: Purchase, problem: Problem) -> Problem:
+    suggestion = _suggestion(purchase) if problem.kind in ("no_money", "wrong_amount") else ""
+    return advise(purchase, replace(problem, text=problem.text + suggestion))
+
+
+def _suggestion(purchase: Purchase) -> str:
+    if not (labels := [payment.label for payment in purchase.facts.unclaimed]):
+        return ""
+    fit = "has no order and fits" if len(labels) == 1 else "have no order and fit"
+    return f" {' and '.join(labels)} {fit} by amount and time. Compare the buyer, and attach it if it is this order's."
 
 
 def _answered(purchase: Purchase, found: Sequence[Problem]) -> Memory:
@@ -90,6 +111,8 @@ def _answered(purchase: Purchase, found: Sequence[Problem]) -> Memory:
         choice = purchase.choice_on(problem)
         if choice == "repaid":
             memory = replace(memory, repaid=(*memory.repaid, *refund_problems.repaid(purchase)))
+        elif problem.kind == "paid_offline_too" and choice == "confirm":
+            memory = replace(memory, verified=(problem.payment,))
         elif problem.kind == "wrong_amount" and goes_ahead:
             # Staff who lift the hold, with the case's note before them, accept the amount too.
             lifted = hold and hold.state is HoldState.LIFTED and (problem.kind, problem.key) in purchase.facts.cases
@@ -170,13 +193,15 @@ def _summary(purchase: Purchase) -> str:
         return f"{payment.label} is {transitions.stage(payment)}."
     if balance.kept and order.paid:
         repaid = " A person said that the customer was repaid another way." * bool(purchase.memory.repaid)
-        return balance.sentence + (repaid if purchase.differs else "")
+        return balance.sentence + (repaid if purchase.differs else "") + _suggestion(purchase)
     if balance.kept and not balance.net:
         return f"{balance.label} was given back, so it pays for nothing."
     if balance.in_review:
         return f"{balance.label} is in fraud review."
     if balance.kept:
         return f'{balance.label} is in, and the status "{order.status}" is left as it is.'
+    if purchase.payer:
+        return f"It is a part of order {purchase.payer.number}, and shares its money."
     if balance.promised:
         return f"The order has gone ahead while {balance.promised[0].label} is {balance.promised[0].state}."
     if purchase.unlinked_money:
@@ -205,6 +230,7 @@ def _order_is_gone(facts: Facts) -> Decision:
         if payment.net_amount and not finished
     ]
     found += [problem for payment in facts.payments for problem in problems.open_disputes(payment)]
+    found = [safe_in_a_dispute(problem, facts.payments) for problem in found]
     lines = tuple(money_in(currency, facts.payments) for currency in sorted({p.currency for p in facts.payments}))
     return Decision(
         "The store no longer has this order.", facts.memory, facts.holds, lines, "failed", None, tuple(found)

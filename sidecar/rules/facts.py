@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sidecar.rules.cases import Problem
+from sidecar.rules.family import Family
 from sidecar.rules.money import ZERO
 from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Payment
@@ -44,11 +45,12 @@ class Line(Struct, frozen=True):
     refunded: Decimal = ZERO  # at the gateway, pending refunds included
     disputed: Decimal = ZERO
     lost: Decimal = ZERO
+    shared: Decimal = ZERO  # what its child orders hold towards it
     captured_at: float | None = None
 
     @property
     def difference(self) -> Decimal:
-        return self.captured - self.refunded - self.lost - (self.due - self.recorded)
+        return self.captured + self.shared - self.refunded - self.lost - (self.due - self.recorded)
 
 
 class HoldState(StrEnum):
@@ -102,6 +104,10 @@ class Facts(Struct, frozen=True):
     cases: Mapping[tuple[str, str], tuple[str, str]] = {}  # (kind, key) -> (fingerprint, the person's choice)
     last_status: str = ""
     unlinked: tuple[Payment, ...] = ()  # another site's, or with a case of their own, whose ids the order holds
+    family: Family | None = None
+    shared: Collection[str] = ()  # those of its payments that are linked to its children
+    attached: Collection[str] = ()  # those that a person vouched for
+    unclaimed: tuple[Payment, ...] = ()  # payments with no order that fit what is missing
     signed_totals: Collection[str] = ()  # payments whose amount the plugin signed as the order's total
     changed_by_hand: bool = False  # the order's notes show that a person made its last change
 
@@ -153,4 +159,5 @@ class Decision(Struct, frozen=True):
     disagreement: Problem | None = None  # one that becomes a case if it lasts
     notices: tuple[Notice, ...] = ()
     look_again: float | None = None
+    missing: Decimal = ZERO  # money that the order should have, and a stray payment could be
     differs: bool = False  # the store counts it as paid, and its balance is not zero

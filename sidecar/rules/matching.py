@@ -3,12 +3,13 @@
 import hashlib
 import re
 from collections.abc import Collection, Sequence
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from urllib.parse import urlsplit
 
 from msgspec import Struct
 
 from sidecar.rules.cases import Problem
+from sidecar.rules.money import show, shows_as
 from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Claim, Payment, State
 
@@ -36,16 +37,39 @@ class Verdict(StrEnum):
     UNMATCHED = "unmatched"
 
 
+class Evidence(IntEnum):
+    """What ties a payment to its order. A link is made again when something stronger turns up."""
+
+    NONE = 0
+    NUMBER = 1  # the payment names this shop and the order's number
+    CHECKOUT = 2  # the order holds the id of its checkout, which may serve several orders
+    PAYMENT_ID = 3  # the order holds its own id
+    KEY = 4  # it carries the order's key or signature
+    PERSON = 5
+
+
 class Candidate(Struct, frozen=True):
     order: Order
     plugin_meta: PluginMeta
     signed: bool = False  # the plugin's signature on the payment fits this order
 
 
+class Attachment(Struct, frozen=True):
+    """A person's word that a payment is, or is not, for this order."""
+
+    order_id: int
+    key_hash: str
+    attached: bool
+
+    def is_about(self, order: Order) -> bool:
+        return (self.order_id, self.key_hash) == (order.id, order.key_hash)
+
+
 class Match(Struct, frozen=True):
     verdict: Verdict
     reason: str
     order: Order | None = None
+    evidence: Evidence = Evidence.NONE
     problem: Problem | None = None
     patient: bool = False  # the problem waits a while, since the order may still turn up
 
@@ -71,62 +95,140 @@ def _holds(payment: Payment, candidate: Candidate) -> bool:
     return not (younger or (claim.number and claim.site))
 
 
-def _entered_for(payment: Payment, order: Order) -> bool:
+def _same_sum(payment: Payment, candidate: Candidate) -> bool:
+    order = candidate.order
+    rounded = payment.claim.by_plugin and shows_as(payment.amount, order.total)
+    return payment.currency == order.currency and (
+        payment.amount in (order.total, candidate.plugin_meta.due) or rounded
+    )
+
+
+def _adds_to(payment: Payment, candidate: Candidate) -> bool:
+    """It is a further part of an order that holds another payment's id, as an upsell after the checkout is."""
+    order, claim = candidate.order, payment.claim
+    named = (claim.site or claim.here) and not claim.key_hash and _numbers(payment, order)
+    is_part = payment.currency == order.currency and payment.amount < order.total
+    return bool(named and is_part and candidate.plugin_meta.lookups) and _existed(payment, order)
+
+
+def _existed(payment: Payment, order: Order) -> bool:
+    return order.created_at <= payment.created_at + CLOCK_SLACK
+
+
+def _evidence(payment: Payment, candidate: Candidate) -> Evidence:
+    if names(payment, candidate):
+        return Evidence.KEY
+    if _holds(payment, candidate) and (payment.ids - {payment.checkout_id}) & candidate.plugin_meta.ids:
+        return Evidence.PAYMENT_ID
+    # When the cart changes, the same checkout is charged another sum for a new order.
+    if _holds(payment, candidate) and (_same_sum(payment, candidate) or not payment.at_stake):
+        return Evidence.CHECKOUT
+    return Evidence.NUMBER if _adds_to(payment, candidate) else Evidence.NONE
+
+
+def _claimants(payment: Payment, candidates: Sequence[Candidate]) -> tuple[Evidence, list[Order]]:
+    """The strongest evidence, and the orders that have it."""
+    found = [(_evidence(payment, candidate), candidate.order) for candidate in candidates]
+    best = max((evidence for evidence, _ in found), default=Evidence.NONE)
+    orders = [order for evidence, order in found if best and evidence is best]
+    if best is Evidence.NUMBER and sum(_numbers(payment, candidate.order) for candidate in candidates) > 1:
+        return Evidence.NONE, []  # one order's number is another's id
+    orders = [order for order in orders if _numbers(payment, order)] or orders
+    # Marketplaces copy a parent's ids to its children.
+    orders = [order for order in orders if all(order.parent_id != other.id for other in orders)]
+    return best, [max(orders, key=lambda order: order.id)] if best is Evidence.CHECKOUT else orders
+
+
+def _payer(payment: Payment, order: Order, candidates: Sequence[Candidate]) -> Order:
+    """A payment of the whole purchase is the parent's, though a child holds it."""
+    parent = next((c for c in candidates if c.order.id == order.parent_id and not order.renewal), None)
+    return parent.order if parent and payment.amount > order.total and _same_sum(payment, parent) else order
+
+
+def _entered_for(payment: Payment, candidate: Candidate) -> bool:
     """Staff made the order afterwards, as for a sale by phone, and gave it the payment's id."""
-    same_sum = (payment.amount, payment.currency) == (order.total, order.currency)
-    return same_sum and order.paid and not order.renewal and order.transaction_id in payment.ids
+    order = candidate.order
+    return _same_sum(payment, candidate) and order.paid and not order.renewal and order.transaction_id in payment.ids
 
 
 def _resembles(payment: Payment, candidate: Candidate) -> bool:
     order, claim = candidate.order, payment.claim
-    if claim.key_hash or not _numbers(payment, order) or order.created_at > payment.created_at + CLOCK_SLACK:
+    if _holds(payment, candidate):
+        return True
+    if claim.key_hash or not _numbers(payment, order) or not _existed(payment, order):
         return False
     if claim.here and claim.number:
         return claim.number == order.number
-    same_sum = (payment.amount, payment.currency) == (order.total, order.currency)
-    return same_sum and (
-        candidate.plugin_meta.owns or order.status in ("pending", "failed") or claim.order_id == order.id
-    )
+    open_to_it = candidate.plugin_meta.owns or order.status in ("pending", "failed") or claim.order_id == order.id
+    return _same_sum(payment, candidate) and open_to_it
 
 
-def match(payment: Payment, candidates: Sequence[Candidate], sites: Collection[str], confirmed: str = "") -> Match:
+def match(
+    payment: Payment,
+    candidates: Sequence[Candidate],
+    sites: Collection[str],
+    attachments: Sequence[Attachment] = (),
+    confirmed: str = "",
+) -> Match:
     """`confirmed` is the fingerprint of an "unconfirmed" case on which a person has vouched for the order."""
-    claim = payment.claim
-    named = [c.order for c in candidates if names(payment, c)]
+    claim, word = (
+        payment.claim,
+        {c.order.id: a.attached for c in candidates for a in attachments if a.is_about(c.order)},
+    )
+    candidates = [candidate for candidate in candidates if word.get(candidate.order.id, True)]
+
+    def matched(order: Order, evidence: Evidence) -> Match:
+        who = "A person said that it" if evidence is Evidence.PERSON else "It"
+        return Match(Verdict.MATCHED, f"{who} belongs to order {order.number}.", order, evidence)
 
     def unmatched(kind: str, text: str, fingerprint: str = "", patient: bool = False) -> Match:
         problem = Problem.about(payment, kind, text, fingerprint=fingerprint) if payment.at_stake else None
         return Match(Verdict.UNMATCHED, text, problem=problem, patient=patient)
 
+    if attached := [candidate.order for candidate in candidates if word.get(candidate.order.id)]:
+        return matched(attached[0], Evidence.PERSON)
+
     if claim.site and claim.site not in sites:
-        if payment.live and payment.at_stake and (unpaid := [order for order in named if not order.paid]):
+        # A copy of the shop has the same keys, but only this shop's own payments leave their ids on its orders.
+        named = [candidate for candidate in candidates if names(payment, candidate)]
+        if ours := [candidate.order for candidate in named if payment.ids & candidate.plugin_meta.ids]:
+            return matched(ours[0], Evidence.KEY)
+        if payment.live and payment.at_stake and (unpaid := [c.order for c in named if not c.order.paid]):
             text = f"{payment.label} fits unpaid order {unpaid[0].number}, but was made on {claim.site}."
             return unmatched("other_site", text)
         return Match(Verdict.FOREIGN, f"It was made on another site, {claim.site}.")
 
-    claimants = named or [c.order for c in candidates if _holds(payment, c)]
-    claimants = [order for order in claimants if _numbers(payment, order)] or claimants
+    evidence, claimants = _claimants(payment, candidates)
     if len(claimants) == 1:
-        return Match(Verdict.MATCHED, f"It belongs to order {claimants[0].number}.", claimants[0])
+        return matched(_payer(payment, claimants[0], candidates), evidence)
     if claimants:
         numbers = " and ".join(order.number for order in sorted(claimants, key=lambda order: order.id))
         return unmatched("two_orders", f"Orders {numbers} each claim {payment.label}.", numbers)
 
-    entered = [c.order for c in candidates if _entered_for(payment, c.order)]
+    entered = [candidate.order for candidate in candidates if _entered_for(payment, candidate)]
     if len(entered) == 1 and claim == Claim():
-        return Match(Verdict.MATCHED, f"Order {entered[0].number} was entered for it.", entered[0])
+        return matched(entered[0], Evidence.PAYMENT_ID)
     if len(likely := entered or [c.order for c in candidates if _resembles(payment, c)]) == 1:
         order = likely[0]
         fingerprint = f"{order.id}:{order.key_hash}"
         if confirmed == fingerprint:
-            return Match(Verdict.MATCHED, f"A person confirmed that it belongs to order {order.number}.", order)
+            return matched(order, Evidence.PERSON)
         text = f"{payment.label} names order {order.number}, but nothing on that order confirms it."
         if entered:
             text = f"Order {order.number} is marked paid with {payment.label}, which was made for another order."
+        elif not _numbers(payment, order):
+            total = show(order.total, order.currency)
+            text = f"{payment.label} comes from the checkout of order {order.number}, whose total is {total}."
         return unmatched("unconfirmed", text, fingerprint, patient=True)
     if claim.site or claim.here:
         return unmatched("no_order", f"{payment.label} was made on this shop, but fits no order.", patient=True)
     return Match(Verdict.FOREIGN, "It names no order of this shop, as with an invoice or a till.")
+
+
+def replaces(found: Match, evidence: Evidence, *, first_money: bool) -> bool:
+    """Whether a new match ends a link that rests on this evidence. An order may have lost the ids that it held."""
+    as_strong = found.order is not None and found.evidence >= evidence
+    return as_strong or (first_money and evidence in (Evidence.NUMBER, Evidence.CHECKOUT))
 
 
 def contradiction(claimed_state: State | None, payment: Payment | None, title: str, ref: str) -> str:

@@ -9,7 +9,7 @@ from sidecar.rules.purchase import Purchase
 
 def notices(purchase: Purchase) -> Iterator[Notice]:
     order, balance = purchase.order, purchase.balance
-    for payment in purchase.facts.payments:
+    for payment in (payment for payment in purchase.facts.payments if payment.key not in purchase.facts.shared):
         for dispute in payment.disputes:
             key, at, extra = dispute.round, dispute.changed_at, {"dispute_id": dispute.id}
             opened_at = at if dispute.reopened else dispute.created_at
@@ -17,7 +17,7 @@ def notices(purchase: Purchase) -> Iterator[Notice]:
             if dispute.state != "open":
                 yield Notice("dispute.closed", key, at, payment, dispute.amount, extra | {"outcome": dispute.state})
 
-    for payment in balance.kept if order.paid and not balance.other_currency else ():
+    for payment in purchase.own_kept if order.paid and not balance.other_currency else ():
         for refund in payment.refunds:
             if refund.state == "succeeded" and not balance.refunds.is_unbooked(refund.id):
                 amount, extra = order.recorded_for(refund.id) or refund.amount, {"refund_id": refund.id}

@@ -90,6 +90,7 @@ class Payment(Struct, frozen=True, omit_defaults=True):
     changed_at: float  # when it reached this state, as far as the gateway tells
     read_at: float = 0
     aliases: tuple[str, ...] = ()  # its other ids that an order may hold: charge, checkout, capture
+    checkout_id: str = ""  # that one of them, if the checkout can pass from one order to another
     claim: Claim = Claim()
     refunds: tuple[Refund, ...] = ()
     disputes: tuple[Dispute, ...] = ()

@@ -7,7 +7,8 @@ from sidecar.rules import transitions
 from sidecar.rules.cases import Problem
 from sidecar.rules.facts import HoldState
 from sidecar.rules.holds import SHORT
-from sidecar.rules.money import show
+from sidecar.rules.money import ZERO, show, total
+from sidecar.rules.order import OFFLINE_METHODS, STANDARD, Order
 from sidecar.rules.payment import Payment, State
 from sidecar.rules.purchase import UNPAID, Position, Purchase
 
@@ -33,7 +34,7 @@ def open_disputes(payment: Payment) -> Iterator[Problem]:
     for dispute in (dispute for dispute in payment.disputes if dispute.state == "open"):
         due = dispute.respond_by
         text = f"The buyer disputes {show(dispute.amount, payment.currency)} of {payment.label}."
-        text += f" The deadline to answer is {_moment(due)}." if due else ""
+        text += f" The deadline to answer is {_moment(due)}." if due and not dispute.answered else ""
         yield Problem.about(
             payment,
             "dispute",
@@ -41,7 +42,8 @@ def open_disputes(payment: Payment) -> Iterator[Problem]:
             key=dispute.round,
             fingerprint=str(int(due or 0)),
             amount=dispute.amount,
-            deadline=due,
+            deadline=None if dispute.answered else due,
+            advice="Wait for the outcome." if dispute.answered else "Answer it at the gateway in time.",
             at=dispute.changed_at,
         )
 
@@ -99,18 +101,35 @@ def paid_twice(purchase: Purchase) -> Iterator[Problem]:
     order, balance = purchase.order, purchase.balance
     if not (surplus := [payment for payment in balance.surplus if payment.net_amount]):
         return
-    at, first = max(payment.changed_at for payment in balance.surplus), balance.label or f'the method "{order.method}"'
-    text = f"The order was paid by {first}, and again by {' and '.join(p.label for p in surplus)}."
-    text = f"{text} {purchase.meta(surplus[0]).surplus_warning}".strip()
+    at, first = max(payment.changed_at for payment in balance.surplus), surplus[0]
+    again, fingerprint = " and ".join(p.label for p in surplus), " ".join(payment.key for payment in surplus)
+    if not balance.kept and order.method in OFFLINE_METHODS:
+        text = f'The order is to be paid by the method "{order.method}", and has also been paid by {again}.'
+        yield Problem.about(first, "paid_offline_too", text, fingerprint=fingerprint, at=at)
+        return
+    by_method = f'the method "{order.method}"'
+    text = f"The order was paid by {balance.net_label if balance.kept else by_method}, and again by {again}."
+    if any(dispute.state == "open" for payment in (*balance.kept, *surplus) for dispute in payment.disputes):
+        fingerprint += " disputed"
+    else:
+        text = f"{text} {purchase.meta(first).surplus_warning}".strip()
     if purchase.misnamed and purchase.is_history(at):
         text += f" First run `woo-sidecar reconcile --order id:{order.id}`, or a refund will count against it."
-    fingerprint = " ".join(payment.key for payment in surplus)
-    if any(dispute.state == "open" for payment in (*balance.kept, *surplus) for dispute in payment.disputes):
-        text += " One is disputed: refund nothing until that has ended, or you may lose both."
-        fingerprint += " disputed"
+    # What an edit has added to the order since is owed, and so is no surplus.
+    owed = max(ZERO, balance.line.due - total(p.amount for p in balance.kept)) if not balance.other_currency else ZERO
+    amount = total(p.net_amount for p in surplus if p.currency == first.currency)
+    amount -= owed if first.currency == order.currency and owed < amount else ZERO
     # A smaller second payment may be an upsell whose line is about to be added.
-    wait = 0 if surplus[0].amount == order.total else at + purchase.grace
-    yield Problem.about(surplus[0], "paid_twice", text, fingerprint=fingerprint, at=at, not_before=wait)
+    wait = 0 if first.amount == order.total else at + purchase.grace
+    yield Problem.about(first, "paid_twice", text, fingerprint=fingerprint, amount=amount, at=at, not_before=wait)
+
+
+def _tidied_away(order: Order) -> bool:
+    """It went to the trash after it had been seen to."""
+    unshipped = (
+        order.trashed_from in STANDARD - {"completed", "refunded"} if order.trashed_from else not order.completed_at
+    )
+    return order.status == "trash" and order.paid_at is not None and not unshipped
 
 
 def set_aside(purchase: Purchase) -> Iterator[Problem]:
@@ -118,7 +137,7 @@ def set_aside(purchase: Purchase) -> Iterator[Problem]:
     order, balance = purchase.order, purchase.balance
     if order.paid or purchase.position in UNPAID or not balance.net or balance.disputed or purchase.waits_for_money:
         return
-    if purchase.is_deposit or (order.status == "trash" and order.paid_at):
+    if purchase.is_deposit or _tidied_away(order):
         return
     kind = {Position.CANCELLED: "paid_after_cancel", Position.ELSEWHERE: "paid_but_not_placed"}
     wait = balance.changed_at + purchase.grace
@@ -182,7 +201,7 @@ def unchecked_gateway(purchase: Purchase) -> str:
     """The gateway that the store says paid this order, where no money is known to bear that out."""
     order, facts = purchase.order, purchase.facts
     explained = purchase.balance.kept or purchase.balance.promised or any(p.net_amount for p in purchase.unlinked_money)
-    if not order.paid or order.total <= 0 or order.status == "refunded" or explained:
+    if not order.paid or order.total <= 0 or order.status == "refunded" or explained or purchase.payer:
         return ""
     return next((name for name, meta in facts.plugin_meta.items() if meta.owns), "")
 

@@ -81,7 +81,26 @@ class Purchase(Struct, frozen=True):
 
     @property
     def is_deposit(self) -> bool:
-        return self.order.custom and self.balance.net < self.order.total
+        """Only a part is due so far: the order has a plugin's own status, or a child order waits for the rest."""
+        order, family = self.order, self.facts.family
+        children = family.instalments if family and family.parent.order.id == order.id else ()
+        return (order.custom or any(not child.captured for child in children)) and self.balance.net < order.total
+
+    @property
+    def payer(self) -> Order | None:
+        """The parent whose money is this order's too."""
+        return self.facts.family.payer_of(self.order) if self.facts.family else None
+
+    @property
+    def own_kept(self) -> list[Payment]:
+        """A child order sees to the records and cases of its own payments."""
+        return [payment for payment in self.balance.kept if payment.key not in self.facts.shared]
+
+    @property
+    def missing(self) -> Decimal:
+        balance = self.balance
+        expects_money = (self.order.paid or self.short) and not (balance.promised or balance.refunds.unbooked)
+        return max(ZERO, -balance.line.difference) if expects_money and not self.is_deposit else ZERO
 
     @property
     def wrong_amount(self) -> bool:
@@ -91,7 +110,11 @@ class Purchase(Struct, frozen=True):
             return False
         if order.paid:
             return not (balance.covered or self.is_deposit or (order.status == "refunded" and not balance.net))
-        return self.position in UNPAID and balance.net > 0 and not (self.paid_in_full or balance.disputed)
+        return (
+            self.position in UNPAID
+            and balance.net > 0
+            and not (self.paid_in_full or balance.disputed or self.is_deposit)
+        )
 
     @property
     def mismatch(self) -> Mismatch:
@@ -136,6 +159,8 @@ class Purchase(Struct, frozen=True):
         doubts = (self.hold(c.key) for c in self.causes if c.stands and c.kind in ("dispute", "review"))
         goes_ahead = order.status not in ("on-hold", "refunded") and order.refunded < order.total
         lifted = all(hold and hold.state is HoldState.LIFTED for hold in doubts)
+        if self.facts.family and self.facts.family.is_instalment(order):
+            return False  # its parent ships the whole purchase
         return self.verified and goes_ahead and self.balance.net > 0 and lifted
 
     @property
@@ -164,7 +189,7 @@ class Purchase(Struct, frozen=True):
             return []
         # Giving back what was paid beyond the total leaves the order's own sum as it is.
         excess = max(ZERO, total(payment.amount for payment in balance.kept) - balance.line.due)
-        for payment in balance.kept:
+        for payment in self.own_kept:
             for refund in (refund for refund in payment.refunds if refund.state == "succeeded"):
                 if unbooked := balance.refunds.is_unbooked(refund.id):
                     amount = max(ZERO, refund.amount - excess)
@@ -179,7 +204,7 @@ class Purchase(Struct, frozen=True):
     @property
     def misnamed(self) -> list[Payment]:
         """The surplus payments whose refund a plugin would take for this order's."""
-        if not (self.balance.kept and self.order.paid):
+        if not (self.balance.kept and self.order.paid) or self.facts.shared:
             return []
         kept = self.meta(self.balance.kept[0])
         named = {self.order.transaction_id, *kept.lookups}

@@ -56,7 +56,7 @@ def mismatch(purchase: Purchase) -> Iterator[Problem]:
         yield Problem.about(
             payment,
             "refund_unmatched",
-            f"The store shows {show(order.refunded, order.currency)} refunded, "
+            f"The store shows {show(balance.refunds.recorded, order.currency)} refunded, "
             f"but {payment.title} has given back {show(given, order.currency)}.",
             fingerprint=fingerprint,
             amount=total(record.amount for record in records),
@@ -91,6 +91,18 @@ def wrong_records(purchase: Purchase) -> Iterator[Problem]:
             at=order.modified_at,
             not_before=order.modified_at + purchase.grace,
         )
+
+
+def nothing_left(purchase: Purchase) -> Iterator[Problem]:
+    """Every refund has its record, but they do not come to the total, so WooCommerce leaves the order as it is."""
+    order, balance = purchase.order, purchase.balance
+    refunds = [refund for payment in balance.kept for refund in payment.refunds]
+    if not (order.paid and balance.kept) or balance.net or order.status == "refunded" or purchase.wrong_amount:
+        return
+    if not (purchase.missing_records or balance.disputed or any(refund.state == "pending" for refund in refunds)):
+        at = max((refund.changed_at for refund in refunds), default=balance.changed_at)
+        text = f'{balance.label} has gone back in full, but the order has the status "{order.status}".'
+        yield Problem.about(balance.kept[0], "nothing_left", text, at=at, not_before=at + purchase.facts.policy.grace)
 
 
 def not_recorded(purchase: Purchase) -> Iterator[Problem]:

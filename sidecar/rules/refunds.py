@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from msgspec import Struct
 
-from sidecar.rules.facts import Memory
+from sidecar.rules.facts import Facts
 from sidecar.rules.money import shows_as, total
 from sidecar.rules.order import Order, RefundRecord
 from sidecar.rules.payment import Dispute, Payment, Refund
@@ -28,7 +28,8 @@ class Pairing(Struct, frozen=True):
         return any(outflow.part.id == part_id for outflow in self.unbooked)
 
 
-def pair(order: Order, kept: Sequence[Payment], surplus: Sequence[Payment], memory: Memory) -> Pairing:
+def pair(order: Order, kept: Sequence[Payment], surplus: Sequence[Payment], facts: Facts) -> Pairing:
+    memory, childrens = facts.memory, facts.family.records_for(order) if facts.family else ()
     outflows = [
         Outflow(payment, part)
         for payment in (*kept, *surplus)
@@ -59,6 +60,15 @@ def pair(order: Order, kept: Sequence[Payment], surplus: Sequence[Payment], memo
     # The plugin's and the staff's records carry no refund id.
     pair_by(lambda record, outflow: record.amount == outflow.part.amount)
     pair_by(lambda record, outflow: shows_as(outflow.part.amount, record.amount))
+    # A child's record may repeat one of the parent's, so it counts only for what those leave unexplained.
+    for record in (record for record in childrens if str(record.id) not in memory.repaid):
+        outflow = next((outflow for outflow in outflows if outflow.part.amount == record.amount), None)
+        if outflow or not order.refunds:
+            recorded += record.amount
+        if outflow:
+            outflows.remove(outflow)
+        elif not order.refunds:
+            records.append(record)
     # One record may sum up several refunds, or the other way round.
     sums, rest = list(accumulate(o.part.amount for o in outflows)), total(r.amount for r in records)
     if rest in sums:

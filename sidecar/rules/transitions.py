@@ -6,6 +6,7 @@ from decimal import Decimal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sidecar.rules.advice import shortfall
 from sidecar.rules.facts import Action, ActionKind, Hold, HoldState
 from sidecar.rules.holds import SHORT
 from sidecar.rules.money import show, shows_as, total
@@ -30,7 +31,7 @@ class Change(Struct, frozen=True):
 def _pay(purchase: Purchase, reason: str) -> Change:
     balance = purchase.balance
     payment = balance.kept[0]
-    amount = total(p.amount for p in balance.kept if p.currency == payment.currency)
+    amount = total(p.amount for p in purchase.own_kept if p.currency == payment.currency)
     return Change(payment.key, reason, payment, balance.changed_at, amount)
 
 
@@ -47,7 +48,10 @@ def accepted(purchase: Purchase) -> Iterator[Change]:
 
 def reinstated(purchase: Purchase) -> Iterator[Change]:
     if purchase.balance.stands:
-        yield _pay(purchase, f"A person reinstated the order, for which {purchase.balance.label} stands.")
+        yield _pay(
+            purchase,
+            f"A person reinstated the order, for which {purchase.balance.net_label} stands.{shortfall(purchase)}",
+        )
 
 
 def under_way(purchase: Purchase) -> Iterator[Change]:
@@ -200,7 +204,7 @@ class Transition(Struct, frozen=True):
             was=order.status,
             status=target.status(purchase) if target.status else "",
             set_paid=target.set_paid,
-            payment_ids=target.payment_ids,
+            payment_ids=target.payment_ids and payment.key not in purchase.facts.shared,
             refund=change.key if target.record else "",
             case=case,
             holds=(change.hold,) if change.hold else tuple(ended) if goes_ahead else (),

@@ -1,9 +1,9 @@
 """Cases, with what a person can do about each."""
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from sidecar.ledger.reports_rows import CaseRow
-from sidecar.rules.cases import CHOICES, KINDS
+from sidecar.rules.cases import CHOICES, KINDS, advice_for
 
 STATES = ("open", "dismissed", "closed")
 LABELS = {**CHOICES, "recheck": "Recheck", "dismiss": "Dismiss"}
@@ -18,14 +18,15 @@ EFFECTS = {
 
 class Case(CaseRow, frozen=True):
     title: str
-    advice: str
     actions: tuple[str, ...]
 
 
 def explain(row: CaseRow) -> Case:
     kind = KINDS[row.kind]
     actions = {"open": (*kind.choices, "recheck", "dismiss"), "dismissed": (*kind.choices, "recheck"), "closed": ()}
-    return Case(**asdict(row), title=kind.title, advice=kind.advice, actions=actions[row.state])
+    return Case(
+        **asdict(replace(row, advice=advice_for(row.kind, row.advice))), title=kind.title, actions=actions[row.state]
+    )
 
 
 def again(row: CaseRow) -> str:

@@ -24,6 +24,7 @@ SOURCES = {
 }
 PAUSED = "Events are still received and checked, but no order is changed and nothing is sent to a target."
 OVERTAKEN = "Still paused: what waits has changed since you were asked, so look at it again."
+DECIDED_AGAIN = "The order is then decided again on fresh facts."
 RESUMED = "Resumed. Everything that waited is decided again on fresh facts."
 NOT_FOUND = (
     "The sidecar knows an order once it has read a payment for it, so one that still waits to be checked is not here. "

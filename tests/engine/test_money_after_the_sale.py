@@ -53,10 +53,12 @@ def test_refunding_the_first_of_two_payments_keeps_the_second(shop, news):
     assert order.transaction_id == shop.stripe.charge_of(second)["id"]
 
 
-def test_a_card_payment_on_top_of_a_bank_transfer_is_paid_twice(shop, news):
+def test_a_card_payment_on_top_of_a_bank_transfer_may_be_paid_twice(shop, news):
     order, _ = shop.paid_order(payment_method="bacs", status="processing")
     news()
-    assert (shop.case_kinds(), order.payment_method, shop.writes()) == (["paid_twice"], "bacs", [])
+    assert (shop.case_kinds(), order.payment_method, shop.writes()) == (["paid_offline_too"], "bacs", [])
+    shop.choose("confirm")
+    assert (shop.cases(), shop.writes()) == ([], [])
 
 
 def test_a_renewal_that_timed_out_but_was_charged_is_paid(shop, news):

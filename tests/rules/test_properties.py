@@ -17,7 +17,9 @@ currencies = st.sampled_from(["EUR", "JPY", "KWD", "ISK", "UGX", "MGA"])
 amounts = st.sampled_from([Decimal(amount) for amount in ("5", "15", "19.99", "20")])
 ids, times = st.uuids().map(str), st.integers(1, 100)
 refunds = st.builds(Refund, ids, amounts, st.sampled_from(["pending", "succeeded", "failed"]), times, times)
-disputes = st.builds(Dispute, ids, amounts, st.sampled_from(["open", "won", "lost"]), times, times)
+disputes = st.builds(
+    Dispute, ids, amounts, st.sampled_from(["open", "won", "lost"]), times, times, answered=st.booleans()
+)
 payments = st.builds(
     Payment,
     gateway=st.just("g"),

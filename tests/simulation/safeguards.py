@@ -51,14 +51,14 @@ def recheck():
     """A change that had to wait goes out on the order as it was when the wait began."""
     look, waited = Decider.look, {}
 
-    def stale(decider, lease, order, **how):
+    def stale(decider, lease, reading):
         earlier = waited.pop(lease.ref, None)
-        same = earlier and order and earlier.key == order.key
-        if same and earlier.meta.get(ACTION_META) == order.meta.get(ACTION_META):
-            order = earlier
-        write, again = look(decider, lease, order, **how)
+        same = earlier and reading and earlier.order.key == reading.order.key
+        if same and earlier.order.meta.get(ACTION_META) == reading.order.meta.get(ACTION_META):
+            reading = earlier
+        write, again = look(decider, lease, reading)
         if again and again > decider.now + 60 and not write:
-            waited[lease.ref] = order
+            waited[lease.ref] = reading
         return write, again
 
     with patch.object(Decider, "look", stale):

@@ -13,7 +13,7 @@ from sidecar.cli.setup.store_checks import unencrypted
 from sidecar.config import Config
 from sidecar.context import STORE, Context
 from sidecar.engine import order_index, shop_marks
-from sidecar.engine.payment_worker import Matchmaker
+from sidecar.engine.matchmaker import Matchmaker
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import INIT_WEBHOOKS, Finding, Gateway
 from sidecar.ledger import services

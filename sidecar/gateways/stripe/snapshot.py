@@ -125,6 +125,7 @@ def payment(
         changed_at=intent.get("canceled_at") or changed_at,
         read_at=read_at,
         aliases=tuple(filter(None, (id_of(charge), id_of(session)))),
+        checkout_id=id_of(session),
         claim=claim_of(metadata),
         refunds=tuple(
             Refund(id_of(r), major(r["amount"], currency), _REFUND.get(r["status"], "pending"), r["created"])

@@ -3,7 +3,7 @@
 from flask import Blueprint, Response, abort, flash, request
 
 from sidecar.context import Context
-from sidecar.engine import commands
+from sidecar.engine import attaching, commands
 from sidecar.fulfilment import questions
 from sidecar.ledger import reports, state
 from sidecar.views import cases, words
@@ -49,6 +49,18 @@ def add(routes: Blueprint, ctx: Context) -> None:
         commands.recheck(ctx, (reports.order(read(), ref) or abort(404)).id)
         flash(cases.receipt("recheck", paused=False))
         return see(link("story", ref=ref))
+
+    @routes.post("/attach")
+    @routes.post("/detach", endpoint="detach")
+    def attach() -> Response:
+        payment, order = request.form["payment"].strip(), request.form.get("order")
+        try:
+            done = attaching.detach(ctx, payment) if order is None else attaching.attach(ctx, payment, order)
+            flash(f"{done} {words.DECIDED_AGAIN}")
+        except commands.NotPossible as refusal:
+            flash(f"{refusal} Nothing was done.", "bad")
+        ref = request.form.get("ref", 0, type=int)
+        return see(link("story", ref=ref) if 0 < ref < reports.LARGEST_ID else link("order_list", q=payment))
 
     @routes.post("/retry")
     def retry() -> Response:

@@ -1,0 +1,129 @@
+"""Gathers the facts for one decision: first from the store, and then, inside the transaction, from the ledger."""
+
+from collections.abc import Collection, Sequence
+from decimal import Decimal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from sidecar.context import DAY, Context
+from sidecar.ledger import attachments, cases, holds, index, orders, payments
+from sidecar.ledger.database import Database
+from sidecar.ledger.orders import Entry
+from sidecar.rules.facts import Facts, Policy
+from sidecar.rules.family import Family, Member
+from sidecar.rules.holds import may_have_been_lifted
+from sidecar.rules.matching import PATIENCE, Verdict
+from sidecar.rules.money import total
+from sidecar.rules.order import Order, PluginMeta
+from sidecar.rules.payment import Payment, State
+
+_MOST_SUGGESTED = 3
+
+
+class Reading(Struct, frozen=True):
+    """What the store says of one order."""
+
+    order: Order
+    changed_by_hand: bool = False
+    relatives: tuple[Order, ...] = ()  # its family with itself, the parent first
+
+
+def read_store(ctx: Context, ids: Collection[int]) -> dict[int, Reading]:
+    """One request for ordinary orders. The others ask only for what their decision turns on."""
+    db, found = ctx.ledger.read(), ctx.store.orders(ids)
+    families = _read_families(ctx, found)
+    return {
+        order.id: Reading(
+            order,
+            may_have_been_lifted(order, holds.of_order_id(db, order.id)) and ctx.store.changed_by_hand(order.id),
+            families.get(order.id) or (() if order.renewal else families.get(order.parent_id, ())),
+        )
+        for order in found.values()
+    }
+
+
+def _read_families(ctx: Context, found: dict[int, Order]) -> dict[int, tuple[Order, ...]]:
+    parent_ids = {order.parent_id for order in found.values() if order.parent_id and not order.renewal}
+    parent_ids |= {order.id for order in found.values() if _children_may_matter(ctx.ledger.read(), order)}
+    if not parent_ids:
+        return {}
+    parents = ctx.store.orders(parent_ids - found.keys(), sure_of=()) | {i: found[i] for i in parent_ids & found.keys()}
+    children = [found.get(child.id, child) for child in ctx.store.children(parent_ids) if not child.renewal]
+    families = {i: (parent, *(child for child in children if child.parent_id == i)) for i, parent in parents.items()}
+    return {parent_id: members for parent_id, members in families.items() if len(members) > 1}
+
+
+def _children_may_matter(db: Database, order: Order) -> bool:
+    """The index may not have its children yet, so the store is asked whenever they could explain its money."""
+    linked = _payments_of(db, order)
+    differs = total(payment.net_amount for payment in linked) != order.total - order.refunded
+    return (order.paid and has_money(linked) and differs) or index.has_children(db, order.id)
+
+
+def _payments_of(db: Database, order: Order) -> tuple[Payment, ...]:
+    entry = next((entry for entry in orders.with_id(db, order.id) if entry.key_hash == order.key_hash), None)
+    return payments.of_order(db, entry.ref) if entry else ()
+
+
+def family(ctx: Context, db: Database, reading: Reading) -> Family | None:
+    def member(order: Order) -> Member:
+        return Member(order, _payments_of(db, order), any(meta.owns for meta in ctx.plugin_meta(order).values()))
+
+    if not reading.relatives:
+        return None
+    parent, *children = map(member, reading.relatives)
+    return Family(parent, tuple(children))
+
+
+def facts(ctx: Context, db: Database, entry: Entry, reading: Reading | None, policy: Policy, now: float) -> Facts:
+    """`reading` is None for an order that the store no longer has."""
+    own = payments.of_order(db, entry.ref)
+    known = Facts(now, policy, None, own, {}, entry.remembered, holds.of_order(db, entry.ref), last_status=entry.status)
+    if reading is None:
+        return known
+    order, relatives = reading.order, family(ctx, db, reading)
+    shared = relatives.shared_with(order) if relatives else ()
+    linked = (*own, *shared)
+    # A gateway that was taken out of the config leaves its payments behind.
+    plugin_meta = {payment.gateway: PluginMeta(payment.title) for payment in linked} | ctx.plugin_meta(order)
+    return replace(
+        known,
+        order=order,
+        payments=linked,
+        plugin_meta=plugin_meta,
+        unlinked=() if has_money(linked) else _unlinked(db, entry, plugin_meta, now),
+        family=relatives,
+        shared=[payment.key for payment in shared],
+        attached=payments.attached_to(db, entry.ref),
+        signed_totals=[payment.key for payment in own if _signs_amount(ctx, payment, order)],
+        changed_by_hand=reading.changed_by_hand,
+    )
+
+
+def has_money(linked: Sequence[Payment]) -> bool:
+    return any(payment.state is State.CAPTURED for payment in linked)
+
+
+def _signs_amount(ctx: Context, payment: Payment, order: Order) -> bool:
+    gateway = ctx.gateways.get(payment.gateway)
+    return bool(gateway and gateway.signs(payment, replace(order, total=payment.amount)))
+
+
+def _unlinked(db: Database, entry: Entry, plugin_meta: dict[str, PluginMeta], now: float) -> tuple[Payment, ...]:
+    likely = cases.payments_likely_for(db, f"{entry.id}:{entry.key_hash}")
+    held = payments.known_as(db, (*likely, *(ref for meta in plugin_meta.values() for ref in meta.ids)))
+    # Those that name the order, but whose case has not opened yet.
+    waiting = payments.unmatched_since(db, now - 2 * PATIENCE)
+    held += [k for k in waiting if k.payment.claim.here and k.payment.claim.number == entry.number]
+    # A payment that is foreign for naming nothing explains no order.
+    named = (k for k in held if k.verdict is Verdict.UNMATCHED or k.payment.claim.site)
+    return tuple(k.payment for k in named if k.order_ref is None and not attachments.detached(db, k.payment, entry.id))
+
+
+def unclaimed(db: Database, order: Order, amount: Decimal) -> tuple[Payment, ...]:
+    """Payments of that sum, from the order's first month, that are neither an order's nor another site's."""
+    found = payments.unclaimed(db, amount, order.currency, order.created_at - DAY, order.created_at + 30 * DAY)
+    free = (k.payment for k in found if k.verdict is Verdict.UNMATCHED or not k.payment.claim.site)
+    fitting = [p for p in free if p.net_amount == amount and p.claim.key_hash in ("", order.key_hash)]
+    return tuple(sorted(fitting, key=lambda payment: abs(payment.changed_at - order.modified_at))[:_MOST_SUGGESTED])

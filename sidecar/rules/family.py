@@ -1,0 +1,72 @@
+"""A parent order and its children. They may be one purchase: a marketplace's sub-orders, or a deposit and the rest."""
+
+from decimal import Decimal
+
+from msgspec import Struct
+
+from sidecar.rules.money import total
+from sidecar.rules.order import Order, RefundRecord
+from sidecar.rules.payment import Payment, State
+
+_SAME_CHECKOUT = 3600
+
+
+class Member(Struct, frozen=True):
+    order: Order
+    payments: tuple[Payment, ...]
+    through_gateway: bool  # its payment method is one of our gateways'
+
+    @property
+    def captured(self) -> tuple[Payment, ...]:
+        return tuple(payment for payment in self.payments if payment.state is State.CAPTURED)
+
+    @property
+    def amount(self) -> Decimal:
+        return total(payment.amount for payment in self.captured)
+
+
+class Family(Struct, frozen=True):
+    parent: Member
+    children: tuple[Member, ...]
+
+    @property
+    def instalments(self) -> tuple[Member, ...]:
+        """The children, if they stand for the part of the total that the parent has not collected itself."""
+        rest = self.parent.order.total - self.parent.amount
+        return self.children if rest > 0 and total(child.order.total for child in self.children) == rest else ()
+
+    @property
+    def sub_orders(self) -> tuple[Member, ...]:
+        """The children that only divide the parent's goods, and so have no money of their own."""
+        parent = self.parent.order
+        parts = tuple(
+            child
+            for child in self.children
+            if not child.captured
+            and child.order.total <= parent.total
+            and child.order.created_at <= parent.created_at + _SAME_CHECKOUT
+        )
+        # A lone child of another sum is an upsell, which must be paid for.
+        return parts if len(parts) > 1 or any(part.order.total == parent.total for part in parts) else ()
+
+    def shared_with(self, order: Order) -> tuple[Payment, ...]:
+        """The children's payments that count towards this order. An unpaid parent waits until they make its total."""
+        payments = tuple(payment for child in self.instalments for payment in child.captured)
+        counts = order.paid or self.parent.amount + total(payment.amount for payment in payments) >= order.total
+        return payments if order.id == self.parent.order.id and counts else ()
+
+    def records_for(self, order: Order) -> tuple[RefundRecord, ...]:
+        """The children's records that may explain a refund of this order's money."""
+        children = (*self.sub_orders, *(child for child in self.instalments if child.captured))
+        return tuple(r for child in children for r in child.order.refunds) if order.id == self.parent.order.id else ()
+
+    def is_instalment(self, order: Order) -> bool:
+        return any(child.order.id == order.id for child in self.instalments)
+
+    def payer_of(self, order: Order) -> Order | None:
+        """The parent, if this child needs no money of its own. A parent that lacks money has its own case."""
+        parent = self.parent
+        answers_for_it = parent.captured or (parent.order.paid and parent.through_gateway)
+        divides = answers_for_it and any(child.order.id == order.id for child in self.sub_orders)
+        paid_by_siblings = self.is_instalment(order) and total(c.amount for c in self.children) >= parent.order.total
+        return parent.order if divides or paid_by_siblings else None
