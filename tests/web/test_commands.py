@@ -154,3 +154,24 @@ def test_the_demo_does_not_wait_outside_a_terminal():
     command = [sys.executable, "-m", "sidecar", "demo"]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120)
     assert (done.returncode, done.stderr, "demo --wait" in done.stdout) == (0, "", True)
+
+
+@pytest.mark.parametrize("through", ["the command", "the dashboard"])
+def test_a_foreign_payment_is_attached_and_detached(shop, owner, run, through):
+    order = shop.store.create_order(id=900, number="120")
+    shop.stripe.pay(intent := shop.stripe.create_payment(2000, "eur", {}))
+    shop.deliver()
+
+    def ask(action, *number, code=0):
+        if through == "the command":
+            said = run(action, intent, *number, code=code)
+        else:
+            said = text(owner.submit(owner.open(f"/orders?q={intent}"), f"/{action}", order=next(iter(number), None)))
+        shop.settle()
+        return said
+
+    assert "Found no order 900" in ask("attach", "900", code=1)
+    assert "to order 120 (20.00 EUR)" in ask("attach", "120")
+    assert order.status == "processing"
+    assert "from order 120" in ask("detach")
+    assert shop.rows("SELECT verdict FROM payments") == [{"verdict": "foreign"}]
