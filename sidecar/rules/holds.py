@@ -38,7 +38,8 @@ def causes(order: Order, balance: Balance, *, short: bool) -> Iterator[Cause]:
         if payment.review:
             yield Cause(f"review:{payment.key}", "review", payment, payment.changed_at, payment.review == "open")
         # Some plugins date the order paid on a mere authorisation, and hold it until the capture.
-        if order.paid and (order.paid_at or 0) + (0 if payment.was_authorised else CLOCK_SLACK) < payment.changed_at:
+        # A review's end moves the payment's date too, so a reviewed payment shows nothing of that.
+        elif order.paid and (order.paid_at or 0) + (0 if payment.was_authorised else CLOCK_SLACK) < payment.changed_at:
             yield Cause(f"await:{payment.key}", "under_way", payment, payment.changed_at, stands=False)
     for payment in balance.promised:
         yield Cause(f"await:{payment.key}", "under_way", payment, payment.changed_at, stands=True)

@@ -116,14 +116,11 @@ def test_an_old_question_about_a_delivery_can_be_answered(old_shop, name, choice
     assert (shop.target.parcels(shop.orders[name].id), cases_of(shop, name)) == (1, [])
 
 
-SEEN_AS_AWAITED = pytest.mark.xfail(strict=True, reason="holds.causes takes a review's end for the money's arrival")
-
-
 @pytest.mark.parametrize(
     "name",
     [
         *("dispute", "withheld", "lifted by staff", "review before payment", "bank debit", "short amount"),
-        pytest.param("review after payment", marks=SEEN_AS_AWAITED),
+        "review after payment",
     ],
 )
 def test_an_old_hold_ends_with_its_cause(old_shop, name):
