@@ -64,8 +64,11 @@ def _wrong_amount(purchase: Purchase, problem: Problem) -> str:
         return "That money has gone back. Ask the buyer to pay, or cancel the order."
     if balance.other_currency:
         return "Accept the amount, or refund the payment and ask for it in the order's currency."
-    if balance.difference > 0:
-        return f"Refund the {gap} that was paid too much, at the gateway and not in wp-admin. Or accept the amount."
+    if (too_much := balance.net - purchase.order.total) > 0:
+        surplus = show(too_much, purchase.order.currency)
+        return f"Refund the {surplus} that was paid too much, at the gateway and not in wp-admin. Or accept the amount."
+    if balance.difference > 0:  # a gateway's plugin records any refund on the order, that of a surplus too
+        return f"The surplus has gone back, so send no more. In wp-admin, take {gap} off the order's refund records."
     return f"Collect the missing {gap}, or accept the amount" + ("." if _gone_out(purchase) else ", or refund it.")
 
 

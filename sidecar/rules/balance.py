@@ -8,14 +8,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sidecar.rules.facts import Facts, Line
+from sidecar.rules.matching import CLOCK_SLACK
 from sidecar.rules.money import ZERO, show, show_sum, shows_as, total
-from sidecar.rules.order import OFFLINE_METHODS, Order
+from sidecar.rules.order import ACTION_META, OFFLINE_METHODS, Order
 from sidecar.rules.payment import Dispute, Payment, State
 from sidecar.rules.refunds import Pairing, pair
 
 AGREES = "The order and the gateway agree."
 _MOST_PARTS = 10  # bounds the search for payments that together make the total
-_CHECKOUT = 300  # a total is not edited in so short a time between a payment's making and the order's completion
+_CHECKOUT = 60  # nobody edits an order in the minute between its placing and its completion
 
 Group = tuple[Payment, ...]
 
@@ -197,7 +198,7 @@ def _right_at_completion(order: Order, captured: Sequence[Payment], facts: Facts
         else:
             quick = abs((order.paid_at or 0) - first.created_at) <= _CHECKOUT
             signed = len(group) == 1 and first.key in facts.signed_totals and quick
-            proven = signed and order.changed_since_paid and not facts.memory.mismatch
+            proven = signed and order.changed_since_paid and not (facts.memory.mismatch or ACTION_META in order.meta)
         if proven:
             return tuple(payment.key for payment in group)
     return ()
@@ -215,7 +216,7 @@ def _paid_another_way(order: Order, captured: Sequence[Payment], facts: Facts) -
 
 
 def _after_completion(payment: Payment, order: Order) -> bool:
-    return order.paid_at is not None and payment.changed_at > order.paid_at + _CHECKOUT
+    return order.paid_at is not None and payment.changed_at > order.paid_at + CLOCK_SLACK
 
 
 def _kept(order: Order, captured: Sequence[Payment], verified: Sequence[str], facts: Facts) -> Group:

@@ -119,7 +119,7 @@ KINDS = {
     ),
     "refunded_with_money": Kind(
         "Marked refunded, but still paid",
-        "If only a surplus payment was refunded, delete that record and restore the order's status. "
+        "If only a surplus was refunded, delete that record and restore the order's status. "
         "Otherwise refund the payment at the gateway.",
         may_refund=True,
     ),

@@ -84,7 +84,8 @@ class Purchase(Struct, frozen=True):
         """Only a part is due so far: the order has a plugin's own status, or a child order waits for the rest."""
         order, family = self.order, self.facts.family
         children = family.instalments if family and family.parent.order.id == order.id else ()
-        return (order.custom or any(not child.captured for child in children)) and self.balance.net < order.total
+        paid = total(payment.amount for payment in self.balance.kept)
+        return (order.custom or any(not child.captured for child in children)) and paid < order.total
 
     @property
     def payer(self) -> Order | None:
@@ -211,7 +212,9 @@ class Purchase(Struct, frozen=True):
         return [p for p in self.balance.surplus if named & p.ids or (self.meta(p).owns and not kept.owns)]
 
     def had_record(self, refund: Refund) -> bool:
-        return refund.id in self.memory.recorded or bool(self.facts.done.get(f"refund:{refund.id}"))
+        """WooCommerce makes a record whenever an order becomes refunded."""
+        seen = refund.id in self.memory.recorded or self.facts.done.get(f"refund:{refund.id}")
+        return bool(seen) or self.position is Position.REFUNDED
 
     def is_history(self, at: float) -> bool:
         return at < self.facts.policy.cut_off and self.memory.asked_at is None

@@ -77,10 +77,8 @@ def wrong_records(purchase: Purchase) -> Iterator[Problem]:
     if order.status == "refunded" and balance.net:
         text = f"The order is marked refunded, but {balance.label} still holds {balance.shown}."
         at = balance.changed_at
-        if balance.net > total(p.amount for p in balance.kept) - balance.line.due:
-            yield Problem.about(
-                balance.kept[0], "refunded_with_money", text, key="refunded", at=at, not_before=at + purchase.grace
-            )
+        wait = at + purchase.grace
+        yield Problem.about(balance.kept[0], "refunded_with_money", text, key="refunded", at=at, not_before=wait)
     elif order.status != "refunded" and balance.surplus and of_surplus > 0:
         yield Problem.about(
             balance.surplus[0],

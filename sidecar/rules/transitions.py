@@ -215,7 +215,7 @@ class Transition(Struct, frozen=True):
 
 _OPEN = (Position.PENDING, Position.FAILED)
 _SET_ASIDE = (Position.ON_HOLD, Position.CANCELLED, Position.REOPENED)
-REFUNDABLE = (Position.PROCESSING, Position.COMPLETED, Position.HELD)
+REFUNDABLE = (Position.PROCESSING, Position.COMPLETED, Position.HELD, Position.REFUNDED)
 _ANY_PAID = (*REFUNDABLE, Position.CUSTOM)
 _STANDS = "the money still stands"
 _DELETED = "the refund's record was deleted"
@@ -251,7 +251,7 @@ TABLE = (
     Transition(_ANY_PAID, PART_REFUNDED, _refunded(whole=False), "a refund of a part has no record"),
     Transition(REFUNDABLE, REFUNDED, _refunded(whole=True), "a refund of all that is left has no record"),
     Transition(
-        (*_ANY_PAID, Position.REFUNDED),
+        _ANY_PAID,
         RELINKED,
         misnamed,
         "it is paid twice, and names the surplus payment",

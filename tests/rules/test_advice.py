@@ -39,6 +39,7 @@ def test_no_advice_loses_the_shop_money(facts):
     ("given", "amount", "expected"),
     [
         (facts(order("pending"), pay("25")), "25", "Refund the 5.00 EUR that was paid too much"),
+        (facts(order("processing", records=["5"]), pay("25", refund=("5", "succeeded"))), "20", "The surplus has gone"),
         (facts(order("pending"), TEN), "10", "Collect the missing 10.00 EUR"),
         (facts(order("cancelled"), TEN), "10", "It is 10.00 EUR short. Reinstate the order"),
         (facts(order("cancelled", completed_at=PAID_AT), pay()), "20", "It was completed before."),

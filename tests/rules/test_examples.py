@@ -123,6 +123,13 @@ EXAMPLES = {
         facts(order("processing"), ALL_BACK, memory=HAD_RECORD, chose="record"),
         "refund refund_record_deleted",
     ),
+    "a deleted record, on a refunded order": (facts(order("refunded"), ALL_BACK), "refund_record_deleted"),
+    "a surplus went back, and made it refunded": (
+        facts(order("refunded", records=["20"]), pay("40", refund=("20", "succeeded")), memory=VERIFIED),
+        "refunded_with_money",
+    ),
+    "a refund does not make a deposit": (facts(order("shipped", paid_at=None), FIVE_BACK), "paid_but_not_placed"),
+    "a deposit": (facts(order("partly-paid", paid_at=None), TEN), ""),
     "disputed": (facts(order("processing"), DISPUTED), "hold dispute"),
     "disputed after shipping": (facts(order("completed"), DISPUTED), "dispute"),
     "a dispute's hold is lifted": (facts(order("processing"), DISPUTED, holds=held("dispute")), "dispute ships"),
