@@ -91,13 +91,14 @@ class Transport:
         method = "GET" if body is None else "POST"
         # An address that was never asked for before is in no cache.
         url = f"{self._settings.url}/wp-json/{route}?{urlencode({**(query or {}), '_': secrets.token_hex(6)})}"
+        # WooCommerce reads its key only on its own routes. On the index, WordPress takes it for a failed login.
         try:
             with self.slot():
                 response = self._session.request(
                     method,
-                    _Signer(url, *self._keys, version="wc/v3", method=method).get_oauth_url() if self._signs else url,
+                    self._signed(url, method) if self._signs and route else url,
                     json=body,
-                    auth=None if self._signs else self._keys,
+                    auth=self._keys if route and not self._signs else None,
                     headers=_HEADERS,
                     timeout=(CONNECT_TIMEOUT, self._settings.timeout_seconds),
                     allow_redirects=False,  # a followed write turns into a GET that answers 200
@@ -105,6 +106,9 @@ class Transport:
         except requests.RequestException as error:
             raise _unreachable(error) from None  # the original quotes the signed URL
         return self._answer(response, method, route)
+
+    def _signed(self, url: str, method: str) -> str:
+        return str(_Signer(url, *self._keys, version="wc/v3", method=method).get_oauth_url())
 
     def _answer(self, response: requests.Response, method: str, route: str) -> Any:
         status, headers = response.status_code, response.headers
@@ -146,7 +150,8 @@ class Transport:
         if str(code).startswith("woocommerce_rest_cannot_") and not self._signs:
             return RemoteError(
                 "The store does not accept store.consumer_key. If the key is right, the host strips the "
-                "Authorization header: set store.sign_requests = true."
+                "Authorization header (set store.sign_requests = true), or hides https from WordPress. "
+                "`woo-sidecar doctor` tells which."
             )
         return RemoteError(
             "The store refuses store.consumer_key or store.consumer_secret. Was the key revoked, "

@@ -51,6 +51,7 @@ STORE_FAULTS = {
     "redirect": (lambda store: store.redirect(to="https://www.shop.test"), "to https://www.shop.test", "store.url"),
     "permalinks": (lambda store: setattr(store, "plain_permalinks", True), "a page and not", "anything but Plain"),
     "stripped header": (lambda store: store.strip_authorization(), "strips the Authorization", "sign_requests = true"),
+    "https hidden": (lambda store: setattr(store, "https", False), "is_ssl() is false", "X-Forwarded-Proto"),
     "read-only key": (lambda store: store.make_read_only(), "can only read", "Read/Write"),
     "revoked key": (lambda store: store.revoke_key(), "refuses store.consumer_key", "init store"),
     "POST forbidden": (
@@ -104,6 +105,18 @@ def test_a_closed_index_is_only_a_warning(owner):
     owner.store.fail(401, '{"code": "rest_not_logged_in", "message": "No"}', path="^/$", times=None)
     assert owner.doctor() == []
     assert any("closes the index" in found and "store.aliases" in found for found in owner.doctor("warning"))
+
+
+def test_the_index_is_not_sent_the_key(owner):
+    assert not any("closes the index" in found for found in owner.doctor("warning"))
+    assert {request.headers.get("authorization") for request in owner.store.requests("GET", "^/$")} == {None}
+
+
+@pytest.mark.parametrize(("header", "warns"), [("1.0.0", True), ("1.0.0; locks=no", True), ("1.10.0", False)])
+def test_an_older_guard_is_a_warning(owner, header, warns):
+    assert not any("mu-plugins" in found for found in owner.doctor("warning"))
+    owner.store.guard_header = header
+    assert any("version 1.0.0" in found and "mu-plugins" in found for found in owner.doctor("warning")) == warns
 
 
 def test_the_cure_for_a_stripped_header_works(owner):

@@ -1,7 +1,10 @@
 """Checks of the connection to the store, in order. The only write goes to order 0, which cannot exist."""
 
+import contextlib
 import ipaddress
+import re
 from collections.abc import Iterator
+from importlib import resources
 from urllib.parse import urlsplit
 
 from sidecar import config
@@ -18,6 +21,11 @@ STRIPPED = Finding(
     "fault",
     "The shop's host strips the Authorization header, so the key never arrives.",
     "Set sign_requests = true under [store].",
+)
+_HTTPS_HIDDEN = Finding(
+    "fault",
+    "The key is right, but a proxy hides https from WordPress: is_ssl() is false, so WooCommerce ignores the key.",
+    "Have the proxy send X-Forwarded-Proto: https, and in wp-config.php set $_SERVER['HTTPS'] = 'on' when it does.",
 )
 _CLOSED_INDEX = Finding(
     "warning",
@@ -64,6 +72,7 @@ def check(settings: config.Store, runtime: Runtime) -> Iterator[Finding]:
     else:
         yield Finding("ok", "The key can read and write.")
     yield _guard(store)
+    yield from _guard_version(store)
 
 
 def unencrypted(url: str) -> bool:
@@ -75,15 +84,30 @@ def unencrypted(url: str) -> bool:
     return parts.scheme == "http" and not local
 
 
+class _SignsAsHttp(Store):
+    """Sends over https a request that is signed for the http address."""
+
+    def _signed(self, url: str, method: str) -> str:
+        return "https" + super()._signed("http" + url.removeprefix("https"), method).removeprefix("http")
+
+
 def _why_unreadable(settings: config.Store, runtime: Runtime, error: RemoteError) -> Finding:
-    """A wrong key and a stripped header get the same answer. Only a signed request tells them apart."""
-    if "sign_requests" not in str(error):
-        return fault(error, _NEW_KEY if "consumer_key" in str(error) else "Look in the shop's error log.")
-    try:
-        Store(settings.model_copy(update={"sign_requests": True}), runtime).probe()
-    except RemoteError as signed:
-        return fault(signed, _NEW_KEY)
-    return STRIPPED
+    """A wrong key, a stripped header and a hidden https get the same answer. Signed requests tell them apart."""
+    if "consumer_key" not in str(error):
+        return fault(error, "Look in the shop's error log.")
+    signing = settings.model_copy(update={"sign_requests": True})
+    if "sign_requests" in str(error):
+        try:
+            Store(signing, runtime).probe()
+        except RemoteError as signed:
+            error = signed
+        else:
+            return STRIPPED
+    if settings.url.startswith("https:"):
+        with contextlib.suppress(RemoteError):
+            _SignsAsHttp(signing, runtime).probe()
+            return _HTTPS_HIDDEN
+    return fault(error, _NEW_KEY)
 
 
 def _cache(store: Store) -> Finding:
@@ -124,3 +148,19 @@ def _guard(store: Store) -> Finding:
         "The guard is not installed, so a checkout and a webhook that meet can complete an order twice.",
         "Run `woo-sidecar guard`, and upload its zip under Plugins > Add Plugin.",
     )
+
+
+def _guard_version(store: Store) -> Iterator[Finding]:
+    source = (resources.files("sidecar") / "woo-sidecar-guard.php").read_text()
+    shipped, working = source.partition("Version: ")[2].split()[0], identifier((store.guard or "").partition(";")[0])
+    if working and _numbers(working) < _numbers(shipped):
+        yield Finding(
+            "warning",
+            f"The guard that is working is version {working}, and this sidecar comes with {shipped}.",
+            "Run `woo-sidecar guard`, and upload its zip under Plugins > Add Plugin. "
+            "A copy in wp-content/mu-plugins wins over the plugin, so replace or delete that too.",
+        )
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"[0-9]+", version)]
