@@ -43,6 +43,14 @@ class Store(Section):
     concurrency: int = Field(2, ge=1, le=16, description="The most requests in flight to the store.")
     timeout_seconds: float = Field(30, gt=0, le=60, description="How long to wait for the store's answer.")
     sign_requests: bool = Field(False, description="Sign with OAuth, for hosts that strip the Authorization header.")
+    reinstate_timed_out: bool = Field(
+        False, description="Reinstate an order that the unpaid-order timer cancelled, if it is paid and in stock."
+    )
+    timer_note: str = Field(
+        "Unpaid order cancelled - time limit reached.",
+        min_length=10,
+        description="The first sentence of that timer's order note, in the shop's language. Not needed with the guard.",
+    )
 
 
 class Reconcile(Section):

@@ -30,6 +30,7 @@ const WAIT_SECONDS = 5;
 const COMPLETED_BY = '_woo_sidecar_completed_by';
 const PAID_TOTAL   = '_woo_sidecar_paid_total';
 const SEEN         = '_woo_sidecar_seen';
+const TIMED_OUT    = '_woo_sidecar_timed_out';
 const UNPAID       = array( 'pending', 'on-hold', 'failed', 'cancelled', 'checkout-draft' );
 
 define( 'WooSidecar\Guard\VERSION', VERSION );
@@ -272,6 +273,31 @@ final class PaidTotal {
 	}
 }
 
+/** Marks an order for as long as its cancellation is the unpaid-order timer's. Its note says so too, but in the shop's language. */
+final class Timer {
+	/** The very object that the timer is about to cancel. */
+	private static ?WC_Order $due = null;
+
+	public static function asks( $cancel, $order = null ) {
+		self::$due = $cancel && doing_action( 'woocommerce_cancel_unpaid_orders' ) ? $order : null;
+		return $cancel;
+	}
+
+	public static function before_save( WC_Order $order, Stored $stored ): void {
+		$status = $order->get_changes()['status'] ?? $stored->status;
+		if ( $status === $stored->status || ! in_array( 'cancelled', array( $status, $stored->status ), true ) ) {
+			return;
+		}
+		// The object may have been loaded before the mark was made.
+		$stored->delete_meta( TIMED_OUT );
+		$order->delete_meta_data( TIMED_OUT );
+		if ( self::$due === $order && 'pending' === $stored->status ) {
+			self::$due = null;
+			$order->add_meta_data( TIMED_OUT, (string) $stored->id );
+		}
+	}
+}
+
 /** WooCommerce takes the end of any hold for a new payment, and emails the buyer again. */
 final class Emails {
 	/** By email id, the hook on which a release sends it. */
@@ -408,6 +434,7 @@ final class Writes {
 		}
 		if ( $stored ) {
 			PaidTotal::before_save( $order, $stored );
+			Timer::before_save( $order, $stored );
 		}
 	}
 
@@ -622,7 +649,10 @@ add_action( 'before_woocommerce_init', function () {
 		'woocommerce_can_reduce_order_stock'                    => 'before_stock_reduction',
 		'woocommerce_reduce_order_stock'                        => 'after_stock_reduction',
 	);
-	$callbacks = array_map( fn( $method ) => array( Writes::class, $method ), $hooks ) + array( 'woocommerce_email_sent' => array( Emails::class, 'sent' ) );
+	$callbacks = array_map( fn( $method ) => array( Writes::class, $method ), $hooks ) + array(
+		'woocommerce_email_sent'          => array( Emails::class, 'sent' ),
+		'woocommerce_cancel_unpaid_order' => array( Timer::class, 'asks' ),
+	);
 	foreach ( $callbacks as $hook => $callback ) {
 		// These run last, and inside checkouts: if one fails, WooCommerce goes on as it would without the guard.
 		add_filter( $hook, function ( ...$args ) use ( $callback ) {

@@ -14,7 +14,7 @@ from sidecar.cli.setup.findings import wrap
 from sidecar.cli.setup.steps import SHORTEST_PASSWORD, Steps
 from sidecar.runtime import Runtime
 
-STEPS = ("store", *gateways.names(), "webhooks", "alerts", "password")
+STEPS = ("store", *gateways.names(), "webhooks", "alerts", "password", "reinstate")
 _FLAGS = {
     "--store-url": "store.url",
     "--consumer-key": "store.consumer_key",
@@ -80,7 +80,7 @@ def command(
     """Ask for the keys, check them, and write the config file.
 
     It can be run again, and keeps what you do not change. To change one thing, name
-    its STEP: store, a gateway, webhooks, alerts or password. It changes no order.
+    its STEP: store, a gateway, webhooks, alerts, password or reinstate. It changes no order.
 
     Exits with 1 if a check fails, and 2 if a setting is missing or refused.
     """
@@ -100,7 +100,7 @@ def command(
         everything = not (only and draft.existed)
         _check_first(draft, {*STEPS} if everything else wanted)
         if everything:
-            wanted |= {"store", "webhooks", "alerts", "password"}
+            wanted |= {"store", "webhooks", "alerts", "password", "reinstate"}
         if "store" in wanted:
             steps.store()
         names = [name for name in gateways.names() if name in wanted]
@@ -108,7 +108,7 @@ def command(
             names = list(dict.fromkeys((*steps.choose_gateways(), *names)))
         for name in names:
             steps.gateway(name)
-        if wanted - {"alerts", "password"}:
+        if wanted - {"alerts", "password", "reinstate"}:
             steps.database(moved=moved)
         steps.save()
         if "webhooks" in wanted:
@@ -120,6 +120,8 @@ def command(
             steps.alerts(alert_urls, test="alerts" in only or not draft.existed)
         if "password" in wanted:
             steps.password(password)
+        if "reinstate" in wanted:
+            steps.reinstate()
     except config.ConfigError as error:
         raise CannotRun(str(error)) from None
     after = "Restart the service if it is running" if draft.existed else "Start the service, or `woo-sidecar serve`"

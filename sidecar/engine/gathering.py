@@ -7,10 +7,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sidecar.context import DAY, Context
+from sidecar.engine.reinstatement import needs_evidence
 from sidecar.ledger import attachments, cases, holds, index, orders, payments
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
-from sidecar.rules.facts import Facts, Policy
+from sidecar.rules.facts import Cancellation, Facts, Policy
 from sidecar.rules.family import Family, Member
 from sidecar.rules.holds import may_have_been_lifted
 from sidecar.rules.matching import PATIENCE, Verdict
@@ -27,6 +28,7 @@ class Reading(Struct, frozen=True):
     order: Order
     changed_by_hand: bool = False
     relatives: tuple[Order, ...] = ()  # its family with itself, the parent first
+    cancellation: Cancellation | None = None
 
 
 def read_store(ctx: Context, ids: Collection[int]) -> dict[int, Reading]:
@@ -36,8 +38,9 @@ def read_store(ctx: Context, ids: Collection[int]) -> dict[int, Reading]:
     return {
         order.id: Reading(
             order,
-            may_have_been_lifted(order, holds.of_order_id(db, order.id)) and ctx.store.changed_by_hand(order.id),
+            may_have_been_lifted(order, holds.of_order_id(db, order.id)) and ctx.store.changed_by_hand(order),
             families.get(order.id) or (() if order.renewal else families.get(order.parent_id, ())),
+            ctx.store.cancellation(order) if needs_evidence(ctx, db, order) else None,
         )
         for order in found.values()
     }
@@ -46,6 +49,7 @@ def read_store(ctx: Context, ids: Collection[int]) -> dict[int, Reading]:
 def _read_families(ctx: Context, found: dict[int, Order]) -> dict[int, tuple[Order, ...]]:
     parent_ids = {order.parent_id for order in found.values() if order.parent_id and not order.renewal}
     parent_ids |= {order.id for order in found.values() if _children_may_matter(ctx.ledger.read(), order)}
+    parent_ids |= {order.id for order in found.values() if needs_evidence(ctx, ctx.ledger.read(), order)}
     if not parent_ids:
         return {}
     parents = ctx.store.orders(parent_ids - found.keys(), sure_of=()) | {i: found[i] for i in parent_ids & found.keys()}
@@ -98,6 +102,7 @@ def facts(ctx: Context, db: Database, entry: Entry, reading: Reading | None, pol
         attached=payments.attached_to(db, entry.ref),
         signed_totals=[payment.key for payment in own if _signs_amount(ctx, payment, order)],
         changed_by_hand=reading.changed_by_hand,
+        cancellation=reading.cancellation,
     )
 
 

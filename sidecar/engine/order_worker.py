@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Sequence
 
 from sidecar.context import STORE, Context
-from sidecar.engine import attempts, gathering, writer
+from sidecar.engine import attempts, gathering, reinstatement, writer
 from sidecar.engine.decider import Decider
 from sidecar.engine.writer import Write
 from sidecar.ledger import work
@@ -38,7 +38,11 @@ def _round(ctx: Context, leases: Sequence[Lease], claimed_at: float) -> list[lis
         with ctx.ledger.write() as db:
             decider = Decider(ctx, db, claimed_at)
             for lease in (lease for lease in portion if work.renew(db, lease, decider.now)):
-                write, again = decider.look(lease, fresh.get(int(lease.ref)))
+                reading = fresh.get(int(lease.ref))
+                if reading and not reading.cancellation and reinstatement.needs_evidence(ctx, db, reading.order):
+                    attempts.finish(db, lease, decider.now, decider.now)  # its money came during the reading
+                    continue
+                write, again = decider.look(lease, reading)
                 if write:
                     writes.append(write)
                 else:
@@ -47,6 +51,8 @@ def _round(ctx: Context, leases: Sequence[Lease], claimed_at: float) -> list[lis
                 # Since an earlier portion's commit, a lease may have been lost or the brake put on.
                 groups = writer.requests_for(ctx, [w for w in writes if work.renew(db, w.lease, decider.now)])
                 first, *later = groups if groups and not decider.paused else [[], *groups]
+                if reinstatement.stock_may_have_moved(ctx, db, first, asked_at):
+                    attempts.finish(db, first.pop().lease, decider.now, decider.now + reinstatement.NEXT_TURN)
                 writer.mark_in_flight(ctx, db, first)
         if decider.woke:
             ctx.wakeup.notify()

@@ -81,7 +81,8 @@ def requests_for(ctx: Context, writes: Sequence[Write]) -> list[list[Write]]:
     shared, alone = [], []
     for write in writes:
         rechecked = ctx.store.guarded or (write.action.set_paid and not write.action.status)
-        if rechecked and not write.action.refund and write.row.attempts < 2:
+        # The guard does not check the stock that a cancelled order needs.
+        if rechecked and not write.action.refund and write.action.was != "cancelled" and write.row.attempts < 2:
             shared.append(write)
         else:
             alone.append([write])

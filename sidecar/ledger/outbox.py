@@ -72,6 +72,14 @@ def last_payment(db: Database, order_ref: int) -> tuple[float | None, float | No
     return tried_at, done_at
 
 
+def other_reinstatement(db: Database, row: Row, *, tried_since: float, done_since: float) -> bool:
+    """Whether another cancelled order was marked paid since then, or was sent that change with no known outcome."""
+    others = """SELECT 1 FROM actions WHERE channel = 'store' AND kind = 'pay' AND id != ?
+                AND json_extract(body, '$.was') = 'cancelled'"""
+    sql = f"{others} AND {WAITING} AND state = 'unknown' AND tried_at >= ? UNION {others} AND done_at >= ?"
+    return bool(column(db, sql, row.id, tried_since, row.id, done_since))
+
+
 def change(db: Database, row: Row, **values: Any) -> bool:
     """Set columns, unless the row's lease has passed to someone else since it was read."""
     assignments = ", ".join(f"{name} = ?" for name in values)

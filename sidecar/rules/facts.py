@@ -92,6 +92,13 @@ class Policy(Struct, frozen=True):
     listed: Mapping[str, tuple[float, float]] = {}  # per gateway, the period whose payments are all known
 
 
+class Cancellation(Struct, frozen=True):
+    """What the store shows against reinstating a cancelled order. Each is part of a sentence, or ""."""
+
+    doubt: str = ""  # that the unpaid-order timer cancelled it, with no person involved
+    shortage: str = ""
+
+
 class Facts(Struct, frozen=True):
     now: float
     policy: Policy
@@ -110,6 +117,7 @@ class Facts(Struct, frozen=True):
     unclaimed: tuple[Payment, ...] = ()  # payments with no order that fit what is missing
     signed_totals: Collection[str] = ()  # payments whose amount the plugin signed as the order's total
     changed_by_hand: bool = False  # the order's notes show that a person made its last change
+    cancellation: Cancellation | None = None  # only where the owner wants timed-out orders reinstated
 
 
 class Action(Struct, frozen=True, omit_defaults=True):

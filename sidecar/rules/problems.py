@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from sidecar.rules import transitions
+from sidecar.rules import reinstatement, transitions
 from sidecar.rules.cases import Problem
 from sidecar.rules.facts import HoldState
 from sidecar.rules.holds import SHORT
@@ -137,7 +137,7 @@ def set_aside(purchase: Purchase) -> Iterator[Problem]:
     order, balance = purchase.order, purchase.balance
     if order.paid or purchase.position in UNPAID or not balance.net or balance.disputed or purchase.waits_for_money:
         return
-    if purchase.is_deposit or _tidied_away(order):
+    if purchase.is_deposit or _tidied_away(order) or reinstatement.applies(purchase):
         return
     kind = {Position.CANCELLED: "paid_after_cancel", Position.ELSEWHERE: "paid_but_not_placed"}
     wait = balance.changed_at + purchase.grace
@@ -147,7 +147,8 @@ def set_aside(purchase: Purchase) -> Iterator[Problem]:
     yield Problem.about(
         balance.kept[0],
         kind.get(purchase.position, "not_applied"),
-        f'This order of {purchase.total} has the status "{order.status}", but was paid with {balance.net_label}.',
+        f'This order of {purchase.total} has the status "{order.status}", but was paid with {balance.net_label}.'
+        + reinstatement.why_not(purchase),
         fingerprint=f"{order.status} {purchase.total} {balance.shown}",
         at=balance.changed_at,
         not_before=wait,

@@ -6,6 +6,7 @@ from decimal import Decimal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sidecar.rules import reinstatement
 from sidecar.rules.advice import shortfall
 from sidecar.rules.facts import Action, ActionKind, Hold, HoldState
 from sidecar.rules.holds import SHORT
@@ -52,6 +53,12 @@ def reinstated(purchase: Purchase) -> Iterator[Change]:
             purchase,
             f"A person reinstated the order, for which {purchase.balance.net_label} stands.{shortfall(purchase)}",
         )
+
+
+def timed_out(purchase: Purchase) -> Iterator[Change]:
+    if reinstatement.applies(purchase):
+        label = purchase.balance.label
+        yield _pay(purchase, f"The unpaid-order timer had cancelled it, but {label} succeeded and the stock is there.")
 
 
 def under_way(purchase: Purchase) -> Iterator[Change]:
@@ -229,6 +236,12 @@ TABLE = (
     Transition(_ANY_PAID, PART_REFUNDED, _refunded(whole=False, again=True), _DELETED, choice="record"),
     Transition(REFUNDABLE, REFUNDED, _refunded(whole=True, again=True), _DELETED, choice="record"),
     Transition(UNPAID, PAID, paid_in_full, "the balance is settled, with no open dispute or fraud review"),
+    Transition(
+        (Position.CANCELLED,),
+        PAID,
+        timed_out,
+        "`store.reinstate_timed_out` is on, the timer cancelled it, it is paid in full, and its stock is there",
+    ),
     Transition(_OPEN, AWAITING, under_way, "authorised, in fraud review, or a bank debit or voucher is under way"),
     Transition(_OPEN, HELD_UNPAID, in_doubt, "the money falls short, or is disputed", has_case=True),
     Transition(

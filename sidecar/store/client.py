@@ -13,17 +13,19 @@ import structlog
 from sidecar import config
 from sidecar.errors import RemoteError
 from sidecar.ledger.database import portions
+from sidecar.rules.facts import Cancellation
 from sidecar.rules.order import Order, RefundRecord
 from sidecar.rules.payment import identifier
 from sidecar.runtime import Runtime
+from sidecar.store import stock
+from sidecar.store.notes import Note, changed_by_hand, ends_with, has_staff_note
 from sidecar.store.transport import CACHED, NO_SUCH_ORDER, NoRoute, Refused, StoreFatalError, Transport
 
 log = structlog.get_logger()
 PAGE = 100
 _SMALLER_PAGE = {PAGE: 20, 20: 4, 4: 1}
 _MOST_SKIPPED = 3
-_SYSTEM = ("", "system", "woocommerce")  # the authors of notes that no person wrote
-_ONE_SAVE = 10  # seconds in which one change leaves its notes, those of its emails too
+_TIMED_OUT = "_woo_sidecar_timed_out"  # the guard's mark, which holds the order's id
 _ORDERS = "wc/v3/orders"
 _FIELDS = {
     "_fields": "id,number,order_key,status,currency,total,date_created_gmt,date_modified_gmt,date_paid_gmt,"
@@ -254,13 +256,24 @@ class Store(Transport):
     def notes(self, order_id: int) -> list[str]:
         return [str(note["note"]) for note in _listed(self.call(f"{_ORDERS}/{order_id}/notes", {"_fields": "note"}))]
 
-    def changed_by_hand(self, order_id: int) -> bool:
-        """Whether a person wrote one of the latest notes, as a change of status in wp-admin makes them do."""
-        listed = _listed(self.call(f"{_ORDERS}/{order_id}/notes", {"_fields": "author,note,date_created_gmt"}))
-        notes = [note for note in listed if not str(note["note"]).startswith("woo-sidecar:")]
-        times = [_time(note["date_created_gmt"]) or 0 for note in notes]
-        by_people = (at for at, note in zip(times, notes, strict=True) if note["author"].lower() not in _SYSTEM)
-        return any(at >= max(times) - _ONE_SAVE for at in by_people)
+    def _signed_notes(self, order_id: int) -> list[Note]:
+        listed = _listed(self.call(f"{_ORDERS}/{order_id}/notes", {"_fields": "id,author,note,date_created_gmt"}))
+        return [
+            Note(str(note["author"]), str(note["note"]), _time(note["date_created_gmt"]) or 0)
+            for note in sorted(listed, key=lambda note: -note["id"])
+        ]
+
+    def changed_by_hand(self, order: Order) -> bool:
+        return changed_by_hand(order, self._signed_notes(order.id))
+
+    def cancellation(self, order: Order) -> Cancellation:
+        written = self._signed_notes(order.id)
+        if has_staff_note(written):
+            return Cancellation("staff have changed the order, or written a note on it")
+        marked = self.guard and str(order.meta.get(_TIMED_OUT)) == str(order.id)
+        if not (marked or ends_with(self._settings.timer_note, written)):
+            return Cancellation("nothing shows that its last change was the unpaid-order timer's")
+        return Cancellation(shortage=stock.shortage(self, order.id))
 
     def _create(self, route: str, body: dict[str, Any]) -> None:
         reply = self.call(route, {"_fields": "id"}, body)

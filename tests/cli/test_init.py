@@ -194,3 +194,11 @@ def test_an_endpoint_made_by_hand_is_enabled_and_completed_but_never_replaced(ow
     assert "reveal the endpoint's signing secret" in owner.init().said
     assert owner.stripe.endpoints == [endpoint]
     assert (endpoint["status"], endpoint["enabled_events"]) == ("enabled", ["invoice.paid", *events.TYPES])
+
+
+def test_reinstating_is_offered_and_stays_as_it_is_unless_answered(owner):
+    assert "Reinstate such orders by itself? [y/N]" in interview(owner, [*answers(owner), ""]).said
+    assert "reinstate_timed_out" not in owner.saved["store"]
+    for typed, wanted in ((["y"], True), ([""], True), ([], True), (["n"], False)):
+        assert owner.run("init", "reinstate", types=typed).exit_code == 0
+        assert owner.saved["store"]["reinstate_timed_out"] is wanted

@@ -77,6 +77,32 @@ if ( isset( $_GET['probe_no_locks'] ) ) {
 	add_filter( 'query', fn( $sql ) => preg_replace( '/\b(GET|RELEASE|IS_USED)_LOCK\(/', 'NO_SUCH_FUNCTION(', $sql ) );
 }
 
+// A proxy is believed, as wp-config.php would have it. The site behind it has used an application password.
+if ( 'https' === ( $_SERVER['HTTP_X_FORWARDED_PROTO'] ?? '' ) ) {
+	$_SERVER['HTTPS'] = 'on';
+	add_filter( 'pre_site_option_using_application_passwords', '__return_true' );
+}
+
+// With ?probe_foreign=1, that request speaks a made-up language, in which WooCommerce's own name differs too.
+if ( isset( $_GET['probe_foreign'] ) ) {
+	add_filter( 'gettext_woocommerce', fn( $text ) => preg_match( '/^(WooCommerce$|Order |Unpaid order)/', $text ) ? strtr( $text, 'aeo', 'eoa' ) : $text );
+}
+
+/** Makes the order a checkout's that has been idle for two hours, and runs WooCommerce's own timer. */
+function time_out( $id ) {
+	global $wpdb;
+	$order = wc_get_order( $id );
+	$order->set_created_via( 'checkout' );
+	$order->save();
+	$then = gmdate( 'Y-m-d H:i:s', time() - 2 * HOUR_IN_SECONDS );
+	$wpdb->update( $wpdb->posts, array( 'post_modified' => get_date_from_gmt( $then ), 'post_modified_gmt' => $then ), array( 'ID' => $id ) );
+	if ( \Automattic\WooCommerce\Utilities\OrderUtil::custom_orders_table_usage_is_enabled() ) {
+		$wpdb->update( "{$wpdb->prefix}wc_orders", array( 'date_updated_gmt' => $then ), array( 'id' => $id ) );
+	}
+	wp_cache_flush();
+	do_action( 'woocommerce_cancel_unpaid_orders' );
+}
+
 /** Waits, for half a minute at most, until another request has given the signal. */
 function await( $order_id, $signal ) {
 	for ( $tries = 0; ! in_array( $signal, recorded( $order_id, 'signal' ), true ); $tries++ ) {
@@ -134,11 +160,13 @@ function play( $request ) {
 			array_walk( $meta, fn( $value, $key ) => $new->add_meta_data( $key, $value ) );
 			return $new->save();
 		},
+		'time_out'       => fn() => time_out( $id ),
+		'manager'        => fn( $name, $password ) => wp_insert_user( array( 'user_login' => $name, 'user_pass' => $password, 'role' => 'shop_manager' ) ),
 		'reduce_stock'   => fn() => wc_reduce_stock_levels( $id ),
 	);
 	$on_order = array(
 		'complete'       => fn( $order, $transaction_id = '' ) => $order->payment_complete( $transaction_id ),
-		'status'         => fn( $order, $status ) => $order->update_status( $status ),
+		'status'         => fn( $order, $status, $note = '' ) => $order->update_status( $status, $note ),
 		'transaction_id' => fn( $order, $transaction_id ) => $order->set_transaction_id( $transaction_id ),
 		'touch'          => fn( $order ) => $order->set_date_modified( time() + 1 ),
 		'forget'         => function ( $order, ...$keys ) {

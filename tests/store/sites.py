@@ -1,8 +1,10 @@
 """One way to drive a store and to see its effects, whether it is real or the stand-in."""
 
+import secrets
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 
 import pytest
 from woocommerce import API
@@ -12,8 +14,10 @@ from sidecar.demo import buyer
 from sidecar.demo.woo.render import VIRTUAL_PRODUCT
 from sidecar.runtime import Runtime
 from sidecar.store.client import Store
+from tests.store.wp_admin import WpAdmin
 
 STOCK = 100
+FOREIGN = str.maketrans("aeo", "eoa")  # as the probe translates
 
 
 @dataclass
@@ -26,10 +30,13 @@ class Effects:
 
 
 class Site:
+    language = None
+
     def __init__(self, url, key, secret):
         self.url, self.key, self.secret = url, key, secret
         self.api = API(url, key, secret, timeout=60)
-        self.client = Store(config.Store(url=url, consumer_key=key, consumer_secret=secret), Runtime())
+        self.settings = config.Store(url=url, consumer_key=key, consumer_secret=secret)
+        self.client = Store(self.settings, Runtime())
 
     def get(self, path, **params):
         return self.api.get(path, params=params)
@@ -53,6 +60,10 @@ class Site:
     def refund(self, order_id, amount, **body):
         return self.api.post(f"orders/{order_id}/refunds", {"amount": amount, "api_refund": False} | body)
 
+    def sidecar_note(self, order_id):
+        body = {"note": "woo-sidecar: Put the order on hold."}
+        assert self.api.post(f"orders/{order_id}/notes", body, params=dict(self.language or {})).ok
+
     def effects(self, order_id):
         order = self.order(order_id)
         completions, stock_taken, emails = self.counts(order)
@@ -72,8 +83,8 @@ class StandInSite(Site):
         self.store.storage = wanted
         return self
 
-    def wait_a_second(self):
-        self.store.clock = lambda: time.time() + 1
+    def wait_a_second(self, seconds=1):
+        self.store.clock = lambda: time.time() + seconds
 
     def product(self, virtual):
         return VIRTUAL_PRODUCT["product_id"] if virtual else 1
@@ -88,6 +99,36 @@ class StandInSite(Site):
     def forget_what_the_guard_saw(self, order_id):
         self.store.order(order_id).guard_saw = frozenset()
 
+    def speak_foreign(self):
+        self.store.language = lambda text: text.translate(FOREIGN)
+
+    def add_product(self, parent=None, **fields):
+        return self.store.add_product(parent=self.store.products.get(parent), **fields).id
+
+    def delete_product(self, product_id, parent=None):
+        self.store.delete_product(product_id)
+
+    def time_out(self, order_id):
+        self.store.table.update(self.store.order(order_id), {"created_via": "checkout", "modified": 0})
+        self.store.cancel_unpaid()
+
+    def plugin_sets(self, order_id, status):
+        self.store.open(order_id).update_status(status)
+
+    def plugin_completes(self, order_id):
+        self.store.payment_complete(order_id, "ch_late")
+
+    def buyer_cancels(self, order_id):
+        order = self.store.open(order_id)
+        order.remark = "Order cancelled by customer. "
+        order.update_status("cancelled")
+
+    def staff_set(self, order_id, status, way="screen"):
+        self.store.set_status(order_id, status)
+
+    def staff_note(self, order_id, text):
+        self.store.add_note(order_id, text, author="Shop manager")
+
     def reader(self):
         self.store.add_key("ck_reader", "cs_reader", "read")
         return API(self.url, "ck_reader", "cs_reader")
@@ -100,7 +141,7 @@ class StandInSite(Site):
 class RealSite(Site):
     def __init__(self, environment):
         super().__init__(*(environment[f"WOO_TEST_{name}"] for name in ("URL", "KEY", "SECRET")))
-        self.environment = environment
+        self.environment, self.language = environment, {}
 
     def with_guard(self, wanted):
         if ("Woo-Sidecar-Guard" in self.get("orders", per_page=1).headers) != wanted:
@@ -112,8 +153,8 @@ class RealSite(Site):
             pytest.skip(f"needs a store with {wanted} storage")
         return self
 
-    def wait_a_second(self):
-        time.sleep(1)
+    def wait_a_second(self, seconds=1):
+        time.sleep(seconds)
 
     def product(self, virtual):
         """A product for one order alone, so that its stock tells what that order took."""
@@ -132,6 +173,46 @@ class RealSite(Site):
 
     def forget_what_the_guard_saw(self, order_id):
         assert self.api.post(f"sidecar-probe/{order_id}", {"steps": [["load"], ["forget", "_woo_sidecar_seen"]]}).ok
+
+    def speak_foreign(self):
+        self.language = {"probe_foreign": 1}
+
+    def play(self, order_id, *steps):
+        reply = self.api.post(f"sidecar-probe/{order_id}", {"steps": steps}, params=dict(self.language))
+        assert reply.ok, reply.text
+
+    def add_product(self, parent=None, **fields):
+        body = {"name": "Contract check", "regular_price": "20", "manage_stock": "stock_quantity" in fields}
+        return self.api.post(f"products/{parent}/variations" if parent else "products", body | fields).json()["id"]
+
+    def delete_product(self, product_id, parent=None):
+        route = f"products/{parent}/variations/{product_id}" if parent else f"products/{product_id}"
+        assert self.api.delete(route, params={"force": "true"}).ok
+
+    def time_out(self, order_id):
+        self.play(order_id, ["time_out"])
+
+    def plugin_sets(self, order_id, status):
+        self.play(order_id, ["load"], ["status", status])
+
+    def plugin_completes(self, order_id):
+        self.play(order_id, ["load"], ["complete", "ch_late"])
+
+    def buyer_cancels(self, order_id):
+        self.play(order_id, ["load"], ["status", "cancelled", "Order cancelled by customer."])
+
+    @cached_property
+    def admin(self):
+        name, password = secrets.token_hex(8), secrets.token_hex(16)
+        self.play(0, ["manager", name, password])
+        return WpAdmin(self.url, name, password, self.environment.get("WOO_TEST_STORAGE", "hpos"), self.language)
+
+    def staff_set(self, order_id, status, way="screen"):
+        getattr(self.admin, way)(order_id, status)
+        assert self.order(order_id)["status"] == status
+
+    def staff_note(self, order_id, text):
+        self.admin.note(order_id, text)
 
     def reader(self):
         if "WOO_TEST_READ_KEY" not in self.environment:

@@ -25,6 +25,11 @@ _ALERTS = (
     "  Slack     https://hooks.slack.com/services/T.../B.../...\n"
     "  Telegram  tgram://BOT_TOKEN/CHAT_ID"
 )
+_LATE_PAYMENTS = (
+    "WooCommerce's timer cancels an unpaid order, by default after an hour. If its money then comes, you get a case. "
+    "The sidecar can instead mark the order paid, when the timer cancelled it, it is paid in full and its stock is "
+    "there. A shop that is not in English needs the guard for that, or the setting store.timer_note."
+)
 
 
 class Steps:
@@ -183,3 +188,14 @@ class Steps:
             password = None
         self.save()
         show(local_checks.password(self._draft.parse()))
+
+    def reinstate(self) -> None:
+        setting = "store.reinstate_timed_out"
+        if not self._dialogue.asks or self._dialogue.answered(setting):
+            return
+        self._dialogue.heading("Late payments", _LATE_PAYMENTS)
+        before = self._store().reinstate_timed_out
+        wanted = self._dialogue.agrees("Reinstate such orders by itself?", default=before)
+        if self._dialogue.asks and wanted != before:
+            self._dialogue.put(setting, wanted)
+            self.save()

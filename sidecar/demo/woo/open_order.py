@@ -13,6 +13,7 @@ COMPLETABLE = (*PAYABLE, "on-hold", "cancelled")
 UNPAID = ("pending", "failed", "cancelled")
 PAID = ("processing", "completed")
 PAID_TOTAL = "_woo_sidecar_paid_total"
+TIMED_OUT = "_woo_sidecar_timed_out"
 # An email's id, the statuses it follows (None: any) and the statuses it announces.
 EMAILS = (
     ("failed_order", ("pending", "on-hold"), ("failed",)),
@@ -32,6 +33,7 @@ class OpenOrder:
         self.stored = stored
         self.seen = stored.copy()
         self.author = "WooCommerce"  # of the note that a change of status leaves
+        self.remark = ""  # with which that note begins
         self.muted_emails: tuple[str, ...] = ()
         self._changes: dict[str, Any] = {}
         self._meta: dict[str, Any] = {}
@@ -56,6 +58,8 @@ class OpenOrder:
         if status == self.seen.status:
             return
         self.set(status=status)
+        if self.shop.guard:
+            self.set_meta({TIMED_OUT: None})
         if self.seen.date_paid is None and status in (self.paid_status, "completed"):
             self.set(date_paid=self.shop.now())
         if status == "completed":
@@ -131,6 +135,9 @@ class OpenOrder:
         if self.seen.stock_reduced != reduced:
             self.seen.stock_reduced = self.stored.stock_reduced = reduced
             self.stored.stock_taken += 1 if reduced else -1
+            for item in self.stored.items:
+                if product := self.shop.products.get(item.variation_id or item.product_id):
+                    product.take(item.quantity if reduced else -item.quantity)
 
     def _moved(self, old: str, new: str) -> None:
         order = self.stored
@@ -149,7 +156,8 @@ class OpenOrder:
                 self.shop.send_email(order.id, email)
         for hook in self.shop.status_hooks:
             hook(order.id, old, new)
-        self.shop.add_note(order.id, f"Order status changed from {old} to {new}.", author=self.author)
+        note = self.shop.language(f"{self.remark}Order status changed from {old} to {new}.")
+        self.shop.add_note(order.id, note, author=self.author)
 
 
 def _merged(meta: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

@@ -32,6 +32,13 @@ class Refund:
     moved_money: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class Item:
+    product_id: int
+    variation_id: int = 0
+    quantity: int = 1
+
+
 @dataclass(slots=True)
 class Order:
     id: int
@@ -49,6 +56,7 @@ class Order:
     customer_id: int = 0
     parent_id: int = 0
     virtual: bool = False  # and downloadable, so that payment completes it
+    items: tuple[Item, ...] = ()  # by default, one of a product whose stock is not managed
     date_paid: int | None = None
     date_completed: int | None = None
     stock_reduced: bool = False
@@ -100,6 +108,7 @@ class Query:
     orderby: str = "created"
     searches_transactions: bool = True
     parents: tuple[int, ...] = ()
+    product: int = 0
 
     def finds(self, order: Order) -> bool:
         in_transaction = self.searches_transactions and self.search.lower() in order.transaction_id.lower()
@@ -159,7 +168,9 @@ class OrderTable:
             return (positions[::-1] if descending else positions)[offset : offset + size]
 
         windows = {key: getattr(query, key) for key in SORT_KEYS[1:] if getattr(query, key) != ALWAYS}
-        plain = not (query.include or query.exclude or query.search or query.created_via or query.parents)
+        plain = not (
+            query.include or query.exclude or query.search or query.created_via or query.parents or query.product
+        )
         if plain and len(query.statuses) == 1 and query.orderby in SORT_KEYS and {*windows} <= {query.orderby}:
             index = self._indexes[query.statuses[0], query.orderby]
             span = self._span(index, windows.get(query.orderby, ALWAYS))
@@ -190,6 +201,7 @@ class OrderTable:
             and query.modified[0] < order.modified < query.modified[1]
             and (not query.created_via or order.created_via in query.created_via)
             and (not query.parents or order.parent_id in query.parents)
+            and (not query.product or any(item.product_id == query.product for item in order.items))
             and query.finds(order)
         ]
         if query.orderby == "include":

@@ -2,7 +2,7 @@
 
 import time
 import zlib
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
@@ -83,6 +83,7 @@ class View:
         total = self.amount(order.total)
         product = VIRTUAL_PRODUCT if order.virtual else PRODUCT
         item = {"id": order.id, "variation_id": 0, "quantity": 1, "subtotal": total, "total": total}
+        lines = [asdict(line) for line in order.items] or [{}]
         data = {
             "id": order.id,
             "parent_id": order.parent_id,
@@ -97,7 +98,7 @@ class View:
             "transaction_id": order.transaction_id,
             "created_via": order.created_via,
             "meta_data": _meta(order.id, order.meta),
-            "line_items": [item | product | {"taxes": [], "meta_data": []}],
+            "line_items": [item | product | line | {"taxes": [], "meta_data": []} for line in lines],
             "refunds": [
                 {
                     "id": refund.id,

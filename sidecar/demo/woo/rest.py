@@ -11,7 +11,7 @@ from . import kses
 from .call import MOST, Call, error, flag, invalid, no_route
 from .guard import check_expectations, repeated_emails
 from .open_order import PAYABLE, OpenOrder
-from .order import Order, Query
+from .order import Item, Order, Query
 from .render import VIRTUAL_PRODUCT, View
 from .shop import RefundError, Shop
 
@@ -61,6 +61,13 @@ class Api(Shop):
         with self.lock:
             return Reply.of(call.view.order(order, self.home))
 
+    def products_api(self, request: Request, route: str) -> Reply:
+        """One product, or one variation."""
+        last = route.rpartition("/")[2]
+        if not (last.isdecimal() and (product := self.products.get(int(last)))):
+            raise error(404, "woocommerce_rest_product_invalid_id", "Invalid ID.")
+        return Reply.of(Call(self, request).view.only_wanted(product.shown()))
+
     def _existing(self, order_id: int, status: int, code: str) -> Order:
         if order_id not in self.orders:
             raise error(status, code, "Invalid ID.")
@@ -89,6 +96,7 @@ class Api(Shop):
             SORT_KEYS[orderby],
             searches_transactions=self.storage == "hpos",
             parents=call.ids("parent"),
+            product=call.number("product", 0, 0),
         )
         offset, size = call.paging()
         with self.lock:
@@ -100,7 +108,8 @@ class Api(Shop):
         total = sum((Decimal(item.get("total", "20.00")) for item in items), Decimal(0))
         virtual = all(item.get("product_id") == VIRTUAL_PRODUCT["product_id"] for item in items)
         order = self.create_order(total, created_via="rest-api", payment_method="", virtual=virtual)
-        order.parent_id = int(body.get("parent_id", 0))
+        order.parent_id, order.created_via = int(body.get("parent_id", 0)), body.get("created_via", "rest-api")
+        order.items = tuple(Item(i["product_id"], i.get("variation_id", 0), i.get("quantity", 1)) for i in items)
         return self._update(order.id, body)
 
     @contextmanager

@@ -68,6 +68,9 @@ class Store(Api):
 
     def _rest(self, request: Request, route: str) -> Reply:
         if route == "/":
+            # Once a site has used an application password, WordPress tries any such header as a login.
+            if self.https and request.headers.get("authorization", "").startswith("Basic"):
+                raise error(401, "invalid_username", "Unknown username.")
             index = {"name": "Example Shop", "url": self.site_url, "home": self.home}
             rest = {"gmt_offset": self.utc_offset / 3600, "namespaces": self.namespaces, "routes": {}}
             return Reply.of(Call(self, request).view.only_wanted(index | rest))
@@ -76,11 +79,13 @@ class Store(Api):
         if route in self.plugin_routes:
             self._authenticate(request, request.method)
             return Reply.of(self.plugin_routes[route]())
-        if "wc/v3" not in self.namespaces or not route.startswith("/wc/v3/orders"):
+        if "wc/v3" not in self.namespaces or not route.startswith(("/wc/v3/orders", "/wc/v3/products/")):
             raise no_route()
         override = request.params.get("_method") or request.headers.get("x-http-method-override")
         method = (override or request.method).upper()
         self._authenticate(request, method)
+        if route.startswith("/wc/v3/products/"):
+            return self.products_api(request, route)
         return self.orders_api(request, method, route)
 
     def _authenticate(self, request: Request, method: str) -> None:

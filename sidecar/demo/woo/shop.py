@@ -6,12 +6,14 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
 from ..standin import Clock, StandIn
-from .open_order import OpenOrder
+from .open_order import TIMED_OUT, OpenOrder
 from .order import Note, Order, OrderTable, Query, Refund
+from .product import Product
 
 
 class RefundError(Exception):
@@ -26,6 +28,8 @@ class Shop(StandIn):
         self.decimals = 2
         self.utc_offset = 7200  # not UTC, so that a client that muddles the two is caught
         self.table = OrderTable()
+        self.products = {product_id: Product(product_id) for product_id in (11, 12)}
+        self.language: Callable[[str], str] = str  # translates WooCommerce's own name, and its notes
         self.next_id = 100
         self.write_seconds = 0.0  # real time between reading an order and saving it, for true races
         self.money_moved: list[tuple[int, Decimal]] = []  # by `api_refund`: order id and amount
@@ -126,6 +130,20 @@ class Shop(StandIn):
             self.set_status(order_id, status)
         return order
 
+    def add_product(self, **fields: Any) -> Product:
+        product = Product(self._take_id(), **fields)
+        self.products[product.id] = product
+        return product
+
+    def delete_product(self, product_id: int) -> None:
+        """Its order lines stay, and lose its id."""
+        del self.products[product_id]
+        for order in self.orders.values():
+            for name in ("product_id", "variation_id"):
+                order.items = tuple(
+                    replace(i, **{name: 0}) if getattr(i, name) == product_id else i for i in order.items
+                )
+
     def edit(self, order_id: int, meta: dict[str, Any] | None = None, **fields: Any) -> None:
         order = self.open(order_id)
         if "total" in fields:
@@ -163,6 +181,7 @@ class Shop(StandIn):
         through_api: bool = False,
         author: str = "WooCommerce",
     ) -> Note:
+        author = self.language(author) if author == "WooCommerce" else author
         note = Note(self._take_serial(), text, self.now(), for_customer, through_api, author)
         self.order(order_id).notes.append(note)
         if for_customer:
@@ -221,7 +240,11 @@ class Shop(StandIn):
             due, _ = self.table.page(query, False, 0, len(self.orders))
         cancelled = [order.id for order in due if not any(keep(order) for keep in self.keep_unpaid)]
         for order_id in cancelled:
-            self.open(order_id).update_status("cancelled")
+            order = self.open(order_id)
+            order.remark = "Unpaid order cancelled - time limit reached. "
+            order.set_status("cancelled")
+            order.set_meta({TIMED_OUT: str(order_id)} if self.guard else {})
+            order.save()
         return cancelled
 
     def snapshot(self) -> tuple[int, list[Order]]:
