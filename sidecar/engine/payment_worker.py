@@ -18,7 +18,7 @@ from sidecar.rules.cases import Problem
 from sidecar.rules.matching import PATIENCE, Match, Verdict, contradiction
 from sidecar.rules.money import show
 from sidecar.rules.payment import Payment, merge_previous
-from sidecar.rules.problems import open_disputes
+from sidecar.rules.problems import fraud_warning, open_disputes
 
 log = structlog.get_logger()
 FRESH = 30  # how old a reading may be and still justify a change
@@ -28,9 +28,12 @@ def handle(ctx: Context, leases: Sequence[Lease]) -> None:
     gateway = ctx.gateways[leases[0].queue]
     known = payments.get(ctx.ledger.read(), gateway.name, (lease.ref for lease in leases))
     readings = {lease.ref: found for lease in leases if (found := _at_hand(ctx, lease, known.get(lease.ref)))}
-    if unread := {lease.ref: lease.payment_created_at for lease in leases if lease.ref not in readings}:
-        with calling(ctx, gateway.name):
+    with calling(ctx, gateway.name):
+        if unread := {lease.ref: lease.payment_created_at for lease in leases if lease.ref not in readings}:
             readings |= {ref: payment for ref, payment in gateway.read(unread).items() if payment}
+        for ref, found in readings.items():
+            events = inbox.types_about(ctx.ledger.read(), gateway.name, found.ids)
+            readings[ref] = gateway.follow_up(found, events, known[ref].payment if ref in known else None)
     now, current = ctx.now(), {}
     for lease in leases:
         if (reading := readings.get(lease.ref)) and reading.id == lease.ref:
@@ -128,7 +131,7 @@ def _record(db: Database, lease: Lease, payment: Payment, old: Known | None, fou
     if problems and problems[0].kind == "unconfirmed":  # that order is no longer one with no money
         work.wake(db, work.ORDERS, problems[0].fingerprint.partition(":")[0], now, background=lease.background)
     if outcome.verdict is Verdict.UNMATCHED:
-        problems += open_disputes(payment)
+        problems += [*open_disputes(payment), *fraud_warning(payment)]
     doubt = "" if foreign else contradiction(lease.claimed_state, payment, payment.title, payment.id)
     _conclude(db, lease, now, again, doubt, order_ref, problems)
 

@@ -96,6 +96,10 @@ class Gateway(ABC):
         Each payment's `read_at` is the time just before it was asked for.
         """
 
+    def follow_up(self, payment: Payment, events: Mapping[str, float], previous: Payment | None) -> Payment:
+        """Add to a reading what only events or an earlier reading point to. `events` has each type's first time."""
+        return payment
+
     @abstractmethod
     def changes(self, since: float) -> Iterator[list[Event]]:
         """Pages of events for all that changed since then. The same change must get the same event id."""

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from sidecar.ledger import work
 from sidecar.ledger.database import Database
-from sidecar.ledger.rows import listed
+from sidecar.ledger.rows import IN, listed
 from sidecar.ledger.work import Refresh
 from sidecar.rules.payment import Event
 
@@ -49,6 +49,13 @@ def add(db: Database, arrivals: Iterable[Arrival], now: float, *, delivered: boo
     values = {"arrivals": listed(map(_row, arrivals)), "now": now, "delivered": int(delivered)}
     work.wake_each(db, _LOOKS, values)  # first, while the new events can still be told from the repeats
     db.execute(_STORE, values)
+
+
+def types_about(db: Database, gateway: str, refs: Iterable[str]) -> dict[str, float]:
+    """The types of the trusted events that name any of these ids, and when each first happened."""
+    sql = f"""SELECT type, min(created_at) FROM events INDEXED BY events_by_ref
+              WHERE ref {IN} AND ref != '' AND gateway = ? AND trusted AND ignored IS NULL GROUP BY type"""
+    return dict(db.execute(sql, [listed(refs), gateway]).fetchall())
 
 
 def only_unsigned(db: Database, gateway: str, ref: str) -> bool:

@@ -99,6 +99,12 @@ KINDS = {
     "refund_failed": Kind(
         "Refund failed", "Refund again, or repay the customer another way.", ("repaid",), may_refund=True
     ),
+    "refund_stopped": Kind(
+        "A dispute stopped a refund",
+        "Decide whether the buyer is still owed that money. If not, delete any record of the refund in wp-admin, "
+        "or dismiss this.",
+        ("repaid",),
+    ),
     "refund_unmatched": Kind(
         "Refund records do not match the gateway",
         "Was the customer repaid another way? If not, refund at the gateway or correct the record in wp-admin.",
@@ -131,6 +137,12 @@ KINDS = {
     "dispute_lost": Kind("Dispute lost", "Record the loss as a manual refund in wp-admin, or cancel the order."),
     "review": Kind(
         "Fraud review", "Approve or refund the payment at the gateway, and keep the parcel back.", may_refund=True
+    ),
+    "fraud_warning": Kind(
+        "Early fraud warning",
+        "Look at the order and the payment. If it is fraud, stop anything that has not shipped, and refund it in full "
+        "at the gateway unless it is disputed by then. If the buyer is genuine, dismiss this.",
+        may_refund=True,
     ),
     "still_on_hold": Kind("On hold with nothing left to wait for", "Release it, if you agree.", ("release",)),
     "lapsing": Kind("Authorisation about to lapse", "Capture the payment in time, or cancel the order."),

@@ -23,6 +23,7 @@ _FINDERS = (
     problems.disputes,
     problems.wrong_amount,
     problems.reviews,
+    problems.fraud_warnings,
     problems.set_aside,
     problems.no_money,
     problems.held_for_nothing,
@@ -143,8 +144,9 @@ def _vet(
         amount, text = change.amount or payment.amount, f"{change.reason} {why}"
         return [] if row.has_case else [Problem.about(payment, case_kind, text, key=key, amount=amount, at=change.at)]
 
-    if not (row.urgent or chosen_on) and now < change.at + purchase.grace:
-        yield Wait(change.at + purchase.grace, f"{change.reason} The {payment.title} plugin goes first.")
+    head_start = max(change.at + purchase.grace, change.not_before)
+    if not (row.urgent or chosen_on) and now < head_start:
+        yield Wait(head_start, f"{change.reason} The {payment.title} plugin goes first.")
     elif kind != "hold" and now < locked_until < now + _LONGEST_LOCK:
         yield Wait(locked_until, f"{change.reason} The {payment.title} plugin has locked the order.")
     elif obstacle := _obstacle(purchase, row, change):

@@ -48,6 +48,8 @@ class Refund(Struct, frozen=True):
     state: Literal["pending", "succeeded", "failed", "cancelled"]
     created_at: float
     changed_at: float = 0
+    disputed: bool = False  # it failed because the buyer disputed the payment while it was pending
+    retried_until: float = 0  # until when a webhook about it may still reach a plugin that would record it again
 
 
 class Dispute(Struct, frozen=True):
@@ -95,6 +97,7 @@ class Payment(Struct, frozen=True, omit_defaults=True):
     refunds: tuple[Refund, ...] = ()
     disputes: tuple[Dispute, ...] = ()
     review: Literal["", "open", "closed"] = ""
+    fraud_warned_at: float = 0  # when the card's issuer reported it as fraud, which is not yet a dispute
     released: Decimal = ZERO  # the part of an authorisation that was not captured
     was_authorised: bool = False  # before it was captured
     lapses_at: float | None = None
@@ -148,7 +151,7 @@ class Payment(Struct, frozen=True, omit_defaults=True):
         return (
             self.promised
             or self.review == "open"
-            or any(r.state == "pending" for r in self.refunds)
+            or any(r.state == "pending" or r.retried_until > self.read_at for r in self.refunds)
             or any(d.state == "open" for d in self.disputes)
         )
 
@@ -207,6 +210,7 @@ def merge_previous(
         new,
         state=state,
         review=review,
+        fraud_warned_at=(old and old.fraud_warned_at) or new.fraud_warned_at,
         changed_at=min(changed_at, now),
         aliases=tuple(dict.fromkeys((*new.aliases, *(old.aliases if old else ())))),
         refunds=_dated(new.refunds, old.refunds if old else (), now),

@@ -61,6 +61,18 @@ def disputes(purchase: Purchase) -> Iterator[Problem]:
             yield Problem.about(payment, "dispute_lost", text, key=lost.round, amount=lost.amount, at=lost.changed_at)
 
 
+def fraud_warning(payment: Payment) -> Iterator[Problem]:
+    """It needs a person only while a refund can still prevent the dispute."""
+    if payment.fraud_warned_at and payment.at_stake and not payment.disputes:
+        text = f"The card's issuer reports that {payment.label} may be fraud. It is not disputed so far."
+        yield Problem.about(payment, "fraud_warning", text, key=payment.key, at=payment.fraud_warned_at)
+
+
+def fraud_warnings(purchase: Purchase) -> Iterator[Problem]:
+    for payment in purchase.facts.payments:
+        yield from fraud_warning(payment)
+
+
 def reviews(purchase: Purchase) -> Iterator[Problem]:
     balance = purchase.balance
     for payment in (payment for payment in balance.kept if payment.review == "open"):

@@ -19,9 +19,17 @@ def _failed(purchase: Purchase) -> list[tuple[Payment, Refund]]:
         for refund in payment.refunds:
             later = (r for r in payment.refunds if r.created_at >= refund.created_at)
             made_good = any(r.amount >= refund.amount and r.state in ("pending", "succeeded") for r in later)
+            made_good = made_good or _left_to_dispute(payment, refund)
             if refund.state == "failed" and not made_good and refund.id not in purchase.memory.repaid:
                 failed.append((payment, refund))
     return failed
+
+
+def _left_to_dispute(payment: Payment, refund: Refund) -> bool:
+    """A dispute stopped the refund, and has repaid the buyer or may yet do so."""
+    undecided = not payment.disputes or any(dispute.state == "open" for dispute in payment.disputes)
+    lost = total(dispute.amount for dispute in payment.disputes if dispute.state == "lost")
+    return refund.disputed and (undecided or lost >= refund.amount)
 
 
 def _unpaid_items(purchase: Purchase) -> tuple[list[str], list[str]]:
@@ -45,13 +53,24 @@ def mismatch(purchase: Purchase) -> Iterator[Problem]:
         return
     records, (items, unbooked) = balance.refunds.unexplained, _unpaid_items(purchase)
     fingerprint = " ".join((*items, *unbooked))  # a new refund cannot be booked meanwhile, so it reopens the case
-    if failed := _failed(purchase):
+    stopped = total(r.amount for p in balance.kept for r in p.refunds if _left_to_dispute(p, r))
+    failed = _failed(purchase)
+    if overtaken := [(payment, refund) for payment, refund in failed if refund.disputed]:
+        payment, refund = overtaken[0]
+        lost = total(dispute.amount for dispute in payment.disputes if dispute.state == "lost")
+        text = (
+            f"A refund of {show(refund.amount, order.currency)} ({refund.id}) failed because the buyer disputed the "
+            f"payment. The dispute has ended, and gave the buyer {show(lost, order.currency)}."
+        )
+        amount, at = refund.amount - lost, refund.changed_at
+        yield Problem.about(payment, "refund_stopped", text, fingerprint=fingerprint, amount=amount, at=at)
+    elif failed:
         (payment, refund), amount = failed[0], total(refund.amount for _, refund in failed)
         text = f"A refund of {show(amount, order.currency)} ({refund.id}) failed at {payment.title}"
         text += ", but the store shows it as made." if records else ", so the customer has not been repaid."
         at = refund.changed_at
         yield Problem.about(payment, "refund_failed", text, fingerprint=fingerprint, amount=amount, at=at)
-    elif records and not balance.settled:
+    elif total(record.amount for record in records) > stopped and not balance.settled:
         payment, given = balance.kept[0], total(p.amount - p.net_amount for p in balance.kept)
         yield Problem.about(
             payment,

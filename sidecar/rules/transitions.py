@@ -24,6 +24,7 @@ class Change(Struct, frozen=True):
     at: float  # when its cause arose
     amount: Decimal | None = None  # if not the payment's
     hold: Hold | None = None  # the one that it places
+    not_before: float = 0  # until then a plugin may still make the same change
 
 
 # The conditions.
@@ -138,7 +139,8 @@ def _refunded(*, whole: bool, again: bool = False) -> Callable[[Purchase], Itera
         for payment, refund, amount in purchase.missing_records:
             fits = shows_as(amount, left) if whole else amount < left and not shows_as(amount, left)
             if fits and purchase.had_record(refund) == again:
-                yield refund_change(payment, refund, amount)
+                # WooCommerce itself refuses a second record of all that is left.
+                yield replace(refund_change(payment, refund, amount), not_before=0 if whole else refund.retried_until)
 
     return condition
 

@@ -145,9 +145,9 @@ def test_a_clock_that_is_off_is_named(owner, seconds, level, text):
 @pytest.mark.parametrize(
     ("denied", "permission"),
     [
-        ("payment_intents", "PaymentIntents"),
-        ("charges", "Charges"),
-        ("refunds", "Refunds"),
+        ("payment_intents", "Payment Intents"),
+        ("charges", "Charges and Refunds"),
+        ("refunds", "Charges and Refunds"),
         ("disputes", "Disputes"),
         ("checkout/sessions", "Checkout Sessions"),
         ("reviews", "Reviews"),
@@ -158,8 +158,8 @@ def test_a_clock_that_is_off_is_named(owner, seconds, level, text):
 def test_a_permission_that_the_key_lacks_is_named(owner, denied, permission):
     owner.stripe.add_key(owner.stripe.api_key, (denied,))
     [fault] = owner.doctor()
-    assert fault.startswith(f"The key may not read {permission} (rak_")
-    assert fault.count("rak_") == 1
+    assert fault.startswith(f"The key may not read {permission} (")
+    assert fault.count("_read)") == 1
 
 
 def test_the_listed_permissions_are_enough_for_all_that_is_read(owner):
@@ -221,6 +221,14 @@ def test_at_a_terminal_it_offers_to_register_a_deleted_endpoint(owner, monkeypat
     monkeypatch.setattr("sidecar.cli.doctor.sys", SimpleNamespace(stdin=SimpleNamespace(isatty=lambda: True)))
     assert "Register the webhook at Stripe again now?" in owner.run("doctor", types=[answer]).said
     assert len(owner.stripe.endpoints) == endpoints
+
+
+def test_an_endpoint_and_a_key_from_before_fraud_warnings_are_no_fault(owner):
+    with_webhook(owner)["enabled_events"].remove(events.FRAUD_WARNING)
+    owner.stripe.add_key(owner.stripe.api_key, ("radar/early_fraud_warnings",))
+    warnings = " ".join(owner.doctor("warning"))
+    assert ("by polling" in warnings, "may not list early fraud warnings" in warnings) == (True, True)
+    assert owner.run("doctor").exit_code == 0
 
 
 def test_a_proxy_that_keeps_the_prefix_is_a_fault(owner):

@@ -26,6 +26,7 @@ RESOURCES = {
     "refunds": ("refund", "created charge payment_intent"),
     "disputes": ("dispute", "created charge payment_intent"),
     "reviews": ("review", "created"),
+    "radar/early_fraud_warnings": ("radar.early_fraud_warning", "created charge payment_intent"),
     "balance_transactions": ("balance_transaction", "created currency payout source type"),
     "events": ("event", "created delivery_success type types"),
     "webhook_endpoints": ("webhook_endpoint", ""),
@@ -52,6 +53,7 @@ EXPANDABLE = {
     "review": {"charge": "charge", "payment_intent": "payment_intent"},
     "balance_transaction": {"source": ""},
 }
+PERMISSIONS = {"refunds": "charge_read", "balance_transactions": "balance_read", "webhook_endpoints": "webhook_read"}
 ROUTE = re.compile(rf"/v1/({'|'.join(RESOURCES)})(?:/([^/]+))?")
 EVENT_RETENTION = 30 * DAY
 FIRST, LAST = 0, 2**62
@@ -146,9 +148,9 @@ class Stripe(Webhooks):
 
     def _permit(self, key: str, resource: str) -> None:
         if resource in self.keys[key]:
-            needed = f"rak_{resource.replace('/', '_').removesuffix('s')}_read"
+            needed = PERMISSIONS.get(resource, f"{resource.replace('/', '_').removesuffix('s')}_read")
             message = f"The provided key '{key[:8]}****' does not have the required permissions for this endpoint."
-            raise error(403, f"{message} Having the '{needed}' permission would allow this request to continue.")
+            raise error(403, f"{message} Enabling ('{needed}') permissions on this key would allow it to continue.")
 
     def _sees(self, key: str) -> bool:
         return ("_live_" in key) == self.live
@@ -245,6 +247,8 @@ class Stripe(Webhooks):
         matching = (
             stored for stored in candidates if all((stored.get(name) or "") == value for name, value in wanted.items())
         )
+        if params.plain.get("delivery_success") == "false":
+            matching = (stored for stored in matching if stored.get("pending_webhooks"))
         found = list(islice(matching, limit + 1))
         return found[:limit][:: -1 if before else 1], len(found) > limit
 

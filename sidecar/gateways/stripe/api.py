@@ -12,14 +12,18 @@ from sidecar.gateways.stripe.settings import Settings
 from sidecar.runtime import Runtime
 
 Json = dict[str, Any]
+FRAUD_WARNINGS = "radar/early_fraud_warnings"
+_OPTIONAL = ("account", "webhook_endpoints", FRAUD_WARNINGS)  # a key works without these
 
 stripe.enable_telemetry = False
 
 
 class Forbidden(RemoteError):
     def __init__(self, message: str) -> None:
-        lacks = re.search(r"rak_\w+", message)
-        super().__init__(f"stripe.api_key lacks a permission{f' ({lacks[0]})' if lacks else ''}.", outage=True)
+        # Stripe names it as ('charge_read'), and used to name it as 'rak_charge_read'.
+        lacks = re.search(r"'(?:rak_)?([a-z_]+_(?:read|write))'", message)
+        self.permission = lacks[1] if lacks else ""
+        super().__init__(f"stripe.api_key lacks a permission{f' ({lacks[1]})' if lacks else ''}.", outage=True)
         self.account = found[0] if (found := re.search(r"acct_\w+", message)) else ""
 
 
@@ -43,7 +47,7 @@ class Api(Client):
         except stripe.AuthenticationError:
             raise RemoteError("Stripe refuses stripe.api_key. Was it revoked or rolled?", outage=True) from None
         except stripe.PermissionError as error:
-            if method == "get" and path not in ("account", "webhook_endpoints"):
+            if method == "get" and not path.startswith(_OPTIONAL):
                 self._forbidden = (path, params)
             raise Forbidden(str(error)) from None
         except stripe.StripeError as error:

@@ -13,7 +13,7 @@ from sidecar.rules.payment import Event, State
 
 TOLERANCE = 300
 
-# Stripe lets a list ask for at most 20 types.
+FRAUD_WARNING = "radar.early_fraud_warning.created"
 TYPES = (
     "payment_intent.succeeded",
     "payment_intent.processing",
@@ -35,10 +35,13 @@ TYPES = (
     "charge.dispute.closed",
     "review.opened",
     "review.closed",
+    FRAUD_WARNING,
 )
+# Stripe lets a list ask for at most 20 types. The one left out always comes with payment_intent.payment_failed.
+POLLED = tuple(kind for kind in TYPES if kind != "checkout.session.async_payment_failed")
 _ALSO = ("charge.succeeded", "charge.pending", "charge.failed", "payment_intent.requires_capture")
 _OF_INTEREST = frozenset((*TYPES, *_ALSO))
-_FAMILIES = ("charge.dispute.", "charge.refund.", "refund.", "review.")
+_FAMILIES = ("charge.dispute.", "charge.refund.", "refund.", "review.", "radar.early_fraud_warning.")
 _CLAIMED_STATE = {
     "payment_intent.succeeded": State.CAPTURED,
     "checkout.session.async_payment_succeeded": State.CAPTURED,

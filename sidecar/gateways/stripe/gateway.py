@@ -47,6 +47,9 @@ class Stripe(Gateway):
     def read(self, refs: Mapping[str, float]) -> dict[str, Payment | None]:
         return self._reader.read(refs)
 
+    def follow_up(self, payment: Payment, events: Mapping[str, float], previous: Payment | None) -> Payment:
+        return self._reader.follow_up(payment, events, previous)
+
     def changes(self, since: float) -> Iterator[list[Event]]:
         now = self.api.clock()
         if since < now - _EVENTS_KEPT:
@@ -56,7 +59,7 @@ class Stripe(Gateway):
                     Event(f"{p.id}:{int(since)}", "listed", p.id, p.changed_at, p.live, payment_created_at=p.created_at)
                     for p in payments
                 ]
-        for page in self.api.pages("events", created={"gte": int(since)}, types=list(events.TYPES)):
+        for page in self.api.pages("events", created={"gte": int(since)}, types=list(events.POLLED)):
             try:
                 yield [events.reduce(envelope) for envelope in msgspec.convert(page, list[events.Envelope])]
             except msgspec.ValidationError:

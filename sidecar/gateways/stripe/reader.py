@@ -2,21 +2,27 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from sidecar.gateways.stripe import snapshot
-from sidecar.gateways.stripe.api import Api, Json
+from msgspec.structs import replace
+
+from sidecar.gateways.stripe import plugin, snapshot
+from sidecar.gateways.stripe.api import FRAUD_WARNINGS, Api, Forbidden, Json
+from sidecar.gateways.stripe.events import FRAUD_WARNING
 from sidecar.gateways.stripe.snapshot import id_of
 from sidecar.rules.payment import Payment
 
 SESSION_LIFE = 86400
+_WEBHOOK_RETRIES = 3 * 86400 + 3600  # Stripe gives up on a webhook after three days
 _CHARGE_PARTS = ("balance_transaction", "refunds", "review")
 _EXPAND = [f"latest_charge.{part}" for part in _CHARGE_PARTS]
 _WORTH_A_LIST = 4  # fewer payments than this are read one by one
 _PATHS = {"cs": "checkout/sessions", "re": "refunds", "pyr": "refunds", "dp": "disputes", "du": "disputes"}
-_PATHS |= {"prv": "reviews", "ch": "charges", "py": "charges"}
+_PATHS |= {"prv": "reviews", "ch": "charges", "py": "charges", "issfr": FRAUD_WARNINGS}
+_KEPT = ("id", "metadata", "amount", "status", "created")
+_KEPT_OF_DISPUTES = ("evidence_details", "balance_transactions", "payment_method_details")
 
 
 def owner(item: Json) -> str:
-    """The payment that a session, charge, refund, dispute or review belongs to."""
+    """The payment that a session, charge, refund, dispute, review or fraud warning belongs to."""
     return id_of(item.get("payment_intent") or item.get("charge"))
 
 
@@ -31,7 +37,7 @@ class _LazyList:
     def take(self, payment_id: str, back_to: float) -> list[Json]:
         while self._reached >= back_to and (item := next(self._items, None)):
             self._reached = item["created"]
-            kept = ("id", "metadata", "amount", "status", "created", "evidence_details", "balance_transactions")
+            kept = (*_KEPT, *_KEPT_OF_DISPUTES)
             self._found.setdefault(owner(item), []).append({name: item.get(name) for name in kept})
             self._found.pop("", None)
         return self._found.pop(payment_id, [])
@@ -44,6 +50,30 @@ class Reader:
     def read(self, refs: Mapping[str, float]) -> dict[str, Payment | None]:
         found: dict[str, Payment | None] = dict(self._from_a_list(refs))
         return found | {ref: self._one(ref) for ref in refs if ref not in found}
+
+    def follow_up(self, payment: Payment, events: Mapping[str, float], previous: Payment | None) -> Payment:
+        """A charge does not show its fraud warning, and its `disputed` flag does not show every dispute."""
+        known = previous.disputes if previous else ()
+        named = any("charge.dispute." in kind for kind in events) or any(r.disputed for r in payment.refunds)
+        if (named or known) and not payment.disputes:
+            again = self._one(payment.id, disputed=True) or payment
+            payment = replace(again, fraud_warned_at=payment.fraud_warned_at)
+        listed = {dispute.id for dispute in payment.disputes}
+        return replace(
+            self._with_retries(payment),
+            disputes=(*payment.disputes, *(dispute for dispute in known if dispute.id not in listed)),
+            fraud_warned_at=payment.fraud_warned_at or events.get(FRAUD_WARNING, 0),
+        )
+
+    def _with_retries(self, payment: Payment) -> Payment:
+        """The other two plugins record a refund again if its webhook comes late, so see whether one still may."""
+        since = int(self._api.clock()) - _WEBHOOK_RETRIES
+        if "plugin" not in payment.details or not any(refund.created_at > since for refund in payment.refunds):
+            return payment
+        waiting = self._api.items("events", type="charge.refunded", delivery_success="false", created={"gte": since})
+        times = (event["created"] for event in waiting if id_of(event["data"]["object"]) in payment.ids)
+        until = max((at + _WEBHOOK_RETRIES for at in times), default=0)
+        return replace(payment, refunds=tuple(replace(refund, retried_until=until) for refund in payment.refunds))
 
     def _from_a_list(self, refs: Mapping[str, float]) -> Iterator[tuple[str, Payment]]:
         created = {ref: at for ref, at in refs.items() if at and ref.startswith("pi_")}
@@ -65,16 +95,26 @@ class Reader:
     def period(self, since: int, until: int) -> Iterator[list[Payment]]:
         sessions = self._sessions(since, until)
         disputes = _LazyList(self._api.items("disputes", created={"gte": since}))
+        warnings = self._fraud_warnings(since)
         seen: set[str] = set()
         for read_at, page in self._intents(since, until):
             payments = [self._payment(intent, read_at, sessions, disputes) for intent in page]
             seen.update(payment.id for payment in payments if payment.refunds or payment.disputes)
-            yield payments
-        for path in ("refunds", "disputes"):
+            yield [replace(payment, fraud_warned_at=warnings.pop(payment.id, 0)) for payment in payments]
+        for path in ("disputes", "refunds"):
             for items in self._api.pages(path, created={"gte": since, "lte": until}):
                 older = dict.fromkeys(ref for item in items if (ref := owner(item)) not in seen)
                 seen.update(older)
-                yield [payment for ref in older if (payment := self._one(ref))]
+                yield [payment for ref in older if (payment := self._one(ref, disputed=path == "disputes"))]
+        for ref, at in warnings.items():
+            if at <= until and (payment := self._one(ref, disputed=True)):
+                yield [replace(payment, fraud_warned_at=at)]
+
+    def _fraud_warnings(self, since: int) -> dict[str, float]:
+        try:
+            return {owner(item): item["created"] for item in self._api.items(FRAUD_WARNINGS, created={"gte": since})}
+        except Forbidden:
+            return {}  # new ones are still known from their events
 
     def _intents(self, since: int, until: int) -> Iterator[tuple[float, list[Json]]]:
         expand = [f"data.{path}" for path in _EXPAND]
@@ -87,18 +127,25 @@ class Reader:
         created = {"gte": max(0, since - SESSION_LIFE), "lte": until}
         return _LazyList(self._api.items("checkout/sessions", created=created))
 
-    def _one(self, ref: str) -> Payment | None:
+    def _one(self, ref: str, *, disputed: bool = False) -> Payment | None:
         read_at, prefix = self._api.clock(), ref.partition("_")[0]
         if not ref.replace("_", "").isalnum() or (prefix != "pi" and prefix not in _PATHS):
             return None
         if prefix == "pi":
             intent = self._api.call("get", f"payment_intents/{ref}", expand=_EXPAND)
-            return self._payment(intent, read_at) if intent else None
+            return self._payment(intent, read_at, disputed=disputed) if intent else None
         params = {"expand": list(_CHARGE_PARTS)} if _PATHS[prefix] == "charges" else {}
-        item = self._api.call("get", f"{_PATHS[prefix]}/{ref}", **params)
+        try:
+            item = self._api.call("get", f"{_PATHS[prefix]}/{ref}", **params)
+        except Forbidden:
+            if _PATHS[prefix] != FRAUD_WARNINGS:
+                raise
+            return None  # only a thin event names nothing but the warning, and polling finds its payment
         if item and params and not item.get("payment_intent"):
-            return self._payment(snapshot.intent_for(item), read_at)
-        return self._one(owner(item)) if item else None
+            return self._payment(snapshot.intent_for(item), read_at, disputed=disputed)
+        if not (item and (payment := self._one(owner(item), disputed=disputed or _PATHS[prefix] == "disputes"))):
+            return None
+        return replace(payment, fraud_warned_at=item["created"]) if _PATHS[prefix] == FRAUD_WARNINGS else payment
 
     def _payment(
         self,
@@ -106,16 +153,19 @@ class Reader:
         read_at: float,
         sessions: _LazyList | None = None,
         disputes: _LazyList | None = None,
+        *,
+        disputed: bool = False,
     ) -> Payment:
         ref, charge, created = intent["id"], intent.get("latest_charge") or {}, intent["created"]
         belongs = {"payment_intent" if ref.startswith("pi_") else "charge": ref}
         embedded = charge.get("refunds") or {"data": [], "has_more": bool(charge.get("amount_refunded"))}
         refunds = list(self._api.items("refunds", **belongs)) if embedded["has_more"] else embedded["data"]
-        disputed: list[Json] = []
-        if charge.get("disputed"):
-            disputed = (disputes and disputes.take(ref, created)) or list(self._api.items("disputes", **belongs))
-        claim, session = snapshot.claim_of(intent.get("metadata") or {}), None
-        if not (claim.key_hash or claim.signature) and ref.startswith("pi_"):
+        listed = disputes.take(ref, created) if disputes else []
+        if not listed and (disputed or charge.get("disputed")):
+            listed = list(self._api.items("disputes", **belongs))
+        metadata, session = intent.get("metadata") or {}, None
+        claim = snapshot.claim_of(metadata)
+        if not (claim.key_hash or claim.signature or plugin.made_by(metadata)) and ref.startswith("pi_"):
             found = sessions.take(ref, created - SESSION_LIFE) if sessions else None
             session = next(iter(self._api.items("checkout/sessions", **belongs) if found is None else found), None)
-        return snapshot.payment(intent, refunds, disputed, session, read_at)
+        return snapshot.payment(intent, refunds, listed, session, read_at)

@@ -15,21 +15,22 @@ from sidecar.gateways.base import (
     unsubscribed,
 )
 from sidecar.gateways.stripe import events
-from sidecar.gateways.stripe.api import Forbidden, Json
+from sidecar.gateways.stripe.api import FRAUD_WARNINGS, Forbidden, Json
 from sidecar.gateways.stripe.gateway import Stripe
+from sidecar.gateways.stripe.plugin import OTHERS
 
 # Each permission, and a read that needs it. Stripe wants one for every kind of object that is expanded, too.
 READS: dict[str, tuple[str, Json]] = {
-    "PaymentIntents": ("payment_intents", {}),
-    "Charges": ("charges", {}),
-    "Refunds": ("refunds", {}),
+    "Payment Intents": ("payment_intents", {}),
+    "Charges and Refunds": ("charges", {"expand": ["data.refunds"]}),
     "Disputes": ("disputes", {}),
     "Checkout Sessions": ("checkout/sessions", {}),
     "Reviews": ("reviews", {}),
     "Balance": ("charges", {"expand": ["data.balance_transaction"]}),
     "Events": ("events", {}),
 }
-_KEYS = "Developers > API keys"
+_KEYS = "dashboard.stripe.com/apikeys"
+_EDIT_KEY = f"Edit the key at {_KEYS} and choose Read."
 _ATTEMPT = "woo_sidecar_attempt"
 _MOST_DELETED = 20
 _MODES = {True: "live", False: "test"}
@@ -39,7 +40,8 @@ class StripeSetup(Setup[Stripe]):
     title = "Stripe"
     questions = (Question("api_key", "Restricted key (rk_...)"),)
     permissions = (
-        f"In Stripe, go to {_KEYS} > Create restricted key. Give it Read on {', '.join(READS)} and "
+        f"At {_KEYS}, create a restricted key. Newer accounts call it a secret key with chosen permissions; either "
+        f"way it starts with rk_. Give it Read on {', '.join(READS)} and "
         "Webhook Endpoints. Reading is enough: such a key cannot move money. To have the webhook registered "
         "for you, give it Write on Webhook Endpoints, and take that back afterwards."
     )
@@ -71,7 +73,7 @@ class StripeSetup(Setup[Stripe]):
         return {"webhook_secrets": list(dict.fromkeys((created["secret"], *gateway.secrets)))}
 
     def check(self, gateway: Stripe, url: str | None, plugin: PluginSettings) -> Iterator[Finding]:
-        yield _permissions(gateway)
+        yield from _permissions(gateway)
         shop = plugin("stripe")  # holds the shop's secret keys: only these two values may be looked at
         if shop.get("enabled") == "yes" and shop.get("testmode") in ("yes", "no"):
             ours, theirs = _MODES[gateway.live], _MODES[shop["testmode"] == "no"]
@@ -83,23 +85,40 @@ class StripeSetup(Setup[Stripe]):
                     f"The key is for {ours} mode, but the shop's Stripe plugin is in {theirs} mode.",
                     f"Use a {theirs} key, with a database of its own, or switch the plugin to {ours} mode.",
                 )
+        for other in OTHERS:
+            if any(plugin(method).get("enabled") == "yes" for method in other.card_methods):
+                mode = _MODES[gateway.live]
+                yield Finding("ok", f"The shop uses {other.title}, which does not show its mode. The key is {mode}.")
         if url:
             yield _endpoint(gateway, url)
 
 
-def _permissions(gateway: Stripe) -> Finding:
+def _permissions(gateway: Stripe) -> Iterator[Finding]:
     lacking = {}
     for permission, (path, params) in READS.items():
-        if params and "Charges" in lacking:
+        if params and "Charges and Refunds" in lacking:
             continue  # it would fail for that reason alone
         try:
             gateway.api.call("get", path, limit=1, **params)
         except Forbidden as refusal:
-            lacking[permission] = str(refusal).partition("permission")[2].rstrip(".")  # Stripe's own name for it
+            lacking[permission] = _code(refusal)
     if lacking:
         names = ", ".join(permission + code for permission, code in lacking.items())
-        return Finding("fault", f"The key may not read {names}.", f"In Stripe, edit it under {_KEYS} and choose Read.")
-    return Finding("ok", f"The {_MODES[gateway.live]} key can read all that is needed.")
+        yield Finding("fault", f"The key may not read {names}.", _EDIT_KEY)
+        return
+    yield Finding("ok", f"The {_MODES[gateway.live]} key can read all that is needed.")
+    try:
+        gateway.api.call("get", FRAUD_WARNINGS, limit=1)
+    except Forbidden as refusal:
+        text = (
+            f"The key may not list early fraud warnings{_code(refusal)}, so only new ones are found, by their events."
+        )
+        yield Finding("warning", text, _EDIT_KEY)
+
+
+def _code(refusal: Forbidden) -> str:
+    """Stripe's own name for the permission, which its list of permissions can be searched for."""
+    return f" ({refusal.permission})" if refusal.permission else ""
 
 
 def _endpoints(gateway: Stripe, url: str) -> list[Json]:
@@ -140,11 +159,17 @@ def _endpoint(gateway: Stripe, url: str) -> Finding:
     enabled = [endpoint for endpoint in found if endpoint["status"] == "enabled"]
     if not enabled:
         return WebhookFault(text=f"Stripe has no {'enabled ' if found else ''}webhook endpoint for {url}.")
-    if lacking := min((unsubscribed(events.TYPES, endpoint["enabled_events"]) for endpoint in enabled), key=len):
+    lacking = min((unsubscribed(events.TYPES, endpoint["enabled_events"]) for endpoint in enabled), key=len)
+    if set(lacking) - {events.FRAUD_WARNING}:
         return WebhookFault(text=f"The webhook endpoint does not get {', '.join(lacking)}.")
     if len(enabled) > 1:
         cure = "Under Developers > Webhooks, delete those whose signing secret is not in the config."
         return Finding("warning", f"Stripe has {len(enabled)} webhook endpoints for {url}.", cure)
+    if lacking:
+        text = (
+            f"The webhook endpoint does not get {lacking[0]}, so fraud warnings are found a little later, by polling."
+        )
+        return Finding("warning", text, INIT_WEBHOOKS)
     return Finding("ok", "The webhook endpoint is enabled and gets all the events that are needed.")
 
 

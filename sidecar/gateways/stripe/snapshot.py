@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Literal
 
+from sidecar.gateways.stripe import plugin
 from sidecar.gateways.stripe.api import Json
 from sidecar.gateways.stripe.units import major
 from sidecar.rules.matching import site_of
@@ -19,19 +20,17 @@ _AWAITS_MONEY = (
     "display_bank_transfer_instructions",
     "verify_with_microdeposits",
 )
-_USUAL_AUTHORISATION = 7 * 86400
+_DAY = 86400
+# Only a card's charge says when it lapses. Stripe tries to extend PayPal's, but cannot promise it.
+_AUTHORISATION_DAYS = {"klarna": 28, "affirm": 30, "afterpay_clearpay": 13, "paypal": 10}
+_USUAL_AUTHORISATION_DAYS = 7
+_SAME_MOMENT = 300
 _REFUND: dict[str, Literal["succeeded", "failed", "cancelled"]] = {
     "succeeded": "succeeded",
     "failed": "failed",
     "canceled": "cancelled",
 }
-# A prevented dispute was settled by a refund or blocked, so the dispute itself took nothing.
-_DISPUTE: dict[str, Literal["won", "lost"]] = {
-    "won": "won",
-    "warning_closed": "won",
-    "prevented": "won",
-    "lost": "lost",
-}
+_DISPUTE: dict[str, Literal["won", "lost"]] = {"won": "won", "warning_closed": "won", "lost": "lost"}
 
 
 def id_of(value: Json | str | None) -> str:
@@ -48,7 +47,7 @@ def claim_of(metadata: Json) -> Claim:
         number=identifier(str(metadata.get("order_id") or "").strip()),
         key_hash=hash_key(str(metadata.get("order_key") or "").strip()),
         signature=signature if signed else "",
-        by_plugin=bool(signed or (site and metadata.get("payment_type"))),
+        by_plugin=bool(signed or (site and metadata.get("payment_type")) or plugin.made_by(metadata)),
     )
 
 
@@ -75,11 +74,35 @@ def _state(intent: Json, charge: Json) -> State:
     return State.OPEN
 
 
+def _bookings(dispute: Json) -> list[int]:
+    return [entry["amount"] for entry in dispute.get("balance_transactions") or ()]
+
+
+def _outcome(dispute: Json) -> Literal["open", "won", "lost"]:
+    if dispute["status"] != "prevented":
+        return _DISPUTE.get(dispute["status"], "open")
+    # It was either blocked, or resolved by giving the money back.
+    card = (dispute.get("payment_method_details") or {}).get("card") or {}
+    return "lost" if card.get("case_type") == "resolution" or sum(_bookings(dispute)) < 0 else "won"
+
+
+def _resolves(refund: Json, dispute: Json) -> bool:
+    """A resolved dispute that withdrew nothing itself was paid by this refund, so the two are one loss."""
+    resolved = dispute["status"] == "prevented" and _outcome(dispute) == "lost" and not _bookings(dispute)
+    same = refund["amount"] == dispute["amount"] and refund["created"] >= dispute["created"] - _SAME_MOMENT
+    return resolved and same and refund["status"] not in ("failed", "canceled")
+
+
+def _lapses_at(method: str, authorised_at: float) -> float:
+    end = authorised_at + _AUTHORISATION_DAYS.get(method, _USUAL_AUTHORISATION_DAYS) * _DAY
+    return end - end % _DAY if method == "klarna" else end  # Klarna's ends as that day begins, in UTC
+
+
 def _at_stake(dispute: Json) -> int:
     """Of a dispute lost in part, the share that did not come back. Its bookings may be in another currency."""
-    booked = [entry["amount"] for entry in dispute.get("balance_transactions") or ()]
+    booked = _bookings(dispute)
     withdrawn = -sum(amount for amount in booked if amount < 0)
-    if dispute["status"] != "lost" or not withdrawn:
+    if _outcome(dispute) != "lost" or not withdrawn:
         return int(dispute["amount"])
     return round(Fraction(dispute["amount"] * max(0, -sum(booked)), withdrawn))
 
@@ -101,6 +124,8 @@ def payment(
     metadata = ((session or {}).get("metadata") or {}) | (intent.get("metadata") or {})
     details = {"charge": id_of(charge), "method": method}
     changed_at: float = charge.get("created") or intent["created"]
+    if maker := plugin.made_by(metadata):
+        details |= {"plugin": maker.title, "store_method": identifier(metadata.get("gateway_id"))}
     if method in ("card", "acss_debit"):
         details["mandate"] = id_of(used.get("mandate"))
     if isinstance(balance := charge.get("balance_transaction"), dict):
@@ -111,8 +136,9 @@ def payment(
     released = max(0, intent["amount"] - intent["amount_received"]) if state is State.CAPTURED else 0
     # Captures made with an API version before 2025-03-31 list the uncaptured rest as a refund.
     rest = next((r for r in refunds if r["amount"] == released and abs(r["created"] - changed_at) <= 5), None)
+    resolutions = [next((r for r in reversed(refunds) if _resolves(r, d)), None) for d in disputes]
     review = charge.get("review")
-    lapses_at = used.get("capture_before") or changed_at + _USUAL_AUTHORISATION
+    lapses_at = used.get("capture_before") or _lapses_at(method, changed_at)
     return Payment(
         gateway="stripe",
         title="Stripe",
@@ -128,15 +154,21 @@ def payment(
         checkout_id=id_of(session),
         claim=claim_of(metadata),
         refunds=tuple(
-            Refund(id_of(r), major(r["amount"], currency), _REFUND.get(r["status"], "pending"), r["created"])
+            Refund(
+                id_of(r),
+                major(r["amount"], currency),
+                _REFUND.get(r["status"], "pending"),
+                r["created"],
+                disputed=r.get("failure_reason") == "charge_for_pending_refund_disputed",
+            )
             for r in reversed(refunds)
-            if state is State.CAPTURED and r is not rest
+            if state is State.CAPTURED and r not in (rest, *resolutions)
         ),
         disputes=tuple(
             Dispute(
                 id_of(d),
                 major(_at_stake(d), currency),
-                _DISPUTE.get(d["status"], "open"),
+                _outcome(d),
                 d["created"],
                 respond_by=(d.get("evidence_details") or {}).get("due_by"),
                 answered=d["status"].endswith("under_review"),

@@ -93,11 +93,12 @@ class Stripe(demo.Stripe):
         return self._tell_session(payment, "async_payment_failed")
 
     @atomic
-    def authorise(self, payment: str, days: float = 7) -> str:
+    def authorise(self, payment: str, days: float = 7, method: str = "card") -> str:
         intent = self._in_status(payment, *OPEN)
-        charge = self._charge(intent, "card", "succeeded", captured=False)
-        card = CARD | {"capture_before": self.now() + int(days * DAY)}
-        charge["payment_method_details"] = {"type": "card", "card": card}
+        charge = self._charge(intent, method, "succeeded", captured=False)
+        if method == "card":  # no other charge says when it lapses
+            card = CARD | {"capture_before": self.now() + int(days * DAY)}
+            charge["payment_method_details"] = {"type": "card", "card": card}
         intent.update(status="requires_capture", capture_method="manual", amount_capturable=intent["amount"])
         self.emit("charge.succeeded", charge)
         self.emit("payment_intent.amount_capturable_updated", intent)
@@ -159,6 +160,26 @@ class Stripe(demo.Stripe):
         if not inquiry:
             self.emit("charge.dispute.funds_withdrawn", dispute)
         return str(dispute["id"])
+
+    @atomic
+    def prevent_dispute(self, payment: str, case_type: str, amount: int | None = None, refund: bool = False) -> None:
+        """A "block" takes nothing. A "resolution" withdraws the money itself, or has a `refund` do it."""
+        charge = self.charge_of(payment)
+        amount = amount or charge["amount_captured"]
+        if refund:
+            self.refund(payment, amount)
+        details = {"type": "card", "card": {"case_type": case_type}}
+        fields = {"status": "prevented", "is_charge_refundable": True, "payment_method_details": details}
+        dispute = self._add("dispute", "du", **about_charge(charge, amount), **fields, balance_transactions=[])
+        if case_type == "resolution" and not refund:
+            dispute["balance_transactions"] = [self._book(dispute, "adjustment", -amount)]
+        self.emit("charge.dispute.created", dispute)
+
+    @atomic
+    def warn_of_fraud(self, payment: str) -> None:
+        about = {"charge": self.charge_of(payment)["id"], "payment_intent": payment}
+        warning = self._add("radar.early_fraud_warning", "issfr", **about, actionable=True, fraud_type="misc")
+        self.emit("radar.early_fraud_warning.created", warning)
 
     @atomic
     def answer_dispute(self, dispute_id: str) -> None:
