@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from sidecar.rules.balance import AGREES
 from sidecar.rules.decide import decide
-from sidecar.rules.facts import Facts, Hold, HoldState, Memory, Policy
+from sidecar.rules.facts import Cancellation, Facts, Hold, HoldState, Memory, Policy
 from sidecar.rules.order import Order, PluginMeta, RefundRecord
 from sidecar.rules.payment import Dispute, Payment, Refund, State
 from sidecar.rules.purchase import Position, assess
@@ -79,6 +79,12 @@ EXAMPLES = {
     "too much": (facts(order("pending"), pay("25")), "wrong_amount"),
     "short, and accepted": (facts(order("awaiting"), TEN, chose="accept"), "pay wrong_amount"),
     "cancelled": (facts(order("cancelled"), pay()), "paid_after_cancel"),
+    "timed out": (facts(order("cancelled"), pay(), cancellation=Cancellation()), "pay"),
+    "timed out, and short": (facts(order("cancelled"), pay("19.99"), cancellation=Cancellation()), "paid_after_cancel"),
+    "timed out, and in review": (
+        facts(order("cancelled"), pay(review="open"), cancellation=Cancellation()),
+        "paid_after_cancel",
+    ),
     "cancelled, and reinstated": (facts(order("cancelled"), pay(), chose="reinstate"), "pay paid_after_cancel"),
     "a draft": (facts(order("checkout-draft"), pay()), "paid_but_not_placed"),
     "a renewal's debit": (facts(order("pending", renewal=True), pay(state="underway")), "renewal_order"),
