@@ -20,7 +20,8 @@ def transition(row):
     when = f"a person chose *{CHOICES[row.choice]}*, and {row.only_when}" if row.choice else row.only_when
     parts = {
         "the payment's completion": target.set_paid,
-        "the status": target.status and not target.set_paid,
+        "the status": target.status and not (target.set_paid or target.relay),
+        "*pending* and the payment method where they differ, then the relayed webhook": target.relay,
         "the payment's ids": target.payment_ids,
         "a refund record": target.record,
     }

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 import structlog
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sidecar import gateways
 from sidecar.context import MOST_ATTEMPTS, STORE, Context
@@ -31,6 +32,7 @@ decode = msgspec.json.Decoder(Action).decode
 BATCH = 25
 _STALE_RECHECK = 10
 _READ_BACK_EVERY = 15
+_MOST_RELAYS = 5  # a plugin that has answered so often without recording the payment is not going to
 
 
 class Write(Struct, frozen=True):
@@ -81,8 +83,9 @@ def requests_for(ctx: Context, writes: Sequence[Write]) -> list[list[Write]]:
     shared, alone = [], []
     for write in writes:
         rechecked = ctx.store.guarded or (write.action.set_paid and not write.action.status)
+        one_request = not (write.action.refund or write.action.relay)
         # The guard does not check the stock that a cancelled order needs.
-        if rechecked and not write.action.refund and write.action.was != "cancelled" and write.row.attempts < 2:
+        if rechecked and one_request and write.action.was != "cancelled" and write.row.attempts < 2:
             shared.append(write)
         else:
             alone.append([write])
@@ -96,13 +99,13 @@ def mark_in_flight(ctx: Context, db: Database, writes: Sequence[Write]) -> None:
     if writes and state.get(db, "guard") != ctx.store.guard:
         state.put(db, "guard", ctx.store.guard)
     for write in writes:
-        due_at = now + _settling(ctx, DROPPED_IN_FLIGHT, len(writes))
+        due_at = now + _settling(ctx, write.action, DROPPED_IN_FLIGHT, len(writes))
         outbox.change(db, write.row, state="unknown", attempts=write.row.attempts + 1, tried_at=now, due_at=due_at)
 
 
-def _settling(ctx: Context, in_flight: float, size: int) -> float:
-    """How long a second copy must wait for the first to land. The guard refuses whichever comes second."""
-    return 0 if ctx.store.guarded or not in_flight else in_flight + size - 1
+def _settling(ctx: Context, action: Action, in_flight: float, size: int) -> float:
+    """How long a second copy must wait for the first to land. The guard refuses a second write, but no relay."""
+    return 0 if (ctx.store.guarded and not action.relay) or not in_flight else in_flight + size - 1
 
 
 def _token(entry: Entry, row: Row) -> str:
@@ -145,15 +148,62 @@ def _record_refund(ctx: Context, write: Write) -> Order:
     return order
 
 
+def _reopen(ctx: Context, write: Write) -> Order:
+    """A plugin records a payment only on a pending order under its own method."""
+    order, gateway = write.order, ctx.gateways[write.payment.gateway]
+    body: dict[str, Any] = {"status": write.action.status} if write.action.status else {}
+    if meta := gateways.detach_meta(order, gateway.name):
+        body["meta_data"] = _meta(meta)
+    if not gateway.plugin_meta(order).owns:
+        fields = gateway.fields(write.payment, order)
+        body |= {"payment_method": fields.method, "payment_method_title": fields.method_title}
+    reopened = ctx.store.update({order.id: expects(order) | body})[order.id] if body else order
+    if isinstance(reopened, RemoteError):
+        raise reopened
+    return reopened
+
+
+def _relay(ctx: Context, write: Write, read_at: float) -> Order:
+    """Pass the plugin the webhook that it missed. It answers 200 to one that it ignores, so the order is read back."""
+    payment, order = write.payment, write.order
+    try:
+        relay = ctx.gateways[payment.gateway].relay(payment)
+    except RemoteError as error:
+        raise RemoteError(str(error)) from None  # no outage of the store's
+    _require_fresh(ctx, read_at)
+    asked_at, reopened = ctx.now(), _reopen(ctx, write)
+    _require_fresh(ctx, asked_at)  # the next try finds it reopened, so a slow store gets through
+    if expects(reopened) != expects(replace(order, status=write.action.status or order.status)):
+        raise Refused({"code": "order_changed"})
+    status = ctx.store.post_webhook(relay.route, relay.body)
+    found = ctx.store.order(order.id)
+    if found and _took_effect(write.entry, write.row, write.action, found):
+        return found
+    if not found or expects(found) != expects(reopened):
+        raise Refused({"code": "order_changed"})
+    why = (
+        "ignored the payment. It may have been made on a copy of the shop: compare the buyer with the order"
+        if status == 200
+        else f"refused the payment (HTTP {status}). Check its keys, and that nothing blocks /wp-json/{relay.route}"
+    )
+    raise RemoteError(f"The {payment.title} plugin {why}.", permanent=write.row.attempts + 1 >= _MOST_RELAYS)
+
+
+def _require_fresh(ctx: Context, read_at: float) -> None:
+    if abs(ctx.now() - read_at) > _STALE_RECHECK:
+        raise Refused({"code": "order_changed"})
+
+
 def send(ctx: Context, writes: Sequence[Write], read_at: float) -> None:
     replies: dict[int, Order | RemoteError] = {}
     failure: RemoteError | None = None
     counts = True
     try:
-        if abs(ctx.now() - read_at) > _STALE_RECHECK:
-            failure = Refused({"code": "order_changed"})
-        elif writes[0].action.refund:
+        _require_fresh(ctx, read_at)
+        if writes[0].action.refund:
             _record_refund(ctx, writes[0])
+        elif writes[0].action.relay:
+            replies = {writes[0].order.id: _relay(ctx, writes[0], read_at)}
         else:
             replies = ctx.store.update({write.order.id: _body(ctx, write) for write in writes})
     except RemoteError as error:
@@ -179,7 +229,9 @@ def _not_confirmed(
     error = (
         reply if isinstance(reply, RemoteError) else RemoteError("The store answered, but the order did not change.")
     )
-    due_at = max(ctx.backoff(row.attempts) if counts else now, now + _settling(ctx, error.in_flight, size))
+    due_at = max(
+        ctx.backoff(row.attempts) if counts else now, now + _settling(ctx, decode(row.body), error.in_flight, size)
+    )
     spent = MOST_ATTEMPTS if error.permanent else row.attempts - (not counts)
     outbox.change(db, row, due_at=now if error.permanent else due_at, error=str(error), attempts=spent)
     history.add(db, row.order_ref, now, "attempt", f"Tried to {VERBS[row.kind][0]}. {error}", row.id)
@@ -189,6 +241,8 @@ def _not_confirmed(
 def _took_effect(entry: Entry, row: Row, action: Action, order: Order) -> bool:
     if action.refund:
         return order.recorded_for(action.refund) is not None
+    if action.relay:
+        return order.paid and order.transaction_id == action.relay
     if order.meta.get(ACTION_META) != _token(entry, row):
         return False
     if action.set_paid:
@@ -211,7 +265,7 @@ def read_back(db: Database, entry: Entry, row: Row, order: Order, now: float) ->
     holds.save(db, entry.ref, action.holds)
     if action.case:
         cases.choice_carried_out(db, f"order:{entry.ref}", *action.case)
-    if action.set_paid and not row.times_done:
+    if action.kind == "pay" and not row.times_done:
         balances.add_to_total(db, now, "rescued", action.currency, 1, action.amount)
     history.add(db, entry.ref, now, "change", text, row.id)
     # A hold's case has a note already, which says why.

@@ -43,6 +43,13 @@ class Plugins(Protocol):
     def plugin_settings(self, route: str) -> dict[str, Any]: ...
 
 
+class Relay(Struct, frozen=True):
+    """The provider's webhook about a payment, for a plugin that missed it."""
+
+    route: str  # the plugin's own, under /wp-json/
+    body: dict[str, Any]
+
+
 class Gateway(ABC):
     name: str
     title: str
@@ -117,6 +124,10 @@ class Gateway(ABC):
 
     @abstractmethod
     def fields(self, payment: Payment, order: Order) -> Fields: ...
+
+    def relay(self, payment: Payment) -> Relay:
+        """Needed only by a gateway that sets Payment.relay_id. May ask the provider."""
+        raise NotImplementedError
 
     def refund_meta(self, payment: Payment, refund: Refund, order: Order) -> dict[str, Any]:
         """Order meta that keeps the plugin from booking this refund again."""

@@ -125,10 +125,10 @@ def _answered(purchase: Purchase, found: Sequence[Problem]) -> Memory:
 def _run_table(purchase: Purchase, found: Sequence[Problem]) -> Iterator[Action | Wait | Problem]:
     for row in (row for row in TABLE if purchase.position in row.sources):
         if not row.choice:
-            for change in row.condition(purchase):
+            for change in row.changes(purchase):
                 yield from _vet(purchase, row, change, None)
         for case in (problem for problem in found if row.choice and purchase.choice_on(problem) == row.choice):
-            for change in (change for change in row.condition(purchase) if case.key in ("", change.key)):
+            for change in (change for change in row.changes(purchase) if case.key in ("", change.key)):
                 yield from _vet(purchase, row, change, case)
 
 
@@ -168,13 +168,13 @@ def _vet(
 
 def _obstacle(purchase: Purchase, row: Transition, change: Change) -> tuple[str, str] | None:
     """Why the write would do harm: a kind of case, and the cause."""
-    payment, meta, kind = change.payment, purchase.meta(change.payment), row.target.kind
+    payment, kind = change.payment, row.target.kind
     if purchase.order.renewal and not row.target.renewals:
         return "renewal_order", "changing a renewal order can charge, suspend or revive its subscription"
-    for other in purchase.balance.promised if kind in ("pay", "release", "refund") else ():
+    for other in purchase.balance.promised if row.target.relay or kind in ("pay", "release", "refund") else ():
         if other.state is State.AUTHORISED and other.gateway != payment.gateway:
             return "would_move_money", f"that could make a plugin capture or void {other.label}"
-    why = meta.obstacle or ("" if meta.owns else payment.obstacle)
+    why = "" if row.target.relay else purchase.obstacle(payment)
     return ("plugin_missed_it", why) if why and (kind == "link" or not purchase.order.paid) else None
 
 

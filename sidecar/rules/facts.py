@@ -133,6 +133,7 @@ class Action(Struct, frozen=True, omit_defaults=True):
     status: str = ""
     set_paid: bool = False
     payment_ids: bool = False  # leave the ids and flags that the gateway's plugin would
+    relay: str = ""  # have the plugin record this transaction, once `status` and the payment method are in place
     refund: str = ""  # make a record of this refund
     case: tuple[str, str] | None = None  # the (kind, key) of the case whose choice it carries out
     # Once it has taken effect, these are true.

@@ -163,6 +163,13 @@ def _resembles(payment: Payment, candidate: Candidate) -> bool:
     return _same_sum(payment, candidate) and open_to_it
 
 
+def _plugin_can_confirm(payment: Payment, candidate: Candidate) -> bool:
+    """Only the plugin will mark this order paid, and it ignores a payment that its own records do not tie to it."""
+    meta = candidate.plugin_meta
+    fits = bool(meta.obstacle) if meta.owns else _same_sum(payment, candidate)
+    return bool(payment.relay_id) and not candidate.order.paid and fits
+
+
 def match(
     payment: Payment,
     candidates: Sequence[Candidate],
@@ -213,6 +220,8 @@ def match(
         fingerprint = f"{order.id}:{order.key_hash}"
         if confirmed == fingerprint:
             return matched(order, Evidence.PERSON)
+        if any(c.order is order and _plugin_can_confirm(payment, c) for c in candidates):
+            return matched(order, Evidence.NUMBER)
         text = f"{payment.label} names order {order.number}, but nothing on that order confirms it."
         if entered:
             text = f"Order {order.number} is marked paid with {payment.label}, which was made for another order."

@@ -106,6 +106,7 @@ class Payment(Struct, frozen=True, omit_defaults=True):
     saves_method: bool = False
     needs: str = ""  # what the owner must do at the gateway before a payment under way can arrive
     obstacle: str = ""  # as PluginMeta.obstacle, for an order that has moved on to another way to pay
+    relay_id: str = ""  # the id under which the plugin would still record it, if its webhook were relayed
     details: dict[str, str] = {}  # the adapter's own: ids and amounts to leave on the order
 
     @property

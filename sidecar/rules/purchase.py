@@ -57,6 +57,11 @@ class Purchase(Struct, frozen=True):
     def meta(self, payment: Payment) -> PluginMeta:
         return self.facts.plugin_meta[payment.gateway]
 
+    def obstacle(self, payment: Payment) -> str:
+        """Why a plain write would leave the order impossible to refund from the store, or ""."""
+        meta = self.meta(payment)
+        return meta.obstacle or ("" if meta.owns else payment.obstacle)
+
     @property
     def verified(self) -> bool:
         """The store counts it as paid, and the money bore that out."""

@@ -19,7 +19,7 @@ def _considered(purchase: Purchase) -> bool:
 def _objection(purchase: Purchase) -> str:
     order, balance, facts = purchase.order, purchase.balance, purchase.facts
     assert facts.cancellation
-    payment, meta = balance.kept[0], purchase.meta(balance.kept[0])
+    payment = balance.kept[0]
     whole = purchase.paid_in_full and balance.untouched and not order.refunds
     objections = (
         balance.changed_at < facts.policy.cut_off and "it was paid before the first start",
@@ -30,7 +30,7 @@ def _objection(purchase: Purchase) -> str:
         not whole and "the money is not the order's total, or some has gone back",
         not balance.stands and "the payment is disputed or in fraud review",
         (balance.surplus or balance.promised) and "it has a second payment",
-        meta.obstacle or ("" if meta.owns else payment.obstacle),
+        not payment.relay_id and purchase.obstacle(payment),
         facts.cancellation.shortage,
         # By now staff may have told the buyer, or have sent the goods on a new order.
         any(kind == "paid_after_cancel" for kind, _ in facts.cases) and "this case was already open",

@@ -8,6 +8,7 @@ from sidecar.rules.order import Order
 PARCEL, HELD, RELEASED = "order.paid", "order.held", "order.released"
 USUAL_DELAY = 900  # when all works, a request leaves sooner than this after the money, even by polling
 _ONE_SAVE = 10  # dates this close together were set by one request to the store
+_TWO_SAVES = 60  # the order's emails are sent between them
 _PLUGIN_DELAY = 300
 _CLOCKS_DIFFER = 900
 _CATCHING_UP = 86400
@@ -52,7 +53,9 @@ def _moved_past_processing_at(order: Order, parcel: Notice, known: Circumstances
     # The store does not date a custom status, so the order's last change stands in.
     moved_at = order.modified_at if order.custom else order.completed_at or order.modified_at
     # WooCommerce itself completes an order with nothing to ship, in the same save that marks it paid.
-    with_the_payment = order.paid_at is not None and abs(moved_at - order.paid_at) <= _ONE_SAVE
+    # A plugin may complete any order in a second save, before it answers the sidecar's relay.
+    window = _TWO_SAVES if parcel.payment.obstacle and moved_at <= (known.paid_by_us_at or 0) else _ONE_SAVE
+    with_the_payment = order.paid_at is not None and abs(moved_at - order.paid_at) <= window
     return None if with_the_payment and (known.paid_by_us_at or _paid_by_plugin(order, parcel)) else moved_at
 
 

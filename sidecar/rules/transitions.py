@@ -152,6 +152,12 @@ def misnamed(purchase: Purchase) -> Iterator[Change]:
         yield Change(f"{kept.key}:{extra.key}", reason, kept, at)
 
 
+def _needs_relay(purchase: Purchase, payment: Payment) -> bool:
+    # The plugin compares no amounts, and dates the order paid even on an authorisation.
+    fits = not payment.promised or purchase.balance.rest_is_coming
+    return bool(payment.relay_id and purchase.obstacle(payment)) and fits
+
+
 # The table.
 
 
@@ -164,12 +170,17 @@ class Target(Struct, frozen=True):
     set_paid: bool = False
     payment_ids: bool = False
     record: bool = False
+    relay: bool = False  # the gateway's plugin makes the change, on a webhook that the sidecar passes to it
     renewals: bool = False  # whether it is safe on a subscription's renewal order
 
 
 def _payable_status(purchase: Purchase) -> str:
     # set_paid does nothing to a held or cancelled order, and "processing" skips the payment's completion.
     return "" if purchase.order.status in ("pending", "failed") else "pending"
+
+
+def _pending_status(purchase: Purchase) -> str:
+    return "" if purchase.order.status == "pending" else "pending"
 
 
 def _earlier_status(purchase: Purchase) -> str:
@@ -186,6 +197,11 @@ RELEASED = Target("release", "its earlier status", _earlier_status, payment_ids=
 REFUNDED = Target("refund", "refunded", record=True)
 PART_REFUNDED = Target("refund", "the same status", record=True, renewals=True)
 RELINKED = Target("link", "the same status", payment_ids=True, renewals=True)
+# What takes a target's place where only the plugin can record the payment.
+_RELAYED = {
+    PAID: Target("pay", "paid, by the plugin", _pending_status, relay=True, renewals=True),
+    AWAITING: Target("await", "on-hold, by the plugin", _pending_status, relay=True),
+}
 
 
 class Transition(Struct, frozen=True):
@@ -197,9 +213,17 @@ class Transition(Struct, frozen=True):
     urgent: bool = False  # it does not give the plugin a head start
     has_case: bool = False  # its cause has a case of its own, so a refusal needs no second one
 
+    def changes(self, purchase: Purchase) -> Iterator[Change]:
+        """A row and its relayed twin never both apply."""
+        for change in self.condition(purchase):
+            if not (self.target in _RELAYED or self.target.relay) or (
+                self.target.relay == _needs_relay(purchase, change.payment)
+            ):
+                yield change
+
     def action(self, purchase: Purchase, change: Change, case: tuple[str, str] | None) -> Action:
         order, target, payment = purchase.order, self.target, change.payment
-        goes_ahead = target in (PAID, RELEASED)
+        goes_ahead = target.kind in ("pay", "release")
         ended = (replace(h, state=HoldState.RELEASED, ended_at=purchase.facts.now) for h in purchase.active_holds)
         to_be_saved = payment.saves_method or purchase.meta(payment).saves_method
         overtakes_plugin = purchase.memory.plugin and not order.renewal and order.status != "on-hold"
@@ -214,10 +238,12 @@ class Transition(Struct, frozen=True):
             status=target.status(purchase) if target.status else "",
             set_paid=target.set_paid,
             payment_ids=target.payment_ids and payment.key not in purchase.facts.shared,
+            relay=payment.relay_id if target.relay else "",
             refund=change.key if target.record else "",
             case=case,
             holds=(change.hold,) if change.hold else tuple(ended) if goes_ahead else (),
-            verifies=purchase.balance.keys if goes_ahead else (),
+            # The guard does not check a relay, so an edit can overtake it. The next look compares the amounts again.
+            verifies=purchase.balance.keys if goes_ahead and (self.choice or not target.relay) else (),
             unsaved=target in (PAID, AWAITING) and to_be_saved and overtakes_plugin,
         )
 
@@ -229,8 +255,19 @@ _ANY_PAID = (*REFUNDABLE, Position.CUSTOM)
 _STANDS = "the money still stands"
 _DELETED = "the refund's record was deleted"
 
+
+def _with_relays(*rows: Transition) -> tuple[Transition, ...]:
+    table = []
+    for row in rows:
+        table.append(row)
+        if relayed := _RELAYED.get(row.target):
+            when = "authorised for the total" if row.target is AWAITING else row.only_when
+            table.append(replace(row, target=relayed, only_when=f"{when}; only the plugin can record the payment"))
+    return tuple(table)
+
+
 # One write at a time, so an earlier row goes first.
-TABLE = (
+TABLE = _with_relays(
     Transition(UNPAID, PAID, accepted, _STANDS, choice="accept"),
     Transition(_SET_ASIDE, PAID, reinstated, _STANDS, choice="reinstate"),
     Transition((Position.HELD,), RELEASED, accepted, _STANDS, choice="accept"),

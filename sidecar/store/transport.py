@@ -110,6 +110,23 @@ class Transport:
     def _signed(self, url: str, method: str) -> str:
         return str(_Signer(url, *self._keys, version="wc/v3", method=method).get_oauth_url())
 
+    def post_webhook(self, route: str, body: Mapping[str, Any]) -> int:
+        """POST to a plugin's public route, with no key. Gives the HTTP status, unless the store itself failed."""
+        try:
+            with self.slot():
+                response = self._session.post(
+                    f"{self._settings.url}/wp-json/{route}",
+                    json=body,
+                    headers=_HEADERS,
+                    timeout=(CONNECT_TIMEOUT, self._settings.timeout_seconds),
+                    allow_redirects=False,
+                )
+        except requests.RequestException as error:
+            raise _unreachable(error) from None
+        if response.status_code >= 500:
+            raise _not_the_api(response.status_code, response.text)
+        return response.status_code
+
     def _answer(self, response: requests.Response, method: str, route: str) -> Any:
         status, headers = response.status_code, response.headers
         if 300 <= status < 400:

@@ -12,7 +12,8 @@ from typing import ClassVar
 
 ABILITIES = {
     "bare": "a shop without the plugin can tie a payment to its order, and the sidecar completes it",
-    "rescue": "the sidecar completes an order that the plugin left unpaid; otherwise that is a case",
+    "ties_to_paid": "a payment for an order that is paid already is tied to it; otherwise it is unconfirmed",
+    "awaits": "beside the plugin too, the sidecar holds an order unpaid while its money is under way",
     "polling": "a payment is found though no delivery came and the order holds no id of it",
     "tells_shops_apart": "another shop's payment for the same order number is known as such, and raises no case",
     "announces": "every change has a delivery; otherwise some are seen only by polling",

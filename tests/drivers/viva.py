@@ -39,7 +39,9 @@ class VivaDriver(Driver):
     name = "viva"
     currencies = (("EUR", "19.99"), ("HUF", "7990"))
     cannot: ClassVar = {
-        "rescue": "the plugin can refund only what it completed itself",
+        "proves_order": "only the plugin's private table ties a payment to its order",
+        "ties_to_paid": "the plugin confirms a payment only by completing its order",
+        "awaits": "the plugin ignores a voucher, and dates an order paid on an authorisation",
         "signed": "Viva signs no delivery",
         "signs_total": "the plugin gives a payment no signature",
         "review": "Viva has no fraud review",
@@ -56,7 +58,6 @@ class VivaDriver(Driver):
     def settings(self, webhooks):
         return section(self.provider) | {
             "environment": "demo",
-            "source_codes": [self.plugin.source],
             "webhooks": webhooks,
             "dispute_days": 14,  # each is a request a day
         }

@@ -15,6 +15,7 @@ from tests.real import serving
 from tests.real.guard_store import URL, api, ok
 from tests.real.serving import real_shop, until
 from tests.standins.viva import Viva
+from tests.standins.viva.books import CREATED
 
 GRACE = 2
 PLUGIN = f"{URL}/wp-json/wc_vivacom_smart/v1/payments_methods_endpoint"
@@ -89,7 +90,7 @@ def test_an_ordinary_sale_and_refunds_from_both_sides_happen_once(shop):
 
 
 def test_an_order_completed_from_outside_cannot_be_refunded_through_the_plugin(shop):
-    """The reason for the obstacle. This is the write that the sidecar would send."""
+    """The reason for the relay."""
     order_id, made = checkout(shop)
     sale = shop.viva.pay(made)
     ok(api().post(f"orders/{order_id}", {"set_paid": True, "transaction_id": sale.id}))
@@ -99,16 +100,65 @@ def test_an_order_completed_from_outside_cannot_be_refunded_through_the_plugin(s
     assert (read(order_id)["refunds"], sale.left) == ([], 20)
 
 
-def test_a_payment_that_the_plugin_missed_is_left_for_its_late_webhook(shop):
-    order_id, made = checkout(shop)
-    sale = shop.viva.pay(made)
-    events = shop.viva.take_events()
-    tell(shop, sidecar(shop), events=events)
-    cases(shop, order_id)
-    assert read(order_id)["status"] == "pending"
-    tell(shop, PLUGIN, events=events)
+def assert_completed_once_and_refundable(shop, order_id, charge):
+    until(lambda: read(order_id)["status"] == "completed")
+    tell(shop, PLUGIN, events=[shop.viva.announce(CREATED, charge)])  # Viva's own comes through after all
+    assert cases(shop, order_id) == []
+    effects = ok(api().get(f"sidecar-probe/{order_id}"))
+    assert (effects["completions"], effects["stock_reductions"]) == (1, 1)
     ok(refund_through_plugin(order_id))
-    assert (cases(shop, order_id), read(order_id)["status"], sale.left) == ([], "completed", 15)
+    assert charge.amount - charge.left == 5
+
+
+PAYPAL_FIRST = {"meta_data": [{"key": "_ppcp_paypal_order_id", "value": "5O190127TN364715T"}]}
+
+
+@pytest.mark.parametrize("change", [{}, {"status": "failed"}, PAYPAL_FIRST], ids=["pending", "failed", "paypal"])
+def test_a_payment_that_the_plugin_missed_is_relayed(shop, change):
+    order_id, made = checkout(shop)
+    ok(api().post(f"orders/{order_id}", change))
+    assert read(order_id)["payment_method"] == ("ppcp-gateway" if change is PAYPAL_FIRST else "vivacom_smart")
+    sale = shop.viva.pay(made)
+    tell(shop, sidecar(shop))
+    assert_completed_once_and_refundable(shop, order_id, sale)
+
+
+@pytest.mark.parametrize(("kind", "choice"), [("paid_after_cancel", "reinstate"), ("wrong_amount", "accept")])
+def test_a_persons_choice_is_relayed(shop, kind, choice):
+    order_id, made = checkout(shop)
+    if choice == "reinstate":
+        ok(api().post(f"orders/{order_id}", {"status": "cancelled"}))
+    else:
+        made.amount -= 1
+    sale = shop.viva.pay(made)
+    tell(shop, sidecar(shop))
+    assert cases(shop, order_id) == [kind]
+    [case] = shop.rows("SELECT id FROM cases WHERE payment = ?", f"viva:{sale.id}")
+    assert shop.run("cases", choice, str(case["id"])).returncode == 0
+    assert_completed_once_and_refundable(shop, order_id, sale)
+
+
+def test_a_missed_authorisation_is_relayed_and_holds_the_order(shop):
+    order_id, made = checkout(shop, preauth=True)
+    preauth = shop.viva.pay(made)
+    tell(shop, sidecar(shop))
+    until(lambda: read(order_id)["status"] == "on-hold")
+    assert (cases(shop, order_id), read(order_id)["transaction_id"], preauth.status) == ([], preauth.id, "F")
+
+
+def test_a_missed_authorisation_that_was_captured_at_viva_is_relayed_as_its_capture(shop):
+    order_id, made = checkout(shop, preauth=True)
+    capture = shop.viva.capture(shop.viva.pay(made))
+    tell(shop, sidecar(shop))
+    assert_completed_once_and_refundable(shop, order_id, capture)
+
+
+def test_the_plugins_source_tells_another_shops_payment_from_ours(shop):
+    order_id, made = checkout(shop)
+    other = shop.viva.pay(shop.viva.create_checkout(made.amount, "EUR", made.reference, "WC-ELSEWHERE"))
+    tell(shop, sidecar(shop))
+    assert (cases(shop, order_id), read(order_id)["status"]) == ([], "pending")
+    assert shop.rows("SELECT verdict FROM payments WHERE id = ?", other.id) == [{"verdict": "foreign"}]
 
 
 def test_an_authorisation_that_the_plugin_holds_is_left_alone(shop):

@@ -62,10 +62,21 @@ VERIFIED, HAD_RECORD = Memory(verified=("g:a",)), Memory(recorded=("re",))
 FIVE_BACK, ALL_BACK = pay(refund=("5", "succeeded")), pay(refund=("20", "succeeded"))
 DISPUTED, WON, PART_LOST = pay(dispute=("20", "open")), pay(dispute=("20", "won")), pay(dispute=("2.50", "lost"))
 TEN = pay("10.00")
+MISSED = {"relay_id": "a", "obstacle": "only its plugin can record it"}
 
 # The write, the cases, and "ships" if a target would be told to.
 EXAMPLES = {
     "paid in full": (facts(order("pending"), pay()), "pay"),
+    "relayed": (facts(order("pending", method="other"), pay(**MISSED)), "pay"),
+    "relayed when authorised": (facts(order("pending", method="other"), pay(state="authorised", **MISSED)), "await"),
+    "relayed when accepted": (
+        facts(order("pending", method="other"), pay("25", **MISSED), chose="accept"),
+        "pay wrong_amount",
+    ),
+    "relayed when reinstated": (
+        facts(order("cancelled", method="other"), pay(**MISSED), chose="reinstate"),
+        "pay paid_after_cancel",
+    ),
     "two parts make the total": (facts(order("pending"), pay("5"), pay("15", id="b")), "pay"),
     "too much, and the rest given back": (facts(order("pending"), pay("25", refund=("5", "succeeded"))), "pay"),
     "declined": (facts(order("pending"), pay(state="declined")), ""),
@@ -80,6 +91,10 @@ EXAMPLES = {
     "short, and accepted": (facts(order("awaiting"), TEN, chose="accept"), "pay wrong_amount"),
     "cancelled": (facts(order("cancelled"), pay()), "paid_after_cancel"),
     "timed out": (facts(order("cancelled"), pay(), cancellation=Cancellation()), "pay"),
+    "timed out, and relayed": (
+        facts(order("cancelled", method="other"), pay(**MISSED), cancellation=Cancellation()),
+        "pay",
+    ),
     "timed out, and short": (facts(order("cancelled"), pay("19.99"), cancellation=Cancellation()), "paid_after_cancel"),
     "timed out, and in review": (
         facts(order("cancelled"), pay(review="open"), cancellation=Cancellation()),
@@ -169,7 +184,7 @@ def test_an_example(given, expected):
 def test_each_row_of_the_table_has_an_example_that_writes_what_it_says(row):
     def follows(given):
         purchase, action = assess(given.order, given), decide(given).action
-        changes = row.condition(purchase) if action and purchase.position in row.sources else ()
+        changes = row.changes(purchase) if action and purchase.position in row.sources else ()
         chosen = {choice for _, choice in given.cases.values()} or {""}
         return row.choice in chosen and any(row.action(purchase, change, action.case) == action for change in changes)
 

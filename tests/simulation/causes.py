@@ -64,7 +64,7 @@ def would_move_money(world, history, balance):
 
 @cause
 def plugin_missed_it(world, history, balance):
-    return not balance.order.stands_paid and not all(driver.can("rescue") for driver, _ in history.payments)
+    return not balance.order.stands_paid and not all(driver.can("awaits") for driver, _ in history.payments)
 
 
 @cause

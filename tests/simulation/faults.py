@@ -139,6 +139,9 @@ class Faults:
             ids = [found[1]]
         elif request.method == "GET":
             ids = request.params["include"].split(",") if "include=" in request.target else []
+        elif "EventData" in request.json():  # a webhook, relayed to a plugin
+            paid_with = request.json()["EventData"]["TransactionId"]
+            ids = [order_id for order_id, history in orders.items() if paid_with in history.ids()]
         else:
             ids = [item["id"] for item in request.json()["update"]]
         histories = [orders[int(order_id)] for order_id in ids if int(order_id) in orders]
@@ -222,5 +225,7 @@ class Faults:
 
 def _summary(request, history):
     body = request.json()
+    if "EventData" in body:
+        return "a relay"
     body = next((item for item in body.get("update", ()) if item["id"] == history.order.id), body)
     return {name: body[name] for name in ("status", "set_paid", "transaction_id", "amount") if name in body} or "meta"

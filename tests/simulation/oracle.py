@@ -231,7 +231,7 @@ class Oracle:
 
     def _needs_a_hold(self, history):
         """An order that only its plugin may complete is left alone until it has."""
-        return history.balance().disputed and (history.driver.can("rescue") or not self.world.plugins)
+        return history.balance().disputed and (history.driver.can("awaits") or not self.world.plugins)
 
     def no_customer_data(self, *texts):
         files = (path.read_bytes() for path in self.world.config.database.parent.iterdir())

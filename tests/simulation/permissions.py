@@ -24,7 +24,11 @@ def may_change(history, balance, after):
     before, truths = balance.order, balance.truths
     old, new = before.status, after.status
     unpaid = not before.paid and old in (*OPEN, "on-hold")
-    if new in PAID and after.completions > before.completions:
+    # A plugin that must record the payment itself takes only a pending order.
+    reopened = new == "pending" and not all(driver.can("awaits") for driver, _ in history.payments)
+    if reopened and old == "failed" and balance.coming and history.authorised:
+        return True
+    if reopened or (new in PAID and after.completions > before.completions):
         chosen = history.choices & {"accept", "reinstate"} and old in (*OPEN, "on-hold", "cancelled")
         return (unpaid and (balance.pays or balance.covers(before.total, untouched=True))) or (
             chosen and balance.stands

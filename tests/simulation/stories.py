@@ -69,11 +69,9 @@ class Cast:
         driver = driver or self.driver
         self.do(f"buyer pays {self.name(payment)} ({step})", getattr(driver, step), payment)
         luck = self.rng.random()
-        if luck < (0.4 if driver.can("rescue") else 0.8):
+        if luck < 0.4:
             self.returns(driver, payment)
             luck = 1
-        if not (driver.can("rescue") or self.order.date_paid or not self.has_plugin(driver)):
-            self.unhealthy()  # the plugin has missed it
         # Without polling, nothing could find it if its deliveries were lost too.
         if luck < (0.55 if driver.can("polling") else 1):
             yield self.pause()
@@ -202,7 +200,7 @@ class Cast:
             self.do("the payment fails", self.driver.fail, payment)
         else:
             self.history.healthy = way == "delayed" and self.history.healthy  # it may be about to lapse
-        if not self.driver.can("rescue"):
+        if not self.driver.can("awaits"):
             self.unhealthy()
 
     @story(8, "delayed")

@@ -39,6 +39,7 @@ class Store(Api):
         self.plugin_routes: dict[str, Callable[[], Json]] = {}  # what plugins show to a key, such as their settings
         self.guard_header = "1.1.0"
         self.namespaces = ["oembed/1.0", "wc/v3", "wc/store/v1", "wp/v2"]
+        self.public_routes: dict[str, Callable[[Request], Reply]] = {}  # plugins' own, which take no key
 
     def add_key(self, key: str, secret: str, permissions: str = "read_write") -> None:
         self.keys[key] = Key(secret, permissions)
@@ -67,6 +68,8 @@ class Store(Api):
         return reply
 
     def _rest(self, request: Request, route: str) -> Reply:
+        if route in self.public_routes:
+            return self.public_routes[route](request)
         if route == "/":
             # Once a site has used an application password, WordPress tries any such header as a login.
             if self.https and request.headers.get("authorization", "").startswith("Basic"):

@@ -8,13 +8,13 @@ from msgspec import Struct
 from sidecar.errors import RemoteError
 from sidecar.gateways.client import Client, Shape
 from sidecar.gateways.viva.settings import Settings
-from sidecar.gateways.viva.transactions import VIVA_TIME, Transaction
+from sidecar.gateways.viva.transactions import VIVA_TIME, Card, Transaction, decode
 from sidecar.runtime import Runtime
 
 
 class _Listing(Struct, rename="pascal"):
     error_code: int
-    transactions: list[Transaction] | None = None
+    transactions: list[msgspec.Raw] | None = None
 
 
 class _Verification(Struct, rename="pascal"):
@@ -31,16 +31,31 @@ class Api(Client):
         return datetime.fromtimestamp(self.clock(), VIVA_TIME).date()
 
     def transaction(self, transaction_id: str) -> Transaction | None:
+        row = self._row(transaction_id)
+        return None if row is None else decode(row)
+
+    def with_card(self, transaction_id: str) -> tuple[Transaction, Card]:
+        if (row := self._row(transaction_id)) is None:
+            raise RemoteError(f"Viva.com does not show transaction {transaction_id}.")
+        try:
+            return decode(row), msgspec.json.decode(row, type=Card)
+        except msgspec.ValidationError:
+            raise RemoteError(f"Viva.com's transaction {transaction_id} cannot be read.") from None
+
+    def _row(self, transaction_id: str) -> msgspec.Raw | None:
         listing = self._get(f"transactions/{transaction_id}", _Listing)
         if listing is None or listing.error_code == 404:
             return None
-        return next((row for row in _rows(listing) if row.id == transaction_id), None)
+        return next((row for row in _rows(listing) if decode(row).id == transaction_id), None)
 
     def of_checkout(self, order_code: int) -> list[Transaction]:
-        return _rows(self._get("transactions/", _Listing, ordercode=str(order_code)))
+        return self._list(ordercode=str(order_code))
 
     def of_day(self, day: date) -> list[Transaction]:
-        return _rows(self._get("transactions/", _Listing, date=day.isoformat()))
+        return self._list(date=day.isoformat())
+
+    def _list(self, **params: str) -> list[Transaction]:
+        return [decode(row) for row in _rows(self._get("transactions/", _Listing, **params))]
 
     def verification(self) -> bytes:
         """The answer that Viva expects when it verifies a webhook's address."""
@@ -64,7 +79,7 @@ class Api(Client):
         return self._decode(reply, shape, strict=False)
 
 
-def _rows(listing: _Listing | None) -> list[Transaction]:
+def _rows(listing: _Listing | None) -> list[msgspec.Raw]:
     """Viva also reports errors under HTTP 200, and those must not pass for a day without sales."""
     if listing is None or listing.error_code or listing.transactions is None:
         raise RemoteError("Viva.com did not list its transactions.")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
 
-from sidecar.gateways.base import Gateway, fingerprint
+from sidecar.gateways.base import Gateway, Plugins, Relay, fingerprint
 from sidecar.gateways.viva import plugin, snapshot
 from sidecar.gateways.viva.api import Api
 from sidecar.gateways.viva.events import Intake
@@ -15,6 +15,7 @@ from sidecar.runtime import Runtime
 
 _DAY = 86400
 _PAGE = 100
+_NAMELESS = "listed-on-"  # and the day: stands for a transaction whose id cannot be read
 _FIRST_SALE = datetime(2010, 1, 1, tzinfo=UTC).timestamp()  # Viva has none older, and each day costs a request
 
 
@@ -51,18 +52,30 @@ class Viva(Gateway):
         self.probe()
         return self.settings.merchant_id
 
+    def read_shop_mark(self, plugins: Plugins) -> str:
+        return plugin.source_code(plugins.method_settings(plugin.METHOD), live=self.live)
+
     def probe(self) -> None:
         self.api.of_day(self.api.today())
 
     def read(self, refs: Mapping[str, float]) -> dict[str, Payment | None]:
-        found = {ref: self._read(valid) if (valid := transaction_id(ref)) else None for ref in refs}
+        found = {ref: self._read(ref, listed=bool(created_at)) for ref, created_at in refs.items()}
         self._intake.unread = 0
         return found
 
-    def _read(self, ref: str) -> Payment | None:
+    def _read(self, ref: str, *, listed: bool) -> Payment | None:
+        """Viva sometimes leaves out a real transaction for a while, so one that it has `listed` must be there."""
         read_at = self.api.clock()
-        row = self.api.transaction(ref)
+        if not (valid := transaction_id(ref)):
+            if ref.startswith(_NAMELESS) and listed:
+                self._require_ids(date.fromisoformat(ref.removeprefix(_NAMELESS)))
+            return None
+        row = self._listed(valid) if listed else self.api.transaction(valid)
         return self._payment(row, read_at) if row else None
+
+    def _require_ids(self, day: date) -> None:
+        if not all(row.id or row.part_of for row in self.api.of_day(day)):
+            raise snapshot.Unclear(f"Viva.com's list for {day} has a transaction with no id. Look through that day.")
 
     def _payment(self, row: Transaction, read_at: float) -> Payment | None:
         for _ in ("refund to capture", "capture to authorisation"):
@@ -70,15 +83,30 @@ class Viva(Gateway):
                 row = self._listed(row.part_of)
         if not row.starts_payment:
             return None
-        code = row.order and row.order.order_code
-        checkout = self.api.of_checkout(code) if code else []
+        row = self._whole_sale(row)
+        checkout = self.api.of_checkout(row.order_code) if row.order_code else []
         first = next((later for later in checkout if later.id == row.id), row)
-        return snapshot.payment(first, self._parts(first, checkout), self.settings, read_at)
+        return self._snapshot(first, self._parts(first, checkout), read_at)
 
-    def _listed(self, transaction_id: str) -> Transaction:
-        if row := self.api.transaction(transaction_id):
+    def _snapshot(self, first: Transaction, parts: Sequence[Transaction], read_at: float) -> Payment:
+        return snapshot.payment(first, parts, self.settings.source_codes or self.shop_marks, read_at, live=self.live)
+
+    def _whole_sale(self, row: Transaction) -> Transaction:
+        """An instalment brings no new money: the sale that it is part of stands for it."""
+        parent = self.api.transaction(ref) if (ref := transaction_id(row.parent_id)) else None
+        if not (parent and row.is_instalment_of(parent)):
             return row
-        raise snapshot.Unclear(f"Viva.com names transaction {transaction_id}, but does not show it.")
+        if not (row.untouched or row.status_id == "X"):
+            raise snapshot.Unclear(f"Instalment {row.id} of Viva.com payment {parent.id} is refunded or disputed.")
+        return parent
+
+    def _listed(self, ref: str) -> Transaction:
+        if ref and (row := self.api.transaction(ref)):
+            return row
+        raise snapshot.Unclear(f"Viva.com names transaction {ref or 'with no id'}, but does not show it.")
+
+    def relay(self, payment: Payment) -> Relay:
+        return plugin.relay(*self.api.with_card(payment.relay_id))
 
     def _parts(self, parent: Transaction, checkout: Sequence[Transaction]) -> list[Transaction]:
         parts = [row for row in checkout if row.part_of == parent.id]
@@ -110,9 +138,10 @@ class Viva(Gateway):
                 if not since <= row.at <= until or row.id in given or not (row.starts_payment or row.part_of):
                     continue
                 # Every later day has been listed, so a sale that none of them amends needs no request.
-                whole = until >= now and row.starts_payment and row.untouched and row.id not in amended
-                found = snapshot.payment(row, (), self.settings, now) if whole else self._readable(row)
-                if found:
+                alone = row.starts_payment and not row.parent_id
+                whole = until >= now and alone and row.untouched and row.id not in amended
+                found = self._snapshot(row, (), now) if whole else self._readable(row)
+                if found and found.id not in given:
                     given.update(found.ids, (refund.id for refund in found.refunds))
                     page.append(found)
             yield from map(list, portions(page, _PAGE))
@@ -120,7 +149,7 @@ class Viva(Gateway):
     def _readable(self, row: Transaction) -> Payment | None:
         """An unclear payment is skipped here. `changes` queues it by itself, and that ends in a case."""
         try:
-            return self._read(row.id)
+            return self._read(row.id, listed=True)
         except snapshot.Unclear:
             return None
 
@@ -129,10 +158,11 @@ class Viva(Gateway):
         now = self.api.clock()
         recent = _days(since - _DAY, now)
         for day in recent:
-            yield [self._event(row) for row in self.api.of_day(day) if row.starts_payment or row.part_of]
+            yield [self._event(row, day) for row in self.api.of_day(day) if row.starts_payment or row.part_of]
         for day in self._older_days(since, now):
             if day not in recent:
-                yield [self._event(row) for row in self.api.of_day(day) if row.status_id in snapshot.DISPUTES]
+                rows = self.api.of_day(day)
+                yield [self._event(r, day) for r in rows if r.status_id in snapshot.DISPUTES or r.kind == "unreadable"]
 
     def _older_days(self, since: float, now: float) -> list[date]:
         """No webhook tells of a dispute, so each older day is listed again daily, spread over the 24 hours."""
@@ -140,11 +170,13 @@ class Viva(Gateway):
         days = _days(now - span * _DAY, now)
         return [day for day in days if (now - day.toordinal() % span * _DAY / span) % _DAY <= now - since]
 
-    def _event(self, row: Transaction) -> Event:
+    def _event(self, row: Transaction, day: date) -> Event:
         # A dispute can come back to a status that it has had.
-        day = f":{self.api.today()}" if row.status_id in snapshot.DISPUTES else ""
-        name = f"listed:{row.id}:{row.status_id}{day}"
-        return Event(name, "listed", row.part_of or row.id, row.at, self.settings.live)
+        today = f":{self.api.today()}" if row.status_id in snapshot.DISPUTES else ""
+        ref = row.part_of or row.id or f"{_NAMELESS}{day}"
+        at = self.api.clock() if row.kind == "unreadable" else row.at
+        name = f"listed:{row.id or ref}:{row.status_id}{today}"
+        return Event(name, "listed", ref, at, self.settings.live, payment_created_at=at)
 
     def link(self, payment_id: str) -> str:
         """Viva documents no address for one transaction."""

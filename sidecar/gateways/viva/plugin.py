@@ -1,19 +1,27 @@
 """What Viva.com Smart Checkout for WooCommerce leaves on an order: its method and, once paid, a transaction id."""
 
 import re
+from collections.abc import Mapping
 from decimal import ROUND_HALF_UP, Decimal
+from typing import Any
 
-from sidecar.gateways.base import Fields
-from sidecar.gateways.viva.transactions import transaction_id
+from sidecar.gateways.base import Fields, Relay
+from sidecar.gateways.viva.transactions import Card, Transaction, transaction_id
 from sidecar.rules.order import Order, PluginMeta
-from sidecar.rules.payment import Payment
+from sidecar.rules.payment import Payment, identifier
 
 TITLE = "Viva.com"
 METHOD = "vivacom_smart"
 REFERENCE = "WooCommerce - "  # and the order's number
 OBSTACLE = "the Viva.com plugin has not recorded the payment, so it could then be refunded only at Viva.com"
+ROUTE = "wc_vivacom_smart/v1/payments_methods_endpoint"
 
+_PAYMENT_CREATED = 1796
 _ANY_METHOD = re.compile(r"(?<![a-z])viva")
+
+
+def source_code(options: Mapping[str, Any], *, live: bool) -> str:
+    return identifier(options.get("source_code" if live else "demo_source_code"))
 
 
 def plugin_meta(order: Order) -> PluginMeta:
@@ -36,3 +44,16 @@ def plugin_meta(order: Order) -> PluginMeta:
 def fields(payment: Payment, order: Order) -> Fields:
     # Under the plugin's method, wp-admin would offer a refund that fails for any payment but the plugin's own.
     return Fields(payment.id, METHOD if payment.claim.by_plugin else "viva", TITLE, {})
+
+
+def relay(row: Transaction, card: Card) -> Relay:
+    """The plugin asks Viva for the status itself. It saves the card from these fields, for a subscription."""
+    data = {
+        "OrderCode": row.order_code,
+        "TransactionId": row.id,
+        "TransactionTypeId": row.transaction_type.transaction_type_id,
+        "BankId": card.bank_id,
+        "CardNumber": card.credit_card and card.credit_card.number,
+        "CardExpirationDate": card.credit_card and card.credit_card.expiration_date,
+    }
+    return Relay(ROUTE, {"EventTypeId": _PAYMENT_CREATED, "EventData": data})

@@ -10,7 +10,7 @@ class Settings(Section):
     merchant_id: str = Field(description="From Settings > API Access at Viva.com.")
     api_key: Key = Field(description="The API key beside the Merchant ID, not a Client Secret.")
     environment: Literal["live", "demo"] = Field("live", description="Which of Viva.com's two the keys are for.")
-    source_codes: Words = Field([], description="This shop's payment sources, if other shops share the account.")
+    source_codes: Words = Field([], description="Overrides the payment source that is read from the plugin.")
     webhooks: bool = Field(True, description="False means polling only.")
     dispute_days: int = Field(120, ge=1, le=540, description="How many days of sales are checked daily for disputes.")
     api_base: BaseAddress | None = Field(None, description="Where Viva.com's API is, if not at its usual address.")

@@ -7,8 +7,7 @@ from sidecar.errors import RemoteError
 from sidecar.gateways.base import Finding, PluginSettings, Question, Setup
 from sidecar.gateways.viva import events
 from sidecar.gateways.viva.gateway import Viva
-from sidecar.gateways.viva.plugin import METHOD, TITLE
-from sidecar.rules.payment import identifier
+from sidecar.gateways.viva.plugin import METHOD, TITLE, source_code
 
 _KEYS = "Settings > API Access"
 
@@ -47,14 +46,11 @@ def _beside_plugin(gateway: Viva, options: Mapping[str, Any]) -> Iterator[Findin
         text = f"The shop's Viva.com plugin is in {theirs} mode, but viva.environment is {ours}."
         yield Finding("fault", text, "Use the keys of the environment that the shop takes payments in.")
         return
-    source = identifier(options.get("source_code" if gateway.live else "demo_source_code"))
+    source = source_code(options, live=gateway.live)
     sources = gateway.settings.source_codes
     if source and sources and source not in sources:
         text = f"The plugin uses payment source {source}, so the sidecar takes this shop's payments for another's."
-        yield Finding("fault", text, f'Add "{source}" to viva.source_codes.')
-    elif source and not sources:
-        text = "Every WooCommerce payment on the Viva.com account is taken for this shop's."
-        yield Finding("ok", text, f'If other shops share the account, set viva.source_codes = ["{source}"].')
+        yield Finding("fault", text, f'Remove viva.source_codes, or add "{source}" to it.')
     else:
         yield Finding("ok", f"The shop's Viva.com plugin is in {theirs} mode too.")
 

@@ -6,7 +6,6 @@ from typing import Literal
 
 from sidecar.errors import RemoteError
 from sidecar.gateways.viva import plugin
-from sidecar.gateways.viva.settings import Settings
 from sidecar.gateways.viva.transactions import Transaction
 from sidecar.rules.money import total
 from sidecar.rules.order import hash_key
@@ -28,6 +27,7 @@ DISPUTES: dict[str, Literal["open", "won", "lost"]] = {
     "MW": "won",
     "ML": "lost",
 }
+_ANSWERED = "MI"  # "in progress", where MA is "awaiting response"
 _STATUSES = frozenset((*_REFUNDS, *DISPUTES, "C", "R"))
 _SLOWEST_TRANSFER = 30 * 86400
 _BY_KEY = re.compile(r"order_id=(\d{1,15}) order_key=(\S+)", re.ASCII)
@@ -37,20 +37,24 @@ class Unclear(RemoteError):
     """Viva answers, but what it says of one payment does not add up."""
 
 
-def payment(first: Transaction, parts: Sequence[Transaction], settings: Settings, read_at: float) -> Payment:
+def payment(
+    first: Transaction, parts: Sequence[Transaction], sources: Collection[str], read_at: float, *, live: bool
+) -> Payment:
     for row in (first, *parts):
+        if row.kind == "unreadable":
+            raise Unclear(f"Viva.com's transaction {row.id or 'with no id'} cannot be read. Look it up at Viva.com.")
         if row.status_id not in (_REFUNDS if row.kind == "refund" else _STATUSES):
             raise Unclear(f"Viva.com transaction {row.id} has a status that the sidecar does not know.")
     charges = [row for row in (first, *parts) if row.kind in ("sale", "capture") and _took_money(row, parts)]
     if first.status_id == "C" and not any(row.kind == "capture" for row in parts):
         raise Unclear(f"Viva.com shows {first.id} as captured, but does not list the capture.")
-    claim, currency = _claim(first, settings.source_codes), first.currency_code or 0
+    claim, currency = _claim(first, sources), first.currency_code or 0
     return Payment(
         "viva",
         plugin.TITLE,
         first.id,
         State.CAPTURED if charges else _without_money(first),
-        settings.live,
+        live,
         _CURRENCIES.get(currency, f"ISO-{currency:03}"),
         total(charge.amount for charge in charges) if charges else first.amount,
         created_at=first.at,
@@ -64,7 +68,14 @@ def payment(first: Transaction, parts: Sequence[Transaction], settings: Settings
         # Polls list only the newest days, and a bank transfer can end long after the day that it is listed under.
         open_until=first.at + _SLOWEST_TRANSFER if first.status_id == "A" else 0,
         obstacle=plugin.OBSTACLE if claim.by_plugin else "",
+        relay_id=_recordable(first, charges) if claim.by_plugin else "",
     )
+
+
+def _recordable(first: Transaction, charges: Sequence[Transaction]) -> str:
+    """The plugin takes one transaction, with status F and the order code of its own checkout."""
+    row = charges[0] if len(charges) == 1 else first
+    return row.id if row.status_id == "F" and row.order_code and row.order_code == first.order_code else ""
 
 
 def _took_money(charge: Transaction, parts: Sequence[Transaction]) -> bool:
@@ -100,7 +111,7 @@ def _dispute(charge: Transaction, parts: Sequence[Transaction], read_at: float) 
     left = charge.amount - total(refund.amount for refund in _refunds(charge, parts) if refund.state == "succeeded")
     amount = min(left, total(-row.amount for row in taken if row.amount < 0)) or left
     changed_at = read_at if state == "open" else max(row.at for row in (charge, *taken))
-    return Dispute(f"{charge.id}:dispute", amount, state, charge.at, changed_at)
+    return Dispute(f"{charge.id}:dispute", amount, state, charge.at, changed_at, answered=charge.status_id == _ANSWERED)
 
 
 def _claim(first: Transaction, sources: Collection[str]) -> Claim:
@@ -111,5 +122,5 @@ def _claim(first: Transaction, sources: Collection[str]) -> Claim:
         return Claim()
     number = identifier(reference.removeprefix(plugin.REFERENCE))
     if sources and first.source_code and first.source_code not in sources:
-        return Claim(site=f"payment source {identifier(first.source_code)}", number=number, by_plugin=True)
+        return Claim(by_plugin=True)  # another shop's, unless an order holds its id: a shop can change its source
     return Claim(number=number, by_plugin=True, here=True)

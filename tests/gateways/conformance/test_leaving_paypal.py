@@ -56,7 +56,7 @@ def test_the_checkout_that_was_left_is_still_known_if_it_is_paid_too(open_shop, 
 
 
 @pytest.mark.parametrize("way", ["delayed", "authorise"])
-def test_a_failure_at_paypal_leaves_an_order_whose_viva_payment_waits_for_a_person(open_shop, way):
+def test_a_failure_at_paypal_leaves_an_order_that_was_then_paid_at_viva(open_shop, way):
     shop = open_shop("paypal", "viva")
     paypal, viva = shop.drivers
     order, attempt = tried_at_paypal(shop, way)
@@ -66,4 +66,5 @@ def test_a_failure_at_paypal_leaves_an_order_whose_viva_payment_waits_for_a_pers
     rest(shop)
     paypal.fail(attempt)
     rest(shop)
-    assert (order.history, shop.writes(), shop.case_kinds()) == (["on-hold"], [], ["unconfirmed"])
+    assert (order.history, order.payment_method) == (["on-hold", "pending", "processing"], "vivacom_smart")
+    assert (paypal.money_moved(), shop.cases()) == (0, [])

@@ -41,7 +41,6 @@ def test_a_checkout_that_the_plugin_finishes_gets_no_write_and_no_case(shop, gat
 
 
 def test_a_closed_tab_is_paid_once_in_each_currency_and_can_be_refunded_from_wp_admin(shop, gateway):
-    needs(gateway, "rescue")
     findable(shop, gateway)
     started = [
         start_paying(shop, gateway, total, currency) for currency, total in (("EUR", "20.00"), *gateway.currencies)
@@ -55,11 +54,11 @@ def test_a_closed_tab_is_paid_once_in_each_currency_and_can_be_refunded_from_wp_
     assert (started[0][0].refunded, shop.cases()) == (FIVE, [])
 
 
-def test_money_that_the_plugin_missed_ends_paid_or_in_front_of_a_person(shop, gateway):
+def test_money_that_the_plugin_missed_ends_paid(shop, gateway):
     findable(shop, gateway)
     order, _ = start_paying(shop, gateway)
     rest(shop)
-    assert (order.status, len(shop.cases())) == (("processing", 0) if gateway.can("rescue") else ("pending", 1))
+    assert (order.status, len(shop.cases())) == ("processing", 0)
 
 
 def test_the_plugin_goes_first(shop, gateway):
@@ -122,7 +121,7 @@ def test_a_wrong_amount_or_currency_is_a_case_and_pays_nothing(shop, gateway, wr
     gateway.pay(gateway.checkout(order, **wrong))
     rest(shop)
     assert (order.status in PAID, order.completions, len(shop.cases())) == (False, 0, 1)
-    assert shop.case_kinds() == ["wrong_amount"] or not gateway.can("rescue")
+    assert shop.case_kinds() == ["wrong_amount"]
 
 
 def test_an_order_that_the_plugin_marked_paid_on_too_little_is_a_case_and_does_not_ship(shop, gateway):
@@ -138,9 +137,8 @@ def test_paid_after_cancellation_stays_cancelled_until_a_person_reinstates_it(sh
     gateway.pay(payment)
     rest(shop)
     assert (order.status, len(shop.cases())) == ("cancelled", 1)
-    if gateway.can("rescue"):
-        shop.choose("reinstate")
-        assert (order.status, order.completions, order.stock_taken, shop.cases()) == ("processing", 1, 1, [])
+    shop.choose("reinstate")
+    assert (order.status, order.completions, order.stock_taken, shop.cases()) == ("processing", 1, 1, [])
 
 
 def test_paid_twice_is_one_case_that_refunding_the_surplus_closes(shop, gateway):
@@ -153,7 +151,7 @@ def test_paid_twice_is_one_case_that_refunding_the_surplus_closes(shop, gateway)
     gateway.pay(surplus)
     rest(shop)
     assert len(shop.cases()) == 1
-    assert shop.case_kinds() == ["paid_twice"] or not gateway.can("rescue", "proves_order")
+    assert shop.case_kinds() == ["paid_twice"] or not gateway.can("proves_order")
     gateway.refund(surplus, order.total)
     rest(shop)
     assert (order.status in PAID, order.refunds, order.stock_taken, shop.cases()) == (True, [], 1, [])
@@ -162,7 +160,7 @@ def test_paid_twice_is_one_case_that_refunding_the_surplus_closes(shop, gateway)
 @pytest.mark.parametrize("way", ["delayed", "authorise"])
 @pytest.mark.parametrize(("end", "status"), [("capture", "processing"), ("fail", "failed")])
 def test_a_payment_under_way_holds_the_order_and_is_followed_to_its_end(shop, gateway, way, end, status):
-    needs(gateway, way, "rescue")
+    needs(gateway, way, "awaits")
     findable(shop, gateway)
     order, payment = start_paying(shop, gateway, way=way)
     hear(shop)

@@ -42,7 +42,7 @@ def test_an_order_paid_through_both_is_one_case_that_refunding_the_surplus_close
     left.pay(surplus)
     rest(shop)
     assert len(shop.cases()) == 1
-    assert shop.case_kinds() == ["paid_twice"] or not left.can("rescue")
+    assert shop.case_kinds() == ["paid_twice" if left.can("ties_to_paid") else "unconfirmed"]
     left.refund(surplus, order.total)
     rest(shop)
     assert (len(order.history), order.refunds, shop.cases()) == (1, [], [])
@@ -80,7 +80,7 @@ def after_a_failed_authorisation(shop):
     """An order that holds its id, and a checkout that is still open at the other gateway."""
     left, chosen = shop.drivers
     needs(left, "authorise")
-    needs(chosen, "rescue")
+    needs(chosen, "ties_to_paid")
     order = shop.store.create_order(payment_method="")
     second = chosen.checkout(order)
     first = left.checkout(order, way="authorise")
@@ -113,7 +113,7 @@ def test_an_order_paid_in_cash_and_online_is_a_case_though_it_holds_a_failed_att
 
 def test_a_dispute_over_one_of_two_payments_warns_against_a_refund_and_its_loss_ends_the_matter(shop):
     left = shop.drivers[0]
-    needs(left, "rescue", "dispute")
+    needs(left, "ties_to_paid", "dispute")
     order, surplus, _ = switched(shop)
     hear(shop)
     left.pay(surplus)

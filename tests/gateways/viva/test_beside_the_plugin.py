@@ -2,17 +2,8 @@
 
 import pytest
 
-from sidecar.demo.woo.shop import RefundError
 from tests.gateways.viva.conftest import bare, bought, configure, hear
 from tests.shop import DAY, HOUR, MINUTE
-
-
-def missed(shop, **fields):
-    """A paid checkout whose webhook never reached the plugin."""
-    order = shop.store.create_order(**fields)
-    sale = shop.viva.pay(shop.plugin.checkout(order.id))
-    hear(shop, 31 * MINUTE)
-    return order, sale
 
 
 def test_an_ordinary_day_raises_nothing(shop):
@@ -25,51 +16,13 @@ def test_an_ordinary_day_raises_nothing(shop):
     checkout = shop.plugin.checkout(shop.store.create_order().id)
     shop.viva.decline(checkout)
     retry = shop.viva.pay(checkout)
-    hear(shop, 10 * MINUTE)
+    hear(shop, MINUTE)
     shop.plugin.hear_of(retry)
     shop.viva.pay(shop.viva.create_checkout("20.00", reference="Table 100"))
     for _ in range(2):
         hear(shop, DAY)
         shop.reconcile()
     assert (shop.writes(), shop.rows("SELECT text FROM cases")) == ([], [])
-
-
-def test_a_missed_payment_is_a_case_that_the_plugins_late_webhook_closes(shop):
-    order, sale = missed(shop)
-    assert (order.status, shop.case_kinds()) == ("pending", ["unconfirmed"])
-    shop.plugin.hear_of(sale)
-    shop.reconcile()
-    shop.store.refund(order.id, "5.00")
-    assert (order.status, shop.cases(), shop.writes()) == ("completed", [], [])
-
-
-@pytest.mark.parametrize("method", ["vivacom_smart", "bacs"])
-def test_even_a_confirmed_payment_is_left_to_a_person_who_is_told_why(shop, method):
-    order, _ = missed(shop)
-    shop.store.edit(order.id, payment_method=method)
-    shop.choose("confirm")
-    [case] = shop.cases()
-    assert (case.kind, shop.writes()) == ("plugin_missed_it", [])
-    assert "refunded only at Viva.com" in case.text
-
-
-def test_once_staff_complete_it_the_case_closes_and_a_refund_at_viva_is_recorded(shop):
-    order, sale = missed(shop)
-    shop.choose("confirm")
-    shop.store.set_status(order.id, "processing")
-    shop.reconcile()
-    with pytest.raises(RefundError):
-        shop.store.refund(order.id, "5.00")
-    shop.viva.refund(sale, "5.00")
-    hear(shop)
-    assert (order.refunded, shop.cases()) == (5, [])
-
-
-def test_the_case_names_the_order_by_its_number_and_not_by_its_id(shop):
-    shop.store.create_order(id=120, number="7")
-    order, _ = missed(shop, id=900, number="120")
-    [case] = shop.cases()
-    assert case.fingerprint.startswith(f"{order.id}:")
 
 
 def test_a_payment_whose_order_was_deleted_is_a_case(shop):
@@ -80,13 +33,21 @@ def test_a_payment_whose_order_was_deleted_is_a_case(shop):
     assert shop.case_kinds() == ["no_order"]
 
 
-@pytest.mark.parametrize(("sources", "kinds"), [([], ["unconfirmed"]), (["WC-0101"], [])])
-def test_source_codes_tell_another_shops_payment_from_ours(shop, sources, kinds):
-    configure(shop, source_codes=sources)
-    order = shop.store.create_order()
-    shop.viva.pay(shop.viva.create_checkout("20.00", "EUR", f"WooCommerce - {order.number}", "WC-0202"))
+@pytest.mark.parametrize(("override", "kinds"), [([], []), (["WC-0202"], ["no_order"])])
+def test_the_plugins_source_tells_another_shops_payment_from_ours_unless_overridden(shop, override, kinds):
+    configure(shop, source_codes=override)
+    shop.viva.pay(shop.viva.create_checkout("20.00", "EUR", "WooCommerce - 4711", "WC-0202"))
     hear(shop)
-    assert (order.status, shop.case_kinds()) == ("pending", kinds)
+    assert shop.case_kinds() == kinds
+
+
+def test_a_sale_from_a_source_that_is_not_known_yet_is_still_the_orders_that_holds_its_id(shop):
+    shop.plugin.source = "WC-0303"
+    order, sale = bought(shop)
+    shop.reconcile()
+    shop.viva.refund(sale, "5.00")
+    hear(shop)
+    assert (order.refunded, shop.rows("SELECT text FROM cases")) == (5, [])
 
 
 def test_an_authorisation_voided_behind_the_plugins_back_is_a_case(shop):

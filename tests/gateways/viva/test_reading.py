@@ -7,6 +7,7 @@ import pytest
 from sidecar.demo.wire import Reply
 from tests.gateways.viva.conftest import bare, bought, hear
 from tests.shop import DAY, HOUR
+from tests.standins.viva.books import IN_INSTALMENTS
 
 
 @pytest.mark.parametrize("kind", [4, 8, 19, 69, 999])
@@ -93,6 +94,58 @@ def test_a_sale_that_does_not_add_up_is_a_case_and_holds_up_no_other(shop, statu
     assert not shop.reconcile().failures
     shop.wait(2 * DAY)
     assert (odd.status, good.status, shop.case_kinds()) == ("pending", "processing", ["gave_up"])
+
+
+def test_instalments_are_one_payment_and_a_renewal_of_it_is_another(shop):
+    order = shop.store.create_order()
+    sale = shop.viva.attempt(shop.plugin.checkout(order.id), "F", IN_INSTALMENTS)
+    shop.plugin.hear_of(sale)
+    for _ in range(2):
+        shop.viva.instalment(sale, "10.00")
+        hear(shop, DAY)
+        shop.reconcile()
+    renewal, checkout = bare(shop)
+    shop.viva.renew(sale, "20.00", checkout.reference)
+    hear(shop)
+    assert (len(shop.rows("SELECT * FROM payments")), renewal.status, shop.cases()) == (2, "processing", [])
+
+
+@pytest.mark.parametrize(("hidden_for", "status", "kinds"), [(60, "processing", []), (DAY, "pending", ["gave_up"])])
+def test_a_listed_sale_whose_read_comes_back_empty_is_read_again(shop, hidden_for, status, kinds):
+    shop.reconcile()
+    order, checkout = bare(shop)
+    sale = shop.viva.pay(checkout)
+    sale.hidden = True
+    shop.reconcile()
+    shop.wait(hidden_for)
+    sale.hidden = False
+    shop.wait(HOUR)
+    assert (order.status, shop.case_kinds()) == (status, kinds)
+
+
+@pytest.mark.parametrize(
+    "garbled", [{"Amount": None}, {"Amount": "NaN"}, {"InsDate": "soon"}, {"TransactionType": 5}, {"TransactionId": 7}]
+)
+@pytest.mark.parametrize("what", ["sale", "refund"])
+def test_a_row_that_cannot_be_read_is_named_in_a_case_and_holds_up_no_other(shop, what, garbled):
+    (_, odd_checkout), (good, good_checkout) = bare(shop), bare(shop)
+    sale = shop.viva.pay(odd_checkout)
+    (sale if what == "sale" else shop.viva.refund(sale, "5.00")).garbled = garbled
+    shop.viva.pay(good_checkout)
+    assert not shop.reconcile().failures
+    assert (good.status, shop.outages()) == ("processing", {})
+    shop.wait(DAY)
+    [case] = shop.cases()
+    nameless = what == "sale" and "TransactionId" in garbled
+    assert (str(sale.at.date()) if nameless else sale.id) in case.text
+
+
+@pytest.mark.parametrize(("status", "answered"), [("M", False), ("MA", False), ("MS", False), ("MI", True)])
+def test_only_a_dispute_in_progress_counts_as_answered(shop, status, answered):
+    sale = shop.viva.pay(bare(shop)[1])
+    sale.status = status
+    [dispute] = shop.ctx.gateways["viva"].read({sale.id: 0})[sale.id].disputes
+    assert (dispute.state, dispute.answered) == ("open", answered)
 
 
 def test_a_dispute_on_an_old_sale_is_found_within_a_day_for_few_requests(shop):

@@ -13,6 +13,7 @@ from sidecar.demo.wire import Delivery, Json, Refusal, Reply, Request
 from .books import PREAUTH, Books, Event, NotAllowed, Transaction
 
 _WOOCOMMERCE_CHANNEL = "f173274b-3efd-4ac1-bcfa-a795d2266777"
+EXPIRY = "2031-05-31T00:00:00"
 _JSON = {"Content-Type": "application/json; charset=utf-8"}
 _encode = msgspec.json.Encoder(decimal_format="number").encode
 
@@ -54,7 +55,8 @@ class Viva(Books):
             case ["messages", "config", "token"], _:
                 return {"Key": self.verification_key}
             case ["transactions", wanted], _:
-                return self._listing([self.transactions[wanted]] if wanted in self.transactions else [])
+                shown = wanted in self.transactions and not self.transactions[wanted].hidden
+                return self._listing([self.transactions[wanted]] if shown else [])
             case ["transactions"], {"ordercode": code}:
                 return self._listing(self.by_code.get(int(code), ()))
             case ["transactions"], {"date": day}:
@@ -88,8 +90,10 @@ class Viva(Books):
                 "Order": {"OrderCode": row.code, "SourceCode": row.checkout.source, "Tags": []},
                 "Payment": {"Email": buyer.EMAIL, "Phone": buyer.PHONE, "FullName": buyer.NAME},
                 "TransactionType": {"TransactionTypeId": row.type},
-                "CreditCard": {"Number": "414746XXXXXX0133", "CardHolderName": buyer.NAME},
+                "CreditCard": {"Number": "414746XXXXXX0133", "ExpirationDate": EXPIRY, "CardHolderName": buyer.NAME},
+                "BankId": "NET_VISA",
             }
+            | row.garbled
             for row in rows
         ]
         return {"Transactions": listed, "ErrorCode": 0, "ErrorText": None, "EventId": 0, "Success": True}

@@ -14,6 +14,7 @@ from sidecar.demo.standin import Clock, StandIn
 ATHENS = ZoneInfo("Europe/Athens")
 CURRENCIES = {"EUR": 978, "GBP": 826, "HUF": 348, "PLN": 985, "USD": 840, "JPY": 392}
 CAPTURE, PREAUTH, REFUND, CHARGE, VOID, CHARGEBACK, MULTIBANCO = 0, 1, 4, 5, 7, 13, 56
+IN_INSTALMENTS = 6
 CREATED, REVERSED, FAILED = 1796, 1797, 1798
 
 
@@ -50,6 +51,8 @@ class Transaction:
     code: int  # the order code that it is filed under
     parent: "Transaction | None" = None
     children: list["Transaction"] = field(default_factory=list)
+    hidden: bool = False  # it is in the lists, but a read by id comes back empty
+    garbled: dict[str, object] = field(default_factory=dict)  # fields that the API gives in place of the right ones
 
     def amendments(self, *types: int, statuses: str = "F") -> list["Transaction"]:
         return [child for child in self.children if child.type in types and child.status in statuses]
@@ -187,6 +190,10 @@ class Books(StandIn):
         """A recurring charge, which has the first sale as its parent."""
         checkout = self.create_checkout(amount, first.checkout.currency, reference, first.checkout.source)
         return self.record(checkout, CHARGE, "F", checkout.amount, first)
+
+    def instalment(self, sale: Transaction, amount: str | Decimal) -> Transaction:
+        _require(sale, "F", "R", kind=IN_INSTALMENTS)
+        return self.record(sale.checkout, CHARGE, "F", Decimal(amount), sale)
 
     def open_dispute(self, charge: Transaction) -> Transaction:
         """No event tells of a dispute."""

@@ -2,6 +2,7 @@
 
 from decimal import ROUND_HALF_UP, Decimal
 
+from sidecar.demo.wire import Json, Reply, Request
 from sidecar.demo.woo import Store
 from sidecar.demo.woo.shop import RefundError
 
@@ -9,6 +10,7 @@ from .api import Viva
 from .books import CREATED, PREAUTH, Checkout, Event, NotAllowed, Transaction
 
 METHOD = "vivacom_smart"
+ROUTE = "/wc_vivacom_smart/v1/payments_methods_endpoint"
 
 
 class VivaPlugin:
@@ -19,6 +21,12 @@ class VivaPlugin:
         self._orders: dict[Checkout, int] = {}
         self._recorded: dict[int, Transaction] = {}
         store.refund_handlers[METHOD] = self._refund
+        store.public_routes[ROUTE] = self._posted
+        store.plugin_routes[f"/wc/v3/payment_gateways/{METHOD}"] = self._settings
+
+    def _settings(self) -> Json:
+        values = {"source_code": self.source, "demo_source_code": self.source, "order_status": self.order_status}
+        return {"enabled": True, "settings": {name: {"value": value} for name, value in values.items()}}
 
     def checkout(
         self, order_id: int, amount: Decimal | None = None, currency: str | None = None, preauth: bool = False
@@ -36,6 +44,17 @@ class VivaPlugin:
         for event in events:
             if event.type == CREATED:
                 self.hear_of(event.transaction)
+
+    def _posted(self, request: Request) -> Reply:
+        """Anyone may post. It answers 200 whether or not it acts, and 400 if Viva has no such transaction."""
+        event = request.json()
+        data = event["EventData"]
+        if not (transaction := self.viva.transactions.get(data["TransactionId"])):
+            return Reply.of({"status_message": "Success"}, 400)
+        told = (event["EventTypeId"], int(data["OrderCode"]), data["TransactionTypeId"])
+        if told == (CREATED, transaction.code, transaction.type):
+            self.hear_of(transaction)
+        return Reply.of({"status_message": "Success"})
 
     def hear_of(self, transaction: Transaction) -> None:
         """It reads the status again, but compares neither amount nor currency."""
