@@ -82,7 +82,7 @@ class Memory(Struct, frozen=True, omit_defaults=True):
     plugin: bool = False  # a gateway's plugin has worked on it
     asked_at: float | None = None  # when a person last asked for it to be settled, history included
     unsaved: bool = False  # we went ahead of a plugin that was to save the payment method
-    recorded: tuple[str, ...] = ()  # refunds that have had a record in the store
+    recorded: dict[str, int] = {}  # the record in the store that each refund was last paired with
     repaid: tuple[str, ...] = ()  # refund records and failed refunds that were repaid another way
 
 

@@ -217,9 +217,11 @@ class Purchase(Struct, frozen=True):
         return [p for p in self.balance.surplus if named & p.ids or (self.meta(p).owns and not kept.owns)]
 
     def had_record(self, refund: Refund) -> bool:
-        """WooCommerce makes a record whenever an order becomes refunded."""
-        seen = refund.id in self.memory.recorded or self.facts.done.get(f"refund:{refund.id}")
-        return bool(seen) or self.position is Position.REFUNDED
+        """Whether a record of it has been deleted. WooCommerce makes one whenever an order becomes refunded."""
+        childrens = self.facts.family.records_for(self.order) if self.facts.family else ()
+        present = {None, *(record.id for record in (*self.order.refunds, *childrens))}
+        ours = bool(self.facts.done.get(f"refund:{refund.id}"))
+        return ours or self.memory.recorded.get(refund.id) not in present or self.position is Position.REFUNDED
 
     def is_history(self, at: float) -> bool:
         return at < self.facts.policy.cut_off and self.memory.asked_at is None
@@ -266,13 +268,13 @@ def _plugin_may_lift_holds(purchase: Purchase) -> bool:
 
 def _remember(purchase: Purchase) -> Memory:
     order, balance, memory = purchase.order, purchase.balance, purchase.memory
-    refunds = (r for p in balance.kept if p.currency == order.currency for r in p.refunds if r.state == "succeeded")
-    recorded = (refund.id for refund in refunds if not balance.refunds.is_unbooked(refund.id))
+    paired = balance.refunds.paired
+    refunds = (r.id for p in balance.kept for r in p.refunds if r.state == "succeeded" and r.id in paired)
     seen_paid = order.paid and bool(balance.kept) and order.status != "on-hold"
     return replace(
         memory,
         verified=balance.keys if purchase.verified else memory.verified,
         mismatch="" if purchase.verified else purchase.mismatch or memory.mismatch,
         undated=order.paid_at is None if seen_paid else memory.undated,
-        recorded=tuple(dict.fromkeys((*memory.recorded, *recorded))),
+        recorded=memory.recorded | {refund_id: paired[refund_id] for refund_id in refunds},
     )

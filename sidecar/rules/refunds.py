@@ -22,6 +22,7 @@ class Outflow(Struct, frozen=True):
 class Pairing(Struct, frozen=True):
     unbooked: tuple[Outflow, ...]  # with no record
     unexplained: tuple[RefundRecord, ...]  # with no outflow
+    paired: dict[str, int]  # the record that explains each of the other outflows
     recorded: Decimal  # the records' sum, as it was before the store rounded them
 
     def is_unbooked(self, part_id: str) -> bool:
@@ -43,7 +44,7 @@ def pair(order: Order, kept: Sequence[Payment], surplus: Sequence[Payment], fact
     # Staff who trim an authorised order record the difference, and it is never captured.
     outflows += [Outflow(p, Refund(p.id, p.released, "cancelled", p.changed_at)) for p in kept if p.released]
     records = sorted((record for record in order.refunds if record.amount), key=lambda record: record.id)
-    recorded = order.refunded
+    recorded, paired = order.refunded, {}
 
     def pair_by(same: Callable[[RefundRecord, Outflow], bool]) -> None:
         nonlocal recorded
@@ -51,6 +52,7 @@ def pair(order: Order, kept: Sequence[Payment], surplus: Sequence[Payment], fact
             if outflow := next((outflow for outflow in outflows if same(record, outflow)), None):
                 records.remove(record)
                 outflows.remove(outflow)
+                paired[outflow.part.id] = record.id
                 if shows_as(outflow.part.amount, record.amount):
                     recorded += outflow.part.amount - record.amount
 
@@ -67,10 +69,13 @@ def pair(order: Order, kept: Sequence[Payment], surplus: Sequence[Payment], fact
             recorded += record.amount
         if outflow:
             outflows.remove(outflow)
+            paired[outflow.part.id] = record.id
         elif not order.refunds:
             records.append(record)
     # One record may sum up several refunds, or the other way round.
     sums, rest = list(accumulate(o.part.amount for o in outflows)), total(r.amount for r in records)
-    if rest in sums:
-        return Pairing(tuple(outflows[sums.index(rest) + 1 :]), (), recorded)
-    return Pairing(tuple(outflows), tuple(records), recorded)
+    if records and rest in sums:
+        covered = sums.index(rest) + 1
+        paired |= {outflow.part.id: records[-1].id for outflow in outflows[:covered]}
+        outflows, records = outflows[covered:], []
+    return Pairing(tuple(outflows), tuple(records), paired, recorded)

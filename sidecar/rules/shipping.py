@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from sidecar.rules.facts import Notice
-from sidecar.rules.order import Order
+from sidecar.rules.order import ACTION_META, Order
 
 PARCEL, HELD, RELEASED = "order.paid", "order.held", "order.released"
 USUAL_DELAY = 900  # when all works, a request leaves sooner than this after the money, even by polling
@@ -62,8 +62,10 @@ def _moved_past_processing_at(order: Order, parcel: Notice, known: Circumstances
 def _paid_by_plugin(order: Order, parcel: Notice) -> bool:
     """A plugin puts the payment's id on the order that it marks paid. Staff who change a status do not."""
     payment = parcel.payment
-    # The id of an authorisation or a bank debit is there before the money, so then the time must fit too.
-    promised_first = payment.was_authorised or parcel.money_at - payment.created_at > USUAL_DELAY
+    # Our own hold leaves the id too, as do an authorisation and a bank debit, so then the time must fit.
+    promised_first = (
+        ACTION_META in order.meta or payment.was_authorised or parcel.money_at - payment.created_at > USUAL_DELAY
+    )
     on_time = abs((order.paid_at or 0) - parcel.money_at) <= _PLUGIN_DELAY
     return order.transaction_id in payment.ids and (on_time or not promised_first)
 

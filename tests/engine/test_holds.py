@@ -119,3 +119,12 @@ def test_with_the_guard_a_release_repeats_no_email(shop):
     shop.stripe.win_dispute(dispute)
     shop.deliver()
     assert (order.history, order.emails) == (["processing", "on-hold", "processing"], emails)
+
+
+def test_staff_who_complete_a_held_order_hours_later_may_have_shipped_it(start, target):
+    shop = start()
+    order = short_order(shop, completed=False)
+    shop.wait(2 * HOUR)
+    shop.store.set_status(order.id, "completed")
+    shop.reconcile()
+    assert (target.parcels(order.id), shop.case_kinds()) == (0, ["parcel_in_doubt"])

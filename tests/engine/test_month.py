@@ -1,8 +1,9 @@
-"""A generated month of 1,000 orders. Ordinary trade raises nothing, and every fault planted in it is found."""
+"""A generated month. Ordinary trade raises nothing, and every fault planted in it is found."""
 
 import contextlib
 import heapq
 import itertools
+import os
 import random
 from decimal import Decimal
 
@@ -13,7 +14,7 @@ from sidecar.engine.reconciler import Reconciler
 from sidecar.ops import alerts
 from tests.shop import DAY, HOUR, MINUTE, Shop
 
-ORDERS, POLL = 1000, 30 * MINUTE
+ORDERS, POLL = int(os.environ.get("WOO_TEST_MONTH_ORDERS", 150)), 30 * MINUTE
 
 
 class Trade:

@@ -58,9 +58,10 @@ def held(cause, placed_by="sidecar"):
     return (Hold(key, cause, "g:a", HoldState.ACTIVE, LATER, placed_by, "processing" * (placed_by == "sidecar")),)
 
 
-VERIFIED, HAD_RECORD = Memory(verified=("g:a",)), Memory(recorded=("re",))
+VERIFIED, HAD_RECORD = Memory(verified=("g:a",)), Memory(recorded={"re": 77})
 FIVE_BACK, ALL_BACK = pay(refund=("5", "succeeded")), pay(refund=("20", "succeeded"))
 DISPUTED, WON, PART_LOST = pay(dispute=("20", "open")), pay(dispute=("20", "won")), pay(dispute=("2.50", "lost"))
+TWO_REFUNDS = replace(FIVE_BACK, refunds=(*FIVE_BACK.refunds, Refund("r2", Decimal(10), "succeeded", LATER, LATER)))
 TEN = pay("10.00")
 MISSED = {"relay_id": "a", "obstacle": "only its plugin can record it"}
 
@@ -136,6 +137,10 @@ EXAMPLES = {
     "a record with no refund": (facts(order("processing", records=["5"]), pay()), "refund_unmatched ships"),
     "a refund that failed": (facts(order("processing"), pay(refund=("5", "failed"))), "refund_failed ships"),
     "a deleted record": (facts(order("processing"), FIVE_BACK, memory=HAD_RECORD), "refund_record_deleted ships"),
+    "a record that turns out to be another refund's": (
+        facts(order("processing", records=["10"]), TWO_REFUNDS, memory=Memory(recorded={"re": 0})),
+        "refund ships",
+    ),
     "a deleted record, wanted back": (
         facts(order("processing"), FIVE_BACK, memory=HAD_RECORD, chose="record"),
         "refund refund_record_deleted ships",

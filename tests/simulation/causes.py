@@ -88,6 +88,12 @@ def refunded_with_money(world, history, balance):
 
 
 @cause
+def nothing_left(world, history, balance):
+    gone_back = any(t.captured for t in balance.truths) and not balance.has_money
+    return gone_back and (balance.order.stands_paid or balance.order.held_after_payment)
+
+
+@cause
 def unconfirmed(world, history, balance):
     return balance.has_money or balance.coming or any(t.lost for t in balance.truths)
 
