@@ -28,6 +28,8 @@ def _charge(payment):
 
 
 class _Plugin(VivaPlugin):
+    demo = True
+
     def paid_status(self, order_id):
         """As a shop would set it for what it sells. Set otherwise, the plugin itself sends a second email."""
         return "completed" if self.store.order(order_id).virtual else "processing"

@@ -14,6 +14,8 @@ ROUTE = "/wc_vivacom_smart/v1/payments_methods_endpoint"
 
 
 class VivaPlugin:
+    demo = False
+
     def __init__(self, store: Store, viva: Viva, order_status: str = "completed", source: str = "WC-0101") -> None:
         self.store, self.viva, self.order_status, self.source = store, viva, order_status, source
         self.money_moved: list[Transaction] = []
@@ -25,7 +27,7 @@ class VivaPlugin:
         store.plugin_routes[f"/wc/v3/payment_gateways/{METHOD}"] = self._settings
 
     def _settings(self) -> Json:
-        values = {"source_code": self.source, "demo_source_code": self.source, "order_status": self.order_status}
+        values = {"test_mode": "yes", "demo_source_code": self.source} if self.demo else {"source_code": self.source}
         return {"enabled": True, "settings": {name: {"value": value} for name, value in values.items()}}
 
     def checkout(
