@@ -7,7 +7,7 @@ from sidecar.ledger.outbox import Row
 from sidecar.ops.availability import ServiceDown, calling
 from sidecar.store.transport import NO_SUCH_ORDER, Refused
 
-_CATCHING_UP = 86400  # a note decided this soon after a restore may have been written by the lost database
+_CATCHING_UP = 31 * 86400  # a note decided this soon after a restore may have been written by the lost database
 _STALLED = 120
 
 

@@ -66,7 +66,7 @@ def _ended(hold: Hold, cause: Cause | None, order: Order, now: float, by_staff: 
         return hold
     if order.status == "on-hold":
         # Without a cause of ours, someone else's hold is their own business.
-        dated_before_its_money = hold.cause == "under_way" and order.paid and (order.paid_at or 0) <= hold.began_at
+        dated_before_its_money = hold.cause == "under_way" and 0 < (order.paid_at or 0) <= hold.began_at + CLOCK_SLACK
         theirs = cause is None and hold.placed_by == "other" and not dated_before_its_money
         state: HoldState = HoldState.RELEASED if theirs else hold.state
     elif not order.paid or order.status == "refunded":

@@ -14,6 +14,7 @@ UNPLACED = frozenset({"checkout-draft", "auto-draft", "draft", "trash"})
 OFFLINE_METHODS = frozenset({"bacs", "cheque", "cod"})
 ACTION_META = "_woo_sidecar_action"  # tells our write from anyone else's when a reply is lost
 _PAID_TOTAL_META = "_woo_sidecar_paid_total"
+_PART_PAID = re.compile("part|deposit|instal|layaway|scheduled")  # in the statuses that deposit plugins add
 _COMPLETING = 10  # seconds during which the request that completes an order goes on saving it
 
 
@@ -57,6 +58,10 @@ class Order(Struct, frozen=True):
     @property
     def custom(self) -> bool:
         return self.status not in STANDARD and self.status not in UNPLACED
+
+    @property
+    def awaits_the_rest(self) -> bool:
+        return self.custom and bool(_PART_PAID.search(self.status))
 
     @property
     def paid(self) -> bool:

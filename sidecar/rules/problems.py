@@ -213,7 +213,7 @@ def held_for_nothing(purchase: Purchase) -> Iterator[Problem]:
 def unchecked_gateway(purchase: Purchase) -> str:
     """The gateway that the store says paid this order, where no money is known to bear that out."""
     order, facts = purchase.order, purchase.facts
-    explained = purchase.balance.kept or purchase.balance.promised or any(p.net_amount for p in purchase.unlinked_money)
+    explained = purchase.balance.kept or purchase.balance.promised or purchase.unlinked_money
     if not order.paid or order.total <= 0 or order.status == "refunded" or explained or purchase.payer:
         return ""
     return next((name for name, meta in facts.plugin_meta.items() if meta.owns), "")

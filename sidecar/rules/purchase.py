@@ -86,11 +86,11 @@ class Purchase(Struct, frozen=True):
 
     @property
     def is_deposit(self) -> bool:
-        """Only a part is due so far: the order has a plugin's own status, or a child order waits for the rest."""
+        """Only a part is due so far: the order has a deposit plugin's status, or a child order waits for the rest."""
         order, family = self.order, self.facts.family
         children = family.instalments if family and family.parent.order.id == order.id else ()
         paid = total(payment.amount for payment in self.balance.kept)
-        return (order.custom or any(not child.captured for child in children)) and paid < order.total
+        return (order.awaits_the_rest or any(not child.captured for child in children)) and paid < order.total
 
     @property
     def payer(self) -> Order | None:
@@ -185,7 +185,11 @@ class Purchase(Struct, frozen=True):
     @property
     def unlinked_money(self) -> list[Payment]:
         """Payments that may be for this order, as on a shop that has moved, but are not linked to it."""
-        return [p for p in self.facts.unlinked if p.at_stake and p.claim.key_hash in ("", self.order.key_hash)]
+        return [
+            p
+            for p in self.facts.unlinked
+            if (p.at_stake or p.promised) and p.claim.key_hash in ("", self.order.key_hash)
+        ]
 
     @property
     def missing_records(self) -> list[tuple[Payment, Refund, Decimal]]:

@@ -62,12 +62,12 @@ def _moved_past_processing_at(order: Order, parcel: Notice, known: Circumstances
 def _paid_by_plugin(order: Order, parcel: Notice) -> bool:
     """A plugin puts the payment's id on the order that it marks paid. Staff who change a status do not."""
     payment = parcel.payment
-    # Our own hold leaves the id too, as do an authorisation and a bank debit, so then the time must fit.
-    promised_first = (
-        ACTION_META in order.meta or payment.was_authorised or parcel.money_at - payment.created_at > USUAL_DELAY
-    )
-    on_time = abs((order.paid_at or 0) - parcel.money_at) <= _PLUGIN_DELAY
-    return order.transaction_id in payment.ids and (on_time or not promised_first)
+    if order.transaction_id not in payment.ids or payment.was_authorised:
+        return False  # it may be the staff's change of status that captured it
+    if parcel.money_at - payment.created_at > USUAL_DELAY:
+        # A bank debit's id is there long before its money, so the time must fit too.
+        return abs((order.paid_at or 0) - parcel.money_at) <= _PLUGIN_DELAY
+    return ACTION_META not in order.meta  # our own hold leaves the id as well
 
 
 def may_have_left(notice: Notice, restored_at: float | None, tried_to_pay_at: float | None) -> float | None:

@@ -155,6 +155,7 @@ EXAMPLES = {
         "refunded_with_money",
     ),
     "a refund does not make a deposit": (facts(order("shipped", paid_at=None), FIVE_BACK), "paid_but_not_placed"),
+    "shipped on a part": (facts(order("shipped", paid_at=None), TEN), "paid_but_not_placed"),
     "a deposit": (facts(order("partly-paid", paid_at=None), TEN), ""),
     "disputed": (facts(order("processing"), DISPUTED), "hold dispute"),
     "disputed after shipping": (facts(order("completed"), DISPUTED), "dispute"),
