@@ -11,7 +11,10 @@ import click
 
 from bench import report
 
-NAMES = ("acks", "acks_large", "plugin", "latency", "backlog", "store", "gateways", "quiet", "dry_run", "large", "soak")
+NAMES = (
+    "acks", "acks_large", "plugin", "latency", "backlog", "store", "gateways", "quiet", "cost", "dry_run", "large",
+    "soak",
+)  # fmt: skip
 
 
 def sync_time(folder: Path) -> float:

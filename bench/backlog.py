@@ -12,15 +12,15 @@ from sidecar.demo.wire import Json
 PAYMENTS = 500
 
 
-def clear(shop: Shop, sidecar: Sidecar, events: list[Json]) -> float:
+def clear(shop: Shop, sidecar: Sidecar, events: list[Json], payments: int = PAYMENTS) -> float:
     """Seconds from the first delivery until the store has confirmed the last order as paid."""
     shop.reset_counts()
     began = time.perf_counter()
     deliver(shop, sidecar, events)
-    until(lambda: sidecar.paid() == PAYMENTS)
+    until(lambda: sidecar.paid() == payments)
     seconds = time.perf_counter() - began
     until(sidecar.idle)
-    target("requests to Stripe", shop.stripe.request_count, most=PAYMENTS)
+    target("requests to Stripe", shop.stripe.request_count, most=payments)
     return seconds
 
 

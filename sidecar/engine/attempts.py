@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 import structlog
 
 from sidecar.context import MOST_ATTEMPTS, Context
+from sidecar.engine import unreadable
 from sidecar.errors import RemoteError
 from sidecar.ledger import cases, history, inbox, notes, orders, work
 from sidecar.ledger.database import Database
@@ -56,6 +57,9 @@ def _failed(ctx: Context, lease: Lease, error: str) -> None:
                 inbox.forget_unsigned(db, lease.queue, lease.ref)
                 work.finish(db, lease, now)
             return
+        if unreadable.has_case(db, lease):  # each reconciliation tries it
+            work.put_back(db, lease, None, error, counts=True)
+            return
         if not work.put_back(db, lease, None if spent else ctx.backoff(lease.attempts), error, counts=True):
             return
         is_order = lease.queue == work.ORDERS
@@ -75,4 +79,6 @@ def _subject(lease: Lease) -> str:
 
 def finish(db: Database, lease: Lease, now: float, again: float | None = None, *, keep_claim: bool = False) -> None:
     work.finish(db, lease, now, again, keep_claim=keep_claim)
+    if unreadable.has_case(db, lease):
+        work.retry_failed(db, now)  # its payments could not be matched
     cases.sync(db, _subject(lease), (), now)

@@ -23,7 +23,8 @@ from sidecar.ledger.database import Database, Ledger
 from sidecar.ops import availability, identity
 from sidecar.ops.clock import GatewayClock
 from sidecar.runtime import Runtime
-from sidecar.store.client import PAGE, Store
+from sidecar.store.client import Store
+from sidecar.store.listing import PAGE
 from sidecar.store.transport import DROPPED_IN_FLIGHT
 
 log = structlog.get_logger()

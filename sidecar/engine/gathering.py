@@ -119,8 +119,8 @@ def _unlinked(db: Database, entry: Entry, plugin_meta: dict[str, PluginMeta], no
     likely = cases.payments_likely_for(db, f"{entry.id}:{entry.key_hash}")
     held = payments.known_as(db, (*likely, *(ref for meta in plugin_meta.values() for ref in meta.ids)))
     # Those that name the order, but whose case has not opened yet.
-    waiting = payments.unmatched_since(db, now - 2 * PATIENCE)
-    held += [k for k in waiting if k.payment.claim.here and k.payment.claim.number == entry.number]
+    waiting = payments.unmatched_naming(db, entry.number, now - 2 * PATIENCE)
+    held += [k for k in waiting if k.payment.claim.here]
     # A payment that is foreign for naming nothing explains no order.
     named = (k for k in held if k.verdict is Verdict.UNMATCHED or k.payment.claim.site)
     return tuple(k.payment for k in named if k.order_ref is None and not attachments.detached(db, k.payment, entry.id))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import islice
 
 from sidecar.context import STORE, Context
-from sidecar.engine import order_index
+from sidecar.engine import order_index, unreadable
 from sidecar.gateways.base import Gateway
 from sidecar.ledger import attachments, cases, index, payments
 from sidecar.ledger.payments import Known
@@ -46,8 +46,12 @@ class Matchmaker:
         open_questions = [p for p in unlinked if self._may_be_ours(p) and not self._named(p)]
         # A sweep has indexed its orders already.
         if open_questions and not self._background:
-            order_index.catch_up(self._ctx)
+            # The newest orders come first, so a bulk edit of old ones is left to the schedule.
+            complete = order_index.catch_up(self._ctx, most_pages=len(open_questions))
             self._fetch(open_questions)
+            if not complete and any(map(self._worth_a_search, open_questions)):
+                order_index.catch_up(self._ctx)
+                self._fetch(open_questions)
             if lost := [p for p in open_questions if self._worth_a_search(p)]:
                 self._search(lost)
         self._fetch([p for p in unlinked if any(c.order.parent_id for c in self._candidates(p))])
@@ -78,6 +82,8 @@ class Matchmaker:
         for payment in unlinked:
             ids = self._nominees(payment) - self._orders.keys()
             wanted |= ids
+            if self._background and payment.state is State.DECLINED:
+                continue  # not worth a request for each order that was deleted
             if self._claims_us(payment) or not (payment.claim.site or self._background):
                 sure_of |= ids
         if wanted:
@@ -86,10 +92,12 @@ class Matchmaker:
 
     def _search(self, lost: Sequence[Payment]) -> None:
         store, terms = self._ctx.store, (term for p in lost for term in (p.claim.number, *p.aliases[:1]) if term)
+        bad_orders = unreadable.bad_orders(self._ctx)
         with calling(self._ctx, STORE):
             # On posts storage, an id that is saved on an old order does not count as a change to it.
-            found = [order for page in islice(store.pages(status="pending,failed"), 3) for order in page]
-            found += [order for term in terms for order in store.search(term)]
+            unpaid = store.pages(status="pending,failed", bad_orders=bad_orders)
+            found = [order for page in islice(unpaid, 3) for order in page]
+            found += [order for term in terms for order in store.search(term, bad_orders)]
         with self._ctx.ledger.write() as db:
             for order in found:
                 order_index.add(self._ctx, db, order)

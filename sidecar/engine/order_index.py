@@ -1,14 +1,25 @@
 """Keeps the index of the store's orders up to date."""
 
+import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+
+import structlog
 
 from sidecar.context import DAY, STORE, Context
-from sidecar.ledger import index, orders, services
+from sidecar.engine import unreadable
+from sidecar.errors import RemoteError
+from sidecar.ledger import index, orders, services, state
 from sidecar.ledger.database import Database
+from sidecar.ledger.index import Change
 from sidecar.ops.availability import calling
 from sidecar.rules.order import Order
+from sidecar.store.listing import PAGE
 
+log = structlog.get_logger()
+RECENT = 30 * DAY  # an order that was made or paid since then is looked at whenever it is saved
+_INVENTORY_PAGES = 100  # in one run
 _OVERLAP = 60  # an order is stamped before it is saved
 _TRASH = "store:trash"  # its cursor
 _CLOCK_SLACK = 900
@@ -19,14 +30,32 @@ class NoSuchNumber(Exception):
     """Says what to give instead."""
 
 
-def add(ctx: Context, db: Database, order: Order, *, deep: bool = False) -> None:
-    """Index a listed order, and mark it for a look if it has changed and concerns a gateway."""
-    plugin_meta = ctx.plugin_meta(order).values()
-    changed = index.add(db, order, (ref for m in plugin_meta for ref in m.ids), ctx.now())
-    if (changed or deep) and (any(m.owns or m.ids for m in plugin_meta) or orders.with_id(db, order.id)):
-        index.mark(db, order.id, background=not changed or deep)
+def add(ctx: Context, db: Database, order: Order, *, deep: bool = False, since: float = math.inf) -> None:
+    """Index a listed order, and mark it for a look if that is news. Orders from `since` on count as recent."""
+    plugin_meta, entries = ctx.plugin_meta(order).values(), orders.with_id(db, order.id)
+    change = _index(ctx, db, order)
+    changed = change is not Change.NONE
+    if max(order.created_at, order.paid_at or 0) < min(since, ctx.now() - RECENT) and order.status != "on-hold":
+        # A bulk edit saves thousands of old orders, and a look at each new one costs a read at its gateway.
+        moved = changed and any(entry.status != order.status for entry in entries)
+        changed = moved or change is Change.MONEY or (change is Change.FIRST_SEEN and _may_have_changed(order))
+        deep = deep and (changed or bool(entries))
+    if (changed or deep) and (any(m.owns or m.ids for m in plugin_meta) or entries):
+        index.mark(db, order.id, background=deep)
     if changed and order.parent_id and order.refunds and orders.with_id(db, order.parent_id):
         index.mark(db, order.parent_id, background=deep)  # the record may be of the parent's money
+
+
+def _index(ctx: Context, db: Database, order: Order) -> Change:
+    return index.add(db, order, (ref for meta in ctx.plugin_meta(order).values() for ref in meta.ids), ctx.now())
+
+
+def _may_have_changed(order: Order) -> bool:
+    """For an old order with no earlier sight to compare: anything but a plain sale, or one that was never paid."""
+    if order.paid_at is None and order.status in ("cancelled", "failed"):
+        return False
+    plain = order.status in ("processing", "completed") and not order.refunds
+    return not plain or order.paid_total not in (None, order.total)
 
 
 def id_of(ctx: Context, name: str) -> int:
@@ -41,7 +70,7 @@ def id_of(ctx: Context, name: str) -> int:
             order = ctx.store.order(int(number)) if digits else None
         if order and order.number == number:
             return order.id
-        store_pages(ctx, ctx.store.pages(modified_after=ctx.now() - 30 * DAY), deep=False)
+        store_pages(ctx, listing(ctx, modified_after=ctx.now() - RECENT), deep=False)
     match index.find(db, refs):
         case [order_id]:
             return order_id
@@ -51,8 +80,21 @@ def id_of(ctx: Context, name: str) -> int:
             raise NoSuchNumber(f"Several orders have that number. Choose {' or '.join(f'id:{i}' for i in ids)}.")
 
 
+def listing(
+    ctx: Context, *, modified_after: float | None = None, before: float | None = None, status: str = "any"
+) -> Iterator[list[Order]]:
+    """The store's pages. An order that it cannot give is left out, and named in a case."""
+    bad_orders = unreadable.bad_orders(ctx)
+    return ctx.store.pages(modified_after=modified_after, before=before, status=status, bad_orders=bad_orders)
+
+
 def store_pages(
-    ctx: Context, pages: Iterable[list[Order]], *, deep: bool, progress: Callable[[int], None] | None = None
+    ctx: Context,
+    pages: Iterable[list[Order]],
+    *,
+    deep: bool,
+    since: float = math.inf,
+    progress: Callable[[int], None] | None = None,
 ) -> float:
     """Index the pages, and give the time of the newest change among them."""
     newest = 0.0
@@ -60,22 +102,56 @@ def store_pages(
         for page in pages:
             with ctx.ledger.write() as db:
                 for order in page:
-                    add(ctx, db, order, deep=deep)
+                    add(ctx, db, order, deep=deep, since=since)
             newest = max(newest, *(order.modified_at for order in page))
             if progress:
                 progress(len(page))
     return newest
 
 
-def catch_up(ctx: Context) -> None:
-    """Index the orders that changed since last time. The cursor moves only once they are all stored."""
+def catch_up(ctx: Context, most_pages: int | None = None) -> bool:
+    """Index the orders that changed since last time, and say whether that was all. Only then does the cursor move."""
     began, cursor = ctx.now(), services.cursor(ctx.ledger.read(), STORE).changes_until
     if cursor is None or cursor > began:
         cursor = began - _FIRST_LOOK_BACK
-    newest = store_pages(ctx, ctx.store.pages(modified_after=cursor - _OVERLAP), deep=False)
+    since, sizes = cursor - _OVERLAP, list[int]()
+    pages = listing(ctx, modified_after=since)
+    newest = store_pages(ctx, islice(pages, most_pages), deep=False, since=since, progress=sizes.append)
+    if len(sizes) == most_pages:
+        if sizes[-1] == PAGE:
+            return False
+        # A short page is the last, unless a bad order was left out of it.
+        newest = max(newest, store_pages(ctx, pages, deep=False, since=since))
     # The store's own stamps move it, so a store whose clock is behind ours loses nothing.
     with ctx.ledger.write() as db:
         services.move_cursor(db, STORE, "changes_until", max(cursor, min(newest, began), began - _CLOCK_SLACK))
+    return True
+
+
+def take_inventory(ctx: Context) -> None:
+    """Index the orders from before the first start, once, so that a later edit can be told from a real change.
+
+    It follows a complete `catch_up`, and leaves alone what has been saved lately, so it hides no change.
+    """
+    db, began = ctx.ledger.read(), ctx.now()
+    if ctx.dry_run or state.get(db, "inventory_at"):
+        return
+    first = done = int(state.get(db, "inventory_pages", 0))
+    pages = ctx.store.pages(before=state.get(db, "cut_off", began), first_page=first)
+    try:
+        with calling(ctx, STORE):
+            for done, page in enumerate(islice(pages, _INVENTORY_PAGES), first + 1):
+                with ctx.ledger.write() as db:
+                    for order in page:
+                        if order.modified_at < began - DAY and not index.has_seen(db, order.id):
+                            _index(ctx, db, order)
+                    state.put(db, "inventory_pages", done)
+    except RemoteError as error:  # it only saves requests, so it spoils no run
+        log.warning("inventory_interrupted", cause=str(error))
+        return
+    if done < first + _INVENTORY_PAGES:
+        with ctx.ledger.write() as db:
+            state.put(db, "inventory_at", began)
 
 
 def catch_up_on_trash(ctx: Context, first_since: float) -> None:
@@ -83,6 +159,6 @@ def catch_up_on_trash(ctx: Context, first_since: float) -> None:
     began, cursor = ctx.now(), services.cursor(ctx.ledger.read(), _TRASH).changes_until
     if cursor is None or not 0 <= began - cursor < 3600:
         since = first_since if cursor is None or cursor > began else cursor - _CLOCK_SLACK
-        store_pages(ctx, ctx.store.pages(status="trash", modified_after=since), deep=False)
+        store_pages(ctx, listing(ctx, status="trash", modified_after=since), deep=False, since=since)
         with ctx.ledger.write() as db:
             services.move_cursor(db, _TRASH, "changes_until", began)

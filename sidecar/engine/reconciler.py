@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import structlog
 from msgspec import Struct
 
 from sidecar.context import DAY, STORE, Context
-from sidecar.engine import attempts, order_index, shop_marks
+from sidecar.engine import attempts, order_index, shop_marks, unreadable
 from sidecar.engine.receiver import admit
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Gateway
@@ -55,6 +56,10 @@ class Reconciler:
             with self._side(name):
                 self._changes(gateway)
         self._queue_orders()
+        if STORE not in self.run.failures:
+            with self._side(STORE):
+                unreadable.try_again(ctx)
+                order_index.take_inventory(ctx)
         with ctx.ledger.write() as db:
             if not self.run.failures:
                 state.put(db, "reconciled_at", began)
@@ -123,7 +128,7 @@ class Reconciler:
             with self._side(STORE):
                 with calling(ctx, STORE):
                     identity.confirm(ctx, STORE)
-                order_index.store_pages(ctx, ctx.store.pages(status="on-hold"), deep=True)
+                order_index.store_pages(ctx, order_index.listing(ctx, status="on-hold"), deep=True)
             self._sweep_orders(since, None)
         if STORE in self.run.failures:
             return  # payments could not be matched against a partial index
@@ -142,8 +147,8 @@ class Reconciler:
 
     def _sweep_orders(self, since: float, until: float | None) -> None:
         with self._side(STORE):
-            pages = self._ctx.store.pages(modified_after=since - 1, before=until)
-            order_index.store_pages(self._ctx, pages, deep=True, progress=lambda more: self._count("orders", more))
+            pages = order_index.listing(self._ctx, modified_after=since - 1, before=until)
+            order_index.store_pages(self._ctx, pages, deep=True, since=since, progress=partial(self._count, "orders"))
 
     def _sweep_payments(self, name: str, since: float, until: float | None, *, asked: bool) -> None:
         ctx = self._ctx

@@ -48,6 +48,11 @@ def payments_likely_for(db: Database, fingerprint: str) -> list[str]:
     return [key.partition(":")[2] for key in column(db, sql, fingerprint)]
 
 
+def subjects_with(db: Database, kind: str) -> list[str]:
+    """The subjects that have a standing case of this kind."""
+    return column(db, "SELECT subject FROM cases WHERE state IN ('open', 'dismissed') AND kind = ?", kind)
+
+
 def all_open(db: Database) -> list[Case]:
     return fetch(db, Case, "SELECT * FROM cases WHERE state = 'open' ORDER BY opened_at, id")
 

@@ -22,13 +22,28 @@ class Arrival(Struct, frozen=True):
 _COLUMNS = "gateway, account, mode, id, type, ref, claimed_state, payment_created_at, created_at, trusted, ignored"
 _VALUES = ", ".join(f"json_extract(value, '$[{place}]') AS {name}" for place, name in enumerate(_COLUMNS.split(", ")))
 _ARRIVALS = f"(SELECT {_VALUES} FROM json_each(:arrivals))"
+_MANY_DECLINES = 20  # events in an hour, as when someone tries out stolen cards
+_DECLINES_WAIT = 1800
+# A first attempt's decline changes no order, so in a flood they wait and are read together. Not so the failure of a
+# payment that was, or may be, under way. Any other event about the payment ends the wait.
+_CAN_WAIT = f"""
+    :delivered AND new.claimed_state IS 'declined'
+    AND EXISTS (SELECT 1 FROM events e WHERE e.gateway = new.gateway AND e.claimed_state = 'declined'
+                AND e.received_at BETWEEN :now - 3600 AND :now LIMIT 1 OFFSET {_MANY_DECLINES - 1})
+    AND NOT EXISTS (SELECT 1 FROM work w WHERE (w.queue, w.ref) = (new.gateway, new.ref)
+                    AND w.refresh_level != {Refresh.NOTHING})
+    AND NOT EXISTS (SELECT 1 FROM payment_refs r JOIN payments p ON (p.gateway, p.id) = (r.gateway, r.payment_id)
+                    WHERE (r.ref, r.gateway) = (new.ref, new.gateway) AND p.state NOT IN ('open', 'declined'))"""
+_DUE = f"iif(waits, (CAST(:now AS INTEGER) / {_DECLINES_WAIT} + 1) * {_DECLINES_WAIT}, :now)"
 # A new event asks for a look at its payment. So does each repeat of an unsigned one: anyone can send those, and a
-# forged copy that came first must not hide the real one.
+# forged copy that came first must not hide the real one. A decline is no claim: a later attempt may have succeeded.
 _LOOKS = f"""
-    SELECT gateway, ref, 0, :now, :now, iif(claim IS NULL, {Refresh.ANYTHING}, {Refresh.STATE}),
+    SELECT gateway, ref, waits, {_DUE}, {_DUE},
+           CASE WHEN waits THEN {Refresh.NOTHING} WHEN claim IS NULL THEN {Refresh.ANYTHING} ELSE {Refresh.STATE} END,
            claim, iif(claim IS NULL, 0, created_at), payment_created_at, 0, NULL
     FROM (SELECT gateway, coalesce(stored.ref, new.ref) AS ref, new.created_at, new.payment_created_at,
-                 iif(stored.seq IS NULL, new.claimed_state, NULL) AS claim
+                 iif(stored.seq IS NULL, nullif(new.claimed_state, 'declined'), NULL) AS claim,
+                 iif({_CAN_WAIT}, 1, 0) AS waits
           FROM {_ARRIVALS} new LEFT JOIN events stored USING (id, gateway, account, mode)
           WHERE new.ignored IS NULL AND (stored.seq IS NULL OR (:delivered AND NOT stored.trusted)))
     WHERE ref != ''"""

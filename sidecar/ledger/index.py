@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from enum import Enum, auto
 
 from sidecar.ledger import work
 from sidecar.ledger.database import Database
@@ -10,18 +11,33 @@ from sidecar.rules.matching import Evidence
 from sidecar.rules.order import Order
 
 
-def add(db: Database, order: Order, payment_ids: Iterable[str], now: float) -> bool:
-    """Index the order, and say whether it differs from when it was last seen."""
+class Change(Enum):
+    """How an order differs from when it was last seen."""
+
+    NONE = auto()
+    SAVED = auto()  # it was saved again, with the same money facts
+    MONEY = auto()
+    FIRST_SEEN = auto()
+
+
+def add(db: Database, order: Order, payment_ids: Iterable[str], now: float) -> Change:
     refs = [*sorted(payment_ids), f"key:{order.key_hash}", f"number:{order.number}"]
     refs += [f"parent:{order.parent_id}"] if order.parent_id and not order.renewal else []
-    seen = (refs, order.status, order.total, order.currency, order.paid_at, order.method, order.modified_at)
-    fingerprint = hashlib.sha256(encode((seen, order.refunded)).encode()).hexdigest()[:16]
-    changed = db.execute(
-        """INSERT INTO seen_orders VALUES (?1, ?2, ?3, NULL)
-           ON CONFLICT (id) DO UPDATE SET fingerprint = ?2, seen_at = ?3 WHERE fingerprint != ?2""",
-        [order.id, fingerprint, now],
-    ).rowcount
-    if changed:
+    status = "processing" if order.status == "completed" else order.status  # shipping it moves no money
+    records = sorted((record.id, record.amount) for record in order.refunds)
+    facts = (refs, status, order.total, order.currency, order.paid_at, order.method, records)
+    fingerprint = hashlib.sha256(encode(facts).encode()).hexdigest()[:16]
+    saved_as = f"{order.status} {order.modified_at}"
+    seen = db.execute("SELECT fingerprint, saved_as FROM seen_orders WHERE id = ?", [order.id]).fetchone()
+    if seen and tuple(seen) == (fingerprint, saved_as):
+        return Change.NONE
+    db.execute(
+        """INSERT INTO seen_orders VALUES (?1, ?2, ?3, ?4, NULL)
+           ON CONFLICT (id) DO UPDATE SET fingerprint = ?2, saved_as = ?3, seen_at = ?4""",
+        [order.id, fingerprint, saved_as, now],
+    )
+    change = Change.FIRST_SEEN if not seen else Change.SAVED if seen[0] == fingerprint else Change.MONEY
+    if change is not Change.SAVED:
         sql = "INSERT OR IGNORE INTO order_refs SELECT value, ? FROM json_each(?) RETURNING ref"
         waiting = f"""SELECT DISTINCT p.gateway, p.id FROM payment_refs r
                       JOIN payments p ON (p.gateway, p.id) = (r.gateway, r.payment_id)
@@ -30,7 +46,11 @@ def add(db: Database, order: Order, payment_ids: Iterable[str], now: float) -> b
         added = listed(column(db, sql, order.id, listed(refs)))
         for gateway, payment_id in db.execute(waiting, [added, order.id]).fetchall():
             work.wake(db, gateway, payment_id, now)  # its order may just have turned up
-    return bool(changed)
+    return change
+
+
+def has_seen(db: Database, order_id: int) -> bool:
+    return bool(column(db, "SELECT 1 FROM seen_orders WHERE id = ?", order_id))
 
 
 def find(db: Database, refs: Iterable[str]) -> list[int]:

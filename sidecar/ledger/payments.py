@@ -58,8 +58,10 @@ def known_as(db: Database, refs: Iterable[str]) -> list[Known]:
     )
 
 
-def unmatched_since(db: Database, since: float) -> list[Known]:
-    return _select(db, "verdict = 'unmatched' AND p.changed_at >= ?", since)
+def unmatched_naming(db: Database, number: str, since: float) -> list[Known]:
+    """The plus keeps SQLite from going by time, which would read every decline of a bad hour."""
+    where = "verdict = 'unmatched' AND json_extract(snapshot, '$.claim.number') = ? AND +p.changed_at >= ?"
+    return _select(db, where, number, since)
 
 
 def looked_up(db: Database, gateway: str, ref: str) -> bool:

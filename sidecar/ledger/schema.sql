@@ -70,6 +70,7 @@ CREATE TABLE events (
 ) STRICT;
 CREATE INDEX events_by_ref ON events (ref) WHERE ref != '';
 CREATE INDEX events_ignored ON events (ignored, received_at) WHERE ignored IS NOT NULL;
+CREATE INDEX events_declines ON events (gateway, received_at) WHERE claimed_state = 'declined';
 CREATE INDEX events_undelivered ON events (gateway, received_at) WHERE deliveries = 0;
 
 -- One row per payment or order that needs a look, however many events asked for it.
@@ -173,6 +174,7 @@ CREATE TABLE payments (
 ) STRICT;
 CREATE INDEX payments_by_order ON payments (order_ref) WHERE order_ref IS NOT NULL;
 CREATE INDEX payments_by_time ON payments (verdict, changed_at);
+CREATE INDEX payments_unmatched ON payments (json_extract(snapshot, '$.claim.number')) WHERE verdict = 'unmatched';
 CREATE INDEX payments_unclaimed ON payments (CAST(amount AS REAL), changed_at) WHERE order_ref IS NULL;
 
 -- A person's word that a payment is, or is not, for an order. It outranks all other evidence.
@@ -195,7 +197,8 @@ CREATE TABLE payment_refs (
 -- WooCommerce cannot search by meta or order key, so orders are indexed here as they are seen.
 CREATE TABLE seen_orders (
     id          INTEGER PRIMARY KEY,
-    fingerprint TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,  -- of its money facts
+    saved_as    TEXT NOT NULL DEFAULT '',  -- its status and time of change, which tell any other save
     seen_at     REAL NOT NULL,
     look        INTEGER  -- due for a look: 0 soon, 1 in the background
 ) STRICT;

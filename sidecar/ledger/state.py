@@ -15,6 +15,8 @@ Number = Literal[
     "sends",  # how many requests have left; the witness file has the same count
     "reconciled_at",  # the last complete reconciliation
     "deep_at",  # the last complete deep pass
+    "inventory_pages",  # how many pages of the orders from before the first start are indexed
+    "inventory_at",  # when all of them were
     "pruned_at",  # when old detail was last deleted
     "counted_at",  # when webhook_results was last written
     "troubled_at",  # when an outage was last seen, or a pause ended

@@ -141,6 +141,13 @@ def put_back(db: Database, lease: Lease, due_at: float | None, error: str | None
     return bool(db.execute(sql, [due_at, error, not counts, lease.queue, lease.ref, lease.token]).rowcount)
 
 
+def retry_failed(db: Database, now: float) -> None:
+    """Try at once whatever has failed or given up, since a cause of failures has gone."""
+    sql = """UPDATE work SET attempts = iif(due_at IS NULL, 0, attempts), since = iif(due_at IS NULL, ?1, since),
+             due_at = ?1 WHERE error IS NOT NULL AND token IS NULL"""
+    db.execute(sql, [now])
+
+
 def needs_refresh(db: Database, payments: Iterable[Payment]) -> bool:
     """Whether an event about one of these payments has not been followed up yet."""
     sql = f"SELECT 1 FROM work WHERE queue = ? AND ref {IN} AND refresh_level != {Refresh.NOTHING}"

@@ -155,6 +155,11 @@ KINDS = {
         "Apply it, unless you have already settled it another way.",
         ("apply",),
     ),
+    "unreadable_order": Kind(
+        "An order cannot be read",
+        "Have the order's data mended, or the plugin that fails on it. Until then the sidecar cannot check or change "
+        "this order, so look at its payment at the gateway before you ship.",
+    ),
     "gave_up": Kind("Retries used up", "Mend the cause, then try again.", ("retry",)),
     "parcel_in_doubt": Kind(
         "Should a target still get this order?", "Send it, or dismiss this if it was seen to by hand.", ("send",)

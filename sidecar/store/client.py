@@ -2,13 +2,10 @@
 
 import contextlib
 import html
-import itertools
 from collections.abc import Collection, Iterator, Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
-
-import structlog
 
 from sidecar import config
 from sidecar.errors import RemoteError
@@ -18,13 +15,11 @@ from sidecar.rules.order import Order, RefundRecord
 from sidecar.rules.payment import identifier
 from sidecar.runtime import Runtime
 from sidecar.store import stock
+from sidecar.store.listing import PAGE, BadOrders, Listing
 from sidecar.store.notes import Note, changed_by_hand, ends_with, has_staff_note
 from sidecar.store.transport import CACHED, NO_SUCH_ORDER, NoRoute, Refused, StoreFatalError, Transport
 
-log = structlog.get_logger()
-PAGE = 100
-_SMALLER_PAGE = {PAGE: 20, 20: 4, 4: 1}
-_MOST_SKIPPED = 3
+_ONLY_LOGGED = BadOrders()
 _TIMED_OUT = "_woo_sidecar_timed_out"  # the guard's mark, which holds the order's id
 _ORDERS = "wc/v3/orders"
 _FIELDS = {
@@ -49,6 +44,8 @@ def _iso(timestamp: float) -> str:
 
 def _order(data: Any) -> Order:
     try:
+        if {} in data["meta_data"]:  # WordPress drops both the key and the value of what JSON cannot hold
+            raise StoreFatalError("One of its meta values cannot be written as JSON, as with INF or NAN in an array.")
         meta = {item["key"]: item["value"] for item in reversed(data["meta_data"])}  # WooCommerce reads the first
         created_at = _time(data.get("date_created_gmt")) or 0
         before_trash = meta.get("_wp_trash_meta_status", "") if data["status"] == "trash" else ""
@@ -73,7 +70,8 @@ def _order(data: Any) -> Order:
             trashed_from=identifier(before_trash).removeprefix("wc-"),
         )
     except (KeyError, TypeError, ValueError, ArithmeticError):
-        raise StoreFatalError(_UNREADABLE) from None
+        is_order = isinstance(data, dict) and "order_key" in data
+        raise StoreFatalError("A field of the order holds what it never should." if is_order else _UNREADABLE) from None
 
 
 def _listed(data: Any) -> list[Any]:
@@ -154,7 +152,7 @@ class Store(Transport):
             sure_of = None  # asking by id costs no more than a list
         else:
             for portion in portions(wanted, PAGE):
-                found |= {order.id: order for order in self._list(include=",".join(map(str, portion)))}
+                found |= {order.id: order for order in self.listed(per_page=PAGE, include=",".join(map(str, portion)))}
         if not found.keys() <= set(ids):
             raise RemoteError(CACHED, outage=True)
         for order_id in wanted:
@@ -164,59 +162,40 @@ class Store(Transport):
         return found
 
     def pages(
-        self, *, modified_after: float | None = None, before: float | None = None, status: str = "any"
+        self,
+        *,
+        modified_after: float | None = None,
+        before: float | None = None,
+        status: str = "any",
+        first_page: int = 0,
+        bad_orders: BadOrders = _ONLY_LOGGED,
     ) -> Iterator[list[Order]]:
         times = {"modified_after": modified_after, "before": before}
         query = {name: _iso(at) for name, at in times.items() if at is not None}
-        return self._pages(query | {"status": status, "dates_are_gmt": "true"})
+        return Listing(self, query | {"status": status, "dates_are_gmt": "true"}, bad_orders).pages(first_page)
 
     def children(self, parent_ids: Collection[int]) -> list[Order]:
-        """The orders that have one of these as their parent, without trash and drafts."""
+        """The orders that have one of these as their parent, without trash and drafts. All of them, or an error."""
+
+        def refuse(order_id: int, error: RemoteError) -> None:
+            raise RemoteError(f"The store fails on its child order with id {order_id}. {error}")
+
         queries = ({"parent": ",".join(map(str, portion))} for portion in portions(sorted(parent_ids), PAGE))
-        found = {order.id: order for query in queries for page in self._pages(query) for order in page}
+        pages = (page for query in queries for page in Listing(self, query, BadOrders(found=refuse)).pages())
+        found = {order.id: order for page in pages for order in page}
         if any(order.parent_id not in parent_ids for order in found.values()):
             raise RemoteError(CACHED, outage=True)
         return list(found.values())
 
-    def _pages(self, query: dict[str, str]) -> Iterator[list[Order]]:
-        """By id, so that orders changing meanwhile can repeat on a later page but not slip past."""
-        query = query | {"orderby": "id", "order": "desc"}
-        last = None
-        for offset in itertools.count(0, PAGE):
-            listed = self._page_at(offset, PAGE, query)
-            if page := [order for order in listed if order]:
-                if page == last:
-                    raise RemoteError(CACHED, outage=True)
-                yield (last := page)
-            if len(listed) < PAGE:
-                return
-
-    def _page_at(self, offset: int, size: int, query: dict[str, str]) -> list[Order | None]:
-        """None stands for an order that the store cannot render. It must not hide the others for ever."""
-        try:
-            return list(self._read(None, per_page=size, page=offset // size + 1, **query))
-        except StoreFatalError:
-            if size == PAGE:
-                self.probe()
-            if size == 1:
-                log.warning("order_cannot_be_listed", place=offset + 1)
-                return [None]
-            listed: list[Order | None] = []
-            part = _SMALLER_PAGE[size]
-            for start in range(offset, offset + size, part):
-                listed += self._page_at(start, part, query)
-                if listed.count(None) > _MOST_SKIPPED:
-                    raise
-                if offset + len(listed) < start + part:
-                    break
-            return listed
-
-    def search(self, text: str) -> list[Order]:
+    def search(self, text: str, bad_orders: BadOrders = _ONLY_LOGGED) -> list[Order]:
         """Finds a transaction id, and with some plugins an order number."""
-        return [] if "/" in text else self._list(search=text)
+        return [] if "/" in text else next(Listing(self, {"search": text}, bad_orders).pages(), [])
 
-    def _list(self, **query: Any) -> list[Order]:
-        return self._read(None, per_page=PAGE, **query)
+    def listed(self, **query: Any) -> list[Order]:
+        return self._read(None, **query)
+
+    def listed_ids(self, **query: Any) -> list[int]:
+        return [int(item["id"]) for item in _listed(self.call(_ORDERS, query | {"_fields": "id"}))]
 
     def _read(self, order_id: int | None, **query: Any) -> list[Order]:
         """The canaries catch a cache that ignores the query and Cache-Control and sends no cache header."""

@@ -41,7 +41,9 @@ def shortage(store: Transport, order_id: int) -> str:
     """Why the order's items cannot all be taken from stock, or ""."""
     try:
         return next(_shortages(store, order_id), "")
-    except (Refused, StoreFatalError, ValidationError):
+    except (Refused, StoreFatalError, ValidationError) as error:
+        if isinstance(error, StoreFatalError) and error.in_flight:  # a proxy's error, which may pass
+            raise
         return _UNKNOWN
 
 

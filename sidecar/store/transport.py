@@ -52,7 +52,7 @@ class NoRoute(RemoteError):
 
 
 class StoreFatalError(RemoteError):
-    """PHP failed on this request, or gave what cannot be read. One bad order is enough for that."""
+    """PHP failed or crashed on this request, or gave what cannot be read. One bad order is enough for that."""
 
 
 class _Signer(OAuth):  # type: ignore[misc]
@@ -158,6 +158,8 @@ class Transport:
             return NoRoute("WordPress answers, but WooCommerce's REST API does not. Is WooCommerce active?")
         if code == "internal_server_error":
             return StoreFatalError("The store had a PHP fatal error. Its error log names the plugin.")
+        if code == "rest_encode_error":
+            return StoreFatalError("WordPress cannot write the data as JSON.")
         if status not in (401, 403) or not route:  # the index takes no key
             return Refused(error)
         if "write" in message and method == "POST":
@@ -222,6 +224,6 @@ def _not_the_api(status: int, text: str) -> RemoteError:
         )
     # When a proxy gives up, the PHP behind it may still carry out the request.
     in_flight = SLOW_IN_FLIGHT if status in (504, 524) else DROPPED_IN_FLIGHT if status == 502 or status > 504 else 0
-    return (StoreFatalError if status == 500 or "fatal" in cause else RemoteError)(
+    return (StoreFatalError if status in (500, 502) or "fatal" in cause else RemoteError)(
         cause.format(status), in_flight=in_flight
     )

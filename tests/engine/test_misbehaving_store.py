@@ -214,7 +214,7 @@ def test_an_order_that_breaks_every_list_it_is_in_hides_no_other(shop, place):
 
     def choke(request, step):
         reply = step(request)
-        named = mark in reply.body or reply.body == b'[{"id":%d}]' % orders[place].id
+        named = mark in reply.body or b'{"id":%d}' % orders[place].id in reply.body
         return Reply(500, b"Fatal error") if named else reply
 
     shop.store.intercept(choke, times=None)
@@ -222,4 +222,6 @@ def test_an_order_that_breaks_every_list_it_is_in_hides_no_other(shop, place):
     shop.stripe.pay(shop.stripe.create_payment(2000, "eur", {}))
     assert not shop.reconcile().failures
     shop.wait(HOUR)
-    assert (wanted.status, shop.cases(), len(shop.rows("SELECT * FROM seen_orders"))) == ("processing", [], 129)
+    assert (wanted.status, len(shop.rows("SELECT * FROM seen_orders"))) == ("processing", 129)
+    [case] = shop.cases()
+    assert f"id {orders[place].id} " in case.text

@@ -168,7 +168,7 @@ def test_keys_count_only_in_an_address_with_wp_json(plain_http):
 
 
 def test_children_are_found_by_their_parents_over_several_pages_without_refunds_or_trash(site, monkeypatch):
-    monkeypatch.setattr("sidecar.store.client.PAGE", 2)
+    monkeypatch.setattr("sidecar.store.listing.PAGE", 2)
     first, second = site.create(status="processing"), site.create()
     family = {site.create(parent_id=parent): parent for parent in (first, first, second)}
     grandchild = site.create(parent_id=min(family))

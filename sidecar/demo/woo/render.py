@@ -1,5 +1,6 @@
 """Orders, refunds and notes as the REST API shows them."""
 
+import math
 import time
 import zlib
 from dataclasses import asdict, dataclass
@@ -45,8 +46,23 @@ def _iso(moment: int) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(moment))
 
 
+def _fits_json(value: Any) -> bool:
+    if isinstance(value, dict | list):
+        return all(map(_fits_json, value.values() if isinstance(value, dict) else value))
+    return not isinstance(value, float) or math.isfinite(value)
+
+
 def _meta(owner: int, meta: dict[str, Any]) -> list[Json]:
-    return [{"id": zlib.crc32(key.encode(), owner), "key": key, "value": value} for key, value in meta.items()]
+    """INF by itself is stored as text. Inside an array it stays a number, and WordPress empties the whole entry."""
+
+    def entry(key: str, value: Any) -> Json:
+        if not _fits_json(value):
+            if not isinstance(value, float):
+                return {}
+            value = str(value).upper()
+        return {"id": zlib.crc32(key.encode(), owner), "key": key, "value": value}
+
+    return [entry(key, value) for key, value in meta.items()]
 
 
 @dataclass

@@ -46,6 +46,8 @@ _CLAIMED_STATE = {
     "payment_intent.succeeded": State.CAPTURED,
     "checkout.session.async_payment_succeeded": State.CAPTURED,
     "payment_intent.processing": State.UNDERWAY,
+    "payment_intent.payment_failed": State.DECLINED,
+    "charge.failed": State.DECLINED,
 }
 
 _Name = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_./\[\]-]{1,255}\Z")]

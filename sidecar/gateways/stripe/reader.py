@@ -14,6 +14,7 @@ SESSION_LIFE = 86400
 _WEBHOOK_RETRIES = 3 * 86400 + 3600  # Stripe gives up on a webhook after three days
 _CHARGE_PARTS = ("balance_transaction", "refunds", "review")
 _EXPAND = [f"latest_charge.{part}" for part in _CHARGE_PARTS]
+_PAGE = 100
 _WORTH_A_LIST = 4  # fewer payments than this are read one by one
 _PATHS = {"cs": "checkout/sessions", "re": "refunds", "pyr": "refunds", "dp": "disputes", "du": "disputes"}
 _PATHS |= {"prv": "reviews", "ch": "charges", "py": "charges", "issfr": FRAUD_WARNINGS}
@@ -83,7 +84,7 @@ class Reader:
         since, until = int(min(created.values())) - 600, int(max(created.values())) + 60
         sessions = self._sessions(since, until)
         spare_pages = len(created) // 10  # a page must save requests, or the rest are read one by one
-        for read_at, page in self._intents(since, until):
+        for read_at, page in self._intents_near(created, since, until):
             wanted = [intent for intent in page if created.pop(intent["id"], None)]
             dense = len(wanted) > len(page) // 2
             for intent in wanted:
@@ -91,6 +92,18 @@ class Reader:
             spare_pages += len(wanted) - 1
             if not created or spare_pages < 0:
                 return
+
+    def _intents_near(self, wanted: Mapping[str, float], since: int, until: int) -> Iterator[tuple[float, list[Json]]]:
+        """In a flood the period's newest pages hold none of the wanted, so the list skips to the last of them."""
+        newest = max(reversed(list(wanted)), key=wanted.__getitem__)
+        pages = self._intents(since, until)
+        read_at, page = next(pages)
+        if len(page) == _PAGE and not any(intent["id"] in wanted for intent in page):
+            read_at = self._api.clock()
+            if intent := self._api.call("get", f"payment_intents/{newest}", expand=_EXPAND):
+                page, pages = [intent], self._intents(since, until, starting_after=newest)
+        yield read_at, page
+        yield from pages
 
     def period(self, since: int, until: int) -> Iterator[list[Payment]]:
         sessions = self._sessions(since, until)
@@ -116,10 +129,10 @@ class Reader:
         except Forbidden:
             return {}  # new ones are still known from their events
 
-    def _intents(self, since: int, until: int) -> Iterator[tuple[float, list[Json]]]:
+    def _intents(self, since: int, until: int, **cursor: str) -> Iterator[tuple[float, list[Json]]]:
         expand = [f"data.{path}" for path in _EXPAND]
         read_at = self._api.clock()
-        for page in self._api.pages("payment_intents", created={"gte": since, "lte": until}, expand=expand):
+        for page in self._api.pages("payment_intents", created={"gte": since, "lte": until}, expand=expand, **cursor):
             yield read_at, page
             read_at = self._api.clock()
 
