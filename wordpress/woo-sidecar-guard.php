@@ -506,6 +506,36 @@ final class Writes {
 	}
 }
 
+/** Only a table of Viva.com's plugin tells this shop's checkouts from those that a copy of the shop has made since. */
+final class Viva {
+	public const ROUTE   = '/wc_vivacom_smart/v1/payments_methods_endpoint';
+	public const IGNORED = array( 'status_message' => 'Success' ); // as the plugin answers for a checkout that it does not know
+	private const FIELD  = 'sidecar_checkouts';
+
+	public static function order_of( $order_code ): ?WC_Order {
+		$id    = is_scalar( $order_code ) ? self::select( 'woocommerce_order_id', 'vivacom_order_code', (string) $order_code ) : array();
+		$order = $id ? wc_get_order( (int) $id[0] ) : null;
+		return $order instanceof WC_Order ? $order : null;
+	}
+
+	/** Each order costs a query, so this is only for a caller who asks, and an order that names no payment. */
+	public static function show_checkouts( $response, $order, $request ) {
+		if ( in_array( self::FIELD, wp_parse_list( $request['_fields'] ?? '' ), true ) && ! $order->get_transaction_id( 'edit' ) ) {
+			$codes                         = self::select( 'vivacom_order_code', 'woocommerce_order_id', (string) $order->get_id() );
+			$response->data[ self::FIELD ] = array_map( fn( $code ) => "viva:$code", $codes );
+		}
+		return $response;
+	}
+
+	private static function select( string $column, string $by, string $value ): array {
+		global $wpdb;
+		if ( ! class_exists( 'WC_Vivacom_Smart_Helpers', false ) ) {
+			return array();
+		}
+		return $wpdb->get_col( $wpdb->prepare( "SELECT $column FROM {$wpdb->prefix}viva_com_smart_wc_checkout_orders WHERE $by = %s ORDER BY date_add DESC", $value ) );
+	}
+}
+
 /** Conditional writes through the REST API. */
 final class Rest {
 	public static function announce( $response, $server, $request ) {
@@ -528,8 +558,30 @@ final class Rest {
 				return self::needs_check( $request ) ? self::checked( (int) $request['order_id'], $request, $write ) : null;
 			case 'orders/batch':
 				return self::batch( $request, $handler['callback'] );
+			case Viva::ROUTE:
+				return isset( $request['sidecar_expects'] ) ? self::relayed( $request, $write ) : null;
 		}
 		return null;
+	}
+
+	/** Anyone may post here. Without the key of the order that the plugin would change, all get one answer and no lock. */
+	private static function relayed( WP_REST_Request $request, callable $write ) {
+		// The plugin reads the raw body, whatever the query or the content type say.
+		$body    = json_decode( $request->get_body(), true, 512, JSON_BIGINT_AS_STRING );
+		$expects = $body['sidecar_expects'] ?? null;
+		$key     = $expects['order_key'] ?? '';
+		$order   = Viva::order_of( $body['EventData']['OrderCode'] ?? null );
+		if ( ! $order || ! is_string( $key ) || '' === $key || ! hash_equals( $order->get_order_key( 'edit' ), $key ) ) {
+			return Viva::IGNORED;
+		}
+		// The plugin logs the body, and has no use for the order's key.
+		unset( $body['sidecar_expects'] );
+		$request->set_body( wp_json_encode( $body ) );
+		// The buyer has the order's key too, so it must not allow a second completion.
+		if ( false !== ( $expects['paid'] ?? false ) ) {
+			return Viva::IGNORED;
+		}
+		return self::checked( $order->get_id(), array( 'sidecar_expects' => $expects ), $write );
 	}
 
 	private static function needs_check( $body ): bool {
@@ -650,8 +702,9 @@ add_action( 'before_woocommerce_init', function () {
 		'woocommerce_reduce_order_stock'                        => 'after_stock_reduction',
 	);
 	$callbacks = array_map( fn( $method ) => array( Writes::class, $method ), $hooks ) + array(
-		'woocommerce_email_sent'          => array( Emails::class, 'sent' ),
-		'woocommerce_cancel_unpaid_order' => array( Timer::class, 'asks' ),
+		'woocommerce_email_sent'                     => array( Emails::class, 'sent' ),
+		'woocommerce_cancel_unpaid_order'            => array( Timer::class, 'asks' ),
+		'woocommerce_rest_prepare_shop_order_object' => array( Viva::class, 'show_checkouts' ),
 	);
 	foreach ( $callbacks as $hook => $callback ) {
 		// These run last, and inside checkouts: if one fails, WooCommerce goes on as it would without the guard.

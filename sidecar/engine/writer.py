@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from http import HTTPStatus
 from typing import Any
 
 import msgspec
@@ -104,7 +105,7 @@ def mark_in_flight(ctx: Context, db: Database, writes: Sequence[Write]) -> None:
 
 
 def _settling(ctx: Context, action: Action, in_flight: float, size: int) -> float:
-    """How long a second copy must wait for the first to land. The guard refuses a second write, but no relay."""
+    """How long a second copy must wait for the first to land. The guard refuses a second write, but 1.0.0 no relay."""
     return 0 if (ctx.store.guarded and not action.relay) or not in_flight else in_flight + size - 1
 
 
@@ -175,15 +176,15 @@ def _relay(ctx: Context, write: Write, read_at: float) -> Order:
     _require_fresh(ctx, asked_at)  # the next try finds it reopened, so a slow store gets through
     if expects(reopened) != expects(replace(order, status=write.action.status or order.status)):
         raise Refused({"code": "order_changed"})
-    status = ctx.store.post_webhook(relay.route, relay.body)
+    status = ctx.store.post_webhook(relay.route, relay.body | expects(reopened))
     found = ctx.store.order(order.id)
     if found and _took_effect(write.entry, write.row, write.action, found):
         return found
-    if not found or expects(found) != expects(reopened):
+    if status == HTTPStatus.CONFLICT or not found or expects(found) != expects(reopened):
         raise Refused({"code": "order_changed"})
     why = (
         "ignored the payment. It may have been made on a copy of the shop: compare the buyer with the order"
-        if status == 200
+        if status == HTTPStatus.OK
         else f"refused the payment (HTTP {status}). Check its keys, and that nothing blocks /wp-json/{relay.route}"
     )
     raise RemoteError(f"The {payment.title} plugin {why}.", permanent=write.row.attempts + 1 >= _MOST_RELAYS)

@@ -242,7 +242,7 @@ class Transition(Struct, frozen=True):
             refund=change.key if target.record else "",
             case=case,
             holds=(change.hold,) if change.hold else tuple(ended) if goes_ahead else (),
-            # The guard does not check a relay, so an edit can overtake it. The next look compares the amounts again.
+            # Without the guard, an edit can overtake a relay. The next look compares the amounts again.
             verifies=purchase.balance.keys if goes_ahead and (self.choice or not target.relay) else (),
             unsaved=target in (PAID, AWAITING) and to_be_saved and overtakes_plugin,
         )

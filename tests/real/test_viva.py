@@ -3,8 +3,10 @@
 The plugin must be on, in demo mode with the stand-in's client keys, and call 127.0.0.1:WOO_TEST_VIVA_PORT for Viva.
 """
 
+import json
 import os
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 
 import pytest
@@ -31,6 +33,15 @@ def shop(tmp_path_factory):
         shop.settings["reconcile"] = {"every_seconds": 3}
         shop.serve()
         yield shop
+
+
+@pytest.fixture
+def guard():
+    if "Woo-Sidecar-Guard" not in api().get("orders").headers:
+        pytest.skip("needs the guard")
+
+
+guarded = pytest.mark.usefixtures("guard")
 
 
 def sidecar(shop):
@@ -108,6 +119,50 @@ def assert_completed_once_and_refundable(shop, order_id, charge):
     assert (effects["completions"], effects["stock_reductions"]) == (1, 1)
     ok(refund_through_plugin(order_id))
     assert charge.amount - charge.left == 5
+
+
+def relay(shop, sale, order, **changed):
+    body = json.loads(shop.viva.delivery(shop.viva.announce(CREATED, sale)).body, parse_float=str)
+    shop.viva.take_events()
+    expects = {"order_key": order["order_key"], "status": "pending", "paid": False, "total": order["total"]}
+    reply = requests.post(PLUGIN, json=body | {"sidecar_expects": expects | changed})
+    return reply.status_code, reply.json()
+
+
+def unnamed_sale(shop, made):
+    """It names no order, so the running sidecar leaves the relay to the test."""
+    made.reference = ""
+    return shop.viva.pay(made)
+
+
+@guarded
+def test_the_guard_checks_a_relay_and_tells_nothing_without_the_orders_key(shop):
+    (order_id, made), other = checkout(shop), new_order("vivacom_smart")
+    order, sale = read(order_id), unnamed_sale(shop, made)
+    unknown = relay(shop, unnamed_sale(shop, shop.viva.create_checkout("20.00")), order)
+    assert unknown == (200, {"status_message": "Success"})
+    for key in (other["order_key"], "", None, [order["order_key"]]):
+        assert [relay(shop, sale, order, order_key=key, total=total) for total in ("20.00", "1", "x")] == [unknown] * 3
+    assert relay(shop, sale, order, paid=True) == unknown
+    status, refusal = relay(shop, sale, order, total="19.00")
+    assert (status, refusal["code"], read(order_id)["status"]) == (409, "woo_sidecar_conflict", "pending")
+    assert (relay(shop, sale, order)[0], read(order_id)["transaction_id"]) == (200, sale.id)
+
+
+@guarded
+def test_a_change_by_staff_while_the_plugin_asks_viva_waits_for_the_relay_and_stands(shop):
+    order_id, made = checkout(shop)
+    order, sale, changes = read(order_id), unnamed_sale(shop, made), []
+    with ThreadPoolExecutor(1) as staff:
+
+        def close(request):
+            changes.append(staff.submit(api().post, f"orders/{order_id}", {"status": "refunded"}))
+            wait(changes, timeout=3)
+
+        shop.viva.before(close, path=f"checkout/v2/transactions/{sale.id}")
+        assert relay(shop, sale, order)[0] == 200
+    ok(changes[0].result())
+    assert (read(order_id)["status"], read(order_id)["transaction_id"]) == ("refunded", sale.id)
 
 
 PAYPAL_FIRST = {"meta_data": [{"key": "_ppcp_paypal_order_id", "value": "5O190127TN364715T"}]}

@@ -39,6 +39,12 @@ def check_expectations(order: Order, body: Json, decimals: int) -> None:
         raise error(409, "woo_sidecar_conflict", f"This payment has already completed order {order.id}.")
 
 
+def may_relay(order: Order | None, body: Json) -> bool:
+    """A relayed webhook has no API key, so the key of the order that the plugin would change is its proof."""
+    expects = body["sidecar_expects"]
+    return order is not None and expects.get("order_key") == order.key and not expects.get("paid")
+
+
 def repeated_emails(order: Order, body: Json) -> tuple[str, ...]:
     """The emails that this write must not send, if it is the sidecar's release of a paid order."""
     held = order.status == "on-hold" and order.date_paid is not None

@@ -113,7 +113,7 @@ class Api(Shop):
         return self._update(order.id, body)
 
     @contextmanager
-    def _guarded(self, order_id: int, body: Json) -> Iterator[OpenOrder]:
+    def guarded(self, order_id: int, body: Json) -> Iterator[OpenOrder]:
         if not self.guard:
             yield self.open(order_id)
             return
@@ -136,7 +136,7 @@ class Api(Shop):
 
     def _update(self, order_id: int, body: Json) -> Order:
         self._existing(order_id, 400, INVALID_ID)
-        with self._guarded(order_id, body) as order:
+        with self.guarded(order_id, body) as order:
             order.set(**{name: str(body[name]) for name in WRITABLE if name in body})
             order.set_meta({key: _as_stored(value) for key, value in _meta(body).items()})
             if status := body.get("status"):  # only a batch lets an unknown one get this far
@@ -189,7 +189,7 @@ class Api(Shop):
         if amount < 0:
             raise error(500, "woocommerce_rest_invalid_order_refund", "Refund amount must be greater than zero.")
         gateway = flag(body.get("api_refund", True))
-        with self._guarded(order_id, body):
+        with self.guarded(order_id, body):
             try:
                 refund = self.record_refund(order_id, amount, body.get("reason", ""), _meta(body), gateway)
             except RefundError as refusal:

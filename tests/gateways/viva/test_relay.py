@@ -140,6 +140,27 @@ def test_a_total_that_is_raised_while_the_relay_is_on_its_way_is_a_case(shop):
     assert shop.case_kinds() == ["wrong_amount"]
 
 
+@pytest.mark.parametrize("status", ["completed", "cancelled"])
+def test_with_the_guard_a_change_by_staff_is_not_undone_by_a_relay_under_way(shop, status):
+    shop.store.guard, shop.plugin.order_status = True, "processing"
+    order, _ = missed(shop)
+    shop.store.meanwhile(order.id, lambda: shop.store.set_status(order.id, status))
+    hear(shop)
+    assert (order.history, order.transaction_id, len(relays(shop))) == ([status], "", 1)
+
+
+def test_a_busy_order_is_not_blamed_on_the_plugin(shop):
+    shop.store.guard = True
+    order, _ = missed(shop)
+    shop.store.guard_busy = {order.id}
+    hear(shop, shop.ctx.config.store.grace_seconds + 1)
+    [action] = shop.rows("SELECT error FROM actions WHERE channel = 'store'")
+    assert (order.status, "order_changed" in action["error"]) == ("pending", True)
+    shop.store.guard_busy.clear()
+    shop.wait(HOUR)
+    assert_completed_once_and_refundable(shop, order)
+
+
 def test_a_payment_made_on_a_copy_of_the_shop_is_a_case_and_pays_nothing(shop):
     order = shop.store.create_order()
     shop.plugin.checkout(order.id)

@@ -4,6 +4,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from sidecar.demo.wire import Json, Reply, Request
 from sidecar.demo.woo import Store
+from sidecar.demo.woo.guard import may_relay
 from sidecar.demo.woo.shop import RefundError
 
 from .api import Viva
@@ -50,6 +51,15 @@ class VivaPlugin:
     def _posted(self, request: Request) -> Reply:
         """Anyone may post. It answers 200 whether or not it acts, and 400 if Viva has no such transaction."""
         event = request.json()
+        if not (self.store.guard and "sidecar_expects" in event):
+            return self._handle(event)
+        order_id = self._orders.get(self.viva.checkouts.get(int(event["EventData"]["OrderCode"])), 0)
+        if not may_relay(self.store.orders.get(order_id), event):
+            return Reply.of({"status_message": "Success"})
+        with self.store.guarded(order_id, event):
+            return self._handle(event)
+
+    def _handle(self, event: Json) -> Reply:
         data = event["EventData"]
         if not (transaction := self.viva.transactions.get(data["TransactionId"])):
             return Reply.of({"status_message": "Success"}, 400)
