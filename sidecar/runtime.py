@@ -9,6 +9,8 @@ from email.utils import mktime_tz, parsedate_tz
 import requests
 from urllib3.exceptions import MaxRetryError
 
+from sidecar.http_session import bounded_session
+
 CONNECT_TIMEOUT = 5
 
 
@@ -16,7 +18,7 @@ CONNECT_TIMEOUT = 5
 class Runtime:
     clock: Callable[[], float] = time.time
     sleep: Callable[[float], None] = time.sleep
-    session: Callable[[], requests.Session] = requests.Session
+    session: Callable[[], requests.Session] = bounded_session
     rng: random.Random = field(default_factory=random.Random)
 
 

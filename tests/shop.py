@@ -14,6 +14,7 @@ from sidecar.engine import commands
 from sidecar.engine.core import SERVICE, Engine
 from sidecar.engine.reconciler import Reconciler
 from sidecar.engine.service import Service
+from sidecar.http_session import bounded_session
 from sidecar.ledger import cases, reports
 from sidecar.runtime import Runtime
 from sidecar.web.app import create_app
@@ -67,7 +68,7 @@ class Shop:
         return stand_in
 
     def _sidecar_session(self):
-        session = requests.Session()
+        session = bounded_session()
         session.trust_env = False  # looking for proxies costs a fifth of the suite's time
         for stand_in in self._in_process:
             stand_in.mount(session)

@@ -24,7 +24,7 @@ LAYERS = [
     {"gateways"},
     {"ledger"},
     {"errors", "logs", "passwords", "rate_limit", "runtime", "settings", "spreadsheet"},
-    {"rules", "__init__"},
+    {"rules", "http_session", "__init__"},
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}
 

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import sqlite3
 import traceback
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import click
 
 DEFAULT_CONFIG = Path("sidecar.toml")
+_LEAST_SQLITE = (3, 37)  # for STRICT tables
 COMMANDS = (
     "demo", "init", "doctor", "serve", "status", "reconcile", "order", "cases", "attach", "detach", "retry", "pause",
     "resume", "backup", "guard",
@@ -23,6 +25,13 @@ class Commands(click.Group):
         return importlib.import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
+        if sqlite3.sqlite_version_info < _LEAST_SQLITE:
+            click.echo(
+                f"Error: This Python has SQLite {sqlite3.sqlite_version}, and woo-sidecar needs 3.37 or newer. "
+                "Debian 12, Ubuntu 22.04 and their successors have it.",
+                err=True,
+            )
+            raise SystemExit(2)
         try:
             return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit, click.Abort, EOFError, BrokenPipeError):

@@ -19,7 +19,7 @@ from sidecar.engine.core import Engine, scratch_engine
 from sidecar.engine.reconciler import FIRST_LOOK_BACK, Reconciler, Run
 from sidecar.errors import RemoteError
 from sidecar.ledger import findings, outages, work
-from sidecar.ops import alerts, upkeep
+from sidecar.ops import alerts, database_alarm, upkeep
 from sidecar.ops.availability import ServiceDown
 
 DISAGREES, INCOMPLETE = 1, 3
@@ -46,8 +46,10 @@ def _engine(*, dry_run: bool) -> Iterator[Engine]:
         with database_errors(), scratch_engine(load_config()) as engine:
             yield engine
         return
-    with open_engine() as engine:
+    with open_engine(unattended=True) as engine:
+        engine.ctx.ledger.check(pages=True)
         engine.begin()
+        database_alarm.reset(engine.ctx.config)
         try:
             yield engine
         finally:
@@ -103,6 +105,7 @@ def _run(engine: Engine, since: float | None, until: float | None, order_id: int
 @click.option("--since", callback=_moment, metavar="WHEN", help="Go back to then, and act on history too.")
 @click.option("--until", callback=_moment, metavar="WHEN", help="Stop there. A date includes its whole day.")
 @click.option("--order", metavar="NUMBER", help="One order, however old. id:900 names it by id.")
+@click.option("--exit-zero", is_flag=True, help="Exit with 0 in place of 1. For timers, since a broken Python gives 1.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.option(
     "--csv",
@@ -113,7 +116,13 @@ def _run(engine: Engine, since: float | None, until: float | None, order_id: int
     help="Print CSV, or write it to this file.",
 )
 def command(
-    dry_run: bool, since: float | None, until: float | None, order: str | None, as_json: bool, csv_file: TextIO | None
+    exit_zero: bool,
+    dry_run: bool,
+    since: float | None,
+    until: float | None,
+    order: str | None,
+    as_json: bool,
+    csv_file: TextIO | None,
 ) -> None:
     """Compare payments and orders once, and put right what can be.
 
@@ -148,4 +157,4 @@ def command(
             alerts.watch(ctx)
             while alerts.step(ctx):
                 pass
-    raise SystemExit(INCOMPLETE if run.failures else DISAGREES if report.disagrees else 0)
+    raise SystemExit(INCOMPLETE if run.failures else DISAGREES if report.disagrees and not exit_zero else 0)

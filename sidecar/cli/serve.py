@@ -1,6 +1,7 @@
 import ctypes
 import gc
 import logging
+import os
 import platform
 import signal
 import threading
@@ -15,6 +16,7 @@ from sidecar.web.app import create_app
 from sidecar.web.server import Listener, Server
 
 _M_ARENA_MAX = -8  # from <malloc.h>
+_LONGEST_STOP = 13
 
 
 def _share_one_heap() -> None:
@@ -27,7 +29,7 @@ def _share_one_heap() -> None:
 def command() -> None:
     """Receive webhooks, reconcile on a schedule, and keep the orders right."""
     _share_one_heap()
-    with open_engine(owner=SERVICE, log_level=logging.INFO) as engine:
+    with open_engine(owner=SERVICE, log_level=logging.INFO, unattended=True) as engine:
         config, service = engine.ctx.config, Service(engine)
         try:
             listener = Listener(config.address)
@@ -41,5 +43,10 @@ def command() -> None:
         server = Server(app, listener)
         structlog.get_logger().info("listening", port=listener.port, shop=config.store.url)
         stopping.wait()
+        # Python would wait for a reconciliation that hangs. Ending here is no worse than a crash, which loses nothing.
+        last_resort = threading.Timer(_LONGEST_STOP, os._exit, [0])
+        last_resort.daemon = True
+        last_resort.start()
+        service.wind_down()
         server.stop()
         service.stop()

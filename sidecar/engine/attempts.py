@@ -31,6 +31,7 @@ def run(ctx: Context, leases: Sequence[Lease], handle: Callable[[Context, Sequen
     except sqlite3.OperationalError:
         raise  # nothing can be recorded now
     except Exception as error:
+        ctx.ledger.note_damage(error)  # which is no item's fault, and stops the commits below
         if len(leases) == 1:
             _failed(ctx, leases[0], explain(error))
             return

@@ -17,14 +17,15 @@ from sidecar.context import Wakeup
 from sidecar.engine.core import Engine
 from sidecar.engine.reconciler import Reconciler
 from sidecar.ledger import state
-from sidecar.ops import alerts, upkeep
+from sidecar.ops import alerts, database_alarm, health, upkeep
 
 log = structlog.get_logger()
 HUNG = 600
 _WATCH_EVERY = 15
 _LONGEST_NAP = 5  # another process can queue work too, and cannot wake a thread here
 _AFTER_A_FAILED_RUN = timedelta(seconds=60)
-_TO_FINISH = 25
+_TO_FINISH = 10
+_CHECK_PAGES_EVERY = 3600
 
 
 def _now() -> datetime:
@@ -41,6 +42,10 @@ class Service:
         self.engine = engine
         self._ctx = engine.ctx
         self._beats: dict[threading.Thread, float] = {}  # when each thread last began a step
+        self._stop_by: float | None = None
+        self._pages_checked_at = 0.0
+        self._failing_since: float | None = None  # the database
+        self._alarmed = False
         # A run that is late still happens, once.
         self.scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
 
@@ -65,9 +70,10 @@ class Service:
     def _run(self, job: Callable[[], None]) -> None:
         try:
             job()
-        except sqlite3.OperationalError:
+        except sqlite3.DatabaseError as error:
+            self._ctx.ledger.note_damage(error)
             # A stop does not wait for a reconciliation: it ends at its next commit, and the next start repeats it.
-            if not self._ctx.stopping.is_set():
+            if not (self._ctx.stopping.is_set() or self._ctx.ledger.broken()):
                 raise
 
     def _reconcile_or_retry(self) -> None:
@@ -96,8 +102,31 @@ class Service:
                 _run_by(job, _now())
 
     def watch(self) -> None:
-        self.engine.receiver.save_counts()
-        alerts.watch(self._ctx)
+        ctx = self._ctx
+        try:
+            pages = not 0 <= ctx.now() - self._pages_checked_at < _CHECK_PAGES_EVERY
+            ctx.ledger.check(pages=pages)
+            if pages:
+                self._pages_checked_at = ctx.now()
+            self.engine.receiver.save_counts()
+            alerts.watch(ctx)
+        except sqlite3.DatabaseError as error:
+            if not ctx.stopping.is_set():
+                self._database_failed(error)
+        else:
+            self._failing_since, self._alarmed = None, False
+            database_alarm.reset(ctx.config)
+
+    def _database_failed(self, error: sqlite3.DatabaseError) -> None:
+        ctx = self._ctx
+        ctx.ledger.note_damage(error)
+        broken = ctx.ledger.broken()
+        text = str(broken or f"The database takes no changes ({error}), so no order is being looked after.")
+        if self._failing_since is None:
+            self._failing_since = ctx.now()
+            log.error("database_failed", cause=text)
+        if not self._alarmed and (broken or ctx.now() - self._failing_since >= health.BLIP):
+            self._alarmed = database_alarm.sound(ctx.config, text)
 
     def stalled(self) -> list[str]:
         now = self._ctx.now()
@@ -119,16 +148,24 @@ class Service:
                     wakeup.wait(
                         notified, _LONGEST_NAP if due is None else min(_LONGEST_NAP, max(0.01, due - ctx.now()))
                     )
-            except Exception:
-                log.exception("step_failed", thread=thread.name)
+            except Exception as error:
+                ctx.ledger.note_damage(error)
+                if not ctx.ledger.broken():  # `watch` reports that, once
+                    log.exception("step_failed", thread=thread.name)
                 ctx.stopping.wait(1)
 
+    def wind_down(self) -> float:
+        """Begin no more work. Gives the time by which what is in flight should end."""
+        if self._stop_by is None:
+            self._stop_by = time.monotonic() + _TO_FINISH
+            self._ctx.stopping.set()
+            self.scheduler.shutdown(wait=False)
+            self._ctx.wakeup.notify()
+            self._ctx.outbox_wakeup.notify()
+        return self._stop_by
+
     def stop(self) -> None:
-        """Let what is in flight finish, so that no outcome is left unknown."""
-        self._ctx.stopping.set()
-        self.scheduler.shutdown(wait=False)
-        self._ctx.wakeup.notify()
-        self._ctx.outbox_wakeup.notify()
-        deadline = time.monotonic() + _TO_FINISH
+        """Let what is in flight finish. The outcome of what takes too long is found out after the next start."""
+        deadline = self.wind_down()
         for thread in list(self._beats):
             thread.join(max(0, deadline - time.monotonic()))

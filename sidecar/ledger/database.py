@@ -11,10 +11,11 @@ from typing import TypeVar
 
 from sqlite_utils import Database
 
-from sidecar.ledger import migrations
+from sidecar.ledger import integrity, migrations
+from sidecar.ledger.integrity import Broken
 from sidecar.ledger.migrations import Unusable
 
-__all__ = ["Database", "Ledger", "Unusable", "portions"]
+__all__ = ["Broken", "Database", "Ledger", "Unusable", "portions"]
 
 _BUSY_SECONDS = 2  # only a foreign program can be holding SQLite's own lock
 _ROLLBACK_MODE = b"\x01\x01"  # bytes 18 and 19 of a backup; a database in use has 2 there
@@ -46,8 +47,12 @@ def _set_aside_stale_log(path: Path) -> None:
     with path.open("rb") as file:
         is_backup = file.read(20)[18:] == _ROLLBACK_MODE
     if is_backup:
-        log.replace(f"{path}-wal.stale")
-        Path(f"{path}-shm").unlink(missing_ok=True)
+        _set_aside_log(path)
+
+
+def _set_aside_log(path: Path) -> None:
+    Path(f"{path}-wal").replace(f"{path}-wal.stale")
+    Path(f"{path}-shm").unlink(missing_ok=True)
 
 
 class Ledger:
@@ -58,15 +63,20 @@ class Ledger:
         self._local = threading.local()
         self._files = contextlib.ExitStack()
         self._closed = False
+        self._broken: str | None = None  # how; it stays so until the next start
         try:
             self._lock_file = self.companion("lock")
             with self._locked():
+                integrity.refuse_if_lost(self.path)
+                self._clear_stamp()
                 _set_aside_stale_log(self.path)
                 if not self.path.exists():
                     self.path.touch(0o600)
                 self._writer = connect(self.path, "rw")
                 try:
                     migrations.check(self._writer, self.path)
+                    if not migrations.version(self._writer) and integrity.witness(self.path).exists():
+                        raise Broken(self.path, integrity.EMPTY)
                     self._writer.execute("PRAGMA journal_mode = WAL")
                     self._writer.execute(f"PRAGMA synchronous = {'FULL' if durable else 'OFF'}")
                     self._writer.execute("PRAGMA journal_size_limit = 16777216")
@@ -74,11 +84,17 @@ class Ledger:
                     self._writer.execute("PRAGMA foreign_keys = ON")
                     # Otherwise each statement that changes over 16 pages makes a file for its own journal.
                     self._writer.execute("PRAGMA temp_store = MEMORY")
+                    self._watch = integrity.FileWatch(self.path, self._lock_file)
+                    self._stamp()
                 except BaseException:
                     self._writer.close()
                     raise
         except (OSError, sqlite3.Error, Unusable) as error:
             self._files.close()
+            if isinstance(error, Broken):
+                raise
+            if integrity.is_damage(error) and integrity.witness(self.path).exists():
+                raise Broken(self.path, integrity.DAMAGED) from None
             cause = error.strerror if isinstance(error, OSError) else error
             raise Unusable(f"Cannot use the database {self.path}: {cause}.") from None
 
@@ -126,13 +142,51 @@ class Ledger:
     def write(self) -> Iterator[Database]:
         """One synced transaction. Make no request inside it."""
         with self._locked():
-            self._writer.execute("BEGIN IMMEDIATE")
+            self._raise_if_broken(self._watch.changed())
+            self._clear_stamp()
             try:
+                self._writer.execute("BEGIN IMMEDIATE")
                 yield self._writer
                 self._writer.execute("COMMIT")
-            except BaseException:
+            except BaseException as error:
                 self._writer.conn.rollback()
+                self.note_damage(error)
                 raise
+            finally:
+                self._stamp()
+            self._raise_if_broken(self._watch.swapped())  # a commit to a file that has gone is no commit
+
+    def _stamp(self) -> None:
+        with contextlib.suppress(OSError):  # on a full disk, the commit gives the error
+            self._watch.stamp()
+
+    def _clear_stamp(self) -> None:
+        with contextlib.suppress(OSError):
+            integrity.clear_stamp(self._lock_file)
+
+    def _raise_if_broken(self, how: str | None) -> None:
+        self._broken = self._broken or how
+        if self._broken:
+            raise Broken(self.path, self._broken)
+
+    def note_damage(self, error: BaseException) -> None:
+        """If SQLite has met a bad page, commit nothing more."""
+        if integrity.is_damage(error):
+            self._broken = self._broken or self._watch.swapped() or integrity.DAMAGED
+
+    def broken(self) -> Broken | None:
+        """What is known to be wrong. It takes no lock, so it answers while a commit hangs."""
+        how = self._broken or self._watch.swapped()
+        return Broken(self.path, how) if how else None
+
+    def check(self, *, pages: bool = False) -> None:
+        """Raises Broken if it is. With `pages` it reads the whole file, beside any writer."""
+        with self._locked():
+            self._raise_if_broken(self._watch.changed())
+        if pages:
+            # A new connection, since an old one would check the pages that it remembers.
+            with contextlib.closing(connect(self.path, "ro")) as db:
+                self._raise_if_broken(integrity.DAMAGED if damaged(db) else None)
 
     def read(self) -> Database:
         """This thread's read-only connection, which waits for no writer and never checkpoints."""
@@ -151,16 +205,34 @@ class Ledger:
             return
         self._local = threading.local()
         with self._locked():
-            # Readers that are still open would leave the log behind, and the file alone incomplete.
-            with contextlib.suppress(sqlite3.Error):
-                self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            self._writer.close()
+            if integrity.OVERWRITTEN in (self._broken, self._watch.changed()):
+                self._close_without_the_log()
+            else:
+                self._clear_stamp()
+                # Readers that are still open would leave the log behind, and the file alone incomplete.
+                with contextlib.suppress(sqlite3.Error):
+                    self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                self._writer.close()
             self._closed = True
         self._files.close()
 
+    def _close_without_the_log(self) -> None:
+        """The log belongs to the file that was overwritten. The last connection would play it onto the new one."""
+        with contextlib.closing(connect(self.path, "ro")) as last:
+            with contextlib.suppress(sqlite3.Error):
+                migrations.version(last)
+            self._writer.close()
+        with contextlib.suppress(FileNotFoundError):
+            _set_aside_log(self.path)
+
 
 def damaged(db: Database) -> bool:
-    return bool(db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok")
+    try:
+        return bool(db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok")
+    except sqlite3.DatabaseError as error:
+        if integrity.is_damage(error):
+            return True
+        raise
 
 
 def copy(source: Path, target: Path) -> None:

@@ -32,8 +32,6 @@ def version(db: Database) -> int:
 
 
 def check(db: Database, path: Path) -> None:
-    if sqlite3.sqlite_version_info < (3, 37):
-        raise Unusable(f"this Python has SQLite {sqlite3.sqlite_version}, and 3.37 is the least that works")
     if db.table_names() and db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
         raise Unusable(f"{path.name} belongs to another program")
     if version(db) > FORMAT:

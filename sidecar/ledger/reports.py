@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from msgspec import Struct
 
-from sidecar.ledger import database, migrations
+from sidecar.ledger import database, integrity, migrations
 from sidecar.ledger.database import Database, Unusable
 from sidecar.ledger.deliveries import IS_ACTIVE
 from sidecar.ledger.outbox import TARGET, WAITING
@@ -28,6 +28,7 @@ Mark = tuple[float, int]  # a row's place in a list: its sort value and its rowi
 @contextlib.contextmanager
 def existing(path: Path) -> Iterator[Database]:
     """The database for reading only. It is neither created nor migrated."""
+    integrity.refuse_if_lost(path)
     if not path.exists():
         raise Unusable(f"There is no database at {path} yet. `woo-sidecar serve` or `woo-sidecar reconcile` makes it.")
     with contextlib.closing(database.connect(path, "ro")) as db:

@@ -9,15 +9,12 @@ from pathlib import Path
 
 from sidecar.ledger import state
 from sidecar.ledger.database import Database, Ledger
-
-
-def _witness(path: Path) -> Path:
-    return path.with_name(f"{path.name}.witness")
+from sidecar.ledger.integrity import EMPTY, Broken, witness
 
 
 def _tell(path: Path, count: float) -> None:
     # Overwritten in place, so that no crash leaves it empty.
-    with open(os.open(_witness(path), os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
+    with open(os.open(witness(path), os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
         file.write(b"%020d" % count)
 
 
@@ -33,11 +30,13 @@ def tell_witness(ledger: Ledger) -> None:
 
 def detect(db: Database, path: Path) -> bool:
     """Whether this is a restored database. True once for each restore, if the transaction commits."""
-    text = _witness(path).read_bytes() if _witness(path).exists() else b""
+    text = witness(path).read_bytes() if witness(path).exists() else b""
     ours, seen = state.get(db, "sends"), int(text) if text.isdigit() else None
+    if ours is None and (seen or 0) > 1 and not state.get(db, "is_copy"):  # 1 is a first start that was cut short
+        raise Broken(path, EMPTY)
     restored = bool(state.get(db, "is_copy")) or (ours is not None and (seen is None or seen > ours))
     if restored or ours is None:
-        count = max(ours or 0, seen or 0) + 1
+        count = max(ours or 0, seen or 0) + 1 if restored else 1
         _tell(path, count)
         state.put(db, "sends", count)
         state.put(db, "is_copy", None)

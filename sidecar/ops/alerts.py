@@ -42,10 +42,15 @@ def _notify(config: Config, url: str, title: str, body: str) -> bool:
     return alert_sender.send(url, f"{site_of(config.store.url)}: {title}", body + link)
 
 
+def send_now(config: Config, title: str, body: str) -> list[bool]:
+    """Without the database. Says of each destination whether it took it."""
+    return [_notify(config, url, title, body) for url in _destinations(config).values()]
+
+
 def send_test(config: Config) -> bool:
     """Whether there is a destination, and every one took it."""
     body = "This is a test from woo-sidecar. Cases and outages will be reported here."
-    sent = [_notify(config, url, "test alert", body) for url in _destinations(config).values()]
+    sent = send_now(config, "test alert", body)
     return bool(sent) and all(sent)
 
 
@@ -69,9 +74,9 @@ def watch(ctx: "Context") -> None:
 def _incidents(db: Database, failing: dict[str, health.Check], now: float) -> list[tuple[str, str, str]]:
     known = vitals.incidents(db)
     begun = [check for name, check in failing.items() if check.alarms and name not in known]
-    ended = [name for name in known if name not in failing]
+    ended = [name for name in known if name not in failing and _is_over(db, name, failing)]
     if begun or ended:
-        vitals.save_incidents(db, [*(name for name in known if name in failing), *(check.name for check in begun)])
+        vitals.save_incidents(db, [*(name for name in known if name not in ended), *(check.name for check in begun)])
     return [
         *((check.name, _TITLES[check.name.partition(":")[0]], check.text) for check in begun),
         *(
@@ -85,6 +90,14 @@ def _incidents(db: Database, failing: dict[str, health.Check], now: float) -> li
             if name.startswith("target:")
         ),
     ]
+
+
+def _is_over(db: Database, incident: str, failing: dict[str, health.Check]) -> bool:
+    """A probe that succeeds proves little. Work has resumed once a whole reconciliation has, with nothing stuck."""
+    if incident.startswith("outage:"):
+        stuck = state.get(db, "paused") or any(name == "work" or name.startswith("outage:") for name in failing)
+        return not stuck and state.get(db, "reconciled_at", 0) > state.get(db, "troubled_at", 0)
+    return not (incident.startswith("target:") and state.get(db, "paused"))
 
 
 def _cases(db: Database, now: float) -> list[tuple[str, str, str]]:

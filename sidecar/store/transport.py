@@ -19,6 +19,7 @@ from woocommerce.oauth import OAuth
 
 from sidecar import config
 from sidecar.errors import RemoteError
+from sidecar.http_session import LARGEST_REPLY_MIB, ReplyTooLarge
 from sidecar.rules.payment import identifier
 from sidecar.runtime import CONNECT_TIMEOUT, Runtime, never_sent, retry_after, server_time
 
@@ -195,6 +196,8 @@ def _cached(headers: Mapping[str, str]) -> bool:
 
 
 def _unreachable(error: requests.RequestException) -> RemoteError:
+    if isinstance(error, ReplyTooLarge):
+        return StoreFatalError(f"The store's answer is over {LARGEST_REPLY_MIB} MiB.", in_flight=DROPPED_IN_FLIGHT)
     if never_sent(error):
         bad_certificate = isinstance(error, requests.exceptions.SSLError)
         return RemoteError(

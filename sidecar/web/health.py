@@ -13,15 +13,18 @@ def blueprint(service: Service) -> Blueprint:
 
     @pages.get("/healthz")
     def healthz() -> tuple[Response, int]:
-        checks = {"workers": not service.stalled(), "database": not receiver.failing}
+        checks = {"workers": not service.stalled()}
         try:
             checks |= {check.name: check.ok for check in health.report(ctx.config, ctx.ledger.read(), ctx.now())}
-        except sqlite3.Error:
+            checks["database"] = not (receiver.failing or ctx.ledger.broken())
+        except sqlite3.Error as error:
+            ctx.ledger.note_damage(error)
             checks["database"] = False
         # The other checks are about outside services, and have alerts of their own.
         ok = all(checks.get(name, True) for name in ("workers", "database", "reconciliation", "alerts"))
         refused = {f"{gateway}:{cause}": count for (gateway, cause), (count, _) in receiver.rejected.copy().items()}
-        response = jsonify(ok=ok, checks=checks, refused_deliveries=refused)
+        named = {"problem": f"The database {broken.how}."} if (broken := ctx.ledger.broken()) else {}
+        response = jsonify(ok=ok, checks=checks, refused_deliveries=refused, **named)
         response.cache_control.no_store = True
         return response, 200 if ok else 503
 

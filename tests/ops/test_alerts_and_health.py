@@ -227,3 +227,24 @@ def test_an_alert_whose_sender_cannot_start_is_tried_again_soon(unstarted, phone
     assert phone.messages == []
     serve(unstarted, MINUTE, step=MINUTE)
     assert len(phone.messages) == 1
+
+
+@pytest.mark.parametrize("obstacle", ["another outage", "a list that fails"])
+def test_work_is_said_to_have_resumed_only_when_it_has(unstarted, phone, obstacle):
+    shop = unstarted
+    shop.stripe.down = True
+    shop.paid_order()
+    serve(shop, 20 * MINUTE)
+    shop.stripe.down = False
+    if obstacle == "another outage":
+        shop.store.down = True
+    else:
+        shop.store.intercept(
+            lambda request, step: Reply(503) if "modified_after" in request.target else step(request), times=None
+        )
+    serve(shop, 30 * MINUTE)
+    assert ("work is paused" in phone.titles, "work has resumed" in phone.titles) == (True, False)
+    shop.store.heal()
+    shop.store.down = False
+    serve(shop, 30 * MINUTE)
+    assert phone.titles[-1] == "work has resumed"
