@@ -536,6 +536,37 @@ final class Viva {
 	}
 }
 
+/** After any REST write to an order that it has split, Dokan deletes the sub-orders and makes new ones. */
+final class SubOrders {
+	private const HOOK = 'woocommerce_rest_insert_shop_order_object';
+
+	public static function kept( WC_Order $order, callable $write ) {
+		$splitters = $order->get_meta( 'has_sub_order' ) ? self::splitters() : array();
+		foreach ( $splitters as list( $callback, $priority ) ) {
+			remove_action( self::HOOK, $callback, $priority );
+		}
+		try {
+			return $write();
+		} finally {
+			foreach ( $splitters as $splitter ) {
+				add_action( self::HOOK, ...$splitter );
+			}
+		}
+	}
+
+	private static function splitters(): array {
+		$found = array();
+		foreach ( $GLOBALS['wp_filter'][ self::HOOK ]->callbacks ?? array() as $priority => $listeners ) {
+			foreach ( $listeners as list( 'function' => $callback, 'accepted_args' => $arguments ) ) {
+				if ( is_array( $callback ) && $callback[0] instanceof \WeDevs\Dokan\REST\OrderController ) {
+					$found[] = array( $callback, $priority, $arguments );
+				}
+			}
+		}
+		return $found;
+	}
+}
+
 /** Conditional writes through the REST API. */
 final class Rest {
 	public static function announce( $response, $server, $request ) {
@@ -640,6 +671,9 @@ final class Rest {
 		$releases = isset( $body['sidecar_expects'] ) && $stored->paid && 'on-hold' === $stored->status
 			&& in_array( $body['status'] ?? '', array( 'processing', 'completed' ), true );
 
+		if ( isset( $body['sidecar_expects'] ) ) {
+			$write = fn() => SubOrders::kept( $order, $write );
+		}
 		Writes::$deliberate = $deliberate ? $id : 0;
 		try {
 			return rest_ensure_response( $releases ? Emails::without_repeats( $order, $stored, $write ) : $write() );

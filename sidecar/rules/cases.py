@@ -75,6 +75,10 @@ KINDS = {
         "Another authorisation is in the way",
         "Cancel that authorisation at its gateway. The sidecar then makes the change by itself.",
     ),
+    "would_split_again": Kind(
+        "A marketplace order needs the guard",
+        "Make the change in wp-admin. Or install or update the guard, then recheck.",
+    ),
     "plugin_missed_it": Kind(
         "The gateway's plugin has missed a payment",
         "Make the change in wp-admin. A later refund must then be made at the gateway.",

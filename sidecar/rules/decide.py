@@ -171,6 +171,8 @@ def _obstacle(purchase: Purchase, row: Transition, change: Change) -> tuple[str,
     payment, kind = change.payment, row.target.kind
     if purchase.order.renewal and not row.target.renewals:
         return "renewal_order", "changing a renewal order can charge, suspend or revive its subscription"
+    if purchase.order.split_by_dokan and not purchase.facts.policy.keeps_sub_orders:
+        return "would_split_again", "Dokan would delete the order's sub-orders, and send the vendors new ones"
     for other in purchase.balance.promised if row.target.relay or kind in ("pay", "release", "refund") else ():
         if other.state is State.AUTHORISED and other.gateway != payment.gateway:
             return "would_move_money", f"that could make a plugin capture or void {other.label}"

@@ -90,6 +90,7 @@ class Policy(Struct, frozen=True):
     grace: float
     cut_off: float  # money that moved before this is history
     listed: Mapping[str, tuple[float, float]] = {}  # per gateway, the period whose payments are all known
+    keeps_sub_orders: bool = False  # a write to an order that Dokan has split is safe
 
 
 class Cancellation(Struct, frozen=True):

@@ -71,6 +71,10 @@ class Order(Struct, frozen=True):
         return self.paid_at is not None and (self.custom or self.status == "on-hold")
 
     @property
+    def split_by_dokan(self) -> bool:
+        return bool(self.meta.get("has_sub_order"))
+
+    @property
     def refunded(self) -> Decimal:
         return total(record.amount for record in self.refunds)
 

@@ -105,6 +105,11 @@ class Store(Transport):
     def guarded(self) -> bool:
         return bool(self.guard) and "locks=no" not in str(self.guard)
 
+    @property
+    def keeps_sub_orders(self) -> bool:
+        """The guard stops Dokan from splitting an order anew, since version 1.1."""
+        return bool(self.guard) and not str(self.guard).startswith("1.0.")
+
     def addresses(self) -> list[str]:
         """WordPress's own address and the shop's, which differ on /wp installs."""
         index = self.call("", {"_fields": "url,home"})
