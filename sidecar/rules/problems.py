@@ -231,11 +231,12 @@ def no_money(purchase: Purchase) -> Iterator[Problem]:
     order, facts = purchase.order, purchase.facts
     if (gateway := unchecked_gateway(purchase)) and can_rule_out_money(purchase, gateway):
         title, at = facts.plugin_meta[gateway].title, order.paid_at or order.modified_at
+        owed = order.total - order.refunded
         yield Problem(
             "no_money",
             "",
-            f"The order is marked paid by {title}, but {title} has no payment of {purchase.total} for it.",
-            amount=order.total,
+            f"The order is marked paid by {title}, but {title} has no payment of {show(owed, order.currency)} for it.",
+            amount=owed,
             currency=order.currency,
             payment=facts.payments[-1].key if facts.payments else "",
             at=at,

@@ -116,7 +116,8 @@ def nothing_left(purchase: Purchase) -> Iterator[Problem]:
     refunds = [refund for payment in balance.kept for refund in payment.refunds]
     if not (order.paid and balance.kept) or balance.net or order.status == "refunded" or purchase.wrong_amount:
         return
-    if not (purchase.missing_records or balance.disputed or any(refund.state == "pending" for refund in refunds)):
+    records_differ = purchase.missing_records or any(mismatch(purchase))
+    if not (records_differ or balance.disputed or any(refund.state == "pending" for refund in refunds)):
         at = max((refund.changed_at for refund in refunds), default=balance.changed_at)
         text = f'{balance.label} has gone back in full, but the order has the status "{order.status}".'
         yield Problem.about(balance.kept[0], "nothing_left", text, at=at, not_before=at + purchase.facts.policy.grace)
