@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sidecar.context import DAY, Context
+from sidecar.engine import order_index
 from sidecar.engine.reinstatement import needs_evidence
 from sidecar.ledger import attachments, cases, holds, index, orders, payments
 from sidecar.ledger.database import Database
@@ -14,7 +15,7 @@ from sidecar.ledger.orders import Entry
 from sidecar.rules.facts import Cancellation, Facts, Policy
 from sidecar.rules.family import Family, Member
 from sidecar.rules.holds import may_have_been_lifted
-from sidecar.rules.matching import PATIENCE, Verdict
+from sidecar.rules.matching import PATIENCE, Candidate, Verdict, may_be_meant_for
 from sidecar.rules.money import total
 from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Payment, State
@@ -29,6 +30,7 @@ class Reading(Struct, frozen=True):
     changed_by_hand: bool = False
     relatives: tuple[Order, ...] = ()  # its family with itself, the parent first
     cancellation: Cancellation | None = None
+    rivals: dict[str, Order] = {}
 
 
 def read_store(ctx: Context, ids: Collection[int]) -> dict[int, Reading]:
@@ -41,8 +43,29 @@ def read_store(ctx: Context, ids: Collection[int]) -> dict[int, Reading]:
             may_have_been_lifted(order, holds.of_order_id(db, order.id)) and ctx.store.changed_by_hand(order),
             families.get(order.id) or (() if order.renewal else families.get(order.parent_id, ())),
             ctx.store.cancellation(order) if needs_evidence(ctx, db, order) else None,
+            _read_rivals(ctx, db, order),
         )
         for order in found.values()
+    }
+
+
+def _read_rivals(ctx: Context, db: Database, order: Order) -> dict[str, Order]:
+    """For money that this order was not waiting for, the later order that was."""
+    if not order.paid and order.status in ("pending", "failed", "on-hold"):
+        return {}
+    linked = _payments_of(db, order)
+    expected = [p for p in linked if order.paid and order.transaction_id in p.ids and p.amount == order.total]
+    strays = [payment for payment in linked if payment.net_amount and payment not in expected]
+    if any(payment.changed_at > ctx.now() - PATIENCE for payment in strays):
+        order_index.catch_up(ctx)
+    later = {i for payment in strays for i in index.find(db, payment.ids) if i > order.id}
+    others = ctx.store.orders(later, sure_of=()).values() if later else ()
+    return {
+        payment.key: other
+        for other in others
+        for payment in strays
+        if other.parent_id != order.id or other.renewal
+        if (meta := ctx.plugin_meta(other).get(payment.gateway)) and may_be_meant_for(payment, Candidate(other, meta))
     }
 
 
@@ -100,6 +123,7 @@ def facts(ctx: Context, db: Database, entry: Entry, reading: Reading | None, pol
         family=relatives,
         shared=[payment.key for payment in shared],
         attached=payments.attached_to(db, entry.ref),
+        rivals=reading.rivals,
         signed_totals=[payment.key for payment in own if _signs_amount(ctx, payment, order)],
         changed_by_hand=reading.changed_by_hand,
         cancellation=reading.cancellation,

@@ -4,13 +4,21 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from sidecar.rules.cases import KINDS, Problem
+from sidecar.rules.cases import KINDS, Problem, advice_for
 from sidecar.rules.facts import HoldState
 from sidecar.rules.money import show, show_sum
 from sidecar.rules.payment import Payment
 from sidecar.rules.purchase import Purchase
 
 _WAIT_FOR_THE_DISPUTE = "Give no money back until the open dispute has ended, or you may lose it twice."
+_UNWANTED_MONEY = (
+    "wrong_amount",
+    "paid_twice",
+    "paid_offline_too",
+    "paid_after_cancel",
+    "not_applied",
+    "paid_but_not_placed",
+)
 
 
 def safe_in_a_dispute(problem: Problem, payments: Iterable[Payment]) -> Problem:
@@ -21,7 +29,21 @@ def safe_in_a_dispute(problem: Problem, payments: Iterable[Payment]) -> Problem:
 def advise(purchase: Purchase, problem: Problem) -> Problem:
     fitting = _ADVISERS.get(problem.kind)
     advised = replace(problem, advice=fitting(purchase, problem)) if fitting else problem
-    return safe_in_a_dispute(advised, purchase.facts.payments)
+    return safe_in_a_dispute(_mind_the_rival(purchase, advised), purchase.facts.payments)
+
+
+def _mind_the_rival(purchase: Purchase, problem: Problem) -> Problem:
+    """A plugin that reuses an order's payment or checkout for a later order may credit the money to the first."""
+    rival = purchase.facts.rivals.get(problem.payment)
+    if not rival or problem.kind not in _UNWANTED_MONEY:
+        return problem
+    cancel = " and cancel this order" if problem.kind == "wrong_amount" else ""
+    return replace(
+        problem,
+        advice=f"Unpaid order #{rival.number} shares this payment's checkout and has its amount. If the buyer meant "
+        f"that one, detach the payment{cancel}. Attach it to #{rival.number} unless it goes there by itself. "
+        f"Otherwise: {advice_for(problem.kind, problem.advice)}",
+    )
 
 
 def _gone_out(purchase: Purchase) -> bool:
@@ -34,7 +56,13 @@ def _about_the_parcel(purchase: Purchase, problem: Problem) -> str:
     order, hold = purchase.order, purchase.hold(problem.key) or purchase.hold(f"review:{problem.key}")
     to_ship = order.status in ("processing", "on-hold") and not _gone_out(purchase)
     decided = hold and hold.state is HoldState.LIFTED
-    return " Keep the parcel back." if to_ship and not decided and problem.payment in purchase.balance.keys else ""
+    if not to_ship or decided or problem.payment not in purchase.balance.keys:
+        return ""
+    # A marketplace's vendors ship from their own sub-orders, and a hold on the parent may not reach those.
+    family = purchase.facts.family
+    parts = family.sub_orders if family and family.parent.order.id == order.id else ()
+    going = " and ".join(f"#{part.order.number}" for part in parts if part.order.status == "processing")
+    return " Keep the parcel back." + (f" Tell whoever ships its sub-orders too: {going}." if going else "")
 
 
 def _dispute(purchase: Purchase, problem: Problem) -> str:
@@ -106,6 +134,13 @@ def _refund_unmatched(purchase: Purchase, problem: Problem) -> str:
     if (owed := purchase.balance.difference) <= 0:
         return "The customer has had more than the store shows. Correct the records in wp-admin, and send no more."
     owed = min(owed, problem.amount or owed)
+    made = {r.amount for payment in purchase.balance.kept for r in payment.refunds if r.state == "succeeded"}
+    if all(record.amount in made for record in purchase.balance.refunds.unexplained):
+        restore = " and restore the order's status" if purchase.order.status == "refunded" else ""
+        return (
+            f"One refund may have been recorded twice. If so, delete the second record in wp-admin{restore}. "
+            f"Send {show(owed, purchase.order.currency)} more only if the customer is still owed a second refund."
+        )
     advice = f"If not, refund {show(owed, purchase.order.currency)} at the gateway, or correct the record in wp-admin."
     return f"Was the customer repaid another way? {advice}"
 

@@ -116,6 +116,7 @@ class Facts(Struct, frozen=True):
     shared: Collection[str] = ()  # those of its payments that are linked to its children
     attached: Collection[str] = ()  # those that a person vouched for
     unclaimed: tuple[Payment, ...] = ()  # payments with no order that fit what is missing
+    rivals: Mapping[str, Order] = {}  # per payment, a later, unpaid order that it may have been meant for
     signed_totals: Collection[str] = ()  # payments whose amount the plugin signed as the order's total
     changed_by_hand: bool = False  # the order's notes show that a person made its last change
     cancellation: Cancellation | None = None  # only where the owner wants timed-out orders reinstated

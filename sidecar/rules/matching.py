@@ -234,6 +234,13 @@ def match(
     return Match(Verdict.FOREIGN, "It names no order of this shop, as with an invoice or a till.")
 
 
+def may_be_meant_for(payment: Payment, other: Candidate) -> bool:
+    """Though it is linked elsewhere, this unpaid order has its amount, and its id or that of its checkout."""
+    order, held = other.order, payment.ids & other.plugin_meta.ids
+    waits = not order.paid and order.status != "trash" and order.created_at <= payment.changed_at + CLOCK_SLACK
+    return bool(held) and waits and _same_sum(payment, other)
+
+
 def replaces(found: Match, evidence: Evidence, *, first_money: bool) -> bool:
     """Whether a new match ends a link that rests on this evidence. An order may have lost the ids that it held."""
     as_strong = found.order is not None and found.evidence >= evidence

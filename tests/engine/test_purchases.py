@@ -267,3 +267,46 @@ def test_a_refund_in_full_leaves_the_order_refunded_or_a_case(shop, total, statu
     shop.finish()
     becomes_refunded = total in ("12.00", "20.00") and status != "shipped"
     assert (order.status, len(shop.cases())) == (("refunded", 0) if becomes_refunded else (status, 1))
+
+
+@pytest.mark.parametrize("total", ["18.00", "40.00"])
+def test_the_plugin_credits_a_shared_checkout_to_the_abandoned_order(shop, target, total):
+    first = shop.store.create_order()
+    shop.stripe.decline(intent := shop.plugin.checkout_session(first.id))
+    shop.hear()
+    second = shop.store.create_order(total, meta=first.meta)
+    shop.stripe.get(intent)["amount"] = int(second.total * 100)
+    shop.stripe.pay(intent)
+    shop.plugin.finish(first.id)
+    shop.finish()
+    [case] = shop.cases()
+    assert (case.advice.startswith(f"Unpaid order #{second.number} "), parcels(target)) == (True, [])
+    attaching.detach(shop.ctx, intent)
+    shop.store.set_status(first.id, "cancelled")
+    shop.finish()
+    if shop.audit:  # money from before the first start is applied only when a person says so
+        shop.choose("apply")
+    assert (second.status, first.status, shop.cases()) == ("processing", "cancelled", [])
+
+
+def test_a_dispute_names_the_sub_orders_that_are_still_to_be_shipped(shop):
+    _, (shipped, waiting), intent = marketplace(shop)
+    shop.hear()
+    shop.store.set_status(shipped.id, "completed")
+    shop.stripe.open_dispute(intent)
+    shop.finish()
+    [case] = shop.cases()
+    assert case.advice.endswith(f"Tell whoever ships its sub-orders too: #{waiting.number}.")
+
+
+@pytest.mark.parametrize("guard", ["", "1.0.0"])
+def test_an_order_that_dokan_has_split_is_changed_only_through_a_guard_that_keeps_its_sub_orders(shop, guard):
+    current = shop.store.guard_header
+    shop.store.guard, shop.store.guard_header = bool(guard), guard
+    parent, _ = shop.paid_order("50.00", meta={"has_sub_order": "1"})
+    shop.finish()
+    assert (shop.case_kinds(), shop.writes()) == (["would_split_again"], [])
+    shop.store.guard, shop.store.guard_header = True, current
+    shop.wait(DAY)
+    shop.finish()
+    assert (shop.cases(), parent.history) == ([], ["processing"])
