@@ -24,6 +24,8 @@ def until(condition):
 def cases(shop, order_id, longer=1):
     """The kinds of the order's cases, once the sidecar is free to do whatever it was waiting to do."""
     time.sleep(shop.settings["store"]["grace_seconds"] + longer)
-    found = json.loads(shop.run("reconcile", "--order", f"id:{order_id}", "--json").stdout)
+    ran = shop.run("reconcile", "--order", f"id:{order_id}", "--json")
+    assert ran.stdout, ran.stderr
+    found = json.loads(ran.stdout)
     assert found["complete"], found
     return [finding["kind"] for finding in found["findings"] if finding["state"] == "case"]
