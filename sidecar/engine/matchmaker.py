@@ -10,7 +10,7 @@ from sidecar.ledger import attachments, cases, index, payments
 from sidecar.ledger.payments import Known
 from sidecar.ops import identity
 from sidecar.ops.availability import calling
-from sidecar.rules.matching import PATIENCE, Candidate, Evidence, Match, Verdict, match, names, replaces
+from sidecar.rules.matching import PATIENCE, Candidate, Evidence, Match, Verdict, awaits_plugin, match, names, replaces
 from sidecar.rules.order import Order
 from sidecar.rules.payment import Payment, State
 
@@ -28,14 +28,16 @@ class Matchmaker:
         return {p.id: found[p.id] for p in readings if p.id in found and self._wins(found[p.id], p, known.get(p.id))}
 
     def _is_open_to_doubt(self, payment: Payment, old: Known | None) -> bool:
-        if not (old and old.order_id) or attachments.of_payment(self._db, payment):
+        if not (old and old.order_id) or awaits_plugin(old.payment, old.evidence):
+            return True
+        if attachments.of_payment(self._db, payment):
             return True
         rivals = set(index.find(self._db, payment.ids)) - {old.order_id}
         news = _first_money(payment, old) or payment.claim != old.payment.claim or bool(rivals)
         return news and old.evidence < Evidence.KEY
 
     def _wins(self, found: Match, payment: Payment, old: Known | None) -> bool:
-        if not (old and old.order_id):
+        if not (old and old.order_id) or awaits_plugin(old.payment, old.evidence):
             return True
         detached = attachments.detached(self._db, payment, old.order_id)
         return detached or replaces(found, old.evidence, first_money=_first_money(payment, old))

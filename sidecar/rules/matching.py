@@ -75,9 +75,11 @@ class Match(Struct, frozen=True):
 
 
 def names(payment: Payment, candidate: Candidate) -> bool:
-    """The payment carries a secret of this very order."""
+    """The payment carries a secret of this very order, or comes from a checkout that was made for it here."""
     key_hash = payment.claim.key_hash
-    return key_hash == candidate.order.key_hash if key_hash else candidate.signed
+    if key_hash:
+        return key_hash == candidate.order.key_hash
+    return candidate.signed or payment.claim.checkout in candidate.order.checkouts
 
 
 def _numbers(payment: Payment, order: Order) -> bool:
@@ -106,6 +108,8 @@ def _same_sum(payment: Payment, candidate: Candidate) -> bool:
 def _adds_to(payment: Payment, candidate: Candidate) -> bool:
     """It is a further part of an order that holds another payment's id, as an upsell after the checkout is."""
     order, claim = candidate.order, payment.claim
+    if payment.obstacle:  # a plugin that must record each payment itself takes only one
+        return False
     named = (claim.site or claim.here) and not claim.key_hash and _numbers(payment, order)
     is_part = payment.currency == order.currency and payment.amount < order.total
     return bool(named and is_part and candidate.plugin_meta.lookups) and _existed(payment, order)
@@ -164,10 +168,14 @@ def _resembles(payment: Payment, candidate: Candidate) -> bool:
 
 
 def _plugin_can_confirm(payment: Payment, candidate: Candidate) -> bool:
-    """Only the plugin will mark this order paid, and it ignores a payment that its own records do not tie to it."""
-    meta = candidate.plugin_meta
-    fits = bool(meta.obstacle) if meta.owns else _same_sum(payment, candidate)
-    return bool(payment.relay_id) and not candidate.order.paid and fits
+    """The bare relay will do, and the plugin ignores a payment that its own records do not tie to the order."""
+    order, meta = candidate.order, candidate.plugin_meta
+    return bool(payment.relay_id and meta.owns and meta.obstacle) and order.status == "pending" and not order.paid
+
+
+def awaits_plugin(payment: Payment, evidence: Evidence) -> bool:
+    """Until the plugin takes it, it may be from a copy of the shop. So its link is made afresh at each reading."""
+    return evidence is Evidence.NUMBER and bool(payment.relay_id)
 
 
 def match(
@@ -223,6 +231,8 @@ def match(
         if any(c.order is order and _plugin_can_confirm(payment, c) for c in candidates):
             return matched(order, Evidence.NUMBER)
         text = f"{payment.label} names order {order.number}, but nothing on that order confirms it."
+        if payment.obstacle:
+            text += " It may have been made on a copy of the shop."
         if entered:
             text = f"Order {order.number} is marked paid with {payment.label}, which was made for another order."
         elif not _numbers(payment, order):

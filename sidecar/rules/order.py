@@ -50,6 +50,7 @@ class Order(Struct, frozen=True):
     meta: dict[str, Any] = {}
     parent_id: int = 0
     trashed_from: str = ""  # of an order in the trash, the status that it had before
+    checkouts: tuple[str, ...] = ()  # "gateway:id", from a plugin's own table, which only the guard can show
 
     @property
     def key_hash(self) -> str:

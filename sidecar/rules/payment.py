@@ -76,6 +76,7 @@ class Claim(Struct, frozen=True, omit_defaults=True):
     number: str = ""  # the order number, which may or may not be the id
     key_hash: str = ""
     signature: str = ""
+    checkout: str = ""  # as in Order.checkouts; a copy of the shop makes checkouts of its own
     by_plugin: bool = False
     here: bool = False  # it names no site, but the gateway takes it for this shop's
 

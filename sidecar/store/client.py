@@ -24,7 +24,7 @@ _TIMED_OUT = "_woo_sidecar_timed_out"  # the guard's mark, which holds the order
 _ORDERS = "wc/v3/orders"
 _FIELDS = {
     "_fields": "id,number,order_key,status,currency,total,date_created_gmt,date_modified_gmt,date_paid_gmt,"
-    "payment_method,transaction_id,customer_id,created_via,date_completed_gmt,refunds,meta_data,parent_id"
+    "payment_method,transaction_id,customer_id,created_via,date_completed_gmt,refunds,meta_data,parent_id,sidecar_checkouts"
 }
 # Each read also asks for some of these at random. An answer with others of them was made for another request.
 _CANARIES = (
@@ -67,6 +67,7 @@ def _order(data: Any) -> Order:
             completed_at=_time(data.get("date_completed_gmt")),
             meta=meta,
             parent_id=int(data.get("parent_id") or 0),
+            checkouts=tuple(map(str, data.get("sidecar_checkouts") or ())),
             trashed_from=identifier(before_trash).removeprefix("wc-"),
         )
     except (KeyError, TypeError, ValueError, ArithmeticError):

@@ -168,6 +168,7 @@ def test_a_change_by_staff_while_the_plugin_asks_viva_waits_for_the_relay_and_st
 PAYPAL_FIRST = {"meta_data": [{"key": "_ppcp_paypal_order_id", "value": "5O190127TN364715T"}]}
 
 
+@guarded
 @pytest.mark.parametrize("change", [{}, {"status": "failed"}, PAYPAL_FIRST], ids=["pending", "failed", "paypal"])
 def test_a_payment_that_the_plugin_missed_is_relayed(shop, change):
     order_id, made = checkout(shop)
@@ -178,6 +179,7 @@ def test_a_payment_that_the_plugin_missed_is_relayed(shop, change):
     assert_completed_once_and_refundable(shop, order_id, sale)
 
 
+@guarded
 @pytest.mark.parametrize(("kind", "choice"), [("paid_after_cancel", "reinstate"), ("wrong_amount", "accept")])
 def test_a_persons_choice_is_relayed(shop, kind, choice):
     order_id, made = checkout(shop)
@@ -214,6 +216,16 @@ def test_the_plugins_source_tells_another_shops_payment_from_ours(shop):
     tell(shop, sidecar(shop))
     assert (cases(shop, order_id), read(order_id)["status"]) == ([], "pending")
     assert shop.rows("SELECT verdict FROM payments WHERE id = ?", other.id) == [{"verdict": "foreign"}]
+
+
+def test_a_payment_made_on_a_copy_of_the_shop_does_not_reopen_the_order(shop):
+    order_id, made = checkout(shop)
+    ok(api().post(f"orders/{order_id}", {"status": "failed"}))
+    sale = shop.viva.pay(shop.viva.create_checkout(made.amount, "EUR", made.reference, made.source))
+    tell(shop, sidecar(shop))
+    cases(shop, order_id)
+    assert shop.rows("SELECT verdict FROM payments WHERE id = ?", sale.id) == [{"verdict": "unmatched"}]
+    assert read(order_id)["status"] == "failed"
 
 
 def test_an_authorisation_that_the_plugin_holds_is_left_alone(shop):

@@ -36,7 +36,7 @@ class Call:
         self.request = request
         self.params = request.params
         decimals = self.number("dp", store.decimals, 0)
-        self.view = View(decimals, store.utc_offset, set(self.values("_fields")))
+        self.view = View(decimals, store.utc_offset, set(self.values("_fields")), store.guard)
 
     def number(self, name: str, default: int, least: int, most: float = float("inf")) -> int:
         text = self.params.get(name, str(default))

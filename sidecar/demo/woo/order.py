@@ -55,6 +55,7 @@ class Order:
     created_via: str = "checkout"
     customer_id: int = 0
     parent_id: int = 0
+    checkouts: tuple[str, ...] = ()  # in a plugin's own table, which only the guard shows
     virtual: bool = False  # and downloadable, so that payment completes it
     items: tuple[Item, ...] = ()  # by default, one of a product whose stock is not managed
     date_paid: int | None = None

@@ -70,6 +70,7 @@ class View:
     decimals: int
     utc_offset: int
     fields: set[str]  # `_fields`; empty for all
+    guard: bool = False
 
     def amount(self, value: Decimal) -> str:
         return str(value.quantize(Decimal(1).scaleb(-self.decimals), ROUND_HALF_UP))
@@ -137,6 +138,8 @@ class View:
                 date_completed=order.date_completed,
             ),
         }
+        if self.guard and "sidecar_checkouts" in self.fields and not order.transaction_id:
+            data["sidecar_checkouts"] = list(order.checkouts)
         links = {"self": [{"href": f"{home}/wp-json/wc/v3/orders/{order.id}"}]}
         return self.only_wanted(data) | ({} if listed and self.fields else {"_links": links})
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Literal
 
+from msgspec.structs import replace
+
 from sidecar.errors import RemoteError
 from sidecar.gateways.viva import plugin
 from sidecar.gateways.viva.transactions import Transaction
@@ -49,11 +51,14 @@ def payment(
     if first.status_id == "C" and not any(row.kind == "capture" for row in parts):
         raise Unclear(f"Viva.com shows {first.id} as captured, but does not list the capture.")
     claim, currency = _claim(first, sources), first.currency_code or 0
+    state = State.CAPTURED if charges else _without_money(first)
+    if claim.here and first.order_code and state in (State.CAPTURED, State.AUTHORISED):
+        claim = replace(claim, checkout=f"viva:{first.order_code}")
     return Payment(
         "viva",
         plugin.TITLE,
         first.id,
-        State.CAPTURED if charges else _without_money(first),
+        state,
         live,
         _CURRENCIES.get(currency, f"ISO-{currency:03}"),
         total(charge.amount for charge in charges) if charges else first.amount,

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 import requests
 
+from sidecar.engine import commands
 from tests.gateways.viva.conftest import hear
 from tests.shop import DAY, HOUR, MINUTE, Killed
 from tests.standins.viva.api import EXPIRY
@@ -55,6 +56,7 @@ def test_it_goes_by_the_orders_number_and_not_by_its_id(shop):
 
 
 def test_a_failed_order_is_reopened_first(shop):
+    shop.store.guard = True
     order, _ = missed(shop, "failed")
     hear(shop)
     assert_completed_once_and_refundable(shop, order)
@@ -71,6 +73,7 @@ def test_a_failed_order_is_reopened_first(shop):
     ],
 )
 def test_what_needs_a_person_is_relayed_only_on_their_one_choice(shop, story, kind, choice):
+    shop.store.guard = "status" in story  # or the payment must first be confirmed
     order, _ = missed(shop, **story)
     hear(shop)
     assert (shop.case_kinds(), relays(shop), shop.writes()) == ([kind], [], [])
@@ -82,6 +85,7 @@ def test_what_needs_a_person_is_relayed_only_on_their_one_choice(shop, story, ki
 
 def test_an_order_at_which_paypal_was_tried_first_is_taken_back(unstarted):
     shop, paypal = unstarted, unstarted.add_driver("paypal")
+    shop.store.guard = True
     order = shop.restart().store.create_order()
     paypal.checkout(order)
     checkout = shop.plugin.checkout(order.id)
@@ -113,6 +117,10 @@ def die_at(shop, path, moment):
 def test_it_takes_effect_once_under_lost_replies_and_crashes(shop, fault, path, guard):
     shop.store.guard = guard
     order, _ = missed(shop, "failed")
+    if not guard:
+        hear(shop)
+        [case] = shop.cases()
+        commands.act(shop.ctx, case.id, "confirm", "")
     if fault in ("before", "after"):
         die_at(shop, path, fault)
         shop.restart()

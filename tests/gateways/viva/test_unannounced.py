@@ -17,7 +17,9 @@ def unstarted(unstarted):
     return unstarted
 
 
-def test_an_order_that_staff_rescue_by_hand_is_never_said_to_have_no_money(shop):
+@pytest.mark.parametrize(("guard", "kinds"), [(True, []), (False, ["unconfirmed"])])
+def test_an_order_that_staff_rescue_by_hand_is_never_said_to_have_no_money(shop, guard, kinds):
+    shop.store.guard = guard
     shop.reconcile()
     order = shop.store.create_order()
     shop.viva.pay(shop.plugin.checkout(order.id))
@@ -26,7 +28,7 @@ def test_an_order_that_staff_rescue_by_hand_is_never_said_to_have_no_money(shop)
     for _ in range(2):
         shop.reconcile()
         shop.wait(HOUR)
-    assert shop.rows("SELECT kind FROM cases") == []
+    assert [case["kind"] for case in shop.rows("SELECT kind FROM cases")] == kinds
 
 
 @pytest.mark.parametrize("reply", [(403, b'{"ErrorCode":403}', {}), (404, b"<html>", {"Content-Type": "text/html"})])

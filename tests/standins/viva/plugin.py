@@ -41,6 +41,7 @@ class VivaPlugin:
         reference = f"WooCommerce - {order.number}"
         checkout = self.viva.create_checkout(amount, currency or order.currency, reference, self.source, preauth)
         self._orders[checkout] = order_id
+        self.store.order(order_id).checkouts += (f"viva:{checkout.code}",)
         return checkout
 
     def webhook(self, *events: Event) -> None:
