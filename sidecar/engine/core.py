@@ -9,8 +9,6 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import structlog
-
 from sidecar import gateways
 from sidecar.config import Config
 from sidecar.context import STORE, Context
@@ -18,16 +16,16 @@ from sidecar.engine import attempts, note_writer, order_worker, payment_worker, 
 from sidecar.engine.receiver import Receiver
 from sidecar.engine.writer import BATCH
 from sidecar.fulfilment import planner, sender
-from sidecar.ledger import clock, database, findings, history, leases, outages, outbox, restores, services, state, work
+from sidecar.ledger import clock, database, findings, leases, outages, outbox, restores, services, state, work
 from sidecar.ledger.database import Database, Ledger
 from sidecar.ops import availability, identity
+from sidecar.ops.bookmark import Bookmark
 from sidecar.ops.clock import GatewayClock
 from sidecar.runtime import Runtime
 from sidecar.store.client import Store
 from sidecar.store.listing import PAGE
 from sidecar.store.transport import DROPPED_IN_FLIGHT
 
-log = structlog.get_logger()
 SERVICE = "serve"
 _CLOCK_SET_BACK = 60
 
@@ -45,7 +43,8 @@ class Engine:
         store = Store(config.store, runtime)
         self.ctx = Context(config, ledger, store, connected, runtime, owner or f"pid {os.getpid()}", dry_run)
         self.receiver = Receiver(self.ctx)
-        self.sender = sender.Sender(self.ctx)
+        self._bookmark = Bookmark(self.ctx)
+        self.sender = sender.Sender(self.ctx, self._bookmark)
         self.sweeps_first = False  # for a command that leaves live work to a running service
         self._latest = runtime.clock()
         self._stranded: list[list[work.Lease]] = []
@@ -79,11 +78,8 @@ class Engine:
                 state.put(db, "started_at", now)
                 services.expect_webhooks(db, {g.name: g.title for g in ctx.gateways.values() if g.receives})
             self.reclaim(db)
-            if not ctx.dry_run and restores.detect(db, ctx.ledger.path):
-                state.put(db, "restored_at", now)
-                restores.doubt_unsent(db)
-                history.add(db, None, now, "person", "Started on a restored database. Nothing is sent twice blindly.")
-                log.warning("restored")
+            if not ctx.dry_run:
+                restores.detect(db, ctx.ledger.path, now)
 
     def _adopt_config(self, db: Database) -> None:
         targets = (outbox.TARGET + name for name in self.ctx.config.targets)
@@ -120,6 +116,8 @@ class Engine:
                 q: at for q in queues if (at := work.next_due(db, q, background=background)) is not None and at <= now
             }
             if due:
+                if not self._bookmark.check_before_work():
+                    return False
                 queue = min(due, key=due.__getitem__)
                 # A sweep mostly reads. Other orders go one write's worth at a time, so every worker gets its share.
                 limit = ctx.gateways[queue].most_reads if queue != work.ORDERS else PAGE if background else BATCH
@@ -133,7 +131,7 @@ class Engine:
                     self._stranded.append(batch)
                     raise
                 return True
-        if (at := self._next_note()) is not None and at <= now:
+        if (at := self._next_note()) is not None and at <= now and self._bookmark.check_before_work():
             note_writer.write_next(ctx)
             return True
         return False

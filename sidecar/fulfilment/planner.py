@@ -35,9 +35,17 @@ def adopt_targets(ctx: Context, db: Database) -> None:
             questions.give_up(db, delivery, why, now)
 
 
-def idempotency_key(entry: Entry, target: str, notice: Notice) -> str:
-    """Made of the operation alone, so that a restored database arrives at the same one."""
+def idempotency_key(entry: Entry, target: str, notice: Notice, restored_at: float | None = None) -> str:
+    """Made of the operation alone, so that a restored database arrives at the same one.
+
+    A restored database may have missed a round of a dispute, and so number the next like one that the target has had.
+    So a loss has a key of its own, and so has whatever surely happened after the restore.
+    """
     operation = f"{entry.id} {entry.key_hash} {TARGET}{target} {notice.kind}:{notice.key}"
+    if notice.extra.get("outcome") == "lost":
+        operation += " lost"
+    if restored_at and shipping.is_a_later_round(notice, restored_at):
+        operation += f" after {restored_at:.0f}"
     return "wsc_" + hashlib.sha256(operation.encode()).hexdigest()[:32]
 
 
@@ -121,7 +129,8 @@ class Planner:
         return wanted
 
     def _add(self, entry: Entry, order: Order, target: str, notice: Notice) -> Delivery:
-        db, key = self._db, idempotency_key(entry, target, notice)
+        db, restored_at = self._db, state.get(self._db, "restored_at")
+        key = idempotency_key(entry, target, notice, restored_at)
         tried_to_pay_at, _ = outbox.last_payment(db, entry.ref)
         return deliveries.add(
             db,
@@ -134,7 +143,9 @@ class Planner:
             body=self._body(key, order, notice),
             amount=str(notice.amount),
             currency=notice.payment.currency,
-            unsure_at=shipping.may_have_left(notice, state.get(db, "restored_at"), tried_to_pay_at),
+            unsure_at=shipping.may_have_left(
+                notice, restored_at, tried_to_pay_at, state.get(db, "store_restored_at", 0)
+            ),
         )
 
     def _left_to_a_person(self, delivery: Delivery, order: Order, parcel: Notice) -> bool:

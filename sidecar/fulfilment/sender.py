@@ -7,7 +7,8 @@ from collections import defaultdict
 import structlog
 from msgspec.structs import replace
 
-from sidecar.context import MOST_ATTEMPTS, Context
+from sidecar.context import MOST_ATTEMPTS, STORE, Context
+from sidecar.errors import RemoteError
 from sidecar.fulfilment import planner, questions, target_client
 from sidecar.fulfilment.target_client import Answer
 from sidecar.ledger import deliveries, history, leases, orders, outages, payments, restores, state, work
@@ -15,6 +16,8 @@ from sidecar.ledger.database import Database
 from sidecar.ledger.deliveries import Delivery, Window
 from sidecar.ledger.outbox import TARGET
 from sidecar.ops import availability
+from sidecar.ops.availability import ServiceDown
+from sidecar.ops.bookmark import Bookmark
 from sidecar.rules.shipping import HELD, PARCEL, RELEASED
 
 log = structlog.get_logger()
@@ -23,12 +26,13 @@ LANDING = 300  # how long a request with no answer may still take effect
 _CHECK_IS_LOST = 900  # it is then requested again
 _CHECK_IS_SLOW = 30  # it then stops holding up the checks of other orders
 _MOST_CHECKS = 25
+_NO_BOOKMARK = "The sidecar cannot keep its bookmark among WooCommerce's webhooks, so nothing is sent."
 _FAILURES_MAKE_AN_OUTAGE = 3
 
 
 class Sender:
-    def __init__(self, ctx: Context) -> None:
-        self._ctx = ctx
+    def __init__(self, ctx: Context, bookmark: Bookmark) -> None:
+        self._ctx, self._bookmark = ctx, bookmark
         self._took: dict[str, float] = {}  # seconds, for each target's latest answer
         self._failing: dict[str, set[int]] = defaultdict(set)  # the deliveries that failed since one last arrived
         self._unrecorded: dict[str, tuple[Delivery, Answer, float | None]] = {}  # answers whose commit failed
@@ -40,6 +44,14 @@ class Sender:
             self._record(*heard)
             self._unrecorded.pop(target, None)
         if (due := self.next_due(target)) is None or due > ctx.now():
+            return False
+        try:
+            self._bookmark.check()
+        except ServiceDown:
+            return False
+        except RemoteError as error:
+            with ctx.ledger.write() as db:
+                availability.trip(ctx, db, TARGET + target, f"{_NO_BOOKMARK} {error}", 0)
             return False
         with ctx.ledger.write() as db:
             at = self._window(target)
@@ -55,7 +67,7 @@ class Sender:
     def next_due(self, target: str) -> float | None:
         """When `step` will next have something to do, unless a check ends first."""
         db, at = self._ctx.ledger.read(), self._window(target)
-        if self._ctx.dry_run or state.get(db, "paused"):
+        if self._ctx.dry_run or state.get(db, "paused") or STORE in outages.current(db):
             return None
         outage = outages.current(db).get(TARGET + target)
         if not deliveries.backlog(db, target, 1)[0]:
@@ -127,7 +139,7 @@ class Sender:
             # From this commit on it may have arrived, whatever becomes of the process.
             unsure_at = now if delivery.unsure_at is None else delivery.unsure_at
             deliveries.move(db, delivery, "send", now, unsure_at=unsure_at, tried_at=now, error=None)
-            restores.count_send(db)
+            restores.count_delivery(db)
         return deliveries.lease(db, delivery, self._ctx.owner, now)
 
     def _send(self, delivery: Delivery, unsure_before: float | None) -> None:
@@ -135,12 +147,15 @@ class Sender:
         answer = Answer("no", "The sidecar was held up before sending.")
         try:
             restores.tell_witness(ctx.ledger)
+            self._bookmark.advance()
             began = ctx.now()
             if began - (delivery.tried_at or 0) <= FRESH:
                 answer = Answer("unknown", "The sidecar hit an unexpected error. Its log says where.")
                 settings = ctx.config.targets[target]
                 answer = target_client.send(ctx.runtime, settings, delivery.idempotency_key, delivery.body)
                 self._took[target] = ctx.now() - began
+        except (RemoteError, ServiceDown) as error:
+            answer = Answer("no", f"{_NO_BOOKMARK} {error}", outage=True)
         except Exception:
             log.exception("sending_failed", target=target)
         try:

@@ -2,12 +2,15 @@
 
 A backup carries a mark. A plain copy does not, so a count of what has left is kept both in the database
 and in a witness file beside it: a database that is behind its witness has lost something.
+For a snapshot that takes both back, see ops/bookmark.py.
 """
 
 import os
 from pathlib import Path
 
-from sidecar.ledger import state
+import structlog
+
+from sidecar.ledger import history, state
 from sidecar.ledger.database import Database, Ledger
 from sidecar.ledger.integrity import EMPTY, Broken, witness
 
@@ -23,28 +26,39 @@ def count_send(db: Database) -> None:
     state.put(db, "sends", state.get(db, "sends", 0) + 1)
 
 
+def count_delivery(db: Database) -> None:
+    count_send(db)
+    state.put(db, "deliveries_sent", state.get(db, "deliveries_sent", 0) + 1)
+
+
 def tell_witness(ledger: Ledger) -> None:
     with ledger.write() as db:  # only for the lock: the count must never go back
         _tell(ledger.path, state.get(db, "sends", 0))
 
 
-def detect(db: Database, path: Path) -> bool:
-    """Whether this is a restored database. True once for each restore, if the transaction commits."""
+def detect(db: Database, path: Path, now: float) -> None:
+    """Record a restore, if this database has had one since it last ran."""
     text = witness(path).read_bytes() if witness(path).exists() else b""
     ours, seen = state.get(db, "sends"), int(text) if text.isdigit() else None
     if ours is None and (seen or 0) > 1 and not state.get(db, "is_copy"):  # 1 is a first start that was cut short
         raise Broken(path, EMPTY)
     restored = bool(state.get(db, "is_copy")) or (ours is not None and (seen is None or seen > ours))
+    if restored and seen is None and not state.get(db, "is_copy"):
+        state.put(db, "store_restored_at", now)
     if restored or ours is None:
         count = max(ours or 0, seen or 0) + 1 if restored else 1
         _tell(path, count)
         state.put(db, "sends", count)
         state.put(db, "is_copy", None)
-    return restored
+    if restored:
+        record(db, now)
 
 
-def doubt_unsent(db: Database) -> None:
+def record(db: Database, now: float) -> None:
     """What had not left when the copy was made may have left since."""
+    state.put(db, "restored_at", now)
+    history.add(db, None, now, "person", "Found that the database was restored. Nothing is sent twice blindly.")
+    structlog.get_logger().warning("restored")
     db.execute(
         """UPDATE deliveries SET unsure_at = created_at, error = NULL
            WHERE unsure_at IS NULL AND state NOT IN ('done', 'skipped')"""

@@ -13,6 +13,8 @@ Number = Literal[
     "restored_at",  # when a restored backup was first started
     "is_copy",  # 1 in a backup that has not been started yet
     "sends",  # how many requests have left; the witness file has the same count
+    "deliveries_sent",  # how many of them went to targets; the bookmark in the store has the same count
+    "store_restored_at",  # when the owner said, by deleting the witness, that the store may have gone back too
     "reconciled_at",  # the last complete reconciliation
     "deep_at",  # the last complete deep pass
     "inventory_pages",  # how many pages of the orders from before the first start are indexed

@@ -70,7 +70,15 @@ def _paid_by_plugin(order: Order, parcel: Notice) -> bool:
     return ACTION_META not in order.meta  # our own hold leaves the id as well
 
 
-def may_have_left(notice: Notice, restored_at: float | None, tried_to_pay_at: float | None) -> float | None:
+def is_a_later_round(notice: Notice, restored_at: float) -> bool:
+    """Whether this is surely news since the restore, of a dispute that a lost database may have told of."""
+    began = {dispute.id: dispute.created_at for dispute in notice.payment.disputes}.get(notice.key.partition(":")[0])
+    return began is not None and began <= restored_at and notice.at > restored_at + _CATCHING_UP
+
+
+def may_have_left(
+    notice: Notice, restored_at: float | None, tried_to_pay_at: float | None, store_restored_at: float = 0
+) -> float | None:
     """The earliest moment at which a lost database may have sent this, or None if it cannot have."""
     if restored_at is None:
         return None
@@ -80,6 +88,8 @@ def may_have_left(notice: Notice, restored_at: float | None, tried_to_pay_at: fl
         parts = {r.id: r.created_at for r in payment.refunds} | {d.id: d.created_at for d in payment.disputes}
         began = min(notice.at, parts.get(notice.key, payment.created_at))
         return began if began <= restored_at and notice.at <= restored_at + _CATCHING_UP else None
+    if notice.money_at < store_restored_at:  # a store that went back shows as unpaid what may have been shipped
+        return min(notice.money_at, notice.at) - _CLOCKS_DIFFER
     # The paid date is on the store's clock, so near the restore it settles nothing by itself.
     if abs(notice.at - restored_at) > _CLOCKS_DIFFER:
         return notice.at - _CLOCKS_DIFFER if notice.at < restored_at else None

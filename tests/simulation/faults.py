@@ -134,6 +134,8 @@ class Faults:
         return self._suffer(kind, send, histories, refusals=_REFUSALS[:3])
 
     def store_request(self, request, step):
+        if "/webhooks" in request.path:
+            return self.request(request, step)
         found, orders = _ORDER.search(request.path), self.world.histories
         if found:
             ids = [found[1]]

@@ -21,6 +21,7 @@ _CHOICES = {
 
 class Owner:
     def __init__(self, world):
+        self._snapshot = None
         self.world, self.rng = world, world.rng
 
     def _tell_all(self, text):
@@ -102,8 +103,14 @@ class Owner:
 
     def backs_up(self, seconds):
         database = self.world.config.database
-        self._tell_all("the owner makes a backup")
-        backups.make(database, database.with_name("backup.db"))
+        # Without a target, no parcel is at stake and the store has no bookmark.
+        if self.world.target and self.world.seed % 2:
+            self._tell_all("the host takes a snapshot of the machine")
+            files = (database.with_name(database.name + suffix) for suffix in ("", "-wal", ".witness"))
+            self._snapshot = {path: path.read_bytes() for path in files}
+        else:
+            self._tell_all("the owner makes a backup")
+            backups.make(database, database.with_name("backup.db"))
         self.world.later(seconds, self.world.between_requests, self._restores)
 
     def _restores(self):
@@ -111,7 +118,14 @@ class Owner:
         world.counts["restore"] += 1
         self._tell_all("the owner restores the backup")
         world.close_database()
-        backups.restore(database.with_name("backup.db"), database, database.with_name("replaced.db"))
+        if self._snapshot:
+            world.counts["snapshot restore"] += 1
+            for path in (*self._snapshot, database.with_name(f"{database.name}-shm")):
+                path.unlink(missing_ok=True)
+            for path, contents in self._snapshot.items():
+                path.write_bytes(contents)
+        else:
+            backups.restore(database.with_name("backup.db"), database, database.with_name("replaced.db"))
         for history in world.histories.values():
             history.forget_what_the_sidecar_knew(world.store.guard)
         world.interrupted = True

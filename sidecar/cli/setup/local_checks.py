@@ -14,7 +14,7 @@ from sidecar.config import Config
 from sidecar.context import Context
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Finding
-from sidecar.ledger import database
+from sidecar.ledger import database, integrity
 from sidecar.ledger.database import Ledger, Unusable
 from sidecar.ops import identity
 from sidecar.ops.alerts import send_test
@@ -32,11 +32,14 @@ def scratch(config: Config, runtime: Runtime) -> Iterator[tuple[Context, Finding
     with tempfile.TemporaryDirectory(prefix="woo-sidecar-") as folder:
         copy, found = Path(folder, "copy.db"), Finding("ok", f"{config.database} is sound.")
         try:
+            integrity.refuse_if_lost(config.database)
             if config.database.exists():
                 database.copy(config.database, copy)
             else:
                 found = Finding("ok", f"{config.database} will be made at the first start.")
             ledger = Ledger(copy, durable=False)
+        except integrity.Broken as error:
+            found, ledger = Finding("fault", str(error)), Ledger(Path(folder, "empty.db"), durable=False)
         except (Unusable, sqlite3.Error, OSError) as error:
             found = Finding("fault", f"Cannot use the database {config.database}: {error}.", _RESTORE)
             ledger = Ledger(Path(folder, "empty.db"), durable=False)

@@ -11,6 +11,7 @@ from . import keys
 from .call import Call, error, no_route
 from .keys import Key
 from .rest import Api
+from .webhooks import webhooks_api
 
 BOT_CHECK = "<!DOCTYPE html><html><title>Just a moment...</title><body>Checking your browser</body></html>"
 MAINTENANCE = (
@@ -36,6 +37,7 @@ class Store(Api):
         self.keys = {self.consumer_key: Key(self.consumer_secret)}
         self.https = url.startswith("https:")  # whether WordPress believes so
         self.plain_permalinks = False
+        self.webhooks: dict[int, Json] = {}
         self.plugin_routes: dict[str, Callable[[], Json]] = {}  # what plugins show to a key, such as their settings
         self.guard_header = "1.1.0"
         self.namespaces = ["oembed/1.0", "wc/v3", "wc/store/v1", "wp/v2"]
@@ -82,6 +84,10 @@ class Store(Api):
         if route in self.plugin_routes:
             self._authenticate(request, request.method)
             return Reply.of(self.plugin_routes[route]())
+        if "wc/v3" in self.namespaces and route.startswith("/wc/v3/webhooks"):
+            self._authenticate(request, request.method)
+            with self.lock:
+                return webhooks_api(self.webhooks, Call(self, request), request.method, route)
         if "wc/v3" not in self.namespaces or not route.startswith(("/wc/v3/orders", "/wc/v3/products/")):
             raise no_route()
         override = request.params.get("_method") or request.headers.get("x-http-method-override")

@@ -1,0 +1,127 @@
+"""The whole machine goes back to a snapshot, witness and all."""
+
+import copy
+import gc
+
+import pytest
+
+from tests.fulfilment.conftest import EVERYTHING, sell
+from tests.ops.test_backups import catch_up, put_back, restored_at, saved
+from tests.shop import DAY, HOUR
+
+
+def snapshot(shop):
+    """As the disk of a running machine is."""
+    return {path: path.read_bytes() for path in shop.folder.glob("sidecar.db*") if path.suffix != ".db-shm"}
+
+
+def go_back(shop, files):
+    shop.stop()
+    gc.collect()
+    for path in shop.folder.glob("sidecar.db*"):
+        path.unlink()
+    for path, contents in files.items():
+        path.write_bytes(contents)
+    return shop
+
+
+def asked(shop):
+    return [len(shop.store.requests(method, "webhooks")) for method in ("GET", "POST")]
+
+
+@pytest.mark.parametrize("guard", [False, True])
+@pytest.mark.parametrize("safeguard", [{}, {"deduplicates_hours": 48}, {"lookup": True}], ids=str)
+def test_a_snapshot_is_noticed_each_time_and_no_parcel_goes_twice(start, target, safeguard, guard):
+    shop = start(**safeguard)
+    shop.store.guard = guard
+    orders = [sell(shop)[0]]
+    target.fail(503)
+    orders.append(sell(shop)[0])
+    files = snapshot(shop)
+    for _ in range(2):
+        shop.wait(HOUR)
+        orders.append(sell(shop)[0])
+        shop.wait(HOUR)
+        catch_up(go_back(shop, files))
+        assert [target.parcels(order.id) for order in orders] == [1] * len(orders)
+        assert shop.case_kinds() == ([] if safeguard else ["delivery_unknown"] * (len(orders) - 1))
+    assert target.parcels(sell(shop)[0].id) == 1
+
+
+def test_nothing_leaves_until_the_bookmark_is_read_but_orders_are_paid(start, target):
+    shop = start()
+    target.fail(503)
+    waiting, _ = sell(shop)
+    files = snapshot(shop)
+    shop.wait(HOUR)
+    shop.store.fail(403, path="webhooks", times=None)
+    new, _ = sell(catch_up(go_back(shop, files)))
+    assert (len(target.accepted), new.completions, "bookmark" in shop.outages()["target:courier"]) == (1, 1, True)
+    shop.store.heal()
+    shop.wait(HOUR)
+    assert (target.parcels(waiting.id), bool(restored_at(shop))) == (1, True)
+
+
+def test_nothing_leaves_until_the_bookmark_is_written_and_a_deleted_one_comes_back(start, target):
+    shop = start()
+    sell(shop)
+    shop.store.webhooks.clear()
+    shop.store.fail(403, method="POST", path="webhooks", times=None)
+    order, _ = sell(shop)
+    shop.wait(DAY)
+    assert target.parcels(order.id) == 0
+    shop.store.heal()
+    shop.wait(HOUR)
+    assert (target.parcels(order.id), shop.case_kinds(), restored_at(shop)) == (1, [], None)
+    assert [hook["status"] for hook in shop.store.webhooks.values()] == ["disabled"]
+
+
+def test_the_bookmark_costs_one_request_a_delivery_and_none_in_a_quiet_run(start):
+    shop = start()
+    sell(shop)
+    for _ in range(2):
+        shop.wait(HOUR)
+        shop.reconcile()
+    shop.store.reset_log()
+    shop.restart().reconcile()
+    assert asked(shop) == [0, 0]
+    for _ in range(3):
+        sell(shop)
+    assert (asked(shop), restored_at(shop)) == ([1, 3], None)
+
+
+def test_a_shop_without_a_target_has_no_bookmark(shop):
+    sell(shop)
+    assert asked(shop) == [0, 0]
+
+
+def test_a_store_that_went_back_too_ships_nothing_twice_once_the_witness_is_deleted(start, target):
+    shop = start()
+    order = shop.store.create_order()
+    files, bookmarks, unpaid = snapshot(shop), copy.deepcopy(shop.store.webhooks), order.copy()
+    shop.stripe.pay(shop.payment(order))
+    shop.deliver()
+    shop.wait(HOUR)
+    shop.store.webhooks = bookmarks
+    shop.store.edit(order.id, status=unpaid.status, date_paid=None, transaction_id="")
+    del files[shop.folder / "sidecar.db.witness"]
+    catch_up(go_back(shop, files))
+    assert (order.status, target.parcels(order.id), shop.case_kinds()) == ("processing", 1, ["delivery_unknown"])
+
+
+@pytest.mark.parametrize(("ending", "after"), [("lose", 0), ("lose", 3 * DAY), ("win", 3 * DAY)])
+def test_a_dispute_reopened_since_the_backup_has_its_second_ending_told(start, target, ending, after):
+    shop = start(actions=EVERYTHING, deduplicates_hours=24 * 30)
+    order, intent = sell(shop)
+    dispute = shop.stripe.open_dispute(intent)
+    shop.deliver()
+    path = saved(shop)
+    shop.stripe.win_dispute(dispute)
+    shop.deliver()
+    shop.wait(HOUR)
+    shop.stripe.get(dispute)["status"] = "needs_response"
+    put_back(shop, path).wait(after)
+    getattr(shop.stripe, f"{ending}_dispute")(dispute)
+    shop.deliver()
+    shop.wait(HOUR)
+    assert target.got(order.id).count("dispute.closed") == 2
