@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from sidecar.context import DAY, Context
 from sidecar.engine import order_index
 from sidecar.engine.reinstatement import needs_evidence
-from sidecar.ledger import attachments, cases, holds, index, orders, payments
+from sidecar.ledger import attachments, cases, deliveries, holds, index, orders, payments
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
 from sidecar.rules.facts import Cancellation, Facts, Policy
@@ -88,14 +88,23 @@ def _children_may_matter(db: Database, order: Order) -> bool:
     return (order.paid and has_money(linked) and differs) or index.has_children(db, order.id)
 
 
+def _entry(db: Database, order: Order) -> Entry | None:
+    return next((entry for entry in orders.with_id(db, order.id) if entry.key_hash == order.key_hash), None)
+
+
 def _payments_of(db: Database, order: Order) -> tuple[Payment, ...]:
-    entry = next((entry for entry in orders.with_id(db, order.id) if entry.key_hash == order.key_hash), None)
-    return payments.of_order(db, entry.ref) if entry else ()
+    return payments.of_order(db, entry.ref) if (entry := _entry(db, order)) else ()
 
 
 def family(ctx: Context, db: Database, reading: Reading) -> Family | None:
     def member(order: Order) -> Member:
-        return Member(order, _payments_of(db, order), any(meta.owns for meta in ctx.plugin_meta(order).values()))
+        entry = _entry(db, order)
+        return Member(
+            order,
+            _payments_of(db, order),
+            any(meta.owns for meta in ctx.plugin_meta(order).values()),
+            entry.remembered.role if entry else "",
+        )
 
     if not reading.relatives:
         return None
@@ -111,7 +120,7 @@ def facts(ctx: Context, db: Database, entry: Entry, reading: Reading | None, pol
         return known
     order, relatives = reading.order, family(ctx, db, reading)
     shared = relatives.shared_with(order) if relatives else ()
-    linked = (*own, *shared)
+    linked, attached = (*own, *shared), payments.attached_to(db, entry.ref)
     # A gateway that was taken out of the config leaves its payments behind.
     plugin_meta = {payment.gateway: PluginMeta(payment.title) for payment in linked} | ctx.plugin_meta(order)
     return replace(
@@ -122,7 +131,8 @@ def facts(ctx: Context, db: Database, entry: Entry, reading: Reading | None, pol
         unlinked=() if has_money(linked) else _unlinked(db, entry, plugin_meta, now),
         family=relatives,
         shared=[payment.key for payment in shared],
-        attached=payments.attached_to(db, entry.ref),
+        attached=attached,
+        sent_as=deliveries.sent_for_another(db, entry.ref, linked) if shared or attached else "",
         rivals=reading.rivals,
         signed_totals=[payment.key for payment in own if _signs_amount(ctx, payment, order)],
         changed_by_hand=reading.changed_by_hand,

@@ -1,6 +1,5 @@
 """Changes to orders: queued with the decision, marked unknown before they leave, done once seen in the store."""
 
-import hashlib
 from collections.abc import Sequence
 from http import HTTPStatus
 from typing import Any
@@ -23,7 +22,7 @@ from sidecar.ledger.work import Lease
 from sidecar.ops.availability import ServiceDown, blame
 from sidecar.rules.cases import Problem
 from sidecar.rules.facts import VERBS, Action
-from sidecar.rules.order import ACTION_META, Order
+from sidecar.rules.order import ACTION_META, Order, action_mark
 from sidecar.rules.payment import Payment
 from sidecar.store.client import expects
 from sidecar.store.transport import DROPPED_IN_FLIGHT, Refused
@@ -110,7 +109,7 @@ def _settling(ctx: Context, action: Action, in_flight: float, size: int) -> floa
 
 
 def _token(entry: Entry, row: Row) -> str:
-    return hashlib.sha256(f"{entry.key_hash} {row.key} {row.times_done}".encode()).hexdigest()[:16]
+    return action_mark(entry.key_hash, row.key, row.times_done)
 
 
 def _meta(values: dict[str, Any]) -> list[dict[str, Any]]:

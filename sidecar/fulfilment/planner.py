@@ -172,7 +172,7 @@ class Planner:
         if why and delivery.unsure_at is None:
             questions.ask_whether_to_send(db, delivery, why, self._now)
         elif why:  # a target that deduplicates would ship it if the first request never arrived
-            deliveries.move(db, delivery, "stop_resending", self._now)
+            deliveries.move(db, delivery, "stop_resending", self._now, error=f"{delivery.error or ''} {why}".strip())
         return bool(why)
 
     def _stop(self, parcel: Delivery) -> None:

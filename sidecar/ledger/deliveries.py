@@ -1,5 +1,6 @@
 """Deliveries: one action for one target. A delivery's state changes only through `move`."""
 
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any, Literal
 
@@ -8,6 +9,7 @@ from msgspec import Struct
 from sidecar.ledger import leases
 from sidecar.ledger.database import Database
 from sidecar.ledger.rows import column, fetch
+from sidecar.rules.payment import Payment
 from sidecar.rules.shipping import PARCEL
 
 State = Literal["waiting", "checking", "ready", "in_flight", "unknown", "needs_person", "withheld", "skipped", "done"]
@@ -183,3 +185,12 @@ def save_resume_answer(db: Database, order_ref: int, target: str, said: ResumeAn
 def resume_answer(db: Database, parcel: Delivery) -> ResumeAnswer | None:
     sql = "SELECT * FROM resume_answers WHERE order_ref = ? AND target = ?"
     return next(iter(fetch(db, ResumeAnswer, sql, parcel.order_ref, parcel.target)), None)
+
+
+def sent_for_another(db: Database, order_ref: int, linked: Iterable[Payment]) -> str:
+    """The number of an order that has or had one of these payments, and whose parcel may have left."""
+    sql = """SELECT number FROM orders o JOIN deliveries d ON d.order_ref = o.ref
+             WHERE o.ref != ?1 AND kind = 'order.paid' AND (state = 'done' OR unsure_at IS NOT NULL) AND o.ref IN (
+                 SELECT order_ref FROM payments WHERE (gateway, id) = (?2, ?3)
+                 UNION SELECT order_ref FROM attachments WHERE (gateway, payment_id) = (?2, ?3))"""
+    return next((str(number) for p in linked for number in column(db, sql, order_ref, p.gateway, p.id)), "")

@@ -9,6 +9,7 @@ from sidecar.ledger import balances, holds, payments
 from sidecar.ledger.rows import column, encode
 from sidecar.rules.balance import AGREES, money_in
 from sidecar.rules.facts import Hold, HoldCause, HoldState
+from sidecar.rules.matching import Evidence
 from sidecar.rules.payment import Payment
 
 # Format 1 kept a case's reason only in its text. The first that fits counts.
@@ -32,6 +33,7 @@ def convert(db: Database) -> None:
     for words, kind in _KINDS.items():
         db.execute("UPDATE cases SET kind = ? WHERE kind = 'needs_person' AND instr(text, ?)", [kind, words])
     db.execute("UPDATE cases SET key = replace(key, 'refund:', '') WHERE kind = 'refund_not_recorded'")
+    db.execute("UPDATE payments SET evidence = ? WHERE reason GLOB 'A person confirmed*'", [Evidence.PERSON])
     # Format 1 said this without working out a balance, and summed totals instead of money.
     db.execute("UPDATE orders SET reason = 'Not compared since the upgrade.' WHERE reason = ?", [AGREES])
     db.execute("DELETE FROM totals WHERE what = 'paid'")

@@ -22,7 +22,7 @@ _UNWANTED_MONEY = (
 
 
 def safe_in_a_dispute(problem: Problem, payments: Iterable[Payment]) -> Problem:
-    disputed = any(dispute.state == "open" for payment in payments for dispute in payment.disputes)
+    disputed = any(payment.disputed for payment in payments)
     return replace(problem, advice=_WAIT_FOR_THE_DISPUTE) if disputed and KINDS[problem.kind].may_refund else problem
 
 
@@ -77,9 +77,9 @@ def _dispute_lost(purchase: Purchase, problem: Problem) -> str:
     if problem.currency != purchase.order.currency or not purchase.order.paid_at:
         return "Ask the buyer to pay, or cancel the order. Send no money back: the buyer has had it."
     nothing_left = not purchase.balance.net and not _gone_out(purchase)
-    record = (
-        f'In wp-admin, record {show(problem.amount or purchase.order.total, problem.currency)} with "Refund manually"'
-    )
+    order = purchase.order
+    amount = show(min(problem.amount or order.total, order.total - order.refunded), problem.currency)
+    record = f'In wp-admin, record {amount} with "Refund manually"'
     return f"{record}, which moves no money{', or cancel the order' if nothing_left else ''}."
 
 
@@ -88,8 +88,6 @@ def _wrong_amount(purchase: Purchase, problem: Problem) -> str:
     gap = show(abs(balance.difference), purchase.order.currency)
     if not purchase.wrong_amount:
         return "The money is not in yet. Correct the order's total, or ask the buyer for the rest."
-    if not balance.net:
-        return "That money has gone back. Ask the buyer to pay, or cancel the order."
     if balance.other_currency:
         return "Accept the amount, or refund the payment and ask for it in the order's currency."
     if (too_much := balance.net - purchase.order.total) > 0:
@@ -119,6 +117,10 @@ def shortfall(purchase: Purchase) -> str:
 
 
 def _set_aside(purchase: Purchase, problem: Problem) -> str:
+    order = purchase.order
+    if order.refunds and order.status == "cancelled":
+        shown = f"The store shows {show(order.refunded, order.currency)} as refunded already."
+        return f"{shown} If the buyer has had all that is theirs, dismiss this. If not, refund only what is still owed."
     if _gone_out(purchase):
         return (
             "It was completed before. If the goods have gone, set it to completed again. If they came back, refund it."

@@ -65,7 +65,8 @@ class Balance(Struct, frozen=True):
     def is_unrecorded_loss(self, payment: Payment, dispute: Dispute) -> bool:
         """Whether the store still counts on money that this dispute took."""
         missing = payment.currency != self.line.currency or self.refunds.is_unbooked(dispute.id)
-        return dispute.state == "lost" and missing and not (self.settled and self.net)
+        made_good = self.net and self.difference >= 0 and not self.other_currency
+        return dispute.state == "lost" and missing and not made_good
 
     @property
     def disputed(self) -> bool:
@@ -100,6 +101,8 @@ class Balance(Struct, frozen=True):
     def sentence(self) -> str:
         line, difference = self.line, self.line.difference
         returning = total(o.part.amount for o in self.refunds.unbooked if o.part.state == "pending")
+        if twice := total(payment.repaid_twice for payment in self.kept if payment.currency == line.currency):
+            return f"{show(twice, line.currency)} was both refunded and lost in a dispute."
         said = [f"{show(other.disputed, other.currency)} is disputed." for other in self.lines if other.disputed]
         if returning:
             said.append(f"A refund of {show(returning, line.currency)} is under way.")
@@ -123,7 +126,7 @@ def money_in(currency: str, payments: Sequence[Payment]) -> Line:
         captured=total(p.amount for p in captured),
         refunded=total(p.refunded for p in captured),
         disputed=total(d.amount for p in captured for d in p.disputes if d.state == "open"),
-        lost=total(p.amount - p.refunded - p.net_amount for p in captured),
+        lost=total(p.lost - p.repaid_twice for p in captured),
         captured_at=max((p.changed_at for p in captured), default=None),
     )
 
@@ -135,6 +138,7 @@ def balance(order: Order, facts: Facts) -> Balance:
     promised = tuple(p for p in facts.payments if p.promised)
     verified = facts.memory.verified or _right_at_completion(order, captured, facts)
     kept = () if _paid_another_way(order, captured, facts) else _kept(order, captured, verified, facts)
+    kept += _replacements(order, kept, captured)
     surplus = tuple(p for p in captured if p not in kept)
     exact = comes_to_total(kept, order, facts)
     refunds = pair(order, kept, surplus, facts)
@@ -142,6 +146,8 @@ def balance(order: Order, facts: Facts) -> Balance:
     # A store rounds to its own decimals and a gateway to its own, and neither makes a difference.
     due = total(p.amount for p in kept) + _trimmed(kept, order) if exact else order.total
     recorded = due if order.refunded == order.total else refunds.recorded
+    if facts.attached and order.paid and order.method in OFFLINE_METHODS:
+        due = min(due, total(payment.amount for payment in kept))  # the rest came as cash or a transfer
     not_ours = order.paid and not kept and (surplus or not any(meta.owns for meta in facts.plugin_meta.values()))
     paid_by_parent = not kept and facts.family and facts.family.payer_of(order)
     if not_ours or paid_by_parent or order.status == "cancelled":
@@ -217,6 +223,17 @@ def _paid_another_way(order: Order, captured: Sequence[Payment], facts: Facts) -
 
 def _after_completion(payment: Payment, order: Order) -> bool:
     return order.paid_at is not None and payment.changed_at > order.paid_at + CLOCK_SLACK
+
+
+def _replacements(order: Order, kept: Group, captured: Sequence[Payment]) -> Group:
+    """Further payments that make good what the kept ones have lost, and so are no surplus."""
+    found, net = [], total(payment.net_amount for payment in kept)
+    for extra in captured if kept and all(payment.currency == order.currency for payment in kept) else ():
+        fits = not net or net + extra.net_amount <= order.total - order.refunded
+        if extra not in kept and extra.net_amount and extra.currency == order.currency and fits:
+            found.append(extra)
+            net += extra.net_amount
+    return tuple(found)
 
 
 def _kept(order: Order, captured: Sequence[Payment], verified: Sequence[str], facts: Facts) -> Group:

@@ -56,7 +56,8 @@ KINDS = {
     ),
     "paid_but_not_placed": Kind(
         "Money for a draft, a trashed order or a custom status",
-        "If the order is wanted, set it to processing in wp-admin. If not, refund the payment at the gateway.",
+        "In wp-admin, set it to completed if it has been shipped, or to processing if it is to be. "
+        "If it is not wanted, refund the payment at the gateway.",
         may_refund=True,
     ),
     "authorised_after_cancel": Kind(
@@ -138,6 +139,10 @@ KINDS = {
         "Set the order to cancelled or refunded, which moves no money. If the buyer still owes something, ask for it.",
     ),
     "dispute": Kind("Dispute", "Answer it at the gateway before the deadline, and keep the parcel back."),
+    "repaid_twice": Kind(
+        "Refunded, and lost in a dispute too",
+        "Show the gateway the refund and ask for the money back, or ask the buyer to return it.",
+    ),
     "dispute_lost": Kind("Dispute lost", "Record the loss as a manual refund in wp-admin, or cancel the order."),
     "review": Kind(
         "Fraud review", "Approve or refund the payment at the gateway, and keep the parcel back.", may_refund=True

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sidecar.rules.cases import Problem
-from sidecar.rules.family import Family
+from sidecar.rules.family import Family, Role
 from sidecar.rules.money import ZERO
 from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Payment
@@ -83,6 +83,9 @@ class Memory(Struct, frozen=True, omit_defaults=True):
     asked_at: float | None = None  # when a person last asked for it to be settled, history included
     unsaved: bool = False  # we went ahead of a plugin that was to save the payment method
     recorded: dict[str, int] = {}  # the record in the store that each refund was last paired with
+    absorbed: tuple[str, ...] = ()  # refunds of money beyond the total, which need no record whatever is edited later
+    custom_at: float | None = None  # when it was first seen with a custom status, which may mean shipped
+    role: Role = ""  # what it has been found to be to its parent
     repaid: tuple[str, ...] = ()  # refund records and failed refunds that were repaid another way
 
 
@@ -115,6 +118,7 @@ class Facts(Struct, frozen=True):
     family: Family | None = None
     shared: Collection[str] = ()  # those of its payments that are linked to its children
     attached: Collection[str] = ()  # those that a person vouched for
+    sent_as: str = ""  # the number of another order whose parcel has left on this money
     unclaimed: tuple[Payment, ...] = ()  # payments with no order that fit what is missing
     rivals: Mapping[str, Order] = {}  # per payment, a later, unpaid order that it may have been meant for
     signed_totals: Collection[str] = ()  # payments whose amount the plugin signed as the order's total
@@ -156,7 +160,11 @@ class Notice(Struct, frozen=True):
     payment: Payment
     amount: Decimal
     extra: Mapping[str, str] = {}
-    money_at: float = 0  # for order.paid: when the last of its money came
+    # For order.paid:
+    money_at: float = 0  # when the last of its money came
+    custom_at: float | None = None  # as in Memory
+    was_held: bool = False
+    doubt: str = ""  # why a person must be asked first, whenever it leaves
 
 
 class Decision(Struct, frozen=True):

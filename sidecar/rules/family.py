@@ -1,6 +1,7 @@
 """A parent order and its children. They may be one purchase: a marketplace's sub-orders, or a deposit and the rest."""
 
 from decimal import Decimal
+from typing import Literal
 
 from msgspec import Struct
 
@@ -9,12 +10,15 @@ from sidecar.rules.order import Order, RefundRecord
 from sidecar.rules.payment import Payment, State
 
 _SAME_CHECKOUT = 3600
+_ROUNDING = 1  # each child rounds its own tax and share of a coupon
+Role = Literal["", "instalment", "sub_order"]
 
 
 class Member(Struct, frozen=True):
     order: Order
     payments: tuple[Payment, ...]
     through_gateway: bool  # its payment method is one of our gateways'
+    role: Role = ""  # as it was found earlier, since an edit does not change what it is
 
     @property
     def captured(self) -> tuple[Payment, ...]:
@@ -32,22 +36,35 @@ class Family(Struct, frozen=True):
     @property
     def instalments(self) -> tuple[Member, ...]:
         """The children, if they stand for the part of the total that the parent has not collected itself."""
-        rest = self.parent.order.total - self.parent.amount
-        return self.children if rest > 0 and total(child.order.total for child in self.children) == rest else ()
+        parent = self.parent.order
+        rest, together = parent.total - self.parent.amount, total(child.order.total for child in self.children)
+        # The order for the rest may be made only later.
+        begun = (parent.status == "pending" or parent.awaits_the_rest) and any(c.captured for c in self.children)
+        if rest > 0 and (together == rest or (begun and together < rest)):
+            return self.children
+        return tuple(child for child in self.children if child.role == "instalment")
 
     @property
     def sub_orders(self) -> tuple[Member, ...]:
         """The children that only divide the parent's goods, and so have no money of their own."""
-        parent = self.parent.order
+        parent, ids = self.parent.order, {"", *(ref for payment in self.parent.payments for ref in payment.ids)}
         parts = tuple(
             child
             for child in self.children
             if not child.captured
-            and child.order.total <= parent.total
+            and child.order.transaction_id in (*ids, parent.transaction_id)
             and child.order.created_at <= parent.created_at + _SAME_CHECKOUT
         )
+        together = total(part.order.paid_total or part.order.total for part in parts)
         # A lone child of another sum is an upsell, which must be paid for.
-        return parts if len(parts) > 1 or any(part.order.total == parent.total for part in parts) else ()
+        whole = max(parent.total, self.parent.amount)
+        divides = together <= whole + _ROUNDING if len(parts) > 1 else together in (parent.total, whole)
+        return tuple(part for part in parts if divides or part.role == "sub_order")
+
+    def role_of(self, order: Order) -> Role:
+        if any(child.order.id == order.id and child.captured for child in self.instalments):
+            return "instalment"
+        return "sub_order" if self.parent.captured and any(c.order.id == order.id for c in self.sub_orders) else ""
 
     def shared_with(self, order: Order) -> tuple[Payment, ...]:
         """The children's payments that count towards this order. An unpaid parent waits until they make its total."""

@@ -239,6 +239,8 @@ def match(
             total = show(order.total, order.currency)
             text = f"{payment.label} comes from the checkout of order {order.number}, whose total is {total}."
         return unmatched("unconfirmed", text, fingerprint, patient=True)
+    if attachments:
+        return unmatched("no_order", f"{payment.label} was detached from its order, and fits no other.")
     if claim.site or claim.here:
         return unmatched("no_order", f"{payment.label} was made on this shop, but fits no order.", patient=True)
     return Match(Verdict.FOREIGN, "It names no order of this shop, as with an invoice or a till.")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sidecar.rules.facts import HoldState, Notice
 from sidecar.rules.money import total
 from sidecar.rules.purchase import Purchase
+from sidecar.rules.shipping import USUAL_DELAY
 
 
 def notices(purchase: Purchase) -> Iterator[Notice]:
@@ -32,5 +33,25 @@ def notices(purchase: Purchase) -> Iterator[Notice]:
                 yield Notice("order.released", hold.key, max(hold.began_at, hold.ended_at or 0), held, held.amount)
 
     if purchase.ships:
-        amount, money_at = total(payment.amount for payment in balance.kept), balance.changed_at
-        yield Notice("order.paid", "", order.paid_at or money_at, balance.kept[0], amount, money_at=money_at)
+        yield Notice(
+            "order.paid",
+            "",
+            order.paid_at or balance.changed_at,
+            balance.kept[0],
+            total(payment.amount for payment in balance.kept),
+            money_at=balance.changed_at,
+            custom_at=purchase.memory.custom_at,
+            was_held=any(hold.state is HoldState.LIFTED for hold in purchase.holds),
+            doubt=_doubt(purchase),
+        )
+
+
+def _doubt(purchase: Purchase) -> str:
+    facts, balance = purchase.facts, purchase.balance
+    if facts.sent_as:
+        return f"Order {facts.sent_as} has been sent for the same money."
+    if facts.attached and (purchase.order.paid_at or 0) < facts.now - USUAL_DELAY and not facts.done:
+        return "It was marked paid well before a person linked its payment, so it may have been shipped by hand."
+    if total(refund.amount for p in balance.kept for refund in p.refunds if refund.state == "failed") >= balance.net:
+        return "Someone tried to refund it in full."
+    return ""

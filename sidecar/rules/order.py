@@ -14,12 +14,19 @@ UNPLACED = frozenset({"checkout-draft", "auto-draft", "draft", "trash"})
 OFFLINE_METHODS = frozenset({"bacs", "cheque", "cod"})
 ACTION_META = "_woo_sidecar_action"  # tells our write from anyone else's when a reply is lost
 _PAID_TOTAL_META = "_woo_sidecar_paid_total"
-_PART_PAID = re.compile("part|deposit|instal|layaway|scheduled")  # in the statuses that deposit plugins add
+_PART_PAID = re.compile(
+    "part(ial|ially|ly)?-pa(id|y)|deposit|instal+ment|layaway|scheduled-pay"
+)  # in the statuses that deposit plugins add
 _COMPLETING = 10  # seconds during which the request that completes an order goes on saving it
 
 
 def hash_key(order_key: str) -> str:
     return hashlib.sha256(order_key.encode(errors="replace")).hexdigest()[:32] if order_key else ""
+
+
+def action_mark(key_hash: str, action_key: str, times_done: int) -> str:
+    """What a write leaves in ACTION_META."""
+    return hashlib.sha256(f"{key_hash} {action_key} {times_done}".encode()).hexdigest()[:16]
 
 
 class RefundRecord(Struct, frozen=True):

@@ -132,11 +132,24 @@ class Payment(Struct, frozen=True, omit_defaults=True):
         return min(self.amount, total(r.amount for r in self.refunds if r.state in ("pending", "succeeded")))
 
     @property
+    def lost(self) -> Decimal:
+        return total(dispute.amount for dispute in self.disputes if dispute.state == "lost")
+
+    @property
+    def repaid_twice(self) -> Decimal:
+        """A dispute can take money that was refunded already."""
+        return max(ZERO, self.refunded + self.lost - self.amount)
+
+    @property
+    def disputed(self) -> bool:
+        return any(dispute.state == "open" for dispute in self.disputes)
+
+    @property
     def net_amount(self) -> Decimal:
         """What the shop still has of it."""
         if self.state is not State.CAPTURED:
             return ZERO
-        return max(ZERO, self.amount - self.refunded - total(d.amount for d in self.disputes if d.state == "lost"))
+        return max(ZERO, self.amount - self.refunded - self.lost)
 
     @property
     def at_stake(self) -> Decimal:
@@ -154,7 +167,7 @@ class Payment(Struct, frozen=True, omit_defaults=True):
             self.promised
             or self.review == "open"
             or any(r.state == "pending" or r.retried_until > self.read_at for r in self.refunds)
-            or any(d.state == "open" for d in self.disputes)
+            or self.disputed
         )
 
 

@@ -52,8 +52,15 @@ def disputes(purchase: Purchase) -> Iterator[Problem]:
     balance = purchase.balance
     for payment in purchase.facts.payments:
         yield from open_disputes(payment)
+        if payment.repaid_twice:
+            last = max(payment.disputes, key=lambda dispute: (dispute.state == "lost", dispute.changed_at))
+            twice = show(payment.repaid_twice, payment.currency)
+            text = f"{twice} of {payment.label} was both refunded and lost in a dispute."
+            yield Problem.about(
+                payment, "repaid_twice", text, key=payment.key, amount=payment.repaid_twice, at=last.changed_at
+            )
         still_paid = payment in balance.surplus and balance.exact and balance.stands
-        if still_paid or purchase.order.status in ("cancelled", "refunded"):
+        if still_paid or payment.refunded == payment.amount or purchase.order.status in ("cancelled", "refunded"):
             continue
         for lost in (dispute for dispute in payment.disputes if balance.is_unrecorded_loss(payment, dispute)):
             amount = show(lost.amount, payment.currency)
@@ -121,14 +128,19 @@ def paid_twice(purchase: Purchase) -> Iterator[Problem]:
         return
     by_method = f'the method "{order.method}"'
     text = f"The order was paid by {balance.net_label if balance.kept else by_method}, and again by {again}."
-    if any(dispute.state == "open" for payment in (*balance.kept, *surplus) for dispute in payment.disputes):
+    if any(payment.disputed for payment in (*balance.kept, *surplus)):
         fingerprint += " disputed"
     else:
         text = f"{text} {purchase.meta(first).surplus_warning}".strip()
     if purchase.misnamed and purchase.is_history(at):
         text += f" First run `woo-sidecar reconcile --order id:{order.id}`, or a refund will count against it."
-    # What an edit has added to the order since is owed, and so is no surplus.
-    owed = max(ZERO, balance.line.due - total(p.amount for p in balance.kept)) if not balance.other_currency else ZERO
+    # What an edit has added to the order since, or a dispute has taken from it, is owed and so is no surplus.
+    taken = total(
+        o.part.amount for o in balance.refunds.unbooked if o.payment in balance.kept and o.part.state == "lost"
+    )
+    owed = (
+        ZERO if balance.other_currency else max(ZERO, balance.line.due + taken - total(p.amount for p in balance.kept))
+    )
     amount = total(p.net_amount for p in surplus if p.currency == first.currency)
     amount -= owed if first.currency == order.currency and owed < amount else ZERO
     # A smaller second payment may be an upsell whose line is about to be added.
@@ -191,6 +203,8 @@ def held_for_nothing(purchase: Purchase) -> Iterator[Problem]:
         wait = after_staff(purchase, max(end.at, order.modified_at)) if balance.line.lost else end.at + purchase.grace
         text = f"{end.reason} The order is still on hold."
         yield Problem.about(end.payment, "still_on_hold", text, fingerprint=end.key, at=end.at, not_before=wait)
+    if not purchase.facts.payments and not order.paid and any(h.placed_by == "sidecar" for h in purchase.active_holds):
+        yield Problem(kind, "", "The order is on hold for a payment that is not its own.", at=purchase.facts.now)
     if purchase.position is not Position.AWAITING or balance.promised or balance.net or balance.disputed:
         return
     if balance.kept:

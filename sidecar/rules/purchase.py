@@ -105,22 +105,19 @@ class Purchase(Struct, frozen=True):
     @property
     def missing(self) -> Decimal:
         balance = self.balance
-        expects_money = (self.order.paid or self.short) and not (balance.promised or balance.refunds.unbooked)
+        unbooked = any(outflow.part.id not in self.memory.absorbed for outflow in balance.refunds.unbooked)
+        expects_money = (self.order.paid or self.short) and not (balance.promised or unbooked)
         return max(ZERO, -balance.line.difference) if expects_money and not self.is_deposit else ZERO
 
     @property
     def wrong_amount(self) -> bool:
         """There is money, it does not make the total, and nobody has accepted that."""
         order, balance = self.order, self.balance
-        if not balance.kept or balance.rest_is_coming:
+        if not balance.net or balance.rest_is_coming:
             return False
         if order.paid:
-            return not (balance.covered or self.is_deposit or (order.status == "refunded" and not balance.net))
-        return (
-            self.position in UNPAID
-            and balance.net > 0
-            and not (self.paid_in_full or balance.disputed or self.is_deposit)
-        )
+            return not (balance.covered or self.is_deposit)
+        return self.position in UNPAID and not (self.paid_in_full or balance.disputed or self.is_deposit)
 
     @property
     def mismatch(self) -> Mismatch:
@@ -163,7 +160,9 @@ class Purchase(Struct, frozen=True):
         """Verified money stands behind it, or staff have lifted each hold over a doubt."""
         order = self.order
         doubts = (self.hold(c.key) for c in self.causes if c.stands and c.kind in ("dispute", "review"))
-        goes_ahead = order.status not in ("on-hold", "refunded") and order.refunded < order.total
+        # Records can exceed a total that was edited down. With no refund behind them, they say that it is off.
+        called_off = order.refunded >= order.total and bool(self.balance.refunds.unexplained or self.memory.repaid)
+        goes_ahead = order.status not in ("on-hold", "refunded") and not called_off
         lifted = all(hold and hold.state is HoldState.LIFTED for hold in doubts)
         if self.facts.family and self.facts.family.is_instalment(order):
             return False  # its parent ships the whole purchase
@@ -202,7 +201,7 @@ class Purchase(Struct, frozen=True):
         for payment in self.own_kept:
             for refund in (refund for refund in payment.refunds if refund.state == "succeeded"):
                 if unbooked := balance.refunds.is_unbooked(refund.id):
-                    amount = max(ZERO, refund.amount - excess)
+                    amount = ZERO if refund.id in self.memory.absorbed else max(ZERO, refund.amount - excess)
                 else:
                     amount = order.recorded_for(refund.id) or refund.amount
                 excess = max(ZERO, excess - (refund.amount - amount))
@@ -274,11 +273,20 @@ def _remember(purchase: Purchase) -> Memory:
     order, balance, memory = purchase.order, purchase.balance, purchase.memory
     paired = balance.refunds.paired
     refunds = (r.id for p in balance.kept for r in p.refunds if r.state == "succeeded" and r.id in paired)
+    to_book = {refund.id for _, refund, _ in purchase.missing_records}
+    spare = (
+        o.part.id for o in balance.refunds.unbooked if o.part.state == "succeeded" and o.payment in purchase.own_kept
+    )
+    judged = purchase.verified and not (balance.other_currency or balance.refunds.unexplained)
+    maybe_shipped = order.custom and not order.awaits_the_rest
     seen_paid = order.paid and bool(balance.kept) and order.status != "on-hold"
     return replace(
         memory,
         verified=balance.keys if purchase.verified else memory.verified,
         mismatch="" if purchase.verified else purchase.mismatch or memory.mismatch,
         undated=order.paid_at is None if seen_paid else memory.undated,
+        absorbed=tuple(dict.fromkeys((*memory.absorbed, *(part for part in spare if judged and part not in to_book)))),
+        custom_at=memory.custom_at or (order.modified_at if maybe_shipped else None),
+        role=(purchase.facts.family.role_of(order) if purchase.facts.family else "") or memory.role,
         recorded=memory.recorded | {refund_id: paired[refund_id] for refund_id in refunds},
     )

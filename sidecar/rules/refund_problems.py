@@ -114,7 +114,7 @@ def nothing_left(purchase: Purchase) -> Iterator[Problem]:
     """Every refund has its record, but they do not come to the total, so WooCommerce leaves the order as it is."""
     order, balance = purchase.order, purchase.balance
     refunds = [refund for payment in balance.kept for refund in payment.refunds]
-    if not (order.paid and balance.kept) or balance.net or order.status == "refunded" or purchase.wrong_amount:
+    if not (order.paid and balance.kept) or balance.net or order.status == "refunded":
         return
     records_differ = purchase.missing_records or any(mismatch(purchase))
     if not (records_differ or balance.disputed or any(refund.state == "pending" for refund in refunds)):

@@ -40,7 +40,7 @@ def pair(order: Order, kept: Sequence[Payment], surplus: Sequence[Payment], fact
         if part.state == state
     ]
     # Of equal refunds, the one that had the record before keeps it.
-    outflows.sort(key=lambda outflow: outflow.part.id not in memory.recorded)
+    outflows.sort(key=lambda outflow: (outflow.part.id not in memory.recorded, outflow.part.id in memory.absorbed))
     # Staff who trim an authorised order record the difference, and it is never captured.
     outflows += [Outflow(p, Refund(p.id, p.released, "cancelled", p.changed_at)) for p in kept if p.released]
     records = sorted((record for record in order.refunds if record.amount), key=lambda record: record.id)
@@ -62,16 +62,18 @@ def pair(order: Order, kept: Sequence[Payment], surplus: Sequence[Payment], fact
     # The plugin's and the staff's records carry no refund id.
     pair_by(lambda record, outflow: record.amount == outflow.part.amount)
     pair_by(lambda record, outflow: shows_as(outflow.part.amount, record.amount))
-    # A child's record may repeat one of the parent's, so it counts only for what those leave unexplained.
+    # A child's record may repeat one of the parent's, and a parent that is refunded makes one on every child.
+    repeatable = [record.amount for record in order.refunds]
     for record in (record for record in childrens if str(record.id) not in memory.repaid):
-        outflow = next((outflow for outflow in outflows if outflow.part.amount == record.amount), None)
-        if outflow or not order.refunds:
-            recorded += record.amount
-        if outflow:
+        if outflow := next((outflow for outflow in outflows if outflow.part.amount == record.amount), None):
             outflows.remove(outflow)
             paired[outflow.part.id] = record.id
-        elif not order.refunds:
+            recorded += record.amount
+        elif record.amount in repeatable:
+            repeatable.remove(record.amount)
+        elif order.status != "refunded":
             records.append(record)
+            recorded += record.amount
     # One record may sum up several refunds, or the other way round.
     sums, rest = list(accumulate(o.part.amount for o in outflows)), total(r.amount for r in records)
     if records and rest in sums:

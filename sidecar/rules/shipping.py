@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from sidecar.rules.facts import Notice
-from sidecar.rules.order import ACTION_META, Order
+from sidecar.rules.order import ACTION_META, Order, action_mark
 
 PARCEL, HELD, RELEASED = "order.paid", "order.held", "order.released"
 USUAL_DELAY = 900  # when all works, a request leaves sooner than this after the money, even by polling
@@ -28,46 +28,57 @@ class Circumstances(Struct, frozen=True):
 def doubt(order: Order, parcel: Notice, known: Circumstances) -> str:
     """Why a person must be asked before the request leaves, or ""."""
     moved_at = _moved_past_processing_at(order, parcel, known)
-    by_hand = f"The order has been marked {order.status} meanwhile, so it may have been shipped by hand."
+    status = order.status if order.custom else "as shipped" if parcel.custom_at else "completed"
+    by_hand = f"The order has been marked {status} meanwhile, so it may have been shipped by hand."
     if known.approved_at is not None:
         # The answer covers all that had happened by then.
         moved_since = moved_at is not None and moved_at > known.approved_at
         return by_hand if moved_since and known.now - known.approved_at > USUAL_DELAY else ""
     rescued = (known.paid_by_us_at or 0) >= known.subscribed_at
-    if parcel.at < known.subscribed_at or (parcel.money_at < known.subscribed_at - USUAL_DELAY and not rescued):
+    if parcel.money_at < known.subscribed_at - USUAL_DELAY and not rescued:
         return "Its money came before the target was added."
+    if parcel.at < known.subscribed_at:
+        return "It was paid before the target was added."
     if parcel.money_at < (known.skipped_at or 0):
         return "It was paid before a pause whose deliveries were skipped."
     if known.absent[0] <= parcel.at < known.absent[1]:
         return "It was paid while the target was out of the config."
     # Staff may also have shipped before the money came, on the promise of a bank debit.
-    if moved_at is not None and known.now - min(parcel.money_at, moved_at) > USUAL_DELAY:
+    if moved_at is not None and known.now - min(parcel.money_at, parcel.at, moved_at) > USUAL_DELAY:
         return by_hand
-    return ""
+    return parcel.doubt
 
 
 def _moved_past_processing_at(order: Order, parcel: Notice, known: Circumstances) -> float | None:
     """When a person may have given the order a status that means shipped. None if nobody has."""
-    if order.status != "completed" and not order.custom:
-        return None
     # The store does not date a custom status, so the order's last change stands in.
-    moved_at = order.modified_at if order.custom else order.completed_at or order.modified_at
-    # WooCommerce itself completes an order with nothing to ship, in the same save that marks it paid.
-    # A plugin may complete any order in a second save, before it answers the sidecar's relay.
-    window = _TWO_SAVES if parcel.payment.obstacle and moved_at <= (known.paid_by_us_at or 0) else _ONE_SAVE
-    with_the_payment = order.paid_at is not None and abs(moved_at - order.paid_at) <= window
-    return None if with_the_payment and (known.paid_by_us_at or _paid_by_plugin(order, parcel)) else moved_at
+    custom_at = order.modified_at if order.custom else parcel.custom_at
+    completed_at = order.completed_at or (order.modified_at if order.status == "completed" else None)
+    by_us = known.paid_by_us_at or order.meta.get(ACTION_META) == action_mark(
+        order.key_hash, f"pay:{parcel.payment.key}", 0
+    )
+
+    def with_the_payment(at: float) -> bool:
+        # WooCommerce itself completes an order with nothing to ship, in the same save that marks it paid.
+        # A plugin may complete any order in a second save, before it answers the sidecar's relay.
+        window = _TWO_SAVES if parcel.payment.obstacle and at <= (known.paid_by_us_at or 0) else _ONE_SAVE
+        return (
+            order.paid_at is not None and abs(at - order.paid_at) <= window and bool(by_us or _by_plugin(order, parcel))
+        )
+
+    return max((at for at in (custom_at, completed_at) if at and not with_the_payment(at)), default=None)
 
 
-def _paid_by_plugin(order: Order, parcel: Notice) -> bool:
+def _by_plugin(order: Order, parcel: Notice) -> bool:
     """A plugin puts the payment's id on the order that it marks paid. Staff who change a status do not."""
     payment = parcel.payment
-    if order.transaction_id not in payment.ids or payment.was_authorised:
-        return False  # it may be the staff's change of status that captured it
+    # But a capture, a refund and a hold leave the id there too.
+    if order.transaction_id not in payment.ids or payment.was_authorised or payment.refunds or parcel.was_held:
+        return False
     if parcel.money_at - payment.created_at > USUAL_DELAY:
         # A bank debit's id is there long before its money, so the time must fit too.
-        return abs((order.paid_at or 0) - parcel.money_at) <= _PLUGIN_DELAY
-    return ACTION_META not in order.meta  # our own hold leaves the id as well
+        return 0 <= (order.paid_at or 0) + _ONE_SAVE - parcel.money_at <= _PLUGIN_DELAY
+    return ACTION_META not in order.meta
 
 
 def is_a_later_round(notice: Notice, restored_at: float) -> bool:

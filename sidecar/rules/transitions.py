@@ -89,7 +89,7 @@ def in_doubt(purchase: Purchase) -> Iterator[Change]:
         payment = cause.payment
         if cause.kind == "amount" and purchase.mismatch == "short":
             reason = f"The order's total is {purchase.total}, but it was paid with {balance.net_label}."
-        elif cause.kind == "dispute" and (order.paid or any(d.state == "open" for d in payment.disputes)):
+        elif cause.kind == "dispute" and (order.paid or payment.disputed):
             reason = f"{payment.label} is disputed."
         elif cause.kind == "review" and order.paid:
             reason = f"{payment.label} is in fraud review."

@@ -130,6 +130,11 @@ def dispute_lost(world, history, balance):
 
 
 @cause
+def repaid_twice(world, history, balance):
+    return any(t.lost + sum(t.pending_refunds) > lost_to_disputes(t) and t.lost for t in balance.truths)
+
+
+@cause
 def review(world, history, balance):
     return balance.in_review
 
@@ -160,8 +165,11 @@ def parcel_in_doubt(world, history, balance):
     if not (balance.order.stands_paid and balance.has_money):
         return False
     came = history.captures()[0]
-    late = world.now - came > USUAL_DELAY or not world.steady_clock
-    return (late and may_be_shipped(balance)) or history.skipped or came <= world.first_start
+    late = world.now - min(came, history.order.date_paid or came) > USUAL_DELAY or not world.steady_clock
+    shipped = may_be_shipped(balance) or {"completed", CUSTOM} & {*history.order.history}
+    old = min(came, history.order.date_paid or came) <= world.first_start
+    called_off = any(t.refund_failed for t in balance.truths)
+    return (late and (shipped or "confirm" in history.choices)) or history.skipped or old or called_off
 
 
 @cause

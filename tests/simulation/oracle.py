@@ -174,7 +174,7 @@ class Oracle:
         recent = list(history.since(began))
         if not any(permissions.may_ship(history, balance) for balance in recent):
             self.breach(3, "a parcel left for an order that did not stand paid", history)
-        elif "send" not in history.choices:
+        elif not history.choices & {"send", "send_again"}:
             came = history.captures()[-1]
             by_hand = all(permissions.may_be_shipped(b) and b.order.status in history.by_staff for b in recent)
             late = began > came + permissions.USUAL_DELAY and self.world.steady_clock
@@ -186,7 +186,9 @@ class Oracle:
                 )
             elif history.seen_to:
                 self.breach(2, "a parcel left though the owner had skipped what waited", history)
-            elif came < self.world.first_start - permissions.USUAL_DELAY and not history.changes_by_us:
+            elif came < self.world.first_start - permissions.USUAL_DELAY and not (
+                history.changes_by_us or history.choices
+            ):
                 self.breach(2, "a parcel left unasked for money from before the first start", history)
 
     def _told_of_a_hold(self, history, action):
@@ -349,8 +351,8 @@ class Oracle:
         # With no lookup, a lost request can only be repeated: if the target deduplicates, the order stands,
         # and the clock can tell how long ago it left.
         stood = world.steady_clock and history.quiet and history.order.status in PAID
-        # Nor may a parcel request be repeated hours later, after a restore, if staff have shipped the order.
-        stood = stood and not (world.counts["restore"] and "completed" in history.by_staff)
+        # Nor may a parcel request be repeated later, if staff have shipped the order.
+        stood = stood and "completed" not in history.by_staff
         if world.target and not (world.lookup or (world.target.deduplicates_hours and stood)):
             alarms = [kind for kind in alarms if kind != "delivery_unknown"]
         old = any(came <= world.first_start for came in history.captures())

@@ -64,7 +64,7 @@ class Owner:
         elif choice == "apply":
             history.applied.add(case.id)
         history.say(f"the owner chooses {choice} on the case {case.kind}")
-        history.choices |= {choice} & {"accept", "reinstate", "release", "record", "send", "apply"}
+        history.choices |= {choice} & {"accept", "reinstate", "release", "record", "send", "send_again", "apply"}
         commands.act(self.world.second.ctx, case.id, choice)
 
     # The service.

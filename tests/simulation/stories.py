@@ -126,7 +126,7 @@ class Cast:
             return
         self.unhealthy()
         if order.date_paid and not history.edit and len(history.payments) == 1 and history.balance().pays:
-            quick = order.date_paid - history.timeline[1][0] < 298  # counted from the checkout
+            quick = order.date_paid - history.timeline[1][0] < 59  # counted from the checkout
             signed = self.driver.can("signs_total") and self.world.plugins and quick
             history.edit_provable = self.store.guard or signed or self.world.oracle.said_to_agree(history)
         self.do(f"staff change the total to {total}", self.store.edit, order.id, total=total)
