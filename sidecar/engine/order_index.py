@@ -41,7 +41,8 @@ def add(ctx: Context, db: Database, order: Order, *, deep: bool = False, since: 
         changed = moved or change is Change.MONEY or (change is Change.FIRST_SEEN and _may_have_changed(order))
         deep = deep and (changed or bool(entries))
     if (changed or deep) and (any(m.owns or m.ids for m in plugin_meta) or entries):
-        index.mark(db, order.id, background=deep)
+        # Declines come in floods, and the background takes a hundred orders in one request.
+        index.mark(db, order.id, background=deep or (order.status == "failed" and not order.paid_at and not entries))
     if changed and order.parent_id and order.refunds and orders.with_id(db, order.parent_id):
         index.mark(db, order.parent_id, background=deep)  # the record may be of the parent's money
 
