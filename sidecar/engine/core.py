@@ -94,8 +94,11 @@ class Engine:
             outbox.release(db, note, due_at=now + DROPPED_IN_FLIGHT)  # it may yet land, so do not look for it at once
         leases.reclaim(db, owner, now)
 
-    def step(self) -> bool:
-        """Do one batch of the most pressing work, and say whether there was any."""
+    def step(self, lane: str = "") -> bool:
+        """Do one batch of the most pressing work, and say whether there was any.
+
+        With a `lane`, only that queue's live work is done, and no other gateway is asked anything.
+        """
         ctx = self.ctx
         latest, self._latest = self._latest, ctx.now()
         if latest - self._latest > _CLOCK_SET_BACK:
@@ -104,14 +107,14 @@ class Engine:
                 clock.distrust_ages(db, ctx.gateways, ctx.now())
         if self._stranded:
             self._free_stranded()
-        usable = availability.restore(ctx)
+        queues, levels = self._scope(lane)
+        usable = availability.restore(ctx, queues)
         self._gateway_clock.check_starts(ctx.ledger)
         if STORE not in usable or not shop_marks.load(ctx):
             return False
-        # Payments come first on a tie, so that an order is decided with all of them known.
-        queues = [*(name for name in ctx.gateways if name in usable), work.ORDERS]
+        queues = [queue for queue in queues if queue in usable or queue == work.ORDERS]
         db, now = ctx.ledger.read(), ctx.now()
-        for background in (self.sweeps_first, not self.sweeps_first):
+        for background in levels:
             due = {
                 q: at for q in queues if (at := work.next_due(db, q, background=background)) is not None and at <= now
             }
@@ -131,10 +134,18 @@ class Engine:
                     self._stranded.append(batch)
                     raise
                 return True
-        if (at := self._next_note()) is not None and at <= now and self._bookmark.check_before_work():
+        note_at = self._next_note() if work.ORDERS in queues else None
+        if note_at is not None and note_at <= now and self._bookmark.check_before_work():
             note_writer.write_next(ctx)
             return True
         return False
+
+    def _scope(self, lane: str) -> tuple[list[str], list[bool]]:
+        """The queues to serve, and whether live or background work, each in order of preference."""
+        if lane:
+            return [lane], [False]
+        # Payments come first on a tie, so that an order is decided with all of them known.
+        return [*self.ctx.gateways, work.ORDERS], [self.sweeps_first, not self.sweeps_first]
 
     def _free_stranded(self) -> None:
         """Give back the leases that were held when the database stopped taking commits."""
@@ -148,15 +159,15 @@ class Engine:
         db = self.ctx.ledger.read()
         return None if self.ctx.dry_run or state.get(db, "paused") else outbox.next_due(db, outbox.NOTE)
 
-    def next_due(self) -> float | None:
+    def next_due(self, lane: str = "") -> float | None:
         """When `step` will next have something to do, unless an event comes first."""
         db = self.ctx.ledger.read()
         down = outages.current(db)
-        times: list[float | None] = [o.due_at for o in down.values() if not o.service.startswith(outbox.TARGET)]
+        queues, levels = self._scope(lane)
+        times: list[float | None] = [o.due_at for o in down.values() if o.service in (STORE, *queues)]
         if STORE not in down:
-            queues = [work.ORDERS, *(self.ctx.gateways.keys() - down.keys())]
-            times += [work.next_due(db, queue, background=level) for queue in queues for level in (False, True)]
-            times.append(self._next_note())
+            times += [work.next_due(db, q, background=level) for q in queues if q not in down for level in levels]
+            times.append(self._next_note() if work.ORDERS in queues else None)
         return min((at for at in times if at is not None), default=None)
 
     def drain(self, enough: Callable[[], bool] = lambda: False) -> None:

@@ -39,7 +39,7 @@ class Reconciler:
     def __init__(self, ctx: Context, progress: Progress | None = None) -> None:
         self.run = Run()
         self._ctx, self._progress, self._began = ctx, progress, ctx.now()
-        availability.restore(ctx)
+        availability.restore(ctx, ctx.gateways)
         shop_marks.load(ctx, refresh=True)
 
     def scheduled(self) -> Run:
@@ -102,6 +102,7 @@ class Reconciler:
                 self._queue_payments(
                     [p for p in page if p.ids & held or p.claim.order_id == order.id or p.claim.number in numbers]
                 )
+        self._queue_skipped(gateway)
 
     @contextmanager
     def _side(self, service: str) -> Iterator[None]:
@@ -160,6 +161,7 @@ class Reconciler:
                 for page in ctx.gateways[name].payments(since, until or self._began + _OVERLAP):
                     self._queue_payments(page, asked=asked)
                 ctx.sweep_broke_at.pop(name, None)
+            self._queue_skipped(ctx.gateways[name])
             with ctx.ledger.write() as db:
                 if ctx.dry_run:
                     services.move_cursor(db, name, "listed_since", since)
@@ -182,6 +184,13 @@ class Reconciler:
                     payment_created_at=payment.created_at,
                 )
         self._count("payments", len(page))
+
+    def _queue_skipped(self, gateway: Gateway) -> None:
+        """Each is read by itself, so that the run names the one that still fails, and in the end a case does."""
+        if skipped := gateway.take_skipped():
+            with self._ctx.ledger.write() as db:
+                for ref, created_at in skipped.items():
+                    work.wake(db, gateway.name, ref, self._began, background=True, payment_created_at=created_at)
 
     def _changes(self, gateway: Gateway) -> None:
         ctx, db = self._ctx, self._ctx.ledger.read()

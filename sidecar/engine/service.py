@@ -16,7 +16,7 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from sidecar.context import Wakeup
 from sidecar.engine.core import Engine
 from sidecar.engine.reconciler import Reconciler
-from sidecar.ledger import state
+from sidecar.ledger import state, work
 from sidecar.ops import alerts, database_alarm, health, upkeep
 
 log = structlog.get_logger()
@@ -52,9 +52,11 @@ class Service:
     def start(self) -> None:
         ctx, engine = self._ctx, self.engine
         engine.begin()
-        # One more for each further gateway, so that one which hangs does not take a worker from the store.
-        for number in range(ctx.config.store.concurrency + len(ctx.gateways) - 1):
+        for number in range(ctx.config.store.concurrency):
             self._spawn(f"worker-{number}", ctx.wakeup, engine.step, engine.next_due)
+        # One slow or flooded gateway can occupy all of those, so beside others each queue also has its own worker.
+        for lane in (*ctx.gateways, work.ORDERS) if len(ctx.gateways) > 1 else ():
+            self._spawn(f"worker-{lane}", ctx.wakeup, partial(engine.step, lane), partial(engine.next_due, lane))
         for name in ctx.config.targets:
             step, next_due = partial(engine.sender.step, name), partial(engine.sender.next_due, name)
             self._spawn(f"target-{name}", ctx.outbox_wakeup, step, next_due)

@@ -115,6 +115,10 @@ class Gateway(ABC):
     def payments(self, since: float, until: float) -> Iterator[list[Payment]]:
         """Pages of the payments made, refunded or disputed in the period."""
 
+    def take_skipped(self) -> dict[str, float]:
+        """What `payments` has left out as unreadable since the last call, as refs for `read`."""
+        return {}
+
     @abstractmethod
     def plugin_meta(self, order: Order) -> PluginMeta: ...
 

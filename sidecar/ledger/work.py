@@ -161,7 +161,8 @@ def unread(db: Database, gateways: Collection[str], now: float, *, background: b
     """
     levels = listed((0, 1) if background else (0,))
     queued = f"SELECT 1 FROM work WHERE queue {IN} AND background {IN} AND error IS NULL"
-    if column(db, f"{queued} AND due_at <= ? AND attempts < 2 LIMIT 1", listed(gateways), levels, now):
-        return now
     leased = f"{queued} AND due_at BETWEEN ? AND ? AND token IS NOT NULL AND attempts <= 2 LIMIT 1"
-    return now + 0.5 if column(db, leased, listed(gateways), levels, now, now + leases.SECONDS) else None
+    if column(db, leased, listed(gateways), levels, now, now + leases.SECONDS):
+        return now + 0.5
+    due = f"{queued} AND due_at <= ? AND attempts < 2 LIMIT 1"
+    return now if column(db, due, listed(gateways), levels, now) else None

@@ -1,7 +1,7 @@
 """The circuit breaker. Tells an outage from a bad item, and probes a service until it is back."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import structlog
 
@@ -74,11 +74,11 @@ def calling(ctx: Context, service: str, *, writing: bool = False) -> Iterator[No
         raise blamed from None
 
 
-def restore(ctx: Context) -> set[str]:
-    """Probe what is due and confirm who is new. Gives the services that can be used."""
+def restore(ctx: Context, among: Collection[str]) -> set[str]:
+    """Probe what is due and confirm who is new, of the store and these gateways. Gives those that can be used."""
     db = ctx.ledger.read()
     down, usable = outages.current(db), set()
-    for service in (STORE, *ctx.gateways):
+    for service in (STORE, *(name for name in ctx.gateways if name in among)):
         outage, known = down.get(service), identity.confirmed(ctx, db, service)
         if outage and not _claim_probe(ctx, outage):
             continue

@@ -1,6 +1,6 @@
 """Viva has no payment object: this finds the transactions that make up a payment, and those of a period."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
 
 from sidecar.gateways.base import Gateway, Plugins, Relay, fingerprint
@@ -15,6 +15,8 @@ from sidecar.runtime import Runtime
 
 _DAY = 86400
 _PAGE = 100
+_WORTH_A_LIST = 3  # payments for each day that is listed, since a busy day's list is long
+_LATELY = 3600  # a webhook does not say when its payment was made
 _NAMELESS = "listed-on-"  # and the day: stands for a transaction whose id cannot be read
 _FIRST_SALE = datetime(2010, 1, 1, tzinfo=UTC).timestamp()  # Viva has none older, and each day costs a request
 
@@ -26,10 +28,15 @@ def _days(since: float, until: float) -> list[date]:
     return [last - timedelta(back) for back in range((last - first).days + 1)]
 
 
+def _is_plain(row: Transaction, amended: Collection[str]) -> bool:
+    """The row is the whole payment. `amended` must cover every day since it was made."""
+    return row.starts_payment and not row.parent_id and row.untouched and row.id not in amended
+
+
 class Viva(Gateway):
     name, title = "viva", plugin.TITLE
     signed = False
-    most_reads = 20  # each takes its own requests, and other work should not wait for a hundred
+    most_reads = 20  # each may take its own requests, and other work should not wait for a hundred
     plugin_meta = staticmethod(plugin.plugin_meta)
     fields = staticmethod(plugin.fields)
 
@@ -40,6 +47,7 @@ class Viva(Gateway):
         self.api = Api(settings, runtime)
         self._intake = Intake(settings, self.api)
         self._amended: dict[date, list[tuple[str, str]]] = {}  # for days that are over: (parent, amendment)
+        self._skipped: dict[str, float] = {}
 
     def _authenticate(self, body: bytes, headers: Mapping[str, str]) -> Event:
         return self._intake.admit(body, headers)
@@ -59,9 +67,20 @@ class Viva(Gateway):
         self.api.of_day(self.api.today())
 
     def read(self, refs: Mapping[str, float]) -> dict[str, Payment | None]:
-        found = {ref: self._read(ref, listed=bool(created_at)) for ref, created_at in refs.items()}
+        plain = self._from_lists(refs)
+        found = {ref: plain.get(ref) or self._read(ref, listed=bool(created_at)) for ref, created_at in refs.items()}
         self._intake.unread = 0
         return found
+
+    def _from_lists(self, refs: Mapping[str, float]) -> dict[str, Payment]:
+        """Those of the payments that the latest days' lists tell all about."""
+        now = self.api.clock()
+        days = _days(min((at or now - _LATELY for at in refs.values()), default=now), now)
+        if len(refs) < _WORTH_A_LIST * len(days):
+            return {}
+        rows = [row for day in days for row in self.api.of_day(day)]
+        amended = {row.part_of for row in rows}
+        return {row.id: self._snapshot(row, (), now) for row in rows if row.id in refs and _is_plain(row, amended)}
 
     def _read(self, ref: str, *, listed: bool) -> Payment | None:
         """Viva sometimes leaves out a real transaction for a while, so one that it has `listed` must be there."""
@@ -110,7 +129,7 @@ class Viva(Gateway):
 
     def _parts(self, parent: Transaction, checkout: Sequence[Transaction]) -> list[Transaction]:
         parts = [row for row in checkout if row.part_of == parent.id]
-        if not parent.untouched:
+        if not parent.untouched and parent.kind != "unreadable":  # which has no date to search from
             # Viva does not promise that an amendment keeps its parent's order code, even if an earlier one did.
             days = _days(parent.at, self.api.clock())
             found = {part for day in days for amended, part in self._amendments(day) if amended == parent.id}
@@ -135,23 +154,27 @@ class Viva(Gateway):
             amended.update(row.part_of for row in rows)
             page: list[Payment] = []
             for row in rows:
-                if not since <= row.at <= until or row.id in given or not (row.starts_payment or row.part_of):
+                in_period = since <= row.at <= until or row.kind == "unreadable"  # whose time is not known
+                if not in_period or row.id in given or not (row.starts_payment or row.part_of):
                     continue
-                # Every later day has been listed, so a sale that none of them amends needs no request.
-                alone = row.starts_payment and not row.parent_id
-                whole = until >= now and alone and row.untouched and row.id not in amended
-                found = self._snapshot(row, (), now) if whole else self._readable(row)
+                whole = until >= now and _is_plain(row, amended)
+                found = self._snapshot(row, (), now) if whole else self._readable(row, day)
                 if found and found.id not in given:
                     given.update(found.ids, (refund.id for refund in found.refunds))
                     page.append(found)
             yield from map(list, portions(page, _PAGE))
 
-    def _readable(self, row: Transaction) -> Payment | None:
-        """An unclear payment is skipped here. `changes` queues it by itself, and that ends in a case."""
+    def _readable(self, row: Transaction, day: date) -> Payment | None:
+        event = self._event(row, day)
         try:
-            return self._read(row.id, listed=True)
+            return self._read(row.id or event.ref, listed=True)
         except snapshot.Unclear:
+            self._skipped[event.ref] = event.payment_created_at
             return None
+
+    def take_skipped(self) -> dict[str, float]:
+        skipped, self._skipped = self._skipped, {}
+        return skipped
 
     def changes(self, since: float) -> Iterator[list[Event]]:
         """Viva lists by the day a transaction was made, so a change of status shows only in that day's list."""

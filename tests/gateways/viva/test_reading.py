@@ -1,5 +1,6 @@
 """What Viva's transactions mean, and how they are found."""
 
+import time
 from decimal import Decimal
 
 import pytest
@@ -138,6 +139,43 @@ def test_a_row_that_cannot_be_read_is_named_in_a_case_and_holds_up_no_other(shop
     [case] = shop.cases()
     nameless = what == "sale" and "TransactionId" in garbled
     assert (str(sale.at.date()) if nameless else sale.id) in case.text
+
+
+@pytest.mark.parametrize("garbled", [{"Amount": None}, {"StatusId": "Z"}, {"TransactionId": 7}])
+def test_a_dry_run_names_the_row_that_it_cannot_read(unstarted, garbled):
+    shop = unstarted
+    shop.clock.now = time.time() - 3 * DAY
+    (_, odd_checkout), (good, good_checkout) = bare(shop), bare(shop)
+    sale = shop.viva.pay(odd_checkout)
+    sale.garbled = garbled
+    shop.viva.pay(good_checkout)
+    shop.clock.now = time.time()
+    result = shop.run("reconcile", "--dry-run")
+    assert (result.returncode, f"Order {good.number}" in result.stdout, shop.writes()) == (3, True, [])
+    assert (str(sale.at.date()) if "TransactionId" in garbled else sale.id) in result.stderr
+    assert shop.viva.request_count < 50
+
+
+def test_a_backlog_is_read_from_the_days_list(shop):
+    shop.clock.now += DAY - shop.clock.now % DAY + 12 * HOUR
+    orders, checkouts = zip(*(bare(shop) for _ in range(100)), strict=True)
+    for checkout in checkouts:
+        shop.viva.pay(checkout)
+    shop.viva.reset_log()
+    hear(shop, 0)
+    assert ({order.status for order in orders}, shop.viva.request_count) == ({"processing"}, 5)
+
+
+def test_a_list_gives_the_same_payments_as_reading_each(shop):
+    sales = [shop.viva.pay(bare(shop, preauth=number < 2)[1]) for number in range(12)]
+    shop.viva.capture(sales[0])
+    shop.viva.refund(sales[2], "5.00")
+    shop.viva.open_dispute(sales[3])
+    read = shop.ctx.gateways["viva"].read
+    together, alone = read({sale.id: 0 for sale in sales}), [read({sale.id: 0})[sale.id] for sale in sales]
+    assert [(p.id, p.state, p.net_amount, p.aliases, len(p.disputes)) for p in together.values()] == [
+        (p.id, p.state, p.net_amount, p.aliases, len(p.disputes)) for p in alone
+    ]
 
 
 @pytest.mark.parametrize(("status", "answered"), [("M", False), ("MA", False), ("MS", False), ("MI", True)])
