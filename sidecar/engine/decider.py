@@ -24,6 +24,7 @@ from sidecar.rules.order import Order
 
 log = structlog.get_logger()
 _IN_CASE_NOBODY_WAKES_IT = 900
+_SOON = 60
 _CHECKING = "Checking the payment with its gateway."
 _MAY_BE_INCOMPLETE = ("wrong_amount", "no_money")  # a payment that is still in the queue could put these right
 
@@ -117,6 +118,8 @@ class Decider:
         """A change, a new case or a parcel needs every payment known and freshly read. Asks for what is not."""
         action = decision.action
         waiting = self._ask_for_unknown_payments(lease, facts)
+        if not waiting and any(problem.kind == "no_money" for problem in fresh) and self._owner_has_more(facts):
+            return self.now + _SOON
         doubtful = (action and action.kind == "fail") or any(problem.kind in _MAY_BE_INCOMPLETE for problem in fresh)
         if doubtful and not waiting:
             until = work.unread(self._db, self._reachable, self.now, background=lease.background)
@@ -129,6 +132,14 @@ class Decider:
             earliest = max(self._claimed_at - FRESH, tried_at if tried_at <= self.now else 0)
             waiting |= self._ask_for_fresh_readings(lease, facts, earliest)
         return self.now + _IN_CASE_NOBODY_WAKES_IT if waiting else None
+
+    def _owner_has_more(self, facts: Facts) -> bool:
+        """Whether the gateway that the order names has payments still to be read, be it down or in a sweep."""
+        owners = [name for name, meta in facts.plugin_meta.items() if meta.owns]
+        unknown = any(
+            not payments.looked_up(self._db, name, ref) for name in owners for ref in facts.plugin_meta[name].lookups
+        )
+        return unknown or work.unread(self._db, owners, self.now, background=True) is not None
 
     def _ask_for_unknown_payments(self, lease: Lease, facts: Facts) -> bool:
         """Those whose ids the order holds. Says whether to wait: not for a gateway that is down, if another paid."""

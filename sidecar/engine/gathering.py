@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from sidecar.context import DAY, Context
 from sidecar.engine import order_index
 from sidecar.engine.reinstatement import needs_evidence
-from sidecar.ledger import attachments, cases, deliveries, holds, index, orders, payments
+from sidecar.ledger import attachments, cases, deliveries, holds, index, orders, payments, subscriptions
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
 from sidecar.rules.facts import Cancellation, Facts, Policy
@@ -19,6 +19,7 @@ from sidecar.rules.matching import PATIENCE, Candidate, Verdict, may_be_meant_fo
 from sidecar.rules.money import total
 from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Payment, State
+from sidecar.rules.shipping import PARCEL, turns_on_who_paid
 
 _MOST_SUGGESTED = 3
 
@@ -31,6 +32,7 @@ class Reading(Struct, frozen=True):
     relatives: tuple[Order, ...] = ()  # its family with itself, the parent first
     cancellation: Cancellation | None = None
     rivals: dict[str, Order] = {}
+    paid_by_hand: bool = False
 
 
 def read_store(ctx: Context, ids: Collection[int]) -> dict[int, Reading]:
@@ -44,9 +46,19 @@ def read_store(ctx: Context, ids: Collection[int]) -> dict[int, Reading]:
             families.get(order.id) or (() if order.renewal else families.get(order.parent_id, ())),
             ctx.store.cancellation(order) if needs_evidence(ctx, db, order) else None,
             _read_rivals(ctx, db, order),
+            _parcel_is_late(ctx, db, order) and ctx.store.paid_by_hand(order),
         )
         for order in found.values()
     }
+
+
+def _parcel_is_late(ctx: Context, db: Database, order: Order) -> bool:
+    if not (ctx.config.targets and turns_on_who_paid(order, _payments_of(db, order), ctx.now())):
+        return False
+    planned = deliveries.of_order(db, entry.ref) if (entry := _entry(db, order)) else ()
+    ended = {d.target for d in planned if d.kind == PARCEL and d.state in ("done", "skipped")}
+    couriers = (wanted for wanted in subscriptions.current(db).values() if wanted.kind == PARCEL)
+    return any(courier.target not in ended and courier.since <= (order.paid_at or 0) for courier in couriers)
 
 
 def _read_rivals(ctx: Context, db: Database, order: Order) -> dict[str, Order]:
@@ -135,6 +147,7 @@ def facts(ctx: Context, db: Database, entry: Entry, reading: Reading | None, pol
         sent_as=deliveries.sent_for_another(db, entry.ref, linked) if shared or attached else "",
         rivals=reading.rivals,
         signed_totals=[payment.key for payment in own if _signs_amount(ctx, payment, order)],
+        paid_by_hand=reading.paid_by_hand,
         changed_by_hand=reading.changed_by_hand,
         cancellation=reading.cancellation,
     )

@@ -122,6 +122,7 @@ class Facts(Struct, frozen=True):
     unclaimed: tuple[Payment, ...] = ()  # payments with no order that fit what is missing
     rivals: Mapping[str, Order] = {}  # per payment, a later, unpaid order that it may have been meant for
     signed_totals: Collection[str] = ()  # payments whose amount the plugin signed as the order's total
+    paid_by_hand: bool = False  # the order's notes show that a person gave it its paid date
     changed_by_hand: bool = False  # the order's notes show that a person made its last change
     cancellation: Cancellation | None = None  # only where the owner wants timed-out orders reinstated
 
@@ -163,7 +164,7 @@ class Notice(Struct, frozen=True):
     # For order.paid:
     money_at: float = 0  # when the last of its money came
     custom_at: float | None = None  # as in Memory
-    was_held: bool = False
+    by_hand: bool = False  # as Facts.paid_by_hand
     doubt: str = ""  # why a person must be asked first, whenever it leaves
 
 

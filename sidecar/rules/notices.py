@@ -41,7 +41,7 @@ def notices(purchase: Purchase) -> Iterator[Notice]:
             total(payment.amount for payment in balance.kept),
             money_at=balance.changed_at,
             custom_at=purchase.memory.custom_at,
-            was_held=any(hold.state is HoldState.LIFTED for hold in purchase.holds),
+            by_hand=purchase.facts.paid_by_hand,
             doubt=_doubt(purchase),
         )
 

@@ -1,15 +1,17 @@
 """Whether a parcel request may have been overtaken: by a person who shipped by hand, or by a database since lost."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from sidecar.rules.facts import Notice
 from sidecar.rules.order import ACTION_META, Order, action_mark
+from sidecar.rules.payment import Payment
 
 PARCEL, HELD, RELEASED = "order.paid", "order.held", "order.released"
 USUAL_DELAY = 900  # when all works, a request leaves sooner than this after the money, even by polling
 _ONE_SAVE = 10  # dates this close together were set by one request to the store
 _TWO_SAVES = 60  # the order's emails are sent between them
-_PLUGIN_DELAY = 300
 _CLOCKS_DIFFER = 900
 _CATCHING_UP = 86400
 
@@ -54,37 +56,27 @@ def _moved_past_processing_at(order: Order, parcel: Notice, known: Circumstances
     # The store does not date a custom status, so the order's last change stands in.
     custom_at = order.modified_at if order.custom else parcel.custom_at
     completed_at = order.completed_at or (order.modified_at if order.status == "completed" else None)
-    by_us = known.paid_by_us_at or order.meta.get(ACTION_META) == action_mark(
-        order.key_hash, f"pay:{parcel.payment.key}", 0
-    )
+    payment = parcel.payment
+    by_us = known.paid_by_us_at or order.meta.get(ACTION_META) == action_mark(order.key_hash, f"pay:{payment.key}", 0)
+    # A plugin leaves the payment's id. But so does a hold, a capture or a refund, so the notes must bear that out.
+    automatic = by_us or (order.transaction_id in payment.ids and not parcel.by_hand)
 
     def with_the_payment(at: float) -> bool:
         # WooCommerce itself completes an order with nothing to ship, in the same save that marks it paid.
         # A plugin may complete any order in a second save, before it answers the sidecar's relay.
-        window = _TWO_SAVES if parcel.payment.obstacle and at <= (known.paid_by_us_at or 0) else _ONE_SAVE
-        return (
-            order.paid_at is not None and abs(at - order.paid_at) <= window and bool(by_us or _by_plugin(order, parcel))
-        )
+        window = _TWO_SAVES if payment.obstacle and at <= (known.paid_by_us_at or 0) else _ONE_SAVE
+        return bool(automatic) and order.paid_at is not None and abs(at - order.paid_at) <= window
 
     return max((at for at in (custom_at, completed_at) if at and not with_the_payment(at)), default=None)
 
 
-def _by_plugin(order: Order, parcel: Notice) -> bool:
-    """A plugin puts the payment's id on the order that it marks paid. Staff who change a status do not."""
-    payment = parcel.payment
-    # But a capture, a refund and a hold leave the id there too.
-    if order.transaction_id not in payment.ids or payment.was_authorised or payment.refunds or parcel.was_held:
+def turns_on_who_paid(order: Order, payments: Sequence[Payment], now: float) -> bool:
+    """Whether a request would be late, for an order that went past processing as it was marked paid."""
+    came = [payment.changed_at for payment in payments if payment.net_amount]
+    if order.paid_at is None or not came or not (order.custom or order.completed_at):
         return False
-    if parcel.money_at - payment.created_at > USUAL_DELAY:
-        # A bank debit's id is there long before its money, so the time must fit too.
-        return 0 <= (order.paid_at or 0) + _ONE_SAVE - parcel.money_at <= _PLUGIN_DELAY
-    return ACTION_META not in order.meta
-
-
-def is_a_later_round(notice: Notice, restored_at: float) -> bool:
-    """Whether this is surely news since the restore, of a dispute that a lost database may have told of."""
-    began = {dispute.id: dispute.created_at for dispute in notice.payment.disputes}.get(notice.key.partition(":")[0])
-    return began is not None and began <= restored_at and notice.at > restored_at + _CATCHING_UP
+    at_once = any(abs(at - order.paid_at) <= _ONE_SAVE for at in (order.completed_at or 0, order.modified_at))
+    return at_once and now - min(order.paid_at, *came) > USUAL_DELAY - _TWO_SAVES
 
 
 def may_have_left(

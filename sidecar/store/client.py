@@ -16,7 +16,7 @@ from sidecar.rules.payment import identifier
 from sidecar.runtime import Runtime
 from sidecar.store import stock
 from sidecar.store.listing import PAGE, BadOrders, Listing
-from sidecar.store.notes import Note, changed_by_hand, ends_with, has_staff_note
+from sidecar.store.notes import Note, changed_by_hand, ends_with, has_staff_note, paid_by_hand
 from sidecar.store.transport import CACHED, NO_SUCH_ORDER, NoRoute, Refused, StoreFatalError, Transport
 
 _ONLY_LOGGED = BadOrders()
@@ -250,6 +250,9 @@ class Store(Transport):
 
     def changed_by_hand(self, order: Order) -> bool:
         return changed_by_hand(order, self._signed_notes(order.id))
+
+    def paid_by_hand(self, order: Order) -> bool:
+        return paid_by_hand(order, self._signed_notes(order.id))
 
     def cancellation(self, order: Order) -> Cancellation:
         written = self._signed_notes(order.id)

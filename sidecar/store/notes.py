@@ -43,6 +43,12 @@ def changed_by_hand(order: Order, notes: Sequence[Note]) -> bool:
     return any(abs(at - order.modified_at) <= _ONE_SAVE and at >= latest - _ONE_SAVE for at in by_people)
 
 
+def paid_by_hand(order: Order, notes: Sequence[Note]) -> bool:
+    """Whether a person made the change that gave the order its paid date."""
+    system = _SYSTEM | {note.author.lower() for note in notes if note.ours}
+    return any(note.author.lower() not in system and abs(note.at - (order.paid_at or 0)) <= _ONE_SAVE for note in notes)
+
+
 def has_staff_note(notes: Sequence[Note]) -> bool:
     """Of an order that has a note by WooCommerce, whatever that calls itself: any second author is a person."""
     return len({"" if note.author.lower() in _SYSTEM else note.author for note in notes}) > 1

@@ -174,4 +174,4 @@ def test_a_foreign_payment_is_attached_and_detached(shop, owner, run, through):
     assert "to order 120 (20.00 EUR)" in ask("attach", "120")
     assert order.status == "processing"
     assert "from order 120" in ask("detach")
-    assert shop.rows("SELECT verdict FROM payments") == [{"verdict": "foreign"}]
+    assert shop.rows("SELECT verdict FROM payments") == [{"verdict": "unmatched"}]
