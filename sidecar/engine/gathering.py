@@ -6,6 +6,7 @@ from decimal import Decimal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sidecar import gateways
 from sidecar.context import DAY, Context
 from sidecar.engine import order_index
 from sidecar.engine.reinstatement import needs_evidence
@@ -150,6 +151,7 @@ def facts(ctx: Context, db: Database, entry: Entry, reading: Reading | None, pol
         paid_by_hand=reading.paid_by_hand,
         changed_by_hand=reading.changed_by_hand,
         cancellation=reading.cancellation,
+        claimed_by=gateways.claiming(order) if order else (),
     )
 
 

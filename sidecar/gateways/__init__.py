@@ -30,9 +30,18 @@ def connect(name: str, section: Section, runtime: "Runtime") -> Gateway:
     return cast("Gateway", importlib.import_module(f"{__name__}.{name}.gateway").GATEWAY(section, runtime))
 
 
+def _detaching(order: Order) -> dict[str, dict[str, Any]]:
+    # Not through their Gateway classes: the libraries of gateways that are not in use would take 10 MB and more.
+    plugins = {name: importlib.import_module(f"{__name__}.{name}.plugin") for name in names()}
+    return {name: plugin.detach_meta(order) for name, plugin in plugins.items() if hasattr(plugin, "detach_meta")}
+
+
+def claiming(order: Order) -> frozenset[str]:
+    """The gateways whose plugins treat the order as theirs whoever is paid, configured or not."""
+    return frozenset(name for name, meta in _detaching(order).items() if meta)
+
+
 def detach_meta(order: Order, paid_through: str) -> dict[str, Any]:
     """Order meta that keeps every other gateway's plugin off the order, whether or not that gateway is configured."""
-    # Not through their Gateway classes: the libraries of gateways that are not in use would take 10 MB and more.
-    others = (importlib.import_module(f"{__name__}.{name}.plugin") for name in names() if name != paid_through)
-    detaching = (plugin for plugin in others if hasattr(plugin, "detach_meta"))
-    return {key: value for plugin in detaching for key, value in plugin.detach_meta(order).items()}
+    others = (meta for name, meta in _detaching(order).items() if name != paid_through)
+    return {key: value for meta in others for key, value in meta.items()}

@@ -125,6 +125,7 @@ class Facts(Struct, frozen=True):
     paid_by_hand: bool = False  # the order's notes show that a person gave it its paid date
     changed_by_hand: bool = False  # the order's notes show that a person made its last change
     cancellation: Cancellation | None = None  # only where the owner wants timed-out orders reinstated
+    claimed_by: Collection[str] = ()  # gateways whose plugins treat the order as theirs, whoever was paid
 
 
 class Action(Struct, frozen=True, omit_defaults=True):

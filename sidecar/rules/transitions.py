@@ -152,6 +152,22 @@ def misnamed(purchase: Purchase) -> Iterator[Change]:
         yield Change(f"{kept.key}:{extra.key}", reason, kept, at)
 
 
+def claimed_by_another(purchase: Purchase) -> Iterator[Change]:
+    order, balance, facts = purchase.order, purchase.balance, purchase.facts
+    paying = (*balance.kept, *(balance.promised if balance.rest_is_coming else ()))
+    # An id that we cannot place may be a payment at a gateway that is not in the config.
+    placed = not order.transaction_id or any(order.transaction_id in p.ids for p in facts.payments)
+    claimed = set(facts.claimed_by) - {payment.gateway for payment in paying}
+    paid = purchase.verified and balance.net and not facts.shared
+    # The money is right either way, so an order from before the first start is not worth a case.
+    if claimed and placed and paid and not purchase.is_history(balance.changed_at):
+        kept = balance.kept[0]
+        reason = f"{kept.label} paid for it, but another gateway's plugin still treated the order as its own."
+        if kept.obstacle and order.transaction_id not in kept.ids:
+            reason += f" Any refund must be made at {kept.title}."
+        yield Change(kept.key, reason, kept, balance.changed_at)
+
+
 def _needs_relay(purchase: Purchase, payment: Payment) -> bool:
     # The plugin compares no amounts, and dates the order paid even on an authorisation.
     fits = not payment.promised or purchase.balance.rest_is_coming
@@ -197,6 +213,7 @@ RELEASED = Target("release", "its earlier status", _earlier_status, payment_ids=
 REFUNDED = Target("refund", "refunded", record=True)
 PART_REFUNDED = Target("refund", "the same status", record=True, renewals=True)
 RELINKED = Target("link", "the same status", payment_ids=True, renewals=True)
+DETACHED = Target("link", "the same status, under the method that paid", payment_ids=True, renewals=True)
 # What takes a target's place where only the plugin can record the payment.
 _RELAYED = {
     PAID: Target("pay", "paid, by the plugin", _pending_status, relay=True, renewals=True),
@@ -310,4 +327,5 @@ TABLE = _with_relays(
         urgent=True,
         has_case=True,
     ),
+    Transition(_ANY_PAID, DETACHED, claimed_by_another, "the plugin of a gateway that did not pay still claims it"),
 )

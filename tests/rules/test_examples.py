@@ -112,6 +112,8 @@ EXAMPLES = {
         facts(order("shipped", transaction_id="b"), pay(), pay(id="b"), memory=VERIFIED),
         "link paid_twice ships",
     ),
+    "another plugin claims it": (facts(order("processing", method="h"), pay(), claimed_by=["h"]), "link ships"),
+    "its own plugin claims it": (facts(order("processing"), pay(), claimed_by=["g"]), "ships"),
     "short, and unchanged since": (facts(order("processing"), TEN), "hold wrong_amount"),
     "another currency": (facts(order("processing", edited=True), pay(currency="USD")), "hold wrong_amount"),
     "short by the guard's total": (

@@ -43,7 +43,8 @@ def plugin_meta(order: Order) -> PluginMeta:
 
 def fields(payment: Payment, order: Order) -> Fields:
     # Under the plugin's method, wp-admin would offer a refund that fails for any payment but the plugin's own.
-    return Fields(payment.id, METHOD if payment.claim.by_plugin else "viva", TITLE, {})
+    its_own = payment.claim.by_plugin and (not order.paid or order.transaction_id in payment.ids)
+    return Fields(payment.id, METHOD if its_own else "viva", TITLE, {})
 
 
 def relay(row: Transaction, card: Card) -> Relay:

@@ -66,5 +66,56 @@ def test_a_failure_at_paypal_leaves_an_order_that_was_then_paid_at_viva(open_sho
     rest(shop)
     paypal.fail(attempt)
     rest(shop)
+<<<<<<< HEAD
     assert (order.history, order.payment_method) == (["on-hold", "pending", "processing"], "vivacom_smart")
     assert (paypal.money_moved(), shop.cases()) == (0, [])
+=======
+    assert (order.history, shop.writes(), shop.case_kinds()) == (["on-hold"], [], ["unconfirmed"])
+
+
+@pytest.mark.parametrize("configured", [True, False])
+def test_an_order_that_stripes_plugin_completed_can_be_refunded_from_wp_admin(open_shop, configured):
+    shop = open_shop("paypal", "stripe")
+    if not configured:
+        del shop.settings["paypal"]
+    order, _ = tried_at_paypal(shop.restart(), "card")
+    shop.drivers[1].buyer_returns(order, payment := pay_at_the_other(shop, order, plugin=True))
+    assert (order.status, order.payment_method) == ("processing", "ppcp-gateway")
+    rest(shop)
+    assert (order.history, order.payment_method, len(shop.writes())) == (["processing"], "stripe", 1)
+    shop.store.refund(order.id, "5.00")
+    rest(shop)
+    assert (shop.drivers[1].truth(payment).refunds, order.refunded, shop.cases()) == ((5,), 5, [])
+
+
+def test_an_order_keeps_a_paypal_payment_that_the_sidecar_cannot_see(open_shop):
+    shop = open_shop("paypal", "stripe")
+    paypal, stripe = shop.drivers
+    del shop.settings["paypal"]
+    order = shop.restart().store.create_order(payment_method="")
+    stripe.buyer_returns(order, pay_at_the_other(shop, order, plugin=True))
+    rest(shop)
+    capture = paypal.provider.pay(paypal.checkout(order))
+    paypal.take_events()
+    shop.store.edit(order.id, transaction_id=capture["id"])
+    rest(shop)
+    assert shop.writes() == []
+
+
+def test_an_order_whose_viva_payment_is_kept_no_longer_offers_a_refund_at_paypal(open_shop):
+    shop = open_shop("paypal", "viva")
+    paypal, viva = shop.drivers
+    order = shop.store.create_order(payment_method="")
+    kept = viva.checkout(order)
+    paypal.pay(surplus := paypal.checkout(order))
+    paypal.buyer_returns(order, surplus)
+    viva.pay(kept)
+    rest(shop)
+    shop.choose("confirm")
+    rest(shop)
+    assert shop.case_kinds() == ["paid_twice"]
+    paypal.refund(surplus, order.total)
+    rest(shop)
+    assert (order.history, order.payment_method, order.refunds, shop.cases()) == (["processing"], "viva", [], [])
+    assert any("Any refund must be made at Viva.com" in note.text for note in order.notes)
+>>>>>>> 947ec19 (Make another gateway's plugin let go of a paid order)

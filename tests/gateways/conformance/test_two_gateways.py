@@ -14,7 +14,6 @@ PAID = ("processing", "completed")
 @pytest.fixture(params=list(itertools.permutations(drivers.NAMES, 2)), ids="-".join)
 def shop(request, open_shop):
     shop = open_shop(*request.param)
-    shop.store.save_hooks.clear()  # PayPal's keeps other plugins from an order: see test_leaving_paypal.py
     yield shop
     assert [driver.money_moved() for driver in shop.drivers] == [0, 0]
 
