@@ -76,7 +76,8 @@ class Engine:
                 clock.pull_in(db, now)
             if ctx.owner == SERVICE:
                 state.put(db, "started_at", now)
-                services.expect_webhooks(db, {g.name: g.title for g in ctx.gateways.values() if g.receives})
+                senders = (gateway for gateway in ctx.gateways.values() if gateway.receives)
+                services.expect_webhooks(db, [(g.name, g.title, g.webhook_key) for g in senders])
             self.reclaim(db)
             if not ctx.dry_run:
                 restores.detect(db, ctx.ledger.path, now)

@@ -56,6 +56,7 @@ class Gateway(ABC):
     live: bool
     credential: str  # a fingerprint of the keys: when it changes, the account is checked again
     receives: bool  # whether webhooks are expected
+    webhook_key = ""  # a fingerprint of what verifies them, by which `doctor` tells that the service has an old one
     signed = True  # whether a webhook proves where it came from
     most_reads = 100  # how many payments one `read` may be asked for
     listing_lag: float = 0  # how long a new payment may be missing from `changes` and `payments`

@@ -81,7 +81,7 @@ def _convert_state(db: Database, state: dict[str, Any]) -> None:
     for name in {*changes, *listed, *swept}:
         _insert(db, "cursors", name, changes.get(name), listed.get(name), swept.get(name), None)
     for name, title in state.get("expects_deliveries", {}).items():
-        _insert(db, "webhook_senders", name, title)
+        _insert(db, "webhook_senders", name, title, "")
     for name, times in family("deliveries:").items():
         for result, at in times.items():
             _insert(db, "webhook_results", name, result, at)

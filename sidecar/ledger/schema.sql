@@ -41,7 +41,8 @@ CREATE TABLE cursors (
 -- The gateways that the service expects webhooks from, and when each result last occurred. Health reads both.
 CREATE TABLE webhook_senders (
     gateway TEXT PRIMARY KEY,
-    title   TEXT NOT NULL
+    title   TEXT NOT NULL,
+    key     TEXT NOT NULL  -- a fingerprint of what the service verifies them with, or ''
 ) STRICT, WITHOUT ROWID;
 CREATE TABLE webhook_results (
     gateway TEXT NOT NULL,

@@ -72,14 +72,18 @@ def forget_sweeps(db: Database) -> None:
     db.execute("UPDATE cursors SET swept_at = NULL")
 
 
-def expect_webhooks(db: Database, titles: Mapping[str, str]) -> None:
-    """From these gateways, and from no others."""
+def expect_webhooks(db: Database, senders: Iterable[tuple[str, str, str]]) -> None:
+    """From these gateways, and from no others. Each is a name, a title and a fingerprint of its webhook's key."""
     db.execute("DELETE FROM webhook_senders")
-    db.conn.executemany("INSERT INTO webhook_senders VALUES (?, ?)", titles.items())
+    db.conn.executemany("INSERT INTO webhook_senders VALUES (?, ?, ?)", senders)
 
 
 def webhook_senders(db: Database) -> dict[str, str]:
     return dict(db.execute("SELECT gateway, title FROM webhook_senders").fetchall())
+
+
+def webhook_key(db: Database, gateway: str) -> str:
+    return next(iter(column(db, "SELECT key FROM webhook_senders WHERE gateway = ?", gateway)), "")
 
 
 def webhook_results(db: Database, gateway: str) -> dict[str, float]:

@@ -130,7 +130,7 @@ def paid_twice(purchase: Purchase) -> Iterator[Problem]:
     text = f"The order was paid by {balance.net_label if balance.kept else by_method}, and again by {again}."
     if any(payment.disputed for payment in (*balance.kept, *surplus)):
         fingerprint += " disputed"
-    else:
+    elif first.claim.by_plugin and first.claim.order_id:  # by which the plugin finds the order
         text = f"{text} {purchase.meta(first).surplus_warning}".strip()
     if purchase.misnamed and purchase.is_history(at):
         text += f" First run `woo-sidecar reconcile --order id:{order.id}`, or a refund will count against it."

@@ -4,7 +4,9 @@ The plugin must be connected to the sandbox with the stand-in's keys, have the i
 id PLUGINWEBHOOK, and have its calls for api-m.sandbox.paypal.com sent to 127.0.0.1:WOO_TEST_PAYPAL_PORT.
 """
 
+import contextlib
 import os
+import sqlite3
 import time
 
 import pytest
@@ -14,6 +16,7 @@ from sidecar.demo.wire import Reply
 from tests.drivers.paypal import section
 from tests.real.guard_store import ONCE, URL, api, ok
 from tests.real.serving import cases, real_shop, until
+from tests.real.test_serve import serve_the_plugin
 from tests.standins.paypal import PayPal
 from tests.standins.stripe import Stripe
 
@@ -87,7 +90,9 @@ def shop(tmp_path_factory):
         paypal = shop.host(PayPal(time.time).start(int(os.environ["WOO_TEST_PAYPAL_PORT"])))
         paypal.account = f"RUN{int(time.time())}"  # so that its ids differ from those of earlier runs
         shop.add_gateway("paypal", paypal, section(paypal) | {"webhook_id": "OURWEBHOOK"})
-        shop.add_stripe(Stripe(time.time))
+        stripe = Stripe(time.time).start(int(os.environ.get("WOO_TEST_STRIPE_PORT", "0")))
+        stripe.intercept(lambda request, step: serve_the_plugin(stripe, request, step), times=None)
+        shop.add_stripe(stripe)
         shop.settings["stripe"]["webhook_secrets"] = []
         shop.serve()
         time.sleep(1)  # PayPal's times are whole seconds, and what precedes the first start is history
@@ -135,6 +140,33 @@ def test_completing_what_was_captured_at_paypal_does_not_run_the_capture_hook(sh
     assert sale.money_moved() == ["refund"]
 
 
+def test_the_plugins_invoice_prefix_tells_a_lost_payment_from_another_shops(shop):
+    ours, theirs = (shop.paypal.create_checkout("20.00", "EUR", "99999999", f"{p}-99999999") for p in ("shop", "other"))
+    for checkout in (ours, theirs):
+        shop.paypal.pay(checkout)
+    tell(shop, "sidecar", shop.paypal.take_events())
+
+    def verdicts():
+        with contextlib.closing(sqlite3.connect(shop.folder / "sidecar.db")) as db:
+            return dict(db.execute("SELECT id, verdict FROM payments WHERE id IN (?, ?)", [ours, theirs]))
+
+    until(lambda: len(verdicts()) == 2)
+    assert verdicts() == {ours: "unmatched", theirs: "foreign"}
+
+
+def test_refunding_a_surplus_payment_does_what_its_case_warns_of(shop):
+    sale = Sale(shop)
+    surplus = shop.paypal.create_checkout("20.00", "EUR", str(sale.id), f"shop-{sale.id}")
+    shop.paypal.pay(surplus)
+    tell(shop, "sidecar", shop.paypal.take_events())
+    capture = shop.paypal.parts(surplus, "captures")[0]["id"]
+    assert shop.run("attach", capture, f"id:{sale.id}").returncode == 0
+    assert cases(shop, sale.id) == ["paid_twice"]
+    shop.paypal.refund(surplus)
+    both_hear(shop, "plugin", lambda: sale.status() == "refunded")
+    assert cases(shop, sale.id) == ["refunded_with_money"]
+
+
 def test_a_dispute_holds_and_releases_the_order_without_moving_money(shop):
     sale = Sale(shop)
     dispute = shop.paypal.open_dispute(sale.checkout)
@@ -166,3 +198,24 @@ def test_an_order_paid_at_stripe_after_a_failed_authorisation_leaves_paypal_for_
     until(lambda: sale.status() == "processing")
     assert (cases(shop, sale.id), sale.status(), sale.read()["payment_method"]) == ([], "processing", "stripe")
     assert sale.money_moved() == []
+
+
+@pytest.mark.skipif("WOO_TEST_STRIPE_PORT" not in os.environ, reason="needs the real Stripe plugin's calls")
+def test_an_order_that_stripes_plugin_completes_is_let_go_and_can_be_refunded_from_the_store(shop):
+    items = [{"product_id": int(os.environ["WOO_TEST_PRODUCT"]), "quantity": 1}]
+    order = ok(api().post("orders", {"payment_method": "ppcp-gateway", "line_items": items}))
+    path, number = f"orders/{order['id']}", str(order["id"])
+    checkout = shop.paypal.create_checkout("20.00", "EUR", number, f"shop-{number}")
+    ok(api().post(path, {"meta_data": [{"key": "_ppcp_paypal_order_id", "value": checkout}]}))
+    shop.stripe.pay(intent := shop.stripe.create_payment(2000, "eur", {"order_id": number}))
+    # What Stripe's plugin saves as it completes an order.
+    meta = [{"key": "_stripe_intent_id", "value": intent}, {"key": "_stripe_charge_captured", "value": "yes"}]
+    ids = {"payment_method": "stripe", "transaction_id": shop.stripe.get(intent)["latest_charge"], "meta_data": meta}
+    done = ok(api().post(path, ids | {"set_paid": True}))
+    assert (done["status"], done["payment_method"]) == ("processing", "ppcp-gateway")
+    cases(shop, order["id"])
+    until(lambda: ok(api().get(path))["payment_method"] == "stripe")
+    assert ok(api().post(path, {"customer_note": "Saved again"}))["payment_method"] == "stripe"
+    ok(api().post(f"{path}/refunds", {"amount": "5.00", "api_refund": True}))
+    assert (len(shop.stripe.requests("POST", "/v1/refunds")), cases(shop, order["id"])) == (1, [])
+    assert ok(api().get(f"sidecar-probe/{number}"))["completions"] == 1

@@ -9,7 +9,7 @@ from sidecar.config import Config, Target
 from sidecar.context import STORE, Context
 from sidecar.fulfilment import target_client
 from sidecar.gateways.base import Finding
-from sidecar.ledger import outages, state
+from sidecar.ledger import outages, services, state
 from sidecar.ops import health
 from sidecar.runtime import Runtime
 
@@ -59,6 +59,10 @@ def _service(ctx: Context) -> Iterator[Finding]:
     cure = "`woo-sidecar status` and the service's log say more."
     failing = [check for check in health.report(ctx.config, ctx.ledger.read(), ctx.now()) if not check.ok]
     yield from [Finding("warning", check.text, cure) for check in failing] or [Finding("ok", "The work is up to date.")]
+    for name, gateway in ctx.gateways.items():
+        if services.webhook_key(ctx.ledger.read(), name) not in ("", gateway.webhook_key):
+            text = f"{gateway.title}'s webhook has changed since the service started, so its webhooks are refused."
+            yield Finding("warning", text, "Restart the service.")
     if state.get(ctx.ledger.read(), "paused"):
         yield Finding("warning", "It is paused, and changes no order.", "`woo-sidecar resume` ends the pause.")
     with ctx.ledger.write() as db:

@@ -6,8 +6,9 @@ import msgspec
 from sidecar.gateways.base import Gateway, Plugins, fingerprint
 from sidecar.gateways.paypal import events, plugin
 from sidecar.gateways.paypal.api import Api, Refused
-from sidecar.gateways.paypal.lists import REPORT_LAG, Lists
+from sidecar.gateways.paypal.lists import Lists
 from sidecar.gateways.paypal.reader import Reader, Unaccounted
+from sidecar.gateways.paypal.report import REPORT_LAG
 from sidecar.gateways.paypal.settings import Settings
 from sidecar.gateways.paypal.shapes import Balances
 from sidecar.gateways.paypal.signature import Verifier
@@ -31,6 +32,7 @@ class PayPal(Gateway):
         self.live = not settings.sandbox
         self.credential = fingerprint(settings.client_id.get_secret_value(), settings.client_secret.get_secret_value())
         self.receives = bool(settings.webhook_id)
+        self.webhook_key = fingerprint(settings.webhook_id)
         self.api = Api(settings, runtime)
         self._verifier = Verifier(self.api, settings.address("api"), settings.webhook_id)
         self._reader = Reader(self.api, live=self.live, prefixes=self.invoice_prefixes)

@@ -5,15 +5,13 @@ from collections.abc import Iterator
 import msgspec
 
 from sidecar.errors import RemoteError
-from sidecar.gateways.paypal import events
-from sidecar.gateways.paypal.api import Api, Refused, lacks, stamp
+from sidecar.gateways.paypal import events, report
+from sidecar.gateways.paypal.api import Api, Refused, stamp
 from sidecar.gateways.paypal.reader import DISPUTES_KEPT, ID, Reader
-from sidecar.gateways.paypal.shapes import Report, Transaction
+from sidecar.gateways.paypal.shapes import Transaction
 from sidecar.rules.payment import Event
 
-REPORT_LAG = 3 * 3600
 _DAY = 86400
-_REPORT_SPAN, _REPORT_KEPT = 30 * _DAY, 1090 * _DAY  # PayPal allows 31 days at once, and keeps 3 years
 _LISTED = "listed"  # the type of an event that no webhook will ever repeat
 
 
@@ -50,34 +48,14 @@ class Lists:
 
     def transactions(self, since: float, until: float, *, complete_to: float = 0) -> Iterator[list[Event]]:
         """Raises RemoteError at the end if the report has not yet reached `complete_to`."""
-        now = self._api.clock()
-        start, until, reached = max(since, now - _REPORT_KEPT), min(until, now), 0.0
-        while start < until:
-            for report in self._reports(start, min(until, start + _REPORT_SPAN)):
-                reached = refreshed.timestamp() if (refreshed := report.last_refreshed_datetime) else now
-                rows = (detail.transaction_info for detail in report.transaction_details)
-                yield [self._event(row, ref) for row in rows if ID.fullmatch(ref := _payment_of(row))]
-            start += _REPORT_SPAN
+        now, reached = self._api.clock(), 0.0
+        for page in report.pages(self._api, since, until):
+            reached = refreshed.timestamp() if (refreshed := page.last_refreshed_datetime) else now
+            rows = (detail.transaction_info for detail in page.transaction_details)
+            yield [self._event(row, ref) for row in rows if ID.fullmatch(ref := _payment_of(row))]
         if reached < complete_to:
             raise RemoteError("PayPal's transaction report is more than 3 hours behind. It will be read again.")
 
     def _event(self, row: Transaction, ref: str) -> Event:
         name = f"{row.transaction_id}:{row.transaction_event_code}:{row.transaction_status}"
         return Event(name, _LISTED, ref, row.transaction_initiation_date.timestamp(), self._live)
-
-    def _reports(self, start: float, end: float) -> Iterator[Report]:
-        window = {"start_date": stamp(start), "end_date": stamp(end), "balance_affecting_records_only": "N"}
-        page = pages = 1
-        try:
-            while page <= pages:
-                report = self._api.call("GET", "/v1/reporting/transactions", Report, page_size=500, page=page, **window)
-                yield report
-                page, pages = page + 1, report.total_pages
-        except Refused as refusal:
-            if refusal.name == "RESULTSET_TOO_LARGE" and end - start > 60:
-                yield from self._reports(start, (start + end) / 2)
-                yield from self._reports((start + end) / 2, end)
-            elif refusal.status in (401, 403):
-                raise lacks("Transaction search", outage=False) from None  # webhooks still work
-            elif refusal.status != 404 or page > 1:  # 404: the report has not reached the start yet
-                raise

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from sidecar.errors import RemoteError
-from sidecar.gateways.paypal import snapshot
+from sidecar.gateways.paypal import report, snapshot
 from sidecar.gateways.paypal.api import Api, Refused, lacks
 from sidecar.gateways.paypal.shapes import Checkout, DisputeList, DisputeRecord, Movement, Movements, Unit
 from sidecar.rules.payment import Payment
@@ -59,17 +59,26 @@ class Reader:
             capture = self._movement("captures", refund.parent) if refund else None
         return (self._checkout(capture.parent) or self._without_checkout(capture)) if capture else None
 
-    def _without_checkout(self, capture: Movement) -> Checkout | None:
-        """A capture with no checkout to read, such as a subscription's. Only a checkout lists refunds."""
-        if capture.status == "PARTIALLY_REFUNDED":
-            return None
-        # A lost dispute also shows as REFUNDED.
-        refunded = capture.status == "REFUNDED" and not any(self.disputes(disputed_transaction_id=capture.id))
-        at = capture.update_time or capture.create_time
-        whole = replace(capture, id=f"{capture.id}-refund", status="COMPLETED", create_time=at)
-        movements = Movements(captures=(capture,), refunds=(whole,) if refunded else ())
+    def _without_checkout(self, capture: Movement) -> Checkout:
+        """A capture with no checkout to read, such as a subscription's."""
+        movements = Movements(captures=(capture,), refunds=tuple(self._refunds_of(capture)))
         unit = Unit(capture.amount, capture.custom_id, capture.invoice_id, movements)
         return Checkout(capture.supplementary_data.related_ids.order_id or capture.id, "COMPLETED", (unit,))
+
+    def _refunds_of(self, capture: Movement) -> Iterator[Movement]:
+        """Only a checkout lists refunds. Without one they are found in the report, which is hours behind."""
+        if capture.status not in ("PARTIALLY_REFUNDED", "REFUNDED"):
+            return
+        pages, left = report.pages(self._api, capture.created_at, capture.updated_at + 60), capture.amount.amount
+        rows = (detail.transaction_info for page in pages for detail in page.transaction_details)
+        for ref in sorted({row.transaction_id for row in rows if row.paypal_reference_id == capture.id}):
+            if refund := self._movement("refunds", ref):
+                left -= refund.amount.amount if refund.status in ("COMPLETED", "PENDING") else 0
+                yield refund
+        # A lost dispute also shows as REFUNDED.
+        if capture.status == "REFUNDED" and left > 0 and not any(self.disputes(disputed_transaction_id=capture.id)):
+            rest, at = replace(capture.amount, value=str(left)), capture.update_time or capture.create_time
+            yield replace(capture, id=f"{capture.id}-refund", status="COMPLETED", amount=rest, create_time=at)
 
     def dispute_pages(self, **params: Any) -> Iterator[DisputeList]:
         try:

@@ -21,7 +21,6 @@ class PayPalSetup(Setup[PayPal]):
         Question("client_id", "Client ID"),
         Question("client_secret", "Secret"),
         Question("sandbox", "Are these sandbox keys? (yes or no; Enter for no)", secret=False),
-        Question("invoice_prefix", "The invoice prefix in the PayPal plugin's settings (Enter for none)", secret=False),
     )
     permissions = (
         f"{_APP}. Among its features, tick Transaction search and Disputes. "

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from decimal import Decimal
+from itertools import accumulate
 from typing import Literal
 
 from sidecar.gateways.paypal.shapes import Checkout, DisputeRecord, Movement, Movements
@@ -12,6 +13,8 @@ from sidecar.rules.payment import Claim, Dispute, Payment, Refund, State, identi
 
 _CHECKOUT_LIFE = 3 * 3600
 _AT_ONCE = 60  # a capture that was declined later than this had been pending
+_SETTLING = 300  # the refund that ends a dispute can be dated a little after its end
+_OTHERS_TURN = ("UNDER_REVIEW", "WAITING_FOR_BUYER_RESPONSE")
 _CUSTOM_ID = re.compile(r"([1-9]\d{0,14})(?::(\S+))?", re.ASCII)
 _ARRIVED = ("COMPLETED", "PARTIALLY_REFUNDED", "REFUNDED", "REVERSED")
 # With these reasons PENDING means that the money did arrive, and was then frozen or taken back.
@@ -73,7 +76,7 @@ def _stage(checkout: Checkout) -> tuple[State, Sequence[Movement]]:
         return (State.DECLINED if checkout.status == "VOIDED" else State.OPEN), ()
     last = max(tried, key=lambda movement: movement.created_at)
     was_promised = last.status_details.reason in _DELAYED or last.updated_at > last.created_at + _AT_ONCE
-    refused = last.status in ("DECLINED", "DENIED") and not was_promised
+    refused = last.status in ("DECLINED", "DENIED", "FAILED") and not was_promised
     return (State.DECLINED if refused else State.FAILED), [last]
 
 
@@ -82,12 +85,17 @@ def _dispute(record: DisputeRecord, paid: Decimal, currency: str, refunds: Seque
     stake = record.dispute_outcome.amount_refunded or record.dispute_amount
     amount = min(paid, stake.amount) if stake and stake.currency_code == currency else paid
     if record.status != "RESOLVED":
-        due = record.seller_response_due_date
-        return Dispute(record.dispute_id, amount, "open", opened_at, opened_at, due.timestamp() if due else None)
+        due = record.seller_response_due_date.timestamp() if record.seller_response_due_date else None
+        answered = record.status in _OTHERS_TURN
+        return Dispute(record.dispute_id, amount, "open", opened_at, opened_at, due, answered=answered)
     # A seller who gives in makes one refund or several, and that money must not be counted twice.
-    made = (r for r in refunds if r.state in ("succeeded", "pending"))
-    during = [r.amount for r in made if opened_at < r.created_at <= changed_at]
-    refunded = amount in (*during, total(during))
+    made = sorted((r for r in refunds if r.state in ("succeeded", "pending")), key=lambda r: r.created_at)
+    # However late they came: PayPal cannot both take the money and let it be refunded.
+    overlap = total(r.amount for r in made) + amount > paid
+    during = [
+        r.amount for r in made if opened_at < r.created_at and (overlap or r.created_at <= changed_at + _SETTLING)
+    ]
+    refunded = amount in (*during, *accumulate(during))
     won = refunded or record.dispute_outcome.outcome_code in _TOOK_NOTHING
     return Dispute(record.dispute_id, amount, "won" if won else "lost", opened_at, changed_at)
 

@@ -66,11 +66,8 @@ def test_a_failure_at_paypal_leaves_an_order_that_was_then_paid_at_viva(open_sho
     rest(shop)
     paypal.fail(attempt)
     rest(shop)
-<<<<<<< HEAD
     assert (order.history, order.payment_method) == (["on-hold", "pending", "processing"], "vivacom_smart")
     assert (paypal.money_moved(), shop.cases()) == (0, [])
-=======
-    assert (order.history, shop.writes(), shop.case_kinds()) == (["on-hold"], [], ["unconfirmed"])
 
 
 @pytest.mark.parametrize("configured", [True, False])
@@ -118,4 +115,13 @@ def test_an_order_whose_viva_payment_is_kept_no_longer_offers_a_refund_at_paypal
     rest(shop)
     assert (order.history, order.payment_method, order.refunds, shop.cases()) == (["processing"], "viva", [], [])
     assert any("Any refund must be made at Viva.com" in note.text for note in order.notes)
->>>>>>> 947ec19 (Make another gateway's plugin let go of a paid order)
+
+
+def test_an_authorisation_that_paypals_plugin_captures_as_stripes_completes_the_order_is_a_case(open_shop):
+    shop = open_shop("paypal", "stripe")
+    order, attempt = tried_at_paypal(shop, "authorise")
+    shop.drivers[0].pay(attempt)
+    shop.drivers[1].buyer_returns(order, pay_at_the_other(shop, order, plugin=True))
+    assert shop.drivers[0].money_moved() == 1
+    rest(shop)
+    assert (order.history, shop.case_kinds()) == (["processing"], ["paid_twice"])

@@ -28,6 +28,8 @@ def switched(shop, way="card"):
     second = chosen.checkout(order)
     chosen.pay(second)
     chosen.buyer_returns(order, second)
+    if order.status not in PAID:  # PayPal's plugin has kept its method, so this one waits for the sidecar
+        hear(shop)
     assert order.status in PAID
     return order, first, second
 
@@ -52,12 +54,16 @@ def test_a_failure_at_one_never_touches_an_order_paid_at_the_other(shop, way):
     left = shop.drivers[0]
     if way != "card":
         needs(left, way)
+    if (left.name, way) == ("paypal", "authorise"):
+        pytest.skip("PayPal's plugin captures as the order is completed: see test_leaving_paypal.py")
     order, first, _ = switched(shop, way)
     hear(shop)
+    # The only writes are those that take the order from PayPal's plugin.
+    before = (list(order.history), shop.writes() if left.name == "paypal" else [])
     for step in (left.decline, left.abandon) if way == "card" else (left.fail,):
         step(first)
     rest(shop)
-    assert (len(order.history), shop.writes(), shop.cases()) == (1, [], [])
+    assert ((order.history, shop.writes()), order.completions, shop.cases()) == (before, 1, [])
 
 
 def test_an_outage_at_one_neither_touches_nor_delays_an_order_paid_at_the_other(shop):
@@ -75,13 +81,13 @@ def test_an_outage_at_one_neither_touches_nor_delays_an_order_paid_at_the_other(
     assert (shop.outages(), len(order.history), order.refunded, shop.cases()) == ({}, 1, 5, [])
 
 
-def after_a_failed_authorisation(shop):
+def after_a_failed_authorisation(shop, *, plugin=True):
     """An order that holds its id, and a checkout that is still open at the other gateway."""
     left, chosen = shop.drivers
     needs(left, "authorise")
     needs(chosen, "ties_to_paid")
     order = shop.store.create_order(payment_method="")
-    second = chosen.checkout(order)
+    second = chosen.checkout(order, plugin=plugin)
     first = left.checkout(order, way="authorise")
     left.pay(first)
     left.buyer_returns(order, first)
@@ -101,7 +107,10 @@ def test_the_id_of_a_failed_attempt_on_the_order_does_not_make_the_others_paymen
 
 
 def test_an_order_paid_in_cash_and_online_is_a_case_though_it_holds_a_failed_attempts_id(shop):
-    order, second = after_a_failed_authorisation(shop)
+    left, chosen = shop.drivers
+    if left.name == "paypal":
+        pytest.skip("PayPal's plugin lets no order that it has tried be changed to cash")
+    order, second = after_a_failed_authorisation(shop, plugin=chosen.name != "paypal")
     order.payment_method = "cod"
     shop.store.set_status(order.id, "processing")
     hear(shop)

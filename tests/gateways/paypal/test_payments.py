@@ -307,3 +307,47 @@ def test_a_lost_dispute_is_not_taken_for_a_refund_once_the_checkout_is_gone(shop
     shop.paypal.close_dispute(dispute, "RESOLVED_BUYER_FAVOUR")
     poll(shop)
     assert (order.status, order.refunds, shop.case_kinds()) == ("on-hold", [], ["dispute_lost"])
+
+
+@pytest.mark.parametrize(("amount", "later", "status"), [("8.00", 2, "processing"), ("20.00", HOUR, "refunded")])
+def test_a_refund_dated_after_the_dispute_that_it_settled_counts_once(shop, amount, later, status):
+    order, checkout = sold(shop)
+    dispute = shop.paypal.open_dispute(checkout)
+    hear(shop)
+    shop.paypal.close_dispute(dispute, "RESOLVED_BUYER_FAVOUR", amount, by_refund=True)
+    shop.clock.now += later
+    shop.paypal.parts(checkout, "refunds")[0]["create_time"] = stamp(shop.clock.now)
+    hear(shop)
+    poll(shop)
+    assert (order.status, order.refunded, shop.cases()) == (status, Decimal(amount), [])
+
+
+def test_a_capture_that_fails_at_once_is_a_decline(shop):
+    order = new_order(shop)
+    shop.paypal.decline(checkout := shop.plugin.checkout(order.id), card=True)
+    shop.paypal.parts(checkout, "captures")[0]["status"] = "FAILED"
+    hear(shop)
+    poll(shop)
+    assert (order.status, shop.writes(), shop.cases()) == ("pending", [], [])
+
+
+def test_part_refunds_are_recorded_though_the_checkout_is_gone(shop):
+    order, checkout = sold(shop)
+    shop.paypal.fail(404, '{"name": "RESOURCE_NOT_FOUND"}', path="checkout/orders", times=None)
+    for amount, so_far in (("5.00", 5), ("3.00", 8), ("12.00", 20)):
+        shop.paypal.refund(checkout, amount)
+        hear(shop)
+        poll(shop)
+        assert (order.refunded, shop.cases()) == (so_far, [])
+    assert (order.status, len(order.refunds)) == ("refunded", 3)
+
+
+@pytest.mark.parametrize(
+    ("status", "answered"),
+    [("WAITING_FOR_SELLER_RESPONSE", False), ("UNDER_REVIEW", True), ("WAITING_FOR_BUYER_RESPONSE", True)],
+)
+def test_a_dispute_has_a_deadline_only_while_it_waits_for_the_shop(shop, status, answered):
+    _, checkout = sold(shop)
+    shop.paypal.disputes[shop.paypal.open_dispute(checkout)]["status"] = status
+    hear(shop)
+    assert [case.deadline is None for case in shop.cases()] == [answered]

@@ -1,3 +1,4 @@
+import contextlib
 import json
 import time
 import tomllib
@@ -5,7 +6,9 @@ import tomllib
 import pytest
 from click.testing import CliRunner
 
+from sidecar import config
 from sidecar.cli import main
+from sidecar.engine.core import SERVICE, Engine
 from sidecar.ops import health
 from tests.gateways.paypal.conftest import from_cart, new_order, poll, record, stranded
 from tests.shop import HOUR
@@ -64,6 +67,23 @@ def test_doctor_notices_that_the_plugin_deleted_our_webhook_and_registers_it_aga
     assert "deletes all of the app's webhooks" in fault
     owner.run("doctor", "--register")
     assert (owner.faults(), set(owner.shop.paypal.webhooks)) == ([], {theirs, owner.webhook()["id"]})
+
+
+def test_doctor_notices_that_the_service_still_has_the_old_webhook(owner):
+    def start():
+        with contextlib.closing(Engine(config.load(owner.path), owner=SERVICE)) as engine:
+            engine.begin()
+
+    def stale():
+        return "webhook has changed since the service started" in owner.run("doctor", "--json").stdout
+
+    start()
+    owner.shop.plugin.register()
+    assert not stale()
+    owner.run("doctor", "--register")
+    assert stale()
+    start()
+    assert not stale()
 
 
 def test_a_webhook_that_lacks_events_is_mended(owner):
