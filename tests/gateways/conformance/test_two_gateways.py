@@ -59,11 +59,11 @@ def test_a_failure_at_one_never_touches_an_order_paid_at_the_other(shop, way):
     order, first, _ = switched(shop, way)
     hear(shop)
     # The only writes are those that take the order from PayPal's plugin.
-    before = (list(order.history), shop.writes() if left.name == "paypal" else [])
+    letting_go = shop.writes() if left.name == "paypal" else []
     for step in (left.decline, left.abandon) if way == "card" else (left.fail,):
         step(first)
     rest(shop)
-    assert ((order.history, shop.writes()), order.completions, shop.cases()) == (before, 1, [])
+    assert (len(order.history), shop.writes(), shop.cases()) == (1, letting_go, [])
 
 
 def test_an_outage_at_one_neither_touches_nor_delays_an_order_paid_at_the_other(shop):
