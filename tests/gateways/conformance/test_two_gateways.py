@@ -28,7 +28,10 @@ def switched(shop, way="card"):
     second = chosen.checkout(order)
     chosen.pay(second)
     chosen.buyer_returns(order, second)
-    if order.status not in PAID:  # PayPal's plugin has kept its method, so this one waits for the sidecar
+    if order.status not in PAID:  # PayPal's plugin has kept its method, so Viva.com's ignores the payment
+        rest(shop)
+        assert shop.case_kinds() == ["unconfirmed"]
+        shop.choose("confirm")
         hear(shop)
     assert order.status in PAID
     return order, first, second
@@ -59,11 +62,12 @@ def test_a_failure_at_one_never_touches_an_order_paid_at_the_other(shop, way):
     order, first, _ = switched(shop, way)
     hear(shop)
     # The only writes are those that take the order from PayPal's plugin.
-    letting_go = shop.writes() if left.name == "paypal" else []
+    changes, writes = (len(order.history), shop.writes()) if left.name == "paypal" else (1, [])
     for step in (left.decline, left.abandon) if way == "card" else (left.fail,):
         step(first)
     rest(shop)
-    assert (len(order.history), shop.writes(), shop.cases()) == (1, letting_go, [])
+    assert (len(order.history), shop.writes(), shop.cases()) == (changes, writes, [])
+    assert (order.status in PAID, order.completions) == (True, 1)
 
 
 def test_an_outage_at_one_neither_touches_nor_delays_an_order_paid_at_the_other(shop):
@@ -116,7 +120,7 @@ def test_an_order_paid_in_cash_and_online_is_a_case_though_it_holds_a_failed_att
     hear(shop)
     shop.drivers[1].pay(second)
     rest(shop)
-    assert shop.case_kinds() == ["paid_twice"]
+    assert shop.case_kinds() == ["paid_offline_too"]
 
 
 def test_a_dispute_over_one_of_two_payments_warns_against_a_refund_and_its_loss_ends_the_matter(shop):
@@ -128,7 +132,7 @@ def test_a_dispute_over_one_of_two_payments_warns_against_a_refund_and_its_loss_
     dispute = left.open_dispute(surplus)
     rest(shop)
     assert shop.case_kinds() == ["dispute", "paid_twice"]
-    assert any("refund nothing" in case.text for case in shop.cases())
+    assert any("Give no money back" in case.advice for case in shop.cases())
     left.close_dispute(dispute, won=False)
     rest(shop)
     assert (len(order.history), shop.cases()) == (1, [])
