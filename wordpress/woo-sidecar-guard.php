@@ -518,9 +518,10 @@ final class Viva {
 		return $order instanceof WC_Order ? $order : null;
 	}
 
-	/** Each order costs a query, so this is only for a caller who asks, and an order that names no payment. */
+	/** Each order costs a query, so this is only for a caller who asks, and not for an order that a payment has settled. */
 	public static function show_checkouts( $response, $order, $request ) {
-		if ( in_array( self::FIELD, wp_parse_list( $request['_fields'] ?? '' ), true ) && ! $order->get_transaction_id( 'edit' ) ) {
+		$settled = $order->get_date_paid( 'edit' ) && $order->get_transaction_id( 'edit' );
+		if ( ! $settled && in_array( self::FIELD, wp_parse_list( $request['_fields'] ?? '' ), true ) ) {
 			$codes                         = self::select( 'vivacom_order_code', 'woocommerce_order_id', (string) $order->get_id() );
 			$response->data[ self::FIELD ] = array_map( fn( $code ) => "viva:$code", $codes );
 		}

@@ -169,7 +169,11 @@ PAYPAL_FIRST = {"meta_data": [{"key": "_ppcp_paypal_order_id", "value": "5O19012
 
 
 @guarded
-@pytest.mark.parametrize("change", [{}, {"status": "failed"}, PAYPAL_FIRST], ids=["pending", "failed", "paypal"])
+@pytest.mark.parametrize(
+    "change",
+    [{}, {"status": "failed", "transaction_id": "declined"}, PAYPAL_FIRST],
+    ids=["pending", "failed", "paypal"],
+)
 def test_a_payment_that_the_plugin_missed_is_relayed(shop, change):
     order_id, made = checkout(shop)
     ok(api().post(f"orders/{order_id}", change))

@@ -138,7 +138,7 @@ class View:
                 date_completed=order.date_completed,
             ),
         }
-        if self.guard and "sidecar_checkouts" in self.fields and not order.transaction_id:
+        if self.guard and "sidecar_checkouts" in self.fields and not (order.date_paid and order.transaction_id):
             data["sidecar_checkouts"] = list(order.checkouts)
         links = {"self": [{"href": f"{home}/wp-json/wc/v3/orders/{order.id}"}]}
         return self.only_wanted(data) | ({} if listed and self.fields else {"_links": links})

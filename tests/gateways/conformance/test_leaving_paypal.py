@@ -55,15 +55,20 @@ def test_the_checkout_that_was_left_is_still_known_if_it_is_paid_too(open_shop, 
     assert (order.history, shop.case_kinds()) == (["processing"], ["paid_twice"])
 
 
+@pytest.mark.parametrize("guard", [False, True])
 @pytest.mark.parametrize("way", ["delayed", "authorise"])
-def test_a_failure_at_paypal_leaves_an_order_that_was_then_paid_at_viva(open_shop, way):
+def test_a_failure_at_paypal_leaves_an_order_that_was_then_paid_at_viva(open_shop, way, guard):
     shop = open_shop("paypal", "viva")
+    shop.store.guard = guard
     paypal, viva = shop.drivers
     order, attempt = tried_at_paypal(shop, way)
     paypal.pay(attempt)
     paypal.buyer_returns(order, attempt)
     viva.buyer_returns(order, pay_at_the_other(shop, order, plugin=True))
     rest(shop)
+    if not guard:  # nothing else tells this payment from one made on a copy of the shop
+        shop.choose("confirm")
+        rest(shop)
     paypal.fail(attempt)
     rest(shop)
     assert (order.history, shop.writes(), shop.case_kinds()) == (["on-hold"], [], ["unconfirmed"])

@@ -130,6 +130,7 @@ def test_an_order_that_the_plugin_marked_paid_on_too_little_is_a_case_and_does_n
 
 
 def test_paid_after_cancellation_stays_cancelled_until_a_person_reinstates_it(shop, gateway):
+    shop.store.guard |= gateway.name == "viva"  # or a person must first rule out a copy of the shop
     findable(shop, gateway)
     order = shop.store.create_order(payment_method="")
     payment = gateway.checkout(order)
