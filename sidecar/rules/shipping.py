@@ -79,6 +79,12 @@ def turns_on_who_paid(order: Order, payments: Sequence[Payment], now: float) -> 
     return at_once and now - min(order.paid_at, *came) > USUAL_DELAY - _TWO_SAVES
 
 
+def is_a_later_round(notice: Notice, restored_at: float) -> bool:
+    """Whether this is surely news since the restore, of a dispute that a lost database may have told of."""
+    began = {dispute.id: dispute.created_at for dispute in notice.payment.disputes}.get(notice.key.partition(":")[0])
+    return began is not None and began <= restored_at and notice.at > restored_at + _CATCHING_UP
+
+
 def may_have_left(
     notice: Notice, restored_at: float | None, tried_to_pay_at: float | None, store_restored_at: float = 0
 ) -> float | None:
