@@ -102,5 +102,6 @@ def may_have_left(
     # The paid date is on the store's clock, so near the restore it settles nothing by itself.
     if abs(notice.at - restored_at) > _CLOCKS_DIFFER:
         return notice.at - _CLOCKS_DIFFER if notice.at < restored_at else None
-    found_unpaid = (tried_to_pay_at or 0) >= restored_at
+    # An order that is reinstated keeps the paid date under which it may have been sent.
+    found_unpaid = (tried_to_pay_at or 0) >= restored_at and notice.at >= restored_at - _ONE_SAVE
     return None if found_unpaid or payment.created_at > restored_at else notice.at - _CLOCKS_DIFFER
