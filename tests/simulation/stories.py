@@ -350,6 +350,8 @@ class Cast:
     @story(5)
     def changes_gateway(self):
         first, other = self.checkout(), self.rng.choice(self.world.drivers)
+        if other.name == "viva" != self.driver.name and self.world.plugins and not self.store.guard:
+            self.unhealthy()  # the first plugin may fail the order, and only the guard tells this from a copy's payment
         self.do("card is declined", self.driver.decline, first)
         yield self.rng.choice(PAUSES[:6])
         yield from self.pays(self.checkout(other), other)
