@@ -36,7 +36,7 @@ def act(ctx: Context, case_id: int, choice: str, note: str = "", *, facts: str |
         if choice in ("retry", "send", "send_again"):
             if target := _removed_target(ctx, db, case):
                 raise NotPossible(f"The config no longer has the target {target}. Put it back, or dismiss the case.")
-            state.put(db, "troubled_at", now)  # its age so far is no new incident
+            state.put(db, "troubled_at", now)  # or health would alert at once on how long it has waited
         label = CHOICES.get(choice, choice.capitalize())
         history.add(db, case.order_ref, now, "person", f"Case {case.id}: {label}. {note}".strip())
         if delivery := questions.delivery_of(db, case):

@@ -114,7 +114,7 @@ def _record(db: Database, lease: Lease, payment: Payment, old: Known | None, fou
     if order_id:
         # It keeps its place in the queue, so its order is decided while the reading is fresh.
         work.wake(db, work.ORDERS, order_id, lease.due_at, background=lease.background, asked=lease.asked)
-    # So are the orders that hold its id, and those to which it is or was worth suggesting.
+    # Other orders may hold its id, or lack exactly its amount and so have it as a suggestion.
     stray_changed = _stray_money(old) != _stray_money(outcome)
     lacking = orders.lacking(db, payment.amount, payment.currency) if stray_changed else []
     for other in {*index.find(db, payment.ids), *lacking} - {order_id}:

@@ -162,6 +162,7 @@ class Notice(Struct, frozen=True):
     payment: Payment
     amount: Decimal
     extra: Mapping[str, str] = {}
+    held_at: float | None = None  # for order.released: when its hold began
     # For order.paid:
     money_at: float = 0  # when the last of its money came
     custom_at: float | None = None  # as in Memory

@@ -65,7 +65,7 @@ def _ended(hold: Hold, cause: Cause | None, order: Order, now: float, by_staff: 
     if hold.state not in (HoldState.ACTIVE, HoldState.WRITTEN_OFF):
         return hold
     if order.status == "on-hold":
-        # Without a cause of ours, someone else's hold is their own business.
+        # If someone else placed it and its cause has gone, staff are holding the order for reasons of their own.
         dated_before_its_money = hold.cause == "under_way" and 0 < (order.paid_at or 0) <= hold.began_at + CLOCK_SLACK
         theirs = cause is None and hold.placed_by == "other" and not dated_before_its_money
         state: HoldState = HoldState.RELEASED if theirs else hold.state

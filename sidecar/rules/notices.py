@@ -30,7 +30,8 @@ def notices(purchase: Purchase) -> Iterator[Notice]:
         if hold.cause != "under_way" and hold.state is not HoldState.UNNEEDED and (held := payments.get(hold.payment)):
             yield Notice("order.held", hold.key, hold.began_at, held, held.amount, {"cause": hold.cause})
             if purchase.ships:
-                yield Notice("order.released", hold.key, max(hold.began_at, hold.ended_at or 0), held, held.amount)
+                ended_at = max(hold.began_at, hold.ended_at or 0)
+                yield Notice("order.released", hold.key, ended_at, held, held.amount, held_at=hold.began_at)
 
     if purchase.ships:
         yield Notice(

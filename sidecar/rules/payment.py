@@ -208,19 +208,19 @@ def merge_previous(
     if claimed_state is state:
         changed_at = max(changed_at, claimed_state_at)
     if old and old.state is state:
-        changed_at = changed_at if changed_at <= now else 0  # a date ahead of our clock must not move with it
+        changed_at = changed_at if changed_at <= now else 0  # a future date would be clamped to a later "now" each time
         changed_at = now if old.review == "open" != review else max(changed_at, old.changed_at)
     elif old and claimed_state is not state:
         changed_at = now
     # Some gateways stop listing a dispute after a while, and the money that it took stays gone.
     listed, earlier = {d.id for d in new.disputes}, {d.id: d for d in (old.disputes if old else ())}
     missing = [d for d in earlier.values() if d.id not in listed]
-    # A young one that goes was only a reversal, whose dispute has now been listed or whose money came back.
+    # A recent one that vanishes was a placeholder for a reversal, so only an old one is kept.
     forgotten = tuple(d for d in missing if d.state == "lost" and d.created_at < now - _DISPUTES_STAY_LISTED)
-    # The gateway may then show that same loss as a bare reversal.
+    # The gateway may show that old loss again as a reversal, which must not count twice.
     rest = new.amount - total(d.amount for d in forgotten)
     current = tuple(d for d in new.disputes if not (forgotten and d.state == "lost" and d.amount > rest))
-    current += tuple(d for d in missing if d.state == "won")  # may reopen
+    current += tuple(d for d in missing if d.state == "won")  # kept, since it can be reopened
     return replace(
         new,
         state=state,

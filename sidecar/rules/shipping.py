@@ -82,7 +82,8 @@ def turns_on_who_paid(order: Order, payments: Sequence[Payment], now: float) -> 
 def is_a_later_round(notice: Notice, restored_at: float) -> bool:
     """Whether this is surely news since the restore, of a dispute that a lost database may have told of."""
     began = {dispute.id: dispute.created_at for dispute in notice.payment.disputes}.get(notice.key.partition(":")[0])
-    return began is not None and began <= restored_at and notice.at > restored_at + _CATCHING_UP
+    at = notice.held_at or notice.at  # a release goes with its hold, so that a target gets both or neither
+    return began is not None and began <= restored_at and at > restored_at + _CATCHING_UP
 
 
 def may_have_left(
