@@ -43,7 +43,8 @@ class Decider:
             since = self.now if cursor.listed_since is None else cursor.listed_since
             listed[name] = (since, (cursor.changes_until or 0) - gateway.listing_lag)
         cut_off = 0 if ctx.dry_run else state.get(db, "cut_off", self.now)
-        self._policy = Policy(ctx.config.store.grace_seconds, cut_off, listed, ctx.store.keeps_sub_orders)
+        restored_at = state.get(db, "restored_at", 0)
+        self._policy = Policy(ctx.config.store.grace_seconds, cut_off, listed, ctx.store.keeps_sub_orders, restored_at)
 
     def look(self, lease: Lease, reading: Reading | None) -> tuple[Write | None, float | None]:
         """The write to send now, or when to look again."""

@@ -27,6 +27,7 @@ _CHECK_IS_LOST = 900  # it is then requested again
 _CHECK_IS_SLOW = 30  # it then stops holding up the checks of other orders
 _MOST_CHECKS = 25
 _NO_BOOKMARK = "The sidecar cannot keep its bookmark among WooCommerce's webhooks, so nothing is sent."
+_SLOW_BOOKMARK = "The store is too slow in saving the sidecar's bookmark, so nothing is sent."
 _FAILURES_MAKE_AN_OUTAGE = 3
 
 
@@ -147,9 +148,11 @@ class Sender:
         answer = Answer("no", "The sidecar was held up before sending.")
         try:
             restores.tell_witness(ctx.ledger)
-            self._bookmark.advance()
             began = ctx.now()
-            if began - (delivery.tried_at or 0) <= FRESH:
+            self._bookmark.advance()
+            if ctx.now() - began > FRESH / 2:
+                answer = Answer("no", _SLOW_BOOKMARK, outage=True)  # if it is now too late, that spends no attempt
+            if ctx.now() - (delivery.tried_at or 0) <= FRESH:
                 answer = Answer("unknown", "The sidecar hit an unexpected error. Its log says where.")
                 settings = ctx.config.targets[target]
                 answer = target_client.send(ctx.runtime, settings, delivery.idempotency_key, delivery.body)

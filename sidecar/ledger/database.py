@@ -84,7 +84,9 @@ class Ledger:
                     self._writer.execute("PRAGMA foreign_keys = ON")
                     # Otherwise each statement that changes over 16 pages makes a file for its own journal.
                     self._writer.execute("PRAGMA temp_store = MEMORY")
-                    self._watch = integrity.FileWatch(self.path, self._lock_file)
+                    # It stays open to the end: closing any descriptor of the file drops SQLite's locks on it.
+                    file = self._files.enter_context(self.path.open("rb"))
+                    self._watch = integrity.FileWatch(self.path, file.fileno(), self._lock_file)
                     self._stamp()
                 except BaseException:
                     self._writer.close()

@@ -2,10 +2,12 @@
 
 import os
 import sqlite3
+import zlib
 from pathlib import Path
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _STAMP_SIZE = 64
+_HEAD_SIZE = 1 << 20  # it holds the root pages of the tables, which all work changes
 DAMAGED, EMPTY = "is damaged", "is missing or empty, though the sidecar has run here before"
 OVERWRITTEN, REPLACED = "was overwritten while in use", "was deleted or replaced while in use"
 LOG_LOST = "lost its -wal file while in use"
@@ -44,8 +46,9 @@ class FileWatch:
     A copy over a file keeps its inode. So each writer leaves a stamp of the files in the lock file for the next.
     """
 
-    def __init__(self, path: Path, lock_file: int) -> None:
-        self._paths, self._lock_file = (str(path), f"{path}-wal"), lock_file
+    def __init__(self, path: Path, database_file: int, lock_file: int) -> None:
+        self._paths, self._database_file, self._lock_file = (str(path), f"{path}-wal"), database_file, lock_file
+        self._modified_at, self._checksum = -1, 0
         self._opened = [os.stat(name) for name in self._paths]
 
     def swapped(self) -> str | None:
@@ -62,14 +65,17 @@ class FileWatch:
             return how
         if not (stamp := os.pread(self._lock_file, _STAMP_SIZE, 0).split()):
             return None
-        modified_at, log_size = self._measure()
-        return OVERWRITTEN if modified_at != int(stamp[0]) or log_size < int(stamp[1]) else None
+        checksum, log_size = self._measure()
+        return OVERWRITTEN if checksum != int(stamp[0]) or log_size < int(stamp[1]) else None
 
     def stamp(self) -> None:
         os.pwrite(self._lock_file, (b"%d %d" % self._measure()).ljust(_STAMP_SIZE), 0)
 
     def _measure(self) -> tuple[int, int]:
-        return os.stat(self._paths[0]).st_mtime_ns, os.stat(self._paths[1]).st_size
+        # A new date alone proves nothing: backup programs touch files.
+        if (modified_at := os.fstat(self._database_file).st_mtime_ns) != self._modified_at:
+            self._modified_at, self._checksum = modified_at, zlib.crc32(os.pread(self._database_file, _HEAD_SIZE, 0))
+        return self._checksum, os.stat(self._paths[1]).st_size
 
 
 def clear_stamp(lock_file: int) -> None:

@@ -13,7 +13,9 @@ from sidecar.ledger import restores, state
 from sidecar.ops.availability import ServiceDown, calling
 from sidecar.store import bookmarks
 
-_TRUSTED_FOR = 3600  # a snapshot with the machine's memory resumes this process, and only its clock jumps
+# A snapshot with the machine's memory resumes this process, and only its clock jumps.
+# And a store that was restored may give the webhook's id to another.
+_TRUSTED_FOR = 300
 _TRIES_BEFORE_WORK = 3
 
 

@@ -94,6 +94,7 @@ class Policy(Struct, frozen=True):
     cut_off: float  # money that moved before this is history
     listed: Mapping[str, tuple[float, float]] = {}  # per gateway, the period whose payments are all known
     keeps_sub_orders: bool = False  # a write to an order that Dokan has split is safe
+    restored_at: float = 0  # cases from before this may have been lost
 
 
 class Cancellation(Struct, frozen=True):

@@ -30,7 +30,7 @@ class Cause(Struct, frozen=True):
 
 def causes(order: Order, balance: Balance, *, short: bool) -> Iterator[Cause]:
     if short:
-        yield Cause(SHORT, "amount", balance.kept[0], balance.changed_at, stands=True)
+        yield Cause(SHORT, "amount", balance.kept[0], max(balance.changed_at, order.paid_at or 0), stands=True)
     for payment in balance.kept:
         for dispute in payment.disputes:
             stands = dispute.state == "open" or balance.is_unrecorded_loss(payment, dispute)

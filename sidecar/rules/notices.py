@@ -51,7 +51,8 @@ def _doubt(purchase: Purchase) -> str:
     facts, balance = purchase.facts, purchase.balance
     if facts.sent_as:
         return f"Order {facts.sent_as} has been sent for the same money."
-    if facts.attached and (purchase.order.paid_at or 0) < facts.now - USUAL_DELAY and not facts.done:
+    vouched_for = any(key in facts.attached for key in balance.keys)
+    if vouched_for and (purchase.order.paid_at or 0) < facts.now - USUAL_DELAY and not facts.done:
         return "It was marked paid well before a person linked its payment, so it may have been shipped by hand."
     if total(refund.amount for p in balance.kept for refund in p.refunds if refund.state == "failed") >= balance.net:
         return "Someone tried to refund it in full."

@@ -278,7 +278,7 @@ def _remember(purchase: Purchase) -> Memory:
         o.part.id for o in balance.refunds.unbooked if o.part.state == "succeeded" and o.payment in purchase.own_kept
     )
     judged = purchase.verified and not (balance.other_currency or balance.refunds.unexplained)
-    maybe_shipped = order.custom and not order.awaits_the_rest
+    maybe_shipped = order.custom and not order.awaits_the_rest and (order.paid or balance.kept or balance.promised)
     seen_paid = order.paid and bool(balance.kept) and order.status != "on-hold"
     return replace(
         memory,

@@ -21,7 +21,7 @@ def _objection(purchase: Purchase) -> str:
     assert facts.cancellation
     payment = balance.kept[0]
     whole = purchase.paid_in_full and balance.untouched and not order.refunds
-    objections = (
+    objections: tuple[object, ...] = (
         balance.changed_at < facts.policy.cut_off and "it was paid before the first start",
         order.paid_at is not None and "it was cancelled after it had been marked paid",
         facts.cancellation.doubt,
@@ -29,10 +29,12 @@ def _objection(purchase: Purchase) -> str:
         (order.parent_id or facts.family) and "it shares its purchase with other orders",
         not whole and "the money is not the order's total, or some has gone back",
         not balance.stands and "the payment is disputed or in fraud review",
+        payment.fraud_warned_at and "the card's issuer has reported the payment as fraud",
         (balance.surplus or balance.promised) and "it has a second payment",
         not payment.relay_id and purchase.obstacle(payment),
         facts.cancellation.shortage,
         # By now staff may have told the buyer, or have sent the goods on a new order.
+        balance.changed_at < facts.policy.restored_at and "it was paid before the database was restored",
         any(kind == "paid_after_cancel" for kind, _ in facts.cases) and "this case was already open",
     )
-    return next((objection for objection in objections if objection), "")
+    return next((str(objection) for objection in objections if objection), "")

@@ -46,9 +46,17 @@ def doubt(order: Order, parcel: Notice, known: Circumstances) -> str:
     if known.absent[0] <= parcel.at < known.absent[1]:
         return "It was paid while the target was out of the config."
     # Staff may also have shipped before the money came, on the promise of a bank debit.
-    if moved_at is not None and known.now - min(parcel.money_at, parcel.at, moved_at) > USUAL_DELAY:
+    if (
+        moved_at is not None
+        and known.now - min(parcel.money_at, _came_at(parcel.payment), parcel.at, moved_at) > USUAL_DELAY
+    ):
         return by_hand
     return parcel.doubt
+
+
+def _came_at(payment: Payment) -> float:
+    """The end of a fraud review moves a payment's date, though staff could see its money all along."""
+    return payment.created_at if payment.review else payment.changed_at
 
 
 def _moved_past_processing_at(order: Order, parcel: Notice, known: Circumstances) -> float | None:
@@ -72,7 +80,7 @@ def _moved_past_processing_at(order: Order, parcel: Notice, known: Circumstances
 
 def turns_on_who_paid(order: Order, payments: Sequence[Payment], now: float) -> bool:
     """Whether a request would be late, for an order that went past processing as it was marked paid."""
-    came = [payment.changed_at for payment in payments if payment.net_amount]
+    came = [_came_at(payment) for payment in payments if payment.net_amount]
     if order.paid_at is None or not came or not (order.custom or order.completed_at):
         return False
     at_once = any(abs(at - order.paid_at) <= _ONE_SAVE for at in (order.completed_at or 0, order.modified_at))

@@ -106,9 +106,11 @@ def failed(purchase: Purchase) -> Iterator[Change]:
 
 def end_of_hold(purchase: Purchase) -> Change:
     balance, causes = purchase.balance, {hold.cause for hold in purchase.active_holds}
-    disputes = [dispute for payment in balance.kept for dispute in payment.disputes]
+    disputes = [dispute for payment in purchase.facts.payments for dispute in payment.disputes]
     last = max(disputes, key=lambda dispute: dispute.changed_at, default=None)
-    if last and last.state == "lost":
+    if last and not any(last in payment.disputes for payment in balance.kept):
+        reason = f"{balance.label} covers the order, and is not the payment that was disputed."
+    elif last and last.state == "lost":
         reason = f"The loss in the dispute on {balance.label} is accounted for, and {balance.shown} is left."
     elif "amount" not in causes and causes & {"dispute", "review"}:
         reason = f"The {'dispute' if last else 'fraud review'} on {balance.label} ended in your favour."

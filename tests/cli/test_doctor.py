@@ -37,6 +37,15 @@ def test_it_leaves_a_missed_order_alone_and_makes_no_database(owner):
     assert [path.name for path in owner.path.parent.iterdir()] == ["sidecar.toml"]
 
 
+def test_a_store_that_hides_its_webhooks_is_a_fault_once_there_is_a_target(owner):
+    owner.shop.store.fail(403, path="webhooks", times=None)
+    assert owner.doctor() == []
+    with Target(owner.shop.clock) as target:
+        owner.settings["targets"] = {"courier": target.settings()}
+        [fault] = owner.doctor()
+    assert "webhooks cannot be listed" in fault
+
+
 def test_a_targets_lookup_is_tried_and_nothing_is_sent_to_it(owner):
     with Target(owner.shop.clock) as target:
         owner.settings["targets"] = {"courier": target.settings(lookup=True)}

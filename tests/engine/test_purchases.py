@@ -227,7 +227,8 @@ def test_a_phone_orders_case_suggests_the_payment_that_fits_and_no_other(shop):
     attaching.attach(shop.ctx, intent, f"#{order.number}")
     shop.stripe.refund(intent, 500)
     shop.finish()
-    assert (shop.cases(), order.refunded) == ([], 5)
+    # Staff may have shipped it by now. An order from before the first start gets no parcel.
+    assert (shop.case_kinds(), order.refunded) == ([] if shop.audit else ["parcel_in_doubt"], 5)
 
 
 def test_an_attached_payment_pays_its_order_once_and_a_detached_one_stays_off_it(shop):

@@ -3,6 +3,7 @@
 import pytest
 
 from sidecar.demo.woo.order import Item
+from tests.ops.test_backups import catch_up, put_back, saved
 from tests.shop import DAY, HOUR
 
 
@@ -108,3 +109,20 @@ def test_history_is_left_alone(unstarted):
     shop.restart().deliver()
     shop.choose("recheck")
     assert (order.status, reason(shop)) == ("cancelled", "it was paid before the first start.")
+
+
+def test_a_case_that_a_restore_lost_stays_with_the_person(shop):
+    copy, product = saved(shop), shop.store.add_product(stock_quantity=0)
+    [(order, _)] = timed_out(shop, product)
+    shop.deliver()
+    product.stock_quantity = 5
+    shop.wait(HOUR)
+    catch_up(put_back(shop, copy))
+    assert (order.status, reason(shop)) == ("cancelled", "it was paid before the database was restored.")
+
+
+def test_a_fraud_warning_keeps_it_cancelled(shop):
+    [(order, intent)] = timed_out(shop)
+    shop.stripe.warn_of_fraud(intent)
+    shop.deliver()
+    assert (order.status, sorted(shop.case_kinds())) == ("cancelled", ["fraud_warning", "paid_after_cancel"])

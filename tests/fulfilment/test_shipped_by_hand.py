@@ -107,3 +107,29 @@ def test_a_lost_request_is_not_repeated_after_staff_shipped(start, target, looku
     ship(shop, order, ["completed"])
     back_after_three_hours(shop)
     assert (target.accepted, shop.case_kinds()) == ([], [kind])
+
+
+def test_a_custom_status_before_any_money_is_no_sign_of_shipping(start, target):
+    order, payment = checkout(shop := start())
+    shop.stripe.decline(payment)
+    shop.store.set_status(order.id, "quote")
+    shop.deliver()
+    shop.wait(HOUR)
+    shop.store.set_status(order.id, "pending")
+    shop.stripe.pay(payment)
+    shop.deliver()
+    shop.wait(HOUR)
+    assert (target.parcels(order.id), shop.case_kinds()) == (1, [])
+
+
+def test_staff_ship_an_order_in_fraud_review_and_then_approve_it(start, target):
+    shop = start()
+    shop.stripe.pay(payment := shop.payment(order := shop.store.create_order()))
+    review = shop.stripe.open_review(payment)
+    shop.deliver()
+    shop.wait(HOUR)
+    ship(shop, order, ["completed"])
+    shop.stripe.close_review(review, "approved")
+    shop.deliver()
+    shop.wait(HOUR)
+    assert (target.parcels(order.id), shop.case_kinds()) == (0, ["parcel_in_doubt"])

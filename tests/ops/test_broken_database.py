@@ -121,3 +121,12 @@ def test_work_that_meets_a_zeroed_page_is_not_blamed_for_it(shop):
     with pytest.raises(sqlite3.DatabaseError):
         shop.restart().wait(HOUR)
     assert (healthz(shop)[0], shop.rows("SELECT * FROM work WHERE error IS NOT NULL")) == (503, [])
+
+
+def test_a_new_date_on_the_file_is_no_loss(shop):
+    first, _ = webhook(shop)
+    os.utime(shop.path, (1, 1))
+    second, status = webhook(shop)
+    assert (status, healthz(shop)) == (200, (200, []))
+    shop.restart().settle()
+    assert (first.completions, second.completions, list(shop.folder.glob("*.stale"))) == (1, 1, [])

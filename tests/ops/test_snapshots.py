@@ -125,3 +125,27 @@ def test_a_dispute_reopened_since_the_backup_has_its_second_ending_told(start, t
     shop.deliver()
     shop.wait(HOUR)
     assert target.got(order.id).count("dispute.closed") == 2
+
+
+def test_a_store_too_slow_to_save_the_bookmark_is_named_and_spends_no_attempt(start, target):
+    shop = start()
+
+    def dawdle(request):
+        shop.clock.now += 11
+
+    shop.store.before(dawdle, method="POST", path="webhooks", times=None)
+    order, _ = sell(shop)
+    shop.wait(DAY)
+    assert "too slow" in shop.outages()["target:courier"]
+    shop.store.heal()
+    shop.wait(HOUR)
+    assert (target.parcels(order.id), shop.case_kinds()) == (1, [])
+
+
+def test_a_webhook_that_took_the_bookmarks_id_is_left_alone(start, target):
+    sell(shop := start())
+    [hook] = shop.store.webhooks.values()
+    hook.update(name="Accounting", status="active")
+    shop.wait(600)
+    order, _ = sell(shop)
+    assert (hook["name"], hook["status"], target.parcels(order.id)) == ("Accounting", "active", 1)

@@ -33,6 +33,8 @@ def examine(
             yield from (("service", finding) for finding in _service(ctx))
         at_the_store = list(store_checks.check(config.store, runtime))
         yield from ((STORE, finding) for finding in at_the_store)
+        if config.targets and not faults(at_the_store):
+            yield STORE, store_checks.bookmark(ctx.store)
         for name, gateway in ctx.gateways.items():
             url = gateway_checks.webhook_url(config, name)
             found = list(gateway_checks.check(gateway, None if faults(at_the_store) else ctx.store, url))

@@ -13,6 +13,7 @@ from sidecar.errors import RemoteError
 from sidecar.gateways.base import Finding
 from sidecar.rules.payment import identifier
 from sidecar.runtime import Runtime
+from sidecar.store import bookmarks
 from sidecar.store.client import Store
 from sidecar.store.transport import CACHED, Refused
 
@@ -73,6 +74,15 @@ def check(settings: config.Store, runtime: Runtime) -> Iterator[Finding]:
         yield Finding("ok", "The key can read and write.")
     yield _guard(store)
     yield from _guard_version(store)
+
+
+def bookmark(store: Store) -> Finding:
+    try:
+        bookmarks.read(store, 0)
+    except RemoteError as error:
+        cure = "Let the key reach wc/v3/webhooks, where the sidecar keeps its bookmark. Until then no parcel leaves."
+        return Finding("fault", f"WooCommerce's webhooks cannot be listed. {error}", cure)
+    return Finding("ok", "The key can list WooCommerce's webhooks, for the bookmark.")
 
 
 def unencrypted(url: str) -> bool:

@@ -67,12 +67,10 @@ def test_a_failure_at_paypal_leaves_an_order_that_was_then_paid_at_viva(open_sho
     viva.buyer_returns(order, pay_at_the_other(shop, order, plugin=True))
     rest(shop)
     if not guard:  # nothing else tells this payment from one made on a copy of the shop
+        assert (order.history, shop.writes(), shop.case_kinds()) == (["on-hold"], [], ["unconfirmed"])
         shop.choose("confirm")
         rest(shop)
     paypal.fail(attempt)
-    rest(shop)
-    assert (order.history, shop.writes(), shop.case_kinds()) == (["on-hold"], [], ["unconfirmed"])
-    shop.choose("confirm")
     rest(shop)
     assert (order.history, order.payment_method) == (["on-hold", "pending", "processing"], "vivacom_smart")
     assert (paypal.money_moved(), shop.cases()) == (0, [])
