@@ -5,10 +5,11 @@ import structlog
 from sidecar.context import DAY, STORE, Context
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Gateway
-from sidecar.ledger import services
+from sidecar.ledger import payments, services, work
 from sidecar.ops.availability import ServiceDown, calling
 
 log = structlog.get_logger()
+_TRIES = 3  # without the mark, other shops' old payments become cases at once
 _RETRY = 1200  # less than a payment waits for its order before it becomes a case
 
 
@@ -26,15 +27,25 @@ def load(ctx: Context, *, refresh: bool = False) -> bool:
     return True
 
 
+def _read(ctx: Context, gateway: Gateway, tries: int = _TRIES) -> str:
+    try:
+        with calling(ctx, STORE):
+            return gateway.read_shop_mark(ctx.store)
+    except RemoteError as error:
+        if error.permanent or tries == 1:
+            raise
+        return _read(ctx, gateway, tries - 1)
+
+
 def _ask(ctx: Context, gateway: Gateway) -> None:
     began = ctx.now()
     try:
-        with calling(ctx, STORE):
-            mark, wait = gateway.read_shop_mark(ctx.store), DAY
+        mark, wait = _read(ctx, gateway), DAY
     except RemoteError as error:  # one broken plugin must not stop the shop's payments
         log.warning("plugin_settings_unread", gateway=gateway.name, cause=str(error))
         mark, wait = "", _RETRY
     with ctx.ledger.write() as db:
-        if mark:
-            services.add_shop_mark(db, gateway.name, mark)
+        if mark and services.add_shop_mark(db, gateway.name, mark):
+            for known in payments.unmatched(db, gateway.name):
+                work.wake(db, gateway.name, known.payment.id, began, refresh_level=work.Refresh.ANYTHING)
         services.move_cursor(db, gateway.name, "marks_due_at", began + wait)

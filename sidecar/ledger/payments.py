@@ -58,6 +58,10 @@ def known_as(db: Database, refs: Iterable[str]) -> list[Known]:
     )
 
 
+def unmatched(db: Database, gateway: str) -> list[Known]:
+    return _select(db, "verdict = 'unmatched' AND gateway = ?", gateway)
+
+
 def unmatched_naming(db: Database, number: str, since: float) -> list[Known]:
     """The plus keeps SQLite from going by time, which would read every decline of a bad hour."""
     where = "verdict = 'unmatched' AND json_extract(snapshot, '$.claim.number') = ? AND +p.changed_at >= ?"

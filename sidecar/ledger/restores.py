@@ -43,7 +43,7 @@ def detect(db: Database, path: Path, now: float) -> None:
     if ours is None and (seen or 0) > 1 and not state.get(db, "is_copy"):  # 1 is a first start that was cut short
         raise Broken(path, EMPTY)
     restored = bool(state.get(db, "is_copy")) or (ours is not None and (seen is None or seen > ours))
-    if restored and seen is None and not state.get(db, "is_copy"):
+    if restored and seen is None:  # the machine was lost or went back, and the store may have gone with it
         state.put(db, "store_restored_at", now)
     if restored or ours is None:
         count = max(ours or 0, seen or 0) + 1 if restored else 1

@@ -52,8 +52,9 @@ def shop_marks(db: Database, gateway: str) -> frozenset[str]:
     return frozenset(mark for (mark,) in db.execute("SELECT mark FROM shop_marks WHERE gateway = ?", [gateway]))
 
 
-def add_shop_mark(db: Database, gateway: str, mark: str) -> None:
-    db.execute("INSERT OR IGNORE INTO shop_marks VALUES (?, ?)", [gateway, mark])
+def add_shop_mark(db: Database, gateway: str, mark: str) -> bool:
+    """Whether it is new."""
+    return bool(db.execute("INSERT OR IGNORE INTO shop_marks VALUES (?, ?)", [gateway, mark]).rowcount)
 
 
 def cursor(db: Database, service: str) -> Cursor:

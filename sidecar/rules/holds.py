@@ -42,7 +42,8 @@ def causes(order: Order, balance: Balance, *, short: bool) -> Iterator[Cause]:
         elif order.paid and (order.paid_at or 0) + (0 if payment.was_authorised else CLOCK_SLACK) < payment.changed_at:
             yield Cause(f"await:{payment.key}", "under_way", payment, payment.changed_at, stands=False)
     for payment in balance.promised:
-        yield Cause(f"await:{payment.key}", "under_way", payment, payment.changed_at, stands=True)
+        at = max(payment.changed_at, payment.created_at)  # an undated change is dated by our clock, which may be slow
+        yield Cause(f"await:{payment.key}", "under_way", payment, at, stands=True)
 
 
 def advance(order: Order, found: Sequence[Cause], facts: Facts, *, by_staff: bool) -> tuple[Hold, ...]:

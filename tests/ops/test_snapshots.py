@@ -95,10 +95,13 @@ def test_a_shop_without_a_target_has_no_bookmark(shop):
     assert asked(shop) == [0, 0]
 
 
-def test_a_store_that_went_back_too_ships_nothing_twice_once_the_witness_is_deleted(start, target):
+@pytest.mark.parametrize("from_a_backup", [False, True])
+def test_a_store_that_went_back_too_ships_nothing_twice_once_the_witness_is_deleted(start, target, from_a_backup):
     shop = start()
     order = shop.store.create_order()
     files, bookmarks, unpaid = snapshot(shop), copy.deepcopy(shop.store.webhooks), order.copy()
+    if from_a_backup:
+        files = {shop.folder / "sidecar.db": saved(shop).read_bytes(), shop.folder / "sidecar.db.witness": b""}
     shop.stripe.pay(shop.payment(order))
     shop.deliver()
     shop.wait(HOUR)

@@ -64,3 +64,22 @@ def test_a_plugin_that_fails_to_answer_stops_no_payment_and_is_asked_again(unope
     other_shop_sells(shop)
     poll(shop)
     assert shop.cases() == []
+
+
+def test_one_failed_read_of_the_prefix_makes_no_case(unopened):
+    unopened.store.fail(502, "Bad Gateway", path=SETTINGS)
+    other_shop_sells(unopened)
+    unopened.clock.now += DAY
+    poll(shop := opened(unopened))
+    assert shop.rows("SELECT * FROM cases") == []
+
+
+def test_cases_that_the_missing_prefix_made_close_once_it_is_known(unopened):
+    unopened.store.fail(500, "Fatal error", path=SETTINGS, times=None)
+    other_shop_sells(shop := opened(unopened))
+    poll(shop)
+    shop.wait(HOUR)
+    assert shop.case_kinds() == ["unconfirmed"]
+    shop.store.heal()
+    poll(shop)
+    assert shop.cases() == []
