@@ -2,16 +2,13 @@
 
 import contextlib
 import os
-import time
-import uuid
 
 import requests
 
 from sidecar.demo.target import Target
 from tests.real.guard_store import URL, api, ok
-from tests.real.serving import real_shop
+from tests.real.serving import new_stripe, real_shop
 from tests.real.test_serve import serve_the_plugin, tell
-from tests.standins.stripe import Stripe
 
 ADDRESS = {"first_name": "A", "last_name": "Buyer", "address_1": "Dam 1", "city": "Amsterdam", "country": "NL"}
 ADDRESS |= {"postcode": "1012 JS", "email": "buyer@shop.example", "phone": "0201234567"}
@@ -21,7 +18,7 @@ ADDRESS |= {"postcode": "1012 JS", "email": "buyer@shop.example", "phone": "0201
 def served_shop(folder):
     """`serve` with a courier, beside a Stripe that the store's plugin reaches too."""
     with real_shop(folder, grace=4) as shop:
-        stripe = Stripe(time.time, account=f"acct_{uuid.uuid4().hex}").start(int(os.environ["WOO_TEST_STRIPE_PORT"]))
+        stripe = new_stripe().start(int(os.environ["WOO_TEST_STRIPE_PORT"]))
         stripe.intercept(lambda request, step: serve_the_plugin(stripe, request, step), times=None)
         shop.add_stripe(stripe)
         shop.courier = shop.host(Target())

@@ -4,16 +4,23 @@ import contextlib
 import json
 import os
 import time
+import uuid
 
 from tests import processes
 from tests.real.guard_store import URL
 from tests.shop import Shop
+from tests.standins.stripe import Stripe
 
 
 def real_shop(folder, grace):
     keys = {"consumer_key": os.environ["WOO_TEST_KEY"], "consumer_secret": os.environ["WOO_TEST_SECRET"]}
     store = {"url": URL, "grace_seconds": grace, **keys}
     return contextlib.closing(Shop(folder, stripe=False, clock=time.time, store=store))
+
+
+def new_stripe():
+    """An account of its own, since the store's orders hold the ids of earlier runs."""
+    return Stripe(time.time, account=f"acct_{uuid.uuid4().hex}")
 
 
 def until(condition):

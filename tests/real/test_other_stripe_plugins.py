@@ -5,8 +5,6 @@ its calls for api.stripe.com to 127.0.0.1:WOO_TEST_OTHER_STRIPE_PORT. Payment Pl
 """
 
 import os
-import time
-import uuid
 from urllib.parse import parse_qsl
 
 import pytest
@@ -15,8 +13,7 @@ import requests
 from sidecar.demo.stripe.api import Params
 from sidecar.demo.wire import Reply
 from tests.real.guard_store import URL, api, ok
-from tests.real.serving import cases, real_shop, until
-from tests.standins.stripe import Stripe
+from tests.real.serving import cases, new_stripe, real_shop, until
 
 PLUGIN = os.environ.get("WOO_TEST_OTHER_STRIPE_PLUGIN", "")
 METHOD, ROUTE, SHAPE = {
@@ -52,7 +49,7 @@ def serve_the_plugin(stripe, request, step):
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
     with real_shop(tmp_path_factory.mktemp("real"), grace=5) as shop:
-        stripe = Stripe(time.time, account=f"acct_{uuid.uuid4().hex}")
+        stripe = new_stripe()
         stripe.start(int(os.environ["WOO_TEST_OTHER_STRIPE_PORT"])).add_key("sk_test_plugin")
         stripe.intercept(lambda request, step: serve_the_plugin(stripe, request, step), times=None)
         shop.add_stripe(stripe)

@@ -15,10 +15,9 @@ import requests
 from sidecar.demo.wire import Reply
 from tests.drivers.paypal import section
 from tests.real.guard_store import ONCE, URL, api, ok
-from tests.real.serving import cases, real_shop, until
+from tests.real.serving import cases, new_stripe, real_shop, until
 from tests.real.test_serve import serve_the_plugin
 from tests.standins.paypal import PayPal
-from tests.standins.stripe import Stripe
 
 GRACE = 4
 pytestmark = pytest.mark.skipif("WOO_TEST_PAYPAL_PORT" not in os.environ, reason="needs a real store and its plugin")
@@ -90,7 +89,7 @@ def shop(tmp_path_factory):
         paypal = shop.host(PayPal(time.time).start(int(os.environ["WOO_TEST_PAYPAL_PORT"])))
         paypal.account = f"RUN{int(time.time())}"  # so that its ids differ from those of earlier runs
         shop.add_gateway("paypal", paypal, section(paypal) | {"webhook_id": "OURWEBHOOK"})
-        stripe = Stripe(time.time).start(int(os.environ.get("WOO_TEST_STRIPE_PORT", "0")))
+        stripe = new_stripe().start(int(os.environ.get("WOO_TEST_STRIPE_PORT", "0")))
         stripe.intercept(lambda request, step: serve_the_plugin(stripe, request, step), times=None)
         shop.add_stripe(stripe)
         shop.settings["stripe"]["webhook_secrets"] = []
@@ -160,7 +159,7 @@ def test_refunding_a_surplus_payment_does_what_its_case_warns_of(shop):
     shop.paypal.pay(surplus)
     tell(shop, "sidecar", shop.paypal.take_events())
     capture = shop.paypal.parts(surplus, "captures")[0]["id"]
-    assert shop.run("attach", capture, f"id:{sale.id}").returncode == 0
+    until(lambda: shop.run("attach", capture, f"id:{sale.id}").returncode == 0)  # once the payment has been read
     assert cases(shop, sale.id) == ["paid_twice"]
     shop.paypal.refund(surplus)
     both_hear(shop, "plugin", lambda: sale.status() == "refunded")

@@ -5,7 +5,6 @@ The store must send the plugin's calls for api.stripe.com to 127.0.0.1:WOO_TEST_
 
 import hashlib
 import os
-import time
 from urllib.parse import parse_qsl
 
 import pytest
@@ -13,8 +12,7 @@ import requests
 
 from sidecar.demo.wire import Reply
 from tests.real.guard_store import ONCE, URL, Order, api, meta, ok
-from tests.real.serving import cases, real_shop, until
-from tests.standins.stripe import Stripe
+from tests.real.serving import cases, new_stripe, real_shop, until
 
 GRACE = 4
 pytestmark = pytest.mark.skipif("WOO_TEST_STRIPE_PORT" not in os.environ, reason="needs a real store and its plugin")
@@ -66,7 +64,7 @@ def serve_the_plugin(stripe, request, step):
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
     with real_shop(tmp_path_factory.mktemp("real"), GRACE) as shop:
-        stripe = Stripe(time.time).start(int(os.environ["WOO_TEST_STRIPE_PORT"]))
+        stripe = new_stripe().start(int(os.environ["WOO_TEST_STRIPE_PORT"]))
         stripe.intercept(lambda request, step: serve_the_plugin(stripe, request, step), times=None)
         shop.add_stripe(stripe)
         shop.settings["stripe"]["webhook_secrets"] = [os.environ["WOO_TEST_STRIPE_WEBHOOK_SECRET"]]

@@ -7,8 +7,7 @@ import pytest
 
 from sidecar.demo.target import Target
 from tests.real.guard_store import ONCE, URL, Order, guard_header, meta, needs_store, ok
-from tests.real.serving import cases, real_shop, until
-from tests.standins.stripe import Stripe
+from tests.real.serving import cases, new_stripe, real_shop, until
 from tests.store.sites import RealSite
 
 pytestmark = needs_store
@@ -23,7 +22,7 @@ def site():
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
     with real_shop(tmp_path_factory.mktemp("real"), grace=1) as shop, Target(time.time) as shop.courier:
-        shop.add_stripe(Stripe(time.time))
+        shop.add_stripe(new_stripe())
         shop.settings["store"]["reinstate_timed_out"] = True
         shop.settings["targets"] = {"courier": shop.courier.settings()}
         shop.settings["reconcile"] = {"every_seconds": 5}
