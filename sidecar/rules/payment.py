@@ -92,6 +92,7 @@ class Payment(Struct, frozen=True, omit_defaults=True):
     created_at: float
     changed_at: float  # when it reached this state, as far as the gateway tells
     read_at: float = 0
+    changed_after: float = 0  # the earliest time of the change, where `changed_at` is only when it was seen
     aliases: tuple[str, ...] = ()  # its other ids that an order may hold: charge, checkout, capture
     checkout_id: str = ""  # that one of them, if the checkout can pass from one order to another
     claim: Claim = Claim()
@@ -199,7 +200,7 @@ def merge_previous(
     new: Payment, old: Payment | None, claimed_state: State | None, claimed_state_at: float, now: float
 ) -> Payment:
     """Add to a fresh reading what only the past can tell: when things changed, and what was under way."""
-    state, review, changed_at = new.state, new.review, new.changed_at
+    state, review, changed_at, changed_after = new.state, new.review, new.changed_at, 0.0
     was_promised = claimed_state is State.UNDERWAY or (old and (old.promised or old.state is State.FAILED))
     if state is State.DECLINED and was_promised:
         state = State.FAILED
@@ -210,8 +211,9 @@ def merge_previous(
     if old and old.state is state:
         changed_at = changed_at if changed_at <= now else 0  # a future date would be clamped to a later "now" each time
         changed_at = now if old.review == "open" != review else max(changed_at, old.changed_at)
+        changed_after = old.changed_after
     elif old and claimed_state is not state:
-        changed_at = now
+        changed_at, changed_after = now, max(old.read_at, new.changed_at)
     # Some gateways stop listing a dispute after a while, and the money that it took stays gone.
     listed, earlier = {d.id for d in new.disputes}, {d.id: d for d in (old.disputes if old else ())}
     missing = [d for d in earlier.values() if d.id not in listed]
@@ -227,6 +229,7 @@ def merge_previous(
         review=review,
         fraud_warned_at=(old and old.fraud_warned_at) or new.fraud_warned_at,
         changed_at=min(changed_at, now),
+        changed_after=changed_after,
         aliases=tuple(dict.fromkeys((*new.aliases, *(old.aliases if old else ())))),
         refunds=_dated(new.refunds, old.refunds if old else (), now),
         disputes=tuple(

@@ -43,6 +43,8 @@ def doubt(order: Order, parcel: Notice, known: Circumstances) -> str:
         return "It was paid before the target was added."
     if parcel.money_at < (known.skipped_at or 0):
         return "It was paid before a pause whose deliveries were skipped."
+    if known.paid_by_us_at and 0 < parcel.payment.changed_after < (known.skipped_at or 0):
+        return "It may have been paid during a pause whose deliveries were skipped."
     if known.absent[0] <= parcel.at < known.absent[1]:
         return "It was paid while the target was out of the config."
     # Staff may also have shipped before the money came, on the promise of a bank debit.

@@ -225,3 +225,20 @@ def test_the_plugins_completed_is_not_taken_for_shipped_by_hand(start, target):
     shop.clock.now += 50 * MINUTE
     hear(shop)
     assert (order.status, target.parcels(order.id), shop.cases()) == ("completed", 1, [])
+
+
+@pytest.mark.parametrize(("captured", "parcels", "cases"), [("before", 0, ["parcel_in_doubt"]), ("after", 1, [])])
+def test_a_capture_first_seen_after_a_skip_is_asked_about_if_it_came_before(start, target, captured, parcels, cases):
+    order, payment = missed(shop := start(), preauth=True)
+    commands.pause(shop.ctx)
+    hear(shop, MINUTE)
+    for moment in ("before", "after"):
+        shop.clock.now += 30
+        if moment == captured:
+            shop.viva.capture(payment)
+            shop.viva.take_events()
+        shop.clock.now += 30
+        if moment == "before":
+            commands.resume(shop.ctx, skip_deliveries=True)
+    shop.wait(DAY)
+    assert (order.completions, target.parcels(order.id), shop.case_kinds()) == (1, parcels, cases)
