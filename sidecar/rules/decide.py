@@ -177,7 +177,7 @@ def _obstacle(purchase: Purchase, row: Transition, change: Change) -> tuple[str,
         if other.state is State.AUTHORISED and other.gateway != payment.gateway:
             return "would_move_money", f"that could make a plugin capture or void {other.label}"
     why = "" if row.target.relay or row.target is transitions.DETACHED else purchase.obstacle(payment)
-    return ("plugin_missed_it", why) if why and (kind == "link" or not purchase.order.paid) else None
+    return ("plugin_missed_it", why) if why and (kind == "link" or not purchase.order.ever_paid) else None
 
 
 def _wait_for_listing(purchase: Purchase) -> Iterator[Wait]:

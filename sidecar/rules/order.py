@@ -79,6 +79,10 @@ class Order(Struct, frozen=True):
         return self.paid_at is not None and (self.custom or self.status == "on-hold")
 
     @property
+    def ever_paid(self) -> bool:
+        return self.paid or self.paid_at is not None
+
+    @property
     def split_by_dokan(self) -> bool:
         return bool(self.meta.get("has_sub_order"))
 

@@ -49,11 +49,12 @@ def accepted(purchase: Purchase) -> Iterator[Change]:
 
 
 def reinstated(purchase: Purchase) -> Iterator[Change]:
-    if purchase.balance.stands:
-        yield _pay(
-            purchase,
-            f"A person reinstated the order, for which {purchase.balance.net_label} stands.{shortfall(purchase)}",
-        )
+    balance = purchase.balance
+    if balance.stands:
+        reason = f"A person reinstated the order, for which {balance.net_label} stands.{shortfall(purchase)}"
+        if purchase.order.ever_paid and purchase.obstacle(balance.kept[0]):
+            reason += f" Any refund must be made at {balance.kept[0].title}."
+        yield _pay(purchase, reason)
 
 
 def timed_out(purchase: Purchase) -> Iterator[Change]:
@@ -173,7 +174,8 @@ def claimed_by_another(purchase: Purchase) -> Iterator[Change]:
 def _needs_relay(purchase: Purchase, payment: Payment) -> bool:
     # The plugin compares no amounts, and dates the order paid even on an authorisation.
     fits = not payment.promised or purchase.balance.rest_is_coming
-    return bool(payment.relay_id and purchase.obstacle(payment)) and fits
+    # The buyer could relay too, so the guard lets none through to an order that has been paid before.
+    return bool(payment.relay_id and purchase.obstacle(payment)) and fits and not purchase.order.ever_paid
 
 
 # The table.

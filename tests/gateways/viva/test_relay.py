@@ -83,6 +83,24 @@ def test_what_needs_a_person_is_relayed_only_on_their_one_choice(shop, story, ki
     assert_completed_once_and_refundable(shop, order)
 
 
+@pytest.mark.parametrize("guard", [False, True])
+@pytest.mark.parametrize("status", ["pending", "cancelled"])
+def test_an_order_that_staff_had_marked_paid_is_reinstated_without_the_plugin(shop, status, guard):
+    shop.store.guard = guard
+    order, _ = missed(shop)
+    shop.store.set_status(order.id, "completed")
+    hear(shop)
+    if not guard:
+        shop.choose("confirm")
+    shop.store.set_status(order.id, status)
+    shop.reconcile()
+    shop.wait(HOUR)
+    shop.choose("reinstate")
+    shop.wait(HOUR)
+    assert (order.status, relays(shop), shop.cases()) == ("processing", [], [])
+    assert any("Any refund must be made at Viva.com." in note.text for note in order.notes)
+
+
 def test_an_order_at_which_paypal_was_tried_first_is_taken_back(unstarted):
     shop, paypal = unstarted, unstarted.add_driver("paypal")
     shop.store.guard = True
