@@ -1,1 +1,1 @@
-"""Benchmarks of the real `woo-sidecar` process. docs/performance.md has the method and the figures."""
+"""Benchmarks of the real `woo-sidecar` process. docs/evidence.md has the method and the figures."""
