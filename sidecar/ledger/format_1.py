@@ -1,11 +1,11 @@
-"""Carries the rows of a format 1 database into the tables of schema.sql. Meanwhile each old table is `old_NAME`."""
+"""Carries the rows of a format 1 database into the tables of schema.sql."""
 
 import json
 from typing import Any
 
 from sqlite_utils import Database
 
-from sidecar.ledger import format_1_orders
+from sidecar.ledger import format_1_orders, old_tables
 
 _CLAIM = {"says": "claimed_state", "born_at": "payment_created_at"}
 # table -> {old column: new column}. Every other column that both formats have is copied by its name.
@@ -24,44 +24,20 @@ _SINGLE_VALUES = (
 _AWAITS_LOOK = "Checking the order once more before it leaves."
 
 
-def set_aside(db: Database) -> list[str]:
-    """Free every name for schema.sql. Gives the names that the tables had."""
-    for kind in ("trigger", "view", "index"):
-        sql = "SELECT name FROM sqlite_schema WHERE type = ? AND sql IS NOT NULL AND name NOT GLOB '*sqlite_*'"
-        for (name,) in db.execute(sql, [kind]).fetchall():
-            db.execute(f"DROP {kind} {name}")
-    tables = [name for name in db.table_names() if "sqlite_" not in name]
-    for table in tables:
-        db.execute(f"ALTER TABLE {table} RENAME TO old_{table}")
-    return tables
-
-
 def carry_over(db: Database, tables: list[str]) -> None:
     for table in tables:
-        _copy(db, table)
+        old_tables.copy(db, table, _RENAMED.get(table, {}), _COPIED.get(table, "true"))
     state = {key: json.loads(value) for key, value in db.execute("SELECT key, value FROM old_state").fetchall()}
     _convert_state(db, state)
     _convert_subscriptions(db, state)
     _convert_deliveries(db, state)
     format_1_orders.convert(db)
-    for table in tables:
-        db.execute(f"DROP TABLE old_{table}")
-
-
-def _copy(db: Database, table: str) -> None:
-    new_names = {old: _RENAMED.get(table, {}).get(old, old) for old in db[f"old_{table}"].columns_dict}
-    shared = {old: new for old, new in new_names.items() if new in db[table].columns_dict}
-    db.execute(
-        f"""INSERT INTO {table} ({", ".join(shared.values())})
-            SELECT {", ".join(shared)} FROM old_{table} WHERE {_COPIED.get(table, "true")}"""
-    )
-    # The ids of pruned rows stay used: a case's number may be in an old alert.
-    db.execute("DELETE FROM sqlite_sequence WHERE name = ?", [table])
-    db.execute("UPDATE sqlite_sequence SET name = ? WHERE name = ?", [table, f"old_{table}"])
 
 
 def _insert(db: Database, table: str, *values: Any) -> None:
-    db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(values))})", values)
+    """Columns that later formats added come last, and get their defaults."""
+    columns = ", ".join(list(db[table].columns_dict)[: len(values)])
+    db.execute(f"INSERT INTO {table} ({columns}) VALUES ({', '.join('?' * len(values))})", values)
 
 
 def _convert_state(db: Database, state: dict[str, Any]) -> None:

@@ -1,4 +1,4 @@
-"""The database's format, and the steps that bring an older file up to it."""
+"""The database's format, and the step that brings an older file up to it."""
 
 import contextlib
 import sqlite3
@@ -7,10 +7,10 @@ from pathlib import Path
 
 from sqlite_utils import Database, Migrations
 
-from sidecar.ledger import format_1
+from sidecar.ledger import format_1, old_tables
 
 APPLICATION_ID = 0x576F6F53  # "WooS"
-FORMAT = 2  # kept in user_version, which every release reads, so an older one refuses a newer file
+FORMAT = 3  # kept in user_version, which every release reads, so an older one refuses a newer file
 STEPS = Migrations("woo-sidecar")
 
 
@@ -18,13 +18,18 @@ class Unusable(Exception):
     """The database cannot be used, for the reason given."""
 
 
-@STEPS()
-def format_2(db: Database) -> None:
+@STEPS(name=f"format_{FORMAT}")
+def rebuild(db: Database) -> None:
     """A new database and an upgraded one both get their tables from schema.sql, so they cannot differ."""
-    old_tables = format_1.set_aside(db) if version(db) == 1 else []
+    tables = old_tables.set_aside(db)
     db.executescript((resources.files(__package__) / "schema.sql").read_text())
-    if old_tables:
-        format_1.carry_over(db, old_tables)
+    if version(db) == 1:
+        format_1.carry_over(db, tables)
+    else:
+        for table in tables:
+            old_tables.copy(db, table)
+    for table in tables:
+        db.execute(f"DROP TABLE old_{table}")
 
 
 def version(db: Database) -> int:

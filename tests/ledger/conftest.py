@@ -1,4 +1,4 @@
-"""A database that the last commit of format 1 wrote, with the store, Stripe and the courier as they then were."""
+"""Databases that the last commit of each older format wrote, with the store, Stripe and the courier as they were."""
 
 import contextlib
 import json
@@ -17,12 +17,12 @@ from tests.shop import Shop
 FILES = Path(__file__).with_name("format_1")
 
 
-def write_format_1(path):
+def write_format(number, path):
     with contextlib.closing(sqlite3.connect(path)) as connection:
-        connection.executescript((FILES / "database.sql").read_text())
+        connection.executescript((FILES.with_name(f"format_{number}") / "database.sql").read_text())
         connection.execute("PRAGMA journal_mode = WAL")
         [(sends,)] = connection.execute("SELECT value FROM state WHERE key = 'sends'")
-    Path(f"{path}.witness").write_text(sends)
+    Path(f"{path}.witness").write_text(str(sends))
     return path
 
 
@@ -40,15 +40,20 @@ def _put_back(stripe, serial, stored):
         stripe._index(stored, name)
 
 
+@pytest.fixture(params=[1, 2], ids="format {}".format)
+def old_format(request):
+    return request.param
+
+
 @pytest.fixture
-def old_shop(tmp_path):
+def old_shop(tmp_path, old_format):
     """Not started yet. `orders` and `payments` give each story's order and payment by its name in write.py."""
     world = defaultdict(list)
     for kind, item in map(json.loads, (FILES / "world.jsonl").read_text().splitlines()):
         world[kind].append(item)
     [counters] = world["counters"]
     with contextlib.closing(Shop(tmp_path, sockets=False)) as shop:
-        write_format_1(tmp_path / "sidecar.db")
+        write_format(old_format, tmp_path / "sidecar.db")
         shop.clock.now = counters["now"]
         shop.store.restore((counters["next_id"], [_order(fields) for fields in world["orders"]]))
         for serial, stored in enumerate(world["stripe"]):

@@ -13,7 +13,7 @@ from sidecar.engine import commands
 from sidecar.ledger import migrations, services, state, subscriptions
 from sidecar.ledger.database import Ledger, Unusable
 from sidecar.ops import backups
-from tests.ledger.conftest import write_format_1
+from tests.ledger.conftest import write_format
 from tests.shop import DAY, HOUR
 
 WAITING = ("in its grace", "awaits its check", "unknown store write", "waiting work", "chosen")
@@ -47,13 +47,13 @@ def effects(shop):
     }
 
 
-def test_an_upgraded_database_has_exactly_the_schema_of_a_new_one(tmp_path):
-    paths = [write_format_1(tmp_path / "old.db"), tmp_path / "new.db"]
+def test_an_upgraded_database_has_exactly_the_schema_of_a_new_one(tmp_path, old_format):
+    paths = [write_format(old_format, tmp_path / "old.db"), tmp_path / "new.db"]
     for path in paths:
         Ledger(path).close()
     for sql in (
         "SELECT type, name, tbl_name, sql FROM sqlite_schema ORDER BY name",
-        "SELECT migration_set, name FROM _sqlite_migrations",
+        "SELECT max(name) FROM _sqlite_migrations",
         "PRAGMA user_version",
         "PRAGMA application_id",
         "PRAGMA integrity_check",
@@ -63,7 +63,7 @@ def test_an_upgraded_database_has_exactly_the_schema_of_a_new_one(tmp_path):
 
 
 def test_every_row_and_every_remembered_value_is_carried_over(tmp_path):
-    path, before = write_format_1(tmp_path / "sidecar.db"), write_format_1(tmp_path / "before.db")
+    path, before = write_format(1, tmp_path / "sidecar.db"), write_format(1, tmp_path / "before.db")
     with contextlib.closing(Ledger(path)) as ledger:
         db = ledger.read()
         assert (state.get(db, "cut_off"), state.get(db, "guard")) == (1_800_003_600, "")
@@ -81,6 +81,15 @@ def test_every_row_and_every_remembered_value_is_carried_over(tmp_path):
     assert query(path, "SELECT id, body FROM deliveries") == query(
         before, "SELECT id, body FROM actions WHERE channel = 'target:courier' ORDER BY id"
     )
+
+
+def test_every_value_of_format_2_is_carried_over(tmp_path):
+    path, before = write_format(2, tmp_path / "sidecar.db"), write_format(2, tmp_path / "before.db")
+    Ledger(path).close()
+    for (table,) in query(before, "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB '_*'"):
+        columns = ", ".join(name for (name,) in query(before, f"SELECT name FROM pragma_table_info('{table}')"))
+        sql = f"SELECT {columns} FROM {table} ORDER BY {columns}"
+        assert (table, query(path, sql)) == (table, query(before, sql))
 
 
 def test_waiting_work_finishes_and_nothing_is_repeated(old_shop):
@@ -142,15 +151,15 @@ def test_an_old_hold_ends_with_its_cause(old_shop, name):
 
 
 @pytest.mark.parametrize("put_back", [shutil.copy, lambda saved, path: backups.restore(saved, path, path.parent / "x")])
-def test_the_backup_made_first_is_format_1_and_opens_as_a_restore(old_shop, put_back):
+def test_the_backup_made_first_has_the_old_format_and_opens_as_a_restore(old_shop, old_format, put_back):
     path = old_shop.folder / "sidecar.db"
     original = dump(path)
     before = effects(shop := catch_up(old_shop))
     shop.stop()
     gc.collect()  # closes the readers, as the end of the process would
-    saved = shutil.copy(f"{path}.format-1", shop.folder / "saved.db")
+    saved = shutil.copy(f"{path}.format-{old_format}", shop.folder / "saved.db")
     assert [line for line in dump(saved) if "is_copy" not in line] == original
-    assert query(saved, "PRAGMA user_version") == [(1,)]
+    assert query(saved, "PRAGMA user_version") == [(old_format,)]
     put_back(saved, path)
     assert effects(catch_up(shop)) == before
     assert state.get(shop.ctx.ledger.read(), "restored_at")
@@ -174,7 +183,7 @@ database.Ledger(pathlib.Path(sys.argv[1]))
 
 @pytest.mark.parametrize("statement", ["ALTER TABLE orders", "INSERT INTO deliveries", "DROP TABLE old_work", "COMMIT"])
 def test_a_kill_during_the_upgrade_changes_nothing_and_the_next_start_upgrades(tmp_path, statement):
-    path, untouched = write_format_1(tmp_path / "sidecar.db"), write_format_1(tmp_path / "untouched.db")
+    path, untouched = write_format(1, tmp_path / "sidecar.db"), write_format(1, tmp_path / "untouched.db")
     assert subprocess.run([sys.executable, "-c", KILLED_AT, path, statement]).returncode == -signal.SIGKILL
     assert (dump(path), query(path, "PRAGMA user_version")) == (dump(untouched), [(1,)])
     Ledger(path).close()
@@ -183,7 +192,7 @@ def test_a_kill_during_the_upgrade_changes_nothing_and_the_next_start_upgrades(t
 
 
 def test_an_upgrade_that_fails_changes_nothing(tmp_path):
-    path = write_format_1(tmp_path / "sidecar.db")
+    path = write_format(1, tmp_path / "sidecar.db")
     with contextlib.closing(sqlite3.connect(path)) as connection, connection:
         connection.execute("UPDATE actions SET body = '{}' WHERE kind = 'order.paid'")
     before = dump(path)
@@ -193,7 +202,7 @@ def test_an_upgrade_that_fails_changes_nothing(tmp_path):
 
 
 def test_no_command_upgrades_under_an_older_service(tmp_path):
-    path = write_format_1(tmp_path / "sidecar.db")
+    path = write_format(1, tmp_path / "sidecar.db")
     with open(f"{path}.serve", "w") as held:
         fcntl.flock(held, fcntl.LOCK_EX)
         with pytest.raises(Unusable, match="is still running"):
