@@ -3,7 +3,7 @@ from collections.abc import Sequence
 import click
 
 from sidecar.cli.reading import acting, after_option, json_option, print_case, print_json, reading, say
-from sidecar.ledger import reports, state
+from sidecar.ledger import reports, shop, state
 from sidecar.ledger.reports import Mark
 from sidecar.rules.cases import KINDS
 from sidecar.views import cases
@@ -40,6 +40,7 @@ def act(choice: str, ids: Sequence[int], *, as_json: bool, note: str = "", facts
 
 def _show(ids: Sequence[int], wanted: str, limit: int, after: Mark | None, as_json: bool) -> None:
     with reading() as (_, db):
+        zone = shop.zone(db)
         if ids:
             rows, more = [row for case_id in ids if (row := reports.case(db, case_id))], None
         else:
@@ -52,7 +53,7 @@ def _show(ids: Sequence[int], wanted: str, limit: int, after: Mark | None, as_js
         print_json({"cases": found, "next": more})
         return
     for case in found:
-        print_case(case)
+        print_case(case, zone)
         say()
     if more or not found:
         say(f"There are more: add --after {more}" if more else f"No {wanted} cases.")

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
+from datetime import tzinfo
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,6 +12,7 @@ from sidecar.cli.common import database_errors, load_config, open_engine
 from sidecar.config import Config
 from sidecar.ledger import reports
 from sidecar.ledger.database import Database
+from sidecar.rules import times
 from sidecar.views import words
 from sidecar.views.cases import Case
 
@@ -51,7 +53,7 @@ def print_json(value: object) -> None:
     click.echo(msgspec.json.format(msgspec.json.encode(value)))
 
 
-def print_case(case: Case) -> None:
+def print_case(case: Case, zone: tzinfo) -> None:
     about = [f"Case {case.id}: {case.title}", case.order_number and f"order {case.order_number}"]
     about += [words.money(case.amount, case.currency), "" if case.state == "open" else case.state]
     say(f"  {', '.join(filter(None, about))}", fg="yellow" if case.state == "open" else None)
@@ -61,5 +63,5 @@ def print_case(case: Case) -> None:
     if case.choice:
         say(f"    You chose {case.choice}, which has yet to be carried out.")
     if case.state == "open":
-        say(f"    {case.advice}" + (f" Deadline: {words.moment(case.deadline)}." if case.deadline else ""))
+        say(f"    {case.advice}" + (f" Deadline: {times.moment(case.deadline, zone)}." if case.deadline else ""))
         say(f"    `woo-sidecar cases ACTION {case.id}` takes: {', '.join(case.actions)}", dim=True)

@@ -1,9 +1,8 @@
 import contextlib
 import logging
 import re
-import time
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 from typing import TextIO
 
 import click
@@ -18,7 +17,7 @@ from sidecar.engine import order_index
 from sidecar.engine.core import Engine, scratch_engine
 from sidecar.engine.reconciler import FIRST_LOOK_BACK, Reconciler, Run
 from sidecar.errors import RemoteError
-from sidecar.ledger import findings, outages, work
+from sidecar.ledger import findings, outages, shop, work
 from sidecar.ops import alerts, database_alarm, upkeep
 from sidecar.ops.availability import ServiceDown
 
@@ -26,17 +25,26 @@ DISAGREES, INCOMPLETE = 1, 3
 _LINGER = 10
 
 
-def _moment(context: click.Context, option: click.Parameter, text: str | None) -> float | None:
+def _moment(context: click.Context, option: click.Parameter, text: str | None) -> datetime | None:
+    """It has no zone where the shop's is meant, which is known only once the store has answered."""
     if text is None:
         return None
     if ago := re.fullmatch(r"(\d{1,5})([dh])", text):
-        return time.time() - int(ago[1]) * (DAY if ago[2] == "d" else 3600)
+        return datetime.now(UTC) - timedelta(hours=int(ago[1]) * (24 if ago[2] == "d" else 1))
     try:
+        whole_day = option.name == "until" and len(text) <= len("2027-01-31")
         moment = datetime.fromisoformat(text)
     except ValueError:
         raise click.BadParameter("write it as 2027-01-31, 2027-01-31T09:00+01:00, 7d or 12h.") from None
-    whole_day = DAY if option.name == "until" and len(text) <= len("2027-01-31") else 0
-    return min(time.time() + DAY, moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() + whole_day)
+    return moment + timedelta(whole_day and moment.date() < date.max)
+
+
+def _period(ctx: Context, *moments: datetime | None) -> tuple[float | None, float | None]:
+    zone, now = shop.zone(ctx.ledger.read()), ctx.now()
+    since, until = (min(now + DAY, m.replace(tzinfo=m.tzinfo or zone).timestamp()) if m else None for m in moments)
+    if since and since >= (until or now):
+        raise click.UsageError("--since must be in the past, and before --until.")
+    return since, until
 
 
 @contextlib.contextmanager
@@ -67,12 +75,13 @@ def _order_id(ctx: Context, text: str) -> int:
         raise SystemExit(INCOMPLETE) from None
 
 
-def _run(engine: Engine, since: float | None, until: float | None, order_id: int | None) -> Run:
+def _run(engine: Engine, start: datetime | None, end: datetime | None, order_id: int | None) -> Run:
     ctx, console = engine.ctx, Console(stderr=True)
     columns = (TextColumn("{task.description}"), BarColumn(), TextColumn("{task.completed:,.0f}"))
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         reading = {what: bar.add_task(f"Reading {what}", total=None) for what in ("orders", "payments", "events")}
         reconciler = Reconciler(ctx, lambda what, more: bar.advance(reading[what], more))
+        since, until = _period(ctx, start, end)
         if order_id is not None:
             run = reconciler.order(order_id)
         elif since or until or ctx.dry_run:
@@ -118,23 +127,21 @@ def _run(engine: Engine, since: float | None, until: float | None, order_id: int
 def command(
     exit_zero: bool,
     dry_run: bool,
-    since: float | None,
-    until: float | None,
+    since: datetime | None,
+    until: datetime | None,
     order: str | None,
     as_json: bool,
     csv_file: TextIO | None,
 ) -> None:
     """Compare payments and orders once, and put right what can be.
 
-    WHEN is a date or time in UTC (2027-01-31), or so long ago (7d, 12h).
+    WHEN is a date or time on the shop's clock (2027-01-31), or so long ago (7d, 12h).
 
     Exits with 0 if all agrees, 1 if something needs a person or would be changed,
     2 if it could not start, and 3 if it could not finish.
     """
     if order and (since or until):
         raise click.UsageError("--order cannot be combined with --since or --until.")
-    if since and since >= (until or time.time()):
-        raise click.UsageError("--since must be in the past, and before --until.")
     with _engine(dry_run=dry_run) as engine:
         ctx = engine.ctx
         began, order_id = ctx.now(), _order_id(ctx, order) if order else None

@@ -3,6 +3,8 @@ import time
 import click
 
 from sidecar.cli.reading import heading, json_option, print_case, print_json, reading, say
+from sidecar.ledger import shop
+from sidecar.rules import times
 from sidecar.views import status, words
 
 _COLOURS = {"right": "green", "attention": "yellow", "unsure": "yellow", "paused": "cyan"}
@@ -18,18 +20,18 @@ def _sum(found: status.Sum) -> str:
 def command(as_json: bool) -> None:
     """Say whether the money is right, and what needs you."""
     with reading() as (config, db):
-        found = status.status(config, db, time.time())
+        found, zone = status.status(config, db, time.time()), shop.zone(db)
     if as_json:
         print_json(found)
         return
     say(f"{found.shop}: {found.headline}", bold=True, fg=_COLOURS[found.verdict])
     say(found.detail)
     if found.paused_at:
-        say(f"Paused since {words.moment(found.paused_at)}. {words.PAUSED}", fg="cyan")
+        say(f"Paused since {times.moment(found.paused_at, zone)}. {words.PAUSED}", fg="cyan")
     if found.cases:
         heading("Needs attention")
         for case in found.cases:
-            print_case(case)
+            print_case(case, zone)
         if found.counts["open_cases"] > len(found.cases):
             say("  `woo-sidecar cases` lists the rest.")
     for name, orders in (("disagreeing", found.disagreements), ("differing", found.differences)):

@@ -11,7 +11,21 @@ from sidecar.engine.gathering import Reading, has_money
 from sidecar.engine.payment_worker import FRESH
 from sidecar.engine.writer import Write
 from sidecar.fulfilment import planner
-from sidecar.ledger import cases, history, holds, index, notes, orders, outages, outbox, payments, services, state, work
+from sidecar.ledger import (
+    cases,
+    history,
+    holds,
+    index,
+    notes,
+    orders,
+    outages,
+    outbox,
+    payments,
+    services,
+    shop,
+    state,
+    work,
+)
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
 from sidecar.ledger.outbox import Row
@@ -44,7 +58,8 @@ class Decider:
             listed[name] = (since, (cursor.changes_until or 0) - gateway.listing_lag)
         cut_off = 0 if ctx.dry_run else state.get(db, "cut_off", self.now)
         restored_at = state.get(db, "restored_at", 0)
-        self._policy = Policy(ctx.config.store.grace_seconds, cut_off, listed, ctx.store.keeps_sub_orders, restored_at)
+        grace = ctx.config.store.grace_seconds
+        self._policy = Policy(grace, cut_off, listed, ctx.store.keeps_sub_orders, restored_at, shop.zone(db))
 
     def look(self, lease: Lease, reading: Reading | None) -> tuple[Write | None, float | None]:
         """The write to send now, or when to look again."""

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from sidecar.context import DAY, Context
 from sidecar.engine import attempts
 from sidecar.engine.matchmaker import Matchmaker
-from sidecar.ledger import history, inbox, index, notes, orders, payments, work
+from sidecar.ledger import history, inbox, index, notes, orders, payments, shop, work
 from sidecar.ledger.database import Database, portions
 from sidecar.ledger.payments import Known
 from sidecar.ledger.work import Lease
@@ -131,7 +131,7 @@ def _record(db: Database, lease: Lease, payment: Payment, old: Known | None, fou
     if problems and problems[0].kind == "unconfirmed":  # that order is no longer one with no money
         work.wake(db, work.ORDERS, problems[0].fingerprint.partition(":")[0], now, background=lease.background)
     if outcome.verdict is Verdict.UNMATCHED:
-        problems += [*open_disputes(payment), *fraud_warning(payment)]
+        problems += [*open_disputes(payment, shop.zone(db)), *fraud_warning(payment)]
     doubt = "" if foreign else contradiction(lease.claimed_state, payment, payment.title, payment.id)
     _conclude(db, lease, now, again, doubt, order_ref, problems)
 

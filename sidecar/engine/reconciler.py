@@ -12,7 +12,7 @@ from sidecar.engine import attempts, order_index, shop_marks, unreadable
 from sidecar.engine.receiver import admit
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Gateway
-from sidecar.ledger import cases, inbox, index, orders, payments, services, state, work
+from sidecar.ledger import cases, inbox, index, orders, payments, services, shop, state, work
 from sidecar.ledger.database import Database
 from sidecar.ops import availability, identity
 from sidecar.ops.availability import ServiceDown, calling
@@ -50,6 +50,9 @@ class Reconciler:
             back = FIRST_LOOK_BACK if deep_at is None else ctx.config.reconcile.deep_days * DAY
             self._deep(began - back)
         with self._side(STORE):
+            if not shop.profile(ctx.ledger.read()):  # after an upgrade; from then on the deep pass asks
+                with calling(ctx, STORE):
+                    identity.confirm(ctx, STORE)
             order_index.catch_up(ctx)
             order_index.catch_up_on_trash(ctx, began - FIRST_LOOK_BACK)
         for name, gateway in ctx.gateways.items():

@@ -1,4 +1,4 @@
-"""Each order's balance as of its latest decision, and the daily totals that follow from them."""
+"""Each order's balance as of its latest decision, and the totals that follow from them."""
 
 from collections.abc import Sequence
 from decimal import Decimal
@@ -9,7 +9,6 @@ from sidecar.ledger.database import Database
 from sidecar.ledger.rows import fetch
 from sidecar.rules.facts import Line
 
-_DAY = 86400
 _INSERT = f"""INSERT INTO balances (order_ref, {", ".join(Line.__struct_fields__)})
               VALUES (?{", ?" * len(Line.__struct_fields__)})"""
 
@@ -40,7 +39,7 @@ def _count(db: Database, lines: Sequence[Line], sign: int) -> None:
 
 def add_to_total(db: Database, at: float, what: str, currency: str, orders: int, amount: Decimal) -> None:
     db.execute(
-        """INSERT INTO totals VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+        """INSERT INTO totals VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
            SET orders = orders + excluded.orders, thousandths = thousandths + excluded.thousandths""",
-        [int(at // _DAY), what, currency, orders, round(amount * 1000)],
+        [*divmod(int(at // 900), 96), what, currency, orders, round(amount * 1000)],
     )

@@ -5,6 +5,7 @@ import itertools
 import math
 import sqlite3
 from collections.abc import Iterable, Iterator
+from datetime import date, timedelta, tzinfo
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -17,6 +18,7 @@ from sidecar.ledger.deliveries import IS_ACTIVE
 from sidecar.ledger.outbox import TARGET, WAITING
 from sidecar.ledger.reports_rows import ActionRow, CaseRow, EventRow, HistoryRow, OrderRow, PaymentRow, WorkRow
 from sidecar.ledger.rows import IN, column, fetch, listed
+from sidecar.rules import times
 
 T = TypeVar("T")
 PAGE = 25
@@ -150,15 +152,22 @@ HISTORY = _history("t.order_ref IS ?", "t.id")
 
 
 class Total(Struct, frozen=True):
-    day: int
+    day: date
     what: str
     currency: str
     orders: int
     thousandths: int
 
 
-def totals(db: Database, first_day: int, last_day: int) -> list[Total]:
-    return fetch(db, Total, "SELECT * FROM totals WHERE day BETWEEN ? AND ?", first_day, last_day)
+def totals(db: Database, days: Iterable[date], zone: tzinfo) -> list[Total]:
+    sql = """SELECT ?1 AS day, what, currency, sum(orders) AS orders, sum(thousandths) AS thousandths FROM totals t
+             WHERE (t.day, quarter) >= (?2 / 96, ?2 % 96) AND (t.day, quarter) < (?3 / 96, ?3 % 96)
+             GROUP BY what, currency"""
+    found = []
+    for day in days:
+        first, end = (int(times.midnight(day + timedelta(later), zone) // 900) for later in (0, 1))
+        found += fetch(db, Total, sql, day.isoformat(), first, end)
+    return found
 
 
 def _where(db: Database, listing: Listing[T], where: str, *parameters: Any, size: int = 200) -> list[T]:

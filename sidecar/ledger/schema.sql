@@ -352,12 +352,14 @@ CREATE TABLE outages (
 -- The health checks that have been alerted on and still fail.
 CREATE TABLE incidents (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
--- Per UTC day: the sums of `balances`, and the orders that the sidecar marked paid. Never pruned.
+-- The sums of `balances`, and the orders that the sidecar marked paid. Never pruned.
+-- They are kept per quarter of an hour, so that they add up to the days of any time zone.
 CREATE TABLE totals (
-    day         INTEGER NOT NULL,  -- since 1970
+    day         INTEGER NOT NULL,  -- since 1970, in UTC
+    quarter     INTEGER NOT NULL DEFAULT 40,  -- of that day. At 10:00 UTC nearly every zone has the same date
     what        TEXT NOT NULL CONSTRAINT known_total CHECK (what IN ('paid', 'refunded', 'lost', 'rescued')),
     currency    TEXT NOT NULL,
     orders      INTEGER NOT NULL,
     thousandths INTEGER NOT NULL,
-    PRIMARY KEY (day, what, currency)
+    PRIMARY KEY (day, quarter, what, currency)
 ) STRICT, WITHOUT ROWID;

@@ -23,8 +23,15 @@ Number = Literal[
     "counted_at",  # when webhook_results was last written
     "troubled_at",  # when an outage was last seen, or a pause ended
     "cases_alerted_at",  # when cases were last alerted on
+    "utc_offset",  # see shop.Profile
 ]
-Text = Literal["guard"]  # the guard's header when last seen, "" without the guard
+Text = Literal[
+    "guard",  # the guard's header when last seen, "" without the guard
+    "shop_name",  # this and the next three: see shop.Profile
+    "shop_url",
+    "shop_home",
+    "time_zone",
+]
 
 
 @overload

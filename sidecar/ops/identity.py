@@ -2,7 +2,7 @@
 
 from sidecar.context import STORE, Context
 from sidecar.errors import RemoteError
-from sidecar.ledger import services
+from sidecar.ledger import services, shop
 from sidecar.ledger.database import Database, Unusable
 from sidecar.rules.matching import site_of
 from sidecar.store.transport import Refused
@@ -36,11 +36,14 @@ def confirm(ctx: Context, service: str) -> None:
     """Ask the service who it is, and remember. Raises RemoteError if it is someone else."""
     if service == STORE:
         try:
-            found = [site_of(address) for address in ctx.store.addresses()]
+            profile = ctx.store.profile()
+            found = [site_of(profile.url), site_of(profile.home)]
         except Refused:  # security plugins close the index to visitors
+            profile = shop.profile(ctx.ledger.read()) or shop.Profile()
             found = list(sites(ctx, ctx.ledger.read()) - _aliases(ctx))
         with ctx.ledger.write() as db:
             services.save_shop(db, site_of(ctx.store.url), found)
+            shop.save(db, profile)
         return
     gateway = ctx.gateways[service]
     account, before = gateway.account(), services.account(ctx.ledger.read(), service).id

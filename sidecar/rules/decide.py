@@ -233,7 +233,7 @@ def _order_is_gone(facts: Facts) -> Decision:
         for payment in facts.payments
         if payment.net_amount and not finished
     ]
-    found += [problem for payment in facts.payments for problem in problems.open_disputes(payment)]
+    found += [problem for payment in facts.payments for problem in problems.open_disputes(payment, facts.policy.zone)]
     found = [safe_in_a_dispute(problem, facts.payments) for problem in found]
     lines = tuple(money_in(currency, facts.payments) for currency in sorted({p.currency for p in facts.payments}))
     return Decision(

@@ -1,6 +1,7 @@
 """What goes into a decision, and what comes out."""
 
 from collections.abc import Collection, Mapping
+from datetime import UTC, tzinfo
 from decimal import Decimal
 from enum import StrEnum
 from typing import Literal
@@ -95,6 +96,7 @@ class Policy(Struct, frozen=True):
     listed: Mapping[str, tuple[float, float]] = {}  # per gateway, the period whose payments are all known
     keeps_sub_orders: bool = False  # a write to an order that Dokan has split is safe
     restored_at: float = 0  # cases from before this may have been lost
+    zone: tzinfo = UTC  # the shop's, for texts only
 
 
 class Cancellation(Struct, frozen=True):

@@ -1,9 +1,9 @@
 """What no transition settles, and so goes in front of a person. Each function finds one family of cases."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import tzinfo
 
-from sidecar.rules import reinstatement, transitions
+from sidecar.rules import reinstatement, times, transitions
 from sidecar.rules.cases import Problem
 from sidecar.rules.facts import HoldState
 from sidecar.rules.holds import SHORT
@@ -19,22 +19,18 @@ _TIME_TO_EDIT = 600  # a paid order that is left pending for an hour is cancelle
 _CLOCKS_DIFFER = 60
 
 
-def _moment(timestamp: float) -> str:
-    return f"{datetime.fromtimestamp(timestamp, UTC):%Y-%m-%d %H:%M} UTC"
-
-
 def after_staff(purchase: Purchase, since: float, patience: float = _TIME_FOR_STAFF) -> float:
     """Staff are usually not done yet, unless a person has asked about the order since."""
     asked = (purchase.memory.asked_at or 0) + _CLOCKS_DIFFER >= since and purchase.memory.asked_at is not None
     return 0 if asked or purchase.is_history(since) else since + patience
 
 
-def open_disputes(payment: Payment) -> Iterator[Problem]:
+def open_disputes(payment: Payment, zone: tzinfo) -> Iterator[Problem]:
     """A dispute has its deadline whether or not there is an order. A new deadline is a new round, and a new case."""
     for dispute in (dispute for dispute in payment.disputes if dispute.state == "open"):
         due = dispute.respond_by
         text = f"The buyer disputes {show(dispute.amount, payment.currency)} of {payment.label}."
-        text += f" The deadline to answer is {_moment(due)}." if due and not dispute.answered else ""
+        text += f" The deadline to answer is {times.moment(due, zone)}." if due and not dispute.answered else ""
         yield Problem.about(
             payment,
             "dispute",
@@ -51,7 +47,7 @@ def open_disputes(payment: Payment) -> Iterator[Problem]:
 def disputes(purchase: Purchase) -> Iterator[Problem]:
     balance = purchase.balance
     for payment in purchase.facts.payments:
-        yield from open_disputes(payment)
+        yield from open_disputes(payment, purchase.facts.policy.zone)
         if payment.repaid_twice:
             last = max(payment.disputes, key=lambda dispute: (dispute.state == "lost", dispute.changed_at))
             twice = show(payment.repaid_twice, payment.currency)
@@ -192,7 +188,8 @@ def promised_money(purchase: Purchase) -> Iterator[Problem]:
         # If the order is paid anyway, the authorisation is best left to lapse.
         elif (deadline := payment.lapses_at) and order.status != "trash" and not (balance.exact and balance.net):
             wait = deadline - min(_LAPSE_WARNING, (deadline - payment.created_at) / 2)  # some last only a day or two
-            text = f"{payment.label} is only authorised, and lapses on {_moment(deadline)}."
+            when = times.moment(deadline, purchase.facts.policy.zone)
+            text = f"{payment.label} is only authorised, and lapses on {when}."
             yield Problem.about(payment, "lapsing", text, key=payment.key, deadline=deadline, not_before=wait)
 
 

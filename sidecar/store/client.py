@@ -10,6 +10,7 @@ from typing import Any
 from sidecar import config
 from sidecar.errors import RemoteError
 from sidecar.ledger.database import portions
+from sidecar.ledger.shop import Profile
 from sidecar.rules.facts import Cancellation
 from sidecar.rules.order import Order, RefundRecord
 from sidecar.rules.payment import identifier
@@ -40,6 +41,14 @@ def _time(text: str | None) -> float | None:
 
 def _iso(timestamp: float) -> str:
     return f"{datetime.fromtimestamp(max(0, timestamp), UTC):%Y-%m-%dT%H:%M:%S}"
+
+
+def _offset(hours: Any) -> int:
+    """In seconds. WordPress gives a number for a named zone, and text for a plain offset."""
+    try:
+        return round(float(hours) * 4) * 900 if abs(float(hours)) <= 14 else 0
+    except (TypeError, ValueError):
+        return 0
 
 
 def _order(data: Any) -> Order:
@@ -111,12 +120,13 @@ class Store(Transport):
         """The guard stops Dokan from splitting an order anew, since version 1.1."""
         return bool(self.guard) and not str(self.guard).startswith("1.0.")
 
-    def addresses(self) -> list[str]:
-        """WordPress's own address and the shop's, which differ on /wp installs."""
-        index = self.call("", {"_fields": "url,home"})
+    def profile(self) -> Profile:
+        index = self.call("", {"_fields": "name,url,home,timezone_string,gmt_offset"})
         if not isinstance(index, dict) or not index.get("url"):
             raise RemoteError(_UNREADABLE)
-        return [str(index[name]) for name in ("url", "home") if index.get(name)]
+        name = " ".join(html.unescape(str(index.get("name") or "")).split())[:200]  # WordPress keeps it escaped
+        url, home = str(index["url"]), str(index.get("home") or index["url"])
+        return Profile(name, url, home, str(index.get("timezone_string") or "")[:100], _offset(index.get("gmt_offset")))
 
     def probe(self, *, writing: bool = False) -> None:
         """Fails while the store is down or refuses the key. There is no order 0, so it changes nothing."""

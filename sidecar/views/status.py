@@ -9,11 +9,12 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from sidecar.config import Config
-from sidecar.ledger import outages, outbox, reports, state, work
+from sidecar.ledger import outages, outbox, reports, shop, state, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.reports import MOST_COUNTED, Total
 from sidecar.ledger.reports_rows import ActionRow, OrderRow
 from sidecar.ops import health
+from sidecar.rules import times
 from sidecar.rules.money import plain
 from sidecar.views import cases, words
 
@@ -133,9 +134,9 @@ def _sum(totals: list[Total], what: str) -> Sum:
     return Sum(sum(row.orders for row in rows), {currency: plain(sums[currency][1], currency) for currency in ranked})
 
 
-def _day(totals: list[Total], day: int) -> Day:
+def _day(totals: list[Total], day: date) -> Day:
     paid, rescued = (sum(t.orders for t in totals if t.day == day and t.what == what) for what in ("paid", "rescued"))
-    return Day(date(1970, 1, 1) + timedelta(day), max(paid, rescued), rescued)
+    return Day(day, max(paid, rescued), rescued)
 
 
 def _answer(counts: dict[str, int], *, paused: bool, healthy: bool, compared: bool) -> tuple[Verdict, str, str]:
@@ -160,7 +161,8 @@ def _answer(counts: dict[str, int], *, paused: bool, healthy: bool, compared: bo
 
 def status(config: Config, db: Database, now: float, faults: Sequence[health.Check] = ()) -> Status:
     """`faults` are what only the running service can know of itself."""
-    today, recent = int(now // DAY), now - RECENT_DAYS * DAY
+    zone, recent = shop.zone(db), now - RECENT_DAYS * DAY
+    days = [times.local(now, zone).date() - timedelta(back) for back in reversed(range(RECENT_DAYS))]
     paused_at, reconciled_at = _time(db, "paused"), _time(db, "reconciled_at")
     counts = {
         "open_cases": reports.CASES.count(db, "open"),
@@ -177,7 +179,7 @@ def status(config: Config, db: Database, now: float, faults: Sequence[health.Che
     down = [Outage(o.service, o.cause, datetime.fromtimestamp(o.since, UTC)) for o in outages.current(db).values()]
     checks = [*faults, *health.report(config, db, now)]
     healthy = not down and all(check.ok for check in checks)
-    totals = reports.totals(db, today - RECENT_DAYS + 1, today)
+    totals = reports.totals(db, days, zone)
     paid = _sum(totals, "paid")
     return Status(
         config.store.url,
@@ -198,5 +200,5 @@ def status(config: Config, db: Database, now: float, faults: Sequence[health.Che
         guard=_guard(state.get(db, "guard")),
         paid=Takings(paid.orders, paid.value, _sum(totals, "refunded").value, _sum(totals, "lost").value),
         rescued=_sum(totals, "rescued"),
-        days=[_day(totals, day) for day in range(today - CHART_DAYS + 1, today + 1)],
+        days=[_day(totals, day) for day in days[-CHART_DAYS:]],
     )

@@ -61,10 +61,6 @@ def grouped(amount: str) -> str:
     return f"{Decimal(amount):,}"
 
 
-def moment(at: datetime) -> str:
-    return f"{at.day} {at:%b %Y, %H:%M:%S} UTC"
-
-
 def relative(at: datetime, now: datetime) -> str:
     seconds = (now - at).total_seconds()
     for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):

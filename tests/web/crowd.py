@@ -7,7 +7,7 @@ _PAYMENT = """json_object('gateway', 'stripe', 'title', 'Stripe', 'id', 'pi_' ||
 _ROWS = (
     f"""INSERT INTO orders (ref, id, key_hash, number, status, total, currency, reason, looked_at)
         SELECT i, i, i, i, 'processing', '20.00', 'EUR', 'They agree.', {_AT} FROM n""",
-    f"INSERT OR REPLACE INTO totals SELECT CAST(({_AT}) / 86400 AS INT), 'paid', 'EUR', 2880, 57600000 FROM n",
+    f"INSERT OR REPLACE INTO totals SELECT CAST(({_AT}) / 86400 AS INT), 40, 'paid', 'EUR', 2880, 57600000 FROM n",
     "UPDATE orders SET differs = ref % 10 = 0, paid_at = looked_at WHERE ref IN (SELECT i FROM n)",
     f"""INSERT INTO payments SELECT 'stripe', 'pi_' || i, i, 'matched', '', 'captured', '20.00', 'EUR', {_AT},
         {_PAYMENT}, 0 FROM n""",

@@ -42,7 +42,7 @@ def check(settings: config.Store, runtime: Runtime) -> Iterator[Finding]:
     """Stops at a fault that would only repeat itself in the checks after it."""
     store = Store(settings, runtime)
     try:
-        home = identifier(store.addresses()[-1].rstrip("/"))
+        home = identifier(store.profile().home.rstrip("/"))
     except Refused:
         home = ""
         yield _CLOSED_INDEX

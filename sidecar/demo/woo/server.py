@@ -1,5 +1,6 @@
 """The store as the network sees it: WordPress, its host, and the ways in which they misbehave."""
 
+import html
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -76,7 +77,8 @@ class Store(Api):
             # Once a site has used an application password, WordPress tries any such header as a login.
             if self.https and request.headers.get("authorization", "").startswith("Basic"):
                 raise error(401, "invalid_username", "Unknown username.")
-            index = {"name": "Example Shop", "url": self.site_url, "home": self.home}
+            index = {"name": html.escape(self.name), "url": self.site_url, "home": self.home}
+            index["timezone_string"] = self.time_zone
             rest = {"gmt_offset": self.utc_offset / 3600, "namespaces": self.namespaces, "routes": {}}
             return Reply.of(Call(self, request).view.only_wanted(index | rest))
         if route.removesuffix("/") == "/wc/v3" and "wc/v3" in self.namespaces:

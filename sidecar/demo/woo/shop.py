@@ -27,6 +27,8 @@ class Shop(StandIn):
         self.storage = "hpos"  # or "posts"
         self.decimals = 2
         self.utc_offset = 7200  # not UTC, so that a client that muddles the two is caught
+        self.time_zone = ""  # a name such as Europe/Berlin, where the shop has not chosen a plain offset
+        self.name = "Example Shop"
         self.table = OrderTable()
         self.products = {product_id: Product(product_id) for product_id in (11, 12)}
         self.language: Callable[[str], str] = str  # translates WooCommerce's own name, and its notes

@@ -6,8 +6,9 @@ from typing import Any
 from flask import Response, abort, render_template, request, url_for
 
 from sidecar.context import Context
-from sidecar.ledger import payments, state
+from sidecar.ledger import payments, shop, state
 from sidecar.ledger.reports import LARGEST_ID, Mark, read_mark, write_mark
+from sidecar.rules import times
 from sidecar.views import cases, words
 
 ID = f"int(max={LARGEST_ID})"
@@ -55,6 +56,8 @@ def render(ctx: Context, template: str, **values: Any) -> str:
         testing=[gateway.title for gateway in ctx.gateways.values() if not gateway.live],
         paused=bool(state.get(ctx.ledger.read(), "paused")),
         now=datetime.fromtimestamp(ctx.now(), UTC),
+        zone=shop.zone(ctx.ledger.read()),
+        times=times,
         payment_link=payment_link,
         page_link=_page_link,
         write_mark=write_mark,

@@ -1,13 +1,14 @@
 """The pages that only read."""
 
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, timedelta
 
 from flask import Blueprint, Response, abort, request
 
 from sidecar.engine.service import Service
-from sidecar.ledger import reports
+from sidecar.ledger import reports, shop
 from sidecar.ledger.reports_rows import HistoryRow
 from sidecar.ops.health import Check
+from sidecar.rules import times
 from sidecar.rules.money import plain
 from sidecar.spreadsheet import to_csv
 from sidecar.views import cases, order, status
@@ -17,12 +18,12 @@ _COLUMNS = ("time_utc", "order_id", "order_number", "action", "amount", "currenc
 _LISTS = "changes, actions, waiting, retrying, unmatched, foreign, ignored, log"
 
 
-def _midnight(name: str, default: date) -> float:
+def _day(name: str, default: date) -> date:
     try:
         day = date.fromisoformat(request.args.get(name) or default.isoformat())
     except ValueError:
         abort(400, "Write each date as year-month-day, such as 2027-01-31.")
-    return datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp()
+    return min(day, date.max - timedelta(1))
 
 
 def _line(row: HistoryRow) -> tuple[object, ...]:
@@ -45,7 +46,7 @@ def add(routes: Blueprint, service: Service) -> None:
     config, read = ctx.config, ctx.ledger.read
 
     def period() -> tuple[date, date]:
-        today = datetime.fromtimestamp(ctx.now(), UTC).date()
+        today = times.local(ctx.now(), shop.zone(read())).date()
         return today - timedelta(status.RECENT_DAYS - 1), today
 
     @routes.get("/")
@@ -103,7 +104,8 @@ def add(routes: Blueprint, service: Service) -> None:
     @routes.get("/changes.csv")
     def export() -> Response:
         first, last = period()
-        since, until = _midnight("from", first), _midnight("to", last) + status.DAY
+        days = _day("from", first), _day("to", last) + timedelta(1)
+        since, until = (times.midnight(day, shop.zone(read())) for day in days)
         if since >= until:
             abort(400, "The period ends before it begins.")
         lines = to_csv(_COLUMNS, map(_line, reports.CHANGES_BEFORE.every(read(), until, after=(since, 0))))
