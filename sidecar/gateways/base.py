@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, TypeVar
 
 from msgspec import DecodeError, Struct
 
+from sidecar.rules.movements import Caveat, Entry, Period
 from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Event, Payment, Refund
 
@@ -119,6 +120,13 @@ class Gateway(ABC):
     def take_skipped(self) -> dict[str, float]:
         """What `payments` has left out as unreadable since the last call, as refs for `read`."""
         return {}
+
+    def statement(self, period: Period) -> Iterator[Entry]:
+        """The whole account's movements in the period, whichever shop's, in any order and a page at a time.
+
+        Also each payout that arrives in it or holds one of them. Other payouts may be given, and are left out.
+        """
+        yield Caveat(f"The sidecar cannot read {self.title}'s books.", incomplete=True)
 
     @abstractmethod
     def plugin_meta(self, order: Order) -> PluginMeta: ...

@@ -28,6 +28,7 @@ RESOURCES = {
     "reviews": ("review", "created"),
     "radar/early_fraud_warnings": ("radar.early_fraud_warning", "created charge payment_intent"),
     "balance_transactions": ("balance_transaction", "created currency payout source type"),
+    "payouts": ("payout", "arrival_date created status"),
     "events": ("event", "created delivery_success type types"),
     "webhook_endpoints": ("webhook_endpoint", ""),
 }
@@ -51,7 +52,8 @@ EXPANDABLE = {
     },
     "dispute": {"charge": "charge", "payment_intent": "payment_intent"},
     "review": {"charge": "charge", "payment_intent": "payment_intent"},
-    "balance_transaction": {"source": ""},
+    "balance_transaction": {"source": "balance_transaction_source"},
+    "balance_transaction_source": {"charge": "charge", "payment_intent": "payment_intent"},
 }
 PERMISSIONS = {"refunds": "charge_read", "balance_transactions": "balance_read", "webhook_endpoints": "webhook_read"}
 ROUTE = re.compile(rf"/v1/({'|'.join(RESOURCES)})(?:/([^/]+))?")
@@ -85,13 +87,13 @@ class Params:
             raise error(400, f"Invalid integer: {text}", code="parameter_invalid_integer", param=name)
         return int(text)
 
-    def created(self) -> tuple[int, int]:
+    def span(self, name: str) -> tuple[int, int]:
         """The first and the last second wanted."""
-        for bound in self.hash("created").keys() - {"gt", "gte", "lt", "lte"}:
-            raise error(400, f"Received unknown parameter: created[{bound}]", code="parameter_unknown")
+        for bound in self.hash(name).keys() - {"gt", "gte", "lt", "lte"}:
+            raise error(400, f"Received unknown parameter: {name}[{bound}]", code="parameter_unknown")
         number = self.integer
-        first = max(number("created", FIRST), number("created[gte]", FIRST), number("created[gt]", FIRST) + 1)
-        last = min(number("created", LAST), number("created[lte]", LAST), number("created[lt]", LAST) - 1)
+        first = max(number(name, FIRST), number(f"{name}[gte]", FIRST), number(f"{name}[gt]", FIRST) + 1)
+        last = min(number(name, LAST), number(f"{name}[lte]", LAST), number(f"{name}[lt]", LAST) - 1)
         return first, last
 
 
@@ -178,6 +180,8 @@ class Stripe(Webhooks):
         return result
 
     def _shown(self, stored: Json) -> Json:
+        if stored["object"] == "balance_transaction":  # it can be listed by its payout, but does not show it
+            return {name: value for name, value in in_full(stored).items() if name != "payout"}
         return self.event_body(stored) if stored["object"] == "event" else in_full(stored)
 
     def _check_expansion(self, key: str, kind: str, path: list[str]) -> None:
@@ -223,7 +227,7 @@ class Stripe(Webhooks):
         limit = params.integer("limit", 10)
         if not 1 <= limit <= 100:
             raise error(400, "Invalid limit: must be between 1 and 100.", param="limit")
-        first, last = params.created()
+        first, last = params.span("created")
         if kind == "event":
             first = max(first, self.now() - EVENT_RETENTION)
         low, high = (first, FIRST), (last, LAST)
@@ -247,6 +251,9 @@ class Stripe(Webhooks):
         matching = (
             stored for stored in candidates if all((stored.get(name) or "") == value for name, value in wanted.items())
         )
+        if kind == "payout":
+            earliest, latest = params.span("arrival_date")
+            matching = (stored for stored in matching if earliest <= stored["arrival_date"] <= latest)
         if params.plain.get("delivery_success") == "false":
             matching = (stored for stored in matching if stored.get("pending_webhooks"))
         found = list(islice(matching, limit + 1))

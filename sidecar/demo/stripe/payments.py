@@ -11,6 +11,7 @@ from .shapes import CARD
 DAY = 86_400
 OPEN = ("requires_payment_method", "requires_action")
 CARD_DETAILS = {"type": "card", "card": CARD}
+CATEGORIES = {"payout_failure": "payout_reversal", "stripe_fee": "fee"}  # of the types that differ from theirs
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
@@ -86,19 +87,46 @@ class Payments(Records):
         return charge
 
     def _book(self, source: Json, kind: str, amount: int, fee: int = 0) -> Json:
-        return self._add(
+        """The amount and the fee are in the source's currency."""
+        currency, rate = self.converts.get(source["currency"], (source["currency"], None))
+        amount, fee = (round(amount * rate), round(fee * rate)) if rate else (amount, fee)
+        disputed = "dispute" if amount < 0 else "dispute_reversal"
+        booked = self._add(
             "balance_transaction",
             "txn",
             source=source["id"],
             type=kind,
-            reporting_category="dispute" if kind == "adjustment" else kind,
+            reporting_category=disputed if kind == "adjustment" else CATEGORIES.get(kind, kind),
             amount=amount,
-            currency=source["currency"],
+            currency=currency,
+            exchange_rate=rate,
             fee=fee,
             net=amount - fee,
             status="pending",
-            available_on=self.now() + 3 * DAY,
+            available_on=self.now() + (3 * DAY if kind == "charge" else 0),
         )
+        self._unpaid.append(booked)
+        return booked
+
+    @atomic
+    def pay_out(self, currency: str = "eur") -> str | None:
+        """The automatic payout of all that is available, if that is anything. It arrives the next day."""
+        due = [row for row in self._unpaid if row["currency"] == currency and row["available_on"] <= self.now()]
+        if (amount := sum(row["net"] for row in due)) <= 0:
+            return None
+        payout = self._payout(amount, currency, automatic=True, reconciliation_status="completed")
+        for row in (*due, self.get(payout["balance_transaction"])):
+            row["payout"] = payout["id"]
+            self._index(row, "payout")
+        self._unpaid = [row for row in self._unpaid if "payout" not in row]
+        return str(payout["id"])
+
+    def _payout(self, amount: int, currency: str, fee: int = 0, **fields: Any) -> Json:
+        arrival = self.now() - self.now() % DAY + DAY
+        fields |= {"amount": amount, "currency": currency, "arrival_date": arrival, "status": "paid"}
+        payout = self._add("payout", "po", **fields)
+        payout["balance_transaction"] = self._book(payout, "payout", -amount, fee)["id"]
+        return payout
 
     def _receive(self, intent: Json, charge: Json, amount: int, event_type: str) -> None:
         booked = self._book(charge, "charge", amount, fee=min(amount, amount * 15 // 1000 + 25))

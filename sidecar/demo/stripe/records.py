@@ -10,7 +10,7 @@ from ..standin import Clock, StandIn
 from ..wire import Json
 
 Entry = tuple[int, int, str]  # created, serial, id
-INDEXED = ("payment_intent", "charge", "source", "type")
+INDEXED = ("payment_intent", "charge", "source", "payout", "type")
 WITHOUT_MODE = ("refund", "balance_transaction")
 
 
@@ -27,6 +27,8 @@ class Records(StandIn):
         self.account = account
         self.objects: dict[str, Json] = {}
         self.events: list[Json] = []
+        self.converts: dict[str, tuple[str, float]] = {}  # to which currency, and the rate between minor units
+        self._unpaid: list[Json] = []  # balance transactions that no automatic payout holds
         self._entries: dict[str, Entry] = {}
         self._indexes: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
         self._taken = 0

@@ -4,11 +4,12 @@ import msgspec
 
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Gateway, fingerprint
-from sidecar.gateways.stripe import events, plugin
+from sidecar.gateways.stripe import events, plugin, statement
 from sidecar.gateways.stripe.api import Api, Forbidden
 from sidecar.gateways.stripe.reader import Reader
 from sidecar.gateways.stripe.settings import Settings
 from sidecar.gateways.stripe.snapshot import id_of
+from sidecar.rules.movements import Entry, Period
 from sidecar.rules.payment import Event, Payment
 from sidecar.runtime import Runtime
 
@@ -67,6 +68,9 @@ class Stripe(Gateway):
 
     def payments(self, since: float, until: float) -> Iterator[list[Payment]]:
         return self._reader.period(max(0, int(since)), int(until))
+
+    def statement(self, period: Period) -> Iterator[Entry]:
+        return statement.entries(self.api, period)
 
     def link(self, payment_id: str) -> str:
         return f"https://dashboard.stripe.com/{'' if self.live else 'test/'}payments/{payment_id}"

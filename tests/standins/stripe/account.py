@@ -214,6 +214,21 @@ class Stripe(demo.Stripe):
     def approve_review(self, payment: str) -> None:
         self.close_review(self.charge_of(payment)["review"], "approved")
 
+    @atomic
+    def pay_out_by_hand(self, amount: int, currency: str = "eur", fee: int = 0) -> str:
+        return str(self._payout(amount, currency, fee, automatic=False, reconciliation_status="not_applicable")["id"])
+
+    @atomic
+    def fail_payout(self, payout_id: str) -> None:
+        payout = self._in_status(payout_id, "paid")
+        payout["status"] = "failed"
+        self._book(payout, "payout_failure", payout["amount"])
+
+    @atomic
+    def charge_fee(self, amount: int, currency: str = "eur") -> None:
+        """One that is for no payment, such as Radar's."""
+        self._book({"id": None, "currency": currency}, "stripe_fee", -amount)
+
     def add_key(self, key: str, denied: tuple[str, ...] = ()) -> None:
         """`denied` names what it may not use, such as "disputes", "account" or "webhook_endpoints:write"."""
         self.keys[key] = denied
