@@ -68,6 +68,16 @@ def unmatched_naming(db: Database, number: str, since: float) -> list[Known]:
     return _select(db, where, number, since)
 
 
+def naming(db: Database, order_id: int, number: str, key_hash: str, text: str = "") -> list[Known]:
+    """Payments with no order that name this one, or whose id is a word of `text`, such as its latest decision."""
+    found = [k for name in {number, str(order_id)} for k in unmatched_naming(db, name, 0)]
+    found += [k for k in known_as(db, [f"key:{key_hash}"]) if k.verdict is Verdict.UNMATCHED]
+    found = [k for k in found if k.payment.claim.key_hash in ("", key_hash)]
+    found = [k for k in found if k.payment.claim.order_id in (0, order_id)]
+    found += [k for k in known_as(db, text.split()) if k.order_ref is None]
+    return list({k.payment.key: k for k in found}.values())
+
+
 def looked_up(db: Database, gateway: str, ref: str) -> bool:
     return bool(column(db, "SELECT 1 FROM payment_refs WHERE ref = ? AND gateway = ?", ref, gateway))
 

@@ -29,6 +29,13 @@ def action_mark(key_hash: str, action_key: str, times_done: int) -> str:
     return hashlib.sha256(f"{key_hash} {action_key} {times_done}".encode()).hexdigest()[:16]
 
 
+def counts_as_paid(status: str, paid_at: float | None) -> bool:
+    """Whether the store counts an order as paid. A hold after payment does not undo that."""
+    if status in ("processing", "completed", "refunded"):
+        return True
+    return paid_at is not None and (status == "on-hold" or status not in STANDARD | UNPLACED)
+
+
 class RefundRecord(Struct, frozen=True):
     id: int
     amount: Decimal
@@ -73,10 +80,7 @@ class Order(Struct, frozen=True):
 
     @property
     def paid(self) -> bool:
-        """Whether the store counts it as paid. A hold after payment does not undo that."""
-        if self.status in ("processing", "completed", "refunded"):
-            return True
-        return self.paid_at is not None and (self.custom or self.status == "on-hold")
+        return counts_as_paid(self.status, self.paid_at)
 
     @property
     def ever_paid(self) -> bool:
