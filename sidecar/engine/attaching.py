@@ -2,14 +2,13 @@
 
 from sidecar.context import STORE, Context
 from sidecar.engine import order_index
-from sidecar.engine.commands import NotPossible
+from sidecar.engine.commands import NotPossible, record_attachment
 from sidecar.errors import RemoteError
-from sidecar.ledger import attachments, history, orders, payments, work
+from sidecar.ledger import attachments, orders, payments
 from sidecar.ledger.database import Database
 from sidecar.ledger.payments import Known
 from sidecar.ops.availability import ServiceDown, calling
 from sidecar.rules.money import show
-from sidecar.rules.payment import Payment
 
 
 def attach(ctx: Context, payment_id: str, order_name: str) -> str:
@@ -28,7 +27,7 @@ def attach(ctx: Context, payment_id: str, order_name: str) -> str:
             number = orders.get(db, known.order_ref).number
             raise NotPossible(f"{known.payment.label} belongs to order {number}. Detach it first.")
         text = f"Attached {known.payment.label} to order {order.number} ({show(order.total, order.currency)})."
-        _record(ctx, db, known.payment, orders.enter(db, order, ctx.now()), text, attached=True)
+        record_attachment(ctx, db, known.payment, orders.enter(db, order, ctx.now()), text, attached=True)
     ctx.wakeup.notify()
     return text
 
@@ -43,7 +42,7 @@ def detach(ctx: Context, payment_id: str) -> str:
         if not entries:
             raise NotPossible(f"{known.payment.label} belongs to no order.")
         text = f"Detached {known.payment.label} from order {entries[0].number}. What was done to the order stays."
-        _record(ctx, db, known.payment, entries[0].ref, text, attached=False)
+        record_attachment(ctx, db, known.payment, entries[0].ref, text, attached=False)
     ctx.wakeup.notify()
     return text
 
@@ -53,9 +52,3 @@ def _payment(ctx: Context, db: Database, payment_id: str) -> Known:
     if len(found) != 1:
         raise NotPossible("The sidecar knows no such payment. Give its whole id, and a new one some minutes to arrive.")
     return found[0]
-
-
-def _record(ctx: Context, db: Database, payment: Payment, order_ref: int, text: str, *, attached: bool) -> None:
-    attachments.save(db, payment, order_ref, attached=attached)
-    history.add(db, order_ref, ctx.now(), "person", text)
-    work.wake(db, payment.gateway, payment.id, ctx.now(), refresh_level=work.Refresh.ANYTHING, asked=attached)

@@ -70,6 +70,7 @@ def _failed(ctx: Context, lease: Lease, error: str) -> None:
         if spent:
             what, payment = ("Order", "") if is_order else ("Payment", f"{lease.queue}:{lease.ref}")
             text = f"{what} {lease.ref} could not be checked in {MOST_ATTEMPTS} tries. {error}"
+            cases.retries_used_up(db, _subject(lease))
             notes.with_cases(db, _subject(lease), [Problem("gave_up", "", text, payment=payment)], now, order_ref)
     log.warning("attempt_failed", queue=lease.queue, ref=lease.ref, attempt=lease.attempts, cause=error)
 
@@ -82,4 +83,4 @@ def finish(db: Database, lease: Lease, now: float, again: float | None = None, *
     work.finish(db, lease, now, again, keep_claim=keep_claim)
     if unreadable.has_case(db, lease):
         work.retry_failed(db, now)  # its payments could not be matched
-    cases.sync(db, _subject(lease), (), now)
+    cases.sync(db, _subject(lease), (), now, ending=lambda _: "It could be checked again.")

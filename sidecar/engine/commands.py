@@ -1,14 +1,20 @@
 """What a person can ask for. Each is recorded, and takes effect through the one path on fresh facts."""
 
+import contextlib
+
 from sidecar.context import Context
 from sidecar.engine.reconciler import wake_order, wake_subject
+from sidecar.engine.writer import BATCH
 from sidecar.fulfilment import questions
-from sidecar.ledger import cases, history, outages, outbox, state, work
+from sidecar.ledger import attachments, cases, history, outages, outbox, state, suggestions, work
 from sidecar.ledger.cases import Case
 from sidecar.ledger.database import Database
-from sidecar.rules.cases import CHOICES, KINDS
+from sidecar.rules.cases import ACTIONS, KINDS, SUGGESTING
+from sidecar.rules.payment import Payment
+from sidecar.store.transport import SLOW_IN_FLIGHT
 
 LONGEST_NOTE = 500
+_SENDS = ("retry", "send", "send_again")
 
 
 class NotPossible(Exception):
@@ -19,38 +25,79 @@ class Overtaken(Exception):
     """What piled up during the pause is no longer what the person was asked about."""
 
 
-def act(ctx: Context, case_id: int, choice: str, note: str = "", *, facts: str | None = None) -> Case:
-    """`choice` is "recheck", "dismiss" or one of the kind's own. `facts` are the case's, as the person saw it."""
+def act(ctx: Context, case_id: int, choice: str, note: str = "", *, facts: str | None = None, person: str = "") -> Case:
+    """`choice` is one of the case's buttons, or "note". `facts` are the case's, as the person saw it."""
     if len(note) > LONGEST_NOTE:
         raise NotPossible(f"A note can have at most {LONGEST_NOTE} characters.")
     with ctx.ledger.write() as db:
-        now, case = ctx.now(), cases.get(db, case_id)
+        now, case, action = ctx.now(), cases.get(db, case_id), choice.partition(":")[0]
         if case is None:
             raise NotPossible(f"There is no case {case_id}.")
-        if case.state == "closed":
-            raise NotPossible(f"Case {case_id} has closed, since its cause is gone.")
-        if choice not in (offered := ("recheck", "dismiss", *KINDS[case.kind].choices)):
-            raise NotPossible(f"Case {case_id} takes only these: {', '.join(offered)}.")
-        if facts is not None and facts != case.fingerprint and choice != "recheck":
-            raise NotPossible(f"Case {case_id} has changed since you opened it. Read it again.")
-        if choice in ("retry", "send", "send_again"):
-            if target := _removed_target(ctx, db, case):
-                raise NotPossible(f"The config no longer has the target {target}. Put it back, or dismiss the case.")
-            state.put(db, "troubled_at", now)  # or health would alert at once on how long it has waited
-        label = CHOICES.get(choice, choice.capitalize())
-        history.add(db, case.order_ref, now, "person", f"Case {case.id}: {label}. {note}".strip())
-        if delivery := questions.delivery_of(db, case):
-            questions.answer(db, delivery, case, choice, now)
-        elif choice == "retry" and case.order_ref:
-            _revive(db, case.order_ref, now)
-        elif choice not in ("recheck", "retry", "dismiss"):
-            cases.choose(db, case, choice, note)
-        if choice == "dismiss":
-            cases.dismiss(db, case, note, now)
-        elif choice == "recheck" or not delivery:
-            wake_subject(ctx, db, case)
+        if refusal := _refusal(ctx, db, case, choice, note, facts):
+            raise NotPossible(refusal)
+        cases.add_step(db, case, cases.Step(now, action, person, note))
+        by = f", by {person}" if person else ""
+        history.add(db, case.order_ref, now, "person", f"Case {case.id}: {ACTIONS[action]}{by}. {note}".strip())
+        if action != "note":
+            _carry_out(ctx, db, case, choice, now)
     _notify(ctx)
     return case
+
+
+def _refusal(ctx: Context, db: Database, case: Case, choice: str, note: str, facts: str | None) -> str:
+    if choice == "note":
+        return "" if note else "The note is empty."
+    if case.state == "closed":
+        return f"Case {case.id} has closed. {case.outcome}".strip()
+    if choice == "reopen":
+        return f"Case {case.id} is open already." if case.state == "open" else ""
+    if choice == "recheck":
+        return ""
+    if choice.startswith("attach:"):
+        if choice not in _attachable(db, case):
+            return f"Case {case.id} no longer suggests that payment. Read it again."
+    elif choice not in (offered := ("recheck", "dismiss", "reopen", "note", *KINDS[case.kind].choices)):
+        return f"Case {case.id} takes only these: {', '.join(offered)}."
+    if facts is not None and facts != case.fingerprint:
+        return f"Case {case.id} has changed since you opened it. Read it again."
+    if choice in _SENDS and (target := _removed_target(ctx, db, case)):
+        return f"The config no longer has the target {target}. Put it back, or dismiss the case."
+    if (delivery := questions.delivery_of(db, case)) and delivery.state == "in_flight":
+        return f"The delivery of case {case.id} is being sent just now. Look again in a moment."
+    return ""
+
+
+def _carry_out(ctx: Context, db: Database, case: Case, choice: str, now: float) -> None:
+    if choice == "dismiss":
+        cases.dismiss(db, case, now)
+    elif choice == "reopen":
+        cases.reopen(db, case)
+    elif choice != "recheck":
+        cases.choose(db, case, choice.partition(":")[0])
+    if choice in _SENDS:
+        state.put(db, "troubled_at", now)  # or health would alert at once on how long it has waited
+    if delivery := questions.delivery_of(db, case):
+        questions.answer(db, delivery, case, choice, now)
+    elif choice == "retry" and case.order_ref:
+        _revive(db, case.order_ref, now)
+    elif case.order_ref and (payment := _attachable(db, case).get(choice)):
+        record_attachment(ctx, db, payment, case.order_ref, f"Attached {payment.label}.", attached=True)
+    if choice in ("recheck", "reopen") or not (delivery or choice == "dismiss"):
+        wake_subject(ctx, db, case)
+
+
+def _attachable(db: Database, case: Case) -> dict[str, Payment]:
+    """The payments that the case suggests, by the choice that attaches each."""
+    fitting = suggestions.of_order(db, case.order_ref) if case.order_ref and case.kind in SUGGESTING else []
+    return {f"attach:{payment.key}": payment for payment in fitting}
+
+
+def record_attachment(
+    ctx: Context, db: Database, payment: Payment, order_ref: int, text: str, *, attached: bool
+) -> None:
+    attachments.save(db, payment, order_ref, attached=attached)
+    history.add(db, order_ref, ctx.now(), "person", text)
+    work.wake(db, payment.gateway, payment.id, ctx.now(), refresh_level=work.Refresh.ANYTHING, asked=attached)
 
 
 def _removed_target(ctx: Context, db: Database, case: Case) -> str:
@@ -62,6 +109,9 @@ def _revive(db: Database, order_ref: int, now: float) -> None:
     for row in outbox.of_order(db, order_ref):
         if row.state == "failed" and row.channel in (outbox.STORE, outbox.NOTE):
             outbox.change(db, row, state="unknown", attempts=0, due_at=now)
+        elif row.state == "unknown" and row.channel == outbox.STORE and row.error:
+            # It is backing off already, and need wait only for as long as its last try may still land.
+            outbox.change(db, row, attempts=0, due_at=min(row.due_at, (row.tried_at or now) + SLOW_IN_FLIGHT + BATCH))
 
 
 def recheck(ctx: Context, order_id: int) -> None:
@@ -73,13 +123,14 @@ def recheck(ctx: Context, order_id: int) -> None:
 
 def retry_all(ctx: Context) -> int:
     """Try everything that has given up again, and probe what is down. Gives the number of cases."""
-    db = ctx.ledger.read()
-    spent = [case for case in cases.all_open(db) if case.kind == "gave_up" and not _removed_target(ctx, db, case)]
-    for case in spent:
-        act(ctx, case.id, "retry")
+    retried = 0
+    for case in (case for case in cases.all_open(ctx.ledger.read()) if case.kind == "gave_up"):
+        with contextlib.suppress(NotPossible):
+            act(ctx, case.id, "retry")
+            retried += 1
     with ctx.ledger.write() as db:
         outages.probe_now(db, ctx.now())
-    return len(spent)
+    return retried
 
 
 def pause(ctx: Context) -> None:

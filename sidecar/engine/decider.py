@@ -1,12 +1,13 @@
 """Puts the facts about an order to the rules, and records the answer. Runs inside one transaction."""
 
+from functools import partial
 from typing import Any
 
 import structlog
 from msgspec.structs import replace
 
 from sidecar.context import Context
-from sidecar.engine import gathering, writer
+from sidecar.engine import endings, gathering, writer
 from sidecar.engine.gathering import Reading, has_money
 from sidecar.engine.payment_worker import FRESH
 from sidecar.engine.writer import Write
@@ -24,6 +25,7 @@ from sidecar.ledger import (
     services,
     shop,
     state,
+    suggestions,
     work,
 )
 from sidecar.ledger.database import Database
@@ -92,7 +94,8 @@ class Decider:
             cases={(case.kind, case.key): (case.fingerprint, case.choice) for case in known},
         )
         decision = decide(facts)
-        if order and decision.missing and (fitting := gathering.unclaimed(db, order, decision.missing)):
+        fitting = gathering.unclaimed(db, order, decision.missing) if order and decision.missing else ()
+        if fitting:
             decision = decide(replace(facts, unclaimed=fitting))
         if order and facts.family and facts.payments and facts.family.is_instalment(order):
             orders.enter(db, facts.family.parent.order, now)
@@ -107,10 +110,15 @@ class Decider:
             history.add(db, entry.ref, now, "decision", decision.reason)
             log.info("decision", order=entry.id, reason=decision.reason)
         orders.remember(db, entry.ref, decision.memory, decision.reason)
+        suggestions.save(db, entry.ref, fitting)
         holds.save(db, entry.ref, set(decision.holds) - set(facts.holds))
         row, blocked_until = writer.queue(db, entry, rows, decision.action, now)
-        stuck = [writer.gave_up(row)] if row and row.state == "failed" else []
-        for problem in cases.sync(db, subject, [*decision.problems, *stuck], now, entry.ref):
+        if stuck := bool(row and row.state == "failed"):
+            cases.retries_used_up(db, subject)
+        # A write that is being tried again keeps its case until it works.
+        unwritten = [writer.gave_up(row)] if row and (stuck or ("gave_up", row.key) in facts.cases) else []
+        ending = partial(endings.of_order, facts, decision)
+        for problem in cases.sync(db, subject, [*decision.problems, *unwritten], now, entry.ref, ending=ending):
             log.warning("case", order=entry.id, kind=problem.kind, reason=problem.text)
             if order and order.status != "trash" and not problem.history:
                 notes.about_case(db, entry, problem, now)

@@ -1,12 +1,13 @@
 """Reads payments from their gateway, finds each one's order, and hands over to the order's worker."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import structlog
 from msgspec.structs import replace
 
 from sidecar.context import DAY, Context
-from sidecar.engine import attempts
+from sidecar.engine import attempts, endings
 from sidecar.engine.matchmaker import Matchmaker
 from sidecar.ledger import history, inbox, index, notes, orders, payments, shop, work
 from sidecar.ledger.database import Database, portions
@@ -94,7 +95,7 @@ def _redirect(ctx: Context, db: Database, lease: Lease, payment: Payment | None,
         payments.save(db, replace(lost, payment=replace(lost.payment, read_at=now)))
         work.wake(db, work.ORDERS, lost.order_id, now, background=lease.background)
     doubt = "" if payment else contradiction(lease.claimed_state, None, ctx.gateways[lease.queue].title, lease.ref)
-    _conclude(db, lease, now, None, doubt, None, [])
+    _conclude(db, lease, None, now, None, doubt, None, [])
 
 
 def _record(db: Database, lease: Lease, payment: Payment, old: Known | None, found: Match | None, now: float) -> None:
@@ -133,7 +134,7 @@ def _record(db: Database, lease: Lease, payment: Payment, old: Known | None, fou
     if outcome.verdict is Verdict.UNMATCHED:
         problems += [*open_disputes(payment, shop.zone(db)), *fraud_warning(payment)]
     doubt = "" if foreign else contradiction(lease.claimed_state, payment, payment.title, payment.id)
-    _conclude(db, lease, now, again, doubt, order_ref, problems)
+    _conclude(db, lease, payment, now, again, doubt, order_ref, problems)
 
 
 def _stray_money(known: Known | None) -> bool:
@@ -143,6 +144,7 @@ def _stray_money(known: Known | None) -> bool:
 def _conclude(
     db: Database,
     lease: Lease,
+    payment: Payment | None,
     now: float,
     again: float | None,
     doubt: str,
@@ -158,7 +160,8 @@ def _conclude(
             again = min(again, lease.claimed_state_at + PATIENCE)
         if order_ref and lease.refresh_level:
             history.add(db, order_ref, now, "gateway", f"{doubt} Looking again shortly.")
-    notes.with_cases(db, f"payment:{key}", problems, now, order_ref)
+    ending = partial(endings.of_payment, db, payment, order_ref)
+    notes.with_cases(db, f"payment:{key}", problems, now, order_ref, ending=ending)
     attempts.finish(db, lease, now, again, keep_claim=bool(doubt))
 
 

@@ -58,7 +58,7 @@ def withhold(db: Database, delivery: Delivery, why: str, now: float) -> None:
     deliveries.move(db, delivery, "withhold", now, error=None, attempts=0)
     text = f"Withheld {questions.describe(delivery)} from {delivery.target}: {why}."
     history.add(db, delivery.order_ref, now, "delivery", text)
-    questions.withdraw(db, delivery, now)
+    questions.withdraw(db, delivery, text, now)
 
 
 class Planner:

@@ -44,15 +44,22 @@ def _ask(db: Database, delivery: Delivery, kind: str, verb: str, why: str, now: 
     # The time of the try is the fingerprint, so that an answer about one try is not taken for the next.
     key, fingerprint = f"{delivery.target}:{delivery.kind}:{delivery.key}", f"{delivery.tried_at or ''}"
     problem = Problem(kind, key, text, fingerprint, delivery.amount, delivery.currency)
-    if cases.sync(db, delivery.subject, [problem], now, entry.ref):
+    cases.retries_used_up(db, delivery.subject)
+    if cases.sync(db, delivery.subject, [problem], now, entry.ref, ending=lambda _: text):
         log.warning("case", order=entry.id, kind=kind, reason=text)
         if not entry.gone and entry.status != "trash":
             notes.about_case(db, entry, problem, now)
 
 
-def withdraw(db: Database, delivery: Delivery, now: float) -> None:
+def withdraw(db: Database, delivery: Delivery, outcome: str, now: float) -> None:
     """Close the delivery's case, if it has one."""
-    cases.sync(db, delivery.subject, (), now)
+    cases.sync(db, delivery.subject, (), now, ending=lambda _: outcome)
+
+
+def never_arrived(db: Database, delivery: Delivery, text: str, now: float) -> None:
+    """That answers whether it did. A case about failed tries stays until one works."""
+    if all(case.kind != "gave_up" for case in cases.standing(db, delivery.subject)):
+        withdraw(db, delivery, f"{text} It is sent again.", now)
 
 
 def delivery_of(db: Database, case: cases.Case) -> Delivery | None:
@@ -67,20 +74,22 @@ def answer(db: Database, delivery: Delivery, case: cases.Case, choice: str, now:
         if case.kind == "delivery_unknown" and delivery.state == "needs_person":
             deliveries.move(db, delivery, "person_retries", now, attempts=0)
         return
-    if delivery.state in deliveries.ACTIVE:  # it is being rechecked
+    if delivery.state in deliveries.ACTIVE:  # it is being rechecked or tried again
         delivery = deliveries.move(db, delivery, "ask_person", now)
     if choice == "dismiss":
         if delivery.state == "needs_person":
             deliveries.move(db, delivery, "person_skips", now)
-        return
-    if choice == "sent":
-        deliveries.move(db, delivery, "person_confirms", now, error=None)
+    elif choice == "reopen":
+        if delivery.state == "skipped":
+            deliveries.move(db, delivery, "person_reopens", now)
     elif choice == "retry":
         deliveries.move(db, delivery, "person_retries", now, attempts=0)
+    elif choice == "sent":
+        deliveries.move(db, delivery, "person_confirms", now, error=None)
+        withdraw(db, delivery, "Nothing more is sent.", now)
     else:
         deliveries.move(db, delivery, "person_retries", now, attempts=0, unsure_at=None, error=None, approved_at=now)
-    withdraw(db, delivery, now)
-    cases.choose(db, case, choice, case.note)
+        withdraw(db, delivery, f"It was queued for {delivery.target}.", now)
 
 
 class Pending(Struct, frozen=True):
@@ -132,6 +141,6 @@ def answer_on_resuming(db: Database, pile: Sequence[Pending], choice: Literal["s
 
 def skip_on_resuming(db: Database, delivery: Delivery, now: float) -> None:
     deliveries.move(db, delivery, "person_skips", now)
-    withdraw(db, delivery, now)
     text = f"Did not send {describe(delivery)} to {delivery.target}: it was skipped on resuming."
+    withdraw(db, delivery, text, now)
     history.add(db, delivery.order_ref, now, "person", text)

@@ -198,8 +198,9 @@ class Sender:
                 deliveries.move(db, delivery, "look_up_later", now, due_at=landed_by, attempts=delivery.attempts - 1)
             else:
                 deliveries.move(db, delivery, "not_found", now, unsure_at=None, attempts=delivery.attempts - 1)
-                questions.withdraw(db, delivery, now)
-                history.add(db, delivery.order_ref, now, "delivery", f"Asked {target}, and it never got {what}.")
+                text = f"Asked {target}, and it never got {what}."
+                questions.never_arrived(db, delivery, text, now)
+                history.add(db, delivery.order_ref, now, "delivery", text)
 
     def _failed(self, db: Database, delivery: Delivery, answer: Answer, transition: str, now: float) -> None:
         target, order_id = delivery.target, orders.get(db, delivery.order_ref).id
@@ -244,7 +245,7 @@ def _ends_an_untold_hold(db: Database, released: Delivery) -> bool:
 
 def _confirm(db: Database, delivery: Delivery, answer: Answer, text: str, now: float) -> None:
     deliveries.move(db, delivery, "confirm", now, reference=answer.reference, error=None)
-    questions.withdraw(db, delivery, now)
+    questions.withdraw(db, delivery, text, now)
     text += f" Its reference is {answer.reference}." if answer.reference else ""
     history.add(db, delivery.order_ref, now, "delivery", text)
     order_id = orders.get(db, delivery.order_ref).id

@@ -1,6 +1,6 @@
 """Cases: opened once per problem, and closed when their cause is gone."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from typing import Literal
 
@@ -9,7 +9,7 @@ from msgspec import Struct
 from sidecar.ledger import history
 from sidecar.ledger.database import Database
 from sidecar.ledger.rows import column, fetch
-from sidecar.rules.cases import KINDS, Problem
+from sidecar.rules.cases import ACTIONS, CHOICES, KINDS, Problem
 
 
 class Case(Struct, frozen=True):
@@ -28,9 +28,19 @@ class Case(Struct, frozen=True):
     history: bool
     state: Literal["open", "dismissed", "closed"]
     choice: str
-    note: str
+    outcome: str
     opened_at: float
     closed_at: float | None
+
+
+class Step(Struct, frozen=True):
+    at: float
+    action: str
+    person: str
+    note: str
+
+
+Ending = Callable[[Case], str]  # says how a case that is closing has ended
 
 
 def get(db: Database, case_id: int) -> Case | None:
@@ -63,16 +73,20 @@ def unheard_of(problems: Iterable[Problem], known: Iterable[Case]) -> list[Probl
 
 
 def sync(
-    db: Database, subject: str, problems: Iterable[Problem], now: float, order_ref: int | None = None
+    db: Database,
+    subject: str,
+    problems: Iterable[Problem],
+    now: float,
+    order_ref: int | None = None,
+    *,
+    ending: Ending = lambda _: "",
 ) -> list[Problem]:
     """Make the subject's cases these problems and no others. Gives those that are new, or whose facts are."""
     current = {(problem.kind, problem.key): problem for problem in problems}
     known = standing(db, subject)
     for case in known:
         if (problem := current.get((case.kind, case.key))) is None:
-            sql = "UPDATE cases SET state = 'closed', choice = '', closed_at = coalesce(closed_at, ?) WHERE id = ?"
-            db.execute(sql, [now, case.id])
-            history.add(db, case.order_ref, now, "case", f"Case {case.id} closed: {KINDS[case.kind].title}.")
+            _close(db, case, ending(case), now)
         elif (problem.text, problem.advice, problem.deadline) != (case.text, case.advice, case.deadline):
             sql = "UPDATE cases SET text = ?, advice = ?, deadline = ? WHERE id = ?"
             db.execute(sql, [problem.text, problem.advice, problem.deadline, case.id])
@@ -85,7 +99,7 @@ def sync(
                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, 'open', ?12, ?13)
                ON CONFLICT (subject, kind, key) DO UPDATE SET payment = ?5, text = ?6, fingerprint = ?7, amount = ?8,
                    currency = ?9, deadline = ?10, history = ?11, state = 'open', opened_at = ?12, closed_at = NULL,
-                   choice = '', note = '', alerted = 0, advice = ?13
+                   choice = '', outcome = '', alerted = 0, reminded = 0, advice = ?13
                RETURNING id""",
             *(subject, p.kind, p.key, order_ref, p.payment, p.text, p.fingerprint),
             *(None if p.amount is None else str(p.amount), p.currency, p.deadline, p.history, now, p.advice),
@@ -94,14 +108,39 @@ def sync(
     return fresh
 
 
-def choose(db: Database, case: Case, choice: str, note: str) -> None:
-    db.execute("UPDATE cases SET choice = ?, note = ? WHERE id = ?", [choice, note, case.id])
+def _close(db: Database, case: Case, ending: str, now: float) -> None:
+    chosen = [s.action for s in steps(db, case.id) if s.at >= case.opened_at and s.action in (*CHOICES, "attach")]
+    outcome = f"You chose: {ACTIONS[chosen[-1]].lower()}. {ending}".strip() if chosen else ending
+    sql = "UPDATE cases SET state = 'closed', choice = '', outcome = ?, closed_at = ? WHERE id = ?"
+    db.execute(sql, [outcome, now, case.id])
+    history.add(db, case.order_ref, now, "case", f"Case {case.id} closed: {KINDS[case.kind].title}.")
+
+
+def steps(db: Database, case_id: int) -> list[Step]:
+    return fetch(db, Step, "SELECT * FROM case_steps WHERE case_id = ? ORDER BY rowid", case_id)
+
+
+def add_step(db: Database, case: Case, step: Step) -> None:
+    db.execute("INSERT INTO case_steps VALUES (?, ?, ?, ?, ?)", [case.id, step.at, step.action, step.person, step.note])
+
+
+def choose(db: Database, case: Case, choice: str) -> None:
+    """A dismissed case opens again, so that a choice which has to wait is not lost from sight."""
+    db.execute("UPDATE cases SET choice = ?, state = 'open', closed_at = NULL WHERE id = ?", [choice, case.id])
 
 
 def choice_carried_out(db: Database, subject: str, kind: str, key: str) -> None:
     db.execute("UPDATE cases SET choice = '' WHERE (subject, kind, key) = (?, ?, ?)", [subject, kind, key])
 
 
-def dismiss(db: Database, case: Case, note: str, now: float) -> None:
-    sql = "UPDATE cases SET state = 'dismissed', choice = '', note = ?, closed_at = ? WHERE id = ?"
-    db.execute(sql, [note, now, case.id])
+def retries_used_up(db: Database, subject: str) -> None:
+    """If a person had asked for them, the case needs that person again."""
+    db.execute("UPDATE cases SET choice = '', alerted = 0 WHERE subject = ? AND choice = 'retry'", [subject])
+
+
+def dismiss(db: Database, case: Case, now: float) -> None:
+    db.execute("UPDATE cases SET state = 'dismissed', choice = '', closed_at = ? WHERE id = ?", [now, case.id])
+
+
+def reopen(db: Database, case: Case) -> None:
+    choose(db, case, "")

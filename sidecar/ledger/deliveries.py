@@ -32,6 +32,7 @@ TRANSITIONS: dict[str, tuple[tuple[State, ...], State]] = {
     "ask_person": (ACTIVE, "needs_person"),
     "person_retries": (("needs_person", "skipped"), "waiting"),
     "person_confirms": (("needs_person", "skipped"), "done"),
+    "person_reopens": (("skipped",), "needs_person"),
     "person_skips": ((*QUEUED, "unknown", "needs_person"), "skipped"),
 }
 IS_ACTIVE = f"state IN {ACTIVE}"

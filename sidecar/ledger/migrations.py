@@ -28,8 +28,16 @@ def rebuild(db: Database) -> None:
     else:
         for table in tables:
             old_tables.copy(db, table)
+    if "note" in db["old_cases"].columns_dict:
+        _keep_notes(db)
     for table in tables:
         db.execute(f"DROP TABLE old_{table}")
+
+
+def _keep_notes(db: Database) -> None:
+    """Up to format 2 a case had one note, with no date of its own."""
+    rows = "SELECT id, coalesce(closed_at, opened_at), 'note', '', note FROM old_cases WHERE note != ''"
+    db.execute(f"INSERT INTO case_steps {rows}")
 
 
 def version(db: Database) -> int:

@@ -27,9 +27,17 @@ def about_case(db: Database, entry: Entry, problem: Problem, now: float) -> None
     )
 
 
-def with_cases(db: Database, subject: str, problems: Iterable[Problem], now: float, order_ref: int | None) -> None:
+def with_cases(
+    db: Database,
+    subject: str,
+    problems: Iterable[Problem],
+    now: float,
+    order_ref: int | None,
+    *,
+    ending: cases.Ending = lambda _: "",
+) -> None:
     """`cases.sync`, and a note on the order, if there is one, about each new case."""
-    for problem in cases.sync(db, subject, problems, now, order_ref):
+    for problem in cases.sync(db, subject, problems, now, order_ref, ending=ending):
         if order_ref and not (entry := orders.get(db, order_ref)).gone:
             about_case(db, entry, problem, now)
 

@@ -14,9 +14,18 @@ from msgspec import Struct
 
 from sidecar.ledger import database, integrity, migrations
 from sidecar.ledger.database import Database, Unusable
-from sidecar.ledger.deliveries import IS_ACTIVE
+from sidecar.ledger.deliveries import IS_ACTIVE, SUBJECT
 from sidecar.ledger.outbox import TARGET, WAITING
-from sidecar.ledger.reports_rows import ActionRow, CaseRow, EventRow, HistoryRow, OrderRow, PaymentRow, WorkRow
+from sidecar.ledger.reports_rows import (
+    ActionRow,
+    CaseRow,
+    EventRow,
+    FailureRow,
+    HistoryRow,
+    OrderRow,
+    PaymentRow,
+    WorkRow,
+)
 from sidecar.ledger.rows import IN, column, fetch, listed
 from sidecar.rules import times
 
@@ -86,7 +95,7 @@ class Listing(Struct, Generic[T], frozen=True):
         return Page([msgspec.convert(row, self.kind, strict=False) for row in rows], more)
 
     def _parts(self) -> list["Listing[T]"]:
-        return [self, self.merged] if self.merged else [self]
+        return [self, *self.merged._parts()] if self.merged else [self]
 
     def _read(self, db: Database, parameters: Iterable[Any], after: Mark | None, size: int) -> list[sqlite3.Cursor]:
         beyond, direction, start = (">", "", -math.inf) if self.rising else ("<", "DESC", math.inf)
@@ -119,22 +128,27 @@ def _history(where: str, by: str, *, rising: bool = False) -> Listing[HistoryRow
     return Listing(HistoryRow, "history", where, by, columns, joins, rising)
 
 
-def _work(where: str, by: str) -> Listing[WorkRow]:
-    joins = """LEFT JOIN orders o ON o.ref = iif(t.queue = 'order',
-                   (SELECT max(ref) FROM orders WHERE id = CAST(t.ref AS INT)),
-                   (SELECT order_ref FROM payments p WHERE (p.gateway, p.id) = (t.queue, t.ref)))"""
-    return Listing(WorkRow, "work", where, by, "t.*, o.ref AS order_ref, o.number AS order_number", joins, rising=True)
-
-
-_CASE = "t.*, t.fingerprint AS facts, o.id AS order_id, o.number AS order_number"
-CASES = Listing(CaseRow, "cases", "t.state = ?", "t.opened_at", _CASE)
+_ORDER_OF_WORK = """LEFT JOIN orders o ON o.ref = iif(t.queue = 'order',
+    (SELECT max(ref) FROM orders WHERE id = CAST(t.ref AS INT)),
+    (SELECT order_ref FROM payments p WHERE (p.gateway, p.id) = (t.queue, t.ref)))"""
+_CASE = """t.*, t.fingerprint AS facts, o.id AS order_id, o.number AS order_number,
+    iif(t.kind = 'wrong_amount' AND t.state != 'closed' AND o.currency = t.currency,
+        coalesce(o.missing, t.amount), t.amount) AS at_stake,
+    coalesce((SELECT note FROM case_steps WHERE case_id = t.id AND note != '' ORDER BY rowid DESC), '') AS note"""
+_URGENCY = "iif(t.state = 'closed', t.closed_at, coalesce(1e11 - t.deadline, t.opened_at))"  # as in schema.sql
+_HAS_DEADLINE = f"{_URGENCY} > 5e10"
+CASES = Listing(CaseRow, "cases", "t.state = ?", _URGENCY, _CASE)
+# Dismissing is the very answer to a question about a parcel, a genuine buyer or a saved card.
+_ANSWERED = f"t.subject GLOB '{SUBJECT}*' OR t.kind IN ('fraud_warning', 'method_not_saved')"
+STILL_WRONG = Listing(CaseRow, "cases", f"t.state = 'dismissed' AND NOT ({_ANSWERED})", _URGENCY, _CASE)
+UNCOLLECTED = Listing(OrderRow, "orders", "t.differs AND t.missing IS NOT NULL", "t.id", "t.*", "")
 DIFFERING = Listing(OrderRow, "orders", "t.differs", "t.id", "t.*", "")
 DISAGREEING = Listing(OrderRow, "orders", "t.disagreement IS NOT NULL", "t.id", "t.*", "")
 ORDERS = Listing(OrderRow, "orders", "true", "t.id", "t.*", "")
 PAYMENTS = Listing(PaymentRow, "payments", "t.verdict = ?", "t.changed_at", "t.*", "")
 IGNORED = Listing(EventRow, "events", "t.ignored IN ('other_mode', 'other_account')", "t.received_at", "t.*", "")
-WORK = _work("t.queue = ? AND t.background = ?", "t.due_at")
-RETRYING = _work("t.error IS NOT NULL", "t.since")
+_WORK = "t.*, t.token IS NOT NULL AS leased, o.ref AS order_ref, o.number AS order_number"
+WORK = Listing(WorkRow, "work", "t.queue = ? AND t.background = ?", "t.due_at", _WORK, _ORDER_OF_WORK, rising=True)
 # A delivery that waits for a person is listed as a case instead.
 _DELIVERIES = Listing(
     ActionRow,
@@ -146,9 +160,75 @@ _DELIVERIES = Listing(
     rising=True,
 )
 ACTIONS = Listing(ActionRow, "actions", f"t.channel = ? AND t.{WAITING}", "t.due_at", rising=True, merged=_DELIVERIES)
+_FAILURE = """t.kind, CAST(t.id AS TEXT) AS ref, order_ref, o.number AS order_number, amount, t.currency, due_at,
+              attempts, error, created_at AS since"""
+_FAILING_DELIVERIES = Listing(
+    FailureRow,
+    "deliveries",
+    f"t.error IS NOT NULL AND t.{IS_ACTIVE}",
+    "t.created_at",
+    f"'{TARGET}' || target AS channel, {_FAILURE}",
+    rising=True,
+)
+_FAILING_ACTIONS = Listing(
+    FailureRow,
+    "actions",
+    f"t.error IS NOT NULL AND t.{WAITING}",
+    "t.created_at",
+    f"channel, {_FAILURE}",
+    rising=True,
+    merged=_FAILING_DELIVERIES,
+)
+FAILING = Listing(
+    FailureRow,
+    "work",
+    "t.error IS NOT NULL",
+    "t.since",
+    """'check' AS channel, queue AS kind, t.ref, o.ref AS order_ref, o.number AS order_number, o.total AS amount,
+       o.currency, due_at, attempts, error, since""",
+    _ORDER_OF_WORK,
+    rising=True,
+    merged=_FAILING_ACTIONS,
+)
 CHANGES = _history("t.kind = 'change'", "t.at")
 CHANGES_BEFORE = _history("t.kind = 'change' AND t.at < ?", "t.at", rising=True)
 HISTORY = _history("t.order_ref IS ?", "t.id")
+
+
+class CaseFilter(Struct, frozen=True):
+    state: str = "open"
+    kind: str = ""
+    text: str = ""  # an order's number, a payment's id, or words of the case
+    deadline: bool = False  # only those that have one
+
+    def page(self, db: Database, *, after: Mark | None = None, size: int = PAGE) -> Page[CaseRow]:
+        listing, parameters = self._query()
+        return listing.page(db, *parameters, after=after, size=size)
+
+    def every(self, db: Database) -> list[CaseRow]:
+        listing, parameters = self._query()
+        return list(listing.every(db, *parameters))
+
+    def count(self, db: Database) -> int:
+        listing, parameters = self._query()
+        return listing.count(db, *parameters)
+
+    def _query(self) -> tuple[Listing[CaseRow], list[str]]:
+        conditions, parameters = [CASES.where], [self.state]
+        if self.kind:
+            conditions.append("t.kind = ?")
+            parameters.append(self.kind)
+        if self.deadline:
+            conditions.append("t.deadline IS NOT NULL" if self.state == "closed" else _HAS_DEADLINE)
+        if text := self.text.strip().removeprefix("#"):
+            # Digits alone are an order's number, and not a part of some amount or id.
+            in_text = "false" if text.isdecimal() else "true"
+            conditions.append(
+                f"""(t.order_ref IN (SELECT ref FROM orders WHERE number = ?)
+                     OR {in_text} AND instr(lower(t.text || ' ' || t.payment), lower(?)))"""
+            )
+            parameters += [text, text]
+        return msgspec.structs.replace(CASES, where=" AND ".join(conditions)), parameters
 
 
 class Total(Struct, frozen=True):
@@ -192,6 +272,16 @@ def cases_about(db: Database, payment: PaymentRow) -> list[CaseRow]:
     return _where(db, CASES, "t.subject = ?", f"payment:{payment.gateway}:{payment.id}")
 
 
+def cases_after(db: Database, row: CaseRow) -> list[CaseRow]:
+    """Those on the same order or payment that opened when this one closed, or later. The oldest first."""
+    if row.state != "closed":
+        return []
+    ids = "SELECT id FROM cases WHERE order_ref = ? UNION SELECT id FROM cases WHERE payment = ? AND payment != ''"
+    where = f"t.id IN ({ids}) AND t.id != ? AND t.opened_at >= (SELECT closed_at FROM cases WHERE id = ?)"
+    found = _where(db, CASES, where, row.order_ref, row.payment, row.id, row.id)
+    return sorted(found, key=lambda other: (other.opened_at, other.id))
+
+
 def actions_of(db: Database, order_ref: int) -> list[ActionRow]:
     changes = _where(db, ACTIONS, f"t.order_ref = ? AND +t.{WAITING}", order_ref)
     return changes + _where(db, _DELIVERIES, f"t.order_ref = ? AND +t.{IS_ACTIVE}", order_ref)
@@ -202,7 +292,7 @@ def events_about(db: Database, refs: Iterable[str]) -> list[EventRow]:
 
 
 def work_on(db: Database, queue: str, ref: str) -> list[WorkRow]:
-    return _where(db, RETRYING, "t.queue = ? AND t.ref = ?", queue, ref)
+    return _where(db, WORK, "t.queue = ? AND t.ref = ?", queue, ref)
 
 
 def orders_called(db: Database, text: str) -> list[OrderRow]:

@@ -18,10 +18,12 @@ class CaseRow(Struct, frozen=True):
     advice: str
     facts: str
     amount: Decimal | None
+    at_stake: Decimal | None  # the amount, or for a short payment only what is missing
     currency: str
     deadline: datetime | None
     choice: str
-    note: str
+    note: str  # the latest
+    outcome: str
     opened_at: datetime
     closed_at: datetime | None
 
@@ -35,6 +37,7 @@ class OrderRow(Struct, frozen=True):
     currency: str
     paid_at: datetime | None
     gone: bool
+    missing: Decimal | None
     reason: str
     looked_at: datetime
 
@@ -69,6 +72,23 @@ class WorkRow(Struct, frozen=True):
     due_at: datetime | None
     attempts: int
     error: str | None
+    leased: bool
+
+
+class FailureRow(Struct, frozen=True):
+    """A check, a change, a note, an alert or a delivery whose last try failed."""
+
+    channel: str  # an action's, or "check"
+    kind: str  # an action's, or the queue of a check
+    ref: str
+    order_ref: int | None
+    order_number: str | None
+    amount: Decimal | None
+    currency: str | None
+    due_at: datetime | None
+    attempts: int
+    error: str
+    since: datetime
 
 
 class ActionRow(Struct, frozen=True):

@@ -123,6 +123,7 @@ CREATE TABLE orders (
 CREATE INDEX orders_by_number ON orders (number);
 CREATE INDEX orders_by_missing ON orders (missing) WHERE missing IS NOT NULL;
 CREATE INDEX orders_that_differ ON orders (id) WHERE differs;
+CREATE INDEX orders_uncollected ON orders (id) WHERE differs AND missing IS NOT NULL;
 CREATE INDEX orders_that_disagree ON orders (id) WHERE disagreement IS NOT NULL;
 
 -- An order's balance in one currency, the order's own first. See rules/balance.py.
@@ -238,6 +239,7 @@ CREATE TABLE actions (
 CREATE UNIQUE INDEX alerts_once ON actions (key) WHERE order_ref IS NULL;
 CREATE INDEX actions_waiting ON actions (channel, due_at) WHERE state IN ('queued', 'unknown');
 CREATE INDEX actions_done ON actions (channel, kind, done_at) WHERE done_at IS NOT NULL;
+CREATE INDEX actions_failing ON actions (created_at) WHERE error IS NOT NULL AND state IN ('queued', 'unknown');
 CREATE INDEX actions_leased ON actions (owner) WHERE owner IS NOT NULL;
 
 -- Which target gets which kind of delivery. It never gets what happened before `since`.
@@ -285,6 +287,8 @@ CREATE TABLE deliveries (
 CREATE INDEX deliveries_active ON deliveries (target, due_at)
     WHERE state IN ('waiting', 'checking', 'ready', 'in_flight', 'unknown');
 CREATE INDEX deliveries_checking ON deliveries (target, state_since) WHERE state = 'checking';
+CREATE INDEX deliveries_failing ON deliveries (created_at)
+    WHERE error IS NOT NULL AND state IN ('waiting', 'checking', 'ready', 'in_flight', 'unknown');
 CREATE INDEX deliveries_leased ON deliveries (owner) WHERE owner IS NOT NULL;
 
 -- What a person said of an order's parcel when a pause ended. The order may not have been marked paid by then.
@@ -313,16 +317,38 @@ CREATE TABLE cases (
     history   INTEGER NOT NULL,
     state     TEXT NOT NULL CONSTRAINT known_state CHECK (state IN ('open', 'dismissed', 'closed')),
     choice    TEXT NOT NULL DEFAULT '',  -- what a person chose, until it has been carried out
-    note      TEXT NOT NULL DEFAULT '',  -- the person's own words
+    outcome   TEXT NOT NULL DEFAULT '',  -- how it ended, once it has closed
     alerted   INTEGER NOT NULL DEFAULT 0,
+    reminded  INTEGER NOT NULL DEFAULT 0,  -- of its deadline
     opened_at REAL NOT NULL,
     closed_at REAL,
     CONSTRAINT one_per_problem UNIQUE (subject, kind, key),
     CONSTRAINT closed_has_a_time CHECK ((state = 'open') = (closed_at IS NULL))
 ) STRICT;
-CREATE INDEX cases_by_state ON cases (state, opened_at);
+-- Read backwards, these give deadlines first, the soonest on top, and then the newest. reports.py has the expression too.
+CREATE INDEX cases_by_urgency ON cases (state, iif(state = 'closed', closed_at, coalesce(1e11 - deadline, opened_at)));
+CREATE INDEX cases_by_kind ON cases (state, kind, iif(state = 'closed', closed_at, coalesce(1e11 - deadline, opened_at)));
+CREATE INDEX cases_by_payment ON cases (payment) WHERE payment != '';
 CREATE INDEX cases_unconfirmed ON cases (fingerprint) WHERE kind = 'unconfirmed';
 CREATE INDEX cases_by_order ON cases (order_ref) WHERE order_ref IS NOT NULL;
+
+-- What people did about a case, and their notes. It outlasts later actions and changes of the facts.
+CREATE TABLE case_steps (
+    case_id INTEGER NOT NULL REFERENCES cases ON DELETE CASCADE,
+    at      REAL NOT NULL,
+    action  TEXT NOT NULL,  -- one of rules.cases.ACTIONS
+    person  TEXT NOT NULL,  -- '' on the dashboard and the command line, which have no accounts
+    note    TEXT NOT NULL   -- the person's own words
+) STRICT;
+CREATE INDEX case_steps_by_case ON case_steps (case_id);
+
+-- Payments with no order that fit what an order lacks, as of its latest decision.
+CREATE TABLE suggestions (
+    order_ref  INTEGER NOT NULL REFERENCES orders,
+    gateway    TEXT NOT NULL,
+    payment_id TEXT NOT NULL,
+    PRIMARY KEY (order_ref, gateway, payment_id)
+) STRICT;
 
 -- What was seen, decided and done, in a shop owner's words.
 CREATE TABLE history (

@@ -22,6 +22,15 @@ CHOICES = {
     "send_again": "Send again",
     "send": "Send it",
 }
+ACTIONS = {
+    **CHOICES,
+    "attach": "Attach the payment",
+    "recheck": "Recheck",
+    "dismiss": "Dismiss",
+    "reopen": "Reopen",
+    "note": "Add a note",
+}
+SUGGESTING = ("no_money", "wrong_amount")  # the kinds that name a stray payment which fits
 
 
 class Kind(Struct, frozen=True):

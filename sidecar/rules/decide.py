@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from sidecar.rules import problems, refund_problems, transitions
 from sidecar.rules.advice import advise, safe_in_a_dispute
 from sidecar.rules.balance import money_in
-from sidecar.rules.cases import Problem
+from sidecar.rules.cases import SUGGESTING, Problem
 from sidecar.rules.facts import VERBS, Action, Decision, Facts, HoldState, Memory, Standing
 from sidecar.rules.holds import SHORT
 from sidecar.rules.notices import notices
@@ -94,7 +94,7 @@ def _is_its_own(purchase: Purchase, problem: Problem) -> bool:
 
 
 def _explain(purchase: Purchase, problem: Problem) -> Problem:
-    suggestion = _suggestion(purchase) if problem.kind in ("no_money", "wrong_amount") else ""
+    suggestion = _suggestion(purchase) if problem.kind in SUGGESTING else ""
     return advise(purchase, replace(problem, text=problem.text + suggestion))
 
 

@@ -1,19 +1,37 @@
-"""Cases, with what a person can do about each."""
+"""Cases in words: what happened, what a person can do about each, and what became of it."""
 
+from datetime import UTC, datetime
+from decimal import Decimal
+
+from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from sidecar.ledger import cases, reports, suggestions
+from sidecar.ledger.database import Database
 from sidecar.ledger.reports_rows import CaseRow
-from sidecar.rules.cases import CHOICES, KINDS, advice_for
+from sidecar.rules.cases import ACTIONS, KINDS, SUGGESTING, advice_for
+from sidecar.rules.money import plain
+from sidecar.rules.payment import Payment
+from sidecar.views import waiting
 
 STATES = ("open", "dismissed", "closed")
-LABELS = {**CHOICES, "recheck": "Recheck", "dismiss": "Dismiss"}
+LABELS = ACTIONS
 EFFECTS = {
     "accept": "Accepting treats the order as paid in full, so it can ship.",
     "reinstate": "Reinstating marks the order paid, which takes stock and emails the buyer.",
     "release": "Releasing lifts the hold, so it can ship.",
+    "attach": "Attaching counts the payment as this order's money, so first compare the buyer at the gateway.",
     "send": "If it was shipped by hand, sending it can ship the order twice.",
     "send_again": "If the target did get it, sending again can ship the order twice.",
 }
+_RECEIPTS = {
+    "dismiss": "Dismissed. Nothing is changed or sent for it. It comes back if the facts change, or you reopen it.",
+    "reopen": "Reopened. It will be checked again with the gateway and the store.",
+    "recheck": "It will be checked again with the gateway and the store.",
+    "note": "The note is saved.",
+    "sent": "Recorded as sent.",
+}
+_JUST_ASKED = 60
 
 
 class Case(CaseRow, frozen=True):
@@ -21,12 +39,77 @@ class Case(CaseRow, frozen=True):
     actions: tuple[str, ...]
 
 
+class Button(Struct, frozen=True):
+    choice: str  # for commands.act
+    label: str
+    effect: str  # what to know before pressing it, or ""
+    settles: bool  # it answers the case, as rechecking and dismissing do not
+    payment: str = ""  # the one that it attaches
+
+
+class Step(Struct, frozen=True):
+    at: datetime
+    action: str
+    label: str
+    person: str
+    note: str
+
+
+class Detail(Case, frozen=True):
+    """All that the page of one case shows."""
+
+    buttons: list[Button]
+    waits_for: str  # why the choice has not been carried out yet, or ""
+    checking: bool  # what a person just asked for is being worked on, so another look will soon show more
+    steps: list[Step]  # what people did and noted, oldest first
+    followed_by: list[Case]
+
+
 def explain(row: CaseRow) -> Case:
     kind = KINDS[row.kind]
-    actions = {"open": (*kind.choices, "recheck", "dismiss"), "dismissed": (*kind.choices, "recheck"), "closed": ()}
-    return Case(
-        **asdict(replace(row, advice=advice_for(row.kind, row.advice))), title=kind.title, actions=actions[row.state]
+    actions = {
+        "open": (*kind.choices, "recheck", "dismiss"),
+        "dismissed": (*kind.choices, "recheck", "reopen"),
+        "closed": (),
+    }
+    worded = replace(
+        row,
+        advice=advice_for(row.kind, row.advice),
+        at_stake=None if row.at_stake is None else Decimal(plain(row.at_stake, row.currency)),
+        choice="" if row.state == "closed" else row.choice,
+        outcome=(row.outcome or "It no longer applies.") if row.state == "closed" else "",
     )
+    return Case(**asdict(worded), title=kind.title, actions=actions[row.state])
+
+
+def detail(db: Database, row: CaseRow, now: float) -> Detail:
+    case = explain(row)
+    steps = [
+        Step(datetime.fromtimestamp(step.at, UTC), step.action, LABELS[step.action], step.person, step.note)
+        for step in cases.steps(db, row.id)
+    ]
+    asked = bool(steps) and row.state != "closed" and now - steps[-1].at.timestamp() < _JUST_ASKED
+    return Detail(
+        **asdict(case),
+        buttons=buttons(db, case),
+        waits_for=waiting.reason(db, row, now) if case.choice else "",
+        checking=asked and waiting.is_in_hand(db, row, now),
+        steps=steps,
+        followed_by=[*map(explain, reports.cases_after(db, row))],
+    )
+
+
+def buttons(db: Database, case: Case) -> list[Button]:
+    own = KINDS[case.kind].choices
+    found = [Button(action, LABELS[action], EFFECTS.get(action, ""), action in own) for action in case.actions]
+    if case.actions and case.order_ref and case.kind in SUGGESTING:
+        return [*map(_attach, suggestions.of_order(db, case.order_ref)), *found]
+    return found
+
+
+def _attach(payment: Payment) -> Button:
+    label = f"Attach {payment.shown_as or payment.id}"
+    return Button(f"attach:{payment.key}", label, EFFECTS["attach"], True, payment.key)
 
 
 def again(row: CaseRow) -> str:
@@ -36,11 +119,6 @@ def again(row: CaseRow) -> str:
 
 def receipt(choice: str, *, paused: bool) -> str:
     """What becomes of a choice that has been recorded."""
-    if choice == "dismiss":
-        return "Dismissed. Nothing is changed or sent for it, and it comes back only if the facts change."
-    if choice == "sent":
-        return "Recorded as sent."
-    if choice == "recheck":
-        return "It will be checked again with the gateway and the store."
-    then = "once you resume" if paused else "next"
-    return f"Recorded: {LABELS[choice].lower()}. It is checked against fresh facts and carried out {then}."
+    action, then = choice.partition(":")[0], "once you resume" if paused else "next"
+    recorded = f"Recorded: {LABELS[action].lower()}. It is checked against fresh facts and carried out {then}."
+    return _RECEIPTS.get(action, recorded)

@@ -167,7 +167,7 @@ def status(config: Config, db: Database, now: float, faults: Sequence[health.Che
     counts = {
         "open_cases": reports.CASES.count(db, "open"),
         "waiting": reports.WORK.count(db, *queues(config)),
-        "retrying": reports.RETRYING.count(db),
+        "retrying": reports.FAILING.count(db),
         "actions": reports.ACTIONS.count(db, channels(config)),
         "unmatched": reports.PAYMENTS.count(db, "unmatched", since=recent),
         "foreign": reports.PAYMENTS.count(db, "foreign", since=recent),

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 
 from sidecar.ledger import outbox, work
 from sidecar.ledger.reports import MOST_COUNTED
-from sidecar.ledger.reports_rows import ActionRow, EventRow, WorkRow
+from sidecar.ledger.reports_rows import ActionRow, EventRow, FailureRow, WorkRow
 from sidecar.rules.facts import VERBS
 from sidecar.rules.money import show
 
@@ -70,15 +70,36 @@ def relative(at: datetime, now: datetime) -> str:
     return "just now" if seconds >= 0 else "in a moment"
 
 
-def action(row: ActionRow, *, paused: bool) -> str:
-    if row.channel == outbox.ALERT:
-        return "Will send an alert."
-    if row.channel == outbox.STORE:
-        what = VERBS[row.kind][0]
-    elif row.channel == outbox.NOTE:
-        what = "add a private note to the order"
+def _task(channel: str, kind: str) -> str:
+    if channel == outbox.ALERT:
+        return "send an alert"
+    if channel == outbox.STORE:
+        return VERBS[kind][0]
+    if channel == outbox.NOTE:
+        return "add a private note to the order"
+    return f"send {kind} to {channel.removeprefix(outbox.TARGET)}"
+
+
+def failure(row: FailureRow, now: datetime) -> str:
+    if row.channel != "check":
+        what = _task(row.channel, row.kind)
+    elif row.kind == work.ORDERS:
+        what = "check the order" if row.order_number else f"check order id {row.ref}"
     else:
-        what = f"send {row.kind} to {row.channel.removeprefix(outbox.TARGET)}"
+        what = f"check payment {row.ref}"
+    tries = f" in {plural(row.attempts, 'try', 'tries')}" if row.attempts else ""
+    then = (
+        f"The next try is {relative(max(row.due_at, now + timedelta(seconds=1)), now)}."
+        if row.due_at
+        else "It has given up."
+    )
+    return f"Could not {what}{tries}. {row.error} {then}"
+
+
+def action(row: ActionRow, *, paused: bool) -> str:
+    what = _task(row.channel, row.kind)
+    if row.channel == outbox.ALERT:
+        return f"Will {what}."
     if row.state == "unknown":
         return f"Tried to {what}, and has yet to confirm it."
     return f"{'Would' if paused else 'Will'} {what}."

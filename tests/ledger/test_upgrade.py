@@ -17,6 +17,7 @@ from tests.ledger.conftest import write_format
 from tests.shop import DAY, HOUR
 
 WAITING = ("in its grace", "awaits its check", "unknown store write", "waiting work", "chosen")
+CASES_WITH_NOTES = "(SELECT cases.*, coalesce(note, '') AS note FROM cases LEFT JOIN case_steps ON case_id = id)"
 
 
 def query(path, sql):
@@ -89,7 +90,10 @@ def test_every_value_of_format_2_is_carried_over(tmp_path):
     for (table,) in query(before, "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB '_*'"):
         columns = ", ".join(name for (name,) in query(before, f"SELECT name FROM pragma_table_info('{table}')"))
         sql = f"SELECT {columns} FROM {table} ORDER BY {columns}"
-        assert (table, query(path, sql)) == (table, query(before, sql))
+        assert (table, query(path, sql.replace("FROM cases", f"FROM {CASES_WITH_NOTES}"))) == (
+            table,
+            query(before, sql),
+        )
 
 
 def test_waiting_work_finishes_and_nothing_is_repeated(old_shop):

@@ -98,7 +98,7 @@ def test_a_check_that_fails_is_listed_with_its_cause(shop, owner):
     _, intent = shop.paid_order()
     shop.stripe.fail(500, {}, path=f"payment_intents/{intent}", times=None)
     shop.deliver()
-    assert re.search(f"payment {intent} .* after 1 failed try.*Stripe", owner.read("/activity/retrying"))
+    assert re.search(f"Could not check payment {intent} in 1 try.*Stripe", owner.read("/activity/retrying"))
 
 
 def test_a_choice_is_recorded_and_carried_out_once(shop, owner):

@@ -91,7 +91,7 @@ def add(routes: Blueprint, service: Service) -> None:
             "changes": (reports.CHANGES,),
             "actions": (reports.ACTIONS, status.channels(config)),
             "waiting": (reports.WORK, *status.queues(config)),
-            "retrying": (reports.RETRYING,),
+            "retrying": (reports.FAILING,),
             "unmatched": (reports.PAYMENTS, "unmatched"),
             "foreign": (reports.PAYMENTS, "foreign"),
             "ignored": (reports.IGNORED,),

@@ -1,0 +1,71 @@
+"""What is not right yet, and how much money that concerns."""
+
+from collections.abc import Hashable, Sequence
+from decimal import Decimal
+
+from msgspec import Struct
+
+from sidecar.ledger import reports
+from sidecar.ledger.database import Database
+from sidecar.ledger.reports_rows import CaseRow, FailureRow
+from sidecar.rules.money import ZERO, plain
+from sidecar.views import cases, words
+
+NAMES = {
+    "open": "Open cases",
+    "failing": "Failing",
+    "dismissed": "Dismissed but still wrong",
+    "uncollected": "Not collected",
+}
+
+
+class Tally(Struct, frozen=True):
+    count: int  # stops at MOST_COUNTED, and `value` with it
+    value: dict[str, str]  # by currency
+
+    @property
+    def amount(self) -> str:
+        """Such as "20.00 EUR and 5.00 USD", or ""."""
+        return ("at least " if self.value and self.count == reports.MOST_COUNTED else "") + words.sums(self.value)
+
+
+class Outstanding(Struct, frozen=True):
+    open: Tally  # cases
+    failing: Tally  # changes, deliveries and checks whose last try failed
+    dismissed: Tally  # cases whose order or money is still wrong
+    uncollected: Tally  # paid orders that count on more than the gateways hold
+    deadlines: list[cases.Case]  # the open cases that have one, the soonest first
+
+
+def outstanding(db: Database) -> Outstanding:
+    most = reports.MOST_COUNTED
+    standing = reports.CASES.page(db, "open", size=most).rows
+    failing = reports.FAILING.page(db, size=most).rows
+    lacking = reports.UNCOLLECTED.page(db, size=most).rows
+    return Outstanding(
+        _of_cases(standing),
+        _tally([(_money_behind(row), row.amount, row.currency) for row in failing]),
+        _of_cases(reports.STILL_WRONG.page(db, size=most).rows),
+        _tally([(row.ref, row.missing, row.currency) for row in lacking]),
+        [cases.explain(row) for row in standing if row.deadline],
+    )
+
+
+def _money_behind(row: FailureRow) -> Hashable:
+    return row.order_ref or (row.channel, row.ref)
+
+
+def _of_cases(rows: Sequence[CaseRow]) -> Tally:
+    return _tally([(row.order_ref or row.payment or row.id, row.at_stake, row.currency) for row in rows])
+
+
+def _tally(items: Sequence[tuple[Hashable, Decimal | None, str | None]]) -> Tally:
+    """Each item is whose money it is, and how much. Two problems with one order's money count it once."""
+    largest: dict[tuple[Hashable, str], Decimal] = {}
+    for whose, amount, currency in items:
+        if amount and currency:
+            largest[whose, currency] = max(amount, largest.get((whose, currency), ZERO))
+    sums: dict[str, Decimal] = {}
+    for (_, currency), amount in largest.items():
+        sums[currency] = sums.get(currency, ZERO) + amount
+    return Tally(len(items), {currency: plain(sums[currency], currency) for currency in sorted(sums)})
