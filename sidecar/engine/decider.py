@@ -37,6 +37,7 @@ from sidecar.rules.decide import decide
 from sidecar.rules.facts import Decision, Facts, Policy
 from sidecar.rules.money import show
 from sidecar.rules.order import Order
+from sidecar.rules.recall import recall
 
 log = structlog.get_logger()
 _IN_CASE_NOBODY_WAKES_IT = 900
@@ -93,6 +94,10 @@ class Decider:
             done={row.key: row.times_done for row in rows if row.channel == outbox.STORE},
             cases={(case.kind, case.key): (case.fingerprint, case.choice) for case in known},
         )
+        if recalled := recall(facts):
+            orders.remember(db, entry.ref, recalled.memory, entry.reason)
+            holds.save(db, entry.ref, recalled.holds)
+            return None, now  # what must be read from the store depends on the holds
         decision = decide(facts)
         fitting = gathering.unclaimed(db, order, decision.missing) if order and decision.missing else ()
         if fitting:
@@ -103,6 +108,9 @@ class Decider:
         orders.save_balance(db, entry.ref, decision)
         fresh_problems = cases.unheard_of(decision.problems, known)
         if wait := self._wait_for_facts(lease, entry, facts, decision, fresh_problems, rows):
+            memory = replace(
+                memory, glimpsed=memory.glimpsed | {r.id: r.amount for r in (order.refunds if order else ())}
+            )
             orders.remember(db, entry.ref, memory, entry.reason if decision.reason == entry.reason else _CHECKING)
             return None, wait
 

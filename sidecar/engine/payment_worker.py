@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from sidecar.context import DAY, Context
 from sidecar.engine import attempts, endings
 from sidecar.engine.matchmaker import Matchmaker
-from sidecar.ledger import history, inbox, index, notes, orders, payments, shop, work
+from sidecar.ledger import history, inbox, index, notes, orders, payments, shop, state, work
 from sidecar.ledger.database import Database, portions
 from sidecar.ledger.payments import Known
 from sidecar.ledger.work import Lease
@@ -35,7 +35,8 @@ def handle(ctx: Context, leases: Sequence[Lease]) -> None:
         for ref, found in readings.items():
             events = inbox.types_about(ctx.ledger.read(), gateway.name, found.ids)
             readings[ref] = gateway.follow_up(found, events, known[ref].payment if ref in known else None)
-    now, current = ctx.now(), {}
+    # A clock that has been set back must not date what happens now before the first start.
+    now, current = max(ctx.now(), state.get(ctx.ledger.read(), "cut_off", 0)), {}
     for lease in leases:
         if (reading := readings.get(lease.ref)) and reading.id == lease.ref:
             old = known.get(lease.ref)

@@ -88,7 +88,10 @@ def answer(db: Database, delivery: Delivery, case: cases.Case, choice: str, now:
         deliveries.move(db, delivery, "person_confirms", now, error=None)
         withdraw(db, delivery, "Nothing more is sent.", now)
     else:
-        deliveries.move(db, delivery, "person_retries", now, attempts=0, unsure_at=None, error=None, approved_at=now)
+        # Only "send again" says that it has not arrived. A database since lost may have sent it on an earlier answer.
+        unsure_at = None if choice == "send_again" else delivery.unsure_at
+        values = {"attempts": 0, "unsure_at": unsure_at, "error": None, "approved_at": now}
+        deliveries.move(db, delivery, "person_retries", now, **values)
         withdraw(db, delivery, f"It was queued for {delivery.target}.", now)
 
 

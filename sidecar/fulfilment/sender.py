@@ -11,13 +11,14 @@ from sidecar.context import MOST_ATTEMPTS, STORE, Context
 from sidecar.errors import RemoteError
 from sidecar.fulfilment import planner, questions, target_client
 from sidecar.fulfilment.target_client import Answer
-from sidecar.ledger import deliveries, history, leases, orders, outages, payments, restores, state, work
+from sidecar.ledger import deliveries, history, holds, leases, orders, outages, payments, restores, state, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.deliveries import Delivery, Window
 from sidecar.ledger.outbox import TARGET
 from sidecar.ops import availability
 from sidecar.ops.availability import ServiceDown
 from sidecar.ops.bookmark import Bookmark
+from sidecar.rules.facts import HoldState
 from sidecar.rules.shipping import HELD, PARCEL, RELEASED
 
 log = structlog.get_logger()
@@ -100,14 +101,17 @@ class Sender:
             if self._can_look_up(delivery):
                 return delivery
             questions.ask_whether_it_arrived(db, delivery, at.now)
+        elif delivery.kind == HELD and _is_forgotten(db, delivery):
+            # It is never sent. The question is only whether it was, so that its end can follow.
+            deliveries.move(db, delivery, "not_needed" if delivery.unsure_at is None else "stop_resending", at.now)
+        elif delivery.kind == RELEASED and _ends_an_untold_hold(db, delivery):
+            planner.withhold(db, delivery, "it was never told of the hold", at.now)
         elif not at.may_send(delivery):
             deliveries.move(db, delivery, "stop_resending", at.now)
         elif delivery.state == "in_flight":  # its sender died
             deliveries.move(db, delivery, "retry", at.now)
         elif delivery.kind == PARCEL and self._has_unread_events(db, delivery):
             deliveries.move(db, delivery, "postpone", at.now)
-        elif delivery.kind == RELEASED and _ends_an_untold_hold(db, delivery):
-            planner.withhold(db, delivery, "it was never told of the hold", at.now)
         elif delivery.attempts >= MOST_ATTEMPTS:
             questions.give_up(db, delivery, f"It did not take it in {MOST_ATTEMPTS} tries.", at.now)
         else:  # only a parcel needs a check
@@ -233,6 +237,10 @@ def _next_checks_at(db: Database, at: Window) -> float:
     """More checks are requested once the last ones have ended, or have turned out to be slow."""
     since = deliveries.checking_since(db, at)
     return at.now if since is None else max(at.now, since + _CHECK_IS_SLOW)
+
+
+def _is_forgotten(db: Database, held: Delivery) -> bool:
+    return any((hold.key, hold.state) == (held.key, HoldState.FORGOTTEN) for hold in holds.of_order(db, held.order_ref))
 
 
 def _ends_an_untold_hold(db: Database, released: Delivery) -> bool:

@@ -28,6 +28,7 @@ TRANSITIONS: dict[str, tuple[tuple[State, ...], State]] = {
     "not_found": (("unknown",), "waiting"),
     "confirm": (("in_flight", "unknown"), "done"),
     "withhold": ((*QUEUED, "needs_person"), "withheld"),
+    "not_needed": (QUEUED, "skipped"),
     "reinstate": (("withheld",), "waiting"),
     "ask_person": (ACTIVE, "needs_person"),
     "person_retries": (("needs_person", "skipped"), "waiting"),
@@ -95,6 +96,10 @@ def of_order(db: Database, order_ref: int) -> list[Delivery]:
 
 def active(db: Database) -> list[Delivery]:
     return sorted(fetch(db, Delivery, f"SELECT * FROM deliveries WHERE {IS_ACTIVE}"), key=lambda found: found.id)
+
+
+def asked_about_before_sending(db: Database) -> list[Delivery]:
+    return fetch(db, Delivery, "SELECT * FROM deliveries WHERE state = 'needs_person' AND unsure_at IS NULL")
 
 
 class Window(Struct, frozen=True):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import structlog
 
-from sidecar.ledger import history, state
+from sidecar.ledger import cases, deliveries, history, state
 from sidecar.ledger.database import Database, Ledger
 from sidecar.ledger.integrity import EMPTY, Broken, witness
 
@@ -59,8 +59,12 @@ def record(db: Database, now: float) -> None:
     state.put(db, "restored_at", now)
     history.add(db, None, now, "person", "Found that the database was restored. Nothing is sent twice blindly.")
     structlog.get_logger().warning("restored")
+    # A question that says "it has not been sent" may have been answered since, so it is thought through again.
+    for delivery in deliveries.asked_about_before_sending(db):
+        deliveries.move(db, delivery, "person_retries", now, attempts=0)
+        cases.sync(db, delivery.subject, (), now, ending=lambda _: "The database was restored, so it is checked again.")
     db.execute(
         """UPDATE deliveries SET unsure_at = created_at, error = NULL
-           WHERE unsure_at IS NULL AND state NOT IN ('done', 'skipped')"""
+           WHERE unsure_at IS NULL AND state != 'done' AND (state != 'skipped' OR kind = 'order.paid')"""
     )
     db.execute("UPDATE actions SET state = 'unknown' WHERE state = 'queued' AND channel != 'alert'")

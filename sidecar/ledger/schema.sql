@@ -149,7 +149,7 @@ CREATE TABLE holds (
     cause     TEXT NOT NULL CONSTRAINT known_cause CHECK (cause IN ('dispute', 'review', 'amount', 'under_way')),
     payment   TEXT NOT NULL,  -- 'GATEWAY:ID'
     state     TEXT NOT NULL CONSTRAINT known_state CHECK (
-                  state IN ('active', 'released', 'lifted', 'undone', 'written_off', 'unneeded')),
+                  state IN ('active', 'released', 'lifted', 'undone', 'written_off', 'unneeded', 'forgotten')),
     placed_by TEXT NOT NULL CONSTRAINT known_placer CHECK (placed_by IN ('sidecar', 'other')),
     return_to TEXT NOT NULL,  -- the paid status from which the sidecar held it, or ''
     began_at  REAL NOT NULL,

@@ -116,7 +116,8 @@ def _answered(purchase: Purchase, found: Sequence[Problem]) -> Memory:
             memory = replace(memory, verified=(problem.payment,))
         elif problem.kind == "wrong_amount" and goes_ahead:
             # Staff who lift the hold, with the case's note before them, accept the amount too.
-            lifted = hold and hold.state is HoldState.LIFTED and (problem.kind, problem.key) in purchase.facts.cases
+            told = hold and (hold.placed_by == "sidecar" or (problem.kind, problem.key) in purchase.facts.cases)
+            lifted = told and hold and hold.state is HoldState.LIFTED
             if lifted or (choice == "accept" and balance.stands):
                 memory = replace(memory, verified=balance.keys)
     return memory

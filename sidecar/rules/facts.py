@@ -61,6 +61,7 @@ class HoldState(StrEnum):
     UNDONE = "undone"  # the order went ahead in spite of the cause, and a plugin may have done that
     WRITTEN_OFF = "written_off"  # the order was cancelled, failed or refunded instead
     UNNEEDED = "unneeded"  # its cause ended before the order was ever held
+    FORGOTTEN = "forgotten"  # its cause has ended, and a database since lost may have told a target of a hold
 
 
 class Hold(Struct, frozen=True):
@@ -84,6 +85,7 @@ class Memory(Struct, frozen=True, omit_defaults=True):
     asked_at: float | None = None  # when a person last asked for it to be settled, history included
     unsaved: bool = False  # we went ahead of a plugin that was to save the payment method
     recorded: dict[str, int] = {}  # the record in the store that each refund was last paired with
+    glimpsed: dict[int, Decimal] = {}  # the amounts of the records that it had while its payments could not be read
     absorbed: tuple[str, ...] = ()  # refunds of money beyond the total, which need no record whatever is edited later
     custom_at: float | None = None  # when it was first seen with a custom status, which may mean shipped
     role: Role = ""  # what it has been found to be to its parent

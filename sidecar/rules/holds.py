@@ -55,9 +55,11 @@ def advance(order: Order, found: Sequence[Cause], facts: Facts, *, by_staff: boo
         if order.status == "on-hold" and (hold is None or (cause.stands and hold.state is not HoldState.ACTIVE)):
             # A second cause joins the hold that is there.
             known[cause.key] = cause.hold(ours.return_to) if ours else replace(cause.hold(), placed_by="other")
+        elif hold is None and not cause.stands and cause.payment.created_at <= facts.policy.restored_at:
+            known[cause.key] = replace(cause.hold(), state=HoldState.FORGOTTEN, placed_by="other", ended_at=facts.now)
         elif hold is None and not cause.stands:
             known[cause.key] = replace(cause.hold(), state=HoldState.UNNEEDED, placed_by="other")
-        elif hold and hold.state is HoldState.UNNEEDED and cause.stands:
+        elif hold and hold.state in (HoldState.UNNEEDED, HoldState.FORGOTTEN) and cause.stands:
             del known[cause.key]
     return tuple(_ended(hold, by_key.get(hold.key), order, facts.now, by_staff) for hold in known.values())
 

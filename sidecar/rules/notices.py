@@ -26,6 +26,8 @@ def notices(purchase: Purchase) -> Iterator[Notice]:
 
     payments = {payment.key: payment for payment in purchase.facts.payments}
     for hold in purchase.holds:
+        if hold.state is HoldState.FORGOTTEN and not purchase.ships:
+            continue  # whether a target heard of it matters only for telling it of the end
         # An order that only waits for its money is no news: its target has not heard of it yet.
         if hold.cause != "under_way" and hold.state is not HoldState.UNNEEDED and (held := payments.get(hold.payment)):
             yield Notice("order.held", hold.key, hold.began_at, held, held.amount, {"cause": hold.cause})

@@ -56,7 +56,8 @@ def disputes(purchase: Purchase) -> Iterator[Problem]:
                 payment, "repaid_twice", text, key=payment.key, amount=payment.repaid_twice, at=last.changed_at
             )
         still_paid = payment in balance.surplus and balance.exact and balance.stands
-        if still_paid or payment.refunded == payment.amount or purchase.order.status in ("cancelled", "refunded"):
+        recorded = purchase.order.status == "refunded" and balance.difference >= 0
+        if still_paid or recorded or payment.refunded == payment.amount or purchase.order.status == "cancelled":
             continue
         for lost in (dispute for dispute in payment.disputes if balance.is_unrecorded_loss(payment, dispute)):
             amount = show(lost.amount, payment.currency)
@@ -202,7 +203,9 @@ def held_for_nothing(purchase: Purchase) -> Iterator[Problem]:
         yield Problem.about(end.payment, "still_on_hold", text, fingerprint=end.key, at=end.at, not_before=wait)
     if not purchase.facts.payments and not order.paid and any(h.placed_by == "sidecar" for h in purchase.active_holds):
         yield Problem(kind, "", "The order is on hold for a payment that is not its own.", at=purchase.facts.now)
-    if purchase.position is not Position.AWAITING or balance.promised or balance.net or balance.disputed:
+    # A dispute's end can bring back no money that was refunded.
+    may_return = balance.disputed and any(payment.refunded < payment.amount for payment in balance.kept)
+    if purchase.position is not Position.AWAITING or balance.promised or balance.net or may_return:
         return
     if balance.kept:
         at = max((r.changed_at for p in balance.kept for r in p.refunds), default=balance.changed_at)

@@ -279,7 +279,10 @@ def _remember(purchase: Purchase) -> Memory:
     )
     judged = purchase.verified and not (balance.other_currency or balance.refunds.unexplained)
     maybe_shipped = order.custom and not order.awaits_the_rest and (order.paid or balance.kept or balance.promised)
-    seen_paid = order.paid and bool(balance.kept) and order.status != "on-hold"
+    seen_paid = order.paid and bool(balance.kept) and order.status not in ("on-hold", "refunded")
+    present = {record.id for record in order.refunds}
+    deleted = {amount: record for record, amount in memory.glimpsed.items() if record not in present}
+    unrecorded = {r.id: deleted[amount] for _, r, amount in purchase.missing_records if amount in deleted}
     return replace(
         memory,
         verified=balance.keys if purchase.verified else memory.verified,
@@ -288,5 +291,6 @@ def _remember(purchase: Purchase) -> Memory:
         absorbed=tuple(dict.fromkeys((*memory.absorbed, *(part for part in spare if judged and part not in to_book)))),
         custom_at=memory.custom_at or (order.modified_at if maybe_shipped else None),
         role=(purchase.facts.family.role_of(order) if purchase.facts.family else "") or memory.role,
-        recorded=memory.recorded | {refund_id: paired[refund_id] for refund_id in refunds},
+        recorded=unrecorded | memory.recorded | {refund_id: paired[refund_id] for refund_id in refunds},
+        glimpsed={},
     )

@@ -33,7 +33,7 @@ def _objection(purchase: Purchase) -> str:
         (balance.surplus or balance.promised) and "it has a second payment",
         not payment.relay_id and purchase.obstacle(payment),
         facts.cancellation.shortage,
-        # By now staff may have told the buyer, or have sent the goods on a new order.
+        # In these two, staff may since have told the buyer, or have sent the goods on a new order.
         balance.changed_at < facts.policy.restored_at and "it was paid before the database was restored",
         any(kind == "paid_after_cancel" for kind, _ in facts.cases) and "this case was already open",
     )

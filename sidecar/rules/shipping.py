@@ -13,7 +13,7 @@ USUAL_DELAY = 900  # when all works, a request leaves sooner than this after the
 _ONE_SAVE = 10  # dates this close together were set by one request to the store
 _TWO_SAVES = 60  # the order's emails are sent between them
 _CLOCKS_DIFFER = 900
-_CATCHING_UP = 86400
+_FOUND_SOON_AFTER = 86400  # what a lost database knew is found again within this time of its restore
 
 
 class Circumstances(Struct, frozen=True):
@@ -43,7 +43,8 @@ def doubt(order: Order, parcel: Notice, known: Circumstances) -> str:
         return "It was paid before the target was added."
     if parcel.money_at < (known.skipped_at or 0):
         return "It was paid before a pause whose deliveries were skipped."
-    if known.paid_by_us_at and 0 < parcel.payment.changed_after < (known.skipped_at or 0):
+    paid_since = not known.paid_by_us_at and parcel.at > (known.skipped_at or 0)  # its plugin dates the money
+    if 0 < parcel.payment.changed_after < (known.skipped_at or 0) and not paid_since:
         return "It may have been paid during a pause whose deliveries were skipped."
     if known.absent[0] <= parcel.at < known.absent[1]:
         return "It was paid while the target was out of the config."
@@ -93,7 +94,7 @@ def is_a_later_round(notice: Notice, restored_at: float) -> bool:
     """Whether this is surely news since the restore, of a dispute that a lost database may have told of."""
     began = {dispute.id: dispute.created_at for dispute in notice.payment.disputes}.get(notice.key.partition(":")[0])
     at = notice.held_at or notice.at  # a release goes with its hold, so that a target gets both or neither
-    return began is not None and began <= restored_at and at > restored_at + _CATCHING_UP
+    return began is not None and began <= restored_at and at > restored_at + _FOUND_SOON_AFTER
 
 
 def may_have_left(
@@ -107,7 +108,7 @@ def may_have_left(
         # The end of a dispute or of a pending refund is dated when it is first seen, which may be after the restore.
         parts = {r.id: r.created_at for r in payment.refunds} | {d.id: d.created_at for d in payment.disputes}
         began = min(notice.at, parts.get(notice.key, payment.created_at))
-        return began if began <= restored_at and notice.at <= restored_at + _CATCHING_UP else None
+        return began if began <= restored_at and notice.at <= restored_at + _FOUND_SOON_AFTER else None
     if notice.money_at < store_restored_at:  # a store that went back shows as unpaid what may have been shipped
         return min(notice.money_at, notice.at) - _CLOCKS_DIFFER
     # The paid date is on the store's clock, so near the restore it settles nothing by itself.

@@ -17,6 +17,18 @@ def test_a_quiet_run_costs_one_request_to_each_side(shop):
     assert (shop.stripe.request_count, shop.store.request_count) == (1, 1)
 
 
+def test_a_debit_that_fails_after_the_first_start_is_not_history(unstarted):
+    shop, order = unstarted, unstarted.store.create_order()
+    shop.stripe.start_debit(intent := shop.plugin.checkout(order.id, method="sepa_debit"))
+    shop.plugin.finish(order.id)
+    shop.clock.now += HOUR
+    shop.restart().clock.now += MINUTE
+    shop.stripe.fail_payment(intent)
+    shop.reconcile()
+    shop.wait(HOUR)
+    assert (order.status, shop.cases()) == ("failed", [])
+
+
 def test_polling_takes_over_when_the_endpoint_is_deleted(shop):
     first, _ = shop.paid_order()
     shop.deliver()

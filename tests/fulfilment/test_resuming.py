@@ -62,6 +62,29 @@ def test_the_answer_covers_orders_not_yet_marked_paid(unstarted, target, resume,
     assert (target.parcels(later.id), shop.cases()) == (1, [])
 
 
+@pytest.mark.parametrize("plugin_hears", [False, True])
+def test_money_that_came_during_a_skipped_pause_and_is_seen_after_it_is_asked_about(
+    unstarted, start, target, plugin_hears
+):
+    paypal = unstarted.add_driver("paypal")
+    shop, order = start(), unstarted.store.create_order(payment_method="")
+    paypal.pay(payment := paypal.checkout(order, way="delayed"))
+    shop.clock.now += 4 * HOUR
+    shop.reconcile()
+    commands.pause(shop.ctx)
+    shop.wait(HOUR)
+    paypal.take_events()
+    paypal.capture(payment)
+    for event in paypal.take_events() if plugin_hears else ():
+        paypal.plugin_hears(event)
+    shop.clock.now += 60
+    commands.resume(shop.ctx, skip_deliveries=True)
+    shop.clock.now += 60
+    commands.recheck(shop.ctx, order.id)
+    shop.wait(HOUR)
+    assert (order.status, target.accepted, shop.case_kinds()) == ("processing", [], ["parcel_in_doubt"])
+
+
 def test_orders_with_nothing_to_ship_are_not_named(unstarted, resume):
     shop = unstarted
     shop.paid_order()

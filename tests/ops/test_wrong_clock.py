@@ -5,6 +5,7 @@ from email.utils import formatdate
 
 import pytest
 
+from sidecar.engine import commands
 from tests.fulfilment.conftest import sell
 from tests.shop import DAY, HOUR, MINUTE, Clock
 
@@ -93,6 +94,18 @@ def test_a_clock_that_falls_behind_does_not_make_history_new(error, start, targe
     (shop.restart() if restarted else shop).reconcile()
     put_right(shop, error, restarted)
     assert (old.status, target.accepted, shop.case_kinds()) == ("pending", [], ["history"])
+
+
+def test_a_refund_that_is_read_while_the_clock_is_behind_is_not_history(error, start):
+    order, intent = sell(shop := start())
+    shop.reconcile()
+    shop.wait(HOUR)
+    shop.stripe.refund(intent, 500)
+    error.now = -2 * HOUR
+    commands.recheck(shop.ctx, order.id)
+    shop.settle()
+    put_right(shop, error, restarted=False)
+    assert (len(order.refunds), shop.rows("SELECT kind FROM cases")) == (1, [])
 
 
 def test_a_first_start_before_the_clock_was_ever_set_does_not_make_history_new(error, start, target, unstarted):

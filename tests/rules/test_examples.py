@@ -68,6 +68,14 @@ MISSED = {"relay_id": "a", "obstacle": "only its plugin can record it"}
 # The write, the cases, and "ships" if a target would be told to.
 EXAMPLES = {
     "paid in full": (facts(order("pending"), pay()), "pay"),
+    "held, refunded and then disputed": (
+        facts(order("awaiting"), pay(refund=("20", "succeeded"), dispute=("20", "open"))),
+        "dispute held_without_payment",
+    ),
+    "marked refunded, and a loss has no record": (
+        facts(order("refunded"), pay(dispute=("20", "lost"))),
+        "dispute_lost",
+    ),
     "relayed": (facts(order("pending", method="other"), pay(**MISSED)), "pay"),
     "relayed when authorised": (facts(order("pending", method="other"), pay(state="authorised", **MISSED)), "await"),
     "relayed when accepted": (

@@ -169,7 +169,7 @@ def parcel_in_doubt(world, history, balance):
     shipped = may_be_shipped(balance) or {"completed", CUSTOM} & {*history.order.history}
     old = min(came, history.order.date_paid or came) <= world.first_start
     called_off = any(t.refund_failed for t in balance.truths)
-    return (late and (shipped or "confirm" in history.choices)) or history.skipped or old or called_off
+    return (late and (shipped or history.confirmed)) or history.skipped or old or called_off
 
 
 @cause

@@ -36,6 +36,7 @@ class History:
 
         # What the owner did.
         self.choices = set()  # made on its cases
+        self.confirmed = False  # that a payment is this order's
         self.gaps_seen = []  # the difference, whenever a choice accepted it
         self.dismissed = {}  # case id -> the balance then
         self.applied = set()  # ids of cases

@@ -63,6 +63,7 @@ class Owner:
             history.skipped |= case.kind in ("delivery_unknown", "parcel_in_doubt")
         elif choice == "apply":
             history.applied.add(case.id)
+        history.confirmed |= choice == "confirm"
         history.say(f"the owner chooses {choice} on the case {case.kind}")
         history.choices |= {choice} & {"accept", "reinstate", "release", "record", "send", "send_again", "apply"}
         commands.act(self.world.second.ctx, case.id, choice)

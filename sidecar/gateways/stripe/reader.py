@@ -8,7 +8,7 @@ from sidecar.gateways.stripe import plugin, snapshot
 from sidecar.gateways.stripe.api import FRAUD_WARNINGS, Api, Forbidden, Json
 from sidecar.gateways.stripe.events import FRAUD_WARNING
 from sidecar.gateways.stripe.snapshot import id_of
-from sidecar.rules.payment import Payment
+from sidecar.rules.payment import Payment, State
 
 SESSION_LIFE = 86400
 _WEBHOOK_RETRIES = 3 * 86400 + 3600  # Stripe gives up on a webhook after three days
@@ -53,16 +53,18 @@ class Reader:
         return found | {ref: self._one(ref) for ref in refs if ref not in found}
 
     def follow_up(self, payment: Payment, events: Mapping[str, float], previous: Payment | None) -> Payment:
-        """A charge does not show its fraud warning, and its `disputed` flag does not show every dispute."""
+        """A charge shows neither its fraud warning nor when it failed, and its `disputed` flag misses some disputes."""
         known = previous.disputes if previous else ()
         named = any("charge.dispute." in kind for kind in events) or any(r.disputed for r in payment.refunds)
         if (named or known) and not payment.disputes:
             again = self._one(payment.id, disputed=True) or payment
             payment = replace(again, fraud_warned_at=payment.fraud_warned_at)
         listed = {dispute.id for dispute in payment.disputes}
+        failed_at = events.get("payment_intent.payment_failed", 0) if payment.state is State.FAILED else 0
         return replace(
             self._with_retries(payment),
             disputes=(*payment.disputes, *(dispute for dispute in known if dispute.id not in listed)),
+            changed_at=max(payment.changed_at, failed_at),
             fraud_warned_at=payment.fraud_warned_at or events.get(FRAUD_WARNING, 0),
         )
 

@@ -1,0 +1,126 @@
+"""What happened between a backup and its restore, and that only the store and the target still know."""
+
+import pytest
+
+from sidecar.engine import commands
+from tests.engine.test_holds import EDGES, short_order
+from tests.fulfilment.conftest import sell
+from tests.ops.test_backups import put_back, saved
+from tests.shop import HOUR
+
+PAIR = ["order.held", "order.released"]
+
+
+def edges(target, order):
+    return [kind for kind in target.got(order.id) if kind in PAIR]
+
+
+def answer_truthfully(shop, target):
+    while questions := shop.rows(
+        """SELECT idempotency_key AS key FROM cases c JOIN deliveries d ON subject = 'delivery:' || d.id
+           WHERE c.state = 'open'"""
+    ):
+        shop.choose("sent" if questions[0]["key"] in {action.key for action in target.accepted} else "send_again")
+        shop.wait(HOUR)
+
+
+@pytest.mark.parametrize("safeguard", [{}, {"deduplicates_hours": 48}, {"lookup": True}], ids=str)
+@pytest.mark.parametrize("heard", ["nothing", "of our hold", "of another's hold", "of both"])
+@pytest.mark.parametrize("cause", ["dispute", "review"])
+def test_a_hold_that_began_and_ended_since_the_backup_is_told_as_a_pair_or_not_at_all(
+    start, target, safeguard, heard, cause
+):
+    shop = start(actions=EDGES, **safeguard)
+    order, intent = sell(shop)
+    path = saved(shop)
+    doubt = shop.stripe.open_dispute(intent) if cause == "dispute" else shop.stripe.open_review(intent)
+    if heard in ("of another's hold", "of both"):
+        shop.store.set_status(order.id, "on-hold")
+    if heard != "nothing":
+        shop.deliver()
+        shop.wait(HOUR)
+    shop.stripe.win_dispute(doubt) if cause == "dispute" else shop.stripe.approve_review(intent)
+    shop.store.set_status(order.id, "processing")
+    if heard == "of both":
+        shop.deliver()
+    shop.clock.now += 60
+    put_back(shop, path)
+    can_tell = "lookup" in safeguard or (safeguard and heard == "of our hold")  # the order shows our own write
+    assert shop.case_kinds() == ([] if can_tell else ["delivery_unknown"])
+    answer_truthfully(shop, target)
+    assert (edges(target, order), shop.cases()) == ([] if heard == "nothing" else PAIR, [])
+
+
+def test_a_dispute_that_comes_and_goes_unseen_after_a_restore_is_no_question(start, target):
+    shop = start(actions=EDGES)
+    order, intent = sell(shop)
+    put_back(shop, saved(shop))
+    shop.stripe.win_dispute(shop.stripe.open_dispute(intent))
+    shop.deliver()
+    shop.wait(HOUR)
+    assert (edges(target, order), shop.cases()) == ([], [])
+
+
+def test_our_hold_is_still_ours_to_release(start, target):
+    shop = start(actions=EDGES, lookup=True)
+    order, intent = sell(shop)
+    path = saved(shop)
+    dispute = shop.stripe.open_dispute(intent)
+    shop.deliver()
+    put_back(shop, path)
+    shop.stripe.win_dispute(dispute)
+    shop.deliver()
+    shop.wait(HOUR)
+    assert (order.status, edges(target, order), shop.cases()) == ("processing", PAIR, [])
+
+
+@pytest.mark.parametrize("completed", [False, True])
+@pytest.mark.parametrize("ending", ["lifted", "accepted"])
+def test_a_short_payment_that_a_person_let_pass_is_not_held_again(start, target, completed, ending):
+    shop = start(actions=EDGES, lookup=True)
+    shop.store.guard = True
+    path = saved(shop)
+    order = short_order(shop, completed=completed)
+    shop.choose("accept") if ending == "accepted" else shop.store.set_status(order.id, "processing")
+    put_back(shop, path)
+    assert (order.status, sorted(target.got(order.id)), shop.cases()) == ("processing", sorted(EDGES), [])
+
+
+@pytest.mark.parametrize("first", ["left open", "dismissed"])
+def test_a_question_about_a_parcel_that_was_answered_since_the_backup_sends_no_second(start, target, first):
+    shop = start(lookup=True)
+    order, _ = shop.paid_order()
+    shop.store.set_status(order.id, "completed")
+    shop.clock.now += HOUR
+    shop.deliver()
+    [question] = shop.cases()
+    if first == "dismissed":
+        shop.choose("dismiss")
+    path = saved(shop)
+
+    def send():
+        for choice in ("reopen", "send") if first == "dismissed" else ("send",):
+            commands.act(shop.ctx, question.id, choice)
+        shop.wait(HOUR)
+
+    send()
+    assert (question.kind, target.parcels(order.id)) == ("parcel_in_doubt", 1)
+    assert put_back(shop, path).cases() == []
+    if first == "dismissed":
+        send()
+    assert target.parcels(order.id) == 1
+
+
+def test_a_record_that_was_seen_only_while_its_gateway_was_down_is_not_put_back(shop):
+    order = shop.store.create_order()
+    shop.plugin.buy(order.id)
+    record = shop.store.refund(order.id, "5.00")
+    shop.stripe.down = True
+    shop.reconcile()
+    shop.wait(HOUR)
+    shop.store.delete_refund(order.id, record.id)
+    shop.stripe.down = False
+    shop.wait(HOUR)
+    shop.reconcile()
+    shop.wait(HOUR)
+    assert (order.refunds, shop.case_kinds()) == ([], ["refund_record_deleted"])
