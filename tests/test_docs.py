@@ -1,12 +1,13 @@
 """Keeps the docs equal to the code. Run it as a module to rewrite the generated tables."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
 from sidecar.rules.cases import CHOICES, KINDS
-from sidecar.rules.transitions import TABLE
+from sidecar.rules.transitions import REFUNDABLE, TABLE
 
 ROOT = Path(__file__).parent.parent
 
@@ -15,22 +16,24 @@ def table(header, rows):
     return "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows))
 
 
-def transition(row):
-    target = row.target
-    when = f"a person chose *{CHOICES[row.choice]}*, and {row.only_when}" if row.choice else row.only_when
+def transition(row, following):
+    """A row's relayed twin follows it in the table, and is shown as a mark."""
+    target, twin = row.target, following if following and following.target.relay else None
+    when = f"you chose *{CHOICES[row.choice]}*, and {row.only_when}" if row.choice else row.only_when
     parts = {
-        "the payment's completion": target.set_paid,
-        "the status": target.status and not (target.set_paid or target.relay),
-        "*pending* and the payment method where they differ, then the relayed webhook": target.relay,
-        "the payment's ids": target.payment_ids,
-        "a refund record": target.record,
+        "completion": target.set_paid,
+        "status": target.status and not target.set_paid,
+        "ids": target.payment_ids,
+        "refund record": target.record,
     }
-    written = " and ".join(part for part, is_written in parts.items() if is_written)
-    return ", ".join(row.sources), target.name + " †" * target.renewals, when, written
+    sources = ", ".join(row.sources).replace(", ".join(REFUNDABLE), "*after payment*")
+    marks = " †" * target.renewals + " ‡" * bool(twin)
+    return sources, target.name + marks, when, ", ".join(part for part, is_written in parts.items() if is_written)
 
 
+ROWS = [transition(row, following) for row, following in pairwise((*TABLE, None)) if not row.target.relay]
 GENERATED = {
-    "deciding.md": table(("From", "To", "Only when", "What is written"), map(transition, TABLE)),
+    "deciding.md": table(("From", "To", "Only when", "Written"), ROWS),
     "cases.md": table(
         ("Kind", "What happened", "What to do", "Choices"),
         (

@@ -29,7 +29,7 @@ class Position(StrEnum):
     COMPLETED = "completed"
     HELD = "held after payment"
     REFUNDED = "refunded"
-    CUSTOM = "a custom status with a paid date"
+    CUSTOM = "custom with a paid date"
     ELSEWHERE = "elsewhere"  # a draft, the trash, or a custom status with no paid date
 
 

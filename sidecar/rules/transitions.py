@@ -282,8 +282,7 @@ def _with_relays(*rows: Transition) -> tuple[Transition, ...]:
     for row in rows:
         table.append(row)
         if relayed := _RELAYED.get(row.target):
-            when = "authorised for the total" if row.target is AWAITING else row.only_when
-            table.append(replace(row, target=relayed, only_when=f"{when}; only the plugin can record the payment"))
+            table.append(replace(row, target=relayed))
     return tuple(table)
 
 
