@@ -12,8 +12,8 @@ import click
 DEFAULT_CONFIG = Path("sidecar.toml")
 _LEAST_SQLITE = (3, 37)  # for STRICT tables
 COMMANDS = (
-    "demo", "init", "doctor", "serve", "status", "reconcile", "order", "cases", "attach", "detach", "retry", "pause",
-    "resume", "backup", "guard",
+    "demo", "init", "doctor", "serve", "status", "reconcile", "statement", "order", "cases", "attach", "detach",
+    "retry", "pause", "resume", "backup", "guard",
 )  # fmt: skip
 
 

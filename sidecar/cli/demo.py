@@ -18,6 +18,7 @@ def command(wait: bool | None, browser: bool, port: int) -> None:
     """See it work on a pretend shop. Needs no account or config."""
     click.secho("The real sidecar, between a pretend shop, Stripe and courier on this machine.", bold=True)
     from sidecar import logs
+    from sidecar.cli.statement import print_summary
     from sidecar.demo import past, stage, stories
 
     logs.configure(logging.ERROR)
@@ -39,6 +40,8 @@ def command(wait: bool | None, browser: bool, port: int) -> None:
                 click.secho(f"   {next(lines)}", fg="green")
             except stage.Stalled:
                 raise click.ClickException("That story did not come to its end, which is a fault.") from None
+        click.echo("\nLast, `woo-sidecar statement` ties those days to the bank.\n")
+        print_summary(past.statement_of(shop))
         if not (sys.stdin.isatty() if wait is None else wait):
             click.echo("\nTo look around the dashboard too, run `woo-sidecar demo --wait`.")
             return

@@ -3,7 +3,12 @@
 import random
 
 from sidecar.demo.stage import Stage
+from sidecar.engine import statement
 from sidecar.engine.reconciler import Reconciler
+from sidecar.ledger import shop
+from sidecar.rules import times
+from sidecar.rules.movements import Period
+from sidecar.views import statement as view
 
 DAY = 86400
 # Each day's orders, and in how many of them the shop's plugin never heard of the payment.
@@ -27,6 +32,8 @@ def live_through(stage: Stage) -> None:
                 plugin.buy(order.id)
         if day % 5 == 4:  # an invoice on the same account, which is none of the shop's business
             stage.stripe.pay(stage.stripe.create_payment(rng.randrange(200, 900) * 100, "eur", {}))
+        if day % 4 == 3:
+            stage.stripe.pay_out()
         for event in stage.stripe.take_events():
             if event["type"] == "payment_intent.succeeded":
                 stage.post(event)
@@ -36,3 +43,12 @@ def live_through(stage: Stage) -> None:
     stage.behind = 0
     Reconciler(stage.engine.ctx).scheduled()
     stage.engine.drain()
+
+
+def statement_of(stage: Stage) -> view.Summary:
+    """From the first of those days until today."""
+    with statement.scratch(stage.engine.ctx.config, stage.engine.ctx.runtime) as ctx:
+        zone, now = shop.zone(ctx.ledger.read()), ctx.now()
+        first, last = (times.local(at, zone).date() for at in (now - len(DAYS) * DAY, now))
+        with statement.read(ctx, Period(first, last, zone)) as found:
+            return view.summary(found)

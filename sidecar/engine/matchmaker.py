@@ -1,6 +1,6 @@
 """Gathers the orders that a payment might belong to, and lets the rules choose."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import islice
 
 from sidecar.context import STORE, Context
@@ -16,7 +16,15 @@ from sidecar.rules.payment import Payment, State
 
 
 class Matchmaker:
-    def __init__(self, ctx: Context, gateway: Gateway, *, background: bool) -> None:
+    def __init__(
+        self,
+        ctx: Context,
+        gateway: Gateway,
+        *,
+        background: bool,
+        read_orders: Callable[..., dict[int, Order]] | None = None,
+    ) -> None:
+        self._read_orders = read_orders or ctx.store.orders
         self._ctx, self._gateway, self._background = ctx, gateway, background
         self._db = ctx.ledger.read()
         self._sites = identity.sites(ctx, self._db)
@@ -90,7 +98,7 @@ class Matchmaker:
                 sure_of |= ids
         if wanted:
             with calling(self._ctx, STORE):
-                self._orders |= dict.fromkeys(wanted) | self._ctx.store.orders(wanted, sure_of=sure_of)
+                self._orders |= dict.fromkeys(wanted) | self._read_orders(wanted, sure_of=sure_of)
 
     def _search(self, lost: Sequence[Payment]) -> None:
         store, terms = self._ctx.store, (term for p in lost for term in (p.claim.number, *p.aliases[:1]) if term)

@@ -1,11 +1,12 @@
 """A gateway's own books, in terms common to all gateways. Money in is positive, and money out is negative."""
 
-from datetime import date, datetime, time, timedelta, tzinfo
+from datetime import date, timedelta, tzinfo
 from decimal import Decimal
 from typing import Literal
 
 from msgspec import Struct
 
+from sidecar.rules import times
 from sidecar.rules.money import ZERO
 from sidecar.rules.payment import Payment
 
@@ -21,15 +22,15 @@ class Period(Struct, frozen=True):
 
     @property
     def since(self) -> float:
-        return datetime.combine(self.first, time.min, self.zone).timestamp()
+        return times.midnight(self.first, self.zone)
 
     @property
     def until(self) -> float:
         """The first moment after it."""
-        return datetime.combine(self.last + timedelta(1), time.min, self.zone).timestamp()
+        return times.midnight(self.last + timedelta(1), self.zone)
 
     def day_of(self, at: float) -> date:
-        return datetime.fromtimestamp(at, self.zone).date()
+        return times.local(at, self.zone).date()
 
 
 class Movement(Struct, frozen=True):

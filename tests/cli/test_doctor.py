@@ -240,6 +240,15 @@ def test_an_endpoint_and_a_key_from_before_fraud_warnings_are_no_fault(owner):
     assert owner.run("doctor").exit_code == 0
 
 
+def test_what_only_a_statement_needs_is_named_and_is_no_fault(owner):
+    with_webhook(owner)
+    owner.stripe.add_key(owner.stripe.api_key, ("payouts", "balance_transaction_sources"))
+    warnings = " ".join(owner.doctor("warning"))
+    assert "Balance Transaction Sources (balance_transaction_source_read), so a statement" in warnings
+    assert "Payouts (payout_read), so a statement" in warnings
+    assert owner.run("doctor").exit_code == 0
+
+
 def test_a_proxy_that_keeps_the_prefix_is_a_fault(owner):
     endpoint = with_webhook(owner)
     owner.settings["public_url"] += "/sidecar"

@@ -68,6 +68,17 @@ class Api(Shop):
             raise error(404, "woocommerce_rest_product_invalid_id", "Invalid ID.")
         return Reply.of(Call(self, request).view.only_wanted(product.shown()))
 
+    def refunds_api(self, request: Request) -> Reply:
+        """Every order's records, by id."""
+        call = Call(self, request)
+        (after, before), (offset, size) = call.window("after", "before"), call.paging()
+        with self.lock:
+            made = [
+                (r, order.id) for order in self.orders.values() for r in order.refunds if after < r.created < before
+            ]
+        page = sorted(made, key=lambda pair: pair[0].id)[offset : offset + size]
+        return _page([call.view.refund(refund) | {"parent_id": parent} for refund, parent in page], len(made), size)
+
     def _existing(self, order_id: int, status: int, code: str) -> Order:
         if order_id not in self.orders:
             raise error(status, code, "Invalid ID.")

@@ -90,13 +90,17 @@ class Store(Api):
             self._authenticate(request, request.method)
             with self.lock:
                 return webhooks_api(self.webhooks, Call(self, request), request.method, route)
-        if "wc/v3" not in self.namespaces or not route.startswith(("/wc/v3/orders", "/wc/v3/products/")):
+        if "wc/v3" not in self.namespaces or not route.startswith(
+            ("/wc/v3/orders", "/wc/v3/refunds", "/wc/v3/products/")
+        ):
             raise no_route()
         override = request.params.get("_method") or request.headers.get("x-http-method-override")
         method = (override or request.method).upper()
         self._authenticate(request, method)
         if route.startswith("/wc/v3/products/"):
             return self.products_api(request, route)
+        if route == "/wc/v3/refunds":
+            return self.refunds_api(request)
         return self.orders_api(request, method, route)
 
     def _authenticate(self, request: Request, method: str) -> None:

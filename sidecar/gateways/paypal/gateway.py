@@ -4,7 +4,7 @@ from itertools import chain
 import msgspec
 
 from sidecar.gateways.base import Gateway, Plugins, fingerprint
-from sidecar.gateways.paypal import events, plugin
+from sidecar.gateways.paypal import events, plugin, statement
 from sidecar.gateways.paypal.api import Api, Refused
 from sidecar.gateways.paypal.lists import Lists
 from sidecar.gateways.paypal.reader import Reader, Unaccounted
@@ -12,6 +12,7 @@ from sidecar.gateways.paypal.report import REPORT_LAG
 from sidecar.gateways.paypal.settings import Settings
 from sidecar.gateways.paypal.shapes import Balances
 from sidecar.gateways.paypal.signature import Verifier
+from sidecar.rules.movements import Entry, Period
 from sidecar.rules.payment import Event, Payment
 from sidecar.runtime import Runtime
 
@@ -24,6 +25,7 @@ class PayPal(Gateway):
     listing_lag = REPORT_LAG
     most_reads = _PAGE
     plugin_meta = staticmethod(plugin.plugin_meta)
+    signs = staticmethod(statement.signs)
     fields = staticmethod(plugin.fields)
     refund_meta = staticmethod(plugin.refund_meta)
 
@@ -85,6 +87,9 @@ class PayPal(Gateway):
                 yield page
                 page = []
         yield page
+
+    def statement(self, period: Period) -> Iterator[Entry]:
+        return statement.entries(self.api, period, self.invoice_prefixes(), live=self.live)
 
     def link(self, payment_id: str) -> str:
         return (

@@ -160,6 +160,11 @@ class Transaction(Struct, frozen=True):
     transaction_status: Word = ""
     transaction_amount: Money | None = None
     paypal_reference_id: str = ""
+    paypal_reference_id_type: Word = ""
+    transaction_updated_date: Time | None = None
+    fee_amount: Money | None = None
+    custom_field: str = ""
+    invoice_id: str = ""
 
 
 class _Row(Struct, frozen=True):

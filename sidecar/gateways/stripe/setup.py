@@ -14,7 +14,7 @@ from sidecar.gateways.base import (
     fingerprint,
     unsubscribed,
 )
-from sidecar.gateways.stripe import events
+from sidecar.gateways.stripe import events, statement
 from sidecar.gateways.stripe.api import FRAUD_WARNINGS, Forbidden, Json
 from sidecar.gateways.stripe.gateway import Stripe
 from sidecar.gateways.stripe.plugin import OTHERS
@@ -41,7 +41,7 @@ class StripeSetup(Setup[Stripe]):
     questions = (Question("api_key", "Restricted key (rk_...)"),)
     permissions = (
         f"At {_KEYS}, create a restricted key. Newer accounts call it a secret key with chosen permissions; either "
-        f"way it starts with rk_. Give it Read on {', '.join(READS)} and "
+        f"way it starts with rk_. Give it Read on {', '.join(READS | statement.READS)} and "
         "Webhook Endpoints. Reading is enough: such a key cannot move money. To have the webhook registered "
         "for you, give it Write on Webhook Endpoints, and take that back afterwards."
     )
@@ -114,6 +114,12 @@ def _permissions(gateway: Stripe) -> Iterator[Finding]:
             f"The key may not list early fraud warnings{_code(refusal)}, so only new ones are found, by their events."
         )
         yield Finding("warning", text, _EDIT_KEY)
+    for permission, (path, params) in statement.READS.items():
+        try:
+            gateway.api.call("get", path, limit=1, **params)
+        except Forbidden as refusal:
+            text = f"The key may not read {permission}{_code(refusal)}, so a statement would be incomplete."
+            yield Finding("warning", text, _EDIT_KEY)
 
 
 def _code(refusal: Forbidden) -> str:

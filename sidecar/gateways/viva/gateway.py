@@ -4,12 +4,13 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
 
 from sidecar.gateways.base import Gateway, Plugins, Relay, fingerprint
-from sidecar.gateways.viva import plugin, snapshot
+from sidecar.gateways.viva import plugin, snapshot, statement
 from sidecar.gateways.viva.api import Api
 from sidecar.gateways.viva.events import Intake
 from sidecar.gateways.viva.settings import Settings
 from sidecar.gateways.viva.transactions import VIVA_TIME, Transaction, transaction_id
 from sidecar.ledger.database import portions
+from sidecar.rules.movements import Entry, Period
 from sidecar.rules.payment import Event, Payment
 from sidecar.runtime import Runtime
 
@@ -200,6 +201,10 @@ class Viva(Gateway):
         at = self.api.clock() if row.kind == "unreadable" else row.at
         name = f"listed:{row.id or ref}:{row.status_id}{today}"
         return Event(name, "listed", ref, at, self.settings.live, payment_created_at=at)
+
+    def statement(self, period: Period) -> Iterator[Entry]:
+        days = _days(period.since, min(period.until, self.api.clock()))
+        return statement.entries(self.api, days, period, self.settings.source_codes or self.shop_marks, live=self.live)
 
     def link(self, payment_id: str) -> str:
         """Viva documents no address for one transaction."""

@@ -50,7 +50,7 @@ def payment(
     charges = [row for row in (first, *parts) if row.kind in ("sale", "capture") and _took_money(row, parts)]
     if first.status_id == "C" and not any(row.kind == "capture" for row in parts):
         raise Unclear(f"Viva.com shows {first.id} as captured, but does not list the capture.")
-    claim, currency = _claim(first, sources), first.currency_code or 0
+    claim = _claim(first, sources)
     state = State.CAPTURED if charges else _without_money(first)
     if claim.here and first.order_code and state in (State.CAPTURED, State.AUTHORISED):
         claim = replace(claim, checkout=f"viva:{first.order_code}")
@@ -60,7 +60,7 @@ def payment(
         first.id,
         state,
         live,
-        _CURRENCIES.get(currency, f"ISO-{currency:03}"),
+        currency_of(first),
         total(charge.amount for charge in charges) if charges else first.amount,
         created_at=first.at,
         changed_at=max(row.at for row in (first, *charges)),
@@ -75,6 +75,10 @@ def payment(
         obstacle=plugin.OBSTACLE if claim.by_plugin else "",
         relay_id=_recordable(first, charges) if claim.by_plugin else "",
     )
+
+
+def currency_of(row: Transaction) -> str:
+    return _CURRENCIES.get(row.currency_code or 0, f"ISO-{row.currency_code or 0:03}")
 
 
 def _recordable(first: Transaction, charges: Sequence[Transaction]) -> str:

@@ -15,6 +15,7 @@ HOLDS_MONEY = ("COMPLETED", "PARTIALLY_REFUNDED")
 _PAYER = {"name": {"given_name": buyer.FIRST_NAME, "surname": buyer.LAST_NAME}, "email_address": buyer.EMAIL}
 _ADDRESS = {"address_line_1": buyer.STREET, "admin_area_2": buyer.CITY, "postal_code": buyer.POSTCODE}
 _SHIPPING = {"name": {"full_name": buyer.NAME}, "address": _ADDRESS | {"country_code": buyer.COUNTRY}}
+_NAMES = {"custom_field": "custom_id", "invoice_id": "invoice_id"}  # in the report, and on a capture
 _RESOURCES = {"captures": "capture", "authorizations": "authorization", "refunds": "refund"}
 
 
@@ -54,6 +55,7 @@ class Payments(StandIn):
         self.movements: dict[str, tuple[str, str, Json]] = {}  # id -> kind, checkout id, itself
         self.disputes: dict[str, Json] = {}
         self.transactions: list[tuple[float, Json]] = []
+        self._rows: dict[str, Json] = {}  # those of the report, by id
         self.events: list[Json] = []
         self.webhooks: dict[str, Json] = {}
         self.listed_events: list[Json] = []  # those made while the app had a webhook
@@ -108,7 +110,17 @@ class Payments(StandIn):
         row = {"transaction_id": item["id"], "transaction_event_code": code, "transaction_status": status}
         row |= {"transaction_initiation_date": stamp(self.clock()), "transaction_amount": amount}
         row |= {"paypal_reference_id": undoes, "paypal_reference_id_type": "TXN"} if undoes else {}
-        self.transactions.append((int(self.clock()), row | {"transaction_subject": f"For {buyer.LAST_NAME}"}))
+        row |= {name: item[own] for name, own in _NAMES.items() if own in item}
+        self._rows[item["id"]] = row | {"transaction_subject": f"For {buyer.LAST_NAME}"}
+        self.transactions.append((int(self.clock()), self._rows[item["id"]]))
+
+    def book(self, code: str, amount: str, currency: str, fee: str = "", follows: str = "") -> str:
+        """A row that no checkout shows, such as a withdrawal, a hold or one side of a conversion."""
+        item = {"id": self.new_id(), "amount": money(amount, currency)}
+        self._report(code, item, "S")
+        self._rows[item["id"]] |= {"fee_amount": money(fee, currency)} if fee else {}
+        self._rows[item["id"]] |= {"paypal_reference_id": follows, "paypal_reference_id_type": "TXN"} if follows else {}
+        return str(item["id"])
 
     def _add(self, checkout: str, kind: str, amount: Decimal, up: str) -> Json:
         unit, now = self.unit(checkout), stamp(self.clock())
@@ -187,6 +199,7 @@ class Payments(StandIn):
         net = money(value(capture) - Decimal(fee["value"]), currency)
         breakdown = {"gross_amount": capture["amount"], "paypal_fee": fee, "net_amount": net}
         capture["seller_receivable_breakdown"] = breakdown
+        self._rows[capture["id"]] |= {"transaction_status": "S", "fee_amount": fee | {"value": f"-{fee['value']}"}}
         self._set(capture, "COMPLETED", "CAPTURE.COMPLETED")
 
     def capture(self, checkout: str, amount: Decimal | str | None = None) -> Json:
@@ -234,6 +247,7 @@ class Payments(StandIn):
     def end_refund(self, refund_id: str, succeeds: bool) -> None:
         _, checkout, refund = self.movements[refund_id]
         _allow(refund["status"] == "PENDING", "the refund is not pending")
+        self._rows[refund_id] |= {"transaction_status": "S"} if succeeds else {}
         self._set(refund, *(("COMPLETED", "CAPTURE.REFUNDED") if succeeds else ("FAILED",)))
         if (capture := self.movements[refund["links"][0]["href"].rpartition("/")[2]][2])["status"] != "PENDING":
             self._restate(checkout, capture)

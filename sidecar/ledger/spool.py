@@ -1,0 +1,31 @@
+"""A list that may be too long for memory, in a temporary file that has no name and ends with the process."""
+
+import sqlite3
+from collections.abc import Iterator
+from typing import Generic, TypeVar
+
+import msgspec
+
+_Item = TypeVar("_Item")
+
+
+class Spool(Generic[_Item]):
+    """Gives its items by their keys, and those of one key as they were added."""
+
+    def __init__(self, kind: type[_Item]) -> None:
+        self._decoder, self._count = msgspec.msgpack.Decoder(kind), 0
+        self._db = sqlite3.connect("")
+        self._db.execute("CREATE TABLE items (key REAL, item BLOB)")
+
+    def add(self, key: float, item: _Item) -> None:
+        self._db.execute("INSERT INTO items VALUES (?, ?)", (key, msgspec.msgpack.encode(item)))
+        self._count += 1
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[_Item]:
+        return (self._decoder.decode(row[0]) for row in self._db.execute("SELECT item FROM items ORDER BY key, rowid"))
+
+    def close(self) -> None:
+        self._db.close()

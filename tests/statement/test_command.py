@@ -1,0 +1,161 @@
+"""The comparison with WooCommerce, what is missing, and the command's options."""
+
+import pytest
+
+from sidecar.engine import attaching
+from tests.statement.conftest import columns, go_to, october, run
+
+SIDES = ("gateway_sales", "store_sales", "gateway_refunds", "store_refunds")
+
+
+def bought(shop, total="20.00", **fields):
+    order = shop.store.create_order(total, **fields)
+    return order, shop.plugin.buy(order.id)
+
+
+def test_each_order_that_differs_is_named_with_why(shop):
+    store = shop.store
+    bought(shop)
+    store.create_order("15.00", status="completed", payment_method="cod")
+    by_hand = store.create_order("11.00", status="processing")
+    cancelled, _ = bought(shop, "12.00")
+    store.set_status(cancelled.id, "cancelled")
+    unrecorded, payment = bought(shop)
+    shop.stripe.refund(payment, 300)
+    only_recorded, _ = bought(shop)
+    store.refund(only_recorded.id, "2.00", gateway=False)
+    deleted, _ = bought(shop, "13.00")
+    store.delete(deleted.id)
+    go_to(shop, "2026-10-31 23:59:30")
+    late, _ = shop.paid_order("14.00")
+    go_to(shop, "2026-11-01 00:01")
+    store.payment_complete(late.id)
+    found = october(shop)
+    assert columns(found["differences"], "order_id", "reason") == [
+        (None, "No order in the store has this payment."),
+        (by_hand.id, "Stripe took no money for it in this period."),
+        (cancelled.id, "WooCommerce does not count the order, since its status is cancelled."),
+        (unrecorded.id, "Stripe refunded more in this period than WooCommerce records in it."),
+        (only_recorded.id, "WooCommerce records more as refunded in this period than Stripe refunded in it."),
+        (late.id, "WooCommerce counts the sale on 1 Nov 2026."),
+    ]
+    assert columns(found["woocommerce"], "gateway", *SIDES) == [
+        ("stripe", "99.00", "71.00", "-3.00", "-2.00"),
+        ("other", "0.00", "15.00", "0.00", "0.00"),
+    ]
+
+
+def test_a_marketplaces_sub_orders_and_a_card_readers_sale_do_not_differ(shop):
+    parent, _ = bought(shop, "50.00")
+    for total in ("20.00", "30.00"):
+        shop.store.create_order(total, status="processing", parent_id=parent.id)
+    in_person, _ = shop.paid_order(payment_method="cod")
+    shop.store.set_status(in_person.id, "completed")
+    found = october(shop)
+    assert columns(found["woocommerce"], "gateway", *SIDES) == [("stripe", "70.00", "70.00", "0.00", "0.00")]
+    assert found["differences"] == []
+
+
+def test_a_payment_that_a_person_attached_counts_for_its_order_and_the_database_is_unchanged(shop):
+    shop.store.keys[shop.store.consumer_key].permissions = "read_write"
+    order, payment = shop.restart().store.create_order("29.90"), shop.stripe.create_payment(2990)
+    shop.stripe.pay(payment)
+    shop.deliver()
+    attaching.attach(shop.ctx, payment, order.number)
+    shop.settle()
+    before = list(shop.ctx.ledger.read().conn.iterdump())
+    assert columns(october(shop)["rows"], "order_id", "payment") == [(order.id, payment)]
+    assert list(shop.ctx.ledger.read().conn.iterdump()) == before
+
+
+def test_a_dispute_finds_an_old_order_that_its_payment_does_not_name(shop):
+    go_to(shop, "2026-07-01 12:00")
+    order = shop.store.create_order()
+    payment = shop.plugin.checkout_session(order.id)
+    shop.stripe.pay(payment)
+    shop.plugin.finish(order.id)
+    go_to(shop, "2026-10-05 12:00")
+    shop.stripe.open_dispute(payment)
+    assert columns(october(shop)["rows"], "kind", "order_id") == [("dispute", order.id)]
+
+
+@pytest.mark.parametrize(
+    ("denied", "named", "rows"),
+    [("payouts", "Read on Payouts", 1), ("balance_transaction_sources", "Balance Transaction Sources", 0)],
+)
+def test_a_missing_permission_is_named_first(shop, denied, named, rows):
+    bought(shop)
+    shop.stripe.add_key(shop.stripe.api_key, (denied,))
+    found = october(shop, exit_code=3)
+    assert (next(iter(found.items())), len(found["rows"]), found["differences"]) == (("complete", False), rows, [])
+    first = run(shop).stdout.splitlines()[0]
+    assert first.startswith("Incomplete: ")
+    assert named in first
+    assert run(shop, "--csv", str(shop.folder)).exit_code == 3
+    assert (shop.folder / "statement-2026-10-incomplete.csv").read_text().splitlines()[1].startswith('"INCOMPLETE: ')
+
+
+def test_without_the_store_the_money_is_still_there_and_none_of_it_is_called_foreign(shop):
+    bought(shop)
+    shop.store.maintenance()
+    found = october(shop, exit_code=3)
+    assert columns(found["rows"], "order_id", "net", "owner") == [(None, "19.45", "unknown")]
+    assert (found["woocommerce"], found["time_zone"]) == ([], "UTC")
+    assert "maintenance page" in found["missing"][0]
+
+
+def test_one_gateway_that_is_down_leaves_the_other_whole(shop):
+    bought(shop)
+    shop.add_driver("paypal").provider.fail(503, times=None)
+    found = october(shop, exit_code=3)
+    assert columns(found["woocommerce"], "gateway", "store_sales") == [("stripe", "20.00")]
+    assert [text.split()[0] for text in found["missing"]] == ["PayPal"]
+
+
+def test_a_payout_that_its_movements_do_not_make_is_never_passed_over(shop):
+    bought(shop)
+    go_to(shop, "2026-10-06 12:00")
+    shop.stripe.get(shop.stripe.pay_out())["amount"] -= 1
+    [payout] = october(shop, exit_code=3)["payouts"]
+    assert payout["difference"] == "-0.01"
+    assert "make 19.45 EUR" in payout["explanation"]
+
+
+def test_the_csv_has_plain_numbers_and_no_formula(shop):
+    _, payment = bought(shop, "1234.50", number="-2-SUM")
+    shop.stripe.refund(payment, 250)
+    assert run(shop, "--since", "2026-10-01", "--csv", str(shop.folder), "--decimal-comma").exit_code == 0
+    lines = (shop.folder / "statement-2026-10-01-to-2026-10-01.csv").read_text().splitlines()
+    assert sorted(line.split(";")[4:9] for line in lines[1:]) == [
+        ['"\'-2-SUM"', f'"{payment}"', "-2,50", "0,00", "-2,50"],
+        ['"\'-2-SUM"', f'"{payment}"', "1234,50", "-18,76", "1215,74"],
+    ]
+
+
+def test_the_summary_of_an_empty_month_and_of_one_that_is_not_over(shop):
+    assert run(shop).stdout.startswith("Statement for September 2026\nNo money moved at the gateways.\n")
+    bought(shop)
+    said = run(shop, "--month", "2026-10").stdout
+    assert "1 movement, with a net of 19.45 EUR. Every order agrees with WooCommerce." in said
+    assert "The period is not over." in said
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "--month 2026-13",
+        "--month 2026-11",
+        "--month 2026-09 --since 2026-09-01",
+        "--until 2026-09-01",
+        "--since yesterday",
+        "--since 0001-01-01 --until 0001-01-02",
+        "--since 2026-09-02 --until 2026-09-01",
+        "--since 2026-09-01 --until 9999-12-31",
+        "--json --csv",
+        "--decimal-comma",
+        "--csv no/such/folder.csv",
+    ],
+)
+def test_a_bad_request_is_refused_before_the_gateway_is_asked(shop, arguments):
+    result = run(shop, *arguments.split())
+    assert (result.exit_code, result.stdout, shop.stripe.request_count) == (2, "", 0)

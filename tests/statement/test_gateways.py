@@ -1,0 +1,146 @@
+"""What is special to each gateway's books."""
+
+import pytest
+
+from tests.shop import HOUR
+from tests.statement.conftest import columns, go_to, october, run
+
+AMOUNTS = ("kind", "order_id", "gross", "fee", "net", "owner")
+
+
+def sell(shop, driver, total="20.00", way="card", currency="EUR"):
+    order = shop.store.create_order(total, currency)
+    payment = driver.checkout(order, way=way)
+    driver.pay(payment)
+    driver.buyer_returns(order, payment)
+    shop.clock.now += HOUR
+    return order, payment
+
+
+@pytest.mark.parametrize("name", ["stripe", "paypal", "viva"])
+def test_a_refund_of_last_months_sale_and_another_shops_sale_of_the_same_number(shop, name):
+    driver = shop.add_driver(name)
+    go_to(shop, "2026-09-10 12:00")
+    old, payment = sell(shop, driver, "30.00")
+    go_to(shop, "2026-10-01 00:00")
+    new, _ = sell(shop, driver)
+    driver.pay(driver.foreign_checkout(new))
+    go_to(shop, "2026-10-31 23:59:59")
+    driver.refund(payment, "5.00")
+    shop.store.refund(old.id, "5.00", gateway=False)
+    go_to(shop, "2026-11-01 00:00")
+    sell(shop, driver)
+    found = october(shop)
+    assert columns(found["rows"], "time", "kind", "order_id", "gross", "owner") == [
+        ("2026-10-01T00:00:00+02:00", "payment", new.id, "20.00", "shop"),
+        ("2026-10-01T01:00:00+02:00", "payment", None, "20.00", "foreign"),
+        ("2026-10-31T23:59:59+01:00", "refund", old.id, "-5.00", "shop"),
+    ]
+    assert [[*sides.values()] for sides in found["woocommerce"]] == [[name, "EUR", "20.00", "20.00", "-5.00", "-5.00"]]
+    assert (found["differences"], driver.money_moved()) == ([], 0)
+
+
+@pytest.mark.parametrize("name", ["stripe", "paypal", "viva"])
+def test_requests_grow_by_at_most_4_for_100_rows(shop, name):
+    driver, counts = shop.add_driver(name), []
+    for _ in range(2):
+        go_to(shop, "2026-10-05 12:00")
+        for number in range(190):
+            order, payment = sell(shop, driver)
+            if number % 19 == 0:
+                driver.refund(payment, "5.00")
+                shop.store.refund(order.id, "5.00", gateway=False)
+        shop.store.reset_log()
+        driver.provider.reset_log()
+        assert october(shop)["differences"] == []
+        counts.append(shop.store.request_count + driver.provider.request_count)
+    assert counts[1] - counts[0] <= 8
+
+
+def test_paypal_gives_fees_holds_and_conversions_and_ties_no_sale_to_a_withdrawal(shop):
+    driver = shop.add_driver("paypal")
+    order, payment = sell(shop, driver, "100.00", currency="USD")
+    capture, book = shop.paypal.parts(payment, "captures")[0]["id"], shop.paypal.book
+    book("T0200", "-97.00", "USD", follows=capture)
+    book("T0200", "88.00", "EUR", follows=capture)
+    book("T1111", "100.00", "USD", follows=book("T1110", "-100.00", "USD", follows=capture))
+    book("T0006", "-9.00", "EUR")
+    withdrawal = book("T0403", "-70.00", "EUR", fee="-1.00")
+    sell(shop, driver, way="delayed")
+    found = october(shop)
+    assert columns(found["rows"], *AMOUNTS, "currency") == [
+        ("payment", order.id, "100.00", "-3.00", "97.00", "shop", "USD"),
+        ("other", order.id, "-97.00", "0.00", "-97.00", "shop", "USD"),
+        ("other", order.id, "88.00", "0.00", "88.00", "shop", "EUR"),
+        ("dispute", order.id, "-100.00", "0.00", "-100.00", "shop", "USD"),
+        ("dispute", order.id, "100.00", "0.00", "100.00", "shop", "USD"),
+        ("other", None, "-9.00", "0.00", "-9.00", "account", "EUR"),
+        ("fee", None, "0.00", "-1.00", "-1.00", "account", "EUR"),
+    ]
+    assert columns(found["payouts"], "id", "arrival", "amount", "difference", "explanation") == [
+        (withdrawal, "2026-10-01", "70.00", "70.00", "PayPal ties no sale to a withdrawal.")
+    ]
+
+
+def test_a_paypal_sale_is_read_in_full_when_its_order_lacks_the_captures_id(shop):
+    driver = shop.add_driver("paypal")
+    order, payment = sell(shop, driver)
+    driver.refund(payment, "5.00")
+    driver.plugin_hears(shop.paypal.events[-1])  # which overwrites the transaction id
+    copy = shop.paypal.create_checkout("20.00", "EUR", str(order.id), f"shop-{order.number}")
+    shop.clock.now += HOUR
+    shop.paypal.pay(copy)  # on a copy of the shop
+    assert columns(october(shop)["rows"], "order_id", "owner") == [(order.id, "shop")] * 2 + [(None, "unmatched")]
+
+
+def test_paypal_counts_once_the_rows_at_which_a_large_report_is_split(shop):
+    shop.add_driver("paypal")
+    shop.paypal.most_rows = 3
+    for moment in ("2026-10-02 00:00", "2026-10-03 00:00", "2026-10-16 00:00", "2026-10-20 00:00", "2026-10-30 23:00"):
+        go_to(shop, moment)
+        shop.paypal.book("T0100", "-1.00", "EUR")
+    assert columns(october(shop)["totals"], "rows", "fees") == [(5, "-5.00")]
+
+
+def test_paypals_late_report_makes_the_statement_incomplete(shop):
+    shop.add_driver("paypal")
+    go_to(shop, "2026-11-01 01:00")
+    result = run(shop)
+    assert result.exit_code == 3
+    assert result.stdout.startswith("Incomplete: PayPal's report reaches only to 31 Oct 2026, 22:00 CET.")
+
+
+def test_viva_counts_only_what_moved_money_and_says_that_it_gives_no_fees(shop):
+    driver = shop.add_driver("viva")
+    voided, captured = (sell(shop, driver, way="authorise") for _ in range(2))
+    driver.fail(voided[1])
+    driver.capture(captured[1])
+    shop.clock.now += HOUR
+    driver.end_refund(driver.refund(captured[1], "3.00", pending=True), succeeds=False)
+    driver.refund(captured[1], "4.00")
+    shop.clock.now += HOUR
+    disputed, payment = sell(shop, driver, "50.00")
+    driver.close_dispute(driver.open_dispute(payment), won=False)
+    sell(shop, driver, way="delayed")
+    found = october(shop)
+    assert columns(found["rows"], "kind", "order_id", "net") == [
+        ("payment", captured[0].id, "20.00"),
+        ("refund", captured[0].id, "-4.00"),
+        ("payment", disputed.id, "50.00"),
+        ("dispute", disputed.id, "-50.00"),
+    ]
+    assert "no fees and no payouts" in found["notes"][0]
+
+
+def test_a_failed_stripe_payout_is_not_at_the_bank_and_its_money_comes_back(shop):
+    shop.plugin.buy(shop.store.create_order().id)
+    go_to(shop, "2026-10-06 12:00")
+    shop.stripe.fail_payout(shop.stripe.pay_out())
+    go_to(shop, "2026-10-08 12:00")
+    shop.stripe.pay_out()
+    found = october(shop)
+    assert columns(found["payouts"], "status", "amount", "difference") == [
+        ("failed", "19.45", "0.00"),
+        ("paid", "19.45", "0.00"),
+    ]
+    assert columns(found["totals"], "payments", "other", "paid_out") == [("20.00", "19.45", "19.45")]

@@ -1,0 +1,56 @@
+import threading
+
+from tests.processes import PATIENCE
+from tests.shop import DAY
+from tests.web.owner import text
+
+
+def ask(owner, **fields):
+    return owner.submit(owner.open("/statement"), "/statement", **fields)
+
+
+def finished(owner):
+    for thread in threading.enumerate():
+        if thread.name == "statement":
+            thread.join(PATIENCE)
+    return owner.read("/statement")
+
+
+def test_last_month_is_shown_and_downloaded_under_its_name(shop, owner):
+    order, _ = shop.paid_order()
+    shop.clock.now += 25 * DAY
+    assert "Last month: January 2027" in owner.read("/statement")
+    ask(owner)
+    page = finished(owner)
+    assert "1 movement, with a net of 19.45 EUR. 1 difference from WooCommerce." in page
+    assert f"Order {order.number}, Stripe, EUR" in page
+    file = owner.open("/statement/statement-2027-01-decimal-comma.csv")
+    assert file.headers["Content-Disposition"] == "attachment; filename=statement-2027-01-decimal-comma.csv"
+    assert (file.headers["Cache-Control"], ";20,00;-0,55;19,45;" in file.text) == ("no-store", True)
+    assert "/login" in shop.session.get(file.url).url
+    ask(owner, since="2027-02-01", until="2027-02-02")
+    assert "No money moved" in finished(owner)
+    assert owner.get(file.url).status_code == 404
+
+
+def test_a_slow_gateway_holds_up_neither_the_page_nor_a_webhook(shop, owner):
+    answer = threading.Event()
+    shop.stripe.intercept(lambda request, step: answer.wait(PATIENCE) and step(request), path="payouts")
+    assert "Reading." in text(ask(owner))
+    assert "One statement is read at a time." in text(ask(owner))
+    order, _ = shop.paid_order()
+    shop.deliver()
+    assert order.status == "processing"
+    answer.set()
+    assert "Download CSV" in finished(owner)
+
+
+def test_a_bad_period_and_a_missing_permission_are_told(shop, owner):
+    assert "ends before it begins" in text(ask(owner, since="2027-01-02", until="2027-01-01"))
+    shop.stripe.add_key(shop.stripe.api_key, ("payouts",))
+    ask(owner)
+    assert "December 2026 Incomplete. Stripe's payouts are missing." in finished(owner)
+
+
+def test_the_export_of_changes_says_what_it_leaves_out(owner):
+    assert "lists only the sidecar's own changes" in owner.read("/activity/changes")
