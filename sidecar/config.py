@@ -63,6 +63,7 @@ class Target(Section):
     url: WebAddress = Field(description="Where to POST.")
     secret: Key = Field(description="The Standard Webhooks signing secret, `whsec_` and base64.")
     actions: Annotated[list[NoticeKind], NoDecode] = Field(["order.paid"], description="Which actions it gets.")
+    include_order: bool = Field(False, description="Add the shipping address, the contact and the line items.")
     deduplicates_hours: float = Field(0, ge=0, description="How long it remembers an Idempotency-Key; 0 if not.")
     lookup_url: WebAddress | None = Field(None, description="Tells whether it has the operation `{key}`.")
     headers: dict[str, SecretStr] = Field({}, description="Extra headers, such as its API key.")
@@ -130,6 +131,10 @@ class Config(Section):
     @property
     def gateways(self) -> dict[str, Section]:
         return {name: section for name in gateways.names() if (section := getattr(self, name, None))}
+
+    @property
+    def sends_unverified(self) -> bool:
+        return any("order.unverified" in target.actions for target in self.targets.values())
 
     @property
     def address(self) -> tuple[str, int]:

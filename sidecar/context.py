@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from sidecar.config import Config
 from sidecar.gateways.base import Gateway
 from sidecar.ledger.database import Ledger
-from sidecar.rules.order import Order, PluginMeta
+from sidecar.rules.order import UNPLACED, Order, PluginMeta
 from sidecar.runtime import Runtime
 from sidecar.store.client import Store
 
@@ -53,6 +53,11 @@ class Context:
 
     def plugin_meta(self, order: Order) -> dict[str, PluginMeta]:
         return {name: gateway.plugin_meta(order) for name, gateway in self.gateways.items()}
+
+    def follows(self, order: Order) -> bool:
+        """Whether the order needs decisions even before a payment is linked to it."""
+        fed = self.config.sends_unverified and not self.dry_run and order.status not in UNPLACED
+        return fed or any(meta.owns or meta.ids for meta in self.plugin_meta(order).values())
 
     def backoff(self, attempts: int) -> float:
         """When to try again. The jitter keeps items that failed together from coming back together."""

@@ -66,7 +66,8 @@ class Planted:
         shop.clock.now = time.time()  # commands read the machine's clock
         self.target = shop.host(Target(shop.clock))
         self.phone = shop.host(Listener(shop.clock))
-        courier = self.target.settings(headers={"X-Api-Key": TOKEN}, actions=["order.paid", "refund.recorded"])
+        actions = ["order.paid", "order.unverified", "refund.recorded"]
+        courier = self.target.settings(headers={"X-Api-Key": TOKEN}, actions=actions, include_order=True)
         courier["url"] = f"{courier['url'].replace('//', f'//shop:{TOKEN}@')}?token={TOKEN}"
         shop.settings |= {
             "listen": "127.0.0.1:0",
@@ -154,7 +155,10 @@ class Planted:
         self.shop.stop()
         self.keep("sidecar.db", (self.shop.folder / "sidecar.db").read_bytes())
         self.keep("alerts", b" ".join(request.body for request in self.phone.log))
-        self.keep("deliveries to the target", b" ".join(request.body for request in self.target.log))
+        for action in (request.json() for request in self.target.requests("POST")):
+            details = json.dumps(action["data"].pop("order"))  # the one place where they belong
+            assert not find([*self.secrets, buyer.IP_ADDRESS, "wc_order_"], {"details": details})
+            self.keep("a delivery to the target", json.dumps(action))
         self.keep(
             "order notes", " ".join(note for order in self.shop.store.orders.values() for note in order.api_notes)
         )
@@ -253,6 +257,24 @@ def test_errors_of_every_outside_service_are_told_in_our_own_words(planted):
     planted.run("doctor", "--test-alert")
     assert shop.outages()
     planted.check()
+
+
+def test_a_target_that_echoes_the_address_leaves_none_of_it_behind(planted):
+    shop, target = planted.restart(), planted.target
+    echoes = [buyer.LAST_NAME, f"{buyer.CITY.upper()}-7", buyer.POSTCODE.replace(" ", ""), buyer.PHONE[1:], DETAILS]
+    for echo in echoes:
+        answer = {"reference": echo, "id": echo, "found": True, "error": DETAILS}
+        for status in (201, 422, 500):  # it takes it, refuses it once, or has to be asked
+            target.fail(status, json.dumps(answer), method="POST")
+            lookup = target.fail(200, json.dumps(answer), method="GET")
+            shop.store.create_order(status="processing", payment_method="cod")
+            shop.reconcile()
+            shop.wait(MINUTE)
+            lookup.clear()
+    assert shop.rows("SELECT state, count(*) AS n FROM deliveries GROUP BY 1") == [{"state": "done", "n": 15}]
+    assert all(buyer.STREET in request.body.decode() for request in target.requests("POST"))
+    planted.check()
+    assert find(echoes, planted.outputs) == {}
 
 
 @pytest.mark.parametrize("name", [name for name in drivers.NAMES if name != "stripe"])

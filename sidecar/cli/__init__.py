@@ -13,7 +13,7 @@ DEFAULT_CONFIG = Path("sidecar.toml")
 _LEAST_SQLITE = (3, 37)  # for STRICT tables
 COMMANDS = (
     "demo", "init", "doctor", "serve", "status", "reconcile", "statement", "order", "cases", "attach", "detach",
-    "retry", "pause", "resume", "backup", "guard",
+    "retry", "pause", "resume", "send-test", "backup", "guard",
 )  # fmt: skip
 
 
@@ -22,7 +22,8 @@ class Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return importlib.import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
+        module = f"{__name__}.{cmd_name.replace('-', '_')}"
+        return importlib.import_module(module).command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         if sqlite3.sqlite_version_info < _LEAST_SQLITE:

@@ -70,7 +70,7 @@ class Decider:
         if reading:
             plugin_meta = self._ctx.plugin_meta(reading.order).values()
             index.add(db, reading.order, (ref for meta in plugin_meta for ref in meta.ids), self.now)
-            if any(meta.owns or meta.ids for meta in plugin_meta):
+            if self._ctx.follows(reading.order):
                 orders.enter(db, reading.order, self.now)
         write, times = None, []
         for entry in orders.with_id(db, int(lease.ref)):

@@ -20,7 +20,7 @@ from sidecar.rules.matching import PATIENCE, Candidate, Verdict, may_be_meant_fo
 from sidecar.rules.money import total
 from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Payment, State
-from sidecar.rules.shipping import PARCEL, turns_on_who_paid
+from sidecar.rules.shipping import PARCEL, PARCELS, turns_on_who_paid
 
 _MOST_SUGGESTED = 3
 
@@ -57,7 +57,7 @@ def _parcel_is_late(ctx: Context, db: Database, order: Order) -> bool:
     if not (ctx.config.targets and turns_on_who_paid(order, _payments_of(db, order), ctx.now())):
         return False
     planned = deliveries.of_order(db, entry.ref) if (entry := _entry(db, order)) else ()
-    ended = {d.target for d in planned if d.kind == PARCEL and d.state in ("done", "skipped")}
+    ended = {d.target for d in planned if d.kind in PARCELS and d.state in ("done", "skipped")}
     couriers = (wanted for wanted in subscriptions.current(db).values() if wanted.kind == PARCEL)
     return any(courier.target not in ended and courier.since <= (order.paid_at or 0) for courier in couriers)
 

@@ -32,7 +32,7 @@ class NoSuchNumber(Exception):
 
 def add(ctx: Context, db: Database, order: Order, *, deep: bool = False, since: float = math.inf) -> None:
     """Index a listed order, and mark it for a look if that is news. Orders from `since` on count as recent."""
-    plugin_meta, entries = ctx.plugin_meta(order).values(), orders.with_id(db, order.id)
+    entries = orders.with_id(db, order.id)
     change = _index(ctx, db, order)
     changed = change is not Change.NONE
     if max(order.created_at, order.paid_at or 0) < min(since, ctx.now() - RECENT) and order.status != "on-hold":
@@ -40,7 +40,7 @@ def add(ctx: Context, db: Database, order: Order, *, deep: bool = False, since: 
         moved = changed and any(entry.status != order.status for entry in entries)
         changed = moved or change is Change.MONEY or (change is Change.FIRST_SEEN and _may_have_changed(order))
         deep = deep and (changed or bool(entries))
-    if (changed or deep) and (any(m.owns or m.ids for m in plugin_meta) or entries):
+    if (changed or deep) and (entries or ctx.follows(order)):
         # Declines come in floods, and the background takes a hundred orders in one request.
         index.mark(db, order.id, background=deep or (order.status == "failed" and not order.paid_at and not entries))
     if changed and order.parent_id and order.refunds and orders.with_id(db, order.parent_id):

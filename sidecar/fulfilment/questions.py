@@ -12,7 +12,7 @@ from sidecar.ledger.database import Database
 from sidecar.ledger.deliveries import Delivery, ResumeAnswer
 from sidecar.rules.cases import Problem
 from sidecar.rules.money import show
-from sidecar.rules.shipping import PARCEL
+from sidecar.rules.shipping import PARCEL, PARCELS
 
 log = structlog.get_logger()
 
@@ -37,8 +37,16 @@ def ask_whether_it_arrived(db: Database, delivery: Delivery, now: float) -> None
     _ask(db, delivery, "delivery_unknown", "may or may not have got", why, now)
 
 
+def ask_to_correct(db: Database, delivery: Delivery, why: str, now: float) -> None:
+    _open_case(db, delivery, "details_changed", "has", why, now)
+
+
 def _ask(db: Database, delivery: Delivery, kind: str, verb: str, why: str, now: float) -> None:
     deliveries.move(db, delivery, "ask_person", now)
+    _open_case(db, delivery, kind, verb, why, now)
+
+
+def _open_case(db: Database, delivery: Delivery, kind: str, verb: str, why: str, now: float) -> None:
     entry = orders.get(db, delivery.order_ref)
     text = f"The target {delivery.target} {verb} {describe(delivery)} for order {entry.number}. {why}"
     # The time of the try is the fingerprint, so that an answer about one try is not taken for the next.
@@ -118,7 +126,7 @@ def piled_up(db: Database) -> list[Pending]:
     couriers = [wanted for wanted in subscriptions.current(db).values() if wanted.kind == PARCEL]
     for ref in deliveries.orders_on_their_way(db) if couriers else ():
         money_at = max((p.changed_at for p in payments.of_order(db, ref) if p.net_amount), default=0)
-        planned = {d.target for d in deliveries.of_order(db, ref) if d.kind == PARCEL and d.state != "withheld"}
+        planned = {d.target for d in deliveries.of_order(db, ref) if d.kind in PARCELS and d.state != "withheld"}
         found += [
             Pending(ref, orders.get(db, ref).number, courier.target, PARCEL, "", None)
             for courier in couriers
@@ -134,7 +142,7 @@ def fingerprint(pile: Sequence[Pending]) -> str:
 
 
 def answer_on_resuming(db: Database, pile: Sequence[Pending], choice: Literal["send", "skip"], now: float) -> None:
-    for parcel in (pending for pending in pile if pending.kind == PARCEL):
+    for parcel in (pending for pending in pile if pending.kind in PARCELS):
         deliveries.save_resume_answer(db, parcel.order_ref, parcel.target, ResumeAnswer(choice, now))
     if choice == "skip":
         state.put(db, "skipped_on_resuming", now)

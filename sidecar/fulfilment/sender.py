@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from sidecar.context import MOST_ATTEMPTS, STORE, Context
 from sidecar.errors import RemoteError
-from sidecar.fulfilment import planner, questions, target_client
+from sidecar.fulfilment import details, payload, planner, questions, target_client
 from sidecar.fulfilment.target_client import Answer
 from sidecar.ledger import deliveries, history, holds, leases, orders, outages, payments, restores, state, work
 from sidecar.ledger.database import Database
@@ -19,7 +19,7 @@ from sidecar.ops import availability
 from sidecar.ops.availability import ServiceDown
 from sidecar.ops.bookmark import Bookmark
 from sidecar.rules.facts import HoldState
-from sidecar.rules.shipping import HELD, PARCEL, RELEASED
+from sidecar.rules.shipping import HELD, PARCELS, RELEASED
 
 log = structlog.get_logger()
 FRESH = 10  # how old the check of an order may be when its parcel request leaves
@@ -29,6 +29,7 @@ _CHECK_IS_SLOW = 30  # it then stops holding up the checks of other orders
 _MOST_CHECKS = 25
 _NO_BOOKMARK = "The sidecar cannot keep its bookmark among WooCommerce's webhooks, so nothing is sent."
 _SLOW_BOOKMARK = "The store is too slow in saving the sidecar's bookmark, so nothing is sent."
+_SLOW_DETAILS = "The store is too slow in giving the order's address and items, so nothing is sent."
 _FAILURES_MAKE_AN_OUTAGE = 3
 
 
@@ -110,7 +111,7 @@ class Sender:
             deliveries.move(db, delivery, "stop_resending", at.now)
         elif delivery.state == "in_flight":  # its sender died
             deliveries.move(db, delivery, "retry", at.now)
-        elif delivery.kind == PARCEL and self._has_unread_events(db, delivery):
+        elif delivery.kind in PARCELS and self._has_unread_events(db, delivery):
             deliveries.move(db, delivery, "postpone", at.now)
         elif delivery.attempts >= MOST_ATTEMPTS:
             questions.give_up(db, delivery, f"It did not take it in {MOST_ATTEMPTS} tries.", at.now)
@@ -149,18 +150,27 @@ class Sender:
 
     def _send(self, delivery: Delivery, unsure_before: float | None) -> None:
         ctx, target = self._ctx, delivery.target
-        answer = Answer("no", "The sidecar was held up before sending.")
+        answer, settings = Answer("no", "The sidecar was held up before sending."), ctx.config.targets[target]
         try:
             restores.tell_witness(ctx.ledger)
             began = ctx.now()
             self._bookmark.advance()
             if ctx.now() - began > FRESH / 2:
                 answer = Answer("no", _SLOW_BOOKMARK, outage=True)  # if it is now too late, that spends no attempt
+            body, sent, repeat = delivery.body, None, unsure_before is not None
+            if settings.include_order:
+                sent = details.to_send(ctx, delivery, repeat=repeat)
+                body = payload.with_details(body, sent)
+                if ctx.now() - began > FRESH / 2 and not answer.outage:
+                    answer = Answer("no", _SLOW_DETAILS, outage=True)
             if ctx.now() - (delivery.tried_at or 0) <= FRESH:
                 answer = Answer("unknown", "The sidecar hit an unexpected error. Its log says where.")
-                settings = ctx.config.targets[target]
-                answer = target_client.send(ctx.runtime, settings, delivery.idempotency_key, delivery.body)
+                answer = target_client.send(ctx.runtime, settings, delivery.idempotency_key, body)
                 self._took[target] = ctx.now() - began
+                # The answer to a repeat may quote an earlier address, which is not at hand to compare.
+                answer = details.without_quotes(ctx, delivery, answer, None if repeat else sent)
+        except details.NotSent as stop:
+            answer = stop.answer
         except (RemoteError, ServiceDown) as error:
             answer = Answer("no", f"{_NO_BOOKMARK} {error}", outage=True)
         except Exception:
@@ -184,11 +194,17 @@ class Sender:
             # A refusal speaks only of this try, and not of an earlier one that got no answer.
             unsure_at = unsure_before if answer.has_it == "no" else delivery.unsure_at
             delivery = replace(delivery, unsure_at=unsure_at, attempts=delivery.attempts - answer.outage)
-            self._failed(db, delivery, answer, "retry" if at.may_send(delivery) else "stop_resending", at.now)
+            again = answer.repeatable and at.may_send(delivery)
+            self._failed(db, delivery, answer, "retry" if again else "stop_resending", at.now)
 
     def _look_up(self, delivery: Delivery) -> None:
         ctx, target, asked_at = self._ctx, delivery.target, self._ctx.now()
         answer = target_client.look_up(ctx.runtime, ctx.config.targets[target], delivery.idempotency_key)
+        answer, changed = details.without_quotes(ctx, delivery, answer, None), False
+        try:
+            changed = answer.has_it == "yes" and details.have_changed(ctx, delivery)
+        except details.NotSent as stop:
+            answer = replace(stop.answer, has_it="unknown")
         with ctx.ledger.write() as db:
             now, what = ctx.now(), questions.describe(delivery)
             if not leases.renew(db, "deliveries", delivery.id, delivery.token, now):
@@ -196,6 +212,8 @@ class Sender:
             landed_by = max(delivery.tried_at or 0, state.get(db, "restored_at", 0)) + LANDING
             if answer.has_it == "yes":
                 _confirm(db, delivery, answer, f"Asked {target}, and it has {what}.", now)
+                if changed:
+                    questions.ask_to_correct(db, delivery, details.CHANGED, now)
             elif answer.has_it == "unknown":
                 self._failed(db, delivery, answer, "look_up_later", now)
             elif asked_at < landed_by:

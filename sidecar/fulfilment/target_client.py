@@ -18,6 +18,7 @@ _LONGEST_ANSWER_KIB = 64
 _MOVED = (301, 307, 308)  # 302 and 303 also follow a POST that was carried out
 _NO_PROOF = (409, 499)  # "I have that key already", and a proxy whose client left
 _TAKES_NOTHING = (*_MOVED, 401, 407, 429, 503)
+_PROXY_GAVE_UP = 4  # seconds; a server that takes nothing says so at once
 
 
 class Answer(Struct, frozen=True):
@@ -26,6 +27,7 @@ class Answer(Struct, frozen=True):
     reference: str | None = None
     outage: bool = False  # certainly nothing to do with this one action
     retry_after: float = 0
+    repeatable: bool = True  # by a target that deduplicates
 
 
 class _Reply(Struct, frozen=True):
@@ -39,6 +41,7 @@ class _Reply(Struct, frozen=True):
 
 
 def send(runtime: Runtime, target: Target, key: str, body: str) -> Answer:
+    began = runtime.clock()
     reply = _request(runtime, target, "POST", target.url, key, body)
     if isinstance(reply, Answer):
         return reply
@@ -48,6 +51,8 @@ def send(runtime: Runtime, target: Target, key: str, body: str) -> Answer:
     error = f"It answered with HTTP {status}."
     if 300 <= status < 400:
         error = f"It redirects (HTTP {status}). Set its url to the final address."
+    if status == 503 and runtime.clock() - began >= _PROXY_GAVE_UP and not reply.retry_after:
+        return Answer("unknown", "It answered with HTTP 503 after a wait, as a proxy does that has given up.")
     refused = status in _TAKES_NOTHING or (400 <= status < 500 and status not in _NO_PROOF)
     return Answer("no" if refused else "unknown", error, None, status in _TAKES_NOTHING, reply.retry_after)
 

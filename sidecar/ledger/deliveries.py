@@ -10,7 +10,7 @@ from sidecar.ledger import leases
 from sidecar.ledger.database import Database
 from sidecar.ledger.rows import column, fetch
 from sidecar.rules.payment import Payment
-from sidecar.rules.shipping import PARCEL
+from sidecar.rules.shipping import PARCELS
 
 State = Literal["waiting", "checking", "ready", "in_flight", "unknown", "needs_person", "withheld", "skipped", "done"]
 QUEUED: tuple[State, ...] = ("waiting", "checking", "ready")
@@ -59,6 +59,7 @@ class Delivery(Struct, frozen=True):
     unsure_at: float | None
     tried_at: float | None
     approved_at: float | None
+    details_digest: str | None
 
     @property
     def subject(self) -> str:
@@ -84,6 +85,11 @@ def move(db: Database, delivery: Delivery, transition: str, now: float, **values
 def lease(db: Database, delivery: Delivery, owner: str, now: float) -> Delivery:
     leases.take(db, "deliveries", [delivery.id], owner, now)
     return get(db, delivery.id)
+
+
+def save_details_digest(db: Database, delivery: Delivery, digest: str) -> None:
+    sql = "UPDATE deliveries SET details_digest = ? WHERE id = ? AND token = ?"
+    db.execute(sql, [digest, delivery.id, delivery.token])
 
 
 def get(db: Database, delivery_id: int) -> Delivery:
@@ -119,7 +125,7 @@ class Window(Struct, frozen=True):
 
 
 _MAY_SEND = "(unsure_at IS NULL OR (unsure_at > ?4 AND attempts < ?5))"
-_NEEDS_CHECK = f"""(kind = '{PARCEL}' AND state IN {QUEUED} AND {_MAY_SEND}
+_NEEDS_CHECK = f"""(kind IN {PARCELS} AND state IN {QUEUED} AND {_MAY_SEND}
                     AND NOT (state = 'ready' AND state_since BETWEEN ?3 AND ?2))"""
 _EARLIER = "SELECT 1 FROM deliveries b WHERE (b.order_ref, b.target) = (a.order_ref, a.target) AND b.id < a.id"
 _FIRST_OF_ITS_ORDER = f"NOT EXISTS ({_EARLIER} AND b.state IN {(*ACTIVE, 'needs_person')})"

@@ -262,7 +262,8 @@ CREATE TABLE deliveries (
     kind            TEXT NOT NULL,  -- such as 'order.paid'
     key             TEXT NOT NULL,  -- which refund, dispute or hold; '' for the parcel
     idempotency_key TEXT NOT NULL,
-    body            TEXT NOT NULL,  -- the very bytes of every try
+    body            TEXT NOT NULL,  -- what every try sends, but for the order's details
+    details_digest  TEXT,           -- tells whether those have changed since the last try: see fulfilment/details.py
     amount          TEXT NOT NULL,
     currency        TEXT NOT NULL,
     state           TEXT NOT NULL CONSTRAINT known_state CHECK (state IN (
@@ -282,8 +283,13 @@ CREATE TABLE deliveries (
     CONSTRAINT once_per_operation UNIQUE (order_ref, target, kind, key),
     CONSTRAINT may_have_arrived CHECK (state NOT IN ('in_flight', 'unknown') OR unsure_at IS NOT NULL),
     CONSTRAINT leased_for_a_request CHECK (token IS NULL OR state IN ('in_flight', 'unknown')),
-    CONSTRAINT only_parcels_are_checked CHECK (state != 'checking' OR kind = 'order.paid')
+    CONSTRAINT only_parcels_are_checked CHECK (state != 'checking' OR kind IN ('order.paid', 'order.unverified'))
 ) STRICT;
+-- A target gets one parcel request for an order, of either kind. Its kind can change only while it has not arrived.
+CREATE UNIQUE INDEX one_parcel ON deliveries (order_ref, target) WHERE kind IN ('order.paid', 'order.unverified');
+CREATE TRIGGER sent_keeps_its_kind BEFORE UPDATE OF kind ON deliveries
+    WHEN new.kind != old.kind AND (old.state = 'done' OR old.unsure_at IS NOT NULL)
+    BEGIN SELECT RAISE(ABORT, 'sent_keeps_its_kind'); END;
 CREATE INDEX deliveries_active ON deliveries (target, due_at)
     WHERE state IN ('waiting', 'checking', 'ready', 'in_flight', 'unknown');
 CREATE INDEX deliveries_checking ON deliveries (target, state_since) WHERE state = 'checking';

@@ -17,7 +17,13 @@ from sidecar.rules.payment import Payment
 
 ActionKind = Literal["pay", "await", "hold", "fail", "release", "link", "refund"]
 NoticeKind = Literal[
-    "order.paid", "order.held", "order.released", "refund.recorded", "dispute.opened", "dispute.closed"
+    "order.paid",
+    "order.unverified",
+    "order.held",
+    "order.released",
+    "refund.recorded",
+    "dispute.opened",
+    "dispute.closed",
 ]
 HoldCause = Literal["dispute", "review", "amount", "under_way"]
 Mismatch = Literal["", "short", "over"]
@@ -164,11 +170,11 @@ class Notice(Struct, frozen=True):
     kind: NoticeKind
     key: str
     at: float
-    payment: Payment
+    payment: Payment | None  # None for order.unverified
     amount: Decimal
     extra: Mapping[str, str] = {}
     held_at: float | None = None  # for order.released: when its hold began
-    # For order.paid:
+    # For a parcel:
     money_at: float = 0  # when the last of its money came
     custom_at: float | None = None  # as in Memory
     by_hand: bool = False  # as Facts.paid_by_hand

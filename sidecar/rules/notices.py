@@ -6,6 +6,7 @@ from sidecar.rules.facts import HoldState, Notice
 from sidecar.rules.money import total
 from sidecar.rules.purchase import Purchase
 from sidecar.rules.shipping import USUAL_DELAY
+from sidecar.rules.unverified import unverified
 
 
 def notices(purchase: Purchase) -> Iterator[Notice]:
@@ -47,6 +48,8 @@ def notices(purchase: Purchase) -> Iterator[Notice]:
             by_hand=purchase.facts.paid_by_hand,
             doubt=_doubt(purchase),
         )
+    elif notice := unverified(purchase):
+        yield notice
 
 
 def _doubt(purchase: Purchase) -> str:

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from sidecar.rules.facts import Notice
-from sidecar.rules.order import ACTION_META, Order, action_mark
+from sidecar.rules.order import ACTION_META, OFFLINE_METHODS, Order, action_mark
 from sidecar.rules.payment import Payment
 
 PARCEL, HELD, RELEASED = "order.paid", "order.held", "order.released"
+UNVERIFIED = "order.unverified"
+PARCELS = (PARCEL, UNVERIFIED)  # either asks for the order's one parcel
 USUAL_DELAY = 900  # when all works, a request leaves sooner than this after the money, even by polling
 _ONE_SAVE = 10  # dates this close together were set by one request to the store
 _TWO_SAVES = 60  # the order's emails are sent between them
@@ -37,22 +39,21 @@ def doubt(order: Order, parcel: Notice, known: Circumstances) -> str:
         moved_since = moved_at is not None and moved_at > known.approved_at
         return by_hand if moved_since and known.now - known.approved_at > USUAL_DELAY else ""
     rescued = (known.paid_by_us_at or 0) >= known.subscribed_at
-    if parcel.money_at < known.subscribed_at - USUAL_DELAY and not rescued:
+    payment, was = parcel.payment, "paid" if parcel.payment else "placed"
+    if payment and parcel.money_at < known.subscribed_at - USUAL_DELAY and not rescued:
         return "Its money came before the target was added."
     if parcel.at < known.subscribed_at:
-        return "It was paid before the target was added."
+        return f"It was {was} before the target was added."
     if parcel.money_at < (known.skipped_at or 0):
-        return "It was paid before a pause whose deliveries were skipped."
+        return f"It was {was} before a pause whose deliveries were skipped."
     paid_since = not known.paid_by_us_at and parcel.at > (known.skipped_at or 0)  # its plugin dates the money
-    if 0 < parcel.payment.changed_after < (known.skipped_at or 0) and not paid_since:
+    if payment and 0 < payment.changed_after < (known.skipped_at or 0) and not paid_since:
         return "It may have been paid during a pause whose deliveries were skipped."
     if known.absent[0] <= parcel.at < known.absent[1]:
-        return "It was paid while the target was out of the config."
+        return f"It was {was} while the target was out of the config."
     # Staff may also have shipped before the money came, on the promise of a bank debit.
-    if (
-        moved_at is not None
-        and known.now - min(parcel.money_at, _came_at(parcel.payment), parcel.at, moved_at) > USUAL_DELAY
-    ):
+    came_at = _came_at(payment) if payment else order.created_at
+    if moved_at is not None and known.now - min(parcel.money_at, came_at, parcel.at, moved_at) > USUAL_DELAY:
         return by_hand
     return parcel.doubt
 
@@ -68,14 +69,19 @@ def _moved_past_processing_at(order: Order, parcel: Notice, known: Circumstances
     custom_at = order.modified_at if order.custom else parcel.custom_at
     completed_at = order.completed_at or (order.modified_at if order.status == "completed" else None)
     payment = parcel.payment
-    by_us = known.paid_by_us_at or order.meta.get(ACTION_META) == action_mark(order.key_hash, f"pay:{payment.key}", 0)
-    # A plugin leaves the payment's id. But so does a hold, a capture or a refund, so the notes must bear that out.
-    automatic = by_us or (order.transaction_id in payment.ids and not parcel.by_hand)
+    if payment:
+        mark = action_mark(order.key_hash, f"pay:{payment.key}", 0)
+        by_us = known.paid_by_us_at or order.meta.get(ACTION_META) == mark
+        # A plugin leaves the payment's id. But so does a hold, a capture or a refund, so the notes must bear that out.
+        automatic = by_us or (order.transaction_id in payment.ids and not parcel.by_hand)
+    else:
+        at_checkout = not order.total and (order.paid_at or 0) - order.created_at <= _TWO_SAVES
+        automatic = at_checkout or bool(order.transaction_id and order.method not in OFFLINE_METHODS)
 
     def with_the_payment(at: float) -> bool:
         # WooCommerce itself completes an order with nothing to ship, in the same save that marks it paid.
         # A plugin may complete any order in a second save, before it answers the sidecar's relay.
-        window = _TWO_SAVES if payment.obstacle and at <= (known.paid_by_us_at or 0) else _ONE_SAVE
+        window = _TWO_SAVES if payment and payment.obstacle and at <= (known.paid_by_us_at or 0) else _ONE_SAVE
         return bool(automatic) and order.paid_at is not None and abs(at - order.paid_at) <= window
 
     return max((at for at in (custom_at, completed_at) if at and not with_the_payment(at)), default=None)
@@ -92,18 +98,25 @@ def turns_on_who_paid(order: Order, payments: Sequence[Payment], now: float) -> 
 
 def is_a_later_round(notice: Notice, restored_at: float) -> bool:
     """Whether this is surely news since the restore, of a dispute that a lost database may have told of."""
-    began = {dispute.id: dispute.created_at for dispute in notice.payment.disputes}.get(notice.key.partition(":")[0])
+    disputes = notice.payment.disputes if notice.payment else ()
+    began = {dispute.id: dispute.created_at for dispute in disputes}.get(notice.key.partition(":")[0])
     at = notice.held_at or notice.at  # a release goes with its hold, so that a target gets both or neither
     return began is not None and began <= restored_at and at > restored_at + _FOUND_SOON_AFTER
+
+
+def may_have_left_unverified(order: Order, restored_at: float | None, subscribed_at: float) -> float | None:
+    """As `may_have_left`, whatever the order is now: nothing shows that it was cash on delivery yesterday."""
+    if restored_at is None or subscribed_at > restored_at or order.created_at > restored_at + _CLOCKS_DIFFER:
+        return None
+    return order.created_at - _CLOCKS_DIFFER
 
 
 def may_have_left(
     notice: Notice, restored_at: float | None, tried_to_pay_at: float | None, store_restored_at: float = 0
 ) -> float | None:
     """The earliest moment at which a lost database may have sent this, or None if it cannot have."""
-    if restored_at is None:
+    if restored_at is None or (payment := notice.payment) is None:
         return None
-    payment = notice.payment
     if notice.kind != PARCEL:
         # The end of a dispute or of a pending refund is dated when it is first seen, which may be after the restore.
         parts = {r.id: r.created_at for r in payment.refunds} | {d.id: d.created_at for d in payment.disputes}

@@ -94,6 +94,15 @@ def test_an_unknown_parcel_is_not_repeated_after_a_refund(start, target, lookup,
     assert (target.accepted, shop.case_kinds()) == ([], kinds)
 
 
+def test_a_503_from_a_proxy_that_gave_up_waiting_is_no_refusal(start, target):
+    shop = start()
+    target.lose_reply(Reply(503))
+    target.before(lambda request: setattr(shop.clock, "now", shop.clock.now + 15))
+    order, _ = sell(shop)
+    shop.wait(HOUR)
+    assert (target.parcels(order.id), shop.case_kinds()) == (1, ["delivery_unknown"])
+
+
 def test_a_lookup_is_not_believed_while_the_request_may_still_land(start, target):
     shop = start(lookup=True)
     target.fail(504)

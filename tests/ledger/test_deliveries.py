@@ -51,10 +51,19 @@ def test_the_database_takes_every_state_and_no_impossible_row(db):
         "state = 'lost'": "known_state",
         "state = 'in_flight', unsure_at = NULL": "may_have_arrived",
         "state = 'waiting', token = 'x'": "leased_for_a_request",
-        "state = 'checking', kind = 'order.held'": "only_parcels_are_checked",
+        "kind = 'order.unverified'": "sent_keeps_its_kind",
     }.items():
         with pytest.raises(sqlite3.IntegrityError, match=constraint):
             db.execute(f"UPDATE deliveries SET {change}")
+    db.execute("UPDATE deliveries SET state = 'waiting', unsure_at = NULL")
+    with pytest.raises(sqlite3.IntegrityError, match="only_parcels_are_checked"):
+        db.execute("UPDATE deliveries SET state = 'checking', kind = 'order.held'")
+
+
+def test_the_database_takes_no_second_parcel_request_of_the_other_kind(db):
+    row = {"target": "courier", "key": "", "idempotency_key": "k", "body": "{}", "amount": "1", "currency": "EUR"}
+    with pytest.raises(sqlite3.IntegrityError, match=r"deliveries\.order_ref, deliveries\.target$"):
+        deliveries.add(db, 0, order_ref=deliveries.get(db, 1).order_ref, kind="order.unverified", **row)
 
 
 if __name__ == "__main__":

@@ -32,6 +32,7 @@ def test_the_oracle_knows_the_cause_of_each_case_that_a_story_can_raise():
     never = {"no_order", "other_site", "two_orders", "contradicted", "gave_up"}
     never |= {"method_not_saved", "renewal_order", "waits_at_gateway"}
     never |= {"fraud_warning", "paid_offline_too", "refund_stopped", "would_split_again", "unreadable_order"}
+    never |= {"details_changed"}
     assert CAUSES.keys() == KINDS.keys() - never
 
 

@@ -113,9 +113,8 @@ class World:
         self.first_start = START + self.rng.choice((1500, 4000, 7000)) if self.upset == "late start" else self.now
         settings = {driver.name: driver.settings(self.webhooks) for driver in self.drivers}
         if self.target:
-            settings["targets"] = {
-                "t": self.target.settings(lookup=self.lookup, actions=" ".join(get_args(NoticeKind)))
-            }
+            actions = [kind for kind in get_args(NoticeKind) if kind != "order.unverified"]  # it has its own stories
+            settings["targets"] = {"t": self.target.settings(lookup=self.lookup, actions=actions)}
             self.target.intercept(self.faults.target_request, times=None)
         keys = {"consumer_key": store.consumer_key, "consumer_secret": store.consumer_secret}
         self.config = config.parse(settings | {"store": {"url": store.url, **keys}}, folder)

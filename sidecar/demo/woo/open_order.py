@@ -52,7 +52,7 @@ class OpenOrder:
 
     @property
     def paid_status(self) -> str:
-        return "completed" if self.seen.virtual else "processing"
+        return "completed" if self.seen.virtual or self.seen.payment_method == "cod" else "processing"
 
     def set_status(self, status: str) -> None:
         if status == self.seen.status:

@@ -1,0 +1,85 @@
+"""`include_order`: the customer's details pass from the store to the target, and only a digest of them is kept."""
+
+import hmac
+import re
+
+from msgspec.structs import astuple, replace
+
+from sidecar.context import STORE, Context
+from sidecar.errors import RemoteError
+from sidecar.fulfilment.target_client import Answer
+from sidecar.ledger import deliveries, orders
+from sidecar.ledger.deliveries import Delivery
+from sidecar.ledger.rows import encode
+from sidecar.ops.availability import ServiceDown, calling
+from sidecar.rules.shipping import PARCELS
+from sidecar.store import order_details
+from sidecar.store.order_details import Details
+
+CHANGED = "The address or the items may have changed since it was sent, and the target has not been told."
+_RUN = 4  # this many characters in a row are taken for a quotation
+
+
+class NotSent(Exception):
+    def __init__(self, answer: Answer) -> None:
+        self.answer = answer
+
+
+def to_send(ctx: Context, delivery: Delivery, *, repeat: bool) -> Details | None:
+    """A target that ignores a `repeat` would keep the first try's address, so a repeat never carries another."""
+    reading = _read(ctx, delivery)
+    if delivery.kind not in PARCELS:
+        return reading.details if reading else None
+    checked = orders.get(ctx.ledger.read(), delivery.order_ref)
+    if not reading or (reading.status, str(reading.total)) != (checked.status, checked.total):
+        raise NotSent(Answer("no", "The order changed just before it was to leave."))
+    digest = _digest(ctx, delivery, reading.details)
+    if repeat and delivery.details_digest not in (None, digest):
+        raise NotSent(Answer("no", CHANGED, repeatable=False))
+    with ctx.ledger.write() as db:
+        deliveries.save_details_digest(db, delivery, digest)
+    return reading.details
+
+
+def have_changed(ctx: Context, delivery: Delivery) -> bool:
+    """Since the last try."""
+    reading = _read(ctx, delivery) if delivery.details_digest else None
+    return bool(reading and delivery.details_digest != _digest(ctx, delivery, reading.details))
+
+
+def _read(ctx: Context, delivery: Delivery) -> order_details.Reading | None:
+    entry = orders.get(ctx.ledger.read(), delivery.order_ref)
+    try:
+        with calling(ctx, STORE):
+            return order_details.read(ctx.store, entry.id, entry.key_hash)
+    except (RemoteError, ServiceDown) as error:
+        why = f"The order's address and items cannot be read from the store. {error}"
+        raise NotSent(Answer("no", why, outage=isinstance(error, ServiceDown))) from None
+
+
+def _digest(ctx: Context, delivery: Delivery, details: Details) -> str:
+    """Keyed, so that the database alone cannot confirm a guess at an address."""
+    secret = ctx.config.targets[delivery.target].secret.get_secret_value()
+    return hmac.new(secret.encode(), encode([delivery.idempotency_key, details]).encode(), "sha256").hexdigest()[:32]
+
+
+def without_quotes(ctx: Context, delivery: Delivery, answer: Answer, sent: Details | None) -> Answer:
+    """Of a target that knows the customer, a reference is kept only if it repeats nothing of what was `sent`."""
+    knows = ctx.config.targets[delivery.target].include_order or delivery.details_digest
+    if knows and answer.reference and (sent is None or _quotes(answer.reference, sent)):
+        return replace(answer, reference=None)
+    return answer
+
+
+def _quotes(reference: str, details: Details) -> bool:
+    """As "LEE-SA19ZZ" does."""
+    told = [*astuple(details.shipping), *astuple(details.contact), details.shipping_method, details.customer_note]
+    told += [text for item in details.line_items for text in (item.name, item.sku, *item.options.values())]
+    return any(_parts(reference) & _parts(text) for text in told)
+
+
+def _parts(text: str) -> set[str]:
+    """Its words, and each run of characters."""
+    text = text.casefold()
+    bare = re.sub(r"[\W_]", "", text)
+    return {*re.findall(r"[^\W\d_]{2,}", text), *(bare[at : at + _RUN] for at in range(len(bare) - _RUN + 1))}

@@ -1,0 +1,285 @@
+"""Orders that no gateway of ours can vouch for."""
+
+import contextlib
+import random
+
+import pytest
+
+from sidecar.demo.target import Target
+from sidecar.demo.wire import Reply
+from sidecar.engine import commands
+from sidecar.fulfilment import target_client
+from sidecar.ledger import pruning
+from tests.fulfilment.conftest import sell
+from tests.ops.test_backups import put_back, saved
+from tests.shop import DAY, HOUR, MINUTE, Killed, Shop
+
+PAID, UNVERIFIED = BOTH = ["order.paid", "order.unverified"]
+
+
+def cash(shop, **fields):
+    return shop.store.create_order(**{"status": "processing", "payment_method": "cod"} | fields)
+
+
+def poll(shop, after=MINUTE):
+    shop.clock.now += after
+    shop.reconcile()
+    shop.wait(MINUTE)
+
+
+def pay_by_card_instead(shop, order):
+    """Staff send a payment link."""
+    shop.store.edit(order.id, status="pending", payment_method="stripe")
+    shop.stripe.pay(shop.payment(shop.store.order(order.id)))
+
+
+def test_each_kind_is_sent_once_when_it_is_ready(start, target):
+    shop = start(actions=BOTH)
+    store = shop.store
+    on_delivery, transfer = cash(shop), store.create_order(status="on-hold", payment_method="bacs")
+    store.payment_complete((free := store.create_order("0.00", payment_method="", virtual=True)).id)
+    store.payment_complete((trial := store.create_order("0.00")).id)
+    store.payment_complete((other := store.create_order(payment_method="mollie", virtual=True)).id, "tr_1")
+    card, _ = sell(shop)
+    poll(shop, 3 * HOUR)
+    assert target.got(transfer.id) == []
+    store.set_status(transfer.id, "processing")
+    poll(shop)
+    store.set_status(on_delivery.id, "completed")
+    poll(shop, 2 * DAY)
+    assert [target.got(order.id) for order in (on_delivery, transfer, free, trial, other)] == [[UNVERIFIED]] * 5
+    assert (target.got(card.id), shop.cases()) == ([PAID], [])
+    assert next(action.data for action in target.accepted if action.data["order_id"] == on_delivery.id) == {
+        "shop": store.url,
+        "order_id": on_delivery.id,
+        "order_number": on_delivery.number,
+        "amount": "20.00",
+        "currency": "EUR",
+        "gateway": None,
+        "payment_id": None,
+        "payment_method": "cod",
+    }
+
+
+def test_what_a_gateway_of_ours_should_vouch_for_is_never_unverified(start, target):
+    shop = start(actions=BOTH)
+    shop.store.create_order(status="processing")
+    shop.stripe.pay(shop.payment(short := shop.store.create_order(), 100))
+    shop.store.payment_complete(short.id)
+    shop.stripe.start_debit(shop.payment(cash(shop)))
+    poll(shop, HOUR)
+    poll(shop, HOUR)
+    assert (target.accepted, shop.case_kinds()) == ([], ["no_money", "wrong_amount"])
+
+
+def test_cash_after_a_declined_card_is_sent(start, target):
+    shop = start(actions=BOTH)
+    order = shop.store.create_order()
+    shop.stripe.decline(shop.plugin.checkout(order.id))
+    shop.deliver()
+    shop.store.edit(order.id, status="processing", payment_method="cod")
+    poll(shop)
+    assert (target.got(order.id), shop.cases()) == ([UNVERIFIED], [])
+
+
+def test_orders_that_are_not_ready_to_ship_are_left_alone(start, target):
+    shop = start(actions=BOTH)
+    for status in ("pending", "on-hold", "failed", "cancelled", "refunded", "quote", "checkout-draft"):
+        cash(shop, status=status)
+    cash(shop, status="completed", created_via="pos-rest-api")
+    poll(shop)
+    assert (target.accepted, shop.cases()) == ([], [])
+
+
+def test_a_marketplace_order_is_sent_once_and_not_once_per_vendor(start, target):
+    shop = start(actions=BOTH)
+    parent = cash(shop, total="50.00")
+    for total in ("20.00", "30.00"):
+        cash(shop, total=total, parent_id=parent.id)
+    poll(shop)
+    assert [action.data["order_id"] for action in target.accepted] == [parent.id]
+
+
+def test_turning_it_on_sends_no_old_order(start, target):
+    shop = start()
+    old, waiting = cash(shop), cash(shop, status="on-hold")
+    cash(shop, payment_method="bacs")
+    transfer = cash(shop, status="on-hold", payment_method="bacs")
+    poll(shop, HOUR)
+    poll(start(actions=BOTH))
+    shop.store.set_status(old.id, "completed")  # which gives it a new paid date
+    poll(shop)
+    assert (target.accepted, shop.cases()) == ([], [])
+    for order in (waiting, transfer):
+        shop.store.set_status(order.id, "processing")
+    poll(shop)
+    assert ([a.data["order_id"] for a in target.accepted], shop.case_kinds()) == ([transfer.id], ["parcel_in_doubt"])
+    shop.choose("send")
+    assert target.got(waiting.id) == [UNVERIFIED]
+
+
+def test_a_shop_without_it_does_not_look_at_such_orders(start):
+    shop = start()
+    poll(shop)
+    cash(shop)
+    shop.store.reset_log()
+    poll(shop)
+    assert (shop.store.request_count, shop.rows("SELECT * FROM orders")) == (1, [])
+
+
+@pytest.mark.parametrize("change", ["cancelled", "on-hold", "refunded", "trash", "delete"])
+def test_it_is_withheld_when_the_order_is_called_off(start, target, change):
+    shop = start(actions=BOTH)
+    fault, order = target.fail(503, times=None), cash(shop)
+    poll(shop)
+    getattr(shop.store, change, lambda order_id: shop.store.set_status(order_id, change))(order.id)
+    fault.clear()
+    shop.wait(HOUR)
+    assert (target.accepted, shop.rows("SELECT state FROM deliveries")) == ([], [{"state": "withheld"}])
+
+
+@pytest.mark.parametrize("method", ["cod", "bacs"])
+def test_a_person_is_asked_about_one_that_staff_may_have_shipped(start, target, method):
+    shop = start(actions=BOTH)
+    order = cash(shop, status="on-hold", payment_method=method)
+    shop.clock.now += 3 * HOUR
+    shop.store.set_status(order.id, "completed")
+    poll(shop)
+    assert (target.accepted, shop.case_kinds()) == ([], ["parcel_in_doubt"])
+
+
+def test_skipping_after_a_pause_skips_it(start, target):
+    shop = start(actions=BOTH)
+    commands.pause(shop.ctx)
+    order = cash(shop)
+    poll(shop)
+    assert commands.resume(shop.ctx, skip_deliveries=True) == 1
+    pay_by_card_instead(shop, order)
+    poll(shop)
+    assert (order.status, target.accepted, shop.cases()) == ("processing", [], [])
+
+
+def test_the_amount_to_collect_is_that_of_the_moment_it_leaves(start, target):
+    shop = start(actions=BOTH)
+    fault, order = target.fail(503, times=None), cash(shop)
+    poll(shop)
+    shop.store.edit(order.id, total="35.00")
+    fault.clear()
+    shop.wait(HOUR)
+    assert [action.data["amount"] for action in target.accepted] == ["35.00"]
+
+
+def test_one_that_has_not_left_becomes_order_paid_under_the_same_key(start, target):
+    shop = start(actions=BOTH)
+    fault, order = target.fail(503, times=None), cash(shop)
+    poll(shop)
+    pay_by_card_instead(shop, order)
+    poll(shop)
+    fault.clear()
+    shop.wait(HOUR)
+    assert (target.got(order.id), shop.cases()) == ([PAID], [])
+    assert len({request.headers["idempotency-key"] for request in target.requests()}) == 1
+
+
+def test_neither_follows_the_other_even_after_pruning(start, target):
+    shop = start(actions=BOTH)
+    first, (second, intent) = cash(shop), sell(shop)
+    poll(shop)
+    shop.clock.now += 100 * DAY
+    pruning.prune(shop.ctx.ledger, shop.clock.now - 35 * DAY)
+    pay_by_card_instead(shop, first)
+    shop.deliver()
+    shop.stripe.refund(intent, 2000)
+    shop.store.edit(second.id, payment_method="cod", transaction_id="")
+    poll(shop)
+    assert (first.status, target.got(first.id), target.got(second.id)) == ("processing", [UNVERIFIED], [PAID])
+
+
+@pytest.mark.parametrize(
+    ("safeguard", "kinds"), [({}, ["delivery_unknown"]), ({"lookup": True}, []), ({"deduplicates_hours": 72}, [])]
+)
+def test_order_paid_does_not_follow_one_that_a_lost_database_sent(start, target, safeguard, kinds):
+    shop = start(actions=BOTH, **safeguard)
+    backup, order = saved(shop), cash(shop)
+    poll(shop)
+    shop.store.set_status(order.id, "pending")
+    shop.clock.now += HOUR
+    put_back(shop, backup)
+    shop.clock.now += 2 * HOUR
+    pay_by_card_instead(shop, order)
+    new = cash(shop)
+    poll(shop)
+    shop.wait(HOUR)
+    assert (target.got(order.id), target.got(new.id), shop.case_kinds()) == ([UNVERIFIED], [UNVERIFIED], kinds)
+
+
+@pytest.mark.parametrize(("actions", "asks"), [(BOTH, False), ([UNVERIFIED], True)])
+def test_another_target_still_gets_order_paid_unless_the_two_may_be_one_courier(unstarted, target, actions, asks):
+    shop, books = unstarted, unstarted.host(Target(unstarted.clock))
+    shop.settings["targets"] = {"courier": target.settings(actions=actions), "books": books.settings()}
+    order = cash(shop.restart())
+    poll(shop)
+    pay_by_card_instead(shop, order)
+    poll(shop)
+    assert (target.got(order.id), books.got(order.id)) == ([UNVERIFIED], [] if asks else [PAID])
+    assert shop.case_kinds() == ["parcel_in_doubt"] * asks
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_whatever_happens_an_order_is_sent_at_most_once_and_none_is_lost(tmp_path, monkeypatch, seed):
+    rng, send = random.Random(seed), target_client.send
+    with contextlib.closing(Shop(tmp_path, sockets=False)) as shop:
+        store, target = shop.store, shop.host(Target(shop.clock, deduplicates_hours=72 * (seed % 3 == 1)))
+        courier = target.settings(actions=BOTH, lookup=seed % 3 == 2, include_order=bool(seed % 2))
+        shop.settings["targets"] = {"courier": courier}
+        backup, orders, by_card = saved(shop.restart()), [cash(shop)], set()
+
+        def take(request, step):
+            data, fate = request.json()["data"], rng.random()
+            order = store.order(data["order_id"])
+            seen.append((order.status, request.json()["type"] == PAID, order.id in by_card))
+            reply = step(request) if fate > 0.3 else Reply(503 if fate > 0.1 else 504)
+            return Reply(502) if fate > 0.85 else reply
+
+        def send_or_die(*arguments):
+            answer = send(*arguments) if rng.random() > 0.05 else None
+            if answer is None or rng.random() < 0.05:
+                raise Killed
+            return answer
+
+        seen, fault = [], target.intercept(take, method="POST", times=None)
+        monkeypatch.setattr(target_client, "send", send_or_die)
+        for _ in range(40):
+            order, event = rng.choice(orders[-3:]), rng.random()
+            shop.clock.now += rng.choice((30, 5 * MINUTE, HOUR))
+            try:
+                if event < 0.3:
+                    orders.append(cash(shop, payment_method=rng.choice(("cod", "bacs"))))
+                elif event < 0.5 and order.id not in by_card:
+                    by_card.add(order.id)
+                    pay_by_card_instead(shop, order)
+                elif event < 0.7 and order.id not in by_card:
+                    store.set_status(order.id, rng.choice(("on-hold", "cancelled", "processing", "processing")))
+                elif event < 0.8 and order.id not in by_card:
+                    store.edit(order.id, total=rng.randint(5, 50), payment_method=rng.choice(("cod", "bacs")))
+                elif event > 0.95:
+                    put_back(shop, backup)
+                elif event > 0.9:
+                    backup.unlink()
+                    backup = saved(shop)
+                if rng.random() < 0.7:
+                    shop.reconcile()
+            except Killed:
+                shop.restart()
+        fault.clear()
+        monkeypatch.undo()
+        poll(shop)
+        shop.wait(3 * HOUR)
+        asked = {
+            row["id"] for row in shop.rows("SELECT o.id FROM orders o JOIN cases ON order_ref = ref AND state = 'open'")
+        }
+        assert set(seen) <= {("processing", True, True), ("processing", False, False)}
+        assert len(target.accepted) > 3
+        for order in orders:
+            assert len(target.got(order.id)) <= 1
+            assert target.got(order.id) or order.status != "processing" or order.id in asked
