@@ -3,24 +3,38 @@ from datetime import tzinfo
 
 import click
 
+from sidecar.cli.common import CannotRun
 from sidecar.cli.reading import acting, after_option, heading, json_option, print_case, print_json, reading, say
 from sidecar.ledger import shop
 from sidecar.ledger.reports import Mark
 from sidecar.rules import times
-from sidecar.views import cases, order, words
+from sidecar.views import cases, order, search, words
 
 
-def _print(story: order.Story, zone: tzinfo) -> None:
+def _print_stray(stray: order.Stray, zone: tzinfo) -> None:
+    p = stray.payment
+    say(f"  {p.id}: {words.STATES[p.state].lower()}, {words.money(p.amount, p.currency)}. {p.reason}")
+    for case in stray.cases:
+        print_case(case, zone)
+
+
+def _print_story(story: order.Story, zone: tzinfo) -> None:
     row = story.order
-    state = "no longer in the store" if row.gone else row.status or "not read yet"
-    say(f"Order {row.number} (id {row.id}): {state}, {words.money(row.total, row.currency)}", bold=True)
-    for line in filter(None, (row.reason, *story.waiting, story.admin_url)):
+    say(f"Order {row.number} (id {row.id}): {story.headline.title}", bold=True)
+    in_store = (
+        "" if row.gone or not row.status else f"In the store: {row.status}, {words.money(row.total, row.currency)}"
+    )
+    for line in filter(None, (story.headline.figures, story.remark, *story.waiting, in_store, story.admin_url)):
         say(line)
     if story.payments:
         heading("Payments")
     for p in story.payments:
         amount, held = words.money(p.amount, p.currency), words.money(p.held, p.currency)
-        say(f"  {p.title} {p.id}: {p.state}, {amount}. You hold {held}.")
+        say(f"  {p.title} {p.id}: {words.STATES[p.state].lower()}, {amount}, {times.day(p.at, zone)}. You hold {held}.")
+    if story.named_by:
+        heading(words.NAMED_BY)
+    for stray in story.named_by:
+        _print_stray(stray, zone)
     if story.cases:
         heading("Cases")
     for case in story.cases:
@@ -29,39 +43,62 @@ def _print(story: order.Story, zone: tzinfo) -> None:
     if story.earlier:
         say(f"  For what came earlier, add --after {story.earlier}")
     for moment in story.timeline:
-        say(f"  {times.local(moment.at, zone):%Y-%m-%d %H:%M:%S}  {words.SOURCES[moment.kind]:<9} {moment.text}")
+        late = f" (Noticed {times.moment(moment.noticed_at, zone)}.)" if moment.noticed_at else ""
+        say(f"  {times.local(moment.at, zone):%Y-%m-%d %H:%M:%S}  {words.SOURCES[moment.kind]:<9} {moment.text}{late}")
     say()
 
 
+def _print_the_rest(found: search.Found, zone: tzinfo) -> None:
+    for each in found.in_store:
+        total = words.money(each.total, each.currency)
+        say(
+            f"Order {each.number} (id {each.id}): {each.status}, {total}, placed {times.day(each.placed_at, zone)}",
+            bold=True,
+        )
+        say(each.text + " --recheck has it checked." * each.checkable)
+        say(each.admin_url)
+    for stray in found.strays:
+        say("This payment has no order here", bold=True)
+        _print_stray(stray, zone)
+
+
 @click.command("order")
-@click.argument("query", metavar="NUMBER_OR_PAYMENT_ID")
+@click.argument("query", metavar="NUMBER_OR_PAYMENT_ID", nargs=-1, required=True)
 @click.option("--recheck", is_flag=True, help="Also have it checked again with the gateway and the store.")
 @after_option
 @json_option
-def command(query: str, recheck: bool, after: Mark | None, as_json: bool) -> None:
-    """Show where an order stands, and how it got there."""
+def command(query: tuple[str, ...], recheck: bool, after: Mark | None, as_json: bool) -> None:
+    """Show where an order stands, and how it got there.
+
+    Give its number, the id of a payment or a refund, or the address of the payment at its gateway.
+    """
+    if len(text := click.format_filename(" ".join(query))) > search.LONGEST:
+        raise click.UsageError(search.TOO_LONG)
     with reading() as (config, db):
-        rows, strays = order.search(db, click.format_filename(query))
-        zone = shop.zone(db)
-        stories = [order.story(config, db, row, time.time(), after) for row in rows]
-    if recheck and rows:
+        found, zone = search.in_database(db, text), shop.zone(db)
+        if not found.sure:
+            with acting() as ctx:
+                found = search.ask_the_store(ctx, text, found)
+        stories = [order.story(config, db, row, time.time(), after) for row in found.orders]
+    checkable = [row.id for row in found.orders] + [each.id for each in found.in_store if each.checkable]
+    if recheck and checkable:
         from sidecar.engine import commands
 
         with acting() as ctx:
-            for row in rows:
-                commands.recheck(ctx, row.id)
+            for order_id in checkable:
+                commands.recheck(ctx, order_id)
     if as_json:
-        print_json({"orders": stories, "payments_without_order": strays})
+        print_json({"orders": stories, "payments_without_order": found.strays, "only_in_store": found.in_store})
     else:
         for story in stories:
-            _print(story, zone)
-        for stray in strays:
-            p = stray.payment
-            say(f"Payment {p.id} has no order here: {p.state}, {words.money(p.amount, p.currency)}", bold=True)
-            say(p.reason)
-            for case in stray.cases:
-                print_case(case, zone)
-        if recheck and rows:
+            _print_story(story, zone)
+        _print_the_rest(found, zone)
+        if recheck and checkable:
             say(cases.receipt("recheck", paused=False))
-    if not (rows or strays):
-        raise click.ClickException(f"Nothing found. {words.NOT_FOUND}")
+    if found.anything:
+        if found.store_error:
+            click.echo(found.why_not, err=True)
+    elif found.store_error:
+        raise CannotRun(found.why_not)
+    else:
+        raise click.ClickException(f"Nothing found. {found.why_not}")

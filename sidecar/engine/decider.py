@@ -140,8 +140,12 @@ class Decider:
 
     def _note_the_store(self, entry: Entry, order: Order | None) -> None:
         if order and (order.status, str(order.total), order.currency) != (entry.status, entry.total, entry.currency):
-            text = f"The store shows the order as {order.status}, for {show(order.total, order.currency)}."
-            history.add(self._db, entry.ref, self.now, "store", text)
+            text = f"The order was {order.status} in the store, for {show(order.total, order.currency)}."
+            first = None if entry.paid_at else order.paid_at
+            stamp = {"processing": first, "completed": order.completed_at}.get(order.status)
+            at = (order.status != entry.status and stamp) or order.modified_at
+            # The store's clock is not ours, so a change that is just made keeps its place after what caused it.
+            history.add(self._db, entry.ref, self.now, "store", text, happened_at=at if at < self.now - _SOON else None)
         orders.update(self._db, entry.ref, order, self.now)
 
     def _wait_for_facts(

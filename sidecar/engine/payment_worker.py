@@ -14,10 +14,10 @@ from sidecar.ledger.database import Database, portions
 from sidecar.ledger.payments import Known
 from sidecar.ledger.work import Lease
 from sidecar.ops.availability import calling
+from sidecar.rules import progress
 from sidecar.rules.advice import safe_in_a_dispute
 from sidecar.rules.cases import Problem
 from sidecar.rules.matching import PATIENCE, Match, Verdict, contradiction
-from sidecar.rules.money import show
 from sidecar.rules.payment import Payment, merge_previous
 from sidecar.rules.problems import fraud_warning, open_disputes
 
@@ -111,8 +111,9 @@ def _record(db: Database, lease: Lease, payment: Payment, old: Known | None, fou
     if old and old.order_ref and old.order_id and old.order_ref != order_ref:
         history.add(db, old.order_ref, now, "gateway", f"{payment.label} is no longer this order's. {outcome.reason}")
         work.wake(db, work.ORDERS, old.order_id, now, background=lease.background)
-    if order_ref and (not old or old.order_ref != order_ref or _describe(old.payment) != _describe(payment)):
-        history.add(db, order_ref, now, "gateway", _describe(payment))
+    before = old.payment if old and old.order_ref == order_ref else None
+    for at, text in progress.since(before, payment, shop.zone(db)) if order_ref else ():
+        history.add(db, order_ref, now, "gateway", text, happened_at=at)
     if order_id:
         # It keeps its place in the queue, so its order is decided while the reading is fresh.
         work.wake(db, work.ORDERS, order_id, lease.due_at, background=lease.background, asked=lease.asked)
@@ -169,11 +170,3 @@ def _conclude(
 def _follow(now: float, since: float, soonest: float) -> float:
     """Ever less often: after a quarter of the time that it has already taken, and at least daily."""
     return now + min(DAY, max(soonest, (now - since) / 4))
-
-
-def _describe(payment: Payment) -> str:
-    parts = [f"{payment.label} is {payment.state}"]
-    parts += [f"fraud review {payment.review}"] if payment.review else []
-    parts += [f"refund of {show(r.amount, payment.currency)} {r.state}" for r in payment.refunds]
-    parts += [f"dispute over {show(d.amount, payment.currency)} {d.state}" for d in payment.disputes]
-    return "; ".join(parts) + "."

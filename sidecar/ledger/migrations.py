@@ -30,6 +30,7 @@ def rebuild(db: Database) -> None:
             old_tables.copy(db, table)
     if "note" in db["old_cases"].columns_dict:
         _keep_notes(db)
+    _index_refunds_and_disputes(db)
     for table in tables:
         db.execute(f"DROP TABLE old_{table}")
 
@@ -38,6 +39,13 @@ def _keep_notes(db: Database) -> None:
     """Up to format 2 a case had one note, with no date of its own."""
     rows = "SELECT id, coalesce(closed_at, opened_at), 'note', '', note FROM old_cases WHERE note != ''"
     db.execute(f"INSERT INTO case_steps {rows}")
+
+
+def _index_refunds_and_disputes(db: Database) -> None:
+    for parts in ("$.refunds", "$.disputes"):
+        sql = """INSERT OR IGNORE INTO payment_refs SELECT 'part:' || json_extract(value, '$.id'), gateway, p.id
+                 FROM payments p, json_each(snapshot, ?)"""
+        db.execute(sql, [parts])
 
 
 def version(db: Database) -> int:

@@ -64,9 +64,9 @@ def update(db: Database, ref: int, order: Order | None, now: float) -> None:
         db.execute("UPDATE orders SET gone = 1, looked_at = ? WHERE ref = ?", [now, ref])
         return
     db.execute(
-        """UPDATE orders SET number = ?, status = ?, total = ?, currency = ?, paid_at = ?, gone = 0, looked_at = ?
-           WHERE ref = ?""",
-        [order.number, order.status, str(order.total), order.currency, order.paid_at, now, ref],
+        """UPDATE orders SET number = ?, status = ?, total = ?, currency = ?, placed_at = nullif(?, 0), paid_at = ?,
+           gone = 0, looked_at = ? WHERE ref = ?""",
+        [order.number, order.status, str(order.total), order.currency, order.created_at, order.paid_at, now, ref],
     )
 
 

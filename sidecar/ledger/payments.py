@@ -12,6 +12,7 @@ from sidecar.rules.matching import Evidence, Verdict
 from sidecar.rules.payment import Payment
 
 decode = msgspec.json.Decoder(Payment).decode
+PART = "part:"  # before the id of a refund or a dispute, which must never pass for the payment's own
 
 
 class Known(Struct, frozen=True):
@@ -87,8 +88,9 @@ def add_ref(db: Database, gateway: str, ref: str, payment_id: str) -> None:
 
 
 def refs(payment: Payment) -> list[str]:
-    """What an order's index entry can have in common with this payment."""
-    return [*payment.ids, *([f"key:{payment.claim.key_hash}"] if payment.claim.key_hash else [])]
+    """What an order's index entry can have in common with this payment, and what a person may look it up by."""
+    parts = [PART + part.id for group in (payment.refunds, payment.disputes) for part in group]
+    return [*payment.ids, *parts, *([f"key:{payment.claim.key_hash}"] if payment.claim.key_hash else [])]
 
 
 def save(db: Database, known: Known) -> None:

@@ -296,9 +296,8 @@ def work_on(db: Database, queue: str, ref: str) -> list[WorkRow]:
 
 
 def orders_called(db: Database, text: str) -> list[OrderRow]:
-    """By number, by id, or by any id of a payment that the order has or holds. The number counts first."""
+    """By number, or by any id of a payment that the order has or holds. The number counts first."""
     refs = """SELECT ref FROM orders WHERE number = ?1
-              UNION SELECT ref FROM orders WHERE id = ?1
               UNION SELECT o.ref FROM order_refs r JOIN orders o ON o.id = r.order_id WHERE r.ref = ?1
               UNION SELECT order_ref FROM payment_refs r JOIN payments p
                     ON (p.gateway, p.id) = (r.gateway, r.payment_id) WHERE r.ref = ?1"""

@@ -35,6 +35,7 @@ class OrderRow(Struct, frozen=True):
     status: str
     total: Decimal
     currency: str
+    placed_at: datetime | None
     paid_at: datetime | None
     gone: bool
     missing: Decimal | None
@@ -109,6 +110,7 @@ class ActionRow(Struct, frozen=True):
 
 class HistoryRow(Struct, frozen=True):
     at: datetime
+    happened_at: datetime | None
     kind: str
     text: str
     order_ref: int | None

@@ -107,6 +107,7 @@ CREATE TABLE orders (
     status    TEXT NOT NULL,
     total     TEXT NOT NULL,
     currency  TEXT NOT NULL,
+    placed_at REAL,
     paid_at   REAL,
     gone      INTEGER NOT NULL DEFAULT 0,
     memory    TEXT NOT NULL DEFAULT '{}',  -- rules.facts.Memory
@@ -188,7 +189,8 @@ CREATE TABLE attachments (
     PRIMARY KEY (gateway, payment_id, order_ref)
 ) STRICT, WITHOUT ROWID;
 
--- Every id by which a payment is known, and 'key:HASH' for the order key that it names.
+-- Every id by which a payment is known, 'key:HASH' for the order key that it names, and 'part:ID' for each of its
+-- refunds and disputes.
 CREATE TABLE payment_refs (
     ref        TEXT NOT NULL,
     gateway    TEXT NOT NULL,
@@ -364,7 +366,8 @@ CREATE TABLE history (
     kind      TEXT NOT NULL CONSTRAINT known_kind CHECK (
                   kind IN ('gateway', 'store', 'decision', 'attempt', 'change', 'delivery', 'case', 'person')),
     text      TEXT NOT NULL,
-    action_id INTEGER
+    action_id INTEGER,
+    happened_at REAL  -- at the gateway or in the store, if before `at`, when the sidecar noticed it
 ) STRICT;
 CREATE INDEX history_by_order ON history (order_ref);
 CREATE INDEX history_changes ON history (at) WHERE kind = 'change';

@@ -17,6 +17,7 @@ from sidecar.rules.purchase import Position, Purchase, assess
 from sidecar.rules.transitions import TABLE, Change, Transition
 
 MOST_REPAIRS = 2
+NO_PAYMENT = "No payment has gone through."
 _LONGEST_LOCK = 3600  # a lock further off than this is a wrong clock, not a checkout
 _NEXT_LISTING = 600
 _FINDERS = (
@@ -213,7 +214,7 @@ def _summary(purchase: Purchase) -> str:
         return f"{purchase.unlinked_money[0].label} may be for this order, so the order is left as it is."
     if gateway := problems.unchecked_gateway(purchase):
         return f"The order holds no {purchase.facts.plugin_meta[gateway].title} payment id to check."
-    return "The order needs no payment that the sidecar can check." if order.paid else "No payment has gone through."
+    return "The order needs no payment that the sidecar can check." if order.paid else NO_PAYMENT
 
 
 def _standing(purchase: Purchase) -> Standing:

@@ -1,6 +1,7 @@
 """A payment as its gateway reports it, in terms common to all gateways."""
 
 import re
+import unicodedata
 from decimal import Decimal
 from enum import StrEnum
 from typing import Literal, TypeVar
@@ -18,6 +19,13 @@ def identifier(value: object) -> str:
     """Outside text that looks like an id, else "": free text may hold customer details."""
     text = str(value) if isinstance(value, str | int) else ""
     return text if _IDENTIFIER.fullmatch(text) else ""
+
+
+def order_number(value: object) -> str:
+    """An order's number as the shop writes it, else "". An email address or markup is none."""
+    text = " ".join(unicodedata.normalize("NFC", str(value)).split()) if isinstance(value, str | int) else ""
+    is_number = text.isprintable() and len(text) <= 64 and re.search(r"\d", text) and not re.search(r'[@<>"`]', text)
+    return text if is_number else identifier(text)
 
 
 class State(StrEnum):

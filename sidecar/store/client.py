@@ -13,7 +13,7 @@ from sidecar.ledger.database import portions
 from sidecar.ledger.shop import Profile
 from sidecar.rules.facts import Cancellation
 from sidecar.rules.order import Order, RefundRecord
-from sidecar.rules.payment import identifier
+from sidecar.rules.payment import identifier, order_number
 from sidecar.runtime import Runtime
 from sidecar.store import stock
 from sidecar.store.listing import PAGE, BadOrders, Listing
@@ -60,7 +60,7 @@ def _order(data: Any) -> Order:
         before_trash = meta.get("_wp_trash_meta_status", "") if data["status"] == "trash" else ""
         return Order(
             id=int(data["id"]),
-            number=identifier(str(data.get("number")).replace(" ", "-")) or str(data["id"]),
+            number=order_number(data.get("number")) or str(data["id"]),
             key=data["order_key"],
             status=identifier(data["status"]),
             currency=identifier(data["currency"]).upper(),
@@ -83,6 +83,11 @@ def _order(data: Any) -> Order:
     except (KeyError, TypeError, ValueError, ArithmeticError):
         is_order = isinstance(data, dict) and "order_key" in data
         raise StoreFatalError("A field of the order holds what it never should." if is_order else _UNREADABLE) from None
+
+
+def _searchable(text: str) -> bool:
+    """WooCommerce signs these two characters in a way of its own, and then says that the key is wrong."""
+    return "/" not in text and "%" not in text
 
 
 def _listed(data: Any) -> list[Any]:
@@ -206,7 +211,21 @@ class Store(Transport):
 
     def search(self, text: str, bad_orders: BadOrders = _ONLY_LOGGED) -> list[Order]:
         """Finds a transaction id, and with some plugins an order number."""
-        return [] if "/" in text else next(Listing(self, {"search": text}, bad_orders).pages(), [])
+        return next(Listing(self, {"search": text}, bad_orders).pages(), []) if _searchable(text) else []
+
+    def newest_and_matching(self, text: str) -> Iterator[list[Order]]:
+        """A page of each, for a person who is waiting: an order that the store fails on fails the list."""
+        yield self.listed(per_page=PAGE)
+        if _searchable(text):
+            yield self.listed(per_page=PAGE, search=text)
+
+    def order_of_refund(self, refund_id: int) -> int | None:
+        """WooCommerce lists refunds apart from their orders since 9.0."""
+        try:
+            listed = _listed(self.call("wc/v3/refunds", {"include": refund_id, "_fields": "id,parent_id"}))
+        except NoRoute:
+            return None
+        return next((item["parent_id"] for item in listed if item["id"] == refund_id), None)
 
     def listed(self, **query: Any) -> list[Order]:
         return self._read(None, **query)

@@ -103,7 +103,7 @@ def _figures(order: Entry, lines: Sequence[Line]) -> str:
     if any(map(_net, lines[1:])):
         parts += said("due", "The order is for {}.")
     elif owed > 0 and order.status != "trash":
-        parts.append(f"{show(owed, line.currency)} is not collected.")
+        parts.append(f"{show(owed, line.currency)} not collected.")
     elif line.due and _net(line) > line.due:
         parts.append(f"That is {show(_net(line) - line.due, line.currency)} more than the total.")
     return " ".join(parts)

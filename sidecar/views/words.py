@@ -12,7 +12,7 @@ from sidecar.rules.facts import VERBS
 from sidecar.rules.money import show
 
 SOURCES = {
-    "event": "Event",
+    "event": "Message",
     "gateway": "Gateway",
     "store": "Store",
     "decision": "Decision",
@@ -20,16 +20,21 @@ SOURCES = {
     "change": "Change",
     "delivery": "Delivery",
     "case": "Case",
-    "person": "You",
+    "person": "Staff",
+}
+STATES = {
+    "open": "Not finished",
+    "declined": "Declined",
+    "underway": "On its way",
+    "authorised": "Authorised",
+    "captured": "Received",
+    "failed": "Failed",
 }
 PAUSED = "Events are still received and checked, but no order is changed and nothing is sent to a target."
 OVERTAKEN = "Still paused: what waits has changed since you were asked, so look at it again."
 DECIDED_AGAIN = "The order is then decided again on fresh facts."
 RESUMED = "Resumed. Everything that waited is decided again on fresh facts."
-NOT_FOUND = (
-    "The sidecar knows an order once it has read a payment for it, so one that still waits to be checked is not here. "
-    "Give the whole order number or payment id, or check an order with `woo-sidecar reconcile --order NUMBER`."
-)
+NAMED_BY = "Payments that may be for this order"
 
 
 def number(count: int) -> str:
@@ -59,6 +64,11 @@ def money(amount: Decimal | None, currency: str | None) -> str:
 
 def grouped(amount: str) -> str:
     return f"{Decimal(amount):,}"
+
+
+def status(name: str) -> str:
+    """An order's, much as wp-admin writes it."""
+    return name.replace("-", " ").capitalize()
 
 
 def relative(at: datetime, now: datetime) -> str:
@@ -116,15 +126,11 @@ def look(row: WorkRow, now: datetime) -> str:
     )
 
 
-def event(row: EventRow) -> str:
+def ignored(row: EventRow) -> str:
     name = f"{row.type} ({row.id})"
     if row.ignored == "other_mode":
         return f"{name} was ignored: it is a {row.mode} event, and this sidecar is not in {row.mode} mode."
-    if row.ignored:
-        return f"{name} was ignored: it belongs to another account, {row.account}."
-    if row.deliveries > 1:
-        return f"{name} was delivered {row.deliveries:,} times, and counted once."
-    return f"{name} was delivered." if row.deliveries else f"{name} was found by polling. No webhook brought it."
+    return f"{name} was ignored: it belongs to another account, {row.account}."
 
 
 def retried(cases: int) -> str:

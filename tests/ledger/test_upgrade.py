@@ -10,9 +10,10 @@ import sys
 import pytest
 
 from sidecar.engine import commands
-from sidecar.ledger import migrations, services, state, subscriptions
+from sidecar.ledger import migrations, payments, services, state, subscriptions
 from sidecar.ledger.database import Ledger, Unusable
 from sidecar.ops import backups
+from sidecar.views import search
 from tests.ledger.conftest import write_format
 from tests.shop import DAY, HOUR
 
@@ -219,3 +220,9 @@ def test_a_newer_format_is_refused(tmp_path):
     query(path, f"PRAGMA user_version = {migrations.FORMAT + 1}")
     with pytest.raises(Unusable, match="a newer woo-sidecar wrote it"):
         Ledger(path)
+
+
+def test_an_old_refund_can_be_searched_for(old_shop):
+    db, intent = old_shop.restart().ctx.ledger.read(), old_shop.payments["refunded in part"]
+    refund = payments.get(db, "stripe", [intent])[intent].payment.refunds[0]
+    assert [row.id for row in search.in_database(db, refund.id).orders] == [old_shop.orders["refunded in part"].id]

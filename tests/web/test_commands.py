@@ -61,7 +61,11 @@ def test_status_and_order_tell_where_things_stand(shop, run):
     [story] = run("order", intent, "--json")["orders"]
     assert (story["order"]["id"], story["order"]["status"]) == (order.id, "processing")
     assert "Marked the order paid" in run("order", order.id)
-    assert run("order", "nothing", "--json", code=1) == {"orders": [], "payments_without_order": []}
+    assert run("order", "nothing", "--json", code=1) == {
+        "orders": [],
+        "payments_without_order": [],
+        "only_in_store": [],
+    }
     shop.store.set_status(order.id, "completed")
     run("order", order.id, "--recheck")
     shop.settle()

@@ -21,15 +21,15 @@ def mark_paid(shop, order, method):
 
 STORIES = {
     "Paid | good | 20.00 EUR was paid.": pay,
-    "Unpaid | plain | 20.00 EUR is not collected.": lambda s, o: s.stripe.decline(s.payment(o)),
+    "Unpaid | plain | 20.00 EUR not collected.": lambda s, o: s.stripe.decline(s.payment(o)),
     "Refunded in part | good | 20.00 EUR was paid. Refunds come to 5.00 EUR. You hold 15.00 EUR.": (
         lambda s, o: s.stripe.refund(pay(s, o), 500)
     ),
     "Refunded | plain | 20.00 EUR was paid. Refunds come to 20.00 EUR. You hold nothing.": (
         lambda s, o: s.stripe.refund(pay(s, o))
     ),
-    "Paid in part | warn | 15.00 EUR was paid. 5.00 EUR is not collected.": lambda s, o: pay(s, o, 1500),
-    "Paid in part | warn | 20.00 EUR was paid. 9.95 EUR is not collected.": (
+    "Paid in part | warn | 15.00 EUR was paid. 5.00 EUR not collected.": lambda s, o: pay(s, o, 1500),
+    "Paid in part | warn | 20.00 EUR was paid. 9.95 EUR not collected.": (
         lambda s, o: (pay(s, o), s.store.edit(o.id, total="29.95"))
     ),
     "Overpaid | warn | 40.00 EUR was paid. That is 20.00 EUR more than the total.": lambda s, o: (pay(s, o), pay(s, o)),
@@ -48,7 +48,7 @@ STORIES = {
     "Lost in a dispute | bad | 20.00 EUR was paid. 20.00 EUR was lost in a dispute. You hold nothing.": (
         lambda s, o: s.stripe.lose_dispute(s.stripe.open_dispute(pay(s, o)))
     ),
-    "Marked paid, but no payment found | bad | 20.00 EUR is not collected.": lambda s, o: mark_paid(s, o, "stripe"),
+    "Marked paid, but no payment found | bad | 20.00 EUR not collected.": lambda s, o: mark_paid(s, o, "stripe"),
     "No payment to check | plain | ": lambda s, o: mark_paid(s, o, "bacs"),
     "Payment not confirmed | warn | 20.00 EUR may be for this order, but is not linked to it.": lambda s, o: (
         s.stripe.decline(s.payment(o)),

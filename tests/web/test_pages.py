@@ -53,7 +53,15 @@ def test_an_order_is_found_by_any_of_its_names_and_tells_its_story_in_order(shop
     names = ("A-120", "%23A-120%20", "900", intent, order.transaction_id)
     [address] = {owner.open(f"/orders?q={name}").url for name in names}
     page = owner.get(address)
-    steps = ("delivered 3 times", "is captured", "as pending", "Decision", "Tried to mark", "Marked the order paid")
+    steps = (
+        "was placed",
+        "went through",
+        "came 3 times",
+        "was pending",
+        "Decision",
+        "Tried to mark",
+        "Marked the order paid",
+    )
     assert re.search(".*".join(("Timeline", *steps)), text(page))
     assert f"{shop.store.url}/wp-admin/post.php?post=900&amp;action=edit" in page.text
     assert f"https://dashboard.stripe.com/test/payments/{intent}" in page.text
@@ -70,7 +78,7 @@ def test_a_number_that_is_another_orders_id_shows_both_with_the_number_first(sho
     shop.paid_order(id=120, number="7")
     shop.paid_order(id=900, number="120")
     shop.deliver()
-    assert re.findall(r"Order (\d+) Processing", owner.read("/orders?q=120")) == ["120", "7"]
+    assert re.findall(r"Order (\d+) Paid", owner.read("/orders?q=120")) == ["120", "7"]
 
 
 def test_wp_admin_is_linked_in_its_own_folder(unstarted, request):
@@ -152,7 +160,7 @@ def test_a_long_timeline_is_paged_and_loses_nothing(shop, owner):
             history.add(db, 1, shop.clock.now + number + 1, "attempt", f"Step {number}.")
     whole = " ".join(map(text, owner.pages("/timeline/1")))
     assert sorted(map(int, re.findall(r"Step (\d+)", whole))) == list(range(150))
-    assert whole.count("payment_intent.succeeded") == 1
+    assert whole.count("Stripe sent a message") == whole.count("was placed") == 1
 
 
 def test_a_pause_shows_what_would_be_done_and_resuming_asks_about_parcels(shop, courier, owner):

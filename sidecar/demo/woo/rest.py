@@ -76,6 +76,7 @@ class Api(Shop):
             made = [
                 (r, order.id) for order in self.orders.values() for r in order.refunds if after < r.created < before
             ]
+        made = [pair for pair in made if pair[0].id in (call.ids("include") or [pair[0].id])]
         page = sorted(made, key=lambda pair: pair[0].id)[offset : offset + size]
         return _page([call.view.refund(refund) | {"parent_id": parent} for refund, parent in page], len(made), size)
 

@@ -10,7 +10,7 @@ from sidecar.gateways.stripe.api import Json
 from sidecar.gateways.stripe.units import major
 from sidecar.rules.matching import site_of
 from sidecar.rules.order import hash_key
-from sidecar.rules.payment import Claim, Dispute, Payment, Refund, State, identifier
+from sidecar.rules.payment import Claim, Dispute, Payment, Refund, State, identifier, order_number
 
 _VOUCHERS = ("boleto", "konbini", "multibanco", "oxxo")
 _DELAYED = (*_VOUCHERS, "sepa_debit", "bacs_debit", "au_becs_debit", "acss_debit", "us_bank_account")
@@ -44,7 +44,8 @@ def claim_of(metadata: Json) -> Claim:
     return Claim(
         site=site and site_of(site),
         order_id=int(signed[1]) if signed else 0,
-        number=identifier(str(metadata.get("order_id") or "").strip()),
+        # Only a shop's plugin, which also names its site, is trusted to put nothing but a number here.
+        number=(order_number if site else identifier)(str(metadata.get("order_id") or "").strip()),
         key_hash=hash_key(str(metadata.get("order_key") or "").strip()),
         signature=signature if signed else "",
         by_plugin=bool(signed or (site and metadata.get("payment_type")) or plugin.made_by(metadata)),

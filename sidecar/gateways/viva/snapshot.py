@@ -11,7 +11,7 @@ from sidecar.gateways.viva import plugin
 from sidecar.gateways.viva.transactions import Transaction
 from sidecar.rules.money import total
 from sidecar.rules.order import hash_key
-from sidecar.rules.payment import Claim, Dispute, Payment, Refund, State, identifier
+from sidecar.rules.payment import Claim, Dispute, Payment, Refund, State, order_number
 
 _CURRENCIES = {191: "HRK", 203: "CZK", 208: "DKK", 348: "HUF", 352: "ISK", 578: "NOK", 752: "SEK", 756: "CHF"}
 _CURRENCIES |= {826: "GBP", 840: "USD", 946: "RON", 975: "BGN", 978: "EUR", 985: "PLN"}
@@ -129,7 +129,7 @@ def _claim(first: Transaction, sources: Collection[str]) -> Claim:
         return Claim(order_id=int(found[1]), key_hash=hash_key(found[2]))
     if not reference.startswith(plugin.REFERENCE):
         return Claim()
-    number = identifier(reference.removeprefix(plugin.REFERENCE))
+    number = order_number(reference.removeprefix(plugin.REFERENCE))
     if sources and first.source_code and first.source_code not in sources:
         return Claim(by_plugin=True)  # another shop's, unless an order holds its id: a shop can change its source
     return Claim(number=number, by_plugin=True, here=True)

@@ -7,7 +7,7 @@ from flask import Blueprint, Flask, Response, abort, make_response, render_templ
 from flask_wtf.csrf import CSRFError, CSRFProtect
 
 from sidecar.engine.service import Service
-from sidecar.web.dashboard import forms, pages, proxy, statement
+from sidecar.web.dashboard import forms, order_pages, pages, proxy, statement
 from sidecar.web.dashboard.frame import link, relative, see
 from sidecar.web.dashboard.password import Password
 from sidecar.web.dashboard.sessions import Sessions
@@ -68,6 +68,7 @@ def blueprint(app: Flask, service: Service, password: Password) -> Blueprint:
         return see(link("login"))
 
     pages.add(routes, service)
+    order_pages.add(routes, ctx)
     forms.add(routes, ctx)
     statement.add(routes, ctx)
     return routes

@@ -12,7 +12,7 @@ from sidecar.rules import times
 from sidecar.rules.money import plain
 from sidecar.spreadsheet import to_csv
 from sidecar.views import cases, order, status
-from sidecar.web.dashboard.frame import ID, link, mark, render, see
+from sidecar.web.dashboard.frame import ID, mark, render
 
 _COLUMNS = ("time_utc", "order_id", "order_number", "action", "amount", "currency", "payment", "what_and_why")
 _LISTS = "changes, actions, waiting, retrying, unmatched, foreign, ignored, log"
@@ -67,23 +67,6 @@ def add(routes: Blueprint, service: Service) -> None:
         about = reports.order(read(), row.order_ref) if row.order_ref else None
         admin_url = about and order.admin_url(config, read(), about)
         return render(ctx, "case.html", case=cases.explain(row), order=about, admin_url=admin_url)
-
-    @routes.get("/orders")
-    def order_list() -> str | Response:
-        if not (text := request.args.get("q", "").strip()):
-            page = reports.ORDERS.page(read(), after=mark())
-            return render(ctx, "orders.html", page=page, orders=page.rows)
-        if len(text) > order.LONGEST_SEARCH:
-            abort(400, "That is too long for an order number or a payment id.")
-        orders, strays = order.search(read(), text)
-        if len(orders) == 1 and not strays:
-            return see(link("story", ref=orders[0].ref))
-        return render(ctx, "orders.html", query=text, orders=orders, strays=strays)
-
-    @routes.get(f"/timeline/<{ID}:ref>")
-    def story(ref: int) -> str:
-        row = reports.order(read(), ref) or abort(404, "The sidecar has no such order. Search for its number.")
-        return render(ctx, "order.html", story=order.story(config, read(), row, ctx.now(), mark()))
 
     @routes.get(f"/activity/<any({_LISTS}):name>")
     def activity(name: str) -> str:

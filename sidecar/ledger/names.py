@@ -1,0 +1,20 @@
+"""Finds how the database spells an order number or an id that a person has typed in any letter case."""
+
+from sidecar.ledger.database import Database
+from sidecar.ledger.rows import column
+
+_NAMES = """SELECT * FROM (SELECT number FROM orders WHERE number >= ?1 ORDER BY 1 LIMIT 1)
+            UNION ALL SELECT * FROM (SELECT ref FROM order_refs WHERE ref >= ?1 ORDER BY 1 LIMIT 1)
+            UNION ALL SELECT * FROM (SELECT ref FROM payment_refs WHERE ref >= ?1 ORDER BY 1 LIMIT 1)"""
+_MOST = 20
+
+
+def spellings(db: Database, text: str) -> list[str]:
+    """Walks the indexes a letter at a time. SQLite's own NOCASE knows only ASCII, and would need them all twice."""
+    found = [""]
+    for letter in text:
+        # Up to format 2, a space in an order's number was stored as a hyphen.
+        forms = " -" if letter == " " else dict.fromkeys((letter, letter.upper(), letter.lower()))
+        longer = (start + form for start in found for form in forms)
+        found = [start for start in longer if any(name.startswith(start) for name in column(db, _NAMES, start))][:_MOST]
+    return [name for name in found if name in column(db, _NAMES, name)]
