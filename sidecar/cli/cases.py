@@ -1,29 +1,31 @@
-from collections.abc import Sequence
+import time
+from collections.abc import Mapping, Sequence
 
 import click
 
 from sidecar.cli.reading import acting, after_option, json_option, print_case, print_json, reading, say
-from sidecar.ledger import reports, shop, state
-from sidecar.ledger.reports import Mark
+from sidecar.ledger import payments, reports, shop, state
+from sidecar.ledger.reports import CaseFilter, Mark
 from sidecar.rules.cases import KINDS
-from sidecar.views import cases
+from sidecar.views import cases, words
 
 CASE_ID = click.IntRange(1, reports.LARGEST_ID)
 _ACTIONS = "\n".join(f"  {name:<12}{label}" for name, label in cases.LABELS.items())
 
 
-def act(choice: str, ids: Sequence[int], *, as_json: bool, note: str = "", facts: str | None = None) -> None:
-    """A case that refuses does not stop the others. "retry" rechecks a case that has no retries to renew."""
+def act(choice: str, seen: Mapping[int, str | None], *, as_json: bool, note: str = "", payment: str = "") -> None:
+    """`seen` has each case's facts, if they must still hold. A case that refuses does not stop the others."""
     from sidecar.engine import commands
 
     results = []
     with acting() as ctx:
-        paused = bool(state.get(ctx.ledger.read(), "paused"))
-        for case_id in dict.fromkeys(ids):
-            row = reports.case(ctx.ledger.read(), case_id)
-            action = cases.again(row) if row and choice == "retry" else choice
+        db = ctx.ledger.read()
+        paused = bool(state.get(db, "paused"))
+        key = next((f":{known.payment.key}" for known in payments.known_as(db, [payment])), ":") if payment else ""
+        for case_id, facts in seen.items():
+            action = cases.fitted(db, case_id, choice)
             try:
-                commands.act(ctx, case_id, action, click.format_filename(note), facts=facts)
+                commands.act(ctx, case_id, action + key, click.format_filename(note), facts=facts)
                 ok, text = True, cases.receipt(action, paused=paused)
             except commands.NotPossible as refusal:
                 ok, text = False, str(refusal)
@@ -33,51 +35,70 @@ def act(choice: str, ids: Sequence[int], *, as_json: bool, note: str = "", facts
     if as_json:
         print_json({"results": results})
     elif not results:
-        say("No such case is open.")
+        say("No case matches.")
     if not all(result["ok"] for result in results):
         raise SystemExit(1)
 
 
-def _show(ids: Sequence[int], wanted: str, limit: int, after: Mark | None, as_json: bool) -> None:
+def _show(ids: Sequence[int], wanted: CaseFilter, limit: int, after: Mark | None, as_json: bool) -> None:
     with reading() as (_, db):
-        zone = shop.zone(db)
         if ids:
             rows, more = [row for case_id in ids if (row := reports.case(db, case_id))], None
         else:
-            page = reports.CASES.page(db, wanted, after=after, size=limit)
+            page = wanted.page(db, after=after, size=limit)
             rows, more = page.rows, reports.write_mark(page.next)
+        found = [cases.detail(db, row, time.time()) for row in rows]
+        zone, counts = shop.zone(db), cases.counts(db, wanted)
     if missing := set(ids) - {row.id for row in rows}:
         raise click.ClickException(f"There is no case {min(missing)}.")
-    found = [*map(cases.explain, rows)]
     if as_json:
-        print_json({"cases": found, "next": more})
+        print_json({"cases": found, "next": more, "counts": counts})
         return
     for case in found:
         print_case(case, zone)
         say()
-    if more or not found:
-        say(f"There are more: add --after {more}" if more else f"No {wanted} cases.")
+    if not ids:
+        _print_counts(counts, wanted)
+    if more:
+        say(f"There are more: add --after {more}")
+
+
+def _print_counts(counts: cases.Counts, wanted: CaseFilter) -> None:
+    if wanted != CaseFilter(wanted.state):
+        say(f"Matching: {words.number(counts.matching)}.")
+    kinds = ", ".join(f"{kind} {words.number(count)}" for kind, count in counts.kinds.items() if count)
+    say(f"{wanted.state.capitalize()} cases by kind: {kinds}." if kinds else f"No {wanted.state} cases.")
+    say(f"In all: {', '.join(f'{words.number(count)} {name}' for name, count in counts.states.items())}.")
 
 
 @click.command("cases", epilog=f"\b\nActions:\n{_ACTIONS}")
 @click.argument("arguments", nargs=-1, metavar="[ACTION] [CASE]...")
-@click.option("--state", "wanted", type=click.Choice(cases.STATES), default="open", help="Which to list.")
+@click.option("--state", "wanted_state", type=click.Choice(cases.STATES), help="Default: open, or dismissed to reopen.")
+@click.option("--kind", type=click.Choice([*KINDS]), metavar="KIND", help="Only cases of this kind.")
+@click.option("--search", default="", help="Only those of this order number, or with this payment id or these words.")
+@click.option("--deadline", is_flag=True, help="Only those with a deadline.")
 @click.option("--limit", type=click.IntRange(1, 100_000), default=50, show_default=True, help="How many to list.")
 @after_option
 @click.option("--note", default="", help="Your words, kept with the action. Leave out customer details.")
 @click.option(
-    "--every", type=click.Choice(["all", *KINDS]), metavar="KIND|all", help="Act on every open case of a kind."
+    "--every", type=click.Choice(["all", *KINDS]), metavar="KIND|all", help="Act on every such case that matches."
 )
 @click.option("--facts", help="Act only if the case's `facts` are still these, as --json gave them.")
+@click.option("--payment", default="", help="For `attach`: the payment that the case suggests.")
 @json_option
 def command(
+    *,
     arguments: tuple[str, ...],
-    wanted: str,
+    wanted_state: str | None,
+    kind: str | None,
+    search: str,
+    deadline: bool,
     limit: int,
     after: Mark | None,
     note: str,
     every: str | None,
     facts: str | None,
+    payment: str,
     as_json: bool,
 ) -> None:
     """List what needs a person, or act on it.
@@ -89,6 +110,18 @@ def command(
     if choice not in ("", "list", "show", *cases.LABELS):
         raise click.UsageError(f"{choice!r} is not an action. Use one of: {', '.join(cases.LABELS)}.")
     ids = [CASE_ID(text) for text in arguments[bool(choice) :]]
+    if ids and (kind or search or deadline):
+        raise click.UsageError("Give either the cases' numbers or a filter.")
+    if (choice == "attach") != bool(payment):
+        raise click.UsageError("`attach` and --payment go together: `cases attach 4 --payment ID`.")
+    if kind and every not in (None, "all", kind):
+        raise click.UsageError("--kind and --every name different kinds.")
+    wanted = CaseFilter(
+        wanted_state or ("dismissed" if choice == "reopen" else "open"),
+        kind or (every if every and every != "all" else ""),
+        click.format_filename(search),
+        deadline,
+    )
     if choice not in cases.LABELS:
         if note or every or facts is not None:
             raise click.UsageError("--note, --every and --facts go with an action, such as `cases dismiss 4`.")
@@ -96,7 +129,8 @@ def command(
         return
     if bool(ids) == bool(every):
         raise click.UsageError(f"Say which cases: either `cases {choice} 4 7` or `cases {choice} --every KIND`.")
+    seen = dict.fromkeys(ids, facts)
     if every:
         with reading() as (_, db):
-            ids = [row.id for row in reports.CASES.every(db, "open") if every in ("all", row.kind)]
-    act(choice, ids, as_json=as_json, note=note, facts=facts)
+            seen = {row.id: row.facts if facts is None else facts for row in wanted.every(db)}
+    act(choice, seen, as_json=as_json, note=note, payment=click.format_filename(payment))

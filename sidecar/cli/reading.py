@@ -14,7 +14,7 @@ from sidecar.ledger import reports
 from sidecar.ledger.database import Database
 from sidecar.rules import times
 from sidecar.views import words
-from sidecar.views.cases import Case
+from sidecar.views.cases import Case, Detail
 
 if TYPE_CHECKING:
     from sidecar.context import Context
@@ -54,14 +54,33 @@ def print_json(value: object) -> None:
 
 
 def print_case(case: Case, zone: tzinfo) -> None:
+    amount = words.money(case.at_stake, case.currency) + (" short" if case.at_stake != case.amount else "")
     about = [f"Case {case.id}: {case.title}", case.order_number and f"order {case.order_number}"]
-    about += [words.money(case.amount, case.currency), "" if case.state == "open" else case.state]
+    about += [amount, "" if case.state == "open" else case.state]
     say(f"  {', '.join(filter(None, about))}", fg="yellow" if case.state == "open" else None)
     say(f"    {case.text}")
-    if case.note:
-        say(f"    Your note: {case.note}")
-    if case.choice:
-        say(f"    You chose {case.choice}, which has yet to be carried out.")
+    if case.outcome:
+        say(f"    How it ended: {case.outcome}")
+    if isinstance(case, Detail):
+        _print_detail(case, zone)
+    else:
+        if case.note:
+            say(f"    Your note: {case.note}")
+        if case.choice:
+            say(f"    You chose {case.choice}. `woo-sidecar cases {case.id}` says what it waits for.")
     if case.state == "open":
         say(f"    {case.advice}" + (f" Deadline: {times.moment(case.deadline, zone)}." if case.deadline else ""))
+    if case.actions:
         say(f"    `woo-sidecar cases ACTION {case.id}` takes: {', '.join(case.actions)}", dim=True)
+
+
+def _print_detail(case: Detail, zone: tzinfo) -> None:
+    for later in case.followed_by:
+        say(f"    Followed by case {later.id}: {later.title} ({later.state}).")
+    for step in (step for step in case.steps if step.note):
+        whose = f"Note by {step.person}" if step.person else "Your note"
+        say(f"    {whose}: {step.note} ({step.action}, {times.moment(step.at, zone)})")
+    if case.choice:
+        say(f"    You chose {case.choice}. {case.waits_for}")
+    for button in (button for button in case.buttons if button.payment):
+        say(f"    To attach it: `woo-sidecar cases attach {case.id} --payment {button.payment.partition(':')[2]}`")

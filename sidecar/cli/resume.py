@@ -22,7 +22,7 @@ def command(deliveries: str | None, as_json: bool) -> None:
         paused = bool(state.get(ctx.ledger.read(), "paused"))
         pile, seen = questions.piled_up(ctx.ledger.read()), None
         if pile and not deliveries:
-            question = words.piled_up([(pending.target, pending.order_number) for pending in pile])
+            question = words.piled_up(pile)
             if as_json or not sys.stdin.isatty():
                 raise CannotRun(f"{question} Still paused: add --deliveries send or --deliveries skip.")
             seen = questions.fingerprint(pile)

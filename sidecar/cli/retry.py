@@ -13,7 +13,7 @@ def command(ids: tuple[int, ...], as_json: bool) -> None:
     from sidecar.engine import commands
 
     if ids:
-        cases.act("retry", ids, as_json=as_json)
+        cases.act("retry", dict.fromkeys(ids), as_json=as_json)
         return
     with acting() as ctx:
         count = commands.retry_all(ctx)

@@ -1,11 +1,12 @@
 import time
+from datetime import UTC, datetime, tzinfo
 
 import click
 
 from sidecar.cli.reading import heading, json_option, print_case, print_json, reading, say
 from sidecar.ledger import shop
 from sidecar.rules import times
-from sidecar.views import status, words
+from sidecar.views import outstanding, status, words
 
 _COLOURS = {"right": "green", "attention": "yellow", "unsure": "yellow", "paused": "cyan"}
 
@@ -13,6 +14,29 @@ _COLOURS = {"right": "green", "attention": "yellow", "unsure": "yellow", "paused
 def _sum(found: status.Sum) -> str:
     value = words.sums(found.value)
     return words.plural(found.orders, "order") + (f", {value}" if value else "")
+
+
+def _print_outstanding(found: status.Status, zone: tzinfo) -> None:
+    wrong = found.outstanding
+    for name, tally in zip(outstanding.NAMES.values(), wrong.tallies, strict=True):
+        if tally.count:
+            say(f"  {name:<27}{words.number(tally.count)}" + (f", {tally.amount}" if tally.value else ""))
+    for title, listed, count, option in (
+        ("Deadlines", wrong.deadlines[: status.DEADLINES_SHOWN], len(wrong.deadlines), " --deadline"),
+        ("Needs attention", found.undated, wrong.open.count - len(wrong.deadlines), ""),
+        (outstanding.NAMES["dismissed"], found.dismissed, wrong.dismissed.count, " --state dismissed"),
+    ):
+        if listed:
+            heading(title)
+        for case in listed:
+            print_case(case, zone)
+        if count > len(listed):
+            say(f"  `woo-sidecar cases{option}` lists the rest.")
+    if found.failures:
+        heading(outstanding.NAMES["failing"])
+    for row in found.failures:
+        order = f"Order {row.order_number}: " if row.order_number else ""
+        say(f"  {order}{words.failure(row, datetime.now(UTC))}")
 
 
 @click.command("status")
@@ -28,22 +52,17 @@ def command(as_json: bool) -> None:
     say(found.detail)
     if found.paused_at:
         say(f"Paused since {times.moment(found.paused_at, zone)}. {words.PAUSED}", fg="cyan")
-    if found.cases:
-        heading("Needs attention")
-        for case in found.cases:
-            print_case(case, zone)
-        if found.counts["open_cases"] > len(found.cases):
-            say("  `woo-sidecar cases` lists the rest.")
+    _print_outstanding(found, zone)
     for name, orders in (("disagreeing", found.disagreements), ("differing", found.differences)):
         if orders:
             heading(status.COUNTS[name])
         for order in orders:
             say(f"  Order {order.number}: {order.reason}")
-    if found.actions:
+    if planned := [action for action in found.actions if not action.error]:
         heading("What would be done" if found.paused_at else "Being done")
-        for action in found.actions:
+        for action in planned:
             amount = words.money(action.amount, action.currency)
-            say(f"  Order {action.order_number}, {amount}: {action.text} {action.error or ''}")
+            say(f"  Order {action.order_number}, {amount}: {action.text}")
         if found.counts["actions"] > len(found.actions):
             say("  The dashboard lists the rest.")
     heading("Health")

@@ -112,11 +112,12 @@ class Pending(Struct, frozen=True):
     kind: str
     key: str
     delivery: Delivery | None  # None for the parcel of an order that has yet to be marked paid
+    has_case: bool = False  # its order is in a custom status with no paid date, and only a person can move it on
 
 
 def piled_up(db: Database) -> list[Pending]:
     """What `resume` asks about. Staff may have shipped any order whose money came, marked paid or not."""
-    if not state.get(db, "paused"):
+    if not (paused_at := state.get(db, "paused")):
         return []
     found = [
         Pending(d.order_ref, orders.get(db, d.order_ref).number, d.target, d.kind, d.key, d)
@@ -124,11 +125,12 @@ def piled_up(db: Database) -> list[Pending]:
         if d.state != "in_flight"
     ]
     couriers = [wanted for wanted in subscriptions.current(db).values() if wanted.kind == PARCEL]
-    for ref in deliveries.orders_on_their_way(db) if couriers else ():
+    unplaced = deliveries.orders_in_a_custom_status(db, paused_at)
+    for ref in {*deliveries.orders_on_their_way(db), *unplaced} if couriers else ():
         money_at = max((p.changed_at for p in payments.of_order(db, ref) if p.net_amount), default=0)
         planned = {d.target for d in deliveries.of_order(db, ref) if d.kind in PARCELS and d.state != "withheld"}
         found += [
-            Pending(ref, orders.get(db, ref).number, courier.target, PARCEL, "", None)
+            Pending(ref, orders.get(db, ref).number, courier.target, PARCEL, "", None, ref in unplaced)
             for courier in couriers
             if money_at >= courier.since and courier.target not in planned
         ]
@@ -142,7 +144,8 @@ def fingerprint(pile: Sequence[Pending]) -> str:
 
 
 def answer_on_resuming(db: Database, pile: Sequence[Pending], choice: Literal["send", "skip"], now: float) -> None:
-    for parcel in (pending for pending in pile if pending.kind in PARCELS):
+    # Settling a case may reveal that the order was shipped by hand, so "send" does not speak for it.
+    for parcel in (p for p in pile if p.kind in PARCELS and (choice == "skip" or not p.has_case)):
         deliveries.save_resume_answer(db, parcel.order_ref, parcel.target, ResumeAnswer(choice, now))
     if choice == "skip":
         state.put(db, "skipped_on_resuming", now)

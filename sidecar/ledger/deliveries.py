@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from sidecar.ledger import leases
 from sidecar.ledger.database import Database
-from sidecar.ledger.rows import column, fetch
+from sidecar.ledger.rows import IN, column, fetch, listed
+from sidecar.rules.order import UNPLACED
 from sidecar.rules.payment import Payment
 from sidecar.rules.shipping import PARCELS
 
@@ -183,6 +184,13 @@ def orders_on_their_way(db: Database) -> list[int]:
            WHERE w.queue = 'order' AND NOT gone AND status NOT IN ('cancelled', 'refunded', 'trash')
            AND NOT EXISTS (SELECT 1 FROM cases WHERE order_ref = o.ref AND state != 'closed')""",
     )
+
+
+def orders_in_a_custom_status(db: Database, since: float) -> list[int]:
+    """Orders found since then to have money, a custom status and no paid date. Staff may have shipped them."""
+    sql = f"""SELECT order_ref FROM cases JOIN orders o ON o.ref = order_ref WHERE state IN ('open', 'dismissed')
+              AND kind = 'paid_but_not_placed' AND opened_at >= ? AND status NOT {IN}"""
+    return column(db, sql, since, listed(UNPLACED))
 
 
 class ResumeAnswer(Struct, frozen=True):

@@ -26,6 +26,15 @@ def waiting_actions(db: Database, channel: str, most: int = -1) -> tuple[int, fl
     return count, since, error
 
 
+def oldest_waiting(db: Database, channel: str) -> int | None:
+    """The ref of the order whose change or delivery has waited longest."""
+    if channel.startswith(TARGET):
+        rows, channel = f"deliveries WHERE target = ? AND {deliveries.IS_ACTIVE}", channel.removeprefix(TARGET)
+    else:
+        rows = f"actions WHERE channel = ? AND {WAITING}"
+    return next(iter(column(db, f"SELECT order_ref FROM {rows} ORDER BY created_at LIMIT 1", channel)), None)
+
+
 def open_cases(db: Database) -> int:
     return int(column(db, "SELECT count(*) FROM cases WHERE state = 'open'")[0])
 
@@ -48,8 +57,18 @@ def save_incidents(db: Database, names: list[str]) -> None:
 
 
 def unalerted(db: Database) -> list[Case]:
-    return fetch(db, Case, "SELECT * FROM cases WHERE state = 'open' AND NOT alerted ORDER BY history, id")
+    sql = "SELECT * FROM cases WHERE state = 'open' AND NOT alerted ORDER BY deadline NULLS LAST, history, id"
+    return fetch(db, Case, sql)
 
 
 def mark_alerted(db: Database, found: list[Case]) -> None:
     db.execute(f"UPDATE cases SET alerted = 1 WHERE id {IN}", [listed(case.id for case in found)])
+
+
+def unreminded_disputes(db: Database) -> list[Case]:
+    sql = "SELECT * FROM cases WHERE state = 'open' AND kind = 'dispute' AND alerted AND NOT reminded ORDER BY deadline"
+    return fetch(db, Case, sql)
+
+
+def mark_reminded(db: Database, found: list[Case]) -> None:
+    db.execute(f"UPDATE cases SET reminded = 1 WHERE id {IN}", [listed(case.id for case in found)])

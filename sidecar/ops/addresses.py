@@ -1,6 +1,9 @@
-"""Where the dashboard shows things, for links in alerts, order notes and wp-admin. Each is "" with no public_url."""
+"""Links for alerts, order notes and wp-admin. Those to the dashboard are "" with no public_url."""
 
 from sidecar.config import Config
+from sidecar.ledger import services
+from sidecar.ledger.database import Database
+from sidecar.rules.matching import site_of
 
 
 def of_page(config: Config, path: str = "") -> str:
@@ -13,3 +16,10 @@ def of_case(config: Config, case_id: int) -> str:
 
 def of_order(config: Config, order_ref: int) -> str:
     return of_page(config, f"timeline/{order_ref}")
+
+
+def in_wp_admin(config: Config, db: Database, order_id: int) -> str:
+    """HPOS redirects this address. WordPress itself may live in a folder under the shop's."""
+    base, shop = config.store.url, site_of(config.store.url)
+    folder = next((s.removeprefix(shop) for s in services.sites(db) if s.startswith(f"{shop}/")), "")
+    return f"{base}{folder}/wp-admin/post.php?post={order_id}&action=edit"

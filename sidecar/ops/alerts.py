@@ -11,7 +11,7 @@ from sidecar.config import Config
 from sidecar.ledger import orders, outbox, state, vitals
 from sidecar.ledger.cases import Case
 from sidecar.ledger.database import Database
-from sidecar.ops import alert_sender, health
+from sidecar.ops import addresses, alert_sender, health
 from sidecar.rules.cases import KINDS, advice_for
 from sidecar.rules.matching import site_of
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 log = structlog.get_logger()
 DIGEST_GAP = 300
 _LISTED = 10
+_REMINDER = 2 * 86400  # before a dispute's deadline, or half of its time if that is less
 _KEEP_TRYING = 30 * 86400
 _TITLES = {
     "outage": "work is paused",
@@ -38,7 +39,8 @@ def _destinations(config: Config) -> dict[str, str]:
 
 
 def _notify(config: Config, url: str, title: str, body: str) -> bool:
-    link = f"\n\n{config.public_url}/" if config.public_url else ""
+    home = addresses.of_page(config)
+    link = "" if home in body else f"\n\n{home}"
     return alert_sender.send(url, f"{site_of(config.store.url)}: {title}", body + link)
 
 
@@ -58,12 +60,15 @@ def watch(ctx: "Context") -> None:
     """Queue an alert for whatever is new."""
     now, destinations, reader = ctx.now(), _destinations(ctx.config), ctx.ledger.read()
     checks = {check.name: check for check in health.report(ctx.config, reader, now) if not check.ok}
-    if not (checks or vitals.incidents(reader) or (destinations and vitals.unalerted(reader))):
+    news = destinations and (vitals.unalerted(reader) or _to_remind_of(reader, now))
+    if not (checks or news or vitals.incidents(reader)):
         return
     with ctx.ledger.write() as db:
         if any(name.startswith("outage:") for name in checks):
             state.put(db, "troubled_at", now)
-        messages = [*_incidents(db, checks, now), *_cases(db, now)] if destinations else []
+        config, messages = ctx.config, []
+        if destinations:
+            messages = [*_incidents(config, db, checks), *_cases(config, db, now), *_reminders(config, db, now)]
         for key, title, body in messages:
             for destination in destinations:
                 text = json.dumps([title, body])
@@ -71,14 +76,17 @@ def watch(ctx: "Context") -> None:
     ctx.outbox_wakeup.notify()
 
 
-def _incidents(db: Database, failing: dict[str, health.Check], now: float) -> list[tuple[str, str, str]]:
+def _incidents(config: Config, db: Database, failing: dict[str, health.Check]) -> list[tuple[str, str, str]]:
     known = vitals.incidents(db)
     begun = [check for name, check in failing.items() if check.alarms and name not in known]
     ended = [name for name in known if name not in failing and _is_over(db, name, failing)]
     if begun or ended:
         vitals.save_incidents(db, [*(name for name in known if name not in ended), *(check.name for check in begun)])
     return [
-        *((check.name, _TITLES[check.name.partition(":")[0]], check.text) for check in begun),
+        *(
+            (check.name, _TITLES[check.name.partition(":")[0]], check.text + _stuck(config, db, check))
+            for check in begun
+        ),
         *(
             (f"{name} over", "work has resumed", f"The outage ({name[7:]}) is over, and what waited is being done.")
             for name in ended
@@ -92,6 +100,24 @@ def _incidents(db: Database, failing: dict[str, health.Check], now: float) -> li
     ]
 
 
+def _stuck(config: Config, db: Database, check: health.Check) -> str:
+    """A link to the order that has waited longest."""
+    if check.name == "work":
+        order_ref = vitals.oldest_waiting(db, outbox.STORE)
+    else:
+        order_ref = vitals.oldest_waiting(db, check.name) if check.name.startswith(outbox.TARGET) else None
+    if not order_ref:
+        return ""
+    entry = orders.get(db, order_ref)
+    link = addresses.of_order(config, order_ref) or _in_wp_admin(config, db, entry)
+    return f"\n\nOne of them is order {entry.number}.\n{link}"
+
+
+def _in_wp_admin(config: Config, db: Database, entry: orders.Entry | None) -> str:
+    """For a sidecar whose dashboard has no public address."""
+    return addresses.in_wp_admin(config, db, entry.id) if entry and not entry.gone else ""
+
+
 def _is_over(db: Database, incident: str, failing: dict[str, health.Check]) -> bool:
     """A probe that succeeds proves little. Work has resumed once a whole reconciliation has, with nothing stuck."""
     if incident.startswith("outage:"):
@@ -100,22 +126,46 @@ def _is_over(db: Database, incident: str, failing: dict[str, health.Check]) -> b
     return not (incident.startswith("target:") and state.get(db, "paused"))
 
 
-def _cases(db: Database, now: float) -> list[tuple[str, str, str]]:
+def _cases(config: Config, db: Database, now: float) -> list[tuple[str, str, str]]:
     found = vitals.unalerted(db)
     if not found or 0 <= now - state.get(db, "cases_alerted_at", 0) < DIGEST_GAP:
         return []
     vitals.mark_alerted(db, found)
     state.put(db, "cases_alerted_at", now)
-    lines = [_describe(db, case) for case in found[:_LISTED]]
-    if rest := Counter(KINDS[case.kind].title for case in found[_LISTED:]):
-        lines.append("And more. " + " ".join(f"{title}: {count}." for title, count in rest.most_common()))
     title = KINDS[found[0].kind].title if len(found) == 1 else f"{len(found)} cases need you"
-    return [("cases", title, "\n\n".join(lines))]
+    return [("cases", title, _digest(config, db, found))]
 
 
-def _describe(db: Database, case: Case) -> str:
-    order = f", order {orders.get(db, case.order_ref).number}" if case.order_ref else ""
-    return f"Case {case.id}{order}: {case.text} {advice_for(case.kind, case.advice)}"
+def _to_remind_of(db: Database, now: float) -> list[Case]:
+    return [
+        case
+        for case in vitals.unreminded_disputes(db)
+        if case.deadline and 0 < case.deadline - now <= min(_REMINDER, (case.deadline - case.opened_at) / 2)
+    ]
+
+
+def _reminders(config: Config, db: Database, now: float) -> list[tuple[str, str, str]]:
+    if not (found := _to_remind_of(db, now)):
+        return []
+    vitals.mark_reminded(db, found)
+    left = health.span((found[0].deadline or now) - now)
+    what = "a dispute must be answered" if len(found) == 1 else f"{len(found)} disputes must be answered, the first"
+    return [("reminder", f"{what} within {left}", _digest(config, db, found))]
+
+
+def _digest(config: Config, db: Database, found: list[Case]) -> str:
+    lines = [_describe(config, db, case) for case in found[:_LISTED]]
+    if rest := Counter(KINDS[case.kind].title for case in found[_LISTED:]):
+        kinds = " ".join(f"{title}: {count}." for title, count in rest.most_common())
+        lines.append(f"And more. {kinds}\n{addresses.of_page(config, 'cases')}".strip())
+    return "\n\n".join(lines)
+
+
+def _describe(config: Config, db: Database, case: Case) -> str:
+    entry = orders.get(db, case.order_ref) if case.order_ref else None
+    order = f", order {entry.number}" if entry else ""
+    link = addresses.of_case(config, case.id) or _in_wp_admin(config, db, entry)
+    return f"Case {case.id}{order}: {case.text} {advice_for(case.kind, case.advice)}\n{link}".strip()
 
 
 def next_due(ctx: "Context") -> float | None:

@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 
 from sidecar.ledger import cases, reports, suggestions
 from sidecar.ledger.database import Database
+from sidecar.ledger.reports import CaseFilter
 from sidecar.ledger.reports_rows import CaseRow
 from sidecar.rules.cases import ACTIONS, KINDS, SUGGESTING, advice_for
 from sidecar.rules.money import plain
@@ -65,6 +66,34 @@ class Detail(Case, frozen=True):
     followed_by: list[Case]
 
 
+class Counts(Struct, frozen=True):
+    """Each stops at MOST_COUNTED."""
+
+    states: dict[str, int]
+    kinds: dict[str, int]  # in the state that was asked for
+    matching: int
+
+
+def counts(db: Database, wanted: CaseFilter) -> Counts:
+    kinds = {kind: CaseFilter(wanted.state, kind).count(db) for kind in KINDS}
+    return Counts(
+        {name: CaseFilter(name).count(db) for name in STATES},
+        {
+            kind: kinds[kind]
+            for kind in sorted(kinds, key=lambda kind: -kinds[kind])
+            if kinds[kind] or kind == wanted.kind
+        },
+        wanted.count(db),
+    )
+
+
+def bulk_actions(wanted: CaseFilter) -> tuple[str, ...]:
+    """A kind's own choices are offered only where every case is of that kind."""
+    own = KINDS[wanted.kind].choices if wanted.kind else ()
+    actions = {"open": (*own, "retry", "dismiss"), "dismissed": ("reopen",), "closed": ()}
+    return tuple(dict.fromkeys(actions[wanted.state]))
+
+
 def explain(row: CaseRow) -> Case:
     kind = KINDS[row.kind]
     actions = {
@@ -112,9 +141,10 @@ def _attach(payment: Payment) -> Button:
     return Button(f"attach:{payment.key}", label, EFFECTS["attach"], True, payment.key)
 
 
-def again(row: CaseRow) -> str:
-    """The action by which this case is tried again."""
-    return "retry" if "retry" in KINDS[row.kind].choices else "recheck"
+def fitted(db: Database, case_id: int, choice: str) -> str:
+    """To retry a case that has no retries to renew is to recheck it."""
+    case = cases.get(db, case_id)
+    return "recheck" if choice == "retry" and case and choice not in KINDS[case.kind].choices else choice
 
 
 def receipt(choice: str, *, paused: bool) -> str:

@@ -7,13 +7,13 @@ from decimal import Decimal
 from msgspec import Struct
 
 from sidecar.config import Config
-from sidecar.ledger import orders, payments, reports, services, state, work
+from sidecar.ledger import orders, payments, reports, state, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.payments import Known
 from sidecar.ledger.reports import Mark
 from sidecar.ledger.reports_rows import OrderRow, PaymentRow
+from sidecar.ops import addresses
 from sidecar.rules.decide import NO_PAYMENT
-from sidecar.rules.matching import site_of
 from sidecar.rules.payment import Payment
 from sidecar.views import cases, headline, timeline, words
 
@@ -56,14 +56,7 @@ def strays(db: Database, found: Iterable[Known]) -> list[Stray]:
 
 def admin_url(config: Config, db: Database, order: OrderRow) -> str | None:
     """None once the order is gone, since its id may be another order's by now."""
-    return None if order.gone else admin_url_of(config, db, order.id)
-
-
-def admin_url_of(config: Config, db: Database, order_id: int) -> str:
-    """HPOS redirects this address. WordPress itself may live in a folder under the shop's."""
-    base, shop = config.store.url, site_of(config.store.url)
-    folder = next((s.removeprefix(shop) for s in services.sites(db) if s.startswith(f"{shop}/")), "")
-    return f"{base}{folder}/wp-admin/post.php?post={order_id}&action=edit"
+    return None if order.gone else addresses.in_wp_admin(config, db, order.id)
 
 
 def remark(order: OrderRow, found: headline.Headline) -> str:

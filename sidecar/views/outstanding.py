@@ -36,6 +36,11 @@ class Outstanding(Struct, frozen=True):
     uncollected: Tally  # paid orders that count on more than the gateways hold
     deadlines: list[cases.Case]  # the open cases that have one, the soonest first
 
+    @property
+    def tallies(self) -> list[Tally]:
+        """In the order of NAMES."""
+        return [self.open, self.failing, self.dismissed, self.uncollected]
+
 
 def outstanding(db: Database) -> Outstanding:
     most = reports.MOST_COUNTED

@@ -14,6 +14,7 @@ from sidecar.errors import RemoteError
 from sidecar.ledger import index, names, orders, payments, reports
 from sidecar.ledger.database import Database
 from sidecar.ledger.reports_rows import OrderRow
+from sidecar.ops import addresses
 from sidecar.rules.order import Order
 from sidecar.views import order
 
@@ -155,6 +156,6 @@ def _explain(ctx: "Context", found: Order, *, named: bool) -> InStore:
         text = "It is not paid. The sidecar has seen no payment for it, and follows it once one comes."
     placed, url = (
         datetime.fromtimestamp(found.created_at, UTC),
-        order.admin_url_of(ctx.config, ctx.ledger.read(), found.id),
+        addresses.in_wp_admin(ctx.config, ctx.ledger.read(), found.id),
     )
     return InStore(found.id, found.number, found.status, found.total, found.currency, placed, text, bool(gateway), url)

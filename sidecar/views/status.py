@@ -12,16 +12,19 @@ from sidecar.config import Config
 from sidecar.ledger import outages, outbox, reports, shop, state, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.reports import MOST_COUNTED, Total
-from sidecar.ledger.reports_rows import ActionRow, OrderRow
+from sidecar.ledger.reports_rows import ActionRow, FailureRow, OrderRow
 from sidecar.ops import health
 from sidecar.rules import times
 from sidecar.rules.money import plain
 from sidecar.views import cases, words
+from sidecar.views.cases import Case
+from sidecar.views.outstanding import Outstanding, Tally, outstanding
 
 DAY = 86400
 RECENT_DAYS = 30
 CHART_DAYS = 14
 SHOWN = 5
+DEADLINES_SHOWN = 10
 Verdict = Literal["right", "attention", "unsure", "paused"]
 COUNTS = {
     "open_cases": "Open cases",
@@ -85,7 +88,11 @@ class Status(Struct, frozen=True):
     reconciled_at: datetime | None
     counts: dict[str, int]  # each stops at MOST_COUNTED
     capped: list[str]  # those that did
-    cases: list[cases.Case]
+    outstanding: Outstanding
+    cases: list[Case]  # deadlines first
+    undated: list[Case]  # the first of those with no deadline
+    failures: list[FailureRow]
+    dismissed: list[Case]  # and still wrong
     disagreements: list[OrderRow]
     differences: list[OrderRow]
     actions: list[Planned]
@@ -139,21 +146,41 @@ def _day(totals: list[Total], day: date) -> Day:
     return Day(day, max(paid, rescued), rescued)
 
 
-def _answer(counts: dict[str, int], *, paused: bool, healthy: bool, compared: bool) -> tuple[Verdict, str, str]:
-    if count := counts["open_cases"]:
-        headline = "1 case needs you" if count == 1 else f"{words.number(count)} cases need you"
-        return "attention", headline, "The sidecar does not guess about money. Each case says what to do."
+def _counted(count: int, one: str, many: str) -> str:
+    return f"{words.number(count)} {one if count == 1 else many}"
+
+
+def _over(tally: Tally) -> str:
+    return f"That concerns {tally.amount}. " if tally.value else ""
+
+
+def _answer(
+    wrong: Outstanding, counts: dict[str, int], now: datetime, *, paused: bool, healthy: bool, compared: bool
+) -> tuple[Verdict, str, str]:
+    if wrong.open.count:
+        detail = "The sidecar does not guess about money. Each case says what to do."
+        if wrong.deadlines and (first := wrong.deadlines[0].deadline):
+            which = _counted(len(wrong.deadlines), "has a deadline, which", "have deadlines. The first")
+            detail = f"{which} {'is' if first > now else 'passed'} {words.relative(first, now)}."
+        return "attention", _counted(wrong.open.count, "case needs you", "cases need you"), detail
+    if wrong.failing.count:
+        detail = f"{_over(wrong.failing)}Each is tried again, and becomes a case if its retries run out."
+        return "unsure", _counted(wrong.failing.count, "task is failing", "tasks are failing"), detail
     if count := counts["disagreeing"]:
-        headline = "1 order disagrees" if count == 1 else f"{words.number(count)} orders disagree"
-        return "unsure", f"{headline} with the gateway", "Staff may still be at work on it. If it lasts, a case opens."
+        headline = f"{_counted(count, 'order disagrees', 'orders disagree')} with the gateway"
+        return "unsure", headline, "Staff may still be at work on it. If it lasts, a case opens."
     if not compared:
         return "unsure", "Not known yet", "The first comparison of your orders with their payments has not finished."
     if not healthy:
         return "unsure", "Cannot be sure right now", "No case is open, but something under Health needs a look."
     if paused:
         return "paused", "Watching, and changing nothing", "No case is open. What would be done waits until you resume."
-    if leftovers := words.leftovers(counts["differing"], counts["dismissed"]):
-        return "right", "No case is open", leftovers
+    if wrong.dismissed.count:
+        headline = _counted(wrong.dismissed.count, "dismissed case is still wrong", "dismissed cases are still wrong")
+        return "unsure", headline, f"{_over(wrong.dismissed)}Dismissing silences a case, and puts nothing right."
+    if counts["differing"]:
+        headline = f"Not collected: {wrong.uncollected.amount}" if wrong.uncollected.count else "No case is open"
+        return "right", headline, words.leftovers(counts["differing"], 0)
     if counts["actions"] or counts["waiting"]:
         return "right", "Nothing needs you", "Some payments are still being followed, which happens by itself."
     return "right", "Nothing needs you", "No disagreement between your orders and their payments is open."
@@ -164,10 +191,11 @@ def status(config: Config, db: Database, now: float, faults: Sequence[health.Che
     zone, recent = shop.zone(db), now - RECENT_DAYS * DAY
     days = [times.local(now, zone).date() - timedelta(back) for back in reversed(range(RECENT_DAYS))]
     paused_at, reconciled_at = _time(db, "paused"), _time(db, "reconciled_at")
+    wrong = outstanding(db)
     counts = {
-        "open_cases": reports.CASES.count(db, "open"),
+        "open_cases": wrong.open.count,
         "waiting": reports.WORK.count(db, *queues(config)),
-        "retrying": reports.FAILING.count(db),
+        "retrying": wrong.failing.count,
         "actions": reports.ACTIONS.count(db, channels(config)),
         "unmatched": reports.PAYMENTS.count(db, "unmatched", since=recent),
         "foreign": reports.PAYMENTS.count(db, "foreign", since=recent),
@@ -181,14 +209,26 @@ def status(config: Config, db: Database, now: float, faults: Sequence[health.Che
     healthy = not down and all(check.ok for check in checks)
     totals = reports.totals(db, days, zone)
     paid = _sum(totals, "paid")
+    first = reports.CASES.page(db, "open", size=len(wrong.deadlines) + SHOWN).rows
     return Status(
         config.store.url,
-        *_answer(counts, paused=bool(paused_at), healthy=healthy, compared=bool(reconciled_at)),
+        *_answer(
+            wrong,
+            counts,
+            datetime.fromtimestamp(now, UTC),
+            paused=bool(paused_at),
+            healthy=healthy,
+            compared=bool(reconciled_at),
+        ),
         paused_at=paused_at,
         reconciled_at=reconciled_at,
         counts=counts,
         capped=[name for name, count in counts.items() if count == MOST_COUNTED],
-        cases=[*map(cases.explain, reports.CASES.page(db, "open", size=SHOWN).rows)],
+        outstanding=wrong,
+        cases=[*map(cases.explain, first[:SHOWN])],
+        undated=[cases.explain(row) for row in first if not row.deadline],
+        failures=reports.FAILING.page(db, size=SHOWN).rows,
+        dismissed=[*map(cases.explain, reports.STILL_WRONG.page(db, size=SHOWN).rows)],
         disagreements=reports.DISAGREEING.page(db, size=SHOWN).rows,
         differences=reports.DIFFERING.page(db, size=SHOWN).rows,
         actions=[

@@ -4,12 +4,16 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
+from typing import TYPE_CHECKING
 
 from sidecar.ledger import outbox, work
 from sidecar.ledger.reports import MOST_COUNTED
 from sidecar.ledger.reports_rows import ActionRow, EventRow, FailureRow, WorkRow
 from sidecar.rules.facts import VERBS
 from sidecar.rules.money import show
+
+if TYPE_CHECKING:
+    from sidecar.fulfilment.questions import Pending
 
 SOURCES = {
     "event": "Message",
@@ -142,14 +146,15 @@ def retried(cases: int) -> str:
     return f"{spent} Whatever is down will be tried next."
 
 
-def piled_up(pile: Sequence[tuple[str, str]]) -> str:
-    """The question on resuming, from each delivery's target and order number."""
-    counts, numbers = Counter(target for target, _ in pile), dict.fromkeys(number for _, number in pile)
+def piled_up(pile: Sequence["Pending"]) -> str:
+    """The question on resuming."""
+    counts, numbers = Counter(p.target for p in pile), dict.fromkeys(p.order_number for p in pile)
     piles = " and ".join(f"{plural(count, 'delivery', 'deliveries')} to {name}" for name, count in counts.items())
+    unplaced = ", ".join(dict.fromkeys(p.order_number for p in pile if p.has_case))
     return (
         f"{piles} waited during the pause, for {plural(len(numbers), 'order')}: {', '.join(numbers)}. "
         "If you have seen to those orders by hand, sending could ship them twice."
-    )
+    ) + (f" Nothing is sent for {unplaced} until the case about the order's status is settled." if unplaced else "")
 
 
 def service(name: str) -> str:

@@ -122,7 +122,7 @@ def test_dismissing_a_case_does_not_make_the_order_agree(shop):
     shop.choose("dismiss")
     shop.reconcile()
     assert "cancelled" in reason(shop, order)
-    assert overview(shop).detail == "The cause of 1 dismissed case is still there."
+    assert (overview(shop).verdict, overview(shop).headline) == ("unsure", "1 dismissed case is still wrong")
 
 
 def test_each_choice_on_an_order_is_carried_out(unstarted):

@@ -85,6 +85,24 @@ def test_money_that_came_during_a_skipped_pause_and_is_seen_after_it_is_asked_ab
     assert (order.status, target.accepted, shop.case_kinds()) == ("processing", [], ["parcel_in_doubt"])
 
 
+@pytest.mark.parametrize(("answer", "cases"), [("skip", []), ("send", ["parcel_in_doubt"])])
+def test_an_order_in_a_custom_status_with_no_paid_date_is_named_and_not_shipped_twice(
+    unstarted, target, resume, answer, cases
+):
+    shop = unstarted
+    [order] = pile_up(shop, 0, 1)
+    shop.store.set_status(order.id, "shipped")
+    shop.reconcile()
+    shop.wait(HOUR)
+    assert (order.date_paid, shop.case_kinds()) == (None, ["paid_but_not_placed"])
+    question = resume(answer)
+    assert (named(question), f"Nothing is sent for {order.id} until" in question) == ([order.id], True)
+    shop.store.set_status(order.id, "completed")
+    shop.reconcile()
+    shop.wait(HOUR)
+    assert (target.parcels(order.id), shop.case_kinds()) == (0, cases)
+
+
 def test_orders_with_nothing_to_ship_are_not_named(unstarted, resume):
     shop = unstarted
     shop.paid_order()

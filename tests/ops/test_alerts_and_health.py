@@ -11,6 +11,7 @@ from sidecar.engine.service import HUNG
 from sidecar.ops import alerts, upkeep
 from sidecar.passwords import hash_password
 from tests.shop import DAY, HOUR, MINUTE
+from tests.web.owner import disputed
 
 
 class Phone(StandIn):
@@ -54,6 +55,40 @@ def test_a_case_is_alerted_once_and_names_shop_order_and_amount(unstarted, phone
     assert message["title"] == f"{unstarted.store.url.removeprefix('http://')}: Money for a cancelled order"
     assert f"order {order.number}" in message["message"]
     assert "20.00 EUR" in message["message"]
+
+
+@pytest.mark.parametrize("public_url", ["https://shop.example/sidecar", None])
+def test_alerts_link_to_their_case_or_order(unstarted, phone, public_url):
+    shop = unstarted
+    shop.settings["public_url"] = public_url
+    cancelled, _ = shop.restart().paid_order(status="cancelled")
+    shop.deliver()
+    stuck, _ = shop.paid_order()
+    shop.store.fail(500, method="POST", path=f"orders/{stuck.id}$", times=None)
+    shop.deliver()
+    serve(shop, HOUR, step=20 * MINUTE)
+    in_wp_admin = [f"{shop.store.url}/wp-admin/post.php?post={order.id}&action=edit" for order in (cancelled, stuck)]
+    expected = [f"{public_url}/cases/1", f"{public_url}/timeline/2"] if public_url else in_wp_admin
+    assert [message["message"].split()[-1] for message in phone.messages] == expected
+
+
+@pytest.mark.parametrize("meanwhile", ["nothing", "answered", "won", "dismissed"])
+def test_a_dispute_that_still_needs_an_answer_gets_one_reminder_in_time(unstarted, phone, meanwhile):
+    shop = unstarted
+    dispute = disputed(shop)
+    serve(shop, 5, step=5)
+    [case] = shop.cases()
+    if meanwhile == "dismissed":
+        shop.choose("dismiss")
+    elif meanwhile != "nothing":
+        (shop.stripe.win_dispute if meanwhile == "won" else shop.stripe.answer_dispute)(dispute)
+        shop.deliver()
+    for hours_left, reminders in ((49, 0), (47, 1), (1, 1)):
+        shop.clock.now = case.deadline - hours_left * HOUR
+        shop.restart()
+        serve(shop, 5, step=5)
+        expected = ["a dispute must be answered within 47 hours"] * reminders * (meanwhile == "nothing")
+        assert phone.titles == ["Dispute", *expected]
 
 
 def test_a_flood_of_cases_is_a_digest(unstarted, phone):

@@ -12,7 +12,7 @@ _ROWS = (
     f"""INSERT INTO payments SELECT 'stripe', 'pi_' || i, i, 'matched', '', 'captured', '20.00', 'EUR', {_AT},
         {_PAYMENT}, 0 FROM n""",
     f"""INSERT INTO payments SELECT 'stripe', 'pi_x' || i, NULL, iif(i % 20, 'foreign', 'unmatched'), 'An invoice.',
-        'captured', '20.00', 'EUR', {_AT}, {_PAYMENT}, 0 FROM n WHERE i % 10 = 0""",
+        'captured', '20.00', 'EUR', {_AT}, json_set({_PAYMENT}, '$.id', 'pi_x' || i), 0 FROM n WHERE i % 10 = 0""",
     "INSERT INTO payment_refs SELECT 'pi_' || i, 'stripe', 'pi_' || i FROM n",
     "INSERT INTO order_refs SELECT 'pi_' || i, i FROM n",
     f"""INSERT INTO events (gateway, account, mode, id, type, ref, payment_created_at, created_at, received_at,

@@ -7,10 +7,10 @@ from urllib.parse import urljoin
 import requests
 
 from sidecar.context import MOST_ATTEMPTS
-from tests.shop import HOUR
+from tests.shop import HOUR, MINUTE
 
 PASSWORD = "correct horse bättery"
-LISTS = ("changes", "actions", "waiting", "retrying", "unmatched", "foreign", "ignored", "log")
+LISTS = ("changes", "actions", "waiting", "retrying", "differing", "unmatched", "foreign", "ignored", "log")
 PAGES = ("/", "/cases", "/cases/dismissed", "/cases/closed", "/orders", *(f"/activity/{name}" for name in LISTS))
 
 
@@ -66,14 +66,49 @@ def shipped_by_plugin(shop):
     return order
 
 
+def refuse_writes(shop):
+    shop.store.fail(500, method="POST|PUT", path=r"orders/(batch|[1-9]\d*)$", times=None)
+
+
+def use_up_retries(shop):
+    for _ in range(MOST_ATTEMPTS + 1):
+        shop.clock.now += HOUR
+        shop.settle()
+
+
 def given_up(shop):
     """A paid order that the store would not change, however often it was asked. The store is well again."""
     order, _ = shop.paid_order()
-    shop.store.fail(400, {"code": "refused"}, method="POST|PUT", path=rf"orders/{order.id}$", times=None)
+    refuse_writes(shop)
     shop.deliver()
-    for _ in range(MOST_ATTEMPTS):
-        shop.clock.now += HOUR
-        shop.settle()
+    use_up_retries(shop)
     assert shop.case_kinds() == ["gave_up"]
     shop.store.heal()
     return order
+
+
+def paid_short(shop, paid=1900):
+    order = shop.store.create_order("20.00")
+    shop.stripe.pay(intent := shop.payment(order, paid))
+    shop.deliver()
+    return order, intent
+
+
+def disputed(shop):
+    """Gives the dispute's id."""
+    _, intent = shop.paid_order()
+    shop.deliver()
+    dispute = shop.stripe.open_dispute(intent)
+    shop.deliver()
+    return dispute
+
+
+def charged_by_phone(shop):
+    """An order that staff marked paid, and the payment whose id nobody pasted."""
+    order = shop.store.create_order("29.90", payment_method="stripe")
+    shop.stripe.pay(intent := shop.stripe.create_payment(2990, "eur", {}))
+    shop.store.set_status(order.id, "processing")
+    for _ in range(3):
+        shop.wait(20 * MINUTE)
+        shop.reconcile()
+    return order, intent

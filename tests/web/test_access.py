@@ -53,10 +53,27 @@ def test_a_session_ends_for_good(shop, owner, end):
 
 
 @pytest.mark.parametrize(
-    ("wanted", "goes_to"), [("/cases/3", "./cases/3"), ("//other.test", "./"), ("https://other.test", "./")]
+    ("wanted", "goes_to"),
+    [
+        ("/cases/3", "./cases/3"),
+        ("/cases?kind=dispute&q=a+b", "./cases?kind=dispute&q=a+b"),
+        ("/cases?q=\r\nX: 1", "./"),
+        ("//other.test", "./"),
+        ("https://other.test", "./"),
+    ],
 )
 def test_signing_in_leads_to_the_wanted_page_and_never_elsewhere(shop, wanted, goes_to):
     assert sign_in(shop, params={"next": wanted}).headers["Location"] == goes_to
+
+
+@pytest.mark.parametrize("second", ["with the first cookie", "without it"])
+def test_signing_in_twice_and_out_once_ends_both(shop, owner, second):
+    owner.open("/")
+    first = owner.cookies.get_dict()
+    if second == "without it":  # as through the proxy and then through a tunnel
+        owner.cookies.clear()
+    owner.submit(owner.post(f"{shop.url}/login", {"password": PASSWORD}), "/logout")
+    assert requests.get(shop.url, cookies=first).url == f"{shop.url}/login"
 
 
 def test_a_guesser_is_stopped_even_with_the_right_password_and_others_are_not(shop):
@@ -140,5 +157,7 @@ def test_bad_input_is_refused_plainly(shop, owner):
         assert "Nothing found" in owner.read(f"/orders?q={query}")
     assert owner.open("/changes.csv?from=0001-01-01&to=9999-12-31").status_code == 200
     assert owner.submit(page, "/cases", choice="dismiss", case=huge).status_code == 400
+    assert owner.submit(page, "/cases", every="accept").status_code == 400  # only among cases of one kind
+    assert owner.open("/cases?kind=none").status_code == owner.open(f"/cases?q={'x' * 301}").status_code == 400
     assert owner.submit(page, "/cases/1", choice="dismiss").status_code == 400  # without the facts that were seen
     assert sign_in(shop, "x" * 70_000).status_code == 413

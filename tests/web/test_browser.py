@@ -1,6 +1,7 @@
 """The main flows in real Chromium, directly and through a proxy that strips a prefix."""
 
 import os
+import re
 import shutil
 import threading
 
@@ -10,8 +11,8 @@ from werkzeug.exceptions import NotFound
 from werkzeug.middleware.http_proxy import ProxyMiddleware
 from werkzeug.serving import make_server
 
-from tests.shop import MINUTE
-from tests.web.owner import PAGES, PASSWORD, cancelled_but_paid, shipped_by_plugin
+from tests.shop import HOUR, MINUTE
+from tests.web.owner import PAGES, PASSWORD, cancelled_but_paid, charged_by_phone, disputed, shipped_by_plugin
 
 QUIET = [
     "--disable-background-networking",
@@ -96,12 +97,62 @@ def test_an_owner_settles_cases_finds_an_order_exports_and_uses_the_brake(shop, 
     waited = shipped_by_plugin(shop)
     shop.wait(10 * MINUTE)
     press(page, "Resume")
+    press(page, "Stay paused and see the list", "link")
+    page.go_back()
     press(page, "Resume and send them")
     shop.wait(MINUTE)
     assert courier.parcels(waited.id) == 1
 
     press(page, "Sign out")
     assert page.url == f"{address}/login"
+
+
+def test_an_owner_goes_from_a_deadline_to_dismissing_and_reopening_all_that_match(shop, page):
+    disputed(shop)
+    cancelled_but_paid(shop, 27)
+    sign_in(page, shop.url)
+    press(page, "Dispute", "link")
+    expect(page.get_by_text("Answer it at the gateway in time")).to_be_visible()
+
+    press(page, "Cases", "link")
+    page.get_by_label("Kind").select_option(label="Money for a cancelled order (27)")
+    press(page, "Filter")
+    page.get_by_text("All 27 that match").click()
+    press(page, "Dismiss all 27")
+    assert shop.case_kinds() == ["dispute"]
+
+    press(page, "Overview", "link")
+    expect(page.locator(".tallies")).to_contain_text("Dismissed but still wrong 27 540.00 EUR")
+    press(page, "Dismissed but still wrong", "link")
+    page.get_by_label("Tick all").check()
+    press(page, "Reopen ticked")
+    assert len(shop.cases()) == 26
+
+
+def test_a_note_outlasts_a_sign_in_and_the_suggested_payment_is_attached(shop, address, page):
+    _, intent = charged_by_phone(shop)
+    sign_in(page, f"{address}/cases/1")
+    page.get_by_label("Note").fill("Same buyer")
+    shop.clock.now += 13 * HOUR
+    press(page, f"Attach {intent}")
+    expect(page.get_by_text("nothing was done")).to_be_visible()
+    page.get_by_label("Password").fill(PASSWORD)
+    press(page, "Sign in")
+    expect(page.get_by_label("Note")).to_have_value("Same buyer")
+    press(page, f"Attach {intent}")
+    shop.settle()
+    page.reload()
+    expect(page.locator("main")).to_contain_text(re.compile("The order and the gateway agree.*Same buyer", re.DOTALL))
+
+
+def test_a_choice_that_must_wait_says_why_and_the_page_stops_reloading(shop, page):
+    shop.stripe.authorise(shop.payment(shop.store.create_order("20.00"), 1900))
+    shop.deliver()
+    sign_in(page, f"{shop.url}/cases/1")
+    press(page, "Accept the amount")
+    shop.settle()
+    expect(page.locator("[data-pending]")).to_have_count(0, timeout=30_000)
+    expect(page.get_by_text("It waits for you to capture")).to_be_visible()
 
 
 def test_every_page_fits_a_small_phone_and_loads_nothing_from_elsewhere(shop, page):

@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -11,7 +12,15 @@ from click.testing import CliRunner
 
 from sidecar.cli import main
 from tests.shop import MINUTE
-from tests.web.owner import cancelled_but_paid, given_up, shipped_by_plugin, text
+from tests.web.owner import (
+    cancelled_but_paid,
+    charged_by_phone,
+    disputed,
+    given_up,
+    paid_short,
+    shipped_by_plugin,
+    text,
+)
 
 
 @pytest.fixture
@@ -94,6 +103,42 @@ def test_a_mistyped_action_does_nothing(shop, run, mistake):
     cancelled_but_paid(shop)
     run("cases", *mistake.split(), code=2)
     assert len(shop.cases()) == 1
+
+
+def test_cases_are_filtered_counted_and_reopened(shop, run):
+    first, _ = cancelled_but_paid(shop, 2)
+    disputed(shop)
+    paid_short(shop)
+
+    def listed(*options):
+        return [case["kind"] for case in run("cases", *options, "--json")["cases"]]
+
+    assert (listed()[0], listed("--deadline"), listed("--kind", "wrong_amount")) == (
+        "dispute",
+        ["dispute"],
+        ["wrong_amount"],
+    )
+    assert "Open cases by kind: paid_after_cancel 2, wrong_amount 1, dispute 1." in run("cases")
+    run("cases", "dismiss", "--every", "all", "--search", "CANCELLED", "--note", "Refunding")
+    status = run("status")
+    assert "Dismissed but still wrong  2, 40.00 EUR" in status
+    assert status.index("Deadlines") < status.index("1.00 EUR short") < status.index("Your note: Refunding")
+    run("cases", "reopen", "--every", "all", "--search", f"#{first.id}")
+    assert run("cases", "--json")["counts"]["states"] == {"open": 3, "dismissed": 1, "closed": 0}
+    assert "open already" in run("cases", "reopen", 3, code=1)
+
+
+def test_a_case_tells_what_it_waits_for_and_then_how_it_ended(shop, run):
+    order, intent = charged_by_phone(shop)
+    [case] = shop.cases()
+    assert f"`woo-sidecar cases attach {case.id} --payment {intent}`" in run("cases")
+    assert "no longer suggests" in run("cases", "attach", case.id, "--payment", "pi_other", code=1)
+    run("cases", "attach", case.id, "--payment", intent, "--note", "Same buyer")
+    assert "You chose attach. It" in run("cases", case.id)
+    shop.wait(MINUTE)
+    told = run("cases", case.id)
+    assert re.search("How it ended: .*The order is processing. The order and the gateway agree.", told)
+    assert ("Your note: Same buyer" in told, order.status) == (True, "processing")
 
 
 @pytest.mark.parametrize("which", [(), (1,)])

@@ -9,6 +9,9 @@ from tests.web.owner import PAGES
 
 MORE = (
     "/cases/1020",
+    "/cases/1040",
+    "/cases?kind=dispute",
+    "/cases?deadline=1",
     "/timeline/1020",
     "/orders?q=1020",
     "/orders?q=pi_1020",

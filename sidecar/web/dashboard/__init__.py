@@ -3,20 +3,31 @@
 import math
 import re
 
-from flask import Blueprint, Flask, Response, abort, make_response, render_template, request
+from flask import Blueprint, Flask, Response, abort, flash, make_response, render_template, request
 from flask_wtf.csrf import CSRFError, CSRFProtect
 
 from sidecar.engine.service import Service
-from sidecar.web.dashboard import forms, order_pages, pages, proxy, statement
-from sidecar.web.dashboard.frame import link, relative, see
+from sidecar.web.dashboard import case_pages, drafts, forms, order_pages, pages, proxy, statement
+from sidecar.web.dashboard.frame import here, link, relative, see
 from sidecar.web.dashboard.password import Password
 from sidecar.web.dashboard.sessions import Sessions
 
 LARGEST_FORM = 64 * 1024
 _OPEN = ("dashboard.login", "dashboard.static")
-_OWN_PAGE = re.compile(r"(/[a-z0-9]+)+")
+_OWN_PAGE = re.compile(r"(/[a-z0-9]+)+(\?[\w%&=+.~-]*)?", re.ASCII)
+_POST_TO_THEIR_PAGE = ("/cases", "/timeline", "/resume")
 _CLOSED = "The dashboard is closed because no password is set. `woo-sidecar init` sets one."
 _STALE_FORM = "That form is out of date, or came from another site. Nothing was done. Reload the page and try again."
+
+
+def _to_sign_in() -> Response:
+    """The person comes back to this page afterwards. A 307 takes the form along, and with it a note."""
+    posts = request.method == "POST"
+    has_page = request.path.startswith(_POST_TO_THEIR_PAGE) if posts else request.path != "/"
+    response = see(link("login", next=here() if has_page else None, unsent=1 if posts else None))
+    if drafts.typed():
+        response.status_code = 307
+    return response
 
 
 def blueprint(app: Flask, service: Service, password: Password) -> Blueprint:
@@ -39,16 +50,20 @@ def blueprint(app: Flask, service: Service, password: Password) -> Blueprint:
         if request.endpoint in _OPEN:
             return None
         if not sessions.signed_in():
-            return see(link("login", next=None if posts or request.path == "/" else request.path))
+            return _to_sign_in()
         try:
             csrf.protect()
         except CSRFError:
+            if drafts.typed():  # as when the person has signed in again in another tab
+                drafts.keep(request.path)
+                flash("That form was out of date, so nothing was done. Your note is kept: choose again.", "bad")
+                return see(relative(here()))
             abort(403, _STALE_FORM)
         return None
 
     @routes.route("/login", methods=["GET", "POST"])
     def login() -> Response:
-        if request.method != "POST":
+        if request.method != "POST" or (drafts.typed() and "password" not in request.form):
             return make_response(render_template("login.html"))
         right, wait = password.check(request.form.get("password", ""))
         if wait:
@@ -59,6 +74,7 @@ def blueprint(app: Flask, service: Service, password: Password) -> Blueprint:
         wanted, secure = request.args.get("next", ""), proxy.is_https(public_url)
         response = see(relative(wanted if _OWN_PAGE.fullmatch(wanted) else "/"))
         sessions.sign_in(path=proxy.prefix(public_url), secure=secure)
+        drafts.keep(wanted.partition("?")[0])
         password.remember_device(response, secure=secure)
         return response
 
@@ -69,6 +85,7 @@ def blueprint(app: Flask, service: Service, password: Password) -> Blueprint:
 
     pages.add(routes, service)
     order_pages.add(routes, ctx)
+    case_pages.add(routes, ctx)
     forms.add(routes, ctx)
     statement.add(routes, ctx)
     return routes

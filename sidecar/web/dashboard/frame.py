@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 from typing import Any
+from urllib.parse import urlencode
 
 from flask import Response, abort, render_template, request, url_for
 
@@ -9,7 +10,7 @@ from sidecar.context import Context
 from sidecar.ledger import payments, shop, state
 from sidecar.ledger.reports import LARGEST_ID, Mark, read_mark, write_mark
 from sidecar.rules import times
-from sidecar.views import cases, words
+from sidecar.views import activity, cases, words
 
 ID = f"int(max={LARGEST_ID})"
 
@@ -37,9 +38,14 @@ def mark() -> Mark | None:
         abort(400, "That is not a page of this list.")
 
 
+def here(**changed: str | None) -> str:
+    """This page's path and query, with these values changed or taken out."""
+    query = urlencode({name: value for name, value in {**request.args.to_dict(), **changed}.items() if value})
+    return f"{request.path}?{query}" if query else request.path
+
+
 def _page_link(after: str | None) -> str:
-    endpoint = str(request.endpoint).rpartition(".")[2]
-    return link(endpoint, **(request.view_args or {}), after=after)
+    return relative(here(after=after))
 
 
 def render(ctx: Context, template: str, **values: Any) -> str:
@@ -59,6 +65,7 @@ def render(ctx: Context, template: str, **values: Any) -> str:
         zone=shop.zone(ctx.ledger.read()),
         times=times,
         payment_link=payment_link,
+        fate_of=lambda payment: activity.fate(ctx.ledger.read(), payment),
         page_link=_page_link,
         write_mark=write_mark,
         words=words,

@@ -11,11 +11,11 @@ from sidecar.ops.health import Check
 from sidecar.rules import times
 from sidecar.rules.money import plain
 from sidecar.spreadsheet import to_csv
-from sidecar.views import cases, order, status
-from sidecar.web.dashboard.frame import ID, mark, render
+from sidecar.views import outstanding, status
+from sidecar.web.dashboard.frame import mark, render
 
 _COLUMNS = ("time_utc", "order_id", "order_number", "action", "amount", "currency", "payment", "what_and_why")
-_LISTS = "changes, actions, waiting, retrying, unmatched, foreign, ignored, log"
+_LISTS = "changes, actions, waiting, retrying, differing, unmatched, foreign, ignored, log"
 
 
 def _day(name: str, default: date) -> date:
@@ -53,20 +53,15 @@ def add(routes: Blueprint, service: Service) -> None:
     def overview() -> str:
         changes = reports.CHANGES.page(read(), size=status.SHOWN).rows
         found = status.status(config, read(), ctx.now(), _faults(service))
-        return render(ctx, "overview.html", status=found, changes=changes, count_names=status.COUNTS)
-
-    @routes.get("/cases", defaults={"state": "open"})
-    @routes.get("/cases/<any(dismissed, closed):state>")
-    def case_list(state: str) -> str:
-        page = reports.CASES.page(read(), state, after=mark())
-        return render(ctx, "cases.html", state=state, page=page, cases=[*map(cases.explain, page.rows)])
-
-    @routes.get(f"/cases/<{ID}:case_id>")
-    def case(case_id: int) -> str:
-        row = reports.case(read(), case_id) or abort(404, f"There is no case {case_id}.")
-        about = reports.order(read(), row.order_ref) if row.order_ref else None
-        admin_url = about and order.admin_url(config, read(), about)
-        return render(ctx, "case.html", case=cases.explain(row), order=about, admin_url=admin_url)
+        return render(
+            ctx,
+            "overview.html",
+            status=found,
+            changes=changes,
+            count_names=status.COUNTS,
+            deadlines_shown=status.DEADLINES_SHOWN,
+            tally_names=outstanding.NAMES,
+        )
 
     @routes.get(f"/activity/<any({_LISTS}):name>")
     def activity(name: str) -> str:
@@ -75,6 +70,7 @@ def add(routes: Blueprint, service: Service) -> None:
             "actions": (reports.ACTIONS, status.channels(config)),
             "waiting": (reports.WORK, *status.queues(config)),
             "retrying": (reports.FAILING,),
+            "differing": (reports.DIFFERING,),
             "unmatched": (reports.PAYMENTS, "unmatched"),
             "foreign": (reports.PAYMENTS, "foreign"),
             "ignored": (reports.IGNORED,),

@@ -45,7 +45,7 @@ class Sessions:
         return self._clock() < self._open.get(session.get("id", ""), 0)
 
     def sign_in(self, *, path: str, secure: bool) -> None:
-        self.sign_out()
+        self._open.pop(session.get("id", ""), None)
         session.clear()
         session.update(id=secrets.token_urlsafe(), path=path, secure=secure)
         session.permanent = True
@@ -55,4 +55,6 @@ class Sessions:
             self._open.pop(oldest, None)
 
     def sign_out(self) -> None:
-        self._open.pop(session.pop("id", ""), None)
+        """Ends every sign-in. They share one password, and one browser has a cookie for each address that it used."""
+        self._open.clear()
+        session.pop("id", None)
