@@ -56,7 +56,7 @@ def disputes(purchase: Purchase) -> Iterator[Problem]:
                 payment, "repaid_twice", text, key=payment.key, amount=payment.repaid_twice, at=last.changed_at
             )
         still_paid = payment in balance.surplus and balance.exact and balance.stands
-        recorded = purchase.order.status == "refunded" and balance.difference >= 0
+        recorded = purchase.order.refunded >= purchase.order.total and balance.difference >= 0
         if still_paid or recorded or payment.refunded == payment.amount or purchase.order.status == "cancelled":
             continue
         for lost in (dispute for dispute in payment.disputes if balance.is_unrecorded_loss(payment, dispute)):

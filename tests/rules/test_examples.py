@@ -76,6 +76,10 @@ EXAMPLES = {
         facts(order("refunded"), pay(dispute=("20", "lost"))),
         "dispute_lost",
     ),
+    "a loss that the store no longer counts on": (
+        facts(order("failed", "5.00", records=["5.00"], paid_at=PAID_AT), pay(dispute=("20", "lost"))),
+        "",
+    ),
     "relayed": (facts(order("pending", method="other"), pay(**MISSED)), "pay"),
     "relayed when authorised": (facts(order("pending", method="other"), pay(state="authorised", **MISSED)), "await"),
     "relayed when accepted": (
