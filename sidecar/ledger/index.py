@@ -27,7 +27,7 @@ def add(db: Database, order: Order, payment_ids: Iterable[str], now: float) -> C
     records = sorted((record.id, record.amount) for record in order.refunds)
     facts = (refs, status, order.total, order.currency, order.paid_at, order.method, records)
     fingerprint = hashlib.sha256(encode(facts).encode()).hexdigest()[:16]
-    saved_as = f"{order.status} {order.modified_at}"
+    saved_as = _saved_as(order)
     seen = db.execute("SELECT fingerprint, saved_as FROM seen_orders WHERE id = ?", [order.id]).fetchone()
     if seen and tuple(seen) == (fingerprint, saved_as):
         return Change.NONE
@@ -47,6 +47,15 @@ def add(db: Database, order: Order, payment_ids: Iterable[str], now: float) -> C
         for gateway, payment_id in db.execute(waiting, [added, order.id]).fetchall():
             work.wake(db, gateway, payment_id, now)  # its order may just have turned up
     return change
+
+
+def _saved_as(order: Order) -> str:
+    return f"{order.status} {order.modified_at}"
+
+
+def saved_since(db: Database, order: Order) -> bool:
+    """Since it was last seen."""
+    return column(db, "SELECT saved_as FROM seen_orders WHERE id = ?", order.id) != [_saved_as(order)]
 
 
 def has_seen(db: Database, order_id: int) -> bool:

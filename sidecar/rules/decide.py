@@ -20,6 +20,7 @@ MOST_REPAIRS = 2
 NO_PAYMENT = "No payment has gone through."
 _LONGEST_LOCK = 3600  # a lock further off than this is a wrong clock, not a checkout
 _NEXT_LISTING = 600
+_TIME_TO_PAY = 3600  # as long as WooCommerce holds an unpaid order's stock
 _FINDERS = (
     problems.disputes,
     problems.wrong_amount,
@@ -220,10 +221,28 @@ def _summary(purchase: Purchase) -> str:
 def _standing(purchase: Purchase) -> Standing:
     order, payments = purchase.order, purchase.facts.payments
     if order.status in ("pending", "failed", "cancelled", "refunded", "trash"):
-        alive = any(p.net_amount or p.promised or p.state is State.OPEN for p in payments)
-        return "failed" if not alive and (payments or order.status != "pending") else "confirming"
+        unpaid = (payments or order.status != "pending") and not _money_may_come(purchase)
+        return "failed" if unpaid else "confirming"
     free = not order.total and order.status in ("processing", "completed")
     return "confirmed" if free or (purchase.verified and purchase.balance.stands) else "confirming"
+
+
+def _money_may_come(purchase: Purchase) -> bool:
+    """Or has come. Until this is ruled out, a buyer must not be asked to pay again."""
+    order, facts = purchase.order, purchase.facts
+    if purchase.unlinked_money or any(payment.net_amount or payment.promised for payment in facts.payments):
+        return True
+    if order.status not in ("pending", "failed"):
+        return False
+    # The buyer may have gone on to another way to pay, of which the gateways here know nothing.
+    through_a_plugin = purchase.memory.plugin or any(meta.owns for meta in facts.plugin_meta.values())
+    tried = {purchase.meta(payment).owns for payment in facts.payments}
+    if order.method and through_a_plugin and tried == {False}:
+        return order.status == "pending" or facts.now < order.modified_at + _TIME_TO_PAY
+    # A step such as 3-D Secure stays open for ever. It is abandoned once a later try has failed, or after a while.
+    last_failure = max((p.changed_at for p in facts.payments if p.state in (State.DECLINED, State.FAILED)), default=0)
+    unfinished = [p.changed_at for p in facts.payments if p.state is State.OPEN and p.changed_at > last_failure]
+    return bool(unfinished) and facts.now < max(*unfinished, order.modified_at) + _TIME_TO_PAY
 
 
 def _order_is_gone(facts: Facts) -> Decision:

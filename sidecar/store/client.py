@@ -166,6 +166,12 @@ class Store(Transport):
             raise RemoteError(_UNREADABLE)
         return order
 
+    def payment_page(self, order_id: int) -> tuple[Order, str]:
+        """The order, and where its buyer can pay it, or "" if WooCommerce would not let them."""
+        data = self.call(f"{_ORDERS}/{order_id}", {"_fields": f"{_FIELDS['_fields']},needs_payment,payment_url"})
+        order, url = _order(data), str(data.get("payment_url"))
+        return order, url if data.get("needs_payment") and url.startswith(("https://", "http://")) else ""
+
     def orders(self, ids: Collection[int], *, sure_of: Collection[int] | None = None) -> dict[int, Order]:
         """The orders that exist. Lists leave out trash and drafts, so those in `sure_of` (all) are asked for by id."""
         wanted = sorted(ids)

@@ -31,7 +31,7 @@ def create_app(service: Service) -> Flask:
     password = Password(service.engine.ctx)
     app.register_blueprint(webhooks.blueprint(service))
     app.register_blueprint(dashboard.blueprint(app, service, password))
-    app.register_blueprint(returns.blueprint(service))
+    app.register_blueprint(returns.blueprint(service.engine.ctx))
     app.register_blueprint(health.blueprint(service))
     app.register_blueprint(metrics.blueprint(service, password))
 
@@ -46,6 +46,8 @@ def create_app(service: Service) -> Flask:
 
     @app.errorhandler(HTTPException)
     def refuse(error: HTTPException) -> Response:
+        if returns.is_buyers():
+            return returns.refusal(service.engine.ctx, error.code or 500)
         if error.description == NotFound.description:
             error.description = "There is no page at this address."
         return make_response(render_template("error.html", error=error), error.code, error.get_headers(request.environ))

@@ -1,49 +1,80 @@
-"""The page that a buyer returns to. It says one of three things, and nothing else about the order."""
+"""The page that a buyer returns to. It says whether the order is paid and what to do, and nothing else about it."""
 
-from flask import Blueprint, Response, jsonify, request
+import base64
+import hashlib
+from importlib import resources
 
-from sidecar.engine.service import Service
+from flask import Blueprint, Response, jsonify, make_response, render_template, request
+from msgspec import Struct
+
+from sidecar.context import Context
 from sidecar.engine.visits import SECONDS_EACH, CannotTell, NoSuchOrder, Visits
+from sidecar.ledger import shop
 
-# The heading, the advice, and after how many seconds the page loads itself again.
+
+class _Words(Struct, frozen=True):
+    status: str  # as the JSON gives it
+    heading: str
+    advice: str
+    link: str = ""
+    seconds: int = 0  # until a browser with no scripts loads the page again; with 0 none does
+    final: bool = True  # it holds for as long as the status does
+
+
+_NOT_TWICE = "If your bank shows that you have paid, do not pay again: contact the shop."
+_BACK = "Go to the shop"
 _WORDS = {
-    "confirmed": ("Your payment is confirmed", "Thank you. You can close this page.", 0),
-    "confirming": (
+    "confirmed": _Words("confirmed", "Your payment is confirmed", "Thank you. You can close this page."),
+    "confirming": _Words(
+        "confirming",
         "Your payment is still being confirmed",
         "Please do not pay again. This page updates by itself. A bank payment can take some days.",
-        SECONDS_EACH,
+        seconds=SECONDS_EACH,
     ),
-    "failed": (
+    "checking": _Words(
+        "confirming",
+        "Checking your order",
+        "It was not paid when we last looked. Please wait here while we make sure that no payment is on its way.",
+        seconds=SECONDS_EACH,
+        final=False,
+    ),
+    "payable": _Words(
+        "failed", "This order is not paid", f"The payment was not completed. {_NOT_TWICE}", "Pay for this order", 60
+    ),
+    "cancelled": _Words(
+        "failed",
         "This order is not paid",
-        "The payment did not go through, or was given back. If you have just paid again, wait here a moment. "
-        "Otherwise go back to the shop.",
-        15,
+        f"It was cancelled, so you would need to order again. {_NOT_TWICE}",
+        _BACK,
+        60,
     ),
-    "not_found": ("This link does not match an order", "Check that it is complete, or ask the shop.", 0),
+    "closed": _Words(
+        "failed",
+        "This order is not paid",
+        "It was refunded, or can no longer be paid. The shop can tell you more.",
+        _BACK,
+        60,
+    ),
+    "not_found": _Words(
+        "not_found", "This link does not match an order", "Check that it is complete, or ask the shop.", _BACK
+    ),
+    "broken": _Words(
+        "confirming",
+        "We cannot check your payment just now",
+        "Please do not pay again. This page keeps trying by itself.",
+        seconds=SECONDS_EACH,
+        final=False,
+    ),
 }
-# It has no links and no assets, so it works under any path.
-_PAGE = """<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="color-scheme" content="light dark">
-{refresh}<title>{heading}</title>
-<style>
-body {{ font: 1.1rem/1.5 system-ui, sans-serif; margin: 0; min-height: 100vh; display: grid; place-items: center }}
-main {{ max-width: 28rem; margin: 1.5rem; padding-left: 1.25rem; border-left: .35rem solid #888 }}
-h1 {{ font-size: 1.5rem; line-height: 1.25; margin: 0 }}
-p {{ margin: .5rem 0 0 }}
-.confirmed {{ border-color: #1a9850 }} .confirming {{ border-color: #e0a100 }} .failed {{ border-color: #d73027 }}
-</style>
-<main class="{status}" role="status"><h1>{heading}</h1><p>{advice}</p></main>
-</html>
-"""
+_SCRIPT = (resources.files(__package__) / "templates/return.js").read_text()
+_SCRIPT_HASH = base64.b64encode(hashlib.sha256(_SCRIPT.encode()).digest()).decode()
 _HEADERS = {
     "Cache-Control": "no-store",
     "Referrer-Policy": "no-referrer",  # the address holds the order key
     "X-Robots-Tag": "noindex",
     "X-Content-Type-Options": "nosniff",
-    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'",
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; connect-src 'self'; "
+    f"script-src 'sha256-{_SCRIPT_HASH}'",
     # The key is the only authority and no cookie is read, so any site may ask.
     "Access-Control-Allow-Origin": "*",
     "Access-Control-Allow-Headers": "*",
@@ -51,34 +82,51 @@ _HEADERS = {
 }
 
 
-def blueprint(service: Service) -> Blueprint:
-    pages, visits = Blueprint("returns", __name__), Visits(service.engine.ctx)
+def _answer(ctx: Context, state: str, code: int, profile: shop.Profile | None = None, pay_url: str = "") -> Response:
+    words, home = _WORDS[state], profile.home if profile and profile.home.startswith("http") else ctx.config.store.url
+    if request.path.endswith(".json"):
+        return make_response(jsonify(status=words.status), code)
+    name = (profile and profile.name) or home.partition("://")[2]
+    return make_response(
+        render_template("return.html", words=words, shop=name, address=pay_url or home, script=_SCRIPT), code
+    )
 
-    def visit(order_id: int) -> tuple[str, int]:
-        try:
-            return visits.visit(order_id, request.args.get("key", "")), 200
-        except NoSuchOrder:
-            return "not_found", 404
-        except CannotTell:
-            return "confirming", 429
 
-    @pages.get("/return/<int:order_id>", strict_slashes=False)
-    def page(order_id: int) -> tuple[str, int]:
-        status, code = visit(order_id)
-        heading, advice, seconds = _WORDS[status]
-        refresh = f'<meta http-equiv="refresh" content="{seconds}">\n' if seconds else ""
-        return _PAGE.format(status=status, heading=heading, advice=advice, refresh=refresh), code
+def is_buyers() -> bool:
+    """Whether this request was meant for the return page, however mangled."""
+    return request.path.lstrip("/").lower().startswith("return")
 
+
+def refusal(ctx: Context, code: int) -> Response:
+    """In place of the dashboard's error page. It reads no database, since that may be what failed."""
+    return _add_headers(_answer(ctx, "broken" if code >= 500 else "not_found", code))
+
+
+def _add_headers(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    if response.status_code == 429:
+        response.headers["Retry-After"] = str(SECONDS_EACH)
+    return response
+
+
+def blueprint(ctx: Context) -> Blueprint:
+    pages, visits = Blueprint("returns", __name__), Visits(ctx)
+
+    @pages.route(
+        "/return/<int:order_id>", methods=["GET", "POST"], strict_slashes=False
+    )  # some gateways return by POST
     @pages.get("/return/<int:order_id>.json")
-    def as_json(order_id: int) -> tuple[Response, int]:
-        status, code = visit(order_id)
-        return jsonify(status=status), code
+    def page(order_id: int) -> Response:
+        key, profile = request.args.get("key", ""), shop.profile(ctx.ledger.read())
+        try:
+            if request.path.endswith(".json"):
+                return jsonify(status=visits.standing(order_id, key))
+            state, pay_url = visits.next_step(order_id, key)
+        except NoSuchOrder:
+            return _answer(ctx, "not_found", 404, profile)
+        except CannotTell:
+            return _answer(ctx, "broken", 429, profile)
+        return _answer(ctx, state, 200, profile, pay_url)
 
-    @pages.after_request
-    def add_headers(response: Response) -> Response:
-        response.headers.update(_HEADERS)
-        if response.status_code == 429:
-            response.headers["Retry-After"] = str(SECONDS_EACH)
-        return response
-
+    pages.after_request(_add_headers)
     return pages

@@ -1,6 +1,12 @@
+import html
+import re
+import sqlite3
+from unittest.mock import Mock
+
 import pytest
 
 from sidecar.engine.visits import BURST
+from sidecar.ledger import orders
 from tests.fulfilment.conftest import sell
 from tests.shop import DAY, HOUR, MINUTE
 
@@ -14,6 +20,28 @@ def status(shop, order):
     visit(shop, order.id, order.key)
     shop.settle()
     return visit(shop, order.id, order.key).json()["status"]
+
+
+def links(page):
+    return [html.unescape(address) for address in re.findall(r'href="([^"]*)"', page.text)]
+
+
+def settled_page(shop, order):
+    for _ in range(2):
+        visit(shop, order.id, order.key, "")
+        shop.settle()
+    return visit(shop, order.id, order.key, "")
+
+
+def pay_url(shop, order):
+    return f"{shop.store.url}/checkout/order-pay/{order.id}/?pay_for_order=true&key={order.key}"
+
+
+def declined(shop, **fields):
+    order = shop.store.create_order(**fields)
+    shop.stripe.decline(intent := shop.payment(order))
+    shop.deliver()
+    return order, intent
 
 
 def dump(shop):
@@ -134,3 +162,110 @@ def test_a_visit_never_acts_on_history(unstarted, start, target):
     assert (status(shop, missed), status(shop, shipped)) == ("confirming", "confirmed")
     shop.wait(HOUR)
     assert (missed.status, shop.writes(), target.request_count) == ("pending", [], 0)
+
+
+@pytest.mark.parametrize("then", ["a decline", "an hour", "cancelled"])
+def test_an_abandoned_3d_secure_step_ends_in_not_paid_with_a_way_on(shop, then):
+    order = shop.store.create_order()
+    shop.stripe.require_3ds(shop.payment(order))
+    shop.deliver()
+    shop.wait(2 * MINUTE)
+    page = settled_page(shop, order)
+    assert ("do not pay again" in page.text, links(page)) == (True, [])
+    if then == "a decline":
+        shop.stripe.decline(shop.payment(order))
+        shop.deliver()
+    elif then == "cancelled":
+        shop.store.set_status(order.id, "cancelled")
+    shop.wait(HOUR if then == "an hour" else MINUTE)
+    page = settled_page(shop, order)
+    assert ("This order is not paid" in page.text, "Example Shop" in page.text) == (True, True)
+    assert links(page) == [shop.store.url if then == "cancelled" else pay_url(shop, order)]
+    assert status(shop, order) == "failed"
+
+
+def _by_another_method(shop, order, intent):
+    shop.store.edit(order.id, payment_method="klarna_payments")
+
+
+def _a_webhook_waits(shop, order, intent):
+    shop.stripe.pay(shop.payment(order))
+    shop.post(shop.stripe.delivery(shop.stripe.last_event("payment_intent.succeeded")))
+
+
+def _the_gateway_is_down(shop, order, intent):
+    shop.stripe.down = True
+    shop.reconcile()
+
+
+MONEY_MAY_COME = {
+    "a new 3-D Secure step": lambda s, o, i: (s.stripe.require_3ds(s.payment(o)), s.deliver()),
+    "a debit whose webhook was lost": lambda s, o, i: (s.stripe.start_debit(i), s.wait(MINUTE)),
+    "a payment that only names it": lambda s, o, i: (
+        s.stripe.pay(s.stripe.create_payment(2000, "eur", {"order_id": o.id})),
+        s.deliver(),
+    ),
+    "the plugin has just taken a payment": lambda s, o, i: s.plugin.buy(o.id),
+    "the order holds a new id": lambda s, o, i: (
+        s.stripe.start_debit(new := s.payment(o)),
+        s.store.edit(o.id, transaction_id=new),
+    ),
+    "another payment method": _by_another_method,
+    "a webhook waits": _a_webhook_waits,
+    "the gateway is down": _the_gateway_is_down,
+}
+
+
+@pytest.mark.parametrize("story", MONEY_MAY_COME)
+def test_it_never_invites_a_payment_while_money_may_be_under_way(shop, story):
+    order = shop.store.create_order()
+    intent = shop.payment(order, site_url=shop.store.url, payment_type="single")  # as the plugin makes it
+    shop.stripe.decline(intent)
+    shop.deliver()
+    assert links(visit(shop, order.id, order.key, "")) == [pay_url(shop, order)]
+    shop.clock.now += 5
+    MONEY_MAY_COME[story](shop, order, intent)
+    for page in (visit(shop, order.id, order.key, ""), settled_page(shop, order)):
+        assert (links(page), "This order is not paid" in page.text) == ([], False)
+
+
+def test_a_refunded_order_is_not_offered_for_payment(shop):
+    order, intent = sell(shop)
+    shop.stripe.refund(intent)
+    shop.deliver()
+    shop.wait(10 * MINUTE)
+    page = settled_page(shop, order)
+    assert ("It was refunded" in page.text, links(page)) == (True, [shop.store.url])
+
+
+def test_reloading_asks_the_store_for_few_links(shop):
+    order, _ = declined(shop)
+    shop.store.reset_log()
+    offered = [bool(links(visit(shop, order.id, order.key, ""))) for _ in range(30)]
+    assert sum(offered) == shop.store.request_count == BURST
+
+
+def test_the_shops_name_stays_text(shop):
+    shop.store.name = "Tom & <b>Jerry's</b>"
+    shop.clock.now += DAY
+    shop.reconcile()
+    assert "Tom &amp; &lt;b&gt;Jerry&#39;s" in visit(shop, 1, "wrong", "").text
+
+
+def test_no_error_page_leads_a_buyer_to_the_dashboard(shop, monkeypatch):
+    order, _ = declined(shop)
+    paths = ("/return", "/return/", "/return/abc", "/return/-1", "/return/9/x", "/Return/9", "/return/9", "/retur/9")
+    pages = [shop.session.get(shop.url + path, params={"key": "k"}) for path in paths]
+    pages.append(shop.session.put(f"{shop.url}/return/{order.id}"))
+    for error in (sqlite3.OperationalError, ZeroDivisionError):
+        monkeypatch.setattr(orders, "with_id", Mock(side_effect=error))
+        pages.append(page := visit(shop, order.id, order.key, ""))
+        assert ("do not pay again" in page.text, "<script>" in page.text, "doctor" in page.text) == (True, True, False)
+        assert visit(shop, order.id, order.key).json() == {"status": "confirming"}
+    assert [page.status_code for page in pages] == [404] * len(paths) + [405, 503, 500]
+    assert {link for page in pages for link in re.findall(r'<a [^>]*href="([^"]*)"', page.text)} == {shop.store.url}
+
+
+def test_a_gateway_may_bring_the_buyer_back_by_post(shop):
+    order, _ = sell(shop)
+    assert "is confirmed" in shop.session.post(f"{shop.url}/return/{order.id}?key={order.key}", {"paid": "no"}).text
