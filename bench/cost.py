@@ -15,8 +15,8 @@ from tests.shop import Shop
 def run(folder: Path) -> None:
     structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(logging.ERROR))
 
-    def new_shop() -> contextlib.closing[Shop]:
-        return contextlib.closing(Shop(Path(tempfile.mkdtemp(dir=folder)), sockets=False))
+    def new_shop(*, stripe: bool = True) -> contextlib.closing[Shop]:
+        return contextlib.closing(Shop(Path(tempfile.mkdtemp(dir=folder)), sockets=False, stripe=stripe))
 
     for size in (500, 5000):
         with new_shop() as shop:
@@ -42,3 +42,11 @@ def run(folder: Path) -> None:
             decoded.append(costs.rows_decoded(shop, size) / size)
             say(f"{size:,} declines, half of their orders deleted: rows decoded", f"{decoded[-1] * size:,.0f}")
     target("    rows for each, the larger over the smaller", decoded[1] / decoded[0], "x", most=1.2)
+    for size in (100, 1000):
+        with new_shop(stripe=False) as shop:
+            cost = costs.paypals_daily_pass(shop, size)
+            target(f"PayPal's daily pass at {size:,} orders a day: requests to PayPal", cost.gateway, most=size)
+            say("    to the store", str(cost.store))
+        with new_shop(stripe=False) as shop:
+            cost = costs.backlog(shop, "paypal", size)
+            target(f"a backlog of {size:,} at PayPal: requests for each", cost.gateway / size, most=1.1)

@@ -12,9 +12,15 @@ class RemoteError(Exception):
         outage: bool = False,
         retry_after: float = 0,
         in_flight: float = 0,
+        throttled: bool = False,
     ) -> None:
         super().__init__(message)
         self.permanent = permanent  # the same request will never work
         self.outage = outage  # certainly the service's fault; otherwise a probe tells
         self.retry_after = retry_after
         self.in_flight = in_flight  # for how many seconds the request may still take effect
+        self.throttled = throttled  # the service says that we have asked too often
+
+
+class Unclear(RemoteError):
+    """The gateway answers, but what it shows of one payment does not add up."""

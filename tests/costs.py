@@ -24,10 +24,14 @@ def _cost(shop):
 
 def _hear(shop):
     """As `deliver`, without the HTTP."""
-    stripe = shop.ctx.gateways["stripe"]
-    for delivery in map(shop.stripe.delivery, shop.stripe.take_events()):
+    _receive(shop, "stripe", map(shop.stripe.delivery, shop.stripe.take_events()))
+
+
+def _receive(shop, name, deliveries):
+    gateway = shop.ctx.gateways[name]
+    for delivery in deliveries:
         headers = {name.lower(): value for name, value in delivery.headers.items()}
-        assert shop.engine.receiver.store([(stripe, stripe.verify(delivery.body, headers))])
+        assert shop.engine.receiver.store([(gateway, gateway.verify(delivery.body, headers))])
     shop.settle()
 
 
@@ -115,3 +119,46 @@ def rows_decoded(shop, count):
         shop.wait(HOUR)
     assert shop.rows("SELECT count(*) AS n FROM payments") == [{"n": count}]
     return decode.call_count
+
+
+def _trade_at_paypal(shop, driver, count):
+    """A day's orders. Of 200 sales, 8 are refunded, one is disputed, and 20 more are another shop's."""
+    for _ in range(count):
+        shop.clock.now += DAY / count
+        order = shop.store.create_order(payment_method="")
+        checkout, number = driver.plugin.buy(order.id), len(shop.store.orders)
+        if number % 25 == 24:
+            shop.store.refund(order.id, "4.00")
+        if number % 200 == 100:
+            driver.close_dispute(driver.open_dispute(checkout), won=True)
+        if number % 10 == 9:
+            driver.pay(driver.foreign_checkout(order))
+
+
+def paypals_daily_pass(shop, orders_a_day):
+    """The run that compares the last week, after a week of trade that the sidecar has followed."""
+    driver = shop.add_driver("paypal")
+    shop.restart().reconcile()
+    for _ in range(7):
+        _trade_at_paypal(shop, driver, orders_a_day)
+        _receive(shop, "paypal", map(driver.delivery, driver.take_events()))
+    shop.store.reset_log()
+    shop.paypal.reset_log()
+    run = shop.reconcile()
+    shop.wait(HOUR)
+    assert (run.failures, shop.cases(), run.payments >= 7 * orders_a_day) == ({}, [], True)
+    return Cost(shop.paypal.request_count, shop.store.request_count)
+
+
+def backlog(shop, name, count):
+    """Webhooks that all come at once, for payments that no plugin acts on."""
+    driver = shop.add_driver(name)
+    shop.restart().reconcile()
+    orders = [shop.store.create_order(payment_method="") for _ in range(count)]
+    for order in orders:
+        driver.pay(driver.checkout(order, plugin=False))
+    shop.store.reset_log()
+    driver.provider.reset_log()
+    _receive(shop, name, map(driver.delivery, driver.take_events()))
+    assert {order.completions for order in orders} == {1}
+    return Cost(driver.provider.request_count, shop.store.request_count)

@@ -17,12 +17,13 @@ from sidecar.engine import order_index
 from sidecar.engine.core import Engine, scratch_engine
 from sidecar.engine.reconciler import FIRST_LOOK_BACK, Reconciler, Run
 from sidecar.errors import RemoteError
-from sidecar.ledger import findings, outages, shop, work
+from sidecar.ledger import findings, outages, services, shop, work
 from sidecar.ops import alerts, database_alarm, upkeep
 from sidecar.ops.availability import ServiceDown
 
 DISAGREES, INCOMPLETE = 1, 3
 _LINGER = 10
+_LONGEST_BLOCK = 600
 
 
 def _moment(context: click.Context, option: click.Parameter, text: str | None) -> datetime | None:
@@ -75,6 +76,20 @@ def _order_id(ctx: Context, text: str) -> int:
         raise SystemExit(INCOMPLETE) from None
 
 
+def _block_to_wait_out(ctx: Context) -> float | None:
+    """A dry run keeps nothing for the next to resume, so it waits for a gateway that has blocked it in mid-work."""
+    db, now = ctx.ledger.read(), ctx.now()
+    for name, outage in outages.current(db).items():
+        throttled = (services.cursor(db, name).throttled_at or 0) >= outage.since - 1
+        if (
+            throttled
+            and outage.due_at < outage.since + _LONGEST_BLOCK
+            and work.unread(db, [name], now, background=True)
+        ):
+            return max(0, outage.due_at - now)
+    return None
+
+
 def _run(engine: Engine, start: datetime | None, end: datetime | None, order_id: int | None) -> Run:
     ctx, console = engine.ctx, Console(stderr=True)
     columns = (TextColumn("{task.description}"), BarColumn(), TextColumn("{task.completed:,.0f}"))
@@ -102,6 +117,9 @@ def _run(engine: Engine, start: datetime | None, end: datetime | None, order_id:
             return beside_a_service and now > queued_at + _LINGER and not work.waits_since(db, queued_at)
 
         engine.drain(enough)
+        while ctx.dry_run and (until_probe := _block_to_wait_out(ctx)) is not None:
+            ctx.runtime.sleep(until_probe)
+            engine.drain(enough)
     db = ctx.ledger.read()
     run.failures |= {service: outage.cause for service, outage in outages.current(db).items()}
     if errors := findings.errors(db):

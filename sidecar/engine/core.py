@@ -6,7 +6,8 @@ import itertools
 import os
 import sqlite3
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from pathlib import Path
 
 from sidecar import gateways
@@ -16,11 +17,12 @@ from sidecar.engine import attempts, note_writer, order_worker, payment_worker, 
 from sidecar.engine.receiver import Receiver
 from sidecar.engine.writer import BATCH
 from sidecar.fulfilment import planner, sender
-from sidecar.ledger import clock, database, findings, leases, outages, outbox, restores, services, state, work
+from sidecar.ledger import clock, database, findings, leases, outages, outbox, payments, restores, services, state, work
 from sidecar.ledger.database import Database, Ledger
 from sidecar.ops import availability, identity
 from sidecar.ops.bookmark import Bookmark
 from sidecar.ops.clock import GatewayClock
+from sidecar.rules.payment import Payment
 from sidecar.runtime import Runtime
 from sidecar.store.client import Store
 from sidecar.store.listing import PAGE
@@ -42,6 +44,8 @@ class Engine:
         ledger = Ledger(config.database, durable=not dry_run)
         store = Store(config.store, runtime)
         self.ctx = Context(config, ledger, store, connected, runtime, owner or f"pid {os.getpid()}", dry_run)
+        for gateway in connected.values():
+            gateway.stored = partial(self._stored, gateway.name)
         self.receiver = Receiver(self.ctx)
         self._bookmark = Bookmark(self.ctx)
         self.sender = sender.Sender(self.ctx, self._bookmark)
@@ -55,6 +59,9 @@ class Engine:
         except BaseException:
             ledger.close()
             raise
+
+    def _stored(self, gateway: str, refs: Collection[str]) -> dict[str, Payment]:
+        return payments.by_ref(self.ctx.ledger.read(), gateway, refs)
 
     def begin(self) -> None:
         """A real start, as opposed to a command that only reads. The first one sets the cut-off."""

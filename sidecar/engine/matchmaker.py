@@ -1,18 +1,32 @@
 """Gathers the orders that a payment might belong to, and lets the rules choose."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice, takewhile
 
-from sidecar.context import STORE, Context
+from sidecar.context import DAY, STORE, Context
 from sidecar.engine import order_index, unreadable
 from sidecar.gateways.base import Gateway
 from sidecar.ledger import attachments, cases, index, payments
 from sidecar.ledger.payments import Known
 from sidecar.ops import identity
 from sidecar.ops.availability import calling
-from sidecar.rules.matching import PATIENCE, Candidate, Evidence, Match, Verdict, awaits_plugin, match, names, replaces
+from sidecar.rules.matching import (
+    CLOCK_SLACK,
+    PATIENCE,
+    Candidate,
+    Evidence,
+    Match,
+    Verdict,
+    awaits_plugin,
+    match,
+    may_have_made,
+    names,
+    replaces,
+)
 from sidecar.rules.order import Order
 from sidecar.rules.payment import Payment, State
+
+_CART_LIFE = 30 * DAY  # the longest session in which WooCommerce takes an unpaid order back to the checkout
 
 
 class Matchmaker:
@@ -65,7 +79,25 @@ class Matchmaker:
             if lost := [p for p in open_questions if self._worth_a_search(p)]:
                 self._search(lost)
         self._fetch([p for p in unlinked if any(c.order.parent_id for c in self._candidates(p))])
-        return {payment.id: self._match(payment) for payment in unlinked}
+        found = {payment.id: self._match(payment) for payment in unlinked}
+        elsewhere = Match(Verdict.FOREIGN, "It names a customer who was at no checkout of this shop then.")
+        return found | {p.id: elsewhere for p in unlinked if self._customer_was_elsewhere(p, found[p.id])}
+
+    def _customer_was_elsewhere(self, payment: Payment, found: Match) -> bool:
+        """Its order is saved before the money moves, so the store is asked once. Deleting it later changes nothing."""
+        if not (payment.claim.customer_id and found.verdict is Verdict.UNMATCHED) or self._nominees(payment):
+            return False
+        known = payments.get(self._db, payment.gateway, [payment.id]).get(payment.id)
+        if known and known.payment.claim == payment.claim:
+            return known.verdict is Verdict.FOREIGN
+        at = payment.created_at
+        with calling(self._ctx, STORE):
+            for status in ("any", "trash"):
+                pages = order_index.listing(self._ctx, modified_after=at - 3600, before=at + CLOCK_SLACK, status=status)
+                orders = takewhile(lambda order: order.created_at > at - _CART_LIFE, chain.from_iterable(pages))
+                if any(may_have_made(payment, Candidate(o, self._gateway.plugin_meta(o))) for o in orders):
+                    return False
+        return True
 
     def _claims_us(self, payment: Payment) -> bool:
         return payment.claim.here or payment.claim.site in self._sites

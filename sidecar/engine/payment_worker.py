@@ -7,7 +7,7 @@ import structlog
 from msgspec.structs import replace
 
 from sidecar.context import DAY, Context
-from sidecar.engine import attempts, endings
+from sidecar.engine import attempts, endings, shop_marks
 from sidecar.engine.matchmaker import Matchmaker
 from sidecar.ledger import history, inbox, index, notes, orders, payments, shop, state, work
 from sidecar.ledger.database import Database, portions
@@ -28,10 +28,15 @@ FRESH = 30  # how old a reading may be and still justify a change
 def handle(ctx: Context, leases: Sequence[Lease]) -> None:
     gateway = ctx.gateways[leases[0].queue]
     known = payments.get(ctx.ledger.read(), gateway.name, (lease.ref for lease in leases))
+    marks = gateway.shop_marks
     readings = {lease.ref: found for lease in leases if (found := _at_hand(ctx, lease, known.get(lease.ref)))}
     with calling(ctx, gateway.name):
         if unread := {lease.ref: lease.payment_created_at for lease in leases if lease.ref not in readings}:
             readings |= {ref: payment for ref, payment in gateway.read(unread).items() if payment}
+        new = {ref: payment for ref, payment in readings.items() if ref not in known}
+        if shop_marks.outdates(ctx, gateway, new.values(), marks):
+            again = gateway.read({ref: payment.created_at for ref, payment in new.items()})
+            readings |= {ref: payment for ref, payment in again.items() if payment}
         for ref, found in readings.items():
             events = inbox.types_about(ctx.ledger.read(), gateway.name, found.ids)
             readings[ref] = gateway.follow_up(found, events, known[ref].payment if ref in known else None)
@@ -59,7 +64,8 @@ def _at_hand(ctx: Context, lease: Lease, known: Known | None) -> Payment | None:
     """A reading that saves asking the gateway."""
     if lease.snapshot:
         listed = payments.decode(lease.snapshot)
-        if not known or listed.read_at > known.payment.read_at:
+        # The second is the stored reading itself, which a sweep found confirmed by the gateway's lists.
+        if not known or listed.read_at > known.payment.read_at or listed == known.payment:
             return listed
     if (
         known
@@ -127,7 +133,8 @@ def _record(db: Database, lease: Lease, payment: Payment, old: Known | None, fou
 
     foreign = outcome.verdict is Verdict.FOREIGN
     followed = payment.unsettled or now < payment.open_until
-    again = _follow(now, payment.created_at, 600) if followed and not foreign else None
+    # From the reading, so that a stored one which is used again does not put off the next.
+    again = max(now, _follow(min(now, payment.read_at), payment.created_at, 600)) if followed and not foreign else None
     problems = [safe_in_a_dispute(found.problem, [payment])] if found and found.problem else []
     if problems and found and found.patient and now < payment.changed_at + PATIENCE:
         problems, again = [], min(_follow(now, payment.changed_at, 5), payment.changed_at + PATIENCE)

@@ -1,6 +1,6 @@
 """Looks from both sides for what no webhook announced, and feeds it to the one path."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
@@ -11,7 +11,7 @@ from sidecar.context import DAY, STORE, Context
 from sidecar.engine import attempts, order_index, shop_marks, unreadable
 from sidecar.engine.receiver import admit
 from sidecar.errors import RemoteError
-from sidecar.gateways.base import Gateway
+from sidecar.gateways.base import Gateway, Unread
 from sidecar.ledger import cases, inbox, index, orders, payments, services, shop, state, work
 from sidecar.ledger.database import Database
 from sidecar.ops import availability, identity
@@ -64,6 +64,7 @@ class Reconciler:
                 unreadable.try_again(ctx)
                 order_index.take_inventory(ctx)
         with ctx.ledger.write() as db:
+            state.put(db, "incomplete_because", " ".join(dict.fromkeys(self.run.failures.values())) or None)
             if not self.run.failures:
                 state.put(db, "reconciled_at", began)
                 state.put(db, "guard", ctx.store.guard)
@@ -100,12 +101,14 @@ class Reconciler:
         with self._ctx.ledger.write() as db:
             order_index.add(self._ctx, db, order)
         held, numbers = gateway.plugin_meta(order).ids, (order.number, str(order.id))
+
+        def may_be_its(item: Payment | Unread) -> bool:
+            ids, claim = {item.ref} if isinstance(item, Unread) else item.ids, item.claim
+            return bool(ids & held) or not claim or claim.order_id == order.id or claim.number in numbers
+
         with calling(self._ctx, gateway.name):
             for page in gateway.payments(order.created_at - 3600, min(self._began, order.created_at + 14 * DAY) + 1):
-                self._queue_payments(
-                    [p for p in page if p.ids & held or p.claim.order_id == order.id or p.claim.number in numbers]
-                )
-        self._queue_skipped(gateway)
+                self._queue_payments(gateway, list(filter(may_be_its, page)))
 
     @contextmanager
     def _side(self, service: str) -> Iterator[None]:
@@ -136,7 +139,7 @@ class Reconciler:
             self._sweep_orders(since, None)
         if STORE in self.run.failures:
             return  # payments could not be matched against a partial index
-        # A sweep that breaks starts over, so a gateway that is limiting us gets a rest first.
+        # What a broken sweep has queued is kept, but its lists are read again, so the gateway gets a rest first.
         resting = [name for name in due if 0 <= self._began - ctx.sweep_broke_at.get(name, 0) < _REST]
         due = [name for name in due if name not in resting]
         for name in (name for name in due if name != STORE):
@@ -155,45 +158,32 @@ class Reconciler:
             order_index.store_pages(self._ctx, pages, deep=True, since=since, progress=partial(self._count, "orders"))
 
     def _sweep_payments(self, name: str, since: float, until: float | None, *, asked: bool) -> None:
-        ctx = self._ctx
+        ctx, gateway = self._ctx, self._ctx.gateways[name]
         if STORE in self.run.failures:
             return
         with self._side(name):
             with calling(ctx, name):
                 ctx.sweep_broke_at[name] = self._began
-                for page in ctx.gateways[name].payments(since, until or self._began + _OVERLAP):
-                    self._queue_payments(page, asked=asked)
+                for page in gateway.payments(since, until or self._began + _OVERLAP):
+                    self._queue_payments(gateway, page, asked=asked)
                 ctx.sweep_broke_at.pop(name, None)
-            self._queue_skipped(ctx.gateways[name])
             with ctx.ledger.write() as db:
                 if ctx.dry_run:
                     services.move_cursor(db, name, "listed_since", since)
-                    services.move_cursor(db, name, "changes_until", until or self._began)
+                    services.move_cursor(db, name, "changes_until", (until or self._began) - gateway.listing_overdue())
                 elif until is None:
                     before = services.cursor(db, name).listed_since
                     services.move_cursor(db, name, "listed_since", since if before is None else min(since, before))
 
-    def _queue_payments(self, page: list[Payment], *, asked: bool = False) -> None:
+    def _queue_payments(self, gateway: Gateway, page: Sequence[Payment | Unread], *, asked: bool = False) -> None:
         with self._ctx.ledger.write() as db:
-            for payment in page:
-                work.wake(
-                    db,
-                    payment.gateway,
-                    payment.id,
-                    self._began,
-                    background=True,
-                    asked=asked,
-                    snapshot=payment,
-                    payment_created_at=payment.created_at,
-                )
+            wake = partial(work.wake, db, gateway.name, at=self._began, background=True, asked=asked)
+            for item in page:
+                if isinstance(item, Unread):
+                    wake(item.ref, refresh_level=work.Refresh.ANYTHING, payment_created_at=item.created_at)
+                else:
+                    wake(item.id, snapshot=item, payment_created_at=item.created_at)
         self._count("payments", len(page))
-
-    def _queue_skipped(self, gateway: Gateway) -> None:
-        """Each is read by itself, so that the run names the one that still fails, and in the end a case does."""
-        if skipped := gateway.take_skipped():
-            with self._ctx.ledger.write() as db:
-                for ref, created_at in skipped.items():
-                    work.wake(db, gateway.name, ref, self._began, background=True, payment_created_at=created_at)
 
     def _changes(self, gateway: Gateway) -> None:
         ctx, db = self._ctx, self._ctx.ledger.read()
@@ -208,7 +198,7 @@ class Reconciler:
                         inbox.add(db, [admit(gateway, event, account) for event in page], ctx.now(), delivered=False)
                     self._count("events", len(page))
         with ctx.ledger.write() as db:
-            services.move_cursor(db, gateway.name, "changes_until", self._began)
+            services.move_cursor(db, gateway.name, "changes_until", self._began - gateway.listing_overdue())
 
     def _queue_orders(self) -> None:
         """After the payments, so that most orders find theirs already there."""

@@ -1,5 +1,7 @@
 """Learns from the store's plugins what tells this shop's payments from others on a shared account."""
 
+from collections.abc import Collection
+
 import structlog
 
 from sidecar.context import DAY, STORE, Context
@@ -7,6 +9,8 @@ from sidecar.errors import RemoteError
 from sidecar.gateways.base import Gateway
 from sidecar.ledger import payments, services, work
 from sidecar.ops.availability import ServiceDown, calling
+from sidecar.rules.matching import CLOCK_SLACK
+from sidecar.rules.payment import OTHER_SHOP, Payment
 
 log = structlog.get_logger()
 _TRIES = 3  # without the mark, other shops' old payments become cases at once
@@ -25,6 +29,18 @@ def load(ctx: Context, *, refresh: bool = False) -> bool:
                 return False
         gateway.shop_marks = services.shop_marks(db, name)
     return True
+
+
+def outdates(ctx: Context, gateway: Gateway, new: Collection[Payment], marks: frozenset[str]) -> bool:
+    """Whether these payments must be read again, since they seemed another shop's by `marks` that have changed."""
+    db, strangers = ctx.ledger.read(), [payment for payment in new if payment.claim == OTHER_SHOP]
+    if not (strangers and marks):
+        return False
+    asked_at = (services.cursor(db, gateway.name).marks_due_at or 0) - DAY
+    if any(payment.created_at + CLOCK_SLACK > asked_at for payment in strangers):
+        _ask(ctx, gateway)
+    gateway.shop_marks = services.shop_marks(db, gateway.name)
+    return gateway.shop_marks != marks
 
 
 def _read(ctx: Context, gateway: Gateway, tries: int = _TRIES) -> str:

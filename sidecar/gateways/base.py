@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, TypeVar
 
 from msgspec import DecodeError, Struct
 
+from sidecar.errors import RemoteError
 from sidecar.rules.movements import Caveat, Entry, Period
 from sidecar.rules.order import Order, PluginMeta
-from sidecar.rules.payment import Event, Payment, Refund
+from sidecar.rules.payment import Claim, Event, Payment, Refund
 
 if TYPE_CHECKING:
     from sidecar.runtime import Runtime
 
+_Page = TypeVar("_Page")
 Cause = Literal["signature", "clock", "malformed", "size", "rate", "unconfigured"]
 _STATUS: dict[Cause, int] = {"size": 413, "rate": 429}
 
@@ -51,6 +53,14 @@ class Relay(Struct, frozen=True):
     body: dict[str, Any]
 
 
+class Unread(Struct, frozen=True):
+    """A payment that a list names, but does not tell all about. It is queued, and so is read across a restart too."""
+
+    ref: str
+    created_at: float  # as `read` takes it
+    claim: Claim | None  # None where the list does not tell
+
+
 class Gateway(ABC):
     name: str
     title: str
@@ -62,6 +72,8 @@ class Gateway(ABC):
     most_reads = 100  # how many payments one `read` may be asked for
     listing_lag: float = 0  # how long a new payment may be missing from `changes` and `payments`
     shop_marks: frozenset[str] = frozenset()  # all that `read_shop_mark` ever gave; set before any payment is read
+    # The last readings of the payments that go by these ids. The engine sets it.
+    stored: Callable[[Collection[str]], Mapping[str, Payment]] = staticmethod(lambda refs: {})
 
     @abstractmethod
     def __init__(self, settings: Any, runtime: "Runtime") -> None:
@@ -98,6 +110,9 @@ class Gateway(ABC):
     def probe(self) -> None:
         """One cheap read that fails while the provider is down or refuses the keys."""
 
+    def set_pace(self, *, slow: bool) -> None:  # noqa: B027 - a provider that publishes its limit needs none
+        """`slow` while the provider has lately blocked us for asking too often."""
+
     @abstractmethod
     def read(self, refs: Mapping[str, float]) -> dict[str, Payment | None]:
         """The payment behind each id, or None where there is none. Values are Event.payment_created_at, or 0.
@@ -114,12 +129,12 @@ class Gateway(ABC):
         """Pages of events for all that changed since then. The same change must get the same event id."""
 
     @abstractmethod
-    def payments(self, since: float, until: float) -> Iterator[list[Payment]]:
-        """Pages of the payments made, refunded or disputed in the period."""
+    def payments(self, since: float, until: float) -> Iterator[Sequence[Payment | Unread]]:
+        """Pages of the payments made, refunded or disputed in the period. A stored one that lists confirm will do."""
 
-    def take_skipped(self) -> dict[str, float]:
-        """What `payments` has left out as unreadable since the last call, as refs for `read`."""
-        return {}
+    def listing_overdue(self) -> float:
+        """By how much the lists were later than `listing_lag` when they were last read."""
+        return 0
 
     def statement(self, period: Period) -> Iterator[Entry]:
         """The whole account's movements in the period, whichever shop's, in any order and a page at a time.
@@ -149,6 +164,20 @@ class Gateway(ABC):
     @abstractmethod
     def link(self, payment_id: str) -> str:
         """The payment's page in the provider's dashboard."""
+
+
+def in_turn(*lists: Iterator[_Page]) -> Iterator[_Page]:
+    """The pages of each list. One that fails hides none of the others, and is raised last. Two look like an outage."""
+    failure = None
+    for pages in lists:
+        try:
+            yield from pages
+        except RemoteError as error:
+            if error.outage or failure:
+                raise
+            failure = error
+    if failure:
+        raise failure
 
 
 def fingerprint(*secrets: str) -> str:

@@ -11,12 +11,17 @@ from sidecar.runtime import CONNECT_TIMEOUT, Runtime, retry_after
 
 Shape = TypeVar("Shape")
 TIMEOUT = (CONNECT_TIMEOUT, 30)
+_SLOW = Limit(5, 1.5)  # at most 45 in a minute: the lowest limit known is 50, and the shop's plugin needs some
+SLOW_READS = 4  # payments in one batch at that pace, so that their readings are still fresh at its end
 
 
 class Client:
+    least_block: float = 0  # how long to keep quiet after a 429 that does not say
+
     def __init__(self, title: str, runtime: Runtime, per_second: float) -> None:
         self.clock, self._sleep, self._session = runtime.clock, runtime.sleep, runtime.session()
         self._title, self._limiter = title, RateLimiter(runtime.clock, Limit(5, 1 / per_second))
+        self.slow, self._slow_limiter = False, RateLimiter(runtime.clock, _SLOW)
 
     def send(self, method: str, url: str, **options: Any) -> requests.Response:
         """Any answer below HTTP 500 but 429 is the caller's to judge."""
@@ -30,11 +35,14 @@ class Client:
         return reply
 
     def _pace(self) -> None:
-        self._sleep(self._limiter.reserve())
+        self._sleep((self._slow_limiter if self.slow else self._limiter).reserve())
 
     def _failure(self, status: int | None, wait: str | None = None) -> RemoteError:
         if status == 429:
-            return RemoteError(f"{self._title} asks for fewer requests.", outage=True, retry_after=retry_after(wait))
+            seconds = retry_after(wait) or self.least_block
+            return RemoteError(
+                f"{self._title} asks for fewer requests.", outage=True, retry_after=seconds, throttled=True
+            )
         return RemoteError(
             f"{self._title} answered with HTTP {status}." if status else f"{self._title} cannot be reached."
         )

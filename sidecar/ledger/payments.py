@@ -1,6 +1,6 @@
 """The latest reading of each payment, and the order that it belongs to."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from decimal import Decimal
 
 import msgspec
@@ -57,6 +57,11 @@ def known_as(db: Database, refs: Iterable[str]) -> list[Known]:
     return _select(
         db, f"(gateway, p.id) IN (SELECT gateway, payment_id FROM payment_refs WHERE ref {IN})", listed(refs)
     )
+
+
+def by_ref(db: Database, gateway: str, refs: Collection[str]) -> dict[str, Payment]:
+    found = (known.payment for known in known_as(db, refs) if known.payment.gateway == gateway)
+    return {ref: payment for payment in found for ref in payment.ids}
 
 
 def unmatched(db: Database, gateway: str) -> list[Known]:

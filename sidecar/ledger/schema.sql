@@ -35,7 +35,8 @@ CREATE TABLE cursors (
     changes_until REAL,  -- every change up to here is stored
     listed_since  REAL,  -- every payment from here on has been listed
     swept_at      REAL,  -- its part of the last deep pass
-    marks_due_at  REAL   -- when to ask its plugin for the shop's mark again
+    marks_due_at  REAL,  -- when to ask its plugin for the shop's mark again
+    throttled_at  REAL   -- when it last said that we ask too often
 ) STRICT, WITHOUT ROWID;
 
 -- The gateways that the service expects webhooks from, and when each result last occurred. Health reads both.

@@ -20,6 +20,7 @@ class Cursor(Struct, frozen=True):
     listed_since: float | None = None
     swept_at: float | None = None
     marks_due_at: float | None = None
+    throttled_at: float | None = None
 
 
 def shop(db: Database) -> str | None:
@@ -63,7 +64,10 @@ def cursor(db: Database, service: str) -> Cursor:
 
 
 def move_cursor(
-    db: Database, service: str, which: Literal["changes_until", "listed_since", "swept_at", "marks_due_at"], to: float
+    db: Database,
+    service: str,
+    which: Literal["changes_until", "listed_since", "swept_at", "marks_due_at", "throttled_at"],
+    to: float,
 ) -> None:
     sql = f"INSERT INTO cursors (service, {which}) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET {which} = ?2"
     db.execute(sql, [service, to])

@@ -26,6 +26,7 @@ Number = Literal[
     "utc_offset",  # see shop.Profile
 ]
 Text = Literal[
+    "incomplete_because",  # why the last reconciliation was not complete, if it was not
     "guard",  # the guard's header when last seen, "" without the guard
     "shop_name",  # this and the next three: see shop.Profile
     "shop_url",

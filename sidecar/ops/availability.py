@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 
 import structlog
 
-from sidecar.context import STORE, Context
+from sidecar.context import DAY, STORE, Context
 from sidecar.errors import RemoteError
-from sidecar.ledger import outages, state
+from sidecar.ledger import outages, services, state
 from sidecar.ledger.database import Database
 from sidecar.ledger.outages import Outage
 from sidecar.ledger.outbox import TARGET
@@ -16,6 +16,7 @@ from sidecar.ops import identity
 log = structlog.get_logger()
 _PROBE_GAPS = (1, 300)  # the least and the most seconds between probes, before jitter
 _TARGET_PROBE_GAPS = (5, 480)  # a target's probe is a real delivery
+_SLOW_FOR = 7 * DAY  # longer than a day, or each daily pass would run into the block again
 
 
 class ServiceDown(Exception):
@@ -46,6 +47,8 @@ def trip(ctx: Context, db: Database, service: str, cause: str, retry_after: floa
 def _record(ctx: Context, service: str, error: RemoteError, *, writing: bool) -> ServiceDown:
     with ctx.ledger.write() as db:
         trip(ctx, db, service, str(error), error.retry_after, writing=writing)
+        if error.throttled:
+            services.move_cursor(db, service, "throttled_at", ctx.now())
     return ServiceDown(str(error))
 
 
@@ -82,6 +85,9 @@ def restore(ctx: Context, among: Collection[str]) -> set[str]:
         outage, known = down.get(service), identity.confirmed(ctx, db, service)
         if outage and not _claim_probe(ctx, outage):
             continue
+        if service != STORE:
+            since_block = ctx.now() - (services.cursor(db, service).throttled_at or 0)
+            ctx.gateways[service].set_pace(slow=abs(since_block) < _SLOW_FOR)
         # While paused nothing is written, so a key that can only read will do.
         writing = bool(outage and outage.writing and not state.get(db, "paused"))
         try:

@@ -65,6 +65,8 @@ def _reconciliation(config: Config, db: Database, now: float, well_since: float)
     ok = now - (last or state.get(db, "cut_off", 0)) < allowed
     if ok and (deep := now - state.get(db, "deep_at", state.get(db, "cut_off", now))) > _LATE_DEEP_PASS:
         ok, text = False, f"The daily comparison of all recent payments has not finished for {span(deep)}."
+    if not ok and (cause := state.get(db, "incomplete_because")):
+        text = f"{text} {cause}"
     return Check("reconciliation", ok, text, alarms=not ok and now - well_since >= allowed)
 
 

@@ -246,6 +246,13 @@ def match(
     return Match(Verdict.FOREIGN, "It names no order of this shop, as with an invoice or a till.")
 
 
+def may_have_made(payment: Payment, candidate: Candidate) -> bool:
+    """For a payment that names only a customer, and an order that was at the checkout about then."""
+    order, meta = candidate.order, candidate.plugin_meta
+    lacks_it = meta.owns and not meta.lookups and _same_sum(payment, candidate)
+    return order.customer_id == payment.claim.customer_id or lacks_it
+
+
 def may_be_meant_for(payment: Payment, other: Candidate) -> bool:
     """Though it is linked elsewhere, this unpaid order has its amount, and its id or that of its checkout."""
     order, held = other.order, payment.ids & other.plugin_meta.ids

@@ -87,6 +87,10 @@ class Claim(Struct, frozen=True, omit_defaults=True):
     checkout: str = ""  # as in Order.checkouts; a copy of the shop makes checkouts of its own
     by_plugin: bool = False
     here: bool = False  # it names no site, but the gateway takes it for this shop's
+    customer_id: int = 0  # where it names no order, but the account that was signed in, on whichever shop
+
+
+OTHER_SHOP = Claim(by_plugin=True)  # a plugin made it, but not under this shop's mark
 
 
 class Payment(Struct, frozen=True, omit_defaults=True):

@@ -14,7 +14,7 @@ import requests
 
 from sidecar.demo.wire import Reply
 from tests.drivers.paypal import section
-from tests.real.guard_store import ONCE, URL, api, ok
+from tests.real.guard_store import ONCE, URL, api, guard_header, ok
 from tests.real.serving import cases, new_stripe, real_shop, until
 from tests.real.test_serve import serve_the_plugin
 from tests.standins.paypal import PayPal
@@ -153,17 +153,21 @@ def test_the_plugins_invoice_prefix_tells_a_lost_payment_from_another_shops(shop
     assert verdicts() == {ours: "unmatched", theirs: "foreign"}
 
 
-def test_refunding_a_surplus_payment_does_what_its_case_warns_of(shop):
+def test_only_the_guard_keeps_the_refund_of_a_surplus_payment_off_the_order(shop):
     sale = Sale(shop)
+    shop.paypal.refund(sale.checkout, "1.00")  # after which the order's transaction id is this refund's
+    both_hear(shop, "plugin", lambda: sale.refunds() == ["-1.00"])
     surplus = shop.paypal.create_checkout("20.00", "EUR", str(sale.id), f"shop-{sale.id}")
     shop.paypal.pay(surplus)
     tell(shop, "sidecar", shop.paypal.take_events())
     capture = shop.paypal.parts(surplus, "captures")[0]["id"]
     until(lambda: shop.run("attach", capture, f"id:{sale.id}").returncode == 0)  # once the payment has been read
     assert cases(shop, sale.id) == ["paid_twice"]
-    shop.paypal.refund(surplus)
-    both_hear(shop, "plugin", lambda: sale.status() == "refunded")
-    assert cases(shop, sale.id) == ["refunded_with_money"]
+    for amount in ("19.00", "1.00"):
+        shop.paypal.refund(surplus, amount)
+    both_hear(shop, "plugin", lambda: True)
+    expected = ("processing", 1, []) if guard_header() else ("refunded", 2, ["refunded_with_money"])
+    assert (sale.status(), len(sale.refunds()), cases(shop, sale.id)) == expected
 
 
 def test_a_dispute_holds_and_releases_the_order_without_moving_money(shop):

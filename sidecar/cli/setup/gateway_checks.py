@@ -14,13 +14,14 @@ from sidecar.config import Config
 from sidecar.context import STORE, Context
 from sidecar.engine import order_index, shop_marks
 from sidecar.engine.matchmaker import Matchmaker
-from sidecar.errors import RemoteError
-from sidecar.gateways.base import INIT_WEBHOOKS, Finding, Gateway
+from sidecar.errors import RemoteError, Unclear
+from sidecar.gateways.base import INIT_WEBHOOKS, Finding, Gateway, Unread
 from sidecar.ledger import services
 from sidecar.ops import identity
 from sidecar.ops.availability import ServiceDown
 from sidecar.rules.matching import Verdict
 from sidecar.rules.order import Order
+from sidecar.rules.payment import Payment
 from sidecar.runtime import CONNECT_TIMEOUT, Runtime
 from sidecar.store.client import Store
 
@@ -94,9 +95,17 @@ def recent_payments(ctx: Context, gateway: Gateway) -> Iterator[Finding]:
         yield fault(error, "Run `woo-sidecar doctor` again in a minute.")
 
 
+def _read(gateway: Gateway, item: Unread) -> Payment | None:
+    try:
+        return gateway.read({item.ref: item.created_at})[item.ref]
+    except Unclear:
+        return None  # the service makes it a case
+
+
 def _payments_have_orders(ctx: Context, gateway: Gateway) -> Finding:
     listed = chain.from_iterable(islice(gateway.payments(ctx.now() - _DAYS * 86400, ctx.now() + 60), _PAGES))
-    payments = list(islice((payment for payment in listed if payment.net_amount), _PAYMENTS))
+    readings = (_read(gateway, item) if isinstance(item, Unread) else item for item in listed)
+    payments = list({p.id: p for p in islice((p for p in readings if p and p.net_amount), _PAYMENTS)}.values())
     if not payments:
         cure = "Make a purchase, and run `woo-sidecar doctor` again."
         return Finding("warning", f"No recent payment was found, in {_DAYS} days, to try matching on.", cure)

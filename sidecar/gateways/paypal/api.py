@@ -43,6 +43,8 @@ def stamp(at: float, timespec: str = "seconds") -> str:
 
 
 class Api(Client):
+    least_block = 60
+
     def __init__(self, settings: Settings, runtime: Runtime) -> None:
         super().__init__("PayPal", runtime, per_second=10)  # it publishes no limit
         self._base = settings.address("api-m")

@@ -1,5 +1,8 @@
 """PayPal's webhooks and listed events, reduced to identifiers."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+
 import msgspec
 from msgspec import Raw, Struct
 
@@ -30,7 +33,7 @@ class Envelope(Struct, frozen=True):
 
 
 class EventList(Linked, frozen=True, kw_only=True):
-    events: tuple[Envelope, ...] = ()
+    events: tuple[Raw, ...] = ()
 
 
 class _Resource(Related, frozen=True, kw_only=True):
@@ -48,3 +51,10 @@ def reduce(envelope: Envelope, live: bool) -> Event:
         ref = msgspec.convert(disputed or item.dispute_id or item.parent or item.id, Id)
     claimed_state = State.CAPTURED if kind == "PAYMENT.CAPTURE.COMPLETED" else None
     return Event(envelope.id, kind, ref, envelope.create_time.timestamp(), live, claimed_state=claimed_state)
+
+
+def readable(page: EventList, live: bool) -> Iterator[Event]:
+    for item in page.events:
+        with suppress(msgspec.DecodeError):  # the report will tell of it
+            if (envelope := msgspec.json.decode(item, type=Envelope)).event_type in TYPES:
+                yield reduce(envelope, live)

@@ -1,13 +1,14 @@
 from collections.abc import Collection, Iterator, Mapping
-from itertools import chain
 
 import msgspec
 
-from sidecar.gateways.base import Gateway, Plugins, fingerprint
+from sidecar.gateways.base import Gateway, Plugins, Unread, fingerprint, in_turn
+from sidecar.gateways.client import SLOW_READS
 from sidecar.gateways.paypal import events, plugin, statement
 from sidecar.gateways.paypal.api import Api, Refused
-from sidecar.gateways.paypal.lists import Lists
-from sidecar.gateways.paypal.reader import Reader, Unaccounted
+from sidecar.gateways.paypal.disputes import Disputes
+from sidecar.gateways.paypal.lists import Lists, Mention
+from sidecar.gateways.paypal.reader import Reader
 from sidecar.gateways.paypal.report import REPORT_LAG
 from sidecar.gateways.paypal.settings import Settings
 from sidecar.gateways.paypal.shapes import Balances
@@ -16,14 +17,13 @@ from sidecar.rules.movements import Entry, Period
 from sidecar.rules.payment import Event, Payment
 from sidecar.runtime import Runtime
 
-_PAGE = 10  # each payment takes three requests, and its reading should still be fresh when it is queued
-_SLACK = 300  # less than the overlap between two reconciliations
+_READS = 20  # each takes a request or two, and the first should still be fresh after the last
 
 
 class PayPal(Gateway):
     name, title = "paypal", "PayPal"
     listing_lag = REPORT_LAG
-    most_reads = _PAGE
+    most_reads = _READS
     plugin_meta = staticmethod(plugin.plugin_meta)
     signs = staticmethod(statement.signs)
     fields = staticmethod(plugin.fields)
@@ -37,8 +37,9 @@ class PayPal(Gateway):
         self.webhook_key = fingerprint(settings.webhook_id)
         self.api = Api(settings, runtime)
         self._verifier = Verifier(self.api, settings.address("api"), settings.webhook_id)
-        self._reader = Reader(self.api, live=self.live, prefixes=self.invoice_prefixes)
-        self.lists = Lists(self.api, self._reader, self.live)
+        self._disputes = Disputes(self.api)
+        self._reader = Reader(self.api, self._disputes, live=self.live, prefixes=self.invoice_prefixes)
+        self.lists = Lists(self.api, self._disputes, live=self.live, prefixes=self.invoice_prefixes)
 
     def _authenticate(self, body: bytes, headers: Mapping[str, str]) -> Event:
         self._verifier.check(body, headers)
@@ -57,36 +58,54 @@ class PayPal(Gateway):
         return [self.settings.invoice_prefix] if self.settings.invoice_prefix else self.shop_marks
 
     def probe(self) -> None:
-        next(self._reader.dispute_pages(page_size=1))
+        next(self._disputes.pages(page_size=1))
+
+    def set_pace(self, *, slow: bool) -> None:
+        self.api.slow, self.most_reads = slow, SLOW_READS if slow else _READS
 
     def read(self, refs: Mapping[str, float]) -> dict[str, Payment | None]:
-        return {ref: self._reader.read(ref) for ref in refs}
+        stored = self.stored(refs)
+        ids = {ref: stored[ref].id if ref in stored else ref for ref in refs}
+        listed = {ref for ref, created_at in refs.items() if created_at and ref not in stored}
+        found = self._reader.read(dict.fromkeys(ids.values()), transactions=listed)
+        # PayPal may have forgotten the checkout of a capture that it still shows.
+        again = self._reader.read(
+            lost := [ref for ref in refs if ids[ref] != ref and not found[ids[ref]]], transactions=lost
+        )
+        return {ref: found[ids[ref]] for ref in refs} | again
+
+    def _mentions(
+        self, since: float, until: float, unreported: float
+    ) -> Iterator[list[tuple[Mention, Payment | None]]]:
+        """Pages of the three lists, each entry with the stored reading that it is about."""
+        lists = self.lists
+        for page in in_turn(lists.disputes(since), lists.transactions(since, until), lists.recent(unreported, until)):
+            stored = self.stored([mention.event.ref for mention in page])
+            yield [(mention, stored.get(mention.event.ref)) for mention in page]
 
     def changes(self, since: float) -> Iterator[list[Event]]:
-        now = self.api.clock()
-        yield from self.lists.recent(since + REPORT_LAG, now)
-        yield from self.lists.disputes(since)
-        yield from self.lists.transactions(since, now, complete_to=now - REPORT_LAG - _SLACK)
+        for page in self._mentions(since, self.api.clock(), unreported=since + REPORT_LAG):
+            yield [mention.event for mention, stored in page if not (stored and mention.row) or mention.is_news(stored)]
 
-    def payments(self, since: float, until: float) -> Iterator[list[Payment]]:
-        lists, seen, page = self.lists, set[str](), []
-        unreported = max(since, self.api.clock() - REPORT_LAG)
-        pages = chain(lists.recent(unreported, until), lists.disputes(since), lists.transactions(since, until))
-        for event in chain.from_iterable(pages):
-            if event.ref in seen or event.created_at > until:
-                continue
-            seen.add(event.ref)
-            try:
-                payment = self._reader.read(event.ref, is_transaction=event.type not in events.TYPES)
-            except Unaccounted:
-                continue  # its own event makes it a case, and the other payments must still be compared
-            if payment and not (payment.ids - {event.ref}) & seen:
-                seen |= payment.ids
-                page.append(payment)
-            if len(page) == _PAGE:
-                yield page
-                page = []
-        yield page
+    def payments(self, since: float, until: float) -> Iterator[list[Payment | Unread]]:
+        """The lists lack what a reading needs, so they can only confirm a stored one or ask for a new one."""
+        now, confirmed, unread = self.api.clock(), set[str](), set[str]()
+        for page in self._mentions(since, until, unreported=max(since, now - REPORT_LAG)):
+            found: list[Payment | Unread] = []
+            for mention, stored in page:
+                event, ref = mention.event, stored.id if stored else mention.event.ref
+                if ref in unread or event.created_at > until:
+                    continue
+                if not stored or until < now or mention.is_news(stored):  # only lists up to now can confirm
+                    unread.add(ref)
+                    found.append(Unread(ref, event.payment_created_at, stored.claim if stored else mention.claim))
+                elif ref not in confirmed:
+                    confirmed.add(ref)
+                    found.append(stored)
+            yield found
+
+    def listing_overdue(self) -> float:
+        return self.lists.overdue
 
     def statement(self, period: Period) -> Iterator[Entry]:
         return statement.entries(self.api, period, self.invoice_prefixes(), live=self.live)

@@ -13,8 +13,8 @@ _CHECKOUT, _LOCK, _REFUNDS, _FEES = "_ppcp_paypal_order_id", "_ppcp_processing",
 _FORMER_CHECKOUT = "_woo_sidecar_former_paypal_order_id"
 _WHOLE = ("HUF", "JPY", "TWD")
 _SURPLUS = (
-    "If you refund it, the PayPal plugin will record that refund on this order and may email the buyer. "
-    "Then delete that record, and restore the order's status."
+    "Unless the guard (1.2.0 or later) stops it, the PayPal plugin will record that refund on this order and may "
+    "email the buyer. If it does, delete that record, and restore the order's status."
 )
 
 

@@ -1,46 +1,50 @@
 """Reads a payment with its refunds and disputes, from any of its ids."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
-from typing import Any
+from collections.abc import Callable, Collection, Iterator, Mapping
 
 from msgspec.structs import replace
 
-from sidecar.errors import RemoteError
+from sidecar.errors import Unclear
 from sidecar.gateways.paypal import report, snapshot
-from sidecar.gateways.paypal.api import Api, Refused, lacks
-from sidecar.gateways.paypal.shapes import Checkout, DisputeList, DisputeRecord, Movement, Movements, Unit
-from sidecar.rules.payment import Payment
+from sidecar.gateways.paypal.api import Api
+from sidecar.gateways.paypal.disputes import DISPUTES, DISPUTES_KEPT, Disputes
+from sidecar.gateways.paypal.shapes import Checkout, DisputeRecord, Movement, Movements, Unit
+from sidecar.rules.payment import Payment, identifier
 
 ID = re.compile(r"[A-Z0-9]{10,36}")
 _DISPUTE_ID = re.compile(r"PP-[A-Za-z0-9-]{1,252}")
-_DISPUTES = "/v1/customer/disputes"
-DISPUTES_KEPT = 179 * 86400
-
-
-class Unaccounted(RemoteError):
-    """Some of a payment's money is gone, and PayPal does not say how much."""
 
 
 class Reader:
-    def __init__(self, api: Api, *, live: bool, prefixes: Callable[[], Collection[str]]) -> None:
-        self._api, self._live, self._prefixes = api, live, prefixes
+    def __init__(self, api: Api, disputes: Disputes, *, live: bool, prefixes: Callable[[], Collection[str]]) -> None:
+        self._api, self._disputes, self._live, self._prefixes = api, disputes, live, prefixes
 
-    def read(self, ref: str, *, is_transaction: bool = False) -> Payment | None:
+    def read(self, refs: Collection[str], *, transactions: Collection[str]) -> dict[str, Payment | None]:
+        """`transactions` are those of them that are probably no checkout."""
+        found = {ref: (self._api.clock(), self._find(ref, is_transaction=ref in transactions)) for ref in refs}
+        captures = {c.id: c for _, checkout in found.values() if checkout for c in snapshot.arrived(checkout.movements)}
+        disputes = self._disputes.about(list(captures.values()))
+        return {
+            ref: self._payment(checkout, disputes, at) if checkout else None for ref, (at, checkout) in found.items()
+        }
+
+    def _find(self, ref: str, *, is_transaction: bool) -> Checkout | None:
         """PayPal's ids all look alike, so each kind is tried in turn."""
-        read_at = self._api.clock()
         if _DISPUTE_ID.fullmatch(ref):
-            record = self._api.find(f"{_DISPUTES}/{ref}", DisputeRecord)
-            ref, is_transaction = next(iter(record.captures if record else ()), ""), True
-        checkout = (None if is_transaction else self._checkout(ref)) or self._through_transaction(ref)
-        if checkout is None:
-            return None
+            record = self._api.find(f"{DISPUTES}/{ref}", DisputeRecord)
+            return self._through_transaction(next(iter(record.captures if record else ()), ""))
+        if is_transaction:
+            return self._through_transaction(ref) or self._checkout(ref)
+        return self._checkout(ref) or self._through_transaction(ref)
+
+    def _payment(self, checkout: Checkout, disputes: Mapping[str, list[DisputeRecord]], read_at: float) -> Payment:
         captures = snapshot.arrived(checkout.movements)
-        records = {d.dispute_id: d for c in captures for d in self.disputes(disputed_transaction_id=c.id)}
+        records = {d.dispute_id: d for c in captures for d in disputes[c.id]}
         # An older capture may have lost that part in a dispute that PayPal no longer lists.
         recent = (c for c in captures if read_at < c.created_at + DISPUTES_KEPT)
         if any(c.status == "PARTIALLY_REFUNDED" for c in recent) and not (checkout.movements.refunds or records):
-            raise Unaccounted(f"PayPal says that payment {checkout.id} was refunded in part, but lists no refund.")
+            raise Unclear(f"PayPal says that payment {checkout.id} was refunded in part, but lists no refund.")
         return snapshot.payment(
             checkout, list(records.values()), live=self._live, prefixes=self._prefixes(), read_at=read_at
         )
@@ -70,24 +74,12 @@ class Reader:
         if capture.status not in ("PARTIALLY_REFUNDED", "REFUNDED"):
             return
         pages, left = report.pages(self._api, capture.created_at, capture.updated_at + 60), capture.amount.amount
-        rows = (detail.transaction_info for page in pages for detail in page.transaction_details)
-        for ref in sorted({row.transaction_id for row in rows if row.paypal_reference_id == capture.id}):
+        rows = (row for page in pages for row in page.rows)
+        for ref in sorted({identifier(row.transaction_id) for row in rows if row.paypal_reference_id == capture.id}):
             if refund := self._movement("refunds", ref):
                 left -= refund.amount.amount if refund.status in ("COMPLETED", "PENDING") else 0
                 yield refund
         # A lost dispute also shows as REFUNDED.
-        if capture.status == "REFUNDED" and left > 0 and not any(self.disputes(disputed_transaction_id=capture.id)):
+        if capture.status == "REFUNDED" and left > 0 and not self._disputes.about([capture])[capture.id]:
             rest, at = replace(capture.amount, value=str(left)), capture.update_time or capture.create_time
             yield replace(capture, id=f"{capture.id}-refund", status="COMPLETED", amount=rest, create_time=at)
-
-    def dispute_pages(self, **params: Any) -> Iterator[DisputeList]:
-        try:
-            yield from self._api.pages(_DISPUTES, DisputeList, **params)
-        except Refused as refusal:
-            # No payment can be called undisputed without this list.
-            raise (lacks("Disputes", outage=True) if refusal.status in (401, 403) else refusal) from None
-
-    def disputes(self, **params: Any) -> Iterator[DisputeRecord]:
-        for page in self.dispute_pages(page_size=50, **params):
-            for item in page.items:
-                yield self._api.call("GET", f"{_DISPUTES}/{item.dispute_id}", DisputeRecord)

@@ -9,7 +9,7 @@ from sidecar.gateways.paypal import events
 from sidecar.gateways.paypal.api import Refused
 from sidecar.gateways.paypal.gateway import PayPal
 from sidecar.gateways.paypal.shapes import Webhook, WebhookList
-from sidecar.rules.payment import Claim, Payment
+from sidecar.rules.payment import OTHER_SHOP, Payment
 
 _WEBHOOKS = "/v1/notifications/webhooks"
 _APP = "At developer.paypal.com, under Apps & Credentials, open the app that the shop's PayPal plugin is connected to"
@@ -57,9 +57,8 @@ class PayPalSetup(Setup[PayPal]):
             yield _webhook(gateway, url)
 
     def check_claims(self, payments: Sequence[Payment]) -> Finding | None:
-        foreign = Claim(by_plugin=True)  # what an invoice number with another prefix gives
-        invoiced = [payment for payment in payments if payment.claim == foreign or payment.claim.order_id]
-        if not invoiced or (newest := max(invoiced, key=lambda payment: payment.created_at)).claim != foreign:
+        invoiced = [payment for payment in payments if payment.claim == OTHER_SHOP or payment.claim.order_id]
+        if not invoiced or (newest := max(invoiced, key=lambda payment: payment.created_at)).claim != OTHER_SHOP:
             return None
         return Finding(
             "fault",

@@ -1,10 +1,11 @@
 """The parts of PayPal's objects that the sidecar reads. Decoding drops the rest, and the buyer's details with it."""
 
+from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Raw, Struct, ValidationError, json
 
 Id = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_-]{1,255}\Z")]
 Word = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_.-]{0,255}\Z")]
@@ -133,8 +134,6 @@ class _Outcome(Struct, frozen=True):
 
 
 class DisputeRecord(Struct, frozen=True):
-    """A list gives no more than the id, the times, the status and the amount."""
-
     dispute_id: Id
     create_time: Time
     update_time: Time
@@ -149,8 +148,14 @@ class DisputeRecord(Struct, frozen=True):
         return [ref for item in self.disputed_transactions if (ref := item.seller_transaction_id)]
 
 
+class _DisputeSummary(Struct, frozen=True):
+    dispute_id: Id
+    update_time: Time
+    status: Word
+
+
 class DisputeList(Linked, frozen=True, kw_only=True):
-    items: tuple[DisputeRecord, ...] = ()
+    items: tuple[_DisputeSummary, ...] = ()
 
 
 class Transaction(Struct, frozen=True):
@@ -167,14 +172,33 @@ class Transaction(Struct, frozen=True):
     invoice_id: str = ""
 
 
+class BadRow(Struct, frozen=True):
+    """What can be saved of a row that is no Transaction."""
+
+    transaction_id: Any = ""
+    paypal_reference_id: Any = ""
+
+
 class _Row(Struct, frozen=True):
-    transaction_info: Transaction
+    transaction_info: Raw = Raw(b"{}")
+
+    def decoded(self) -> Transaction | BadRow:
+        with suppress(ValidationError):
+            return json.decode(self.transaction_info, type=Transaction)
+        return json.decode(self.transaction_info, type=BadRow | None) or BadRow()
 
 
 class Report(Struct, frozen=True):
     transaction_details: tuple[_Row, ...] = ()
     total_pages: int = 1
     last_refreshed_datetime: Time | None = None
+
+    @property
+    def rows(self) -> list[Transaction | BadRow]:
+        return [detail.decoded() for detail in self.transaction_details]
+
+    def reached(self, default: float) -> float:
+        return self.last_refreshed_datetime.timestamp() if self.last_refreshed_datetime else default
 
 
 class Balances(Struct, frozen=True):

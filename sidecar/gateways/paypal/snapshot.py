@@ -9,13 +9,14 @@ from typing import Literal
 from sidecar.gateways.paypal.shapes import Checkout, DisputeRecord, Movement, Movements
 from sidecar.rules.money import ZERO, total
 from sidecar.rules.order import hash_key
-from sidecar.rules.payment import Claim, Dispute, Payment, Refund, State, identifier
+from sidecar.rules.payment import OTHER_SHOP, Claim, Dispute, Payment, Refund, State, identifier
 
 _CHECKOUT_LIFE = 3 * 3600
 _AT_ONCE = 60  # a capture that was declined later than this had been pending
 _SETTLING = 300  # the refund that ends a dispute can be dated a little after its end
 _OTHERS_TURN = ("UNDER_REVIEW", "WAITING_FOR_BUYER_RESPONSE")
 _CUSTOM_ID = re.compile(r"([1-9]\d{0,14})(?::(\S+))?", re.ASCII)
+_FROM_CART = "pcp_customer_"
 _ARRIVED = ("COMPLETED", "PARTIALLY_REFUNDED", "REFUNDED", "REVERSED")
 # With these reasons PENDING means that the money did arrive, and was then frozen or taken back.
 _FROZEN, _TAKEN_BACK = ("BUYER_COMPLAINT",), ("CHARGEBACK", "REFUNDED")
@@ -44,22 +45,29 @@ def arrived(movements: Movements) -> list[Movement]:
 
 
 def claim_of(checkout: Checkout, prefixes: Collection[str]) -> Claim:
-    """The plugin sends the order's id, which other shops have too. Only the invoice prefix tells them apart."""
     unit, *others = checkout.purchase_units
-    named = _CUSTOM_ID.fullmatch(unit.custom_id) if not others else None
-    if not named:
-        # Made from the cart, as with a saved PayPal account: it names no order and no shop, so it may well be ours.
-        from_cart = unit.custom_id.startswith("pcp_customer_")
-        billed_by_paypal = any(capture.id == checkout.id for capture in unit.payments.captures)
-        return Claim(by_plugin=from_cart, here=from_cart and not billed_by_paypal)
+    found = claim(unit.custom_id, unit.invoice_id, prefixes)
+    billed_by_paypal = any(capture.id == checkout.id for capture in unit.payments.captures)
+    if unit.custom_id.startswith(_FROM_CART):
+        return OTHER_SHOP if billed_by_paypal else found
+    return Claim() if others else found
+
+
+def claim(custom_id: str, invoice_id: str, prefixes: Collection[str]) -> Claim:
+    """The plugin sends the order's id, which other shops have too. Only the invoice prefix tells them apart."""
+    if custom_id.startswith(_FROM_CART):  # as with a saved PayPal account: it names no order and no shop
+        customer = _CUSTOM_ID.fullmatch(custom_id.removeprefix(_FROM_CART))  # a guest has a session's id instead
+        return Claim(by_plugin=True, here=True, customer_id=int(customer[1]) if customer else 0)
+    if not (named := _CUSTOM_ID.fullmatch(custom_id)):
+        return Claim()
     if named[2]:
         return Claim(number=named[1], key_hash=hash_key(named[2]))
-    invoice_prefix = max(filter(unit.invoice_id.startswith, prefixes), key=len, default="")
-    if unit.invoice_id and prefixes and not invoice_prefix:
-        return Claim(by_plugin=True)
-    number = identifier(unit.invoice_id.removeprefix(invoice_prefix)) if invoice_prefix else ""
+    invoice_prefix = max(filter(invoice_id.startswith, prefixes), key=len, default="")
+    if invoice_id and prefixes and not invoice_prefix:
+        return OTHER_SHOP
+    number = identifier(invoice_id.removeprefix(invoice_prefix)) if invoice_prefix else ""
     # A prefix that runs on into letters may only be the start of another shop's.
-    here = number.isdecimal() or bool(unit.invoice_id and not invoice_prefix[-1:].isalnum())
+    here = number.isdecimal() or bool(invoice_id and not invoice_prefix[-1:].isalnum())
     return Claim(order_id=int(named[1]), number=number, by_plugin=True, here=here)
 
 

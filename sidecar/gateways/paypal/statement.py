@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from sidecar.gateways.paypal import report, snapshot
 from sidecar.gateways.paypal.api import Api
-from sidecar.gateways.paypal.shapes import Checkout, Money, Transaction, Unit
+from sidecar.gateways.paypal.shapes import BadRow, Money, Transaction
 from sidecar.rules import times
 from sidecar.rules.money import ZERO
 from sidecar.rules.movements import Caveat, Entry, Kind, Movement, Payout, Period
@@ -48,8 +48,13 @@ def entries(api: Api, period: Period, prefixes: Collection[str], *, live: bool) 
     reached, seen = 0.0, set[int]()
     about: dict[str, Payment] = {}  # the payment behind a hold or a chargeback, since its undoing names only that
     for page in report.pages(api, period.since, period.until - 1, balance_only=True):
-        reached = refreshed.timestamp() if (refreshed := page.last_refreshed_datetime) else api.clock()
-        for row in (detail.transaction_info for detail in page.transaction_details):
+        reached = page.reached(api.clock())
+        for row in page.rows:
+            if isinstance(row, BadRow):
+                yield Caveat(
+                    f"A row of PayPal's report cannot be read: {identifier(row.transaction_id)}.", incomplete=True
+                )
+                continue
             if not (money := row.transaction_amount) or hash(row) in seen:  # two searches share their last second
                 continue
             seen.add(hash(row))
@@ -94,8 +99,7 @@ def _payment(row: Transaction, movement: Movement, prefixes: Collection[str], *,
         movement.kind == "other" and row.transaction_event_code[:3] != "T02"
     ):
         return None
-    unit = Unit(row.transaction_amount, row.custom_field, row.invoice_id)
-    claim = replace(snapshot.claim_of(Checkout(capture, "", (unit,)), prefixes), signature=capture)
+    claim = replace(snapshot.claim(row.custom_field, row.invoice_id, prefixes), signature=capture, customer_id=0)
     amount, at = abs(movement.gross), movement.at
     return Payment("paypal", "PayPal", capture, State.CAPTURED, live, movement.currency, amount, at, at, claim=claim)
 

@@ -3,7 +3,9 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
 
-from sidecar.gateways.base import Gateway, Plugins, Relay, fingerprint
+from sidecar.errors import Unclear
+from sidecar.gateways.base import Gateway, Plugins, Relay, Unread, fingerprint, in_turn
+from sidecar.gateways.client import SLOW_READS
 from sidecar.gateways.viva import plugin, snapshot, statement
 from sidecar.gateways.viva.api import Api
 from sidecar.gateways.viva.events import Intake
@@ -16,6 +18,7 @@ from sidecar.runtime import Runtime
 
 _DAY = 86400
 _PAGE = 100
+_READS = 20  # each may take its own requests, and other work should not wait for a hundred
 _WORTH_A_LIST = 3  # payments for each day that is listed, since a busy day's list is long
 _LATELY = 3600  # a webhook does not say when its payment was made
 _NAMELESS = "listed-on-"  # and the day: stands for a transaction whose id cannot be read
@@ -37,7 +40,7 @@ def _is_plain(row: Transaction, amended: Collection[str]) -> bool:
 class Viva(Gateway):
     name, title = "viva", plugin.TITLE
     signed = False
-    most_reads = 20  # each may take its own requests, and other work should not wait for a hundred
+    most_reads = _READS
     plugin_meta = staticmethod(plugin.plugin_meta)
     fields = staticmethod(plugin.fields)
 
@@ -48,7 +51,6 @@ class Viva(Gateway):
         self.api = Api(settings, runtime)
         self._intake = Intake(settings, self.api)
         self._amended: dict[date, list[tuple[str, str]]] = {}  # for days that are over: (parent, amendment)
-        self._skipped: dict[str, float] = {}
 
     def _authenticate(self, body: bytes, headers: Mapping[str, str]) -> Event:
         return self._intake.admit(body, headers)
@@ -66,6 +68,9 @@ class Viva(Gateway):
 
     def probe(self) -> None:
         self.api.of_day(self.api.today())
+
+    def set_pace(self, *, slow: bool) -> None:
+        self.api.slow, self.most_reads = slow, SLOW_READS if slow else _READS
 
     def read(self, refs: Mapping[str, float]) -> dict[str, Payment | None]:
         plain = self._from_lists(refs)
@@ -95,7 +100,7 @@ class Viva(Gateway):
 
     def _require_ids(self, day: date) -> None:
         if not all(row.id or row.part_of for row in self.api.of_day(day)):
-            raise snapshot.Unclear(f"Viva.com's list for {day} has a transaction with no id. Look through that day.")
+            raise Unclear(f"Viva.com's list for {day} has a transaction with no id. Look through that day.")
 
     def _payment(self, row: Transaction, read_at: float) -> Payment | None:
         for _ in ("refund to capture", "capture to authorisation"):
@@ -109,7 +114,10 @@ class Viva(Gateway):
         return self._snapshot(first, self._parts(first, checkout), read_at)
 
     def _snapshot(self, first: Transaction, parts: Sequence[Transaction], read_at: float) -> Payment:
-        return snapshot.payment(first, parts, self.settings.source_codes or self.shop_marks, read_at, live=self.live)
+        return snapshot.payment(first, parts, self._sources(), read_at, live=self.live)
+
+    def _sources(self) -> Collection[str]:
+        return self.settings.source_codes or self.shop_marks
 
     def _whole_sale(self, row: Transaction) -> Transaction:
         """An instalment brings no new money: the sale that it is part of stands for it."""
@@ -117,13 +125,13 @@ class Viva(Gateway):
         if not (parent and row.is_instalment_of(parent)):
             return row
         if not (row.untouched or row.status_id == "X"):
-            raise snapshot.Unclear(f"Instalment {row.id} of Viva.com payment {parent.id} is refunded or disputed.")
+            raise Unclear(f"Instalment {row.id} of Viva.com payment {parent.id} is refunded or disputed.")
         return parent
 
     def _listed(self, ref: str) -> Transaction:
         if ref and (row := self.api.transaction(ref)):
             return row
-        raise snapshot.Unclear(f"Viva.com names transaction {ref or 'with no id'}, but does not show it.")
+        raise Unclear(f"Viva.com names transaction {ref or 'with no id'}, but does not show it.")
 
     def relay(self, payment: Payment) -> Relay:
         return plugin.relay(*self.api.with_card(payment.relay_id))
@@ -146,47 +154,41 @@ class Viva(Gateway):
             self._amended[day] = found
         return self._amended[day]
 
-    def payments(self, since: float, until: float) -> Iterator[list[Payment]]:
+    def payments(self, since: float, until: float) -> Iterator[list[Payment | Unread]]:
         now = self.api.clock()
         amended: set[str] = set()
         given: set[str] = set()
         for day in _days(since, min(until, now)):
-            rows = sorted(self.api.of_day(day), key=lambda row: not row.part_of)
+            rows = self.api.of_day(day)
             amended.update(row.part_of for row in rows)
-            page: list[Payment] = []
-            for row in rows:
+            page: list[Payment | Unread] = []
+            for row in sorted(rows, key=lambda row: bool(row.part_of)):
                 in_period = since <= row.at <= until or row.kind == "unreadable"  # whose time is not known
-                if not in_period or row.id in given or not (row.starts_payment or row.part_of):
+                event = self._event(row, day)
+                if not in_period or event.ref in given or not (row.starts_payment or row.part_of):
                     continue
-                whole = until >= now and _is_plain(row, amended)
-                found = self._snapshot(row, (), now) if whole else self._readable(row, day)
-                if found and found.id not in given:
-                    given.update(found.ids, (refund.id for refund in found.refunds))
-                    page.append(found)
+                given.add(event.ref)
+                if until >= now and _is_plain(row, amended):
+                    page.append(self._snapshot(row, (), now))
+                else:
+                    told = row.kind != "unreadable" and not row.part_of
+                    claim = snapshot.claim_of(row, self._sources()) if told else None
+                    page.append(Unread(event.ref, event.payment_created_at, claim))
             yield from map(list, portions(page, _PAGE))
-
-    def _readable(self, row: Transaction, day: date) -> Payment | None:
-        event = self._event(row, day)
-        try:
-            return self._read(row.id or event.ref, listed=True)
-        except snapshot.Unclear:
-            self._skipped[event.ref] = event.payment_created_at
-            return None
-
-    def take_skipped(self) -> dict[str, float]:
-        skipped, self._skipped = self._skipped, {}
-        return skipped
 
     def changes(self, since: float) -> Iterator[list[Event]]:
         """Viva lists by the day a transaction was made, so a change of status shows only in that day's list."""
         now = self.api.clock()
         recent = _days(since - _DAY, now)
-        for day in recent:
-            yield [self._event(row, day) for row in self.api.of_day(day) if row.starts_payment or row.part_of]
-        for day in self._older_days(since, now):
-            if day not in recent:
-                rows = self.api.of_day(day)
-                yield [self._event(r, day) for r in rows if r.status_id in snapshot.DISPUTES or r.kind == "unreadable"]
+        days = dict.fromkeys((*recent, *self._older_days(since, now)))
+        return in_turn(*(self._changes_of(day, recent=day in recent) for day in days))
+
+    def _changes_of(self, day: date, *, recent: bool) -> Iterator[list[Event]]:
+        rows = self.api.of_day(day)
+        if recent:
+            yield [self._event(row, day) for row in rows if row.starts_payment or row.part_of]
+        else:
+            yield [self._event(r, day) for r in rows if r.status_id in snapshot.DISPUTES or r.kind == "unreadable"]
 
     def _older_days(self, since: float, now: float) -> list[date]:
         """No webhook tells of a dispute, so each older day is listed again daily, spread over the 24 hours."""

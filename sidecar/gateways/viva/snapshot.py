@@ -6,12 +6,12 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from sidecar.errors import RemoteError
+from sidecar.errors import Unclear
 from sidecar.gateways.viva import plugin
 from sidecar.gateways.viva.transactions import Transaction
 from sidecar.rules.money import total
 from sidecar.rules.order import hash_key
-from sidecar.rules.payment import Claim, Dispute, Payment, Refund, State, order_number
+from sidecar.rules.payment import OTHER_SHOP, Claim, Dispute, Payment, Refund, State, order_number
 
 _CURRENCIES = {191: "HRK", 203: "CZK", 208: "DKK", 348: "HUF", 352: "ISK", 578: "NOK", 752: "SEK", 756: "CHF"}
 _CURRENCIES |= {826: "GBP", 840: "USD", 946: "RON", 975: "BGN", 978: "EUR", 985: "PLN"}
@@ -35,10 +35,6 @@ _SLOWEST_TRANSFER = 30 * 86400
 _BY_KEY = re.compile(r"order_id=(\d{1,15}) order_key=(\S+)", re.ASCII)
 
 
-class Unclear(RemoteError):
-    """Viva answers, but what it says of one payment does not add up."""
-
-
 def payment(
     first: Transaction, parts: Sequence[Transaction], sources: Collection[str], read_at: float, *, live: bool
 ) -> Payment:
@@ -50,7 +46,7 @@ def payment(
     charges = [row for row in (first, *parts) if row.kind in ("sale", "capture") and _took_money(row, parts)]
     if first.status_id == "C" and not any(row.kind == "capture" for row in parts):
         raise Unclear(f"Viva.com shows {first.id} as captured, but does not list the capture.")
-    claim = _claim(first, sources)
+    claim = claim_of(first, sources)
     state = State.CAPTURED if charges else _without_money(first)
     if claim.here and first.order_code and state in (State.CAPTURED, State.AUTHORISED):
         claim = replace(claim, checkout=f"viva:{first.order_code}")
@@ -123,7 +119,7 @@ def _dispute(charge: Transaction, parts: Sequence[Transaction], read_at: float) 
     return Dispute(f"{charge.id}:dispute", amount, state, charge.at, changed_at, answered=charge.status_id == _ANSWERED)
 
 
-def _claim(first: Transaction, sources: Collection[str]) -> Claim:
+def claim_of(first: Transaction, sources: Collection[str]) -> Claim:
     reference = first.merchant_trns or ""
     if found := _BY_KEY.search(reference):
         return Claim(order_id=int(found[1]), key_hash=hash_key(found[2]))
@@ -131,5 +127,5 @@ def _claim(first: Transaction, sources: Collection[str]) -> Claim:
         return Claim()
     number = order_number(reference.removeprefix(plugin.REFERENCE))
     if sources and first.source_code and first.source_code not in sources:
-        return Claim(by_plugin=True)  # another shop's, unless an order holds its id: a shop can change its source
+        return OTHER_SHOP  # unless an order holds its id
     return Claim(number=number, by_plugin=True, here=True)

@@ -2,6 +2,7 @@ import contextlib
 
 import pytest
 
+from sidecar.ops import health
 from tests.drivers.paypal import section
 from tests.shop import HOUR, MINUTE, Shop
 from tests.standins.paypal import PayPal, PayPalPlugin
@@ -55,6 +56,10 @@ def poll(shop):
     shop.wait(6 * MINUTE)
 
 
+def alarms(shop):
+    return [c.text for c in health.report(shop.ctx.config, shop.ctx.ledger.read(), shop.clock.now) if c.alarms]
+
+
 def new_order(shop, *total, **fields):
     return shop.store.create_order(*total, payment_method="", **fields)
 
@@ -69,7 +74,7 @@ def stranded(shop, *total, **how):
 
 def from_cart(shop):
     """An order paid with a saved PayPal account, before the plugin has put the checkout's id on it."""
-    order = shop.store.create_order(payment_method="ppcp-gateway")
+    order = shop.store.create_order(payment_method="ppcp-gateway", customer_id=7)
     shop.paypal.pay(checkout := shop.paypal.create_checkout("20.00", "EUR", "pcp_customer_7"))
     return order, checkout
 

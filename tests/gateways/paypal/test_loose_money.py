@@ -76,6 +76,19 @@ def test_a_saved_accounts_payment_that_the_plugin_records_late_is_no_case(shop):
     )
 
 
+@pytest.mark.parametrize(("fate", "when"), [("trash", "before"), ("delete", "after")])
+def test_a_saved_accounts_payment_is_a_case_though_its_order_is_gone(shop, fate, when):
+    order, _ = from_cart(shop)
+    shop.store.edit(order.id, payment_method="bacs")
+    if when == "after":
+        hear(shop)
+    getattr(shop.store, fate)(order.id)
+    hear(shop)
+    shop.wait(DAY)
+    poll(shop)
+    assert shop.case_kinds() == ["no_order"]
+
+
 def test_a_renewal_that_paypal_bills_under_the_carts_name_is_no_case(shop):
     _, checkout = from_cart(shop)
     [capture] = shop.paypal.parts(checkout, "captures")
@@ -116,7 +129,11 @@ def test_an_echeck_needs_nobody(shop):
     assert (order.status, shop.cases()) == ("on-hold", [])
 
 
-def test_the_case_for_a_second_payment_warns_of_what_the_plugin_does_with_its_refund(shop):
+@pytest.mark.parametrize(
+    ("guard", "status", "kinds"), [(False, "refunded", ["refunded_with_money"]), (True, "processing", [])]
+)
+def test_only_the_guard_keeps_the_refund_of_a_second_payment_off_the_order(shop, guard, status, kinds):
+    shop.store.guard = guard
     order = new_order(shop)
     shop.paypal.pay(surplus := shop.plugin.checkout(order.id))
     shop.plugin.buy(order.id)
@@ -130,4 +147,4 @@ def test_the_case_for_a_second_payment_warns_of_what_the_plugin_does_with_its_re
     shop.plugin.webhook(shop.paypal.events[-1])
     hear(shop)
     shop.wait(HOUR)
-    assert (order.status, shop.case_kinds()) == ("refunded", ["refunded_with_money"])
+    assert (order.status, shop.case_kinds()) == (status, kinds)

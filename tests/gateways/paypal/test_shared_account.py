@@ -48,6 +48,39 @@ def test_payments_under_the_old_prefix_and_the_new_are_both_ours(polling):
     assert shop.case_kinds() == ["no_order", "no_order"]
 
 
+def test_a_saved_accounts_payment_on_another_shop_is_no_case_and_the_store_is_asked_once(shop):
+    shop.store.create_order(customer_id=7, payment_method="bacs")
+    shop.wait(DAY)
+    shop.plugin.buy(new_order(shop, customer_id=8).id)
+    shop.paypal.pay(theirs := shop.paypal.create_checkout("20.00", "EUR", "pcp_customer_7"))
+    hear(shop)
+    shop.store.create_order(customer_id=7, payment_method="bacs")  # which a second look would take for its order
+    shop.wait(DAY)
+    poll(shop)
+    assert shop.rows("SELECT verdict FROM payments WHERE id = ?", theirs) == [{"verdict": "foreign"}]
+    assert shop.rows("SELECT * FROM cases") == []
+
+
+def test_a_new_prefix_is_learned_from_its_first_payment(shop):
+    shop.wait(HOUR)
+    shop.plugin.invoice_prefix = "new-"
+    pay_a_deleted_order(shop)
+    hear(shop)
+    shop.wait(HOUR)
+    assert shop.case_kinds() == ["no_order"]
+
+
+def test_the_daily_pass_applies_a_corrected_prefix(unopened):
+    unopened.settings["paypal"]["invoice_prefix"] = "wrong-"
+    pay_a_deleted_order(shop := opened(unopened))
+    poll(shop)
+    assert shop.cases() == []
+    del shop.settings["paypal"]["invoice_prefix"]
+    shop.restart().wait(DAY)
+    poll(shop)
+    assert shop.case_kinds() == ["no_order"]
+
+
 def test_the_setting_overrides_the_plugin(unopened):
     unopened.settings["paypal"]["invoice_prefix"] = "other-"
     other_shop_sells(shop := opened(unopened))

@@ -50,6 +50,21 @@ def test_a_sale_from_a_source_that_is_not_known_yet_is_still_the_orders_that_hol
     assert (order.refunded, shop.rows("SELECT text FROM cases")) == (5, [])
 
 
+@pytest.mark.parametrize("by_webhook", [True, False])
+def test_a_missed_payment_from_a_new_source_is_found_at_once(shop, by_webhook):
+    shop.reconcile()
+    shop.wait(HOUR)
+    shop.plugin.source = "WC-0303"
+    order = shop.store.create_order()
+    shop.viva.pay(shop.plugin.checkout(order.id))
+    if by_webhook:
+        hear(shop, 0)
+    else:
+        shop.reconcile()
+    shop.wait(10 * MINUTE)
+    assert (order.completions, shop.cases()) == (1, [])
+
+
 def test_an_authorisation_voided_behind_the_plugins_back_is_a_case(shop):
     order, preauth = bought(shop, preauth=True)
     shop.viva.void(preauth)

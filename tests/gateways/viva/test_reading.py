@@ -223,9 +223,9 @@ def test_a_period_costs_a_request_a_day_and_shows_refunds_made_after_it(shop):
     shop.clock.now += 9 * DAY
     shop.viva.refund(sales[0], "5.00")
     for since, until, count in ((began - 1, began + 1, 30), (shop.clock.now - 1, shop.clock.now + 1, 1)):
-        held = sorted(
-            payment.net_amount for page in shop.ctx.gateways["viva"].payments(since, until) for payment in page
-        )
+        viva = shop.ctx.gateways["viva"]
+        unread = {item.ref: item.created_at for page in viva.payments(since, until) for item in page}
+        held = sorted(payment.net_amount for payment in viva.read(unread).values())
         assert held == [15] + [20] * (count - 1)
 
 

@@ -52,6 +52,9 @@ class PayPal(Payments):
         self.features = {"disputes", "reporting"}
         self.report_lag: float = 3 * 3600
         self.most_rows = 10_000  # in one search of the report
+        self.per_minute: int | None = None  # past this many requests, it refuses all for five minutes
+        self.blocks: list[float] = []
+        self._asked_at: list[float] = []
         self.certificates = {deliveries.CERTIFICATE: 4e9}  # name -> when it expires
         self.tokens: dict[str, float] = {}
         self.money_requests: list[Request] = []
@@ -84,6 +87,7 @@ class PayPal(Payments):
 
     def respond(self, request: Request) -> Reply:
         with self.lock:
+            self._throttle()
             if request.path == "/v1/oauth2/token":
                 return self._sign_in(request)
             if (name := request.path.removeprefix("/v1/notifications/certs/")) in self.certificates:
@@ -98,6 +102,17 @@ class PayPal(Payments):
                     created = request.method == "POST" and handler != self._verify
                     return Reply(204) if data is None else Reply.of(data, 201 if created else 200)
         raise _refusal(404)
+
+    def _throttle(self) -> None:
+        if self.per_minute is None:
+            return
+        now = self.clock()
+        if not self.blocks or now >= self.blocks[-1] + 300:
+            self._asked_at = [*(at for at in self._asked_at if at > now - 60), now]
+            if len(self._asked_at) <= self.per_minute:
+                return
+            self.blocks.append(now)
+        raise _refusal(429, "Too many requests. Blocked due to rate limiting.", "RATE_LIMIT_REACHED")
 
     def _sign_in(self, request: Request) -> Reply:
         keys = base64.b64encode(f"{self.client_id}:{self.client_secret}".encode()).decode()

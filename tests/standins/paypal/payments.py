@@ -16,6 +16,7 @@ _PAYER = {"name": {"given_name": buyer.FIRST_NAME, "surname": buyer.LAST_NAME}, 
 _ADDRESS = {"address_line_1": buyer.STREET, "admin_area_2": buyer.CITY, "postal_code": buyer.POSTCODE}
 _SHIPPING = {"name": {"full_name": buyer.NAME}, "address": _ADDRESS | {"country_code": buyer.COUNTRY}}
 _NAMES = {"custom_field": "custom_id", "invoice_id": "invoice_id"}  # in the report, and on a capture
+_ROW_STATUS = {"COMPLETED": "S", "PARTIALLY_REFUNDED": "S", "REFUNDED": "V", "DECLINED": "D", "FAILED": "D"}
 _RESOURCES = {"captures": "capture", "authorizations": "authorization", "refunds": "refund"}
 
 
@@ -136,6 +137,8 @@ class Payments(StandIn):
         item.pop("status_details", None)
         item |= {"status": status, "update_time": stamp(self.clock())}
         item |= {"status_details": {"reason": reason}} if reason else {}
+        if item["id"] in self._rows and status in _ROW_STATUS:
+            self._rows[item["id"]]["transaction_status"] = _ROW_STATUS[status]
         if event:
             self.emit(f"PAYMENT.{event}", _RESOURCES[self.movements[item["id"]][0]], self.shown(item["id"]))
 

@@ -6,6 +6,7 @@ from decimal import Decimal
 from sidecar.demo.wire import Json
 from sidecar.demo.woo import Store
 from sidecar.demo.woo.open_order import OpenOrder
+from sidecar.demo.woo.order import Order
 from sidecar.demo.woo.shop import RefundError
 
 from .api import PayPal
@@ -14,6 +15,20 @@ from .payments import NotAllowed, value
 METHOD = "ppcp-gateway"
 CHECKOUT, INTENT, CAPTURED = "_ppcp_paypal_order_id", "_ppcp_paypal_intent", "_ppcp_paypal_captured"
 REFUNDS = "_ppcp_refunds"
+
+
+def _undoes_another_payment(order: Order, kind: str, resource: Json) -> bool:
+    """What the guard keeps from the plugin."""
+    if kind in ("CAPTURE.REFUNDED", "CAPTURE.REVERSED"):
+        payment = resource["links"][0]["href"].rpartition("/")[2]
+    elif kind in ("CAPTURE.DENIED", "AUTHORIZATION.VOIDED"):
+        payment = resource["id"]
+    else:
+        return False
+    own = order.transaction_id
+    unknown = not own or (own in order.meta.get(REFUNDS, ()) and not order.completed_by)
+    is_own = payment in (own, *order.completed_by)
+    return order.date_paid is not None and not (unknown or is_own or order.meta.get(INTENT) == "AUTHORIZE")
 
 
 class PayPalPlugin:
@@ -72,6 +87,8 @@ class PayPalPlugin:
             kind, resource = event["event_type"].removeprefix("PAYMENT."), event["resource"]
             custom_id = resource.get("custom_id", "")
             if not (custom_id.isdecimal() and (order := self.store.orders.get(int(custom_id)))):
+                continue
+            if self.store.guard and _undoes_another_payment(order, kind, resource):
                 continue
             if kind == "CAPTURE.COMPLETED" and order.status in ("pending", "on-hold"):
                 self.store.payment_complete(order.id)
