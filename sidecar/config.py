@@ -88,6 +88,7 @@ class Target(Section):
 
 class Alerts(Section):
     urls: Secrets = Field([], description="Apprise URLs: email, Slack, Telegram and the rest.")
+    weekly_summary: bool = Field(True, description="Send a summary every Monday morning, even when all is well.")
 
 
 class Dashboard(Section):

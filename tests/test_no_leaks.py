@@ -8,6 +8,7 @@ import re
 import socket
 import time
 import traceback
+from datetime import date
 from decimal import Decimal
 from urllib.parse import quote, urljoin
 
@@ -25,6 +26,7 @@ from sidecar.demo.target import Target
 from sidecar.demo.wire import Reply
 from sidecar.ops import alerts, upkeep
 from sidecar.passwords import hash_password
+from sidecar.views import weekly
 from tests import drivers
 from tests.shop import HOUR, MINUTE
 
@@ -139,6 +141,7 @@ class Planted:
 
     def check(self):
         """Asks for every output there is, and searches them all."""
+        ctx = self.shop.ctx
         assert self.crawl() >= {f"{self.shop.url}/{page}" for page in ("cases", "orders")}
         assert "order_id" in self.get("changes.csv").text
         assert "woo_sidecar_open_cases" in self.get("metrics", auth=("prometheus", PASSWORD)).text
@@ -150,6 +153,8 @@ class Planted:
             for row in self.shop.rows("SELECT number FROM orders LIMIT 3"):
                 assert self.run("order", row["number"], *style).exit_code == 0
         self.run("reconcile", "--dry-run", "--csv")
+        self.keep("the weekly summary", str(weekly.summary(ctx.config, ctx.ledger.read(), ctx.now(), date.today())))
+        self.run("send-test", "courier")
         assert self.run("backup", str(self.shop.folder / "copy.db")).exit_code == 0
         self.keep_the_files()
         self.shop.stop()

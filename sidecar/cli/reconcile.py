@@ -20,6 +20,7 @@ from sidecar.errors import RemoteError
 from sidecar.ledger import findings, outages, services, shop, work
 from sidecar.ops import alerts, database_alarm, upkeep
 from sidecar.ops.availability import ServiceDown
+from sidecar.views import weekly
 
 DISAGREES, INCOMPLETE = 1, 3
 _LINGER = 10
@@ -180,6 +181,7 @@ def command(
         if not dry_run:
             upkeep.prune_daily(ctx)
             alerts.watch(ctx)
+            weekly.queue_if_due(ctx)
             while alerts.step(ctx):
                 pass
     raise SystemExit(INCOMPLETE if run.failures else DISAGREES if report.disagrees and not exit_zero else 0)

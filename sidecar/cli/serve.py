@@ -12,6 +12,7 @@ import structlog
 from sidecar.cli.common import CannotRun, open_engine
 from sidecar.engine.core import SERVICE
 from sidecar.engine.service import Service
+from sidecar.views import weekly
 from sidecar.web.app import create_app
 from sidecar.web.server import Listener, Server
 
@@ -30,7 +31,7 @@ def command() -> None:
     """Receive webhooks, reconcile on a schedule, and keep the orders right."""
     _share_one_heap()
     with open_engine(owner=SERVICE, log_level=logging.INFO, unattended=True) as engine:
-        config, service = engine.ctx.config, Service(engine)
+        config, service = engine.ctx.config, Service(engine, weekly.queue_if_due)
         try:
             listener = Listener(config.address)
         except OSError as error:

@@ -13,7 +13,7 @@ from apscheduler.job import Job
 from apscheduler.jobstores.base import JobLookupError
 from apscheduler.schedulers.background import BackgroundScheduler
 
-from sidecar.context import Wakeup
+from sidecar.context import Context, Wakeup
 from sidecar.engine.core import Engine
 from sidecar.engine.reconciler import Reconciler
 from sidecar.ledger import state, work
@@ -38,8 +38,9 @@ def _run_by(job: Job, latest: datetime) -> None:
 
 
 class Service:
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
+    def __init__(self, engine: Engine, also_watch: Callable[[Context], None] = lambda ctx: None) -> None:
+        """`also_watch` is for what is worded above the engine, as the weekly summary is."""
+        self.engine, self._also_watch = engine, also_watch
         self._ctx = engine.ctx
         self._beats: dict[threading.Thread, float] = {}  # when each thread last began a step
         self._stop_by: float | None = None
@@ -112,6 +113,7 @@ class Service:
                 self._pages_checked_at = ctx.now()
             self.engine.receiver.save_counts()
             alerts.watch(ctx)
+            self._also_watch(ctx)
         except sqlite3.DatabaseError as error:
             if not ctx.stopping.is_set():
                 self._database_failed(error)

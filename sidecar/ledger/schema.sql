@@ -385,6 +385,9 @@ CREATE TABLE outages (
     owner    TEXT
 ) STRICT;
 
+-- The weeks whose summary has been sent, each by the date of its Monday. Never pruned.
+CREATE TABLE summaries (week TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+
 -- The health checks that have been alerted on and still fail.
 CREATE TABLE incidents (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 

@@ -70,10 +70,13 @@ def watch(ctx: "Context") -> None:
         if destinations:
             messages = [*_incidents(config, db, checks), *_cases(config, db, now), *_reminders(config, db, now)]
         for key, title, body in messages:
-            for destination in destinations:
-                text = json.dumps([title, body])
-                outbox.add(db, outbox.ALERT, None, f"{key} {now} {destination}", destination, text, now)
+            queue(config, db, key, title, body, now)
     ctx.outbox_wakeup.notify()
+
+
+def queue(config: Config, db: Database, key: str, title: str, body: str, now: float) -> None:
+    for destination in _destinations(config):
+        outbox.add(db, outbox.ALERT, None, f"{key} {now} {destination}", destination, json.dumps([title, body]), now)
 
 
 def _incidents(config: Config, db: Database, failing: dict[str, health.Check]) -> list[tuple[str, str, str]]:

@@ -132,7 +132,7 @@ def _guard(header: str | None) -> Guard:
     return Guard(True, "The guard is installed in WordPress.")
 
 
-def _sum(totals: list[Total], what: str) -> Sum:
+def added_up(totals: list[Total], what: str) -> Sum:
     rows, sums = [total for total in totals if total.what == what and total.thousandths], {}
     for currency in {row.currency for row in rows}:
         own = [row for row in rows if row.currency == currency]
@@ -208,7 +208,7 @@ def status(config: Config, db: Database, now: float, faults: Sequence[health.Che
     checks = [*faults, *health.report(config, db, now)]
     healthy = not down and all(check.ok for check in checks)
     totals = reports.totals(db, days, zone)
-    paid = _sum(totals, "paid")
+    paid = added_up(totals, "paid")
     first = reports.CASES.page(db, "open", size=len(wrong.deadlines) + SHOWN).rows
     return Status(
         config.store.url,
@@ -238,7 +238,7 @@ def status(config: Config, db: Database, now: float, faults: Sequence[health.Che
         outages=down,
         health=[Check(check.name, check.ok, check.text) for check in checks],
         guard=_guard(state.get(db, "guard")),
-        paid=Takings(paid.orders, paid.value, _sum(totals, "refunded").value, _sum(totals, "lost").value),
-        rescued=_sum(totals, "rescued"),
+        paid=Takings(paid.orders, paid.value, added_up(totals, "refunded").value, added_up(totals, "lost").value),
+        rescued=added_up(totals, "rescued"),
         days=[_day(totals, day) for day in days[-CHART_DAYS:]],
     )

@@ -46,9 +46,9 @@ def examine(
 
 
 def _target(name: str, target: Target, runtime: Runtime) -> Finding:
-    """Only the lookup can be tried, since anything sent to the target itself might ship."""
+    """Only the lookup is tried unasked, since anything sent to the target itself might ship."""
     if not target.lookup_url:
-        return Finding("ok", f"{name} is set up. It has no lookup_url, so nothing was tried.")
+        return Finding("ok", f"{name} is set up, and was not tried. `woo-sidecar send-test {name}` tries it.")
     answer = target_client.look_up(runtime, target, "wsc_doctor")
     if answer.has_it == "no":
         return Finding("ok", f"{name} answers lookups.")
