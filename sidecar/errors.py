@@ -4,6 +4,9 @@
 class RemoteError(Exception):
     """A call to an outside service failed. The message is ours, and safe to store and show."""
 
+    code = ""  # WordPress's own, if it refused the request
+    said = ""  # its words, which can name a customer: never kept or shown
+
     def __init__(
         self,
         message: str,

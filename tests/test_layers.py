@@ -63,7 +63,10 @@ def test_imports_point_down():
 def test_no_gateway_imports_another():
     for name in gateways.names():
         modules = [names for path in (PACKAGE / "gateways" / name).glob("*.py") for names in imports(path)]
-        assert {names[1] for names in modules if names[0] == "gateways"} & {*gateways.names()} == {name}
+        # WooPayments is Stripe underneath.
+        shared = (["stripe", "snapshot"], ["stripe", "units"]) if name == "woopayments" else ()
+        used = {names[1] for names in modules if names[0] == "gateways" and names[1:3] not in shared}
+        assert used & {*gateways.names()} == {name}
 
 
 def test_only_the_gateways_and_the_demo_name_a_provider():

@@ -286,7 +286,7 @@ def test_a_target_that_echoes_the_address_leaves_none_of_it_behind(planted):
 def test_the_other_gateways_leave_nothing_behind_either(planted, name):
     shop, driver = planted.shop, planted.shop.add_driver(name)
     secrets = [value for _, value in planted.restart().ctx.config.gateways[name] if isinstance(value, SecretStr)]
-    assert secrets
+    assert secrets or not driver.can("webhooks")
     planted.secrets += [secret.get_secret_value() for secret in secrets]
 
     def buy(status):
@@ -296,8 +296,10 @@ def test_the_other_gateways_leave_nothing_behind_either(planted, name):
         return order, payment
 
     def hear(seconds=10 * MINUTE):
-        for event in driver.take_events():
+        for event in driver.take_events() if driver.can("webhooks") else ():
             planted.keep("an answer to a delivery", shop.post(driver.delivery(event), name).text)
+        if not driver.can("webhooks"):
+            planted.keep("a run", str(shop.reconcile()))
         planted.work(seconds)
 
     order, payment = buy("pending")

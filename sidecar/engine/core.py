@@ -40,9 +40,10 @@ class Engine:
         runtime = runtime or Runtime()
         self._gateway_clock = GatewayClock(runtime)
         timed = dataclasses.replace(runtime, session=self._gateway_clock.session)
-        connected = {name: gateways.connect(name, section, timed) for name, section in config.gateways.items()}
+        # WordPress.com refuses a shop whose clock is far off, so that clock will do where there is no other.
+        store = Store(config.store, timed if all(map(gateways.through_store, config.gateways)) else runtime)
+        connected = {name: gateways.connect(name, section, timed, store) for name, section in config.gateways.items()}
         ledger = Ledger(config.database, durable=not dry_run)
-        store = Store(config.store, runtime)
         self.ctx = Context(config, ledger, store, connected, runtime, owner or f"pid {os.getpid()}", dry_run)
         for gateway in connected.values():
             gateway.stored = partial(self._stored, gateway.name)

@@ -144,7 +144,8 @@ def _record_refund(ctx: Context, write: Write) -> Order:
         stalled = abs(ctx.now() - asked_at) > _STALE_RECHECK  # the next try needs no mark, so a slow store gets through
         if stalled or isinstance(marked, RemoteError) or expects(marked) != expects(order):
             raise Refused({"code": "order_changed"})
-    ctx.store.record_refund(order, write.action.amount, f"Refunded at {payment.title} ({refund.id})")
+    reason = f"Refunded at {payment.title} ({refund.id})"
+    ctx.store.record_refund(order, write.action.amount, reason, _meta(gateway.record_meta(refund)))
     return order
 
 

@@ -5,7 +5,7 @@ import importlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from sidecar.gateways.base import Gateway, Setup
+from sidecar.gateways.base import Gateway, Setup, StoreReader
 from sidecar.rules.order import Order
 from sidecar.settings import Section
 
@@ -26,22 +26,33 @@ def setup(name: str) -> Setup[Gateway]:
     return cast("Setup[Gateway]", importlib.import_module(f"{__name__}.{name}.setup").SETUP)
 
 
-def connect(name: str, section: Section, runtime: "Runtime") -> Gateway:
-    return cast("Gateway", importlib.import_module(f"{__name__}.{name}.gateway").GATEWAY(section, runtime))
+def _gateway(name: str) -> Any:
+    return importlib.import_module(f"{__name__}.{name}.gateway").GATEWAY
 
 
-def _detaching(order: Order) -> dict[str, dict[str, Any]]:
+def through_store(name: str) -> bool:
+    return bool(_gateway(name).through_store)
+
+
+def connect(name: str, section: Section, runtime: "Runtime", store: StoreReader | None = None) -> Gateway:
+    return cast("Gateway", _gateway(name)(section, runtime, *([store] if through_store(name) else [])))
+
+
+def _ask_plugins(question: str, order: Order) -> dict[str, dict[str, Any]]:
     # Not through their Gateway classes: the libraries of gateways that are not in use would take 10 MB and more.
     plugins = {name: importlib.import_module(f"{__name__}.{name}.plugin") for name in names()}
-    return {name: plugin.detach_meta(order) for name, plugin in plugins.items() if hasattr(plugin, "detach_meta")}
+    return {name: getattr(plugin, question)(order) for name, plugin in plugins.items() if hasattr(plugin, question)}
 
 
 def claiming(order: Order) -> frozenset[str]:
     """The gateways whose plugins treat the order as theirs whoever is paid, configured or not."""
-    return frozenset(name for name, meta in _detaching(order).items() if meta)
+    return frozenset(name for name, meta in _ask_plugins("detach_meta", order).items() if meta)
 
 
 def detach_meta(order: Order, paid_through: str) -> dict[str, Any]:
-    """Order meta that keeps every other gateway's plugin off the order, whether or not that gateway is configured."""
-    others = (meta for name, meta in _detaching(order).items() if name != paid_through)
-    return {key: value for meta in others for key, value in meta.items()}
+    """Order meta that keeps every other gateway's plugin off the order, whether or not that gateway is configured.
+
+    A plugin with `disarm_meta` claims nothing, but would move money on the change of status that this goes with.
+    """
+    answers = (*_ask_plugins("detach_meta", order).items(), *_ask_plugins("disarm_meta", order).items())
+    return {key: value for name, meta in answers if name != paid_through for key, value in meta.items()}

@@ -46,6 +46,14 @@ class Plugins(Protocol):
     def plugin_settings(self, route: str) -> dict[str, Any]: ...
 
 
+class StoreReader(Protocol):
+    """The store, for a gateway that is read through it. Its key may move money there, so this can only GET."""
+
+    url: str
+
+    def get(self, route: str, query: Mapping[str, Any]) -> Any: ...
+
+
 class Relay(Struct, frozen=True):
     """The provider's webhook about a payment, for a plugin that missed it."""
 
@@ -71,6 +79,7 @@ class Gateway(ABC):
     signed = True  # whether a webhook proves where it came from
     most_reads = 100  # how many payments one `read` may be asked for
     listing_lag: float = 0  # how long a new payment may be missing from `changes` and `payments`
+    through_store = False  # it is made with a StoreReader too, and is blind while the store is down
     shop_marks: frozenset[str] = frozenset()  # all that `read_shop_mark` ever gave; set before any payment is read
     # The last readings of the payments that go by these ids. The engine sets it.
     stored: Callable[[Collection[str]], Mapping[str, Payment]] = staticmethod(lambda refs: {})
@@ -91,8 +100,9 @@ class Gateway(ABC):
         if not self.receives:
             raise Rejected("unconfigured", f"[{self.name}] in the config has no webhook, so this sidecar only polls")
 
-    @abstractmethod
-    def _authenticate(self, body: bytes, headers: Mapping[str, str]) -> Event: ...
+    def _authenticate(self, body: bytes, headers: Mapping[str, str]) -> Event:
+        """Needed only by a gateway that has webhooks."""
+        raise NotImplementedError
 
     def handshake(self) -> bytes | None:
         """The JSON answer to a GET of the webhook's address, if the provider wants one."""
@@ -101,6 +111,9 @@ class Gateway(ABC):
     @abstractmethod
     def account(self) -> str:
         """The account that the keys belong to, or "" if the provider will not say."""
+
+    def bind(self, account: str, *, live: bool) -> None:  # noqa: B027
+        """The database's account and mode. Only for a gateway whose settings fix neither, to hold itself to."""
 
     def read_shop_mark(self, plugins: Plugins) -> str:
         """What the plugin now puts on each payment to tell this shop from others on the account, or "". It is kept."""
@@ -159,6 +172,10 @@ class Gateway(ABC):
 
     def refund_meta(self, payment: Payment, refund: Refund, order: Order) -> dict[str, Any]:
         """Order meta that keeps the plugin from booking this refund again."""
+        return {}
+
+    def record_meta(self, refund: Refund) -> dict[str, Any]:
+        """The same, for a plugin that looks on the refund's own record."""
         return {}
 
     @abstractmethod
@@ -227,13 +244,14 @@ class Setup(ABC, Generic[_Gateway]):
     """What `init` and `doctor` need of a provider."""
 
     title: str
-    questions: Sequence[Question]
+    questions: Sequence[Question] = ()
     permissions: str  # where to get the keys, and the least that they need
-    webhook_question: Question | None  # asks for what `manual_steps` ends with
+    webhook_question: Question | None = None  # asks for what `manual_steps` ends with
+    keyless_method = ""  # the payment method of a gateway with no keys and no webhook, which `init` offers unasked
 
-    @abstractmethod
     def manual_steps(self, url: str) -> str:
-        """What to click to send events to this address."""
+        """What to click to send events to this address. Not needed with `keyless_method`."""
+        raise NotImplementedError
 
     def register(self, gateway: _Gateway, url: str) -> dict[str, Any] | None:
         """Register the address, once however often it is called. Gives the settings to save.

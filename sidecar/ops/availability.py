@@ -45,6 +45,11 @@ def trip(ctx: Context, db: Database, service: str, cause: str, retry_after: floa
 
 
 def _record(ctx: Context, service: str, error: RemoteError, *, writing: bool) -> ServiceDown:
+    if service != STORE and ctx.gateways[service].through_store:
+        try:
+            ctx.store.probe()
+        except RemoteError as general:  # one outage, under the name of what is down
+            service, error = STORE, general
     with ctx.ledger.write() as db:
         trip(ctx, db, service, str(error), error.retry_after, writing=writing)
         if error.throttled:
@@ -83,6 +88,8 @@ def restore(ctx: Context, among: Collection[str]) -> set[str]:
     down, usable = outages.current(db), set()
     for service in (STORE, *(name for name in ctx.gateways if name in among)):
         outage, known = down.get(service), identity.confirmed(ctx, db, service)
+        if service != STORE and ctx.gateways[service].through_store and STORE not in usable:
+            continue
         if outage and not _claim_probe(ctx, outage):
             continue
         if service != STORE:

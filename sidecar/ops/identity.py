@@ -19,7 +19,10 @@ def check_offline(ctx: Context, db: Database) -> None:
             f'database. If the shop has moved, confirm that with aliases = ["{bound}"] under [store].'
         )
     for name, gateway in ctx.gateways.items():
-        if services.account(db, name).live not in (None, gateway.live):
+        known = services.account(db, name)
+        if known.id:
+            gateway.bind(known.id, live=bool(known.live))
+        if known.live not in (None, gateway.live):
             raise Unusable(
                 f"This database holds {_MODES[not gateway.live]} payments of {gateway.title}, but its key is for "
                 f"{_MODES[gateway.live]} mode. Give each mode its own database."

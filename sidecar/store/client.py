@@ -2,7 +2,7 @@
 
 import contextlib
 import html
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
@@ -266,9 +266,9 @@ class Store(Transport):
             for order_id, item in zip(changes, items, strict=True)
         }
 
-    def record_refund(self, order: Order, amount: Decimal, reason: str) -> None:
+    def record_refund(self, order: Order, amount: Decimal, reason: str, meta: Sequence[Mapping[str, Any]] = ()) -> None:
         # api_refund defaults to true, and would send the money a second time.
-        body = {"amount": f"{amount:f}", "reason": reason, "api_refund": False, "api_restock": False}
+        body = {"amount": f"{amount:f}", "reason": reason, "api_refund": False, "api_restock": False, "meta_data": meta}
         self._create(f"{_ORDERS}/{order.id}/refunds", body | expects(order))
 
     def add_note(self, order_id: int, text: str) -> None:

@@ -44,12 +44,14 @@ class Refused(RemoteError):
     """WooCommerce itself said no, with this error code."""
 
     def __init__(self, error: Mapping[str, Any]) -> None:
-        self.code = identifier(error.get("code"))
+        self.code, self.said = identifier(error.get("code")), str(error.get("message"))
         super().__init__(f"WooCommerce refused it ({self.code}).", permanent=self.code in _PERMANENT)
 
 
 class NoRoute(RemoteError):
     """WordPress answers, but no active plugin serves this address."""
+
+    code = "rest_no_route"
 
 
 class StoreFatalError(RemoteError):
@@ -107,6 +109,9 @@ class Transport:
         except requests.RequestException as error:
             raise _unreachable(error) from None  # the original quotes the signed URL
         return self._answer(response, method, route)
+
+    def get(self, route: str, query: Mapping[str, Any]) -> Any:
+        return self.call(route, query)
 
     def _signed(self, url: str, method: str) -> str:
         return str(_Signer(url, *self._keys, version="wc/v3", method=method).get_oauth_url())

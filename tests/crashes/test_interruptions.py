@@ -195,7 +195,7 @@ class Life:
         self.shop.stop()
 
 
-@pytest.fixture(scope="module", params=drivers.NAMES)
+@pytest.fixture(scope="module", params=drivers.able_to("webhooks"))
 def gateway(request):
     return request.param
 

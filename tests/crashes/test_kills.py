@@ -27,7 +27,7 @@ class Load:
     """Buyers, and gateways that send each event until it is acknowledged."""
 
     def __init__(self, served):
-        self.served, self.drivers = served, [served.add_driver(name) for name in drivers.NAMES]
+        self.served, self.drivers = served, [served.add_driver(name) for name in drivers.able_to("webhooks")]
         self.sales, self.refunded = {driver: [] for driver in self.drivers}, set()
         self.acknowledged, self.latest = [], deque(maxlen=2 * SENDERS)
         self.paid_at, self.statuses, self.abandoned = {}, set(), {}

@@ -8,3 +8,7 @@ NAMES = sorted(path.stem for path in Path(__file__).parent.glob("*.py") if path.
 
 def driver(name):
     return importlib.import_module(f"{__name__}.{name}").DRIVER
+
+
+def able_to(*abilities):
+    return [name for name in NAMES if driver(name).can(*abilities)]

@@ -16,6 +16,8 @@ ABILITIES = {
     "awaits": "beside the plugin too, the sidecar holds an order unpaid while its money is under way",
     "polling": "a payment is found though no delivery came and the order holds no id of it",
     "tells_shops_apart": "another shop's payment for the same order number is known as such, and raises no case",
+    "webhooks": "the provider can send the sidecar webhooks",
+    "lists_failures": "a delayed payment's failure is announced or listed; otherwise it is seen at its next reading",
     "announces": "every change has a delivery; otherwise some are seen only by polling",
     "proves_order": "a payment whose id the order does not hold is still tied to it; otherwise it is unconfirmed",
     "signs_total": "the plugin signs the order's total on the payment",

@@ -12,7 +12,7 @@ import click
 from tests import drivers
 from tests.simulation.report import explain
 from tests.simulation.safeguards import SAFEGUARDS
-from tests.simulation.world import World
+from tests.simulation.world import GATEWAYS, World
 
 
 def run(seed, orders, gateways, without, traces):
@@ -29,7 +29,7 @@ def run(seed, orders, gateways, without, traces):
 @click.option("--seed", type=int, help="Replay one world, and trace the orders that fail.")
 @click.option("--seeds", default="0:20", show_default=True, help="FIRST:END, without END.")
 @click.option("--orders", default=100, show_default=True, help="In each world.")
-@click.option("--gateways", multiple=True, type=click.Choice(drivers.NAMES), help="Only these.")
+@click.option("--gateways", multiple=True, type=click.Choice(drivers.NAMES), help="Draw shops from these.")
 @click.option("--without", type=click.Choice(list(SAFEGUARDS)), help="Take a safeguard out.")
 @click.option("--jobs", default=1, show_default=True, type=click.IntRange(1), help="Worlds to run at once.")
 @click.option("--traces", type=int, help="Failing orders to trace in each world.  [default: 5 with --seed, else 0]")
@@ -42,9 +42,7 @@ def main(seed, seeds, orders, gateways, without, jobs, traces, log):
     traces = (0 if seed is None else 5) if traces is None else traces
     gc.freeze()
     gc.set_threshold(100_000)  # looking for cycles less often makes a long run faster
-    task = functools.partial(
-        run, orders=orders, gateways=list(gateways or drivers.NAMES), without=without, traces=traces
-    )
+    task = functools.partial(run, orders=orders, gateways=list(gateways or GATEWAYS), without=without, traces=traces)
     with multiprocessing.get_context("fork").Pool(jobs) if jobs > 1 else contextlib.nullcontext() as pool:
         each = pool.imap_unordered if pool else map
         for number, counts, failures in each(task, [number for number in wanted if number not in results]):

@@ -36,6 +36,7 @@ START, HOUR, DAY = 1_800_000_000.0, 3600, 86400
 TRADE = 3 * HOUR
 _MEMORY = Path("/dev/shm")
 UPSETS = ("downtime", "pause", "restore", "late start")
+GATEWAYS = ("paypal", "stripe", "viva")  # unless others are named. Another list makes other shops of the same seeds
 _MOST_STEPS = 5000  # with no time passing
 
 
@@ -44,7 +45,7 @@ class Spinning(Exception):
 
 
 class World:
-    def __init__(self, seed, orders, gateways=drivers.NAMES):
+    def __init__(self, seed, orders, gateways=GATEWAYS):
         self.seed, self.size, self.rng = seed, orders, random.Random(seed)
         rng = self.rng
         self.now, self.skew, self.counts = START - DAY / 2, 0, Counter()
@@ -350,7 +351,7 @@ class World:
         rng = self.rng
         for driver in self.drivers:
             for event in driver.take_events():
-                for _ in range(rng.choice((0, 1, 1, 1, 1, 2)) if self.webhooks else 0):
+                for _ in range(rng.choice((0, 1, 1, 1, 1, 2)) if self.webhooks and driver.can("webhooks") else 0):
                     self.later(rng.choice((0, 0, 0, 0, 0, 1, 1, 30, 400, 2000)), self._post, driver, event, 0)
                 if history.plugin_hears == "in order":
                     history.for_plugin.append((driver, event))

@@ -41,9 +41,7 @@ HEADERS = [*(f"PayPal-{name}" for name in HEADERS), "Stripe-Signature", "X-Forwa
 TIMES = [b"0001-01-01T00:00:00+23:59", b"9999-12-31T23:59:59-23:59"]
 odd_headers = st.dictionaries(st.sampled_from(HEADERS), header_bytes | st.sampled_from(TIMES), max_size=2)
 only_stripe = pytest.mark.parametrize("endpoint", ["stripe"], indirect=True)
-only_signed = pytest.mark.parametrize(
-    "endpoint", [name for name in drivers.NAMES if drivers.driver(name).can("signed")], indirect=True
-)
+only_signed = pytest.mark.parametrize("endpoint", drivers.able_to("signed"), indirect=True)
 
 
 class Endpoint:
@@ -92,7 +90,7 @@ class Endpoint:
 @pytest.fixture(scope="module")
 def endpoints(tmp_path_factory):
     with contextlib.closing(Shop(tmp_path_factory.mktemp("endpoint"))) as shop, contextlib.ExitStack() as stack:
-        endpoints = {name: Endpoint(shop, name) for name in drivers.NAMES}
+        endpoints = {name: Endpoint(shop, name) for name in drivers.able_to("webhooks")}
         for name, endpoint in endpoints.items():
             stack.enter_context(endpoint.driver.provider)
             shop.settings[name] = endpoint.driver.settings(webhooks=True)
@@ -100,7 +98,7 @@ def endpoints(tmp_path_factory):
         yield endpoints
 
 
-@pytest.fixture(scope="module", params=drivers.NAMES)
+@pytest.fixture(scope="module", params=drivers.able_to("webhooks"))
 def endpoint(request, endpoints):
     return endpoints[request.param]
 

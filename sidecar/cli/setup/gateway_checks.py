@@ -29,7 +29,7 @@ _DAYS, _PAYMENTS, _ORDERS, _PAGES = 30, 20, 5, 3
 
 
 def webhook_url(config: Config, name: str) -> str | None:
-    return config.public_url and f"{config.public_url}/webhooks/{name}"
+    return None if gateways.setup(name).keyless_method else config.public_url and f"{config.public_url}/webhooks/{name}"
 
 
 def check(gateway: Gateway, store: Store | None, url: str | None) -> Iterator[Finding]:

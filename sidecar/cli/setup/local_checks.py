@@ -44,11 +44,9 @@ def scratch(config: Config, runtime: Runtime) -> Iterator[tuple[Context, Finding
             found = Finding("fault", f"Cannot use the database {config.database}: {error}.", _RESTORE)
             ledger = Ledger(Path(folder, "empty.db"), durable=False)
         with contextlib.closing(ledger):
-            connected = {name: gateways.connect(name, section, runtime) for name, section in config.gateways.items()}
-            yield (
-                Context(config, ledger, Store(config.store, runtime), connected, runtime, "setup", dry_run=True),
-                found,
-            )
+            store = Store(config.store, runtime)
+            connected = {name: gateways.connect(name, part, runtime, store) for name, part in config.gateways.items()}
+            yield Context(config, ledger, store, connected, runtime, "setup", dry_run=True), found
 
 
 def damage(ctx: Context) -> Finding | None:

@@ -1,5 +1,6 @@
 """The steps of `init`. Each asks, checks, and leaves its answers in the draft."""
 
+import contextlib
 from collections.abc import Iterable, Iterator
 from functools import partial
 
@@ -11,7 +12,7 @@ from sidecar.cli.setup.dialogue import NONE, Dialogue
 from sidecar.cli.setup.findings import show, wrap
 from sidecar.context import STORE
 from sidecar.errors import RemoteError
-from sidecar.gateways.base import Finding
+from sidecar.gateways.base import Finding, Gateway
 from sidecar.ledger import services
 from sidecar.passwords import check_password, hash_password
 from sidecar.runtime import Runtime
@@ -43,6 +44,13 @@ class Steps:
     def _store(self) -> config.Store:
         return config.Store.model_validate(self._draft.get(STORE))
 
+    def _client(self) -> Store:
+        return Store(self._store(), self._runtime)
+
+    def _connect(self, name: str) -> Gateway:
+        section = gateways.settings(name).model_validate(self._draft.get(name))
+        return gateways.connect(name, section, self._runtime, self._client())
+
     def store(self) -> None:
         advice = f"In wp-admin, go to {store_checks.KEYS} > Add key, and choose Read/Write."
         self._dialogue.heading("The shop", advice + " Keys do not show when you paste them." * self._dialogue.asks)
@@ -61,24 +69,39 @@ class Steps:
 
     def choose_gateways(self) -> list[str]:
         names = gateways.names()
-        chosen = [name for name in names if self._draft.get(name) is not None]
-        if chosen or len(names) == 1:
-            return chosen or list(names)
-        self._dialogue.heading("Gateways")
-        while not (chosen and set(chosen) <= set(names)):
-            chosen = (
-                self._dialogue.prompt(f"Which does the shop use ({', '.join(names)})?")
-                .lower()
-                .replace(",", " ")
-                .split()
-            )
+        configured = [name for name in names if self._draft.get(name) is not None]
+        noticed = [name for name in names if name not in configured and self._is_at_the_checkout(name)]
+        if noticed or not configured:
+            self._dialogue.heading("Gateways")
+        accepted = [name for name in noticed if self._accepts(name, default=not configured)]
+        if configured:
+            return configured + accepted
+        others = ", ".join(name for name in names if name not in accepted)
+        question = (
+            f"Which {'others ' * bool(accepted)}does the shop use ({others}){'' if not accepted else ', if any'}?"
+        )
+        while True:
+            chosen = accepted + self._dialogue.prompt(question).lower().replace(",", " ").split()
+            if chosen and set(chosen) <= set(names):
+                return list(dict.fromkeys(chosen))
             if not self._dialogue.asks:
                 raise config.ConfigError("No gateway is set up. `woo-sidecar init --help` lists the flags.")
-        return list(dict.fromkeys(chosen))
+
+    def _is_at_the_checkout(self, name: str) -> bool:
+        method = gateways.setup(name).keyless_method
+        with contextlib.suppress(RemoteError):  # the store's own step has said why
+            return bool(method) and self._client().method_settings(method).get("enabled") == "yes"
+        return False
+
+    def _accepts(self, name: str, *, default: bool) -> bool:
+        question = f"The shop uses {gateways.setup(name).title}, which needs no keys. Check its payments?"
+        return self._dialogue.agrees(question, default=default) or (default and not self._dialogue.asks)
 
     def gateway(self, name: str) -> None:
         setup = gateways.setup(name)
         self._dialogue.heading(setup.title, setup.permissions)
+        if not setup.questions:
+            self._draft.set(name, {})
         self._dialogue.until_it_works(partial(self._try_gateway, name))
 
     def _try_gateway(self, name: str) -> Iterable[Finding]:
@@ -86,8 +109,7 @@ class Steps:
             self._dialogue.ask(f"{name}.{question.setting}", question.prompt, secret=question.secret)
         if problems := [text for at, text in config.problems(self._draft.values).items() if at.split(".")[0] == name]:
             return [Finding("fault", text) for text in problems]
-        gateway = gateways.connect(name, gateways.settings(name).model_validate(self._draft.get(name)), self._runtime)
-        return gateway_checks.check(gateway, Store(self._store(), self._runtime), None)
+        return gateway_checks.check(self._connect(name), self._client(), None)
 
     def database(self, *, moved: bool) -> None:
         """Refuses a database of another shop, mode or account, even with --force. Only a move can be confirmed."""
@@ -124,14 +146,14 @@ class Steps:
             self._dialogue.put(f"{name}.webhooks", None if on else False)
 
     def subscribe(self, name: str) -> None:
-        if self._draft.get("public_url"):
+        if gateway_checks.webhook_url(self._draft.parse(), name):
             self.save()
             self.register(name)
             return
         if self._draft.get(f"{name}.webhooks") is None:
             self._switch_webhooks(name, on=False)
         self.save()
-        if (gateway := gateways.connect(name, self._draft.parse().gateways[name], self._runtime)).receives:
+        if (gateway := self._connect(name)).receives:
             cure = f"For polling only, take the webhook's settings out of [{name}], or their silence is an alert."
             show(Finding("warning", f"Webhooks from {gateway.title} are still expected.", cure))
         else:
@@ -141,7 +163,7 @@ class Steps:
         setup, settings = gateways.setup(name), self._draft.parse()
         url = gateway_checks.webhook_url(settings, name) or ""
         try:
-            registered = setup.register(gateways.connect(name, settings.gateways[name], self._runtime), url)
+            registered = setup.register(self._connect(name), url)
         except RemoteError as error:
             cure = "`woo-sidecar init webhooks` tries again, and makes no second one. Or do it by hand:"
             show(Finding("warning", f"The webhook may not be registered. {error}", cure))

@@ -40,6 +40,7 @@ class Store(Api):
         self.plain_permalinks = False
         self.webhooks: dict[int, Json] = {}
         self.plugin_routes: dict[str, Callable[[], Json]] = {}  # what plugins show to a key, such as their settings
+        self.plugin_apis: dict[str, Callable[[Request, str], Reply]] = {}  # the same, for all routes under a prefix
         self.guard_header = "1.1.0"
         self.namespaces = ["oembed/1.0", "wc/v3", "wc/store/v1", "wp/v2"]
         self.public_routes: dict[str, Callable[[Request], Reply]] = {}  # plugins' own, which take no key
@@ -86,6 +87,10 @@ class Store(Api):
         if route in self.plugin_routes:
             self._authenticate(request, request.method)
             return Reply.of(self.plugin_routes[route]())
+        for prefix, api in self.plugin_apis.items():
+            if route.startswith(prefix):
+                self._authenticate(request, request.method)
+                return api(request, route.removeprefix(prefix))
         if "wc/v3" in self.namespaces and route.startswith("/wc/v3/webhooks"):
             self._authenticate(request, request.method)
             with self.lock:

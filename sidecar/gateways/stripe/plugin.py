@@ -90,7 +90,11 @@ def _plugin_of(order: Order, payment: Payment | None = None) -> Plugin:
 
 def plugin_meta(order: Order) -> PluginMeta:
     plugin, session = _plugin_of(order), identifier(order.meta.get(_SESSION))
-    current = (_intent(order, plugin), identifier(order.transaction_id))
+    # WooPayments' ids look the same, but are of another account.
+    current = (
+        _intent(order, plugin),
+        "" if "woocommerce_payments" in order.method else identifier(order.transaction_id),
+    )
     earlier = (session, *(_intent(order, other) for other in _ALL))
     lookups, others = ([r for r in refs if r.startswith(("pi_", "ch_", "py_", "cs_"))] for refs in (current, earlier))
     # Some versions append the intent's id to the time.

@@ -1,20 +1,20 @@
-"""Turns Stripe's objects into a Payment."""
+"""Turns Stripe's objects into a Payment. WooPayments uses this too, so it must not import the SDK."""
 
 import re
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Literal
+from typing import Any, Literal
 
 from sidecar.gateways.stripe import plugin
-from sidecar.gateways.stripe.api import Json
 from sidecar.gateways.stripe.units import major
 from sidecar.rules.matching import site_of
 from sidecar.rules.order import hash_key
 from sidecar.rules.payment import Claim, Dispute, Payment, Refund, State, identifier, order_number
 
+Json = dict[str, Any]
 _VOUCHERS = ("boleto", "konbini", "multibanco", "oxxo")
-_DELAYED = (*_VOUCHERS, "sepa_debit", "bacs_debit", "au_becs_debit", "acss_debit", "us_bank_account")
-_DELAYED_TOO = ("sofort", "customer_balance", "nz_bank_account")
+_DEBITS = ("sepa_debit", "bacs_debit", "au_becs_debit", "acss_debit", "us_bank_account", "nz_bank_account")
+DELAYED = (*_VOUCHERS, *_DEBITS, "sofort", "customer_balance")
 _AWAITS_MONEY = (
     *(f"{voucher}_display_details" for voucher in _VOUCHERS),
     "display_bank_transfer_instructions",
@@ -30,7 +30,12 @@ _REFUND: dict[str, Literal["succeeded", "failed", "cancelled"]] = {
     "failed": "failed",
     "canceled": "cancelled",
 }
-_DISPUTE: dict[str, Literal["won", "lost"]] = {"won": "won", "warning_closed": "won", "lost": "lost"}
+_DISPUTE: dict[str, Literal["won", "lost"]] = {
+    "won": "won",
+    "warning_closed": "won",
+    "charge_refunded": "won",
+    "lost": "lost",
+}
 
 
 def id_of(value: Json | str | None) -> str:
@@ -70,7 +75,7 @@ def _state(intent: Json, charge: Json) -> State:
     if status == "canceled" or (status == "requires_payment_method" and (intent.get("last_payment_error") or charge)):
         was_authorised = charge.get("status") == "succeeded"
         was_tried = bool(charge or intent.get("last_payment_error"))
-        delayed = was_tried and _method(intent, charge) in (*_DELAYED, *_DELAYED_TOO)
+        delayed = was_tried and _method(intent, charge) in DELAYED
         return State.FAILED if was_authorised or delayed else State.DECLINED
     return State.OPEN
 

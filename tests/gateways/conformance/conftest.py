@@ -11,6 +11,8 @@ def open_shop(request, tmp_path):
     with contextlib.ExitStack() as stack:
 
         def open_shop(*names):
+            if request.param == "webhooks" and not {*names} & {*drivers.able_to("webhooks")}:
+                pytest.skip("it has no webhooks")
             shop = stack.enter_context(contextlib.closing(Shop(tmp_path, stripe=False)))
             for name in names:
                 shop.add_driver(name, webhooks=request.param == "webhooks")
@@ -35,12 +37,12 @@ def gateway(shop):
     return shop.drivers[0]
 
 
-def gets_webhooks(shop):
-    return all(gateway.receives for gateway in shop.ctx.gateways.values())
+def gets_webhooks(shop, driver):
+    return shop.ctx.gateways[driver.name].receives
 
 
 def tell(shop, driver, events):
-    for event in events if gets_webhooks(shop) else ():
+    for event in events if gets_webhooks(shop, driver) else ():
         assert shop.post(driver.delivery(event), driver.name).status_code == 200
     shop.settle()
 
@@ -49,7 +51,7 @@ def hear(shop):
     """The sidecar learns what happened, one way or the other, and the plugin's head start runs out."""
     for driver in shop.drivers:
         tell(shop, driver, driver.take_events())
-    if not (gets_webhooks(shop) and all(driver.can("announces") for driver in shop.drivers)):
+    if not all(gets_webhooks(shop, driver) and driver.can("announces") for driver in shop.drivers):
         shop.reconcile()
         if lag := max(gateway.listing_lag for gateway in shop.ctx.gateways.values()):
             shop.wait(lag)

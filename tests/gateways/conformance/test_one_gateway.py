@@ -23,7 +23,7 @@ def _no_money_moves_and_no_buyer_is_kept(shop, gateway):
 
 def findable(shop, gateway):
     """For stories in which the plugin never hears of the payment."""
-    if not gets_webhooks(shop):
+    if not gets_webhooks(shop, gateway):
         needs(gateway, "polling")
 
 
@@ -168,6 +168,8 @@ def test_a_payment_under_way_holds_the_order_and_is_followed_to_its_end(shop, ga
     shop.wait(DAY)
     assert (shop.store.cancel_unpaid(), order.status, gateway.truth(payment).under_way) == ([], "on-hold", True)
     getattr(gateway, end)(payment)
+    if (way, end) == ("delayed", "fail") and not gateway.can("lists_failures"):
+        shop.wait(DAY / 4)
     hear(shop)
     assert (order.status, order.completions, shop.cases()) == (status, int(end == "capture"), [])
 

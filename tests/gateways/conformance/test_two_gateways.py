@@ -39,7 +39,7 @@ def switched(shop, way="card"):
 
 def test_an_order_paid_through_both_is_one_case_that_refunding_the_surplus_closes(shop):
     left = shop.drivers[0]
-    if not gets_webhooks(shop):
+    if not gets_webhooks(shop, left):
         needs(left, "polling")
     order, surplus, _ = switched(shop)
     hear(shop)

@@ -1,0 +1,1 @@
+"""WooPayments, read through the REST routes of its own plugin."""

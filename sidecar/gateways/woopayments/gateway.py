@@ -1,0 +1,153 @@
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
+
+from sidecar.errors import RemoteError
+from sidecar.gateways.base import Gateway, StoreReader, fingerprint
+from sidecar.gateways.stripe.snapshot import Json, id_of, intent_for
+from sidecar.gateways.woopayments import plugin, snapshot, statement
+from sidecar.gateways.woopayments.api import NO_ACCOUNT, Api, time_of
+from sidecar.gateways.woopayments.settings import Settings
+from sidecar.gateways.woopayments.snapshot import order_id, ref_of
+from sidecar.rules.movements import Entry, Period
+from sidecar.rules.order import Order
+from sidecar.rules.payment import Event, Payment, State, identifier
+from sidecar.runtime import Runtime
+
+MODES = {True: "live", False: "test"}
+_LONGEST_WAIT = 120 * 86400  # for a dispute's end, or a capture
+_LONG_LOOK = 12 * 3600
+_LISTS = (("transactions", "date"), ("disputes", "created"), ("authorizations", "created"))
+
+
+class WooPayments(Gateway):
+    name, title = snapshot.NAME, snapshot.TITLE
+    live = True  # until the database or the shop says otherwise
+    receives, through_store, lists_whole_payments = False, True, False
+    most_reads = 20
+    listing_lag = 3600  # its lists come from a copy at WordPress.com, and nothing says how soon
+    plugin_meta = staticmethod(plugin.plugin_meta)
+    fields = staticmethod(plugin.fields)
+    record_meta = staticmethod(plugin.record_meta)
+
+    def __init__(self, settings: Settings, runtime: Runtime, store: StoreReader) -> None:
+        self.credential = fingerprint(store.url)
+        self._api, self._clock, self._url = Api(store), runtime.clock, store.url
+        self._account = ""
+        self._waiting: dict[str, Event] = {}  # the disputes and authorisations that were open at the last look
+        self._skipped: dict[str, float] = {}
+
+    def bind(self, account: str, *, live: bool) -> None:
+        self._account, self.live = account, live
+
+    def account(self) -> str:
+        """Staff can change the account or the mode at any time, and then the routes answer for the other one."""
+        shown = self._api.get("accounts")
+        if not (account := identifier(shown.get("account_id"))):
+            raise RemoteError(NO_ACCOUNT, outage=True)
+        live = not shown["test_mode"]
+        if not self._account:
+            self.bind(account, live=live)
+        if (account, live) != (self._account, self.live):
+            raise RemoteError(
+                f"WooPayments now uses {account} in {MODES[live]} mode, but this database holds the "
+                f"{MODES[self.live]} payments of {self._account}. Switch it back, or start a new database.",
+                outage=True,
+            )
+        return account
+
+    def probe(self) -> None:
+        self._api.get("transactions", page=1, pagesize=1)  # the account alone would come from the plugin's cache
+        self.account()
+
+    def read(self, refs: Mapping[str, float]) -> dict[str, Payment | None]:
+        found = {ref: self._one(ref) for ref in refs}
+        self.account()  # a reading does not say which mode it is of
+        return found
+
+    def _one(self, ref: str) -> Payment | None:
+        read_at = self._clock()
+        if not re.fullmatch(r"(pi|ch|py)_\w{1,250}", ref, re.ASCII):
+            return None
+        if ref.startswith("pi_"):
+            intent = self._api.find(f"payment_intents/{ref}")
+        elif (charge := self._api.find(f"charges/{ref}")) and charge.get("payment_intent"):
+            return self._one(id_of(charge["payment_intent"]))
+        else:
+            intent = charge and intent_for(charge) | {"charge": charge}
+        return None if intent is None else snapshot.payment(intent, live=self.live, read_at=read_at)
+
+    def changes(self, since: float) -> Iterator[list[Event]]:
+        """Nothing is listed by when it changed. Money that moves makes a transaction, and the rest is watched."""
+        if since < self._clock() - _LONG_LOOK:
+            self.account()  # or a shop that was left in the other mode would just look quiet
+        rows = self._api.rows("transactions", "date", since)
+        while page := list(islice(rows, 100)):
+            yield [self._event(row["transaction_id"], row["type"], row, row["date"]) for row in page if ref_of(row)]
+        events, waiting = [], {}
+        for route in ("disputes", "authorizations"):
+            for row in self._recent(route, since):
+                status = row.get("status") or "authorized"
+                event = self._event(f"{row.get('dispute_id') or ref_of(row)}:{status}", status, row, row["created"])
+                if status.endswith(("needs_response", "under_review", "authorized")):
+                    waiting[event.id] = event
+                if event.id in waiting or event.created_at >= since:
+                    events.append(event)
+        ended = (event for key, event in self._waiting.items() if key not in waiting)
+        yield events + [Event(f"{e.id}:ended", "ended", e.ref, self._clock(), self.live) for e in ended]
+        self._waiting = waiting
+
+    def _recent(self, route: str, since: float) -> Iterator[Json]:
+        """All since then, and as many older ones as those pages have room for."""
+        for page in self._api.pages(route, "created", since - _LONGEST_WAIT):
+            yield from page
+            if page and time_of(page[-1]["created"]) < since:
+                return
+
+    def _event(self, name: str, kind: str, row: Json, date: str) -> Event:
+        claimed = State.CAPTURED if kind == "charge" else None  # a card's: a bank debit may be listed early
+        return Event(identifier(name), identifier(kind), ref_of(row), time_of(date), self.live, claimed_state=claimed)
+
+    def payments(self, since: float, until: float) -> Iterator[list[Payment]]:
+        self.account()
+        return self._read_rows(chain.from_iterable(self._api.rows(*listed, since, until) for listed in _LISTS))
+
+    def payments_near(self, order: Order, since: float, until: float) -> Iterator[list[Payment]]:
+        rows = chain.from_iterable(self._api.rows(*listed, since, until) for listed in _LISTS)
+        return self._read_rows(row for row in rows if order_id(row.get("order_id")) == order.id)
+
+    def _read_rows(self, rows: Iterable[Json]) -> Iterator[list[Payment]]:
+        """A row has neither the payment's state nor its order's key, so each payment is read."""
+        seen, page = {""}, []
+        for row in rows:
+            if (ref := ref_of(row)) in seen:
+                continue
+            seen.add(ref)
+            try:
+                page += filter(None, [self._one(ref)])
+            except RemoteError as error:
+                if not error.permanent:
+                    raise
+                self._skipped[ref] = 0
+            seen.update(page[-1].ids if page else ())
+            if len(page) == self.most_reads:
+                self.account()
+                yield page
+                page = []
+        if page:
+            self.account()
+            yield page
+
+    def take_skipped(self) -> dict[str, float]:
+        skipped, self._skipped = self._skipped, {}
+        return skipped
+
+    def statement(self, period: Period) -> Iterator[Entry]:
+        self.account()
+        return statement.entries(self._api, period, live=self.live)
+
+    def link(self, payment_id: str) -> str:
+        return f"{self._url}/wp-admin/admin.php?page=wc-admin&path=%2Fpayments%2Ftransactions%2Fdetails&id={payment_id}"
+
+
+GATEWAY = WooPayments

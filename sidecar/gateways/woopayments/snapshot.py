@@ -1,0 +1,62 @@
+"""Turns the plugin's view of a payment intent into a Payment. It is Stripe's intent, with some fields left out."""
+
+from msgspec.structs import replace
+
+from sidecar.errors import RemoteError
+from sidecar.gateways.stripe import snapshot as stripe
+from sidecar.gateways.stripe.snapshot import Json, id_of
+from sidecar.gateways.stripe.units import major
+from sidecar.rules.payment import Payment, State, identifier
+
+NAME, TITLE = "woopayments", "WooPayments"
+_CHECKOUT_LIFE = 86400
+
+
+def order_id(value: object) -> int:
+    return int(text) if (text := identifier(value)).isdecimal() and len(text) < 16 else 0
+
+
+def ref_of(row: Json) -> str:
+    """The payment behind a listed row, or "" as for a loan."""
+    return identifier(row.get("payment_intent_id") or row.get("charge_id"))
+
+
+def payment(shown: Json, *, live: bool, read_at: float) -> Payment:
+    charge, metadata = shown.get("charge") or {}, shown.get("metadata") or {}
+    refunds = charge.get("refunds") or {"data": [], "has_more": charge.get("captured") and charge["amount_refunded"]}
+    if refunds.get("has_more") or (charge.get("disputed") and not isinstance(charge.get("dispute"), dict)):
+        raise RemoteError(f"{TITLE} does not show all of this payment's refunds and disputes.", permanent=True)
+    methods = shown.get("payment_method_types") or []
+    has_voucher = shown["status"] == "requires_action" and methods == ["multibanco"]
+    intent = shown | {
+        "latest_charge": charge,
+        "livemode": live,
+        "metadata": {},
+        "amount_received": charge.get("amount_captured") or 0,
+        "next_action": {"type": "multibanco_display_details"} if has_voucher else None,
+        # The plugin confirms an intent as it makes it, so one that wants a payment method has failed.
+        "last_payment_error": {"type": "unknown"} if shown["status"] == "requires_payment_method" else None,
+    }
+    found = stripe.payment(intent, refunds["data"], [charge["dispute"]] if charge.get("dispute") else [], None, read_at)
+    details = {
+        "charge": id_of(charge),
+        "status": identifier(shown["status"]),
+        "transaction": id_of(charge.get("balance_transaction")),
+    }
+    if found.state is State.CAPTURED and (fee := charge.get("application_fee_amount")) is not None:
+        details["fee"] = str(major(fee, found.currency))
+    # No list shows a bank debit that has only begun.
+    unlisted = found.state is State.OPEN and any(method in stripe.DELAYED for method in methods)
+    return replace(
+        found,
+        gateway=NAME,
+        title=TITLE,
+        claim=replace(
+            stripe.claim_of(metadata),
+            order_id=order_id(metadata.get("order_id")),
+            number=identifier(metadata.get("order_number") or metadata.get("order_id")),
+        ),
+        open_until=found.created_at + _CHECKOUT_LIFE if unlisted else 0,
+        saves_method=metadata.get("subscription_payment") == "initial",
+        details={name: value for name, value in details.items() if value},
+    )

@@ -1,0 +1,73 @@
+"""WooPayments' transactions and payouts for a period."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from itertools import chain
+from typing import Literal
+
+from sidecar.gateways.stripe.snapshot import Json, id_of
+from sidecar.gateways.stripe.units import major
+from sidecar.gateways.woopayments.api import Api, time_of
+from sidecar.gateways.woopayments.snapshot import NAME, TITLE, order_id, ref_of
+from sidecar.rules.movements import Entry, Kind, Movement, Payout, Period
+from sidecar.rules.payment import Claim, Payment, State, identifier
+
+_KINDS: dict[str, tuple[Kind, str]] = {
+    "charge": ("payment", ""),
+    "payment": ("payment", ""),
+    "payment_failure_refund": ("payment", "the payment failed"),
+    "refund": ("refund", ""),
+    "payment_refund": ("refund", ""),
+    "refund_failure": ("refund", "the refund failed"),
+    "dispute": ("dispute", ""),
+    "dispute_reversal": ("dispute", "the money came back"),
+    "card_reader_fee": ("fee", "card reader"),
+    "network_costs": ("fee", "network costs"),
+    "financing_payout": ("other", "a loan"),
+    "financing_paydown": ("other", "a loan's repayment"),
+}
+_STATUS: dict[str, Literal["paid", "pending", "failed"]] = {"paid": "paid", "failed": "failed", "canceled": "failed"}
+_MANUAL = "It was paid out by hand, so it may have a fee of its own, or hold only part of the balance."
+
+
+def entries(api: Api, period: Period, *, live: bool) -> Iterator[Entry]:
+    holding = set()
+    for row in api.rows("transactions", "date", period.since, period.until):
+        yield (movement := _movement(row, live=live))
+        holding.add(movement.payout)
+    for row in chain.from_iterable(api.pages("deposits", "date", period.since - 86400)):
+        arrival = datetime.fromtimestamp(row["date"] / 1000, UTC).date()  # a day, given as its start in UTC
+        if (name := id_of(row)) in holding or period.first <= arrival <= period.last:
+            currency, sign = identifier(row["currency"]).upper(), -1 if row["type"] == "withdrawal" else 1
+            net = major(api.get("transactions/summary", deposit_id=name).get("net") or 0, currency)
+            amount, status = major(sign * abs(row["amount"]), currency), _STATUS.get(row["status"], "pending")
+            yield Payout(name, arrival, amount, currency, status, net, "" if row["automatic"] else _MANUAL)
+
+
+def _movement(row: Json, *, live: bool) -> Movement:
+    at, currency, category = time_of(row["date"]), identifier(row["currency"]).upper(), identifier(row["type"])
+    kind, note = _KINDS.get(category, ("other", category.replace("_", " ")))
+    gross, paid_in = major(row["amount"], currency), identifier(row.get("customer_currency")).upper() or currency
+    paid = gross if paid_in == currency else major(row["customer_amount"], paid_in).copy_sign(gross)
+    payment = None
+    if ref := ref_of(row):
+        aliases, claim = (
+            tuple(filter(None, [identifier(row.get("charge_id"))])),
+            Claim(order_id=order_id(row.get("order_id"))),
+        )
+        payment = Payment(
+            NAME, TITLE, ref, State.CAPTURED, live, paid_in, abs(paid), at, at, aliases=aliases, claim=claim
+        )
+    return Movement(
+        id=identifier(row["transaction_id"]),
+        at=at,
+        kind=kind,
+        gross=gross,
+        fee=major(row["net"] - row["amount"], currency),
+        currency=currency,
+        payment=payment,
+        partial=True,
+        original=None if paid_in == currency else (paid, paid_in),
+        payout=identifier(row.get("deposit_id")),
+        note=note,
+    )
