@@ -25,8 +25,8 @@ def stamp(at):
 class WordPressCom(Stripe):
     """`money_requests` has each request that is not a GET and is about money."""
 
-    def __init__(self, clock, account="acct_1WooPayments"):
-        super().__init__(clock, "http://wordpress.test", live=True, account=account)
+    def __init__(self, clock, account="acct_1WooPayments", *, live=True):
+        super().__init__(clock, "http://wordpress.test", live=live, account=account)
         self.listing_delay = 0
 
     def respond(self, request):
@@ -37,7 +37,7 @@ class WordPressCom(Stripe):
                 return Reply.of(self._write(route, ref, request))
             if route == "accounts":
                 return Reply.of(
-                    {"account_id": self.account, "is_live": True, "status": "complete", "email": buyer.EMAIL}
+                    {"account_id": self.account, "is_live": True, "status": "complete", "payments_enabled": True, "email": buyer.EMAIL}
                 )
             known = (query.get("test_mode") in ("1", "true")) != self.live  # each mode has books of its own
             if ref == "summary":

@@ -65,6 +65,11 @@ class WpAdmin:
     def note(self, order_id, text):
         assert text in self._ajax(order_id, "add_order_note", "add_order_note", note=text, note_type="")
 
+    def refund(self, order_id, amount, refunded="0"):
+        """Through the gateway's plugin."""
+        form = {"refund_amount": amount, "refunded_amount": refunded, "api_refund": "true"}
+        assert '"success":true' in (said := self._ajax(order_id, "refund_line_items", "order_item", **form)), said
+
     def add_line(self, order_id, product_id):
         """Adds it, and presses Recalculate."""
         self._ajax(order_id, "add_order_item", "order_item", **{"data[0][id]": product_id, "data[0][qty]": 1})

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from itertools import count
 from typing import Any
 
 from sidecar.errors import RemoteError
@@ -61,12 +62,14 @@ class Api:
         query = {"sort": sort, "direction": "desc", "pagesize": _PAGE, "date_after": _filter(since - _ZONE_MARGIN)}
         if until is not None:
             query |= {"date_before": _filter(until + _ZONE_MARGIN), "match": "all"}
-        number, rows = 0, []
-        while number == 0 or len(rows) >= _PAGE:
-            number, previous, rows = number + 1, rows, self.get(route, page=number + 1, **query).get("data")
-            if not isinstance(rows, list) or (rows and rows == previous):
+        previous = None
+        for number in count(1):
+            rows = self.get(route, page=number, **query).get("data")
+            if not isinstance(rows, list) or rows == previous:
                 raise RemoteError(f"WordPress.com did not list the {route}.")
-            yield rows
+            yield (previous := rows)
+            if len(rows) < _PAGE:
+                return
 
     def rows(self, route: str, sort: str, since: float, until: float | None = None) -> Iterator[Json]:
         """The period's rows, each once, though a new one pushes the others on to the next page."""

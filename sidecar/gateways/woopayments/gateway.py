@@ -109,34 +109,33 @@ class WooPayments(Gateway):
         return Event(identifier(name), identifier(kind), ref_of(row), time_of(date), self.live, claimed_state=claimed)
 
     def payments(self, since: float, until: float) -> Iterator[list[Payment]]:
-        self.account()
-        return self._read_rows(chain.from_iterable(self._api.rows(*listed, since, until) for listed in _LISTS))
+        return self._read_rows(self._rows(since, until))
 
     def payments_near(self, order: Order, since: float, until: float) -> Iterator[list[Payment]]:
-        rows = chain.from_iterable(self._api.rows(*listed, since, until) for listed in _LISTS)
-        return self._read_rows(row for row in rows if order_id(row.get("order_id")) == order.id)
+        return self._read_rows(row for row in self._rows(since, until) if order_id(row.get("order_id")) == order.id)
+
+    def _rows(self, since: float, until: float) -> Iterator[Json]:
+        return chain.from_iterable(self._api.rows(route, sort, since, until) for route, sort in _LISTS)
 
     def _read_rows(self, rows: Iterable[Json]) -> Iterator[list[Payment]]:
         """A row has neither the payment's state nor its order's key, so each payment is read."""
-        seen, page = {""}, []
-        for row in rows:
-            if (ref := ref_of(row)) in seen:
-                continue
+        seen, page = {""}, list[Payment]()
+        for ref in (ref for ref in map(ref_of, rows) if ref not in seen):
             seen.add(ref)
             try:
-                page += filter(None, [self._one(ref)])
+                if payment := self._one(ref):
+                    seen |= payment.ids
+                    page.append(payment)
             except RemoteError as error:
                 if not error.permanent:
                     raise
                 self._skipped[ref] = 0
-            seen.update(page[-1].ids if page else ())
             if len(page) == self.most_reads:
                 self.account()
                 yield page
                 page = []
-        if page:
-            self.account()
-            yield page
+        self.account()
+        yield page
 
     def take_skipped(self) -> dict[str, float]:
         skipped, self._skipped = self._skipped, {}

@@ -14,7 +14,7 @@ def tried_at_paypal(shop, way):
 
 def pay_at_the_other(shop, order, plugin):
     other = shop.drivers[1]
-    if not gets_webhooks(shop):
+    if not gets_webhooks(shop, other):
         needs(other, "polling")
     other.pay(payment := other.checkout(order, plugin=plugin))
     return payment

@@ -18,6 +18,11 @@ def shop(request, open_shop):
     assert [driver.money_moved() for driver in shop.drivers] == [0, 0]
 
 
+def skipped_by_paypal(shop):
+    """WooPayments sets a transaction id before any money has come, and PayPal's plugin leaves such an order alone."""
+    return [driver.name for driver in shop.drivers] == ["woopayments", "paypal"]
+
+
 def switched(shop, way="card"):
     """The buyer starts at one gateway, then pays at the other. Gives the order and the first payment."""
     left, chosen = shop.drivers
@@ -28,6 +33,8 @@ def switched(shop, way="card"):
     second = chosen.checkout(order)
     chosen.pay(second)
     chosen.buyer_returns(order, second)
+    if skipped_by_paypal(shop):
+        rest(shop)
     if order.status not in PAID:  # PayPal's plugin has kept its method, so Viva.com's ignores the payment
         rest(shop)
         assert shop.case_kinds() == ["unconfirmed"]
@@ -61,8 +68,9 @@ def test_a_failure_at_one_never_touches_an_order_paid_at_the_other(shop, way):
         pytest.skip("PayPal's plugin captures as the order is completed: see test_leaving_paypal.py")
     order, first, _ = switched(shop, way)
     hear(shop)
-    # The only writes are those that take the order from PayPal's plugin.
-    changes, writes = (len(order.history), shop.writes()) if left.name == "paypal" else (1, [])
+    # The only writes are those that take the order from PayPal's plugin, or do its work.
+    written = left.name == "paypal" or skipped_by_paypal(shop)
+    changes, writes = (len(order.history), shop.writes()) if written else (1, [])
     for step in (left.decline, left.abandon) if way == "card" else (left.fail,):
         step(first)
     rest(shop)
