@@ -290,3 +290,11 @@ def test_a_config_that_cannot_be_read_is_exit_2_in_json_too(owner):
     texts = [found["text"] for found in json.loads(result.stdout)["findings"]]
     assert result.exit_code == 2
     assert "store.consumer_secrt is not a setting. Did you mean store.consumer_secret?" in texts
+
+
+@pytest.mark.parametrize(("guard", "warned"), [("", True), ("1.0.0", True), ("1.1.0", False)])
+def test_dokan_needs_a_guard_that_keeps_its_sub_orders(owner, guard, warned):
+    owner.store.guard, owner.store.guard_header = bool(guard), guard
+    assert not any("Dokan" in said for said in owner.doctor("warning"))
+    owner.store.namespaces.append("dokan/v1")
+    assert any("Dokan" in said for said in owner.doctor("warning")) == warned

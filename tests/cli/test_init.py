@@ -10,6 +10,7 @@ from sidecar.passwords import check_password
 from tests.cli.conftest import SHOP
 from tests.drivers.paypal import PayPalDriver
 from tests.drivers.viva import VivaDriver
+from tests.drivers.woopayments import WooPaymentsDriver
 
 PASSWORD = "correct horse"
 
@@ -202,3 +203,19 @@ def test_reinstating_is_offered_and_stays_as_it_is_unless_answered(owner):
     for typed, wanted in ((["y"], True), ([""], True), ([], True), (["n"], False)):
         assert owner.run("init", "reinstate", types=typed).exit_code == 0
         assert owner.saved["store"]["reinstate_timed_out"] is wanted
+
+
+@pytest.mark.parametrize("asks", [True, False])
+def test_woopayments_is_noticed_and_needs_nothing_but_the_shops_key(owner, asks):
+    driver = WooPaymentsDriver(owner.store, owner.shop.clock)
+    keys = [
+        f"--{name}={value}".replace("_", "-", 1) for name, value in owner.settings["store"].items() if name != "url"
+    ]
+    flags = ["--store-url", owner.store.url, *keys, "--public-url", owner.public_url]
+    result = owner.run("init", *flags, types=["", ""]) if asks else owner.run("init", "--no-input", *flags)
+    assert (result.exit_code, "The shop uses WooPayments" in result.said) == (0, asks)
+    assert (owner.saved["woopayments"], "stripe" in owner.saved, "/webhooks/" in result.said) == ({}, False, False)
+    assert owner.run("doctor").exit_code == 0
+    driver.plugin.connected = False
+    result = owner.run("doctor")
+    assert (result.exit_code, "not connected to WordPress.com" in result.said) == (1, True)

@@ -37,7 +37,13 @@ class WordPressCom(Stripe):
                 return Reply.of(self._write(route, ref, request))
             if route == "accounts":
                 return Reply.of(
-                    {"account_id": self.account, "is_live": True, "status": "complete", "payments_enabled": True, "email": buyer.EMAIL}
+                    {
+                        "account_id": self.account,
+                        "is_live": True,
+                        "status": "complete",
+                        "payments_enabled": True,
+                        "email": buyer.EMAIL,
+                    }
                 )
             known = (query.get("test_mode") in ("1", "true")) != self.live  # each mode has books of its own
             if ref == "summary":

@@ -74,6 +74,7 @@ def check(settings: config.Store, runtime: Runtime) -> Iterator[Finding]:
         yield Finding("ok", "The key can read and write.")
     yield _guard(store)
     yield from _guard_version(store)
+    yield from _dokan(store)
 
 
 def bookmark(store: Store) -> Finding:
@@ -170,6 +171,19 @@ def _guard_version(store: Store) -> Iterator[Finding]:
             "Run `woo-sidecar guard`, and upload its zip under Plugins > Add Plugin. "
             "A copy in wp-content/mu-plugins wins over the plugin, so replace or delete that too.",
         )
+
+
+def _dokan(store: Store) -> Iterator[Finding]:
+    if store.keeps_sub_orders:
+        return
+    with contextlib.suppress(RemoteError):  # a closed index has its own warning
+        if "dokan/v1" in store.call("", {"_fields": "namespaces"}).get("namespaces", ()):
+            yield Finding(
+                "warning",
+                "Dokan is active without guard 1.1 or later, and would split an order anew when it is changed from "
+                "outside. So the sidecar changes no order that has sub-orders, and opens a case instead.",
+                "Run `woo-sidecar guard`, and upload its zip under Plugins > Add Plugin.",
+            )
 
 
 def _numbers(version: str) -> list[int]:

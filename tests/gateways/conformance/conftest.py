@@ -38,7 +38,7 @@ def gateway(shop):
 
 
 def gets_webhooks(shop, driver):
-    return shop.ctx.gateways[driver.name].receives
+    return driver.name in shop.ctx.gateways and shop.ctx.gateways[driver.name].receives
 
 
 def tell(shop, driver, events):

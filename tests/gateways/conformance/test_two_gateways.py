@@ -66,6 +66,8 @@ def test_a_failure_at_one_never_touches_an_order_paid_at_the_other(shop, way):
         needs(left, way)
     if (left.name, way) == ("paypal", "authorise"):
         pytest.skip("PayPal's plugin captures as the order is completed: see test_leaving_paypal.py")
+    if way == "authorise" and skipped_by_paypal(shop):
+        pytest.skip("PayPal's plugin leaves the order unpaid, and beside an authorisation so does the sidecar")
     order, first, _ = switched(shop, way)
     hear(shop)
     # The only writes are those that take the order from PayPal's plugin, or do its work.
