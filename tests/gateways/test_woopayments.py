@@ -53,7 +53,8 @@ def test_a_quiet_run_costs_three_requests_and_the_daily_pass_reads_no_payment_ag
 def test_checking_one_order_reads_only_its_own_payment(shop, gateway):
     order, *_ = [start_paying(shop, gateway)[0] for _ in range(4)]
     Reconciler(shop.ctx).order(order.id)
-    assert len(shop.store.requests(path="/payment_intents/")) == 1
+    shop.settle()
+    assert {request.path.rpartition("/")[2] for request in shop.store.requests(path="/pi_")} == {order.transaction_id}
 
 
 def test_its_reads_wait_for_the_stores_own_slots(shop):
@@ -70,6 +71,14 @@ def test_payments_that_left_nothing_on_their_orders_are_found_on_every_page_howe
         wpcom.pay(wpcom.create_payment(2000, "eur", gateway.plugin.metadata(order)))
     rest(shop)
     assert {(o.status, o.completions, o.payment_method) for o in orders} == {("processing", 1, "woocommerce_payments")}
+
+
+def test_a_refund_that_is_listed_late_is_found_by_the_daily_pass(shop, gateway):
+    order, payment = buy(shop, gateway)
+    gateway.provider.listing_delay = 20 * HOUR
+    gateway.refund(payment, Decimal(5))
+    rest(shop)
+    assert (order.refunded, shop.cases()) == (5, [])
 
 
 BREAKS = {

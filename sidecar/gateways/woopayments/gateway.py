@@ -1,29 +1,27 @@
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
+from collections.abc import Iterator, Mapping
+from itertools import islice
 
 from sidecar.errors import RemoteError
-from sidecar.gateways.base import Gateway, StoreReader, fingerprint
+from sidecar.gateways.base import Gateway, StoreReader, Unread, fingerprint
 from sidecar.gateways.stripe.snapshot import Json, id_of, intent_for
 from sidecar.gateways.woopayments import plugin, snapshot, statement
 from sidecar.gateways.woopayments.api import NO_ACCOUNT, Api, time_of
 from sidecar.gateways.woopayments.settings import Settings
 from sidecar.gateways.woopayments.snapshot import order_id, ref_of
 from sidecar.rules.movements import Entry, Period
-from sidecar.rules.order import Order
-from sidecar.rules.payment import Event, Payment, State, identifier
+from sidecar.rules.payment import Claim, Event, Payment, State, identifier
 from sidecar.runtime import Runtime
 
 MODES = {True: "live", False: "test"}
 _LONGEST_WAIT = 120 * 86400  # for a dispute's end, or a capture
-_LONG_LOOK = 12 * 3600
 _LISTS = (("transactions", "date"), ("disputes", "created"), ("authorizations", "created"))
 
 
 class WooPayments(Gateway):
     name, title = snapshot.NAME, snapshot.TITLE
     live = True  # until the database or the shop says otherwise
-    receives, through_store, lists_whole_payments = False, True, False
+    receives, through_store = False, True
     most_reads = 20
     listing_lag = 3600  # its lists come from a copy at WordPress.com, and nothing says how soon
     plugin_meta = staticmethod(plugin.plugin_meta)
@@ -35,7 +33,6 @@ class WooPayments(Gateway):
         self._api, self._clock, self._url = Api(store), runtime.clock, store.url
         self._account = ""
         self._waiting: dict[str, Event] = {}  # the disputes and authorisations that were open at the last look
-        self._skipped: dict[str, float] = {}
 
     def bind(self, account: str, *, live: bool) -> None:
         self._account, self.live = account, live
@@ -79,8 +76,6 @@ class WooPayments(Gateway):
 
     def changes(self, since: float) -> Iterator[list[Event]]:
         """Nothing is listed by when it changed. Money that moves makes a transaction, and the rest is watched."""
-        if since < self._clock() - _LONG_LOOK:
-            self.account()  # or a shop that was left in the other mode would just look quiet
         rows = self._api.rows("transactions", "date", since)
         while page := list(islice(rows, 100)):
             yield [self._event(row["transaction_id"], row["type"], row, row["date"]) for row in page if ref_of(row)]
@@ -108,38 +103,19 @@ class WooPayments(Gateway):
         claimed = State.CAPTURED if kind == "charge" else None  # a card's: a bank debit may be listed early
         return Event(identifier(name), identifier(kind), ref_of(row), time_of(date), self.live, claimed_state=claimed)
 
-    def payments(self, since: float, until: float) -> Iterator[list[Payment]]:
-        return self._read_rows(self._rows(since, until))
-
-    def payments_near(self, order: Order, since: float, until: float) -> Iterator[list[Payment]]:
-        return self._read_rows(row for row in self._rows(since, until) if order_id(row.get("order_id")) == order.id)
-
-    def _rows(self, since: float, until: float) -> Iterator[Json]:
-        return chain.from_iterable(self._api.rows(route, sort, since, until) for route, sort in _LISTS)
-
-    def _read_rows(self, rows: Iterable[Json]) -> Iterator[list[Payment]]:
-        """A row has neither the payment's state nor its order's key, so each payment is read."""
-        seen, page = {""}, list[Payment]()
-        for ref in (ref for ref in map(ref_of, rows) if ref not in seen):
-            seen.add(ref)
-            try:
-                if payment := self._one(ref):
-                    seen |= payment.ids
-                    page.append(payment)
-            except RemoteError as error:
-                if not error.permanent:
-                    raise
-                self._skipped[ref] = 0
-            if len(page) == self.most_reads:
-                self.account()
-                yield page
-                page = []
-        self.account()
-        yield page
-
-    def take_skipped(self) -> dict[str, float]:
-        skipped, self._skipped = self._skipped, {}
-        return skipped
+    def payments(self, since: float, until: float) -> Iterator[list[Payment | Unread]]:
+        """A row has neither the payment's state nor its order's key, so each that is news must be read."""
+        self.account()  # or a shop that was left in the other mode would just look quiet
+        rows = (row for route, sort in _LISTS for row in self._api.rows(route, sort, since, until) if ref_of(row))
+        unread: set[str] = set()
+        while page := list(islice(rows, 100)):
+            stored, found = self.stored([ref_of(row) for row in page]), dict[str, Payment | Unread]()
+            for row in (row for row in page if ref_of(row) not in unread):
+                ref = ref_of(row)
+                found[ref] = _listed(row, stored.get(ref))
+                if isinstance(found[ref], Unread):
+                    unread.add(ref)
+            yield list(found.values())
 
     def statement(self, period: Period) -> Iterator[Entry]:
         self.account()
@@ -147,6 +123,12 @@ class WooPayments(Gateway):
 
     def link(self, payment_id: str) -> str:
         return f"{self._url}/wp-admin/admin.php?page=wc-admin&path=%2Fpayments%2Ftransactions%2Fdetails&id={payment_id}"
+
+
+def _listed(row: Json, stored: Payment | None) -> Payment | Unread:
+    if stored and row.get("transaction_id") in stored.details.get("transactions", "").split():
+        return stored
+    return Unread(ref_of(row), 0, Claim(order_id=named) if (named := order_id(row.get("order_id"))) else None)
 
 
 GATEWAY = WooPayments

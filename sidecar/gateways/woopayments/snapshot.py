@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from sidecar.errors import RemoteError
+from sidecar.errors import Unclear
 from sidecar.gateways.stripe import snapshot as stripe
 from sidecar.gateways.stripe.snapshot import Json, id_of
 from sidecar.gateways.stripe.units import major
@@ -25,7 +25,7 @@ def payment(shown: Json, *, live: bool, read_at: float) -> Payment:
     charge, metadata = shown.get("charge") or {}, shown.get("metadata") or {}
     refunds = charge.get("refunds") or {"data": [], "has_more": charge.get("captured") and charge["amount_refunded"]}
     if refunds.get("has_more") or (charge.get("disputed") and not isinstance(charge.get("dispute"), dict)):
-        raise RemoteError(f"{TITLE} does not show all of this payment's refunds and disputes.", permanent=True)
+        raise Unclear(f"{TITLE} does not show all of this payment's refunds and disputes.")
     methods = shown.get("payment_method_types") or []
     has_voucher = shown["status"] == "requires_action" and methods == ["multibanco"]
     intent = shown | {
@@ -38,7 +38,10 @@ def payment(shown: Json, *, live: bool, read_at: float) -> Payment:
         "last_payment_error": {"type": "unknown"} if shown["status"] == "requires_payment_method" else None,
     }
     found = stripe.payment(intent, refunds["data"], [charge["dispute"]] if charge.get("dispute") else [], None, read_at)
+    booked = [charge.get("balance_transaction"), *(charge.get("dispute") or {}).get("balance_transactions", ())]
+    booked += [r.get(name) for r in refunds["data"] for name in ("balance_transaction", "failure_balance_transaction")]
     details = {
+        "transactions": " ".join(filter(None, map(id_of, booked))),  # the listed rows that this reading accounts for
         "charge": id_of(charge),
         "status": identifier(shown["status"]),
         "transaction": id_of(charge.get("balance_transaction")),
