@@ -1,8 +1,8 @@
 <?php
 /**
  * Plugin Name: woo-sidecar guard
- * Description: Lets a payment complete an order at most once, and lets woo-sidecar change an order only if it is still as expected. No settings.
- * Version: 1.1.0
+ * Description: Lets a payment complete an order at most once, lets woo-sidecar change an order only if it is still as expected, and shows its verdicts on the order screens. No settings.
+ * Version: 1.2.0
  * Requires at least: 6.5
  * Requires PHP: 7.4
  * Requires Plugins: woocommerce
@@ -20,12 +20,40 @@ use WC_Order;
 use WP_Error;
 use WP_REST_Request;
 
+// The screens come with the zip, and work beside whichever copy guards the shop. Their code is read only for a page
+// of wp-admin and for their own route, so no fault in it reaches a checkout. admin-ajax.php has no `admin_menu`.
+if ( defined( 'ABSPATH' ) && ! defined( 'WooSidecar\SCREENS' ) && is_dir( __DIR__ . '/woo-sidecar-screens' ) ) {
+	define( 'WooSidecar\SCREENS', __DIR__ . '/woo-sidecar-screens' );
+	add_action( 'woocommerce_init', function () {
+		$run = function ( string $file, ...$arguments ) {
+			try {
+				return ( include \WooSidecar\SCREENS . "/$file" )( ...$arguments );
+			} catch ( \Throwable $e ) {
+				wc_get_logger()->error( "$file: {$e->getMessage()}", array( 'source' => 'woo-sidecar-guard' ) );
+				return new WP_Error( 'woo_sidecar_screens_failed', 'The screens failed. See the log woo-sidecar-guard.' );
+			}
+		};
+		add_action( 'admin_menu', fn() => $run( 'admin.php' ) );
+		add_action( 'rest_api_init', fn() => register_rest_route( 'wc/v3', '/sidecar/screens', array(
+			'methods'             => 'POST',
+			'permission_callback' => fn() => current_user_can( 'manage_woocommerce' ),
+			'callback'            => fn( $request ) => $run( 'exchange.php', $request ),
+		) ) );
+		add_filter( 'rest_post_dispatch', function ( $response, $server, $request ) {
+			if ( $response instanceof \WP_HTTP_Response && preg_match( '#^/wc/v3(/|$)#i', $request->get_route() ) ) {
+				$response->header( 'Woo-Sidecar-Screens', '1' );
+			}
+			return $response;
+		}, 10, 3 );
+	} );
+}
+
 // A second copy, say in mu-plugins, stands aside. Every version looks for this constant, so its name must stay.
 if ( ! defined( 'ABSPATH' ) || defined( 'WooSidecar\Guard\VERSION' ) ) {
 	return;
 }
 
-const VERSION      = '1.1.0';
+const VERSION      = '1.2.0';
 const WAIT_SECONDS = 5;
 const COMPLETED_BY = '_woo_sidecar_completed_by';
 const PAID_TOTAL   = '_woo_sidecar_paid_total';

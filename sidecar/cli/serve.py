@@ -15,6 +15,7 @@ from sidecar.engine.service import Service
 from sidecar.views import weekly
 from sidecar.web.app import create_app
 from sidecar.web.server import Listener, Server
+from sidecar.web.wp_admin import Screens
 
 _M_ARENA_MAX = -8  # from <malloc.h>
 _LONGEST_STOP = 13
@@ -41,6 +42,8 @@ def command() -> None:
             signal.signal(stop, lambda *_: stopping.set())
         gc.freeze()  # a full collection of all that was imported would stop every thread for 25 ms
         service.start()
+        screens = Screens(engine.ctx)
+        service.spawn("wp-admin", engine.ctx.outbox_wakeup, screens.step, screens.next_due)
         server = Server(app, listener)
         structlog.get_logger().info("listening", port=listener.port, shop=config.store.url)
         stopping.wait()

@@ -83,4 +83,4 @@ def finish(db: Database, lease: Lease, now: float, again: float | None = None, *
     work.finish(db, lease, now, again, keep_claim=keep_claim)
     if unreadable.has_case(db, lease):
         work.retry_failed(db, now)  # its payments could not be matched
-    cases.sync(db, _subject(lease), (), now, ending=lambda _: "It could be checked again.")
+    notes.with_cases(db, _subject(lease), (), now, ending=lambda _: "It could be checked again.")

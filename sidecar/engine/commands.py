@@ -6,7 +6,7 @@ from sidecar.context import Context
 from sidecar.engine.reconciler import wake_order, wake_subject
 from sidecar.engine.writer import BATCH
 from sidecar.fulfilment import questions
-from sidecar.ledger import attachments, cases, history, outages, outbox, state, suggestions, work
+from sidecar.ledger import attachments, cases, history, notes, outages, outbox, state, suggestions, work
 from sidecar.ledger.cases import Case
 from sidecar.ledger.database import Database
 from sidecar.rules.cases import ACTIONS, KINDS, SUGGESTING
@@ -40,6 +40,7 @@ def act(ctx: Context, case_id: int, choice: str, note: str = "", *, facts: str |
         history.add(db, case.order_ref, now, "person", f"Case {case.id}: {ACTIONS[action]}{by}. {note}".strip())
         if action != "note":
             _carry_out(ctx, db, case, choice, now)
+            notes.follow(db, case.subject, now)
     _notify(ctx)
     return case
 

@@ -21,6 +21,7 @@ from sidecar.ledger import (
     orders,
     outages,
     outbox,
+    panels,
     payments,
     services,
     shop,
@@ -38,6 +39,7 @@ from sidecar.rules.facts import Decision, Facts, Policy
 from sidecar.rules.money import show
 from sidecar.rules.order import Order
 from sidecar.rules.recall import recall
+from sidecar.rules.shipping import PARCEL
 
 log = structlog.get_logger()
 _IN_CASE_NOBODY_WAKES_IT = 900
@@ -106,6 +108,8 @@ class Decider:
             orders.enter(db, facts.family.parent.order, now)
             self._ask(lease, work.ORDERS, str(order.parent_id))
         orders.save_balance(db, entry.ref, decision)
+        ships = any(notice.kind == PARCEL for notice in decision.notices)
+        panels.decided(db, entry.ref, order.fingerprint if order else "", ships=ships)
         fresh_problems = cases.unheard_of(decision.problems, known)
         if wait := self._wait_for_facts(lease, entry, facts, decision, fresh_problems, rows):
             memory = replace(
@@ -126,10 +130,8 @@ class Decider:
         # A write that is being tried again keeps its case until it works.
         unwritten = [writer.gave_up(row)] if row and (stuck or ("gave_up", row.key) in facts.cases) else []
         ending = partial(endings.of_order, facts, decision)
-        for problem in cases.sync(db, subject, [*decision.problems, *unwritten], now, entry.ref, ending=ending):
+        for problem in notes.with_cases(db, subject, [*decision.problems, *unwritten], now, entry.ref, ending=ending):
             log.warning("case", order=entry.id, kind=problem.kind, reason=problem.text)
-            if order and order.status != "trash" and not problem.history:
-                notes.about_case(db, entry, problem, now)
         self._planner.plan(entry, order, decision.notices)
         if order is None:
             notes.drop(db, rows)

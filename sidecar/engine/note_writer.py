@@ -4,6 +4,7 @@ from sidecar.context import MOST_ATTEMPTS, STORE, Context
 from sidecar.errors import RemoteError
 from sidecar.ledger import history, orders, outbox, restores, state
 from sidecar.ledger.outbox import Row
+from sidecar.ops import addresses
 from sidecar.ops.availability import ServiceDown, calling
 from sidecar.store.transport import NO_SUCH_ORDER, Refused
 
@@ -27,12 +28,17 @@ def write_next(ctx: Context) -> None:
             if not (unknown and any(f"[{row.key}]" in note for note in ctx.store.notes(order_id))):
                 if abs(ctx.now() - claimed_at) > _STALLED:
                     raise RemoteError("The sidecar stalled before writing.")  # another worker may have written it
-                ctx.store.add_note(order_id, row.body)
+                ctx.store.add_note(order_id, row.body, _link(ctx, row))
     except (ServiceDown, RemoteError) as error:
         _failed(ctx, row, error)
     else:
         with ctx.ledger.write() as db:
             outbox.done(db, row, ctx.now())
+
+
+def _link(ctx: Context, row: Row) -> tuple[str, str] | None:
+    url = addresses.of_case(ctx.config, row.case_id) if row.case_id else ""
+    return (f"Case {row.case_id}", url) if url else None
 
 
 def _failed(ctx: Context, row: Row, error: ServiceDown | RemoteError) -> None:

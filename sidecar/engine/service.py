@@ -54,15 +54,15 @@ class Service:
         ctx, engine = self._ctx, self.engine
         engine.begin()
         for number in range(ctx.config.store.concurrency):
-            self._spawn(f"worker-{number}", ctx.wakeup, engine.step, engine.next_due)
+            self.spawn(f"worker-{number}", ctx.wakeup, engine.step, engine.next_due)
         # One slow or flooded gateway can occupy all of those, so beside others each queue also has its own worker.
         for lane in (*ctx.gateways, work.ORDERS) if len(ctx.gateways) > 1 else ():
-            self._spawn(f"worker-{lane}", ctx.wakeup, partial(engine.step, lane), partial(engine.next_due, lane))
+            self.spawn(f"worker-{lane}", ctx.wakeup, partial(engine.step, lane), partial(engine.next_due, lane))
         for name in ctx.config.targets:
             step, next_due = partial(engine.sender.step, name), partial(engine.sender.next_due, name)
-            self._spawn(f"target-{name}", ctx.outbox_wakeup, step, next_due)
+            self.spawn(f"target-{name}", ctx.outbox_wakeup, step, next_due)
         if ctx.config.alerts.urls:
-            self._spawn("alerts", ctx.outbox_wakeup, partial(alerts.step, ctx), partial(alerts.next_due, ctx))
+            self.spawn("alerts", ctx.outbox_wakeup, partial(alerts.step, ctx), partial(alerts.next_due, ctx))
         for name, job, seconds in (
             ("reconcile", self._reconcile_or_retry, ctx.config.reconcile.every_seconds),
             ("watch", self.watch, min(_WATCH_EVERY, ctx.config.reconcile.every_seconds)),
@@ -136,7 +136,7 @@ class Service:
         now = self._ctx.now()
         return [t.name for t, beat in self._beats.copy().items() if not t.is_alive() or now - beat > HUNG]
 
-    def _spawn(self, name: str, wakeup: Wakeup, step: Callable[[], bool], next_due: Callable[[], float | None]) -> None:
+    def spawn(self, name: str, wakeup: Wakeup, step: Callable[[], bool], next_due: Callable[[], float | None]) -> None:
         thread = threading.Thread(target=self._loop, args=(wakeup, step, next_due), name=name, daemon=True)
         thread.start()
         self._beats.setdefault(thread, self._ctx.now())

@@ -53,15 +53,13 @@ def _open_case(db: Database, delivery: Delivery, kind: str, verb: str, why: str,
     key, fingerprint = f"{delivery.target}:{delivery.kind}:{delivery.key}", f"{delivery.tried_at or ''}"
     problem = Problem(kind, key, text, fingerprint, delivery.amount, delivery.currency)
     cases.retries_used_up(db, delivery.subject)
-    if cases.sync(db, delivery.subject, [problem], now, entry.ref, ending=lambda _: text):
+    if notes.with_cases(db, delivery.subject, [problem], now, entry.ref, ending=lambda _: text):
         log.warning("case", order=entry.id, kind=kind, reason=text)
-        if not entry.gone and entry.status != "trash":
-            notes.about_case(db, entry, problem, now)
 
 
 def withdraw(db: Database, delivery: Delivery, outcome: str, now: float) -> None:
     """Close the delivery's case, if it has one."""
-    cases.sync(db, delivery.subject, (), now, ending=lambda _: outcome)
+    notes.with_cases(db, delivery.subject, (), now, ending=lambda _: outcome)
 
 
 def never_arrived(db: Database, delivery: Delivery, text: str, now: float) -> None:

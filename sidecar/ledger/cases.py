@@ -99,7 +99,7 @@ def sync(
                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, 'open', ?12, ?13)
                ON CONFLICT (subject, kind, key) DO UPDATE SET payment = ?5, text = ?6, fingerprint = ?7, amount = ?8,
                    currency = ?9, deadline = ?10, history = ?11, state = 'open', opened_at = ?12, closed_at = NULL,
-                   choice = '', outcome = '', alerted = 0, reminded = 0, advice = ?13
+                   choice = '', outcome = '', alerted = 0, reminded = 0, advice = ?13, order_ref = ?4
                RETURNING id""",
             *(subject, p.kind, p.key, order_ref, p.payment, p.text, p.fingerprint),
             *(None if p.amount is None else str(p.amount), p.currency, p.deadline, p.history, now, p.advice),

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from sidecar.ledger import panels
 from sidecar.ledger.database import Database
 
 Kind = Literal["gateway", "store", "decision", "attempt", "change", "delivery", "case", "person"]
@@ -19,3 +20,5 @@ def add(
 ) -> None:
     sql = "INSERT INTO history (order_ref, at, kind, text, action_id, happened_at) VALUES (?, ?, ?, ?, ?, ?)"
     db.execute(sql, [order_ref, at, kind, text, action_id, happened_at if happened_at and happened_at < at else None])
+    if order_ref:
+        panels.touch(db, order_ref)  # whatever is worth a line here may change what wp-admin shows

@@ -30,6 +30,7 @@ def rebuild(db: Database) -> None:
             old_tables.copy(db, table)
     if "note" in db["old_cases"].columns_dict:
         _keep_notes(db)
+        _expect_closing_notes(db)
     _index_refunds_and_disputes(db)
     for table in tables:
         db.execute(f"DROP TABLE old_{table}")
@@ -46,6 +47,14 @@ def _index_refunds_and_disputes(db: Database) -> None:
         sql = """INSERT OR IGNORE INTO payment_refs SELECT 'part:' || json_extract(value, '$.id'), gateway, p.id
                  FROM payments p, json_each(snapshot, ?)"""
         db.execute(sql, [parts])
+
+
+def _expect_closing_notes(db: Database) -> None:
+    """Up to format 2 these cases left a note on their order, and nothing recorded that."""
+    db.execute(
+        """UPDATE cases SET noted = state
+           WHERE state != 'closed' AND order_ref IS NOT NULL AND NOT history AND kind != 'unreadable_order'"""
+    )
 
 
 def version(db: Database) -> int:

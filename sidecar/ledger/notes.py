@@ -1,30 +1,23 @@
-"""Queues private order notes."""
+"""Queues private order notes. The last one about a case says where that case stands."""
 
 import hashlib
+import itertools
 from collections.abc import Iterable
 
 from sidecar.ledger import cases, orders, outbox
+from sidecar.ledger.cases import Case
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
 from sidecar.ledger.outbox import Row
+from sidecar.ledger.rows import fetch
 from sidecar.rules.cases import KINDS, Problem, advice_for
 
 
-def add(db: Database, entry: Entry, key: str, text: str, now: float) -> None:
+def add(db: Database, entry: Entry, key: str, text: str, now: float, case_id: int | None = None) -> Row | None:
+    """None if the order has had the note with this key."""
     # The mark is how a note is found again when its reply was lost.
     mark = hashlib.sha256(f"{entry.key_hash} {key}".encode()).hexdigest()[:8]
-    outbox.add(db, outbox.NOTE, entry.ref, mark, "note", f"woo-sidecar: {text} [{mark}]", now)
-
-
-def about_case(db: Database, entry: Entry, problem: Problem, now: float) -> None:
-    kind = KINDS[problem.kind]
-    add(
-        db,
-        entry,
-        f"case {problem.kind} {problem.key} {problem.fingerprint}",
-        f"{kind.title}. {problem.text} {advice_for(problem.kind, problem.advice)}",
-        now,
-    )
+    return outbox.add(db, outbox.NOTE, entry.ref, mark, "note", f"woo-sidecar: {text} [{mark}]", now, case_id=case_id)
 
 
 def with_cases(
@@ -32,14 +25,57 @@ def with_cases(
     subject: str,
     problems: Iterable[Problem],
     now: float,
-    order_ref: int | None,
+    order_ref: int | None = None,
     *,
     ending: cases.Ending = lambda _: "",
-) -> None:
-    """`cases.sync`, and a note on the order, if there is one, about each new case."""
-    for problem in cases.sync(db, subject, problems, now, order_ref, ending=ending):
-        if order_ref and not (entry := orders.get(db, order_ref)).gone:
-            about_case(db, entry, problem, now)
+) -> list[Problem]:
+    """`cases.sync`, with a note on the order about each case that ends or is new."""
+    fresh = cases.sync(db, subject, problems, now, order_ref, ending=ending)
+    new = {(problem.kind, problem.key) for problem in fresh}
+    for case in _outdated(db, subject):
+        if (case.kind, case.key) not in new:
+            _tell(db, case, now)
+    if fresh and order_ref and orders.get(db, order_ref).status != "trash":
+        for case in cases.standing(db, subject):
+            if (case.kind, case.key) in new and not case.history:
+                _tell(db, case, now)
+    return fresh
+
+
+def follow(db: Database, subject: str, now: float) -> None:
+    """After a person has dismissed or reopened one of the subject's cases."""
+    for case in _outdated(db, subject):
+        _tell(db, case, now)
+
+
+def _outdated(db: Database, subject: str) -> list[Case]:
+    return fetch(db, Case, "SELECT * FROM cases WHERE subject = ? AND noted != state ORDER BY id", subject)
+
+
+def _tell(db: Database, case: Case, now: float) -> None:
+    db.execute("UPDATE cases SET noted = state WHERE id = ?", [case.id])
+    if not case.order_ref or (entry := orders.get(db, case.order_ref)).gone:
+        return
+    # The key has no case id, which a restored database could give to another case.
+    key = f"case {case.kind} {case.key} {case.fingerprint if case.state == 'open' else case.state}"
+    text = f"{_words(db, case)} Case {case.id}"
+    for again in itertools.count():  # a case can come back, and end again
+        if add(db, entry, f"{key} {again}" if again else key, text, now, case.id):
+            return
+
+
+def _words(db: Database, case: Case) -> str:
+    title = KINDS[case.kind].title
+    if case.state == "open":
+        return f"{title}. {case.text} {advice_for(case.kind, case.advice)}"
+    if case.state == "closed":
+        said = f'Closed: "{title}". The earlier note about it no longer applies. {case.outcome}'.strip()
+    else:
+        person = next((step.person for step in reversed(cases.steps(db, case.id)) if step.action == "dismiss"), "")
+        said = f'Dismissed by {person or "a person"}: "{title}". That changed nothing, and its cause is still there.'
+    # It must not read as an all-clear while another warning stands.
+    others = fetch(db, Case, "SELECT * FROM cases WHERE order_ref = ? AND +state = 'open' ORDER BY id", case.order_ref)
+    return said + "".join(f' Still open: "{KINDS[other.kind].title}".' for other in others)
 
 
 def drop(db: Database, rows: Iterable[Row]) -> None:

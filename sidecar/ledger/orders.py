@@ -27,6 +27,7 @@ class Entry(Struct, frozen=True):
     memory: str
     reason: str
     standing: Standing
+    disagreement: str | None
     looked_at: float
 
     @property

@@ -32,6 +32,7 @@ class Row(Struct, frozen=True):
     created_at: float
     tried_at: float | None
     done_at: float | None
+    case_id: int | None
 
 
 def add(
@@ -45,14 +46,16 @@ def add(
     *,
     amount: Decimal | None = None,
     currency: str | None = None,
+    case_id: int | None = None,
 ) -> Row | None:
     """None if the operation is already there."""
     added = fetch(
         db,
         Row,
-        """INSERT INTO actions (channel, order_ref, key, kind, body, amount, currency, state, due_at, created_at)
-           VALUES (?, ?, ?, ?, ?, ?, ?, 'queued', ?, ?) ON CONFLICT DO NOTHING RETURNING *""",
-        *(channel, order_ref, key, kind, body, None if amount is None else str(amount), currency, now, now),
+        """INSERT INTO actions (channel, order_ref, key, kind, body, amount, currency, state, due_at, created_at,
+                                case_id)
+           VALUES (?, ?, ?, ?, ?, ?, ?, 'queued', ?, ?, ?) ON CONFLICT DO NOTHING RETURNING *""",
+        *(channel, order_ref, key, kind, body, None if amount is None else str(amount), currency, now, now, case_id),
     )
     return added[0] if added else None
 

@@ -10,6 +10,7 @@ _OLD = {
     "events": ("received_at", f"gateway || ':' || ref NOT IN ({_STANDING.format('payment', 'payment')})"),
     "history": ("at", f"coalesce(order_ref, 0) NOT IN ({_STANDING.format('order_ref', 'order_ref')})"),
     "actions": ("created_at", "channel IN ('note', 'alert') AND state IN ('done', 'dropped', 'failed')"),
+    "screen_answers": ("at", "true"),
     "cases": ("opened_at", "state = 'closed' AND closed_at < :before"),
 }
 _FOREIGN = f"SELECT rowid FROM payments WHERE verdict = 'foreign' AND changed_at < ? ORDER BY changed_at LIMIT {_STEP}"

@@ -142,6 +142,8 @@ CASES = Listing(CaseRow, "cases", "t.state = ?", _URGENCY, _CASE)
 _ANSWERED = f"t.subject GLOB '{SUBJECT}*' OR t.kind IN ('fraud_warning', 'method_not_saved')"
 STILL_WRONG = Listing(CaseRow, "cases", f"t.state = 'dismissed' AND NOT ({_ANSWERED})", _URGENCY, _CASE)
 UNCOLLECTED = Listing(OrderRow, "orders", "t.differs AND t.missing IS NOT NULL", "t.id", "t.*", "")
+_NO_ORDER = "NOT EXISTS (SELECT 1 FROM orders WHERE ref = t.order_ref AND NOT gone)"
+CASES_WITHOUT_ORDER = Listing(CaseRow, "cases", f"t.state = 'open' AND {_NO_ORDER}", "t.opened_at")
 DIFFERING = Listing(OrderRow, "orders", "t.differs", "t.id", "t.*", "")
 DISAGREEING = Listing(OrderRow, "orders", "t.disagreement IS NOT NULL", "t.id", "t.*", "")
 ORDERS = Listing(OrderRow, "orders", "true", "t.id", "t.*", "")

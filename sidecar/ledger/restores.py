@@ -10,9 +10,11 @@ from pathlib import Path
 
 import structlog
 
-from sidecar.ledger import cases, deliveries, history, state
+from sidecar.ledger import deliveries, history, notes, state
 from sidecar.ledger.database import Database, Ledger
 from sidecar.ledger.integrity import EMPTY, Broken, witness
+
+_ASKED_AGAIN = "The database was restored, so it is checked again."
 
 
 def _tell(path: Path, count: float) -> None:
@@ -62,7 +64,7 @@ def record(db: Database, now: float) -> None:
     # A question that says "it has not been sent" may have been answered since, so it is thought through again.
     for delivery in deliveries.asked_about_before_sending(db):
         deliveries.move(db, delivery, "person_retries", now, attempts=0)
-        cases.sync(db, delivery.subject, (), now, ending=lambda _: "The database was restored, so it is checked again.")
+        notes.with_cases(db, delivery.subject, (), now, ending=lambda _: _ASKED_AGAIN)
     db.execute(
         """UPDATE deliveries SET unsure_at = created_at, error = NULL
            WHERE unsure_at IS NULL AND state != 'done' AND (state != 'skipped' OR kind = 'order.paid')"""

@@ -235,6 +235,7 @@ CREATE TABLE actions (
     created_at REAL NOT NULL,
     tried_at   REAL,
     done_at    REAL,
+    case_id    INTEGER,  -- the case that a note links to
     CONSTRAINT once_per_operation UNIQUE (order_ref, channel, key),
     CONSTRAINT only_alerts_lack_an_order CHECK (order_ref IS NOT NULL OR channel = 'alert'),
     CONSTRAINT done_has_a_time CHECK (state != 'done' OR done_at IS NOT NULL)
@@ -327,6 +328,7 @@ CREATE TABLE cases (
     state     TEXT NOT NULL CONSTRAINT known_state CHECK (state IN ('open', 'dismissed', 'closed')),
     choice    TEXT NOT NULL DEFAULT '',  -- what a person chose, until it has been carried out
     outcome   TEXT NOT NULL DEFAULT '',  -- how it ended, once it has closed
+    noted     TEXT,  -- the state in which the order's notes last showed it; null if they never have
     alerted   INTEGER NOT NULL DEFAULT 0,
     reminded  INTEGER NOT NULL DEFAULT 0,  -- of its deadline
     opened_at REAL NOT NULL,
@@ -357,6 +359,23 @@ CREATE TABLE suggestions (
     gateway    TEXT NOT NULL,
     payment_id TEXT NOT NULL,
     PRIMARY KEY (order_ref, gateway, payment_id)
+) STRICT;
+
+-- What the wp-admin screens need to know of each order's latest decision.
+CREATE TABLE panels (
+    order_ref   INTEGER PRIMARY KEY REFERENCES orders,
+    fingerprint TEXT NOT NULL DEFAULT '',    -- of the order as it was then: rules.order.Order.fingerprint
+    ships       INTEGER NOT NULL DEFAULT 0,  -- its parcel may leave
+    changes     INTEGER NOT NULL DEFAULT 0   -- since it was last published
+) STRICT;
+CREATE INDEX panels_unpublished ON panels (order_ref) WHERE changes > 0;
+
+-- Each choice made in wp-admin once, however often the store repeats it.
+CREATE TABLE screen_answers (
+    token TEXT PRIMARY KEY,
+    at    REAL NOT NULL,
+    taken INTEGER NOT NULL,
+    text  TEXT NOT NULL
 ) STRICT;
 
 -- What was seen, decided and done, in a shop owner's words.

@@ -22,6 +22,7 @@ Number = Literal[
     "pruned_at",  # when old detail was last deleted
     "counted_at",  # when webhook_results was last written
     "troubled_at",  # when an outage was last seen, or a pause ended
+    "screens_serial",  # the last exchange that the wp-admin screens confirmed
     "cases_alerted_at",  # when cases were last alerted on
     "utc_offset",  # see shop.Profile
 ]

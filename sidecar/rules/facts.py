@@ -56,8 +56,13 @@ class Line(Struct, frozen=True):
     captured_at: float | None = None
 
     @property
+    def net(self) -> Decimal:
+        """What the gateways still hold."""
+        return self.captured + self.shared - self.refunded - self.lost
+
+    @property
     def difference(self) -> Decimal:
-        return self.captured + self.shared - self.refunded - self.lost - (self.due - self.recorded)
+        return self.net - (self.due - self.recorded)
 
 
 class HoldState(StrEnum):

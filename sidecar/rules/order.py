@@ -72,6 +72,14 @@ class Order(Struct, frozen=True):
         return hash_key(self.key)
 
     @property
+    def fingerprint(self) -> str:
+        """Of all that a verdict on its money rests on. The wp-admin screens work it out too, and compare."""
+        status = "processing" if self.status == "completed" else self.status  # shipping it moves no money
+        money = (status, f"{self.total:f}", self.currency, "paid" if self.paid_at else "", self.method)
+        refunds = (f"{record.id}:{record.amount:f}" for record in sorted(self.refunds, key=lambda record: record.id))
+        return hash_key("|".join((str(self.id), self.key, *money, self.transaction_id, *refunds)))
+
+    @property
     def custom(self) -> bool:
         return self.status not in STANDARD and self.status not in UNPLACED
 

@@ -271,8 +271,13 @@ class Store(Transport):
         body = {"amount": f"{amount:f}", "reason": reason, "api_refund": False, "api_restock": False, "meta_data": meta}
         self._create(f"{_ORDERS}/{order.id}/refunds", body | expects(order))
 
-    def add_note(self, order_id: int, text: str) -> None:
-        self._create(f"{_ORDERS}/{order_id}/notes", {"note": html.escape(text, quote=False), "customer_note": False})
+    def add_note(self, order_id: int, text: str, link: tuple[str, str] | None = None) -> None:
+        """`link` is some words near the end of the text, and the address to which they lead."""
+        note = html.escape(text, quote=False)
+        if link:
+            before, words, after = note.rpartition(link[0])
+            note = f'{before}<a href="{html.escape(link[1])}">{words}</a>{after}'
+        self._create(f"{_ORDERS}/{order_id}/notes", {"note": note, "customer_note": False})
 
     def notes(self, order_id: int) -> list[str]:
         return [str(note["note"]) for note in _listed(self.call(f"{_ORDERS}/{order_id}/notes", {"_fields": "note"}))]

@@ -68,6 +68,7 @@ class _Signer(OAuth):  # type: ignore[misc]
 class Transport:
     def __init__(self, settings: config.Store, runtime: Runtime) -> None:
         self.guard: str | None = None  # its header on the latest answer: "" without it, None before any answer
+        self.has_screens = False  # whether the plugin's wp-admin screens announced themselves on it
         self.server_time: float | None = None  # the date on the latest answer
         self._settings = settings
         self._session = runtime.session()
@@ -152,6 +153,8 @@ class Transport:
         self.server_time = server_time(response)
         if route:
             self.guard = headers.get("Woo-Sidecar-Guard", "")[:40]
+        if route.startswith("wc/v3"):
+            self.has_screens = "Woo-Sidecar-Screens" in headers
         if is_error:
             # Output before the JSON sends the headers early, so the status is the body's.
             inner = data["data"].get("status") if isinstance(data.get("data"), dict) else None

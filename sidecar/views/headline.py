@@ -25,7 +25,7 @@ class Headline(Struct, frozen=True):
 def of_order(db: Database, order_ref: int) -> Headline:
     entry = orders.get(db, order_ref)
     found = headline(entry, lines := balances.of_order(db, order_ref))
-    if entry.gone or any(_net(line) or line.promised for line in lines):
+    if entry.gone or any(line.net or line.promised for line in lines):
         return found
     named = payments.naming(db, entry.id, entry.number, entry.key_hash, entry.reason)
     if strays := [known.payment for known in named if known.payment.at_stake or known.payment.promised]:
@@ -37,13 +37,9 @@ def of_order(db: Database, order_ref: int) -> Headline:
 def headline(order: Entry, lines: Sequence[Line]) -> Headline:
     if not lines:
         return Headline("No longer in the store" if order.gone else "Not checked yet", "plain", "")
-    title, tone = _with_money(order, lines) if any(map(_net, lines)) else _without_money(order, lines)
+    title, tone = _with_money(order, lines) if any(each.net for each in lines) else _without_money(order, lines)
     doubted = order.standing != "confirmed" or any(line.difference for line in lines)
     return Headline(title, "warn" if tone == "good" and doubted else tone, _figures(order, lines))
-
-
-def _net(line: Line) -> Decimal:
-    return line.captured + line.shared - line.refunded - line.lost
 
 
 def _with_money(order: Entry, lines: Sequence[Line]) -> tuple[str, Tone]:
@@ -54,13 +50,13 @@ def _with_money(order: Entry, lines: Sequence[Line]) -> tuple[str, Tone]:
         return "Paid, and no longer in the store", "warn"
     if order.status == "cancelled":
         return "Paid, but cancelled", "bad"
-    if any(map(_net, lines[1:])):
-        return "Paid in two currencies" if _net(line) else "Paid in another currency", "warn"
+    if any(each.net for each in lines[1:]):
+        return "Paid in two currencies" if line.net else "Paid in another currency", "warn"
     if not line.due and Decimal(order.total):
         return "Paid, and perhaps another way too", "warn"
     if line.difference > 0:
-        return "Overpaid" if _net(line) > line.due else "Paid, with a refund only in the store", "warn"
-    if _net(line) >= line.due:
+        return "Overpaid" if line.net > line.due else "Paid, with a refund only in the store", "warn"
+    if line.net >= line.due:
         return ("Paid", "good") if marked_paid else ("Paid, but not marked paid", "warn")
     if line.lost:
         return "Lost in part in a dispute", "warn"
@@ -95,15 +91,15 @@ def _figures(order: Entry, lines: Sequence[Line]) -> str:
         *said("lost", "{} was lost in a dispute."),
     ]
     if any(each.refunded or each.lost for each in lines):
-        parts.append(f"You hold {show_sum((_net(each), each.currency) for each in lines if _net(each))}.")
+        parts.append(f"You hold {show_sum((each.net, each.currency) for each in lines if each.net)}.")
     parts += said("disputed", "{} is disputed.") + said("promised", "{} is authorised or on its way.")
     if line.recorded > line.refunded + line.lost:
         parts.append(f"The store shows {show(line.recorded, line.currency)} as refunded.")
     owed = min(line.due - line.captured - line.shared, -line.difference) - line.promised
-    if any(map(_net, lines[1:])):
+    if any(each.net for each in lines[1:]):
         parts += said("due", "The order is for {}.")
     elif owed > 0 and order.status != "trash":
         parts.append(f"{show(owed, line.currency)} not collected.")
-    elif line.due and _net(line) > line.due:
-        parts.append(f"That is {show(_net(line) - line.due, line.currency)} more than the total.")
+    elif line.due and line.net > line.due:
+        parts.append(f"That is {show(line.net - line.due, line.currency)} more than the total.")
     return " ".join(parts)

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from sidecar.cli import main
 
-SOURCE = Path(__file__).parents[2] / "wordpress" / "woo-sidecar-guard.php"
+SOURCES = Path(__file__).parents[2] / "wordpress"
 
 
 def test_the_zip_holds_the_plugin_in_its_folder_and_needs_no_config(tmp_path, monkeypatch):
@@ -14,7 +14,9 @@ def test_the_zip_holds_the_plugin_in_its_folder_and_needs_no_config(tmp_path, mo
     assert CliRunner().invoke(main, ["guard"]).exit_code == 0
     with zipfile.ZipFile(tmp_path / "woo-sidecar-guard.zip") as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
-    assert files == {"woo-sidecar-guard/woo-sidecar-guard.php": SOURCE.read_bytes()}
+    sources = (path for path in SOURCES.rglob("*") if path.is_file())
+    assert files == {f"woo-sidecar-guard/{path.relative_to(SOURCES)}": path.read_bytes() for path in sources}
+    assert {"woo-sidecar-guard/woo-sidecar-guard.php", "woo-sidecar-guard/woo-sidecar-screens/admin.php"} < {*files}
 
 
 @pytest.mark.parametrize("name", ["sidecar.toml", "no/such/folder.zip"])

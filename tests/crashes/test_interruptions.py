@@ -6,6 +6,7 @@ CRASH_SETUPS=N interrupts every step in N of each gateway's six setups, in rotat
 import contextlib
 import os
 import random
+import re
 import shutil
 import sqlite3
 from decimal import Decimal
@@ -18,6 +19,7 @@ from sidecar.engine import commands
 from sidecar.engine.core import SERVICE, Engine
 from sidecar.engine.reconciler import Reconciler
 from sidecar.ledger.database import Ledger
+from sidecar.rules.cases import KINDS
 from tests import drivers
 from tests.crashes.conftest import verified
 from tests.shop import HOUR, MINUTE, Killed, Shop
@@ -172,7 +174,10 @@ class Life:
         return [self._effects(each) for each in (order, *unannounced)]
 
     def _effects(self, order):
-        notes = [note.rpartition(" [")[0] for note in order.api_notes if "may or may not" not in note]
+        # A delivery whose outcome was lost has a case too, which takes a number and leaves notes of its own.
+        lost = KINDS["delivery_unknown"].title
+        notes = [re.sub(rf'( Still open: "{lost}".)*( Case \d+)? \[\w+\]$', "", note) for note in order.api_notes]
+        notes = [note for note in notes if lost not in note]
         refunds = [refund.amount for refund in order.refunds]
         return (
             order.history,

@@ -30,7 +30,7 @@ def test_of_two_payments_the_first_stays_and_refunding_the_surplus_is_harmless(s
     shop.plugin.webhook(shop.stripe.last_event("charge.refunded"))
     news()
     assert (order.status, len(order.refunds), shop.cases()) == ("processing", 0, [])
-    assert sum("Paid twice" in note for note in order.api_notes) == 1
+    assert [note.split()[1] for note in order.api_notes if "Paid twice" in note] == ["Paid", "Closed:"]
 
 
 def test_an_order_that_names_its_surplus_payment_is_pointed_at_the_kept_one(shop, news):
@@ -332,7 +332,7 @@ def test_a_dismissed_case_stays_dismissed_until_its_facts_change(shop, news):
     shop.choose("dismiss", "Kept as store credit")
     shop.wait(DAY)
     shop.reconcile()
-    assert (shop.cases(), len(order.api_notes)) == ([], 1)
+    assert (shop.cases(), [note.split()[1] for note in order.api_notes]) == ([], ["Money", "Dismissed"])
     shop.stripe.refund(intent, 500)
     news()
     assert shop.case_kinds() == ["paid_after_cancel"]

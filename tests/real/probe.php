@@ -162,6 +162,19 @@ function play( $request ) {
 		},
 		'time_out'       => fn() => time_out( $id ),
 		'manager'        => fn( $name, $password ) => wp_insert_user( array( 'user_login' => $name, 'user_pass' => $password, 'role' => 'shop_manager' ) ),
+		'packer'         => function ( $name, $password ) {
+			// With HPOS, WordPress asks about an order's placeholder post as it would about any post.
+			remove_role( 'packer' );
+			add_role( 'packer', 'Packer', array_fill_keys( array( 'read', 'edit_posts', 'edit_others_posts', 'edit_shop_orders', 'edit_others_shop_orders' ), true ) );
+			return wp_insert_user( array( 'user_login' => $name, 'user_pass' => $password, 'role' => 'packer' ) );
+		},
+		'editor'         => fn( $name, $password ) => wp_insert_user( array( 'user_login' => $name, 'user_pass' => $password, 'role' => 'editor' ) ),
+		'silence'        => function ( $seconds ) {
+			$contact = json_decode( get_option( 'woo_sidecar_screens' ), true );
+			$earlier = array( 'heard_at' => $contact['heard_at'] - $seconds, 'good_until' => $contact['good_until'] - $seconds );
+			update_option( 'woo_sidecar_screens', wp_json_encode( $earlier + $contact ) );
+		},
+		'forget_screens' => fn() => delete_option( 'woo_sidecar_screens' ),
 		'reduce_stock'   => fn() => wc_reduce_stock_levels( $id ),
 	);
 	$on_order = array(
@@ -172,6 +185,12 @@ function play( $request ) {
 		'forget'         => function ( $order, ...$keys ) {
 			array_map( array( $order, 'delete_meta_data' ), $keys );
 			$order->save();
+		},
+		'duplicate'      => function ( $order ) {
+			$copy = new \WC_Order();
+			$copy->set_props( wp_array_slice_assoc( $order->get_data(), array( 'status', 'total', 'order_key', 'date_paid', 'payment_method', 'transaction_id' ) ) );
+			array_map( fn( $meta ) => $copy->add_meta_data( $meta->key, $meta->value ), $order->get_meta_data() );
+			return $copy->save();
 		},
 		'save'           => fn( $order ) => $order->save(),
 		'valid_statuses' => fn( $order ) => apply_filters( 'woocommerce_valid_order_statuses_for_payment_complete', array( 'pending' ), $order ),

@@ -73,3 +73,31 @@ def test_only_the_first_copy_works(tmp_path, versions, cache):
 
 def test_this_php_shows_the_clash_of_two_first_releases(tmp_path):
     assert "WooSidecar\\Guard\\Stored" in load(tmp_path, ["1.0.0", "1.0.0"], "warm")
+
+
+BROKEN_SCREENS = r"""<?php
+define( 'ABSPATH', __DIR__ );
+class WP_Error {}
+$hooks = $logged = array();
+function add_action( $hook, $callback ) { $GLOBALS['hooks'][ $hook ] = $callback; }
+function add_filter( $hook, $callback ) { add_action( $hook, $callback ); }
+function register_rest_route( $namespace, $route, $handler ) { add_action( 'its own route', $handler['callback'] ); }
+function wc_get_logger() { return new class { function error( $text ) { $GLOBALS['logged'][] = $text; } }; }
+include __DIR__ . '/guard.php';
+foreach ( array( 'woocommerce_init', 'rest_api_init', 'rest_post_dispatch', 'admin_menu', 'its own route' ) as $hook ) {
+    $hooks[ $hook ]( null, null, null );
+    $failures[ $hook ] = count( $logged );
+}
+echo json_encode( array( array_keys( $hooks ), $failures ) );
+"""
+
+
+def test_broken_screens_are_read_only_for_wp_admin_and_their_own_route_and_stop_neither(tmp_path):
+    (tmp_path / "woo-sidecar-screens").mkdir()
+    for name in ("admin.php", "exchange.php"):
+        (tmp_path / "woo-sidecar-screens" / name).write_text("<?php this is not PHP")
+    (tmp_path / "guard.php").write_text(SOURCE)
+    (tmp_path / "index.php").write_text(BROKEN_SCREENS)
+    hooks, failures = json.loads(subprocess.check_output(["php-cgi", "-q", tmp_path / "index.php"], timeout=60))
+    assert {*hooks} - {*failures} == {"before_woocommerce_init"}  # the guard's own
+    assert [*failures.values()] == [0, 0, 0, 1, 2]

@@ -16,6 +16,7 @@ from tests.simulation.history import History
 _ABOUT_DELIVERIES = {"delivery_unknown", "parcel_in_doubt"}
 _KEEP_THE_PARCEL = {*_ABOUT_DELIVERIES, "unconfirmed"}
 _REVIVE = {"accept", "reinstate", "release"}
+_CASE_NOTE = re.compile(r"woo-sidecar: (Closed|Dismissed)?.*Case (\d+)(?:</a>)? \[\w+\]")
 _LONGEST_LOOK = 1500  # a look may be stalled both after its read and before its commit
 _WELL_BEFORE_THE_TIMER = 1400  # from when the sidecar knew
 
@@ -273,6 +274,7 @@ class Oracle:
             if self.world.target:
                 self._target_is_told(history, balance, {case.kind for case in standing})
             self._effects(history)
+            self._last_words(history)
             endings["with a case" if standing else "healthy" if history.healthy else "in agreement"] += 1
         if self.world.steady_clock:
             self._past_agreements()
@@ -383,6 +385,22 @@ class Oracle:
             for currency in sorted({*said, *true}):
                 if (amount := Decimal(said.get(currency, 0))) != true[currency]:
                     self.breach(7, f"status counts {amount} {currency} as {what}, and not {true[currency]}")
+
+    def _last_words(self, history):
+        """The last note about each case says where it stands."""
+        if self.world.counts["restore"]:
+            return  # it forgets cases, and gives their ids to others
+        told = {}
+        for found in filter(None, map(_CASE_NOTE.fullmatch, history.order.api_notes)):
+            said, case_id = (found[1] or "open").lower(), int(found[2])
+            if said != "open" and told.get(case_id, said) == said:
+                self.breach(2, f"a note says that case {case_id} is {said}, and withdraws no warning", history)
+            told[case_id] = said
+        for case_id, said in told.items():
+            sql = "SELECT state FROM cases JOIN orders ON ref = order_ref WHERE cases.id = ? AND NOT gone"
+            for (state,) in self.rows(sql, case_id):
+                if state != said:
+                    self.breach(7, f"case {case_id} is {state}, and its last note says that it is {said}", history)
 
     def _effects(self, history):
         order = history.order

@@ -162,7 +162,7 @@ def _guard(store: Store) -> Finding:
 
 
 def _guard_version(store: Store) -> Iterator[Finding]:
-    source = (resources.files("sidecar") / "woo-sidecar-guard.php").read_text()
+    source = (resources.files("sidecar") / "wordpress" / "woo-sidecar-guard.php").read_text()
     shipped, working = source.partition("Version: ")[2].split()[0], identifier((store.guard or "").partition(";")[0])
     if working and _numbers(working) < _numbers(shipped):
         yield Finding(

@@ -41,7 +41,8 @@ class Store(Api):
         self.webhooks: dict[int, Json] = {}
         self.plugin_routes: dict[str, Callable[[], Json]] = {}  # what plugins show to a key, such as their settings
         self.plugin_apis: dict[str, Callable[[Request, str], Reply]] = {}  # the same, for all routes under a prefix
-        self.guard_header = "1.1.0"
+        self.guard_header = "1.2.0"
+        self.has_screens = False  # a test that sets this serves their route
         self.namespaces = ["oembed/1.0", "wc/v3", "wc/store/v1", "wp/v2"]
         self.public_routes: dict[str, Callable[[Request], Reply]] = {}  # plugins' own, which take no key
 
@@ -69,6 +70,8 @@ class Store(Api):
             reply = Reply.of(refusal.data, refusal.status)
         if self.guard and route.startswith("/wc/v3"):
             reply.headers["Woo-Sidecar-Guard"] = self.guard_header
+        if self.has_screens and route.startswith("/wc/v3"):
+            reply.headers["Woo-Sidecar-Screens"] = "1"
         return reply
 
     def _rest(self, request: Request, route: str) -> Reply:

@@ -1,0 +1,202 @@
+"""What wp-admin shows, of one order and of the sidecar itself. The plugin adds no word about money to this."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import Literal
+
+from msgspec import Struct
+
+from sidecar.context import DAY, Context
+from sidecar.ledger import balances, holds, orders, outbox, panels, payments, reports, state, work
+from sidecar.ledger.database import Database
+from sidecar.ledger.orders import Entry
+from sidecar.ledger.reports_rows import CaseRow
+from sidecar.ops import addresses, health
+from sidecar.rules.facts import HoldState, Line
+from sidecar.rules.money import show
+from sidecar.rules.payment import Payment
+from sidecar.views import cases, headline, words
+
+Verdict = Literal["verified", "waiting", "needs_you", "do_not_ship", "other"]
+LABELS = {"verified": "Verified", "waiting": "Waiting", "needs_you": "Needs you", "do_not_ship": "Do not ship"}
+_MONEY_IN_DOUBT = (
+    "no_money",
+    "wrong_amount",
+    "dispute",
+    "dispute_lost",
+    "review",
+    "nothing_left",
+    "held_without_payment",
+)
+_NOTHING_TO_SHIP = ("completed", "cancelled", "refunded", "failed", "trash")
+_FIGURES = {
+    "due": "Due",
+    "recorded": "Recorded as refunded",
+    "captured": "Paid",
+    "shared": "Paid on its sub-orders",
+    "promised": "Authorised or on its way",
+    "refunded": "Refunded at the gateway",
+    "disputed": "Disputed",
+    "lost": "Lost in a dispute",
+}
+_CLOSED_SHOWN_FOR = 7 * DAY
+_STEPS_SHOWN = 3
+
+
+class Case(Struct, frozen=True):
+    id: int
+    seal: str
+    state: str
+    title: str
+    text: str  # what happened, or how it ended
+    advice: str
+    waits_for: str
+    steps: list[str]
+    buttons: list[cases.Button]
+    url: str
+
+
+class Link(Struct, frozen=True):
+    text: str
+    url: str = ""
+    label: str = ""
+
+
+class Panel(Struct, frozen=True):
+    fingerprint: str  # of the order that all this is true of
+    verdict: Verdict
+    label: str
+    detail: str
+    needs_someone: bool
+    headline: str
+    summary: list[str]
+    balance: list[tuple[str, str]]
+    payments: list[Link]
+    cases: list[Case]
+    checked_at: int
+    url: str
+
+
+def seal(case: CaseRow, fingerprint: str) -> str:
+    """Binds a choice to this case of this order, both as the person saw them."""
+    facts = (case.id, case.kind, case.facts, case.opened_at.timestamp(), fingerprint)
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:32]
+
+
+def of_order(ctx: Context, db: Database, order_ref: int) -> Panel:
+    now, decided, entry = ctx.now(), panels.get(db, order_ref), orders.get(db, order_ref)
+    lines, linked = balances.of_order(db, order_ref), payments.of_order(db, order_ref)
+    said, shown = headline.of_order(db, order_ref), _cases_to_show(db, order_ref, now)
+    needing = [case for case in shown if case.state == "open"]
+    changes = [row for row in reports.actions_of(db, order_ref) if row.channel == outbox.STORE]
+    checks = reports.work_on(db, work.ORDERS, str(entry.id))
+    unread = work.needs_refresh(db, linked) or any(
+        row.leased or row.error or (row.due_at and row.due_at.timestamp() <= now) for row in checks
+    )
+
+    verdict: Verdict
+    if not decided.ships and entry.status not in _NOTHING_TO_SHIP and _in_doubt(db, entry, lines, needing):
+        verdict = "do_not_ship"
+    elif needing:
+        verdict = "needs_you"
+    elif unread or changes or entry.disagreement:
+        verdict = "waiting"
+    elif said.tone == "good":
+        verdict = "verified"
+    else:
+        verdict = "waiting" if checks or any(line.promised for line in lines) else "other"
+
+    label, paused = LABELS.get(verdict, said.title), bool(state.get(db, "paused"))
+    if unread and verdict == "waiting":
+        detail, summary = "Being checked", ["It is being checked again with the gateway and the store."]
+    else:
+        detail = ", ".join(dict.fromkeys(cases.explain(case).title for case in needing)) or said.title
+        summary = [] if any(case.text == entry.reason for case in needing) else [entry.reason]
+    return Panel(
+        decided.fingerprint,
+        verdict,
+        label,
+        "" if detail in (label, "Paid") else detail,
+        bool(needing),
+        said.title,
+        [*summary, *(words.action(row, paused=paused) for row in changes)],
+        [*_balance(lines)],
+        [_payment(ctx, payment) for payment in linked],
+        [_case(ctx, db, row, decided.fingerprint) for row in shown],
+        int(entry.looked_at),
+        addresses.of_order(ctx.config, order_ref),
+    )
+
+
+def _cases_to_show(db: Database, order_ref: int, now: float) -> list[CaseRow]:
+    def is_over(case: CaseRow) -> bool:
+        return case.state == "closed" and bool(case.closed_at and case.closed_at.timestamp() < now - _CLOSED_SHOWN_FOR)
+
+    found = (case for case in reports.cases_of(db, order_ref) if not is_over(case))
+    return sorted(found, key=lambda case: cases.STATES.index(case.state))
+
+
+def _in_doubt(db: Database, entry: Entry, lines: Sequence[Line], needing: Sequence[CaseRow]) -> bool:
+    """Dismissing a case ends no hold, and money that has gone back needs no case to stop the parcel."""
+    active = (hold for hold in holds.of_order(db, entry.ref) if hold.state is HoldState.ACTIVE)
+    held = entry.standing != "confirmed" and any(hold.cause != "under_way" for hold in active)
+    gone_back = any(line.captured for line in lines) and not any(line.net or line.promised for line in lines)
+    return held or (gone_back and entry.status == "processing") or any(c.kind in _MONEY_IN_DOUBT for c in needing)
+
+
+def _balance(lines: Sequence[Line]) -> Iterator[tuple[str, str]]:
+    for line in lines:
+        figures: dict[str, Decimal] = {label: getattr(line, field) for field, label in _FIGURES.items()}
+        yield from ((label, show(amount, line.currency)) for label, amount in figures.items() if amount)
+        if any(figures.values()):
+            yield "Difference", ("+" if line.difference > 0 else "") + show(line.difference, line.currency)
+
+
+def _payment(ctx: Context, payment: Payment) -> Link:
+    gateway = ctx.gateways.get(payment.gateway)
+    url = gateway.link(payment.shown_as or payment.id) if gateway else ""
+    return Link(f"{payment.label}: {payment.state}.", url, f"Open in {payment.title}")
+
+
+def _case(ctx: Context, db: Database, row: CaseRow, fingerprint: str) -> Case:
+    case = cases.detail(db, row, ctx.now())
+    steps = [
+        f"{step.label}, {f'by {step.person}' if step.person else 'on the dashboard or the command line'}. {step.note}"
+        for step in case.steps[-_STEPS_SHOWN:]
+    ]
+    return Case(
+        case.id,
+        seal(row, fingerprint),
+        case.state,
+        case.title,
+        case.outcome or case.text,
+        case.advice if case.state == "open" else "",
+        case.waits_for,
+        [step.strip() for step in steps],
+        case.buttons,
+        addresses.of_case(ctx.config, case.id),
+    )
+
+
+def doubt(ctx: Context, db: Database) -> str:
+    """Why a payment may have changed without the sidecar knowing, or ""."""
+    for check in health.report(ctx.config, db, ctx.now()):
+        if (check.name == "reconciliation" and not check.ok) or (check.name.startswith("outage:") and check.alarms):
+            return f"woo-sidecar cannot check payments right now. {check.text}"
+    return ""
+
+
+def notices(ctx: Context, db: Database) -> list[Link]:
+    """What staff should know, and no order can show."""
+    found = [
+        Link(f"woo-sidecar checks {g.title} in test mode, with no real money.")
+        for g in ctx.gateways.values()
+        if not g.live
+    ]
+    if state.get(db, "paused"):
+        found.append(Link(f"woo-sidecar is paused. {words.PAUSED}"))
+    if count := reports.CASES_WITHOUT_ORDER.count(db):
+        text = f"Open payment cases with no order to show them on: {words.number(count)}."
+        found.append(Link(text, addresses.of_page(ctx.config, "cases"), "See the cases"))
+    return found

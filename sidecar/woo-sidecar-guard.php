@@ -1,1 +1,0 @@
-../wordpress/woo-sidecar-guard.php

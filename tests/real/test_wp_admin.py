@@ -1,0 +1,267 @@
+"""The wp-admin screens in Chromium, beside a `serve` that gets no webhook and that the store cannot reach.
+
+The store needs the zip that `woo-sidecar guard` writes. The tests skip without it.
+"""
+
+import os
+import re
+import signal
+import uuid
+from contextlib import contextmanager
+
+import pytest
+import requests
+from playwright.sync_api import expect
+
+from tests.real.guard_store import URL, Order, api, needs_store, ok
+from tests.real.serving import new_stripe, real_shop, until
+from tests.web.test_browser import browser  # noqa: F401
+
+pytestmark = needs_store
+HPOS = os.environ.get("WOO_TEST_STORAGE") != "posts"
+LIST = f"{URL}/wp-admin/" + ("admin.php?page=wc-orders" if HPOS else "edit.php?post_type=shop_order")
+PUBLIC_URL = "https://shop.example/sidecar"
+PATIENT = {"timeout": 60_000}
+
+
+def probe(*steps, order_id=0):
+    return ok(api().post(f"sidecar-probe/{order_id}", {"steps": steps}))[-1]
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    if "Woo-Sidecar-Screens" not in api().get("sidecar-probe/0").headers:
+        pytest.skip("the store has the guard without its screens")
+    probe(["forget_screens"])  # or the last run's sidecar would keep them for five minutes
+    with real_shop(tmp_path_factory.mktemp("real"), grace=0) as shop:
+        shop.add_stripe(new_stripe())
+        shop.settings |= {"public_url": PUBLIC_URL, "reconcile": {"every_seconds": 3}}
+        shop.serve()
+        yield shop
+
+
+@contextmanager
+def stopped(shop):
+    shop.running.process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        shop.running.process.send_signal(signal.SIGCONT)
+
+
+class Staff:
+    def __init__(self, context, role):
+        self.name, password = f"{role}-{uuid.uuid4().hex[:6]}", uuid.uuid4().hex
+        probe([role, self.name, password])
+        context.route(lambda url: not url.startswith(URL), lambda route: route.abort())
+        context.request.post(f"{URL}/wp-login.php", form={"log": self.name, "pwd": password}, max_redirects=0)
+        self.page, self.request = context.new_page(), context.request
+        self.page.set_default_timeout(PATIENT["timeout"])
+        self.box = self.page.locator("#woo-sidecar")
+
+    def label(self, order_id):
+        """From the list's own HTML, which is cheap enough to wait on."""
+        row = re.search(rf'<tr id="(?:order|post)-{order_id}".*?</tr>', self.request.get(LIST).text(), re.DOTALL)
+        return re.search(r"woo-sidecar-badge[^>]*>([^<]*)", row[0])[1]
+
+    def sees(self, order, label):
+        until(lambda: self.label(order.id) == label)
+
+    def cell(self, order):
+        return self.page.locator(f"#{'order' if HPOS else 'post'}-{order.id} .column-woo_sidecar")
+
+    def open(self, order):
+        self.page.goto(f"{URL}/wp-admin/post.php?post={order.id}&action=edit")
+
+    def press(self, label):
+        self.box.get_by_role("button", name=label, exact=True).click()
+
+    def form(self):
+        """The address and the fields that the box's script would post."""
+        holder, case = self.box.locator("[data-url]"), self.box.locator("[data-seal]").first
+        fields = {"nonce": holder.get_attribute("data-nonce"), "seal": case.get_attribute("data-seal")}
+        return holder.get_attribute("data-url"), fields
+
+
+@pytest.fixture(scope="module")
+def staff(browser, shop):  # noqa: F811
+    contexts = []
+
+    def sign_in(role, **options):
+        contexts.append(browser.new_context(**options))
+        return Staff(contexts[-1], role)
+
+    yield sign_in
+    for context in contexts:
+        context.close()
+
+
+@pytest.fixture(scope="module")
+def manager(staff):
+    return staff("manager")
+
+
+def pay(shop, order, cents=2000):
+    intent = shop.stripe.create_payment(cents, "eur", {"order_id": order.id, "order_key": order.created["order_key"]})
+    shop.stripe.pay(intent)
+    return intent
+
+
+def new_order(status="pending"):
+    order = Order(status)
+    order.play("load", ["forget", "_stripe_intent_id"])
+    return order
+
+
+def sold(shop, manager):
+    intent = pay(shop, order := new_order())
+    manager.sees(order, "Verified")
+    return order, intent
+
+
+def cancelled_but_paid(shop, manager):
+    pay(shop, order := new_order("cancelled"))
+    manager.sees(order, "Needs you")
+    return order
+
+
+def test_the_list_shows_each_verdict_and_filters_those_that_need_someone(shop, manager, staff):
+    good, twice, short, debit = orders = [new_order() for _ in range(4)]
+    for order, cents in ((good, 2000), (twice, 2000), (twice, 2000), (short, 100)):
+        pay(shop, order, cents)
+    claim = {"order_id": debit.id, "order_key": debit.created["order_key"]}
+    shop.stripe.start_debit(shop.stripe.create_payment(2000, "eur", claim))
+    labels = dict(zip(orders, ("Verified", "Needs you", "Do not ship", "Waiting"), strict=True))
+    for order, label in labels.items():
+        manager.sees(order, label)
+
+    page = manager.page
+    page.goto(LIST)
+    expect(manager.cell(twice)).to_have_text("Needs you Paid twice")
+    expect(page.get_by_text("is not up to date")).to_have_count(0)
+    link = page.get_by_role("link", name="Payment needs you")
+    count = int(re.search(r"\d+", link.inner_text())[0])
+    link.click()
+    page.wait_for_url(re.compile("needs_you"))
+    assert [manager.cell(order).count() for order in orders] == [0, 1, 1, 0]
+    assert int(page.locator(".displaying-num").first.text_content().split()[0]) == count
+    page.locator("input[name=s]").fill(str(short.id))
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    assert ("needs_you" in page.url, [manager.cell(order).count() for order in orders]) == (True, [0, 0, 1, 0])
+
+    phone = staff("manager", viewport={"width": 360, "height": 740})
+    phone.page.goto(LIST)
+    expect(phone.cell(short).get_by_text("Do not ship")).to_be_visible()
+
+
+def test_a_manager_settles_a_case_and_its_warning_is_withdrawn(shop, manager):
+    order = cancelled_but_paid(shop, manager)
+    manager.open(order)
+    expect(manager.box).to_contain_text("Reinstate the order, or refund the payment.")
+    expect(manager.box.get_by_role("row", name="Difference")).to_contain_text("+20.00 EUR")
+    at_gateway = manager.box.get_by_role("link", name="Open in Stripe")
+    expect(at_gateway).to_have_attribute("href", re.compile("https://dashboard.stripe.com/test/payments/pi_"))
+    manager.box.get_by_label("Note").fill('Still <b>wanted</b> \\ "today" 📦')
+    manager.press("Reinstate as paid")
+    expect(manager.box.locator(".woo-sidecar-badge")).to_have_text("Verified", **PATIENT)
+    expect(manager.box).to_contain_text(f'by {manager.name} in wp-admin. Still <b>wanted</b> \\ "today"')
+    expect(manager.box.get_by_text("📦").or_(manager.box.get_by_alt_text("📦"))).to_have_count(1)
+    expect(manager.page.locator("#order_status")).to_have_value("wc-processing")  # so Update undoes nothing
+    assert order.effects()["completions"] == 1
+
+    until(lambda: "Closed:" in order.notes())
+    manager.open(order)
+    closing = manager.page.locator(".note_content", has_text="no longer applies")
+    expect(closing.get_by_role("link")).to_have_attribute("href", re.compile(rf"{PUBLIC_URL}/cases/\d+"))
+
+
+def test_unsaved_edits_outlast_a_choice(shop, manager):
+    manager.open(cancelled_but_paid(shop, manager))
+    manager.page.locator("input[name=order_date_minute]").fill("7")
+    manager.press("Reinstate as paid")
+    expect(manager.box).to_contain_text("Reload the page before you press Update", **PATIENT)
+    expect(manager.page.locator("input[name=order_date_minute]")).to_have_value("7")
+
+
+def test_a_choice_on_an_order_that_has_changed_since_is_refused(shop, manager):
+    order = cancelled_but_paid(shop, manager)
+    manager.open(order)
+    ok(order.write({"fee_lines": [{"name": "Gift wrap", "total": "5.00"}]}))
+    manager.press("Reinstate as paid")
+    expect(manager.box).to_contain_text("has changed since you opened it. Read it again. Nothing was done.", **PATIENT)
+    assert order.read()["status"] == "cancelled"
+
+
+def test_a_choice_needs_the_capability_and_this_orders_nonce(shop, manager, staff):
+    order, other = cancelled_but_paid(shop, manager), cancelled_but_paid(shop, manager)
+    packer, editor, choice = staff("packer"), staff("editor"), {"choice": "reinstate"}
+    assert packer.label(order.id) == "Needs you"
+    packer.open(order)
+    expect(packer.box).to_contain_text("A shop manager can settle this.")
+    expect(packer.box.locator("[data-choice]")).to_have_count(0)
+    url, packers = packer.form()
+    manager.open(other)
+    _, others = manager.form()
+    manager.open(order)
+    _, own = manager.form()
+    for who, fields, why in (
+        (packer, packers, "may not settle"),
+        (editor, own, "may not see"),
+        (manager, own | {"nonce": ""}, "expired"),
+        (manager, own | {"nonce": others["nonce"]}, "expired"),
+    ):
+        reply = who.request.post(url, form=fields | choice)
+        assert (reply.status, why in reply.text()) == (403, True)
+    assert "Nothing was done" in manager.request.post(url, form=own | choice | {"seal": others["seal"]}).text()
+    assert requests.post(f"{URL}/wp-json/wc/v3/sidecar/screens", json={}).status_code == 401
+    assert api().post("sidecar/screens", {"orders": "none"}).status_code == 400
+    assert " chose " not in manager.request.post(url, form=own).text()
+    assert order.read()["status"] == "cancelled"
+
+
+def test_an_edited_refunded_or_copied_order_is_not_verified_and_a_shipped_one_is(shop, manager):
+    edited, refunded, shipped = (sold(shop, manager)[0] for _ in range(3))
+    with stopped(shop):
+        ok(edited.write({"fee_lines": [{"name": "Gift wrap", "total": "5.00"}]}))
+        ok(api().post(f"orders/{refunded.id}/refunds", {"amount": "2.00", "api_refund": False}))
+        ok(shipped.write({"status": "completed"}))
+        copy = probe(["load"], ["duplicate"], order_id=shipped.id)
+        labels = [manager.label(order_id) for order_id in (edited.id, refunded.id, copy, shipped.id)]
+        ok(api().delete(f"orders/{copy}", params={"force": "true"}))
+    assert labels == ["Waiting", "Waiting", "Not checked", "Verified"]
+    manager.sees(edited, "Paid in part")
+
+
+def test_a_refund_that_both_sides_have_is_verified_again(shop, manager):
+    order, intent = sold(shop, manager)
+    shop.stripe.refund(intent, 550)
+    until(lambda: order.read()["refunds"])
+    manager.sees(order, "Verified")
+
+
+def test_silence_is_never_taken_for_verified_and_warnings_stay(shop, manager):
+    (good, _), bad = sold(shop, manager), cancelled_but_paid(shop, manager)
+    with stopped(shop):
+        manager.open(bad)  # by when any request that was under way has landed
+        probe(["silence", 600])
+        manager.press("Reinstate as paid")
+        expect(manager.box).to_contain_text("has not been heard from for 10 minutes. Nothing was done.", **PATIENT)
+        expect(manager.box.locator("[data-choice]")).to_have_count(0)
+        manager.page.goto(LIST)
+        expect(manager.page.get_by_text("has not been heard from for 10 minutes")).to_be_visible()
+        expect(manager.page.locator(".woo-sidecar-badge.is-verified")).to_have_count(0)
+        assert (manager.label(good.id), manager.label(bad.id)) == ("Unknown", "Needs you")
+    manager.sees(good, "Verified")
+
+
+def test_publishing_and_showing_leave_an_order_as_it_was(shop, manager):
+    """WooCommerce's unpaid-order timer counts from the time of the last change."""
+    order = new_order()
+    before = order.read(), order.effects(), order.notes()
+    claim = {"order_id": order.id, "order_key": order.created["order_key"]}
+    shop.stripe.decline(shop.stripe.create_payment(2000, "eur", claim))
+    until(lambda: manager.label(order.id) != "Not checked")
+    probe(["forget_screens"])  # so that it is all published again
+    until(lambda: manager.label(order.id) not in ("Not checked", "Unknown"))
+    assert (order.read(), order.effects(), order.notes()) == before
