@@ -47,6 +47,7 @@ class Total(Struct):
     fee: Decimal = ZERO
     net: Decimal = ZERO
     foreign: Decimal = ZERO  # the part of the net that is not this shop's
+    in_no_payout: Decimal = ZERO  # the part of the net whose rows name no payout
     paid_out: Decimal = ZERO  # the payouts that arrive in the period
 
     def add(self, row: Row) -> None:
@@ -58,6 +59,7 @@ class Total(Struct):
         self.fee += row.fee
         self.net += row.net
         self.foreign += row.net if row.owner == "foreign" else 0
+        self.in_no_payout += 0 if row.payout else row.net
 
 
 class PayoutRow(Struct, frozen=True):

@@ -3,6 +3,7 @@
 import calendar
 import itertools
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, timedelta, tzinfo
 from decimal import Decimal
@@ -12,11 +13,12 @@ from msgspec import Struct
 
 from sidecar.engine.statement import Statement
 from sidecar.rules import times
-from sidecar.rules.money import plain, show_sum
+from sidecar.rules.money import plain
 from sidecar.rules.movements import Period
 from sidecar.rules.sales import OTHER_WAYS, Difference, Sides
 from sidecar.rules.statement import PayoutRow, Row, Total
 from sidecar.spreadsheet import to_csv
+from sidecar.views import words
 from sidecar.views.words import plural
 
 MOST_DAYS = 366
@@ -92,13 +94,17 @@ def file_stem(statement: Statement) -> str:
     return f"statement-{span}{'-incomplete' if statement.missing else ''}"
 
 
+def _amount(amount: Decimal, currency: str) -> Decimal:
+    """With its currency's decimals. Adding 0 takes the sign off a zero."""
+    return Decimal(plain(amount + 0, currency))
+
+
 def _fields(item: Row | Total | PayoutRow | Sides) -> dict[str, object]:
-    """Each amount with its currency's decimals, and no zero with a sign."""
     fields = msgspec.structs.asdict(item)
     for key, value in fields.items():
         if isinstance(value, Decimal):
             currency = fields["original_currency"] if key == "original_gross" else item.currency
-            fields[key] = Decimal(plain(value + 0, currency))
+            fields[key] = _amount(value, currency)
     return fields
 
 
@@ -169,12 +175,27 @@ class Summary(Struct, frozen=True):
 
 
 def _figures(currency: str, *amounts: Decimal) -> tuple[str, ...]:
-    return tuple(f"{Decimal(plain(amount + 0, currency)):,}" for amount in amounts)
+    return tuple(f"{_amount(amount, currency):,}" for amount in amounts)
 
 
 def _sides(sides: Sides) -> tuple[str, ...]:
     found = _figures(sides.currency, sides.gateway_sales, sides.store_sales, sides.gateway_refunds, sides.store_refunds)
     return ("-", found[1], "-", found[3]) if sides.gateway == OTHER_WAYS else found
+
+
+def _headline(statement: Statement) -> str:
+    rows, differing = len(statement.rows), len(statement.differences)
+    nets: dict[str, Decimal] = defaultdict(Decimal)
+    for total in (total for total in statement.totals if total.rows):
+        nets[total.currency] += total.net
+    if rows:
+        net = words.sums({currency: plain(amount, currency) for currency, amount in nets.items()})
+        moved = f"{plural(rows, 'movement')}, with a net of {net}."
+    else:
+        moved = "No money could be read." if statement.missing else "No money moved at the gateways."
+    if differing:
+        return f"{moved} {plural(differing, 'difference')} from WooCommerce."
+    return f"{moved} Sales and refunds agree with WooCommerce." if rows and not statement.missing else moved
 
 
 def summary(statement: Statement) -> Summary:
@@ -183,8 +204,12 @@ def summary(statement: Statement) -> Summary:
 
     def total(t: Total) -> Line:
         amounts = _figures(t.currency, t.payments, t.refunds, t.disputes, t.fees, t.other, t.net, t.paid_out)
-        foreign = f"{_figures(t.currency, t.foreign)[0]} {t.currency} of the net is not this shop's."
-        return Line(f"{titles[t.gateway]}, {t.currency}", amounts, foreign if t.foreign else "")
+        foreign, unpaid = _figures(t.currency, t.foreign, t.in_no_payout)
+        parts = [f"{foreign} is not this shop's"] if t.foreign else []
+        parts += [f"{unpaid} is in none of the payouts below"] if t.in_no_payout not in (0, t.net) else []
+        return Line(
+            f"{titles[t.gateway]}, {t.currency}", amounts, f"Of the net, {' and '.join(parts)}." if parts else ""
+        )
 
     def payout(p: PayoutRow) -> Line:
         amounts = _figures(p.currency, p.amount, p.in_period, p.outside_period, p.difference)
@@ -223,15 +248,7 @@ def summary(statement: Statement) -> Summary:
             [*map(payout, statement.payouts)],
         ),
     ]
-    net = show_sum((t.net, t.currency) for t in statement.totals if t.rows)
-    headline = f"{plural(len(statement.rows), 'movement')}, with a net of {net}." if len(statement.rows) else ""
-    if differing:
-        headline += f" {plural(differing, 'difference')} from WooCommerce."
-    elif headline and not statement.missing:
-        headline += " Every order agrees with WooCommerce."
-    if not len(statement.rows):
-        headline = f"No money {'could be read' if statement.missing else 'moved at the gateways'}.{headline}"
     zone = statement.period.zone
     about = f"Days are the shop's ({zone}). Read on {times.moment(statement.read_at, zone)}."
     shown = [table for table in tables if table.lines]
-    return Summary(name(statement.period), headline, about, statement.missing, _notes(statement), shown)
+    return Summary(name(statement.period), _headline(statement), about, statement.missing, _notes(statement), shown)

@@ -136,7 +136,7 @@ def test_the_summary_of_an_empty_month_and_of_one_that_is_not_over(shop):
     assert run(shop).stdout.startswith("Statement for September 2026\nNo money moved at the gateways.\n")
     bought(shop)
     said = run(shop, "--month", "2026-10").stdout
-    assert "1 movement, with a net of 19.45 EUR. Every order agrees with WooCommerce." in said
+    assert "1 movement, with a net of 19.45 EUR. Sales and refunds agree with WooCommerce." in said
     assert "The period is not over." in said
 
 

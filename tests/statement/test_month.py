@@ -150,6 +150,7 @@ def test_a_month_adds_up_to_the_cent(shop, seed):
         kinds = sum(minor(total[name], currency) for name in ("payments", "refunds", "disputes", "fees", "other"))
         assert minor(total["net"], currency) == kinds == net(moves)
         assert minor(total["foreign"], currency) == net(m for m in moves if m["kind"] == "payment" and not m["order"])
+        assert minor(total["in_no_payout"], currency) == net(move for move in moves if not move["payout"])
         banked = (m for m in month.moves if m["payout"] and month.payouts[m["payout"]].month == 10)
         assert minor(total["paid_out"], currency) == net(m for m in banked if m["currency"] == currency)
 
