@@ -8,7 +8,7 @@ import re
 import socket
 import time
 import traceback
-from datetime import date
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from urllib.parse import quote, urljoin
 
@@ -155,6 +155,8 @@ class Planted:
         self.run("reconcile", "--dry-run", "--csv")
         self.keep("the weekly summary", str(weekly.summary(ctx.config, ctx.ledger.read(), ctx.now(), date.today())))
         self.run("send-test", "courier")
+        since = str(datetime.fromtimestamp(self.shop.clock.now - 30 * 86400, UTC).date())
+        assert '"rows"' in self.run("statement", "--since", since, "--json").stdout
         assert self.run("backup", str(self.shop.folder / "copy.db")).exit_code == 0
         self.keep_the_files()
         self.shop.stop()

@@ -140,11 +140,14 @@ def _reason(line: Sides, order: Order | None, moved: Sequence[Money], period: Pe
     said = []
     if line.gateway_sales != line.store_sales:
         said.append(_why_sales_differ(line, order, period, title))
-    if line.gateway_refunds < line.store_refunds:
-        said.append(f"{title} refunded more in this period than WooCommerce records in it.")
+    came_back = any(money.kind == "refund" and money.amount > 0 for money in moved)
+    if line.gateway_refunds > line.store_refunds and came_back:
+        said.append(f"A refund failed, and its money came back to {title}.")
+    elif line.gateway_refunds < line.store_refunds:
+        said.append(f"In this period, {title} refunded more than WooCommerce records.")
     elif line.gateway_refunds > line.store_refunds:
         disputed = total(money.amount for money in moved if money.kind == "dispute") < 0
-        said.append(f"WooCommerce records more as refunded in this period than {title} refunded in it.")
+        said.append(f"In this period, WooCommerce records more as refunded than {title} does.")
         said += ["A dispute took money from it too."] if disputed else []
     return " ".join(said)
 

@@ -153,7 +153,7 @@ class Line(Struct, frozen=True):
     name: str
     figures: tuple[str, ...]
     remark: str = ""
-    order_number: str | None = None
+    order_id: int | None = None
 
 
 class Table(Struct, frozen=True):
@@ -206,7 +206,7 @@ def summary(statement: Statement) -> Summary:
         amounts = _figures(t.currency, t.payments, t.refunds, t.disputes, t.fees, t.other, t.net, t.paid_out)
         foreign, unpaid = _figures(t.currency, t.foreign, t.in_no_payout)
         parts = [f"{foreign} is not this shop's"] if t.foreign else []
-        parts += [f"{unpaid} is in none of the payouts below"] if t.in_no_payout not in (0, t.net) else []
+        parts += [f"{unpaid} is in none of the payouts"] if t.in_no_payout not in (0, t.net) else []
         return Line(
             f"{titles[t.gateway]}, {t.currency}", amounts, f"Of the net, {' and '.join(parts)}." if parts else ""
         )
@@ -218,7 +218,7 @@ def summary(statement: Statement) -> Summary:
 
     def difference(d: Difference) -> Line:
         what = f"Order {d.order_number}" if d.order_number else f"Payment {d.payment}"
-        return Line(f"{what}, {titles[d.gateway]}, {d.currency}", _sides(d), d.reason, d.order_number)
+        return Line(f"{what}, {titles[d.gateway]}, {d.currency}", _sides(d), d.reason, d.order_id)
 
     tables = [
         Table(
@@ -226,6 +226,12 @@ def summary(statement: Statement) -> Summary:
             "Money in is positive. Paid out is what is due at the bank in this period, whenever it was earned.",
             ("Gateway", "Payments", "Refunds", "Disputes", "Fees", "Other", "Net", "Paid out"),
             [*map(total, statement.totals)],
+        ),
+        Table(
+            "Payouts",
+            "Each that arrives in this period, or holds money from it.",
+            ("Arrival", "Amount", "From this period", "From other days", "Difference"),
+            [*map(payout, statement.payouts)],
         ),
         Table(
             "Beside WooCommerce",
@@ -240,12 +246,6 @@ def summary(statement: Statement) -> Summary:
             else "Together they make the whole difference between the gateways and the store.",
             ("Order", *sides),
             [*map(difference, itertools.islice(statement.differences, _SHOWN))],
-        ),
-        Table(
-            "Payouts",
-            "Each that arrives in this period, or holds money from it.",
-            ("Arrival", "Amount", "From this period", "From other days", "Difference"),
-            [*map(payout, statement.payouts)],
         ),
     ]
     zone = statement.period.zone

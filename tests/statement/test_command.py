@@ -35,13 +35,24 @@ def test_each_order_that_differs_is_named_with_why(shop):
         (None, "No order in the store has this payment."),
         (by_hand.id, "Stripe took no money for it in this period."),
         (cancelled.id, "WooCommerce does not count the order, since its status is cancelled."),
-        (unrecorded.id, "Stripe refunded more in this period than WooCommerce records in it."),
-        (only_recorded.id, "WooCommerce records more as refunded in this period than Stripe refunded in it."),
+        (unrecorded.id, "In this period, Stripe refunded more than WooCommerce records."),
+        (only_recorded.id, "In this period, WooCommerce records more as refunded than Stripe does."),
         (late.id, "WooCommerce counts the sale on 1 Nov 2026."),
     ]
     assert columns(found["woocommerce"], "gateway", *SIDES) == [
         ("stripe", "99.00", "71.00", "-3.00", "-2.00"),
         ("other", "0.00", "15.00", "0.00", "0.00"),
+    ]
+
+
+def test_last_months_refund_that_fails_is_not_blamed_on_woocommerce(shop):
+    go_to(shop, "2026-09-29 12:00")
+    order, payment = bought(shop)
+    shop.store.refund(order.id, "5.00")
+    go_to(shop, "2026-10-02 12:00")
+    shop.stripe.fail_refund(shop.stripe.related("refund", payment)[0]["id"])
+    assert columns(october(shop)["differences"], "gateway_refunds", "store_refunds", "reason") == [
+        ("5.00", "0.00", "A refund failed, and its money came back to Stripe.")
     ]
 
 

@@ -3,6 +3,7 @@
 import tempfile
 import threading
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import structlog
@@ -12,6 +13,7 @@ from sidecar.context import Context
 from sidecar.engine import statement
 from sidecar.ledger import shop
 from sidecar.rules.movements import Period
+from sidecar.views import order
 from sidecar.views import statement as view
 from sidecar.web.dashboard.frame import link, render, see
 
@@ -58,7 +60,9 @@ def add(routes: Blueprint, ctx: Context) -> None:
         last_month, job = view.period(ctx.now(), shop.zone(ctx.ledger.read())), latest
         running = bool(job and job.thread.is_alive())
         period = job.period if job else last_month
-        return render(ctx, "statement.html", job=job, running=running, period=period, last_month=last_month, view=view)
+        shown = {"job": job, "running": running, "period": period, "last_month": last_month}
+        edit_url = partial(order.edit_url, ctx.config, ctx.ledger.read())  # the sidecar may not know so old an order
+        return render(ctx, "statement.html", view=view, edit_url=edit_url, **shown)
 
     @routes.post("/statement")
     def read_statement() -> Response:
