@@ -33,7 +33,7 @@ from sidecar.runtime import Runtime
 from sidecar.store import refund_list
 from sidecar.store.listing import BadOrders
 
-Progress = Callable[[str, int], None]  # what was read ("orders", "movements"), and how many more
+Progress = Callable[[str, int], None]  # what was read ("orders", "payouts", "movements"), and how many more
 _BATCH = 500  # the older orders that so many movements name are read together
 _OWNERS: dict[Verdict, Owner] = {Verdict.MATCHED: "shop", Verdict.UNMATCHED: "unmatched", Verdict.FOREIGN: "foreign"}
 
@@ -159,6 +159,7 @@ class _Reader:
                     (self._statement.missing if entry.incomplete else self._statement.notes).append(entry.text)
                 elif isinstance(entry, Payout):
                     payouts.append(entry)
+                    self._progress("payouts", 1)
                 else:
                     batch.append(entry)
                 if len(batch) == _BATCH:

@@ -83,9 +83,8 @@ def name(days: Period) -> str:
 
 
 def progress(counts: Mapping[str, int]) -> str:
-    return (
-        f"Read {plural(counts.get('orders', 0), 'order')} and {plural(counts.get('movements', 0), 'movement')} so far."
-    )
+    orders, payouts, movements = (plural(counts.get(f"{what}s", 0), what) for what in ("order", "payout", "movement"))
+    return f"Read {orders}, {payouts} and {movements} so far."
 
 
 def file_stem(statement: Statement) -> str:
@@ -213,7 +212,7 @@ def summary(statement: Statement) -> Summary:
 
     def payout(p: PayoutRow) -> Line:
         amounts = _figures(p.currency, p.amount, p.in_period, p.outside_period, p.difference)
-        remark = " ".join(filter(None, (p.id, "On its way." if p.status == "pending" else "", p.explanation)))
+        remark = ". ".join(filter(None, (p.id, "On its way" if p.status == "pending" else "", p.explanation)))
         return Line(f"{day_name(p.arrival)}, {titles[p.gateway]}, {p.currency}", amounts, remark)
 
     def difference(d: Difference) -> Line:

@@ -11,7 +11,15 @@ from tests.shop import HOUR, MINUTE
 
 PASSWORD = "correct horse bättery"
 LISTS = ("changes", "actions", "waiting", "retrying", "differing", "unmatched", "foreign", "ignored", "log")
-PAGES = ("/", "/cases", "/cases/dismissed", "/cases/closed", "/orders", "/statement", *(f"/activity/{name}" for name in LISTS))
+PAGES = (
+    "/",
+    "/cases",
+    "/cases/dismissed",
+    "/cases/closed",
+    "/orders",
+    "/statement",
+    *(f"/activity/{name}" for name in LISTS),
+)
 
 
 def text(response):

@@ -14,7 +14,7 @@ from sidecar.gateways.stripe.api import Api, Forbidden, Json
 from sidecar.gateways.stripe.reader import SESSION_LIFE, owner
 from sidecar.gateways.stripe.snapshot import id_of
 from sidecar.gateways.stripe.units import major
-from sidecar.rules.money import ZERO
+from sidecar.rules.money import ZERO, show
 from sidecar.rules.movements import Caveat, Entry, Kind, Movement, Payout, Period
 from sidecar.rules.payment import Payment, State, identifier
 
@@ -54,7 +54,8 @@ def entries(api: Api, period: Period) -> Iterator[Entry]:
     created = {"gte": int(period.since), "lt": int(period.until)}
     try:
         for row in api.items("balance_transactions", created=created, expand=_EXPAND):
-            payout = payouts.holding(row)
+            yield from payouts.until_found(row)
+            payout = payouts.holder.pop(row["id"], "")
             if row["reporting_category"] != "payout" or payout:
                 yield _movement(row, payout, sessions)
             elif row["fee"]:  # an instant payout's
@@ -75,39 +76,36 @@ class _Payouts:
         self._api = api
         self._unread: dict[str, list[Json]] = {}  # by currency, newest first
         self._reached: dict[str, float] = {}
-        self._read: list[Payout] = []
-        self._holder: dict[str, str] = {}
+        self.holder: dict[str, str] = {}  # each transaction's payout
 
     def list_from(self, period: Period) -> None:
         for payout in self._api.items("payouts", arrival_date={"gte": int(period.since) - _DAY}):
             self._unread.setdefault(payout["currency"], []).append(payout)
 
-    def holding(self, row: Json) -> str:
+    def until_found(self, row: Json) -> Iterator[Payout]:
         """Money leaves with the first automatic payout after it becomes available."""
         currency, unread = row["currency"], self._unread.get(row["currency"])
-        while unread and row["id"] not in self._holder and self._reached.get(currency, 0) <= row["available_on"] + _DAY:
-            self._add(unread.pop())
-        return self._holder.pop(row["id"], "")
+        while unread and row["id"] not in self.holder and self._reached.get(currency, 0) <= row["available_on"] + _DAY:
+            yield self._read(unread.pop())
 
-    def up_to(self, period: Period) -> list[Payout]:
+    def up_to(self, period: Period) -> Iterator[Payout]:
         for unread in self._unread.values():
             for payout in unread:
                 if payout["arrival_date"] < period.until + _DAY:
-                    self._add(payout)
-        return self._read
+                    yield self._read(payout)
 
-    def _add(self, payout: Json) -> None:
+    def _read(self, payout: Json) -> Payout:
         name, currency, net = id_of(payout), payout["currency"].upper(), 0
         explanation = _UNRECONCILED if payout["automatic"] else _MANUAL
         if payout["reconciliation_status"] == "completed":
             self._reached[payout["currency"]], explanation = payout["created"], ""
             for row in self._api.items("balance_transactions", payout=name):
                 if row["id"] != id_of(payout["balance_transaction"]):  # the list has the payout itself too
-                    self._holder[row["id"]] = name
+                    self.holder[row["id"]] = name
                     net += row["net"]
         arrival = datetime.fromtimestamp(payout["arrival_date"], UTC).date()  # a day, given as its start in UTC
         amount, status = major(payout["amount"], currency), _STATUS.get(payout["status"], "pending")
-        self._read.append(Payout(name, arrival, amount, currency, status, major(net, currency), explanation))
+        return Payout(name, arrival, amount, currency, status, major(net, currency), explanation)
 
 
 class _Sessions:
@@ -135,6 +133,9 @@ def _movement(row: Json, payout: str, sessions: _Sessions) -> Movement:
     kind, note = _KINDS.get(category, ("other", category.replace("_", " ")))
     source = row["source"] if isinstance(row.get("source"), dict) else {}
     payment = _payment(source, sessions)
+    if category == "charge" and (shown := source.get("presentment_details")):  # Adaptive Pricing
+        paid_in = identifier(shown["presentment_currency"]).upper()
+        note = f"the buyer paid {show(major(shown['presentment_amount'], paid_in), paid_in)}"
     converted = payment and payment.currency != currency
     return Movement(
         id=id_of(row),

@@ -12,8 +12,8 @@ from flask import Blueprint, Response, abort, flash, request, send_from_director
 from sidecar.context import Context
 from sidecar.engine import statement
 from sidecar.ledger import shop
+from sidecar.ops import addresses
 from sidecar.rules.movements import Period
-from sidecar.views import order
 from sidecar.views import statement as view
 from sidecar.web.dashboard.frame import link, render, see
 
@@ -61,7 +61,7 @@ def add(routes: Blueprint, ctx: Context) -> None:
         running = bool(job and job.thread.is_alive())
         period = job.period if job else last_month
         shown = {"job": job, "running": running, "period": period, "last_month": last_month}
-        edit_url = partial(order.edit_url, ctx.config, ctx.ledger.read())  # the sidecar may not know so old an order
+        edit_url = partial(addresses.in_wp_admin, ctx.config, ctx.ledger.read())  # we may not know so old an order
         return render(ctx, "statement.html", view=view, edit_url=edit_url, **shown)
 
     @routes.post("/statement")

@@ -46,3 +46,9 @@ def test_a_manual_payout_is_explained_and_only_its_fee_is_a_row(shop):
     assert (row.kind, row.gross, row.fee) == ("fee", 0, Decimal("-0.50"))
     assert (payouts[payout].amount, payouts[payout].net) == (50, 0)
     assert "manual payout" in payouts[payout].explanation
+
+
+def test_a_sale_with_adaptive_pricing_says_what_the_buyer_paid(shop):
+    shop.stripe.pay(shop.plugin.checkout_session(shop.store.create_order().id, (3390, "JPY")))
+    [row], _ = books(shop, shop.clock.now, shop.clock.now)
+    assert (row.gross, row.currency, row.note) == (20, "EUR", "the buyer paid 3390 JPY")
