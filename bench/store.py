@@ -63,7 +63,7 @@ class RealStore:
         def pay(some: list[int]) -> None:
             query = {"include": ",".join(map(str, some)), "per_page": BATCH, "_fields": "id,status,total,meta_data"}
             assert [order["status"] for order in self._call("get", "orders", params=query)] == ["pending"] * len(some)
-            self._call("post", "orders/batch", {"update": [{"id": i, **_payment(i)} for i in some]})
+            self._call("post", "orders/batch", {"update": [{"id": i, "_fields": "id", **_payment(i)} for i in some]})
 
         return _timed(pay, [ids[start : start + BATCH] for start in range(0, len(ids), BATCH)])
 

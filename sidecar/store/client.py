@@ -257,7 +257,9 @@ class Store(Transport):
         if len(changes) == 1:
             [(order_id, body)] = changes.items()
             return {order_id: _order(self.call(f"{_ORDERS}/{order_id}", _FIELDS, body))}
-        reply = self.call(f"{_ORDERS}/batch", body={"update": [{"id": i, **body} for i, body in changes.items()]})
+        # A batch ignores the query's `_fields`. Without its own, each order's line items are loaded for the reply.
+        updates = [{"id": i, **body, **_FIELDS} for i, body in changes.items()]
+        reply = self.call(f"{_ORDERS}/batch", body={"update": updates})
         items = _listed(reply.get("update") if isinstance(reply, dict) else None)
         if len(items) != len(changes):
             raise RemoteError(_UNREADABLE)

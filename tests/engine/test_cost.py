@@ -108,3 +108,10 @@ def test_nor_does_the_failure_of_a_delayed_payment(shop, heard_in_time):
 
 def test_declines_whose_orders_were_deleted_are_decoded_a_few_times_each(unstarted):
     assert costs.rows_decoded(unstarted, 400) <= 5 * 400
+
+
+def test_a_backlog_from_one_busy_second_is_listed_whatever_order_its_webhooks_came_in(shop):
+    intents = [shop.paid_order()[1] for _ in range(160)]
+    shop.stripe.reset_log()
+    found = shop.ctx.gateways["stripe"].read(dict.fromkeys(reversed(intents[:50]), shop.clock.now))
+    assert (sum(payment.net_amount for payment in found.values()), shop.stripe.request_count) == (1000, 3)

@@ -104,6 +104,9 @@ class Reader:
             read_at = self._api.clock()
             if intent := self._api.call("get", f"payment_intents/{newest}", expand=_EXPAND):
                 page, pages = [intent], self._intents(since, until, starting_after=newest)
+                # Times are whole seconds, so others of that second may come before it in the list.
+                if sum(at == wanted[newest] for at in wanted.values()) > _WORTH_A_LIST:
+                    page += next(self._intents(since, until, ending_before=newest))[1]
         yield read_at, page
         yield from pages
 
