@@ -3,6 +3,7 @@
 from sidecar.context import MOST_ATTEMPTS, STORE, Context
 from sidecar.errors import RemoteError
 from sidecar.ledger import history, orders, outbox, restores, state
+from sidecar.ledger.database import Database
 from sidecar.ledger.outbox import Row
 from sidecar.ops import addresses
 from sidecar.ops.availability import ServiceDown, calling
@@ -18,8 +19,7 @@ def write_next(ctx: Context) -> None:
         if row is None or row.order_ref is None:
             return
         order_id = orders.get(db, row.order_ref).id
-        restored_at = state.get(db, "restored_at")
-        unknown = row.state == "unknown" or bool(restored_at and row.created_at < restored_at + _CATCHING_UP)
+        unknown = _may_be_there(db, row)
         outbox.change(db, row, state="unknown")
         restores.count_send(db)
     restores.tell_witness(ctx.ledger)
@@ -34,6 +34,14 @@ def write_next(ctx: Context) -> None:
     else:
         with ctx.ledger.write() as db:
             outbox.done(db, row, ctx.now())
+
+
+def _may_be_there(db: Database, row: Row) -> bool:
+    """A snapshot can go unnoticed, so only the note of a change made since this start is surely new."""
+    restored_at = state.get(db, "restored_at")
+    if row.state == "unknown" or row.case_id or row.created_at < state.get(db, "started_at", 0):
+        return True
+    return bool(restored_at and row.created_at < restored_at + _CATCHING_UP)
 
 
 def _link(ctx: Context, row: Row) -> tuple[str, str] | None:

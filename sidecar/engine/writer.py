@@ -270,8 +270,7 @@ def read_back(db: Database, entry: Entry, row: Row, order: Order, now: float) ->
         balances.add_to_total(db, now, "rescued", action.currency, 1, action.amount)
     history.add(db, entry.ref, now, "change", text, row.id)
     # A hold's case has a note already, which says why.
-    notes.add(
-        db, entry, f"{row.key}:{row.times_done}", f"{VERBS[action.kind][1]}." if action.kind == "hold" else text, now
-    )
+    note = f"{VERBS[action.kind][1]}." if action.kind == "hold" else text
+    notes.add(db, entry, f"{row.key}:{row.times_done}", note, min(row.tried_at or now, now))
     log.info("changed", order=entry.id, action=action.kind, payment=action.payment)
     return True

@@ -78,7 +78,8 @@ def _ended(hold: Hold, cause: Cause | None, order: Order, now: float, by_staff: 
         state = HoldState.LIFTED if by_staff else HoldState.UNDONE
     else:
         state = HoldState.RELEASED
-    return hold if state is hold.state else replace(hold, state=state, ended_at=now)
+    # It may be seen long after it ended, as after a restore, but it ended no later than the order's last change.
+    return hold if state is hold.state else replace(hold, state=state, ended_at=min(now, order.modified_at))
 
 
 def may_have_been_lifted(order: Order, holds: Sequence[Hold]) -> bool:

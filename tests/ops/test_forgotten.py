@@ -6,7 +6,7 @@ from sidecar.engine import commands
 from tests.engine.test_holds import EDGES, short_order
 from tests.fulfilment.conftest import sell
 from tests.ops.test_backups import put_back, saved
-from tests.shop import HOUR
+from tests.shop import DAY, HOUR
 
 PAIR = ["order.held", "order.released"]
 
@@ -84,6 +84,20 @@ def test_a_short_payment_that_a_person_let_pass_is_not_held_again(start, target,
     shop.choose("accept") if ending == "accepted" else shop.store.set_status(order.id, "processing")
     put_back(shop, path)
     assert (order.status, sorted(target.got(order.id)), shop.cases()) == ("processing", sorted(EDGES), [])
+
+
+def test_a_release_that_is_seen_again_days_after_the_restore_is_not_sent_again(start, target):
+    shop = start(actions=EDGES, lookup=True)
+    order = short_order(shop, completed=False)
+    path = saved(shop)
+    shop.choose("accept")
+    shop.store.down = True
+    put_back(shop, path).wait(2 * DAY)
+    shop.store.down = False
+    shop.wait(HOUR)
+    shop.reconcile()
+    shop.wait(HOUR)
+    assert (sorted(target.got(order.id)), shop.cases()) == (sorted(EDGES), [])
 
 
 @pytest.mark.parametrize("first", ["left open", "dismissed"])

@@ -48,6 +48,27 @@ def test_a_snapshot_is_noticed_each_time_and_no_parcel_goes_twice(start, target,
     assert target.parcels(sell(shop)[0].id) == 1
 
 
+@pytest.mark.parametrize("taken", ["before", "while the write's reply is lost", "while the note waits"])
+def test_a_snapshot_that_goes_unnoticed_writes_no_note_twice(shop, taken):
+    order, intent = shop.paid_order()
+    if taken == "while the write's reply is lost":
+        shop.store.lose_reply(method="POST|PUT", path=r"orders/(batch|\d+)$")
+        shop.store.after(lambda _: shop.store.fail(500, method="GET"), method="POST|PUT", path=r"orders/(batch|\d+)$")
+    elif taken == "while the note waits":
+        shop.store.fail(500, method="POST", path="notes")
+    if taken != "before":
+        shop.deliver()
+    files = snapshot(shop)
+    shop.deliver()
+    shop.wait(HOUR)
+    shop.stripe.open_dispute(intent)
+    shop.deliver()
+    shop.wait(HOUR)
+    notes = list(order.api_notes)
+    catch_up(go_back(shop, files))
+    assert (restored_at(shop), len(notes), order.api_notes) == (None, 3, notes)
+
+
 def test_nothing_leaves_until_the_bookmark_is_read_but_orders_are_paid(start, target):
     shop = start()
     target.fail(503)

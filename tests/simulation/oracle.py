@@ -133,7 +133,8 @@ class Oracle:
             history.held_by_sidecar = after.status == "on-hold"
         if after != before:
             history.changes_by_us += 1
-            undated = not history.driver.can("dates_disputes") and any(t.disputed or t.lost for t in recent[0])
+            paid_at = zip((driver for driver, _ in history.payments), recent[0], strict=False)
+            undated = any((t.disputed or t.lost) and not driver.can("dates_disputes") for driver, t in paid_at)
             if history.touched_at < self.world.first_start - 60 and not (history.choices or undated):
                 self.breach(3, "an order from before the first start was changed unasked", history)
         if after.transaction_id not in (before.transaction_id, *history.ids()):
