@@ -2,6 +2,7 @@ import pytest
 from werkzeug.security import generate_password_hash
 
 from sidecar.demo.target import Target
+from tests.web.chromium import browser, page  # noqa: F401
 from tests.web.owner import PASSWORD, Owner
 
 QUICK_HASH = generate_password_hash(PASSWORD, "pbkdf2:sha256:1")

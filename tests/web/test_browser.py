@@ -1,48 +1,17 @@
 """The main flows in real Chromium, directly and through a proxy that strips a prefix."""
 
-import os
 import re
-import shutil
 import threading
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from werkzeug.exceptions import NotFound
 from werkzeug.middleware.http_proxy import ProxyMiddleware
 from werkzeug.serving import make_server
 
 from tests.shop import HOUR, MINUTE
+from tests.web.chromium import browser, press, sign_in  # noqa: F401
 from tests.web.owner import PAGES, PASSWORD, cancelled_but_paid, charged_by_phone, disputed, shipped_by_plugin
-
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--no-first-run",
-    "--disable-quic",
-    "--disable-gpu",
-]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium and "CI" not in os.environ:
-        pytest.skip("chromium is not on PATH")
-    assert chromium, "CI needs chromium on PATH"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
-
-
-@pytest.fixture
-def page(browser):
-    """A page on which any failed request, blocked style or script error fails the test."""
-    with browser.new_context() as context:
-        page, errors = context.new_page(), []
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        page.on("pageerror", lambda error: errors.append(error.message))
-        yield page
-    assert errors == []
 
 
 @pytest.fixture(params=["directly", "under a prefix"])
@@ -53,17 +22,6 @@ def address(request, shop, courier):
     threading.Thread(target=proxy.serve_forever, args=(0.01,), daemon=True).start()
     yield shop.url if request.param == "directly" else public
     proxy.shutdown()
-
-
-def sign_in(page, url):
-    page.goto(url)
-    page.get_by_label("Password").fill(PASSWORD)
-    press(page, "Sign in")
-
-
-def press(page, name, role="button"):
-    with page.expect_navigation():
-        page.get_by_role(role, name=name, exact=True).first.click()
 
 
 def test_an_owner_settles_cases_finds_an_order_exports_and_uses_the_brake(shop, courier, address, page):
