@@ -17,7 +17,7 @@ from sidecar.rules.purchase import Position, Purchase, assess
 from sidecar.rules.transitions import TABLE, Change, Transition
 
 MOST_REPAIRS = 2
-NO_PAYMENT = "No payment has gone through."
+NO_PAYMENT = "No money is linked to this order."
 _LONGEST_LOCK = 3600  # a lock further off than this is a wrong clock, not a checkout
 _NEXT_LISTING = 600
 _TIME_TO_PAY = 3600  # as long as WooCommerce holds an unpaid order's stock

@@ -99,7 +99,8 @@ def _figures(order: Entry, lines: Sequence[Line]) -> str:
     if any(each.net for each in lines[1:]):
         parts += said("due", "The order is for {}.")
     elif owed > 0 and order.status != "trash":
-        parts.append(f"{show(owed, line.currency)} not collected.")
+        expected = line.captured or line.shared or counts_as_paid(order.status, order.paid_at)
+        parts.append(f"{show(owed, line.currency)} {'not collected' if expected else 'is due'}.")
     elif line.due and line.net > line.due:
         parts.append(f"That is {show(line.net - line.due, line.currency)} more than the total.")
     return " ".join(parts)

@@ -60,7 +60,7 @@ def admin_url(config: Config, db: Database, order: OrderRow) -> str | None:
 
 
 def remark(order: OrderRow, found: headline.Headline) -> str:
-    """Whether any payment has gone through is for the headline to say, which also knows of those not linked."""
+    """That there is no money is for the headline to say, which also knows of payments that are not linked."""
     return "" if order.reason == NO_PAYMENT or order.reason in found.figures else order.reason
 
 

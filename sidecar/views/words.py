@@ -31,7 +31,7 @@ STATES = {
     "declined": "Declined",
     "underway": "On its way",
     "authorised": "Authorised",
-    "captured": "Received",
+    "captured": "Captured",
     "failed": "Failed",
 }
 PAUSED = "Events are still received and checked, but no order is changed and nothing is sent to a target."

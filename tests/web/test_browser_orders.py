@@ -86,6 +86,8 @@ def test_a_seven_figure_sum_stays_whole_on_a_small_phone(shop, page):
     for path in ("/", "/orders", "/timeline/1", "/timeline/2", "/cases", "/cases/1", "/activity/changes"):
         page.goto(shop.url + path)
         assert (page.evaluate(BROKEN_SUMS), page.evaluate("document.documentElement.scrollWidth")) == ([], 320), path
+    tabs = page.get_by_role("navigation", name="Sections").get_by_role("link")
+    assert tabs.evaluate_all("tabs => tabs.every(tab => tab.offsetHeight < 50 && tab.scrollWidth <= tab.clientWidth)")
 
 
 def test_a_buyers_page_follows_the_order_through_a_restart(shop, browser):

@@ -21,7 +21,7 @@ def mark_paid(shop, order, method):
 
 STORIES = {
     "Paid | good | 20.00 EUR was paid.": pay,
-    "Unpaid | plain | 20.00 EUR not collected.": lambda s, o: s.stripe.decline(s.payment(o)),
+    "Unpaid | plain | 20.00 EUR is due.": lambda s, o: s.stripe.decline(s.payment(o)),
     "Refunded in part | good | 20.00 EUR was paid. Refunds come to 5.00 EUR. You hold 15.00 EUR.": (
         lambda s, o: s.stripe.refund(pay(s, o), 500)
     ),

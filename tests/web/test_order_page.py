@@ -66,7 +66,7 @@ def test_it_links_to_the_payment_and_the_case_that_name_it(shop, owner):
             owner.read("/timeline/1").partition("Timeline")[0],
             told.partition("Timeline")[0],
         ):
-            assert ("Payment not confirmed" in shown, "No payment has gone through" in shown) == (True, False)
+            assert ("Payment not confirmed" in shown, "Unpaid" in shown) == (True, False)
         assert stray in told
 
 
