@@ -8,6 +8,7 @@ from pathlib import Path
 from sqlite_utils import Database, Migrations
 
 from sidecar.ledger import format_1, old_tables
+from sidecar.rules.decide import NO_PAYMENT
 
 APPLICATION_ID = 0x576F6F53  # "WooS"
 FORMAT = 3  # kept in user_version, which every release reads, so an older one refuses a newer file
@@ -32,6 +33,8 @@ def rebuild(db: Database) -> None:
         _keep_notes(db)
         _expect_closing_notes(db)
     _index_refunds_and_disputes(db)
+    # The old sentence was false where a payment named the order without being linked to it.
+    db.execute("UPDATE orders SET reason = ? WHERE reason = 'No payment has gone through.'", [NO_PAYMENT])
     for table in tables:
         db.execute(f"DROP TABLE old_{table}")
 

@@ -226,3 +226,9 @@ def test_an_old_refund_can_be_searched_for(old_shop):
     db, intent = old_shop.restart().ctx.ledger.read(), old_shop.payments["refunded in part"]
     refund = payments.get(db, "stripe", [intent])[intent].payment.refunds[0]
     assert [row.id for row in search.in_database(db, refund.id).orders] == [old_shop.orders["refunded in part"].id]
+
+
+def test_no_old_order_still_says_that_no_payment_has_gone_through(old_shop):
+    with contextlib.closing(sqlite3.connect(old_shop.folder / "sidecar.db")) as connection, connection:
+        connection.execute("UPDATE orders SET reason = 'No payment has gone through.'")
+    assert old_shop.restart().rows("SELECT * FROM orders WHERE reason LIKE '%has gone through%'") == []

@@ -90,3 +90,12 @@ def test_takings_and_the_export_go_by_the_shops_day(shop, owner):
     days = status.status(shop.ctx.config, shop.ctx.ledger.read(), shop.clock.now).days
     assert [(day.day.day, day.paid, day.rescued) for day in days[-2:]] == [(17, 1, 1), (18, 2, 2)]
     assert len(owner.open("/changes.csv?from=2027-01-18&to=2027-01-18").text.splitlines()) == 1 + 2
+
+
+def test_a_date_given_to_reconcile_is_the_shops_day(unstarted):
+    made = {}
+    for hour in (21, 22):  # the shop is two hours ahead, so its 2 March begins between these
+        unstarted.clock.now = datetime(2026, 3, 1, hour, 30, tzinfo=UTC).timestamp()
+        made[hour] = unstarted.paid_order()[0].id
+    ran = unstarted.run("reconcile", "--dry-run", "--json", "--since", "2026-03-02", "--until", "2026-03-02")
+    assert [finding["order_id"] for finding in json.loads(ran.stdout)["findings"]] == [made[22]]

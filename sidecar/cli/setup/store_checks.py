@@ -30,7 +30,7 @@ _HTTPS_HIDDEN = Finding(
 )
 _CLOSED_INDEX = Finding(
     "warning",
-    "A security plugin closes the index of the REST API, so the shop's other addresses are not known.",
+    "A security plugin closes the index of the REST API, so the shop's time zone and other addresses are not known.",
     "If WordPress has an address of its own, such as under /wp, list it in store.aliases.",
 )
 _NEW_KEY = f"Make a Read/Write key for an administrator or shop manager under {KEYS}, and run `woo-sidecar init store`."
