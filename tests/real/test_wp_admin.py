@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 
 from tests.real.guard_store import URL, Order, api, needs_store, ok
 from tests.real.serving import new_stripe, real_shop, until
-from tests.web.test_browser import browser  # noqa: F401
+from tests.web.chromium import browser  # noqa: F401
 
 pytestmark = needs_store
 HPOS = os.environ.get("WOO_TEST_STORAGE") != "posts"

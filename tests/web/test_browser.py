@@ -10,7 +10,7 @@ from werkzeug.middleware.http_proxy import ProxyMiddleware
 from werkzeug.serving import make_server
 
 from tests.shop import HOUR, MINUTE
-from tests.web.chromium import browser, press, sign_in  # noqa: F401
+from tests.web.chromium import press, sign_in
 from tests.web.owner import PAGES, PASSWORD, cancelled_but_paid, charged_by_phone, disputed, shipped_by_plugin
 
 
