@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from msgspec import Struct
 
@@ -38,16 +38,19 @@ def page(
         later = reports.HISTORY.page(db, order.ref, after=(before[0], before[1] + 1), size=1).rows
         events = [event for event in events if later and event.received_at <= later[0].at]
     placed = [Moment(order.placed_at, "store", "The order was placed.")] if order.placed_at else []
-    steps = [_step(row) for later, row in pairwise((None, *history.rows)) if not _repeated(row, later)][::-1]
+    rows = history.rows[::-1]
+    steps = [
+        _step(row) for at, row in enumerate(rows) if not any(_repeats(then, row) for then in rows[at + 1 : at + 2])
+    ]
     moments = [*([] if history.next else placed), *steps, *_messages(events, {p.gateway: p.title for p in payments})]
     # Within one instant the gateway acts first, then tells of it, and then the rest follows.
     rank = {"gateway": 1, "event": 2}
     return sorted(moments, key=lambda m: (m.at, 0 if m in placed else rank.get(m.kind, 3))), history.next
 
 
-def _repeated(row: HistoryRow, later: HistoryRow | None) -> bool:
+def _repeats(later: HistoryRow, row: HistoryRow) -> bool:
     """A change or a case gives the decision that led to it as its reason."""
-    return bool(later and row.kind == "decision" and later.kind in ("change", "case") and row.text in later.text)
+    return row.kind == "decision" and later.kind in ("change", "case") and row.text in later.text
 
 
 def _step(row: HistoryRow) -> Moment:
