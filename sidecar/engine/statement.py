@@ -228,6 +228,7 @@ class _Reader:
         listed = {movement.payment.id: movement.payment for movement in named if movement.payment}
         links = self._match(gateway, listed, search=False)
         for ref in {m.payment.id for m in named if m.payment and m.partial and links[m.payment.id].owner != "shop"}:
+            gateway.set_pace(slow=True)  # there may be many, and a block would also stop the shop's checkout
             try:
                 with calling(self._ctx, gateway.name):
                     whole = gateway.read({ref: 0})[ref]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, TypeVar
 from msgspec import DecodeError, Struct
 
 from sidecar.errors import RemoteError
-from sidecar.rules.movements import Caveat, Entry, Period
+from sidecar.rules.movements import Entry, Period
 from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Claim, Event, Payment, Refund
 
@@ -149,12 +149,12 @@ class Gateway(ABC):
         """By how much the lists were later than `listing_lag` when they were last read."""
         return 0
 
+    @abstractmethod
     def statement(self, period: Period) -> Iterator[Entry]:
         """The whole account's movements in the period, whichever shop's, in any order and a page at a time.
 
         Also each payout that arrives in it or holds one of them. Other payouts may be given, and are left out.
         """
-        yield Caveat(f"The sidecar cannot read {self.title}'s books.", incomplete=True)
 
     @abstractmethod
     def plugin_meta(self, order: Order) -> PluginMeta: ...

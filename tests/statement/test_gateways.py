@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests import drivers
 from tests.shop import HOUR
 from tests.statement.conftest import columns, go_to, october, run
 
@@ -17,7 +18,7 @@ def sell(shop, driver, total="20.00", way="card", currency="EUR"):
     return order, payment
 
 
-@pytest.mark.parametrize("name", ["stripe", "paypal", "viva"])
+@pytest.mark.parametrize("name", drivers.NAMES)
 def test_a_refund_of_last_months_sale_and_another_shops_sale_of_the_same_number(shop, name):
     driver = shop.add_driver(name)
     go_to(shop, "2026-09-10 12:00")
@@ -40,7 +41,7 @@ def test_a_refund_of_last_months_sale_and_another_shops_sale_of_the_same_number(
     assert (found["differences"], driver.money_moved()) == ([], 0)
 
 
-@pytest.mark.parametrize("name", ["stripe", "paypal", "viva"])
+@pytest.mark.parametrize("name", drivers.NAMES)
 def test_requests_grow_by_at_most_4_for_100_rows(shop, name):
     driver, counts = shop.add_driver(name), []
     for _ in range(2):
