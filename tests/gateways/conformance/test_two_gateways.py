@@ -126,7 +126,7 @@ def test_an_order_paid_in_cash_and_online_is_a_case_though_it_holds_a_failed_att
         pytest.skip("PayPal's plugin lets no order that it has tried be changed to cash")
     order, second = after_a_failed_authorisation(shop, plugin=chosen.name != "paypal")
     order.payment_method = "cod"
-    shop.store.set_status(order.id, "processing")
+    shop.store.set_status(order.id, "completed")  # which is when cash on delivery counts as paid
     hear(shop)
     shop.drivers[1].pay(second)
     rest(shop)
