@@ -36,6 +36,10 @@ def envelope(key: str, kind: str, at: float, data: Mapping[str, object]) -> str:
     return encode({"id": key, "type": kind, "timestamp": timestamp, "data": data})
 
 
+def method_in(stored: str) -> str:
+    return str(msgspec.json.decode(stored)["data"]["payment_method"])
+
+
 def with_details(stored: str, details: Details | None) -> str:
     action = msgspec.json.decode(stored)
     action["data"]["order"] = details

@@ -109,6 +109,9 @@ class Planner:
         for operation, delivery in known.items():
             if why := self._why_outdated(delivery, order, parcel):
                 self._stop(delivery, why)
+            if order and parcel and _would_collect_twice(delivery, order, parcel):
+                told = "It was to be paid on delivery, and has since been paid online, so no cash must be collected."
+                questions.ask_to_correct(db, delivery, told, now)
             if why or delivery.kind not in PARCELS or delivery.state not in QUEUED or not (order and parcel):
                 continue
             if self._left_to_a_person(delivery, order, parcel):
@@ -225,6 +228,12 @@ class Planner:
         else:
             return parcel
         return deliveries.get(self._db, parcel.id)
+
+
+def _would_collect_twice(delivery: Delivery, order: Order, parcel: Notice) -> bool:
+    """While the method is still cash on delivery, the money is the card reader's, or has a case of its own."""
+    overtaken = (delivery.kind, delivery.state, parcel.kind) == (UNVERIFIED, "done", PARCEL)
+    return overtaken and order.status != "completed" and payload.method_in(delivery.body) == "cod" != order.method
 
 
 def _in_order(notices: Sequence[Notice]) -> list[Notice]:

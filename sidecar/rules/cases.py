@@ -183,7 +183,7 @@ KINDS = {
         "Should a target still get this order?", "Send it, or dismiss this if it was seen to by hand.", ("send",)
     ),
     "details_changed": Kind(
-        "A target may have an old address",
+        "An order changed after a target got it",
         "Compare the order with what the target has, correct it there, and dismiss this.",
     ),
     "delivery_unknown": Kind("Not known whether a target got it", "Look it up at the target.", ("sent", "send_again")),

@@ -181,6 +181,21 @@ def test_one_that_has_not_left_becomes_order_paid_under_the_same_key(start, targ
     assert len({request.headers["idempotency-key"] for request in target.requests()}) == 1
 
 
+@pytest.mark.parametrize(("method", "kinds"), [("cod", ["details_changed"]), ("cheque", [])])
+def test_a_person_hears_once_that_the_courier_must_not_collect_cash(start, target, method, kinds):
+    shop = start(actions=BOTH)
+    order = cash(shop, payment_method=method)
+    poll(shop)
+    shop.store.edit(order.id, payment_method="stripe")
+    shop.stripe.pay(shop.payment(order))
+    poll(shop, HOUR)
+    assert (target.got(order.id), shop.case_kinds()) == ([UNVERIFIED], kinds)
+    if kinds:
+        shop.choose("dismiss")
+    poll(shop, DAY)
+    assert (target.got(order.id), shop.cases()) == ([UNVERIFIED], [])
+
+
 def test_neither_follows_the_other_even_after_pruning(start, target):
     shop = start(actions=BOTH)
     first, (second, intent) = cash(shop), sell(shop)
@@ -222,7 +237,7 @@ def test_another_target_still_gets_order_paid_unless_the_two_may_be_one_courier(
     pay_by_card_instead(shop, order)
     poll(shop)
     assert (target.got(order.id), books.got(order.id)) == ([UNVERIFIED], [] if asks else [PAID])
-    assert shop.case_kinds() == ["parcel_in_doubt"] * asks
+    assert shop.case_kinds() == ["details_changed"] + ["parcel_in_doubt"] * asks
 
 
 @pytest.mark.parametrize("seed", range(12))
