@@ -7,8 +7,7 @@ from pathlib import Path
 
 from sqlite_utils import Database, Migrations
 
-from sidecar.ledger import format_1, old_tables
-from sidecar.rules.decide import NO_PAYMENT
+from sidecar.ledger import format_1, format_2, old_tables
 
 APPLICATION_ID = 0x576F6F53  # "WooS"
 FORMAT = 3  # kept in user_version, which every release reads, so an older one refuses a newer file
@@ -29,35 +28,10 @@ def rebuild(db: Database) -> None:
     else:
         for table in tables:
             old_tables.copy(db, table)
-    if "note" in db["old_cases"].columns_dict:
-        _keep_notes(db)
-        _expect_closing_notes(db)
-    _index_refunds_and_disputes(db)
-    # The old sentence was false where a payment named the order without being linked to it.
-    db.execute("UPDATE orders SET reason = ? WHERE reason = 'No payment has gone through.'", [NO_PAYMENT])
+    if version(db) in (1, 2):
+        format_2.convert(db)
     for table in tables:
         db.execute(f"DROP TABLE old_{table}")
-
-
-def _keep_notes(db: Database) -> None:
-    """Up to format 2 a case had one note, with no date of its own."""
-    rows = "SELECT id, coalesce(closed_at, opened_at), 'note', '', note FROM old_cases WHERE note != ''"
-    db.execute(f"INSERT INTO case_steps {rows}")
-
-
-def _index_refunds_and_disputes(db: Database) -> None:
-    for parts in ("$.refunds", "$.disputes"):
-        sql = """INSERT OR IGNORE INTO payment_refs SELECT 'part:' || json_extract(value, '$.id'), gateway, p.id
-                 FROM payments p, json_each(snapshot, ?)"""
-        db.execute(sql, [parts])
-
-
-def _expect_closing_notes(db: Database) -> None:
-    """Up to format 2 these cases left a note on their order, and nothing recorded that."""
-    db.execute(
-        """UPDATE cases SET noted = state
-           WHERE state != 'closed' AND order_ref IS NOT NULL AND NOT history AND kind != 'unreadable_order'"""
-    )
 
 
 def version(db: Database) -> int:

@@ -108,7 +108,8 @@ def _suggestion(purchase: Purchase) -> str:
 
 
 def _answered(purchase: Purchase, found: Sequence[Problem]) -> Memory:
-    balance, memory, hold = purchase.balance, purchase.memory, purchase.hold(SHORT)
+    balance, hold = purchase.balance, purchase.hold(SHORT)
+    memory = replace(purchase.memory, repaid=refund_problems.still_repaid(purchase))
     goes_ahead = purchase.order.paid and purchase.position is not Position.HELD
     for problem in found:
         choice = purchase.choice_on(problem)
@@ -147,22 +148,30 @@ def _vet(
         amount, text = change.amount or payment.amount, f"{change.reason} {why}"
         return [] if row.has_case else [Problem.about(payment, case_kind, text, key=key, amount=amount, at=change.at)]
 
-    head_start = max(change.at + purchase.grace, change.not_before)
+    head_start, wait = max(change.at + purchase.grace, change.not_before), None
     if not (row.urgent or chosen_on) and now < head_start:
-        yield Wait(head_start, f"{change.reason} The {payment.title} plugin goes first.")
+        wait = Wait(head_start, f"{change.reason} The {payment.title} plugin goes first.")
     elif kind != "hold" and now < locked_until < now + _LONGEST_LOCK:
-        yield Wait(locked_until, f"{change.reason} The {payment.title} plugin has locked the order.")
+        wait = Wait(locked_until, f"{change.reason} The {payment.title} plugin has locked the order.")
+    # A case about history carries the person's choice, so it stays until the change has been made.
+    asked = purchase.facts.cases.get(("history", key), ("", ""))[1]
+    old = (
+        f"A person asked the sidecar to {would}."
+        if asked
+        else f"That was before the first start, so the sidecar did not {would}."
+    )
+
+    if wait:
+        yield wait
+        yield from case("history", old) if ("history", key) in purchase.facts.cases else ()
     elif obstacle := _obstacle(purchase, row, change):
         yield from case(obstacle[0], f"The sidecar did not {would}: {obstacle[1]}.")
     elif chosen_on:
         yield row.action(purchase, change, (chosen_on.kind, chosen_on.key))
     elif purchase.is_history(change.at):
-        if purchase.facts.cases.get(("history", key), ("", ""))[1]:
-            # The case carries the choice, so it stays until the change has been made.
-            yield from case("history", f"A person asked the sidecar to {would}.")
+        yield from case("history", old)
+        if asked:
             yield row.action(purchase, change, ("history", key))
-        else:
-            yield from case("history", f"That was before the first start, so the sidecar did not {would}.")
     elif times >= MOST_REPAIRS:
         yield from case("keeps_reverting", f"The sidecar has had to {would} {times} times, and will not again.")
     else:

@@ -12,7 +12,7 @@ from sidecar.rules.cases import Problem
 from sidecar.rules.facts import Facts, Hold, HoldState, Memory, Mismatch
 from sidecar.rules.holds import Cause
 from sidecar.rules.money import ZERO, show, total
-from sidecar.rules.order import ACTION_META, Order, PluginMeta
+from sidecar.rules.order import ACTION_META, Order, PluginMeta, RefundRecord
 from sidecar.rules.payment import Payment, Refund, State
 
 
@@ -219,10 +219,14 @@ class Purchase(Struct, frozen=True):
         named = {self.order.transaction_id, *kept.lookups}
         return [p for p in self.balance.surplus if named & p.ids or (self.meta(p).owns and not kept.owns)]
 
+    @property
+    def records(self) -> tuple[RefundRecord, ...]:
+        """Its refund records, with those of the children that share its money."""
+        return (*self.order.refunds, *(self.facts.family.records_for(self.order) if self.facts.family else ()))
+
     def had_record(self, refund: Refund) -> bool:
         """Whether a record of it has been deleted. WooCommerce makes one whenever an order becomes refunded."""
-        childrens = self.facts.family.records_for(self.order) if self.facts.family else ()
-        present = {None, *(record.id for record in (*self.order.refunds, *childrens))}
+        present = {None, *(record.id for record in self.records)}
         ours = bool(self.facts.done.get(f"refund:{refund.id}"))
         return ours or self.memory.recorded.get(refund.id) not in present or self.position is Position.REFUNDED
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sidecar.rules import transitions
 from sidecar.rules.cases import Problem
 from sidecar.rules.money import show, shows_as, total
-from sidecar.rules.payment import Payment, Refund
+from sidecar.rules.payment import Dispute, Payment, Refund
 from sidecar.rules.problems import after_staff
 from sidecar.rules.purchase import Purchase
 
@@ -45,6 +45,15 @@ def repaid(purchase: Purchase) -> tuple[str, ...]:
     # Where the records go beyond the gateway's refunds, it was the difference that was repaid.
     within = total(o.part.amount for o in refunds.unbooked) <= total(record.amount for record in refunds.unexplained)
     return (*items, *(unbooked if within else ()))
+
+
+def still_repaid(purchase: Purchase) -> tuple[str, ...]:
+    """What a person said of the refund records holds only while those are there."""
+    said, payments = purchase.memory.repaid, purchase.facts.payments
+    known = {str(record.id) for record in purchase.records}
+    known |= {part.id for p in payments for part in list[Refund | Dispute]((*p.refunds, *p.disputes))}
+    failed = {refund.id for payment in payments for refund in payment.refunds if refund.state == "failed"}
+    return said if known.issuperset(said) else tuple(item for item in said if item in failed)
 
 
 def mismatch(purchase: Purchase) -> Iterator[Problem]:

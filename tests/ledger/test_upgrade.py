@@ -18,6 +18,7 @@ from tests.ledger.conftest import write_format
 from tests.shop import DAY, HOUR
 
 WAITING = ("in its grace", "awaits its check", "unknown store write", "waiting work", "chosen")
+OWN_IDS = "(SELECT * FROM payment_refs WHERE ref NOT GLOB 'part:*')"  # without those of refunds and disputes
 CASES_WITH_NOTES = "(SELECT cases.*, coalesce(note, '') AS note FROM cases LEFT JOIN case_steps ON case_id = id)"
 
 
@@ -74,8 +75,9 @@ def test_every_row_and_every_remembered_value_is_carried_over(tmp_path):
         assert services.webhook_senders(db) == {"stripe": "Stripe"}
         assert services.webhook_results(db, "stripe") == {"accepted": 1_800_025_803}
         assert [wanted.since for wanted in subscriptions.current(db).values()] == [1_800_003_600] * 4
-    for table in ("events", "work", "orders", "payments", "payment_refs", "order_refs", "cases", "history"):
+    for table in ("events", "work", "orders", "payments", "order_refs", "cases", "history"):
         assert query(path, f"SELECT count(*) FROM {table}") == query(before, f"SELECT count(*) FROM {table}")
+    assert query(path, f"SELECT * FROM {OWN_IDS}") == query(before, "SELECT * FROM payment_refs")
     claims = "SELECT queue, ref, {} FROM work ORDER BY 1, 2"
     assert query(path, claims.format("refresh_level, claimed_state, claimed_state_at, payment_created_at")) == query(
         before, claims.format("news, says, said_at, born_at")
@@ -91,10 +93,8 @@ def test_every_value_of_format_2_is_carried_over(tmp_path):
     for (table,) in query(before, "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB '_*'"):
         columns = ", ".join(name for (name,) in query(before, f"SELECT name FROM pragma_table_info('{table}')"))
         sql = f"SELECT {columns} FROM {table} ORDER BY {columns}"
-        assert (table, query(path, sql.replace("FROM cases", f"FROM {CASES_WITH_NOTES}"))) == (
-            table,
-            query(before, sql),
-        )
+        now = sql.replace("FROM cases", f"FROM {CASES_WITH_NOTES}").replace("FROM payment_refs", f"FROM {OWN_IDS}")
+        assert (table, query(path, now)) == (table, query(before, sql))
 
 
 def test_waiting_work_finishes_and_nothing_is_repeated(old_shop):

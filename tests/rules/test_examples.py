@@ -80,6 +80,10 @@ EXAMPLES = {
         facts(order("failed", "5.00", records=["5.00"], paid_at=PAID_AT), pay(dispute=("20", "lost"))),
         "",
     ),
+    "repaid another way, and then its record is deleted": (
+        facts(order("processing"), FIVE_BACK, memory=Memory(repaid=("7", "re"))),
+        "refund ships",
+    ),
     "relayed": (facts(order("pending", method="other"), pay(**MISSED)), "pay"),
     "relayed when authorised": (facts(order("pending", method="other"), pay(state="authorised", **MISSED)), "await"),
     "relayed when accepted": (
@@ -235,3 +239,11 @@ def test_each_row_of_the_table_has_an_example_that_writes_what_it_says(row):
 )
 def test_it_says_agree_only_of_a_balance_of_zero(given, sentence):
     assert decide(given).reason == sentence
+
+
+@pytest.mark.parametrize("choice", ["", "apply"])
+def test_a_case_about_history_outlasts_a_wait_for_the_plugin(choice):
+    old = replace(facts(order("pending"), pay(), memory=Memory(plugin=True)), policy=Policy(300, cut_off=NOW))
+    [case] = decide(old).problems
+    waiting = decide(replace(old, now=PAID_AT, cases={(case.kind, case.key): (case.fingerprint, choice)}))
+    assert (waiting.action, [(p.kind, p.key) for p in waiting.problems]) == (None, [("history", case.key)])
