@@ -1,6 +1,6 @@
 """The stand-in and the gateway's requests, held to PayPal's own OpenAPI descriptions.
 
-WOO_TEST_PAYPAL_OPENAPI names the `openapi` folder of github.com/paypal/paypal-rest-api-specifications.
+WOO_TEST_PAYPAL_OPENAPI names the `openapi` folder of github.com/paypal/paypal-rest-api-specifications (ec4d8f3).
 """
 
 import json

@@ -1,6 +1,7 @@
 """What Viva's transactions mean, and how they are found."""
 
 import time
+from datetime import timedelta
 from decimal import Decimal
 
 import pytest
@@ -251,3 +252,23 @@ def test_a_bad_answer_is_an_outage_and_never_a_missing_payment(shop, reply):
     shop.viva.heal()
     shop.wait(HOUR)
     assert (shop.outages(), shop.cases(), len(shop.rows("SELECT * FROM payments"))) == ({}, [], 1)
+
+
+def test_one_days_list_that_fails_spoils_the_run_but_hides_no_other_day(shop):
+    shop.reconcile()
+    order, checkout = bare(shop)
+    shop.viva.pay(checkout)
+    shop.clock.now += 3 * DAY
+    broken = str(shop.ctx.gateways["viva"].api.today() - timedelta(1))
+    shop.viva.intercept(lambda r, step: Reply(500) if r.params.get("date") == broken else step(r), times=None)
+    assert (list(shop.reconcile().failures), order.status) == (["viva"], "processing")
+
+
+def test_after_a_block_it_keeps_a_slow_pace_for_a_week_even_across_a_restart(shop):
+    shop.viva.fail(429)
+    shop.reconcile()
+    paces = []
+    for wait in (HOUR, 6 * DAY, DAY):
+        shop.restart().wait(wait)
+        paces.append(shop.ctx.gateways["viva"].api.slow)
+    assert paces == [True, True, False]
