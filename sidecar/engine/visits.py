@@ -59,11 +59,12 @@ class Visits:
         db, ctx = self._ctx.ledger.read(), self._ctx
         if outages.current(db).keys() & {STORE, *ctx.gateways}:
             return "checking", ""
-        read = (payment.read_at for payment in payments.of_order(db, entry.ref) if payment.gateway in ctx.gateways)
+        read = [payment.read_at for payment in payments.of_order(db, entry.ref) if payment.gateway in ctx.gateways]
         if not 0 <= ctx.now() - min((entry.looked_at, *read)) < FRESH:
             self._recheck(entry, soon=True)
             return "checking", ""
-        if work.unread(db, ctx.gateways, ctx.now(), background=False):  # a webhook about a new try may be among them
+        # A webhook about a new try may be waiting. So may, in a sweep, the payment of an order that has none yet.
+        if work.unread(db, ctx.gateways, ctx.now(), background=not read):
             return "checking", ""
         return ("cancelled", "") if entry.status == "cancelled" else self._offer(entry)
 

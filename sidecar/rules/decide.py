@@ -228,10 +228,9 @@ def _summary(purchase: Purchase) -> str:
 
 
 def _standing(purchase: Purchase) -> Standing:
-    order, payments = purchase.order, purchase.facts.payments
+    order = purchase.order
     if order.status in ("pending", "failed", "cancelled", "refunded", "trash"):
-        unpaid = (payments or order.status != "pending") and not _money_may_come(purchase)
-        return "failed" if unpaid else "confirming"
+        return "confirming" if _money_may_come(purchase) else "failed"
     free = not order.total and order.status in ("processing", "completed")
     return "confirmed" if free or (purchase.verified and purchase.balance.stands) else "confirming"
 
@@ -243,6 +242,12 @@ def _money_may_come(purchase: Purchase) -> bool:
         return True
     if order.status not in ("pending", "failed"):
         return False
+    if order.status == "pending" and not facts.payments:
+        # Only a full list of its gateway's payments, up to when the buyer had long left, shows that there is none.
+        listed = (facts.policy.listed.get(name, (0, 0)) for name, meta in facts.plugin_meta.items() if meta.owns)
+        return not any(
+            since <= order.created_at and order.modified_at + _TIME_TO_PAY <= until for since, until in listed
+        )
     # The buyer may have gone on to another way to pay, of which the gateways here know nothing.
     through_a_plugin = purchase.memory.plugin or any(meta.owns for meta in facts.plugin_meta.values())
     tried = {purchase.meta(payment).owns for payment in facts.payments}

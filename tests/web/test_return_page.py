@@ -269,3 +269,13 @@ def test_no_error_page_leads_a_buyer_to_the_dashboard(shop, monkeypatch):
 def test_a_gateway_may_bring_the_buyer_back_by_post(shop):
     order, _ = sell(shop)
     assert "is confirmed" in shop.session.post(f"{shop.url}/return/{order.id}?key={order.key}", {"paid": "no"}).text
+
+
+@pytest.mark.parametrize(("method", "expected"), [("stripe", "failed"), ("mollie", "confirming")])
+def test_an_order_with_no_payment_at_all_is_unpaid_once_its_gateways_list_shows_that(shop, method, expected):
+    order = shop.store.create_order(payment_method=method)
+    shop.wait(2 * HOUR)
+    assert status(shop, order) == "confirming"
+    shop.reconcile()
+    shop.wait(MINUTE)
+    assert status(shop, order) == expected
