@@ -82,5 +82,7 @@ def _print_detail(case: Detail, zone: tzinfo) -> None:
         say(f"    {whose}: {step.note} ({step.action}, {times.moment(step.at, zone)})")
     if case.choice:
         say(f"    You chose {case.choice}. {case.waits_for}")
+    if case.lapsed:
+        say(f"    {case.lapsed}")
     for button in (button for button in case.buttons if button.payment):
         say(f"    To attach it: `woo-sidecar cases attach {case.id} --payment {button.payment.partition(':')[2]}`")

@@ -67,7 +67,8 @@ def command(as_json: bool) -> None:
             say("  The dashboard lists the rest.")
     heading("Health")
     for check in found.health:
-        say(f"  {'ok     ' if check.ok else 'PROBLEM'}  {check.text}", fg=None if check.ok else "red")
+        label = "PROBLEM" if not check.ok else "failing" if check.retrying else "ok"
+        say(f"  {label:<9}{check.text}", fg=None if check.ok else "red")
     say(f"  {'ok     ' if found.guard.present else 'note   '}  {found.guard.text}")
     heading("In progress")
     for name in ("waiting", "retrying", "actions"):

@@ -20,8 +20,12 @@ def of_order(facts: Facts, decision: Decision, case: Case) -> str:
         what = _became_of(payment, case)
     else:
         what = "The payment is no longer this order's." if case.payment else ""
-    stands = f"The order is {facts.order.status}." if facts.order else ""
-    return " ".join(filter(None, (what, stands, decision.reason)))
+    stands = f"The order is {facts.order.status.replace('-', ' ')}." if facts.order else ""
+    if decision.action:
+        then = f"The sidecar's next step is to {VERBS[decision.action.kind][0]}."
+    else:
+        then = "Another case on it still stands." if decision.problems else decision.reason
+    return " ".join(filter(None, (what, stands, then)))
 
 
 def of_payment(db: Database, payment: Payment | None, order_ref: int | None, case: Case) -> str:

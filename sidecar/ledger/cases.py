@@ -9,7 +9,7 @@ from msgspec import Struct
 from sidecar.ledger import history
 from sidecar.ledger.database import Database
 from sidecar.ledger.rows import column, fetch
-from sidecar.rules.cases import ACTIONS, CHOICES, KINDS, Problem
+from sidecar.rules.cases import ACTIONS, ANSWERS, KINDS, Problem
 
 
 class Case(Struct, frozen=True):
@@ -109,7 +109,7 @@ def sync(
 
 
 def _close(db: Database, case: Case, ending: str, now: float) -> None:
-    chosen = [s.action for s in steps(db, case.id) if s.at >= case.opened_at and s.action in (*CHOICES, "attach")]
+    chosen = [s.action for s in steps(db, case.id) if s.at >= case.opened_at and s.action in ANSWERS]
     outcome = f"You chose: {ACTIONS[chosen[-1]].lower()}. {ending}".strip() if chosen else ending
     sql = "UPDATE cases SET state = 'closed', choice = '', outcome = ?, closed_at = ? WHERE id = ?"
     db.execute(sql, [outcome, now, case.id])

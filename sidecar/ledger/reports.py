@@ -184,7 +184,7 @@ _FAILING_ACTIONS = Listing(
 FAILING = Listing(
     FailureRow,
     "work",
-    "t.error IS NOT NULL",
+    "t.error IS NOT NULL AND t.due_at IS NOT NULL",  # what has given up is a case instead
     "t.since",
     """'check' AS channel, queue AS kind, t.ref, o.ref AS order_ref, o.number AS order_number, o.total AS amount,
        o.currency, due_at, attempts, error, since""",

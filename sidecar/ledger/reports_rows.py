@@ -86,7 +86,7 @@ class FailureRow(Struct, frozen=True):
     order_number: str | None
     amount: Decimal | None
     currency: str | None
-    due_at: datetime | None
+    due_at: datetime
     attempts: int
     error: str
     since: datetime

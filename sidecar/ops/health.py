@@ -25,6 +25,7 @@ class Check(Struct, frozen=True):
     ok: bool
     text: str
     alarms: bool = False  # worth an alert: it has lasted, and is not just the effect of another check's failure
+    retrying: bool = False  # tries are failing, though maybe not for long enough to fail the check
 
 
 def span(seconds: float) -> str:
@@ -79,7 +80,7 @@ def _work(config: Config, db: Database, now: float, well_since: float) -> Check:
         return Check("work", True, "No work is waiting.")
     age = now - min(at for at in (since, changes_since) if at is not None)
     text = f"Waiting to be checked or changed: {_counted(depth + changes)}, the oldest for {span(age)}. {error or ''}"
-    return Check("work", age < OLD_WORK, text.strip(), alarms=min(age, now - well_since) >= OLD_WORK)
+    return Check("work", age < OLD_WORK, text.strip(), min(age, now - well_since) >= OLD_WORK, retrying=bool(error))
 
 
 def _webhooks(db: Database, now: float) -> Iterator[Check]:
@@ -109,9 +110,11 @@ def _targets(config: Config, db: Database, now: float, well_since: float) -> Ite
         age = now - since if since and not paused else 0
         if count and (outage := outages.current(db).get(outbox.TARGET + name)):
             error = outage.cause
-        error = f"{error or ''} They leave by themselves, so do not ship them by hand.".strip()
-        text = f"Waiting to be sent to {name}: {_counted(count)}. {error}" if count else f"Nothing waits for {name}."
-        yield Check(f"target:{name}", age < OLD_WORK, text.strip(), alarms=min(age, now - well_since) >= OLD_WORK)
+        advice = f"{error or ''} They leave by themselves, so do not ship them by hand.".strip()
+        text = f"Waiting to be sent to {name}: {_counted(count)}. {advice}" if count else f"Nothing waits for {name}."
+        yield Check(
+            f"target:{name}", age < OLD_WORK, text, min(age, now - well_since) >= OLD_WORK, retrying=bool(error)
+        )
     count, since, _ = vitals.waiting_actions(db, outbox.ALERT, _MOST)
     if since and now - since > OLD_WORK:
         yield Check(

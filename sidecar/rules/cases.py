@@ -30,6 +30,7 @@ ACTIONS = {
     "reopen": "Reopen",
     "note": "Add a note",
 }
+ANSWERS = (*CHOICES, "attach")  # the actions that are meant to settle a case
 SUGGESTING = ("no_money", "wrong_amount")  # the kinds that name a stray payment which fits
 
 

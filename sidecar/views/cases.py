@@ -10,7 +10,7 @@ from sidecar.ledger import cases, reports, suggestions
 from sidecar.ledger.database import Database
 from sidecar.ledger.reports import CaseFilter
 from sidecar.ledger.reports_rows import CaseRow
-from sidecar.rules.cases import ACTIONS, KINDS, SUGGESTING, advice_for
+from sidecar.rules.cases import ACTIONS, ANSWERS, KINDS, SUGGESTING, advice_for
 from sidecar.rules.money import plain
 from sidecar.rules.payment import Payment
 from sidecar.views import waiting
@@ -61,6 +61,7 @@ class Detail(Case, frozen=True):
 
     buttons: list[Button]
     waits_for: str  # why the choice has not been carried out yet, or ""
+    lapsed: str  # why an earlier choice no longer holds, or ""
     checking: bool  # what a person just asked for is being worked on, so another look will soon show more
     steps: list[Step]  # what people did and noted, oldest first
     followed_by: list[Case]
@@ -122,10 +123,21 @@ def detail(db: Database, row: CaseRow, now: float) -> Detail:
         **asdict(case),
         buttons=buttons(db, case),
         waits_for=waiting.reason(db, row, now) if case.choice else "",
+        lapsed=_lapsed(case, steps),
         checking=asked and waiting.is_in_hand(db, row, now),
         steps=steps,
         followed_by=[*map(explain, reports.cases_after(db, row))],
     )
+
+
+def _lapsed(case: Case, steps: list[Step]) -> str:
+    chosen = [step for step in steps if step.action in (*ANSWERS, "dismiss", "reopen")]
+    if case.state != "open" or case.choice or not chosen:
+        return ""
+    if chosen[-1].action == "retry":
+        return "It was tried again, and that did not work either."
+    anew = chosen[-1].at < case.opened_at and chosen[-1].action != "reopen"
+    return f"The facts have changed since you chose: {chosen[-1].label.lower()}. Choose again." if anew else ""
 
 
 def buttons(db: Database, case: Case) -> list[Button]:

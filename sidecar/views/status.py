@@ -50,6 +50,7 @@ class Check(Struct, frozen=True):
     name: str
     ok: bool
     text: str
+    retrying: bool
 
 
 class Guard(Struct, frozen=True):
@@ -236,7 +237,7 @@ def status(config: Config, db: Database, now: float, faults: Sequence[health.Che
             for row in reports.ACTIONS.page(db, channels(config), size=SHOWN).rows
         ],
         outages=down,
-        health=[Check(check.name, check.ok, check.text) for check in checks],
+        health=[Check(check.name, check.ok, check.text, check.retrying) for check in checks],
         guard=_guard(state.get(db, "guard")),
         paid=Takings(paid.orders, paid.value, added_up(totals, "refunded").value, added_up(totals, "lost").value),
         rescued=added_up(totals, "rescued"),

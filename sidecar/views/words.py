@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
@@ -102,12 +102,8 @@ def failure(row: FailureRow, now: datetime) -> str:
     else:
         what = f"check payment {row.ref}"
     tries = f" in {plural(row.attempts, 'try', 'tries')}" if row.attempts else ""
-    then = (
-        f"The next try is {relative(max(row.due_at, now + timedelta(seconds=1)), now)}."
-        if row.due_at
-        else "It has given up."
-    )
-    return f"Could not {what}{tries}. {row.error} {then}"
+    when = relative(row.due_at, now) if row.due_at > now else "due"
+    return f"Could not {what}{tries}. {row.error} The next try is {when}."
 
 
 def action(row: ActionRow, *, paused: bool) -> str:

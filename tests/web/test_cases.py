@@ -56,7 +56,8 @@ def test_a_retry_closes_its_case_only_once_it_has_worked(shop, courier, owner, b
     else:
         assert waiting(owner).startswith("The last try failed.")
         use_up_retries(shop)
-        assert "You chose" not in owner.read("/cases/1")
+        assert "did not work either" in owner.read("/cases/1")
+        assert "Nothing is being retried" in owner.read("/activity/retrying")
         choose(owner, "retry")
     assert shop.rows("SELECT kind, state FROM cases") == [{"kind": "gave_up", "state": "open"}]
     assert shop.rows("SELECT text FROM history WHERE text GLOB 'Case 1 closed*'") == []
@@ -132,6 +133,16 @@ def test_a_choice_that_must_wait_says_what_for_and_is_then_carried_out(shop, own
     shop.wait(10 * MINUTE)
     assert (order.completions, shop.cases()) == (1, [])
     assert "How it ended You chose: accept the amount." in owner.read("/cases/1")
+
+
+def test_a_choice_that_new_facts_have_overtaken_is_said_to_have_lapsed(shop, owner):
+    order, _ = paid_short(shop)
+    shop.wait(MINUTE)
+    shop.store.edit(order.id, total="200.00")
+    commands.act(shop.ctx, 1, "accept")
+    shop.wait(1)
+    assert "The facts have changed since you chose: accept the amount." in owner.read("/cases/1")
+    assert order.completions == 0
 
 
 def test_the_page_stops_reloading_when_no_worker_gets_to_the_choice(shop, owner):

@@ -19,6 +19,7 @@ def test_paid_orders_that_cannot_be_written_are_shown_with_their_amount_at_once(
     shop.deliver()
     page = owner.read("/")
     assert ("3 tasks are failing" in page, is_green(owner)) == (True, False)
+    assert 'aria-label="Retrying"' in owner.open("/").text  # Health has no green tick beside the error
     assert "Failing 3 1,220.50 EUR and 500 JPY" in page
     shop.store.heal()
     shop.wait(10 * MINUTE)

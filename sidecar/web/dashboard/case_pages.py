@@ -9,7 +9,7 @@ from sidecar.engine import commands
 from sidecar.ledger import reports, state
 from sidecar.ledger.reports import CaseFilter
 from sidecar.rules.cases import KINDS
-from sidecar.views import cases, order, words
+from sidecar.views import cases, headline, order, words
 from sidecar.web.dashboard import drafts
 from sidecar.web.dashboard.frame import ID, here, mark, relative, render, see
 
@@ -100,8 +100,8 @@ def add(routes: Blueprint, ctx: Context) -> None:
         row = reports.case(read(), case_id) or abort(404, f"There is no case {case_id}.")
         about = reports.order(read(), row.order_ref) if row.order_ref else None
         admin_url = about and order.admin_url(ctx.config, read(), about)
-        found = cases.detail(read(), row, ctx.now())
-        return render(ctx, "case.html", case=found, order=about, admin_url=admin_url, draft=drafts.take())
+        found, money = cases.detail(read(), row, ctx.now()), about and headline.of_order(read(), about.ref)
+        return render(ctx, "case.html", case=found, order=about, money=money, admin_url=admin_url, draft=drafts.take())
 
     @routes.post(f"/cases/<{ID}:case_id>")
     def act_on_one(case_id: int) -> Response:
