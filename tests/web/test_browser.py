@@ -11,7 +11,15 @@ from werkzeug.serving import make_server
 
 from tests.shop import HOUR, MINUTE
 from tests.web.chromium import press, sign_in
-from tests.web.owner import PAGES, PASSWORD, cancelled_but_paid, charged_by_phone, disputed, shipped_by_plugin
+from tests.web.owner import (
+    PAGES,
+    PASSWORD,
+    cancelled_but_paid,
+    charged_by_phone,
+    disputed,
+    refuse_writes,
+    shipped_by_plugin,
+)
 
 
 @pytest.fixture(params=["directly", "under a prefix"])
@@ -101,6 +109,21 @@ def test_a_note_outlasts_a_sign_in_and_the_suggested_payment_is_attached(shop, a
     shop.settle()
     page.reload()
     expect(page.locator("main")).to_contain_text(re.compile("The order and the gateway agree.*Same buyer", re.DOTALL))
+
+
+def test_an_owner_sees_what_is_failing_and_goes_from_an_unmatched_payment_to_its_case(shop, page):
+    shop.stripe.pay(shop.stripe.create_payment(500, "eur", {"order_id": 77, "site_url": shop.store.url}))
+    shop.deliver()
+    shop.wait(HOUR)
+    refuse_writes(shop)
+    shop.paid_order()
+    shop.deliver()
+    sign_in(page, shop.url)
+    press(page, "Failing", "link")
+    expect(page.get_by_text("Could not mark the order paid")).to_be_visible()
+    press(page, "Unmatched", "link")
+    press(page, "Case 1", "link")  # it must lie above the link of its whole row
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Paid with no order")
 
 
 def test_a_choice_that_must_wait_says_why_and_the_page_stops_reloading(shop, page):
