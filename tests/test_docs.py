@@ -37,7 +37,7 @@ GENERATED = {
     "cases.md": table(
         ("Kind", "What happened", "What to do", "Choices"),
         (
-            (f"`{name}`", kind.title, kind.advice, ", ".join(f"{CHOICES[c]} (`{c}`)" for c in kind.choices))
+            (f"`{name}`", kind.title, kind.advice, ", ".join(f"`{c}`" for c in kind.choices))
             for name, kind in KINDS.items()
         ),
     ),
