@@ -6,6 +6,7 @@ from decimal import Decimal
 import pytest
 
 from sidecar.engine.reconciler import Reconciler
+from sidecar.ledger import findings
 from sidecar.rules.movements import Movement, Payout, Period
 from tests.gateways.conformance.conftest import buy, hear, rest, start_paying
 from tests.shop import DAY, HOUR, Shop
@@ -113,6 +114,14 @@ def test_a_broken_connection_is_this_gateways_outage_and_never_a_missing_payment
         [],
         [{"verdict": "matched"}],
     )
+
+
+def test_an_audit_that_cannot_read_the_payments_does_not_say_that_their_money_is_missing(shop, gateway):
+    order, payment = start_paying(shop, gateway)
+    gateway.buyer_returns(order, payment)
+    gateway.plugin.connected = False
+    shop.reconcile()
+    assert list(findings.since(shop.ctx.ledger.read(), 0)) == []
 
 
 def test_a_store_that_is_down_is_one_outage(shop, gateway):

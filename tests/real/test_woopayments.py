@@ -4,6 +4,7 @@ The plugin is in test mode, with any WordPress.com tokens, and its calls for pub
 127.0.0.1:WOO_TEST_WOOPAYMENTS_PORT. WOO_TEST_READ_KEY and WOO_TEST_READ_SECRET are a key that can only read.
 """
 
+import csv
 import json
 import os
 import time
@@ -146,6 +147,17 @@ def test_a_broken_connection_is_an_outage_of_this_gateway_alone(shop, wpcom):
     assert list(outages) == ["woopayments"]
     assert "cannot reach WordPress.com" in outages["woopayments"]
     until(lambda: not shop.outages())
+
+
+def test_the_statement_ties_a_payment_and_its_fee_to_its_order_and_payout(shop, wpcom):
+    order, payment = rescued(wpcom)
+    for booked in wpcom.transactions():
+        wpcom.get(booked["transaction_id"])["available_on"] = 0
+    payout = wpcom.pay_out()
+    ran = shop.run("statement", "--since", time.strftime("%Y-%m-%d", time.gmtime(time.time() - 86400)), "--csv", "-")
+    [row] = [row for row in csv.reader(ran.stdout.splitlines()) if payment in row]
+    assert ran.returncode == 0
+    assert {str(order), "20.00", "-0.55", "19.45", payout} <= set(row)
 
 
 def test_doctor_names_the_account_and_matches_its_payments(shop, wpcom):

@@ -1,10 +1,11 @@
 """A failure in words."""
 
-from tests.simulation.world import START
+from tests.simulation.world import GATEWAYS, START
 
 
 def explain(world, most=1):
-    lines = [f"{world}. Replay: python -m tests.simulation --seed {world.seed} --orders {world.size}"]
+    named = "".join(f" --gateways {name}" for name in world.gateways if tuple(world.gateways) != GATEWAYS)
+    lines = [f"{world}. Replay: python -m tests.simulation --seed {world.seed} --orders {world.size}{named}"]
     for breach in world.oracle.breaches:
         where = f"order {breach.history.order.id} ({breach.history.story}): " if breach.history else ""
         lines.append(f"  promise {breach.promise}: {where}{breach.text}")

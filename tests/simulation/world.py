@@ -47,7 +47,7 @@ class Spinning(Exception):
 class World:
     def __init__(self, seed, orders, gateways=GATEWAYS):
         self.seed, self.size, self.rng = seed, orders, random.Random(seed)
-        rng = self.rng
+        rng, self.gateways = self.rng, gateways
         self.now, self.skew, self.counts = START - DAY / 2, 0, Counter()
         self.store = Store(self.clock, "https://shop.test", guard=rng.random() < 0.5)
         self.store.storage = rng.choice(("hpos", "hpos", "posts"))
