@@ -107,11 +107,13 @@ class Decider:
         if order and facts.family and facts.payments and facts.family.is_instalment(order):
             orders.enter(db, facts.family.parent.order, now)
             self._ask(lease, work.ORDERS, str(order.parent_id))
-        orders.save_balance(db, entry.ref, decision)
         ships = any(notice.kind == PARCEL for notice in decision.notices)
         panels.decided(db, entry.ref, order.fingerprint if order else "", ships=ships)
         fresh_problems = cases.unheard_of(decision.problems, known)
-        if wait := self._wait_for_facts(lease, entry, facts, decision, fresh_problems, rows):
+        wait = self._wait_for_facts(lease, entry, facts, decision, fresh_problems, rows)
+        unread = wait and self._owner_has_more(facts)  # so nothing is known to disagree yet
+        orders.save_balance(db, entry.ref, replace(decision, disagreement=None) if unread else decision)
+        if wait:
             memory = replace(
                 memory, glimpsed=memory.glimpsed | {r.id: r.amount for r in (order.refunds if order else ())}
             )
