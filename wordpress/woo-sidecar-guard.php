@@ -634,7 +634,27 @@ final class SubOrders {
 	}
 }
 
-/** Conditional writes through the REST API. */
+/**
+ * Conditional writes through the REST API.
+ *
+ * Every /wc/v3/ reply has the header `Woo-Sidecar-Guard: VERSION`, followed by `; locks=no` if there are no locks.
+ * An order update, an `update` item of a batch, or a new refund record may carry this, with each key optional:
+ *
+ *     "sidecar_expects": {"order_key": "wc_order_x", "status": "pending", "paid": false,
+ *                         "total": "20.00", "currency": "EUR", "refunded": "0", "transaction_id": ""}
+ *
+ * `paid` says whether the order has a paid date, and `refunded` is the positive sum of its refund records. A write that
+ * expects `"paid": true` may complete the order again with the same transaction id. A refusal writes nothing, and in
+ * a batch fails only its own item:
+ *
+ *     409 woo_sidecar_conflict  An expectation does not hold, or `set_paid` repeats a payment that completed the order.
+ *     409 woo_sidecar_busy      Another request kept the lock for 5 seconds.
+ *     400 woo_sidecar_invalid   An unknown key, or a value of the wrong type.
+ *
+ * A webhook to Viva.com's plugin may carry it too. That route takes no API key, so `order_key` must be right and `paid`
+ * may not be true, or the webhook is ignored with a 200. Naming `sidecar_checkouts` in `_fields` gives that plugin's
+ * checkouts, as ["viva:ORDER_CODE"], for each order that lacks a paid date or a transaction id.
+ */
 final class Rest {
 	public static function announce( $response, $server, $request ) {
 		if ( $response instanceof \WP_HTTP_Response && preg_match( '#^/wc/v3(/|$)#i', $request->get_route() ) ) {

@@ -21,6 +21,7 @@ from sidecar.ledger import findings, outages, services, shop, work
 from sidecar.ops import alerts, database_alarm, upkeep
 from sidecar.ops.availability import ServiceDown
 from sidecar.views import weekly
+from sidecar.web import wp_admin
 
 DISAGREES, INCOMPLETE = 1, 3
 _LINGER = 10
@@ -167,6 +168,8 @@ def command(
         run = _run(engine, since, until, order_id)
         if unknown := run.failures.get("order"):
             raise CannotRun(unknown)
+        if not (dry_run or order or since or until or ctx.ledger.has_a_service()):
+            wp_admin.visit(engine)
         report = reconcile_report.Report(ctx, run, began, order_id)
         if csv_file:
             report.write_csv(csv_file)

@@ -34,14 +34,14 @@ def touch(db: Database, order_ref: int) -> None:
     db.execute(sql, [order_ref])
 
 
-def touch_waiting(db: Database) -> None:
-    """Those that change with no decision: an event about a payment is unread, or a person's choice waits."""
-    db.execute(
-        f"""UPDATE panels SET changes = changes + 1 WHERE order_ref IN (
-                SELECT p.order_ref FROM work w CROSS JOIN payment_refs r ON (r.ref, r.gateway) = (w.ref, w.queue)
-                CROSS JOIN payments p ON (p.gateway, p.id) = (r.gateway, r.payment_id)
-                WHERE w.refresh_level != {work.Refresh.NOTHING}
-                UNION SELECT order_ref FROM cases WHERE state = 'open' AND choice != '')"""
+def waiting(db: Database) -> list[int]:
+    """The orders that change with no decision: an event about a payment is unread, or a person's choice waits."""
+    return column(
+        db,
+        f"""SELECT p.order_ref FROM work w CROSS JOIN payment_refs r ON (r.ref, r.gateway) = (w.ref, w.queue)
+            CROSS JOIN payments p ON (p.gateway, p.id) = (r.gateway, r.payment_id)
+            WHERE w.refresh_level != {work.Refresh.NOTHING} AND p.order_ref IS NOT NULL
+            UNION SELECT order_ref FROM cases WHERE state = 'open' AND choice != '' AND order_ref IS NOT NULL""",
     )
 
 

@@ -10,9 +10,10 @@ import structlog
 
 from sidecar.context import DAY, STORE, Context
 from sidecar.engine import commands
+from sidecar.engine.core import Engine
 from sidecar.errors import RemoteError
 from sidecar.ledger import orders, outages, panels, reports, state
-from sidecar.ledger.database import Database
+from sidecar.ledger.database import Database, portions
 from sidecar.store import screens
 from sidecar.store.screens import MOST_ORDERS, Answer, Choice, Message, Update
 from sidecar.views import cases, panel
@@ -20,17 +21,16 @@ from sidecar.views import cases, panel
 log = structlog.get_logger()
 # Seconds between exchanges: as a rule, while a case is open, and while someone waits for an outcome.
 QUIET, ATTENTIVE, BRISK = 60, 15, 3
-GOOD_FOR = 300
-OLDEST_CHOICE = 600
+GOOD_FOR = 300  # how long the screens believe a sidecar that has fallen silent
 _BRISK_FOR = 15
 _INTERRUPTED = "The sidecar was interrupted while it recorded this. If the case does not show it, choose again."
 
 
 class Screens:
-    def __init__(self, ctx: Context) -> None:
-        self._ctx = ctx
+    def __init__(self, ctx: Context, good_for: float = GOOD_FOR) -> None:
+        self._ctx, self._good_for = ctx, int(good_for)
         self._last_at = self._chosen_at = -math.inf
-        self._gap = 0.0
+        self._gap: float = QUIET  # 0 while a backlog is being sent
         self._serial = 0
         self._answers: list[Answer] = []
         self._trouble = ""
@@ -48,7 +48,7 @@ class Screens:
             return False
         goes_on, self._last_at, self._gap = not self._gap, ctx.now(), QUIET
         try:
-            self._gap = min(self._exchange(goes_on=goes_on), ctx.config.reconcile.every_seconds)
+            self._gap = 0 if self._exchange(goes_on=goes_on) else min(self._beat(), ctx.config.reconcile.every_seconds)
         except RemoteError as error:
             if str(error) != self._trouble:
                 log.warning("wp_admin_not_updated", cause=str(error))
@@ -57,14 +57,30 @@ class Screens:
             self._trouble = ""
         return True
 
-    def _exchange(self, *, goes_on: bool) -> float:
-        """Gives the seconds until the next."""
+    def catch_up(self) -> None:
+        """Send all that there is, due or not."""
+        self._last_at = -math.inf
+        while self.step() and not self._gap:
+            pass
+
+    @property
+    def has_answers(self) -> bool:
+        return bool(self._answers)
+
+    def _beat(self) -> float:
+        if self._answers or 0 <= self._ctx.now() - self._chosen_at < _BRISK_FOR:
+            return BRISK
+        return ATTENTIVE if reports.CASES.page(self._ctx.ledger.read(), "open", size=1).rows else QUIET
+
+    def _exchange(self, *, goes_on: bool) -> bool:
+        """Says whether another should follow at once."""
         ctx, db = self._ctx, self._ctx.ledger.read()
         if state.get(db, "screens_serial") is None:
             self._start_over()
-        if not goes_on:
+        for portion in portions([] if goes_on else panels.waiting(db), MOST_ORDERS):
             with ctx.ledger.write() as writer:
-                panels.touch_waiting(writer)
+                for order_ref in portion:
+                    panels.touch(writer, order_ref)
         waiting = panels.unpublished(db, MOST_ORDERS + 1)
         rows, more = waiting[:MOST_ORDERS], len(waiting) > MOST_ORDERS
         after = int(state.get(db, "screens_serial", 0))
@@ -74,7 +90,7 @@ class Screens:
             any(gateway.live for gateway in ctx.gateways.values()),
             self._serial,
             after,
-            0 if more else GOOD_FOR,
+            0 if more else self._good_for,
             panel.doubt(ctx, db),
             panel.notices(ctx, db),
             [self._update(db, row.order_ref) for row in rows],
@@ -86,16 +102,12 @@ class Screens:
         if reply.result == "out_of_step":
             self._serial = max(self._serial, reply.serial)
             self._start_over()
-            return BRISK if after else QUIET
+            return bool(after)
         with ctx.ledger.write() as writer:
             panels.published(writer, rows)
             state.put(writer, "screens_serial", self._serial)
         self._answers = [self._answer(choice) for choice in reply.choices]
-        if more:
-            return 0
-        if self._answers or 0 <= ctx.now() - self._chosen_at < _BRISK_FOR:
-            return BRISK
-        return ATTENTIVE if reports.CASES.page(db, "open", size=1).rows else QUIET
+        return more
 
     def _start_over(self) -> None:
         """The screens are new, or they or this database have been restored."""
@@ -129,7 +141,7 @@ class Screens:
 
     def _act(self, choice: Choice) -> None:
         ctx, db = self._ctx, self._ctx.ledger.read()
-        if choice.age > OLDEST_CHOICE:
+        if choice.age > 2 * self._good_for:
             raise commands.NotPossible("It reached the sidecar too late. Choose again if it still applies.")
         if (choice.case_id, choice.choice) == (0, "recheck"):
             commands.recheck(ctx, choice.order_id)
@@ -142,3 +154,12 @@ class Screens:
             raise commands.NotPossible("The order or its case has changed since you opened it. Read it again.")
         note, person = " ".join(choice.note.split()), f"{' '.join(choice.user.split())} in wp-admin"
         commands.act(ctx, case.id, choice.choice, note, facts=case.facts, person=person)
+
+
+def visit(engine: Engine) -> None:
+    """For a timer that runs in place of the service. Its verdicts outlast one run that is missed."""
+    screens = Screens(engine.ctx, GOOD_FOR + 2 * engine.ctx.config.reconcile.every_seconds)
+    screens.catch_up()
+    if screens.has_answers:
+        engine.drain()
+        screens.catch_up()

@@ -232,3 +232,11 @@ def test_no_old_order_still_says_that_no_payment_has_gone_through(old_shop):
     with contextlib.closing(sqlite3.connect(old_shop.folder / "sidecar.db")) as connection, connection:
         connection.execute("UPDATE orders SET reason = 'No payment has gone through.'")
     assert old_shop.restart().rows("SELECT * FROM orders WHERE reason LIKE '%has gone through%'") == []
+
+
+def test_cases_that_stand_at_the_upgrade_are_due_a_closing_note(tmp_path, old_format):
+    path = write_format(old_format, tmp_path / "old.db")
+    Ledger(path).close()
+    noted = query(path, "SELECT state, noted FROM cases WHERE order_ref IS NOT NULL AND NOT history")
+    assert ("open", "open") in noted
+    assert all(told == (None if state == "closed" else state) for state, told in noted)

@@ -135,6 +135,15 @@ def test_the_list_shows_each_verdict_and_filters_those_that_need_someone(shop, m
     for order, label in labels.items():
         manager.sees(order, label)
 
+    trashed = cancelled_but_paid(shop, manager)
+    with stopped(shop):
+        ok(api().delete(f"orders/{trashed.id}"))
+        assert (
+            f'<tr id="{"order" if HPOS else "post"}-{trashed.id}"'
+            in manager.request.get(f"{LIST}&woo_sidecar_needs_you=1").text()
+        )
+        ok(api().delete(f"orders/{trashed.id}", params={"force": "true"}))
+
     page = manager.page
     page.goto(LIST)
     expect(manager.cell(twice)).to_have_text("Needs you Paid twice")

@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import time
 
 import pytest
 
@@ -9,7 +10,7 @@ from sidecar import config
 from sidecar.engine import commands
 from sidecar.engine.core import Engine
 from sidecar.web import wp_admin
-from tests.shop import DAY, MINUTE, Killed
+from tests.shop import DAY, MINUTE, Killed, Shop
 from tests.standins.screens import Screens
 
 
@@ -217,7 +218,7 @@ def after_an_edit(admin, order, case):
 
 def long_ago(admin, order, case):
     choice = admin.press(order, "reinstate")
-    admin.shop.clock.now += wp_admin.OLDEST_CHOICE + 1
+    admin.shop.clock.now += 2 * wp_admin.GOOD_FOR + 1
     return choice
 
 
@@ -372,3 +373,20 @@ def test_a_second_sidecar_does_not_take_the_screens_from_one_that_is_heard_from(
         assert (second.step(), admin.label(order)) == (True, "Verified")
         admin.shop.clock.now += wp_admin.GOOD_FOR
         assert (second.step(), admin.panels) == (True, {})
+
+
+def test_a_timer_in_place_of_the_service_publishes_and_takes_choices(tmp_path):
+    with contextlib.closing(Shop(tmp_path, clock=time.time)) as shop:
+        screens = Screens(shop.store)
+        order, _ = shop.paid_order(status="cancelled")
+        shop.run("reconcile", "--dry-run")
+        assert screens.contact is None
+        shop.run("reconcile")
+        assert (screens.panel(order)["label"], screens.contact["good_for"]) == ("Needs you", 25 * MINUTE)
+        (choice := screens.press(order, "reinstate"))["at"] -= 11 * MINUTE
+        shop.run("reconcile")
+        assert (choice["answer"]["taken"], order.status, screens.panel(order)["label"]) == (
+            True,
+            "processing",
+            "Verified",
+        )

@@ -19,7 +19,12 @@ final class OrderBox {
 			safely( fn() => self::show( $order ) )();
 			echo '</div>';
 		};
-		on( 'add_meta_boxes', fn() => add_meta_box( 'woo-sidecar', 'Payment', safely( $show ), $screen, 'side', 'high' ), 5 );
+		on( 'add_meta_boxes', function () use ( $screen, $show ) {
+			add_meta_box( 'woo-sidecar', 'Payment', safely( $show ), $screen, 'side', 'high' );
+			// It goes under the Update button. Last among the boxes, a warning would be out of sight.
+			$boxes = &$GLOBALS['wp_meta_boxes'][ $screen->id ]['side']['high'];
+			$boxes = wp_array_slice_assoc( $boxes, array( 'woocommerce-order-actions', 'woo-sidecar' ) ) + $boxes;
+		}, 40 );
 	}
 
 	/** Answers the box's script with the box as it is now, after storing any choice that it posts. */

@@ -20,7 +20,11 @@ final class OrdersList {
 			on( 'woocommerce_shop_order_list_table_prepare_items_query_args', fn( $query ) => self::narrow( $query, 'status' ) );
 			// Unless the request has some filter that it knows, HPOS takes the total from its cache of all orders.
 			on( 'woocommerce_shop_order_list_table_request', fn( $request ) => array( 'search-filter' => $request['search-filter'] ?: 'all' ) + $request );
-			on( 'request', fn( $query ) => self::narrow( $query, 'post_status' ), 20 );
+			on( 'pre_get_posts', function ( \WP_Query $query ) {
+				if ( $query->is_main_query() ) {
+					$query->query_vars = self::narrow( $query->query_vars, 'post_status' );
+				}
+			} );
 			on( 'woocommerce_order_list_table_restrict_manage_orders', fn() => self::keep_filter() );
 			on( 'restrict_manage_posts', fn() => self::keep_filter() );
 		}
@@ -62,7 +66,7 @@ final class OrdersList {
 
 	/** Money for a draft or a trashed order needs someone too, so the filter takes every status. */
 	private static function narrow( array $query, string $status ): array {
-		$ids = isset( $query['post__in'] ) ? array_intersect( self::ids(), (array) $query['post__in'] ) : self::ids();
+		$ids = ! empty( $query['post__in'] ) ? array_intersect( self::ids(), (array) $query['post__in'] ) : self::ids();
 		// An empty list would mean every order.
 		return array( 'post__in' => $ids ?: array( PHP_INT_MAX ), $status => array( ...array_keys( wc_get_order_statuses() ), 'trash' ) ) + $query;
 	}
