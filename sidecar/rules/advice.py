@@ -86,6 +86,8 @@ def _dispute_lost(purchase: Purchase, problem: Problem) -> str:
 def _wrong_amount(purchase: Purchase, problem: Problem) -> str:
     balance = purchase.balance
     gap = show(abs(balance.difference), purchase.order.currency)
+    if not purchase.wrong_amount and purchase.order.paid:
+        return "What was paid has been lost in a dispute. Ask the buyer to pay, or cancel the order."
     if not purchase.wrong_amount:
         return "The money is not in yet. Correct the order's total, or ask the buyer for the rest."
     if balance.other_currency:

@@ -121,7 +121,7 @@ def _answered(purchase: Purchase, found: Sequence[Problem]) -> Memory:
             # Staff who lift the hold, with the case's note before them, accept the amount too.
             told = hold and (hold.placed_by == "sidecar" or (problem.kind, problem.key) in purchase.facts.cases)
             lifted = told and hold and hold.state is HoldState.LIFTED
-            if lifted or (choice == "accept" and balance.stands):
+            if lifted or (choice == "accept" and (balance.stands or not balance.net)):
                 memory = replace(memory, verified=balance.keys)
     return memory
 

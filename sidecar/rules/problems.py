@@ -99,6 +99,14 @@ def wrong_amount(purchase: Purchase) -> Iterator[Problem]:
             fingerprint += " lifted"
         wait = 0 if order.paid else at + purchase.grace
         yield Problem.about(balance.kept[0], "wrong_amount", text, fingerprint=fingerprint, at=at, not_before=wait)
+    # A lost dispute has its own case, but that accounts only for what had been paid.
+    never_paid = balance.line.due - balance.line.captured - balance.line.shared
+    all_lost = (
+        balance.kept and balance.line.lost and not (balance.net or balance.other_currency) and balance.difference < 0
+    )
+    if order.paid and all_lost and never_paid > 0 and not (balance.covered or purchase.is_deposit):
+        text = f"The order's total is {purchase.total}, but only {balance.label} was ever paid."
+        yield Problem.about(balance.kept[0], "wrong_amount", text, fingerprint=purchase.total, amount=never_paid)
     # Staff often trim an authorised order before they capture it, so only a shortfall is a problem yet.
     will_be_short = balance.difference + balance.line.promised < 0 and not balance.rest_is_coming
     if purchase.waits_for_money and purchase.position in UNPAID and will_be_short:

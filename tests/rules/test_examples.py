@@ -84,6 +84,10 @@ EXAMPLES = {
         facts(order("processing"), FIVE_BACK, memory=Memory(repaid=("7", "re"))),
         "refund ships",
     ),
+    "short, and then lost": (
+        facts(order("completed", "30.00"), pay(dispute=("20", "lost"))),
+        "dispute_lost wrong_amount",
+    ),
     "relayed": (facts(order("pending", method="other"), pay(**MISSED)), "pay"),
     "relayed when authorised": (facts(order("pending", method="other"), pay(state="authorised", **MISSED)), "await"),
     "relayed when accepted": (
