@@ -26,13 +26,17 @@ class Note(Struct, frozen=True):
     def ours(self) -> bool:
         return self.text.startswith("woo-sidecar:")
 
+    @property
+    def withdraws_a_warning(self) -> bool:
+        return self.text.startswith(("woo-sidecar: Closed:", "woo-sidecar: Dismissed by "))
+
 
 def changed_by_hand(order: Order, notes: Sequence[Note]) -> bool:
     """Whether a person gave the order its status. The notes come newest first."""
     system = _SYSTEM | {note.author.lower() for note in notes if note.ours}  # ours show its name in this language
     # Staff may each have their own language, so an English note from before ours about the hold may be an old one.
-    for note in takewhile(lambda note: not note.ours, notes):
-        if change := _ENGLISH_CHANGE.search(note.text):
+    for note in takewhile(lambda note: not note.ours or note.withdraws_a_warning, notes):
+        if not note.ours and (change := _ENGLISH_CHANGE.search(note.text)):
             if change[1].lower() == order.status:
                 return note.author.lower() not in system
             break

@@ -96,3 +96,17 @@ def test_a_case_that_left_no_warning_leaves_no_closing_note(unstarted):
     shop.stripe.refund(intent)
     shop.deliver()
     assert (shop.cases(), order.api_notes) == ([], [])
+
+
+def test_a_dismissals_note_does_not_hide_that_staff_lifted_the_hold_before_it(shop):
+    order = shop.store.create_order()
+    intent = shop.plugin.buy(order.id)
+    shop.stripe.open_dispute(intent)
+    shop.deliver()
+    shop.clock.now += MINUTE
+    shop.store.set_status(order.id, "processing")
+    shop.choose("dismiss")
+    shop.clock.now += MINUTE
+    shop.store.edit(order.id, {"_tracking": "1"})
+    shop.reconcile()
+    assert shop.rows("SELECT state FROM holds") == [{"state": "lifted"}]
