@@ -16,6 +16,7 @@ class RemoteError(Exception):
         retry_after: float = 0,
         in_flight: float = 0,
         throttled: bool = False,
+        transient: bool = False,
     ) -> None:
         super().__init__(message)
         self.permanent = permanent  # the same request will never work
@@ -23,6 +24,7 @@ class RemoteError(Exception):
         self.retry_after = retry_after
         self.in_flight = in_flight  # for how many seconds the request may still take effect
         self.throttled = throttled  # the service says that we have asked too often
+        self.transient = transient  # the same request may well work in a moment
 
 
 class Unclear(RemoteError):

@@ -5,13 +5,17 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from email.utils import mktime_tz, parsedate_tz
+from typing import TypeVar
 
 import requests
 from urllib3.exceptions import MaxRetryError
 
+from sidecar.errors import RemoteError
 from sidecar.http_session import bounded_session
 
+T = TypeVar("T")
 CONNECT_TIMEOUT = 5
+_LONGEST_WAIT = 120  # a service that asks for more is not waited for
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,17 @@ class Runtime:
     sleep: Callable[[float], None] = time.sleep
     session: Callable[[], requests.Session] = bounded_session
     rng: random.Random = field(default_factory=random.Random)
+    retry_waits: tuple[float, ...] = ()  # only for a run that writes nothing. The service retries through its queues
+
+    def retrying(self, request: Callable[[], T]) -> T:
+        for wait in self.retry_waits:
+            try:
+                return request()
+            except RemoteError as error:
+                if not error.transient or error.retry_after > _LONGEST_WAIT:
+                    raise
+                self.sleep(max(wait, error.retry_after))
+        return request()
 
 
 def never_sent(error: requests.RequestException) -> bool:

@@ -81,16 +81,21 @@ def _write(path: Path, lines: Iterator[str]) -> None:
     flag_value="-",
     help="Print the rows as CSV, or write them to this file. In a folder, the file is named for the period.",
 )
-@click.option("--decimal-comma", is_flag=True, help="For a spreadsheet that writes 12,50. It also uses semicolons.")
-def command(month: str, since: str, until: str, as_json: bool, csv_path: Path | None, decimal_comma: bool) -> None:
+@click.option(
+    "--decimal-comma/--decimal-point",
+    "comma",
+    default=None,
+    help="Write the CSV with 12,50 and semicolons, or 12.50 and commas. Default: as the shop writes its prices.",
+)
+def command(month: str, since: str, until: str, as_json: bool, csv_path: Path | None, comma: bool | None) -> None:
     """Show a month's money at the gateways, tied to payouts and to WooCommerce.
 
     It changes nothing. Exits with 0 if the statement is complete, 2 if it could not start, and 3 if it is incomplete.
     """
     if as_json and csv_path == _PRINTED:
         raise click.UsageError("--json and --csv cannot both print. Give --csv a file.")
-    if decimal_comma and not csv_path:
-        raise click.UsageError("--decimal-comma needs --csv.")
+    if comma is not None and not csv_path:
+        raise click.UsageError("--decimal-comma and --decimal-point need --csv.")
     if csv_path and not csv_path.parent.is_dir():
         raise CannotRun(f"There is no folder {csv_path.parent}.")
     logs.configure(logging.ERROR)
@@ -101,7 +106,7 @@ def command(month: str, since: str, until: str, as_json: bool, csv_path: Path | 
         except view.BadPeriod as error:
             raise click.UsageError(str(error)) from None
         found = stack.enter_context(statement.read(ctx, period, _progress()))
-        rows = view.csv_lines(found, decimal_comma=decimal_comma)
+        rows = view.csv_lines(found, decimal_comma=found.decimal_comma if comma is None else comma)
         if as_json or csv_path == _PRINTED:
             for text in found.missing:
                 click.echo(f"Incomplete: {text}", err=True)

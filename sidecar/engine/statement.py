@@ -3,7 +3,7 @@
 import contextlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import groupby, islice
 
@@ -35,6 +35,8 @@ from sidecar.store.listing import BadOrders
 
 Progress = Callable[[str, int], None]  # what was read ("orders", "payouts", "movements"), and how many more
 _BATCH = 500  # the older orders that so many movements name are read together
+_RETRY_WAITS = (1, 3, 10)
+_NO_FEE = "the fee is unknown, so the net is before it"
 _OWNERS: dict[Verdict, Owner] = {Verdict.MATCHED: "shop", Verdict.UNMATCHED: "unmatched", Verdict.FOREIGN: "foreign"}
 
 
@@ -50,16 +52,17 @@ class Statement:
     totals: list[Total] = field(default_factory=list)
     payouts: list[PayoutRow] = field(default_factory=list)
     comparison: list[Sides] = field(default_factory=list)
+    decimal_comma: bool = False  # the shop writes 12,50, so its spreadsheets are likely to
 
 
 @contextlib.contextmanager
 def scratch(config: Config, runtime: Runtime | None = None) -> Iterator[Context]:
     """A context in which the store has just been asked for its time zone. If it failed, `read` says so."""
-    with scratch_engine(config, runtime) as engine:
+    with scratch_engine(config, replace(runtime or Runtime(), retry_waits=_RETRY_WAITS)) as engine:
         ctx = engine.ctx
         with ctx.ledger.write() as db:
             for service in outages.current(db):
-                outages.end(db, service)  # it may be over, or only about writing
+                outages.end(db, service)  # the service's outage may be over, or may not affect reads
         with contextlib.suppress(RemoteError, ServiceDown), calling(ctx, STORE):
             identity.confirm(ctx, STORE)
         yield ctx
@@ -68,6 +71,7 @@ def scratch(config: Config, runtime: Runtime | None = None) -> Iterator[Context]
 @contextlib.contextmanager
 def read(ctx: Context, period: Period, progress: Progress = lambda what, more: None) -> Iterator[Statement]:
     """Give it a `scratch` context."""
+    period = Period(period.first, period.last, shop.zone(ctx.ledger.read()))  # the caller's zone may be out of date
     with contextlib.ExitStack() as stack:
         rows = stack.enter_context(contextlib.closing(Spool(Row)))
         differences = stack.enter_context(contextlib.closing(Spool(Difference)))
@@ -97,6 +101,10 @@ class _Reader:
     def read(self) -> None:
         with self._asking(STORE, "WooCommerce could not be read, so rows lack their orders and nothing is compared."):
             self._read_store()
+        if not (profile := shop.profile(self._ctx.ledger.read())):
+            self._lacks("The store did not tell its time zone, so these days are UTC's.")
+        elif not profile.url:
+            self._statement.notes.append("The store hides its time zone, so these days are UTC's.")
         for name, gateway in self._ctx.gateways.items():
             with self._asking(name, f"{gateway.title} could not be read to the end, so its figures are not whole."):
                 self._read_gateway(gateway)
@@ -124,17 +132,16 @@ class _Reader:
         def unreadable(order_id: int, error: RemoteError) -> None:
             self._lacks(f"The order with id {order_id} cannot be read. {error}")
 
-        if not shop.profile(ctx.ledger.read()):
-            with calling(ctx, STORE):
-                identity.confirm(ctx, STORE)
-        if not ((profile := shop.profile(ctx.ledger.read())) and profile.url):
-            self._statement.notes.append("The store does not tell its time zone, so these days are UTC's.")
+        if outage := outages.current(ctx.ledger.read()).get(STORE):
+            raise ServiceDown(outage.cause)
         shop_marks.load(ctx)
         # Whatever was paid or refunded in the period was saved since it began. Staff may enter a sale the day after.
         pages = ctx.store.pages(
             modified_after=period.since - 1, before=period.until + DAY, bad_orders=BadOrders(found=unreadable)
         )
         order_index.store_pages(ctx, map(self._note_sales, self._orders.keep(pages)), deep=False)
+        with contextlib.suppress(RemoteError):  # some keys may not read settings
+            self._statement.decimal_comma = ctx.store.writes_decimal_comma()
 
     def _note_sales(self, page: list[Order]) -> list[Order]:
         for order in page:
@@ -202,14 +209,14 @@ class _Reader:
                 payment=(payment.shown_as or payment.id) if payment else None,
                 gross=movement.gross,
                 fee=movement.fee,
-                net=movement.gross + movement.fee,
+                net=movement.gross + (movement.fee or 0),
                 currency=movement.currency,
                 payout=movement.payout or None,
                 owner=link.owner,
                 original_gross=original[0],
                 original_currency=original[1],
                 id=movement.id,
-                note="; ".join(filter(None, (movement.note, link.note))),
+                note="; ".join(filter(None, (movement.note, link.note, _NO_FEE if movement.fee is None else ""))),
             )
             self._statement.rows.add(row.time, row)
             self._total(gateway, row.currency).add(row)
@@ -223,7 +230,7 @@ class _Reader:
 
     def _link(self, gateway: Gateway, batch: Sequence[Movement]) -> dict[str, _Link]:
         """Cheapest first: the orders already read, then the whole payment, then a search of the store."""
-        # A sale says more of its payment than a refund does, so it comes last and stands.
+        # A sale's row has more details of the payment than a refund's, so it is sorted last and wins.
         named = sorted((movement for movement in batch if movement.payment), key=lambda m: m.kind == "payment")
         listed = {movement.payment.id: movement.payment for movement in named if movement.payment}
         links = self._match(gateway, listed, search=False)

@@ -20,11 +20,15 @@ class Client:
 
     def __init__(self, title: str, runtime: Runtime, per_second: float) -> None:
         self.clock, self._sleep, self._session = runtime.clock, runtime.sleep, runtime.session()
+        self._retrying = runtime.retrying
         self._title, self._limiter = title, RateLimiter(runtime.clock, Limit(5, 1 / per_second))
         self.slow, self._slow_limiter = False, RateLimiter(runtime.clock, _SLOW)
 
     def send(self, method: str, url: str, **options: Any) -> requests.Response:
         """Any answer below HTTP 500 but 429 is the caller's to judge."""
+        return self._retrying(lambda: self._send_once(method, url, options))
+
+    def _send_once(self, method: str, url: str, options: dict[str, Any]) -> requests.Response:
         self._pace()
         try:
             reply = self._session.request(method, url, timeout=TIMEOUT, allow_redirects=False, **options)
@@ -40,12 +44,10 @@ class Client:
     def _failure(self, status: int | None, wait: str | None = None) -> RemoteError:
         if status == 429:
             seconds = retry_after(wait) or self.least_block
-            return RemoteError(
-                f"{self._title} asks for fewer requests.", outage=True, retry_after=seconds, throttled=True
-            )
-        return RemoteError(
-            f"{self._title} answered with HTTP {status}." if status else f"{self._title} cannot be reached."
-        )
+            text = f"{self._title} asks for fewer requests."
+            return RemoteError(text, outage=True, retry_after=seconds, throttled=True, transient=True)
+        text = f"{self._title} answered with HTTP {status}." if status else f"{self._title} cannot be reached."
+        return RemoteError(text, transient=not status or status >= 500)
 
     def _decode(self, reply: requests.Response, shape: type[Shape], *, strict: bool = True) -> Shape:
         try:

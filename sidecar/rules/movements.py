@@ -11,6 +11,7 @@ from sidecar.rules.money import ZERO
 from sidecar.rules.payment import Payment
 
 Kind = Literal["payment", "refund", "dispute", "fee", "other"]
+PayoutStatus = Literal["paid", "pending", "failed"]
 
 
 class Period(Struct, frozen=True):
@@ -40,7 +41,7 @@ class Movement(Struct, frozen=True):
     at: float
     kind: Kind
     gross: Decimal
-    fee: Decimal  # negative when it is charged, so that gross + fee = net
+    fee: Decimal | None  # negative when it is charged, so that gross + fee = net. None if it is unknown
     currency: str  # the balance's
     payment: Payment | None = None  # as much of it as the matcher needs: ids, claim, amount and times
     partial: bool = False  # `Gateway.read` knows more of the payment, and is asked if this much fits no order
@@ -54,7 +55,7 @@ class Payout(Struct, frozen=True):
     arrival: date
     amount: Decimal  # positive when it goes to the bank
     currency: str
-    status: Literal["paid", "pending", "failed"]
+    status: PayoutStatus
     net: Decimal = ZERO  # of all its movements, also those outside the period
     explanation: str = ""  # why that is not its amount, if the gateway can tell
 

@@ -21,7 +21,7 @@ class Row(Struct, frozen=True):
     order_number: str | None
     payment: str | None
     gross: Decimal
-    fee: Decimal
+    fee: Decimal | None  # None if it is unknown. The net is then before it
     net: Decimal
     currency: str
     payout: str | None
@@ -41,10 +41,10 @@ class Total(Struct):
     payments: Decimal = ZERO
     refunds: Decimal = ZERO
     disputes: Decimal = ZERO
-    fees: Decimal = ZERO  # those on every row, and the rows that are fees
+    fees: Decimal | None = ZERO  # those on every row, and the rows that are fees. None if one is unknown
     other: Decimal = ZERO
     gross: Decimal = ZERO
-    fee: Decimal = ZERO
+    fee: Decimal | None = ZERO
     net: Decimal = ZERO
     foreign: Decimal = ZERO  # the part of the net that is not this shop's
     in_no_payout: Decimal = ZERO  # the part of the net whose rows name no payout
@@ -52,14 +52,18 @@ class Total(Struct):
 
     def add(self, row: Row) -> None:
         column = "other" if row.kind == "other" else f"{row.kind}s"
-        setattr(self, column, getattr(self, column) + row.gross)
+        setattr(self, column, _plus(getattr(self, column), row.gross))
         self.rows += 1
-        self.fees += row.fee
+        self.fees = _plus(self.fees, row.fee)
         self.gross += row.gross
-        self.fee += row.fee
+        self.fee = _plus(self.fee, row.fee)
         self.net += row.net
         self.foreign += row.net if row.owner == "foreign" else 0
         self.in_no_payout += 0 if row.payout else row.net
+
+
+def _plus(first: Decimal | None, second: Decimal | None) -> Decimal | None:
+    return None if first is None or second is None else first + second
 
 
 class PayoutRow(Struct, frozen=True):

@@ -71,7 +71,7 @@ class Transport:
         self.has_screens = False  # whether the plugin's wp-admin screens announced themselves on it
         self.server_time: float | None = None  # the date on the latest answer
         self._settings = settings
-        self._session = runtime.session()
+        self._session, self._retrying = runtime.session(), runtime.retrying
         self._keys = (settings.consumer_key.get_secret_value(), settings.consumer_secret.get_secret_value())
         self._signs = settings.sign_requests or settings.url.startswith("http:")
         self._slots = threading.Semaphore(settings.concurrency)
@@ -92,6 +92,9 @@ class Transport:
 
     def call(self, route: str, query: Mapping[str, Any] | None = None, body: Any = None) -> Any:
         """GET, or with a body POST, which more hosts allow than PUT."""
+        return self._retrying(lambda: self._call_once(route, query, body))
+
+    def _call_once(self, route: str, query: Mapping[str, Any] | None, body: Any) -> Any:
         method = "GET" if body is None else "POST"
         # An address that was never asked for before is in no cache.
         url = f"{self._settings.url}/wp-json/{route}?{urlencode({**(query or {}), '_': secrets.token_hex(6)})}"
@@ -142,7 +145,7 @@ class Transport:
             raise RemoteError(f"The store redirects to {where or 'elsewhere'}. Set store.url to its final address.")
         if status == 429:
             wait = retry_after(headers.get("Retry-After"))
-            raise RemoteError("The store asks for fewer requests.", outage=True, retry_after=wait)
+            raise RemoteError("The store asks for fewer requests.", outage=True, retry_after=wait, transient=True)
         if method == "GET" and route and _cached(headers):
             raise RemoteError(CACHED, outage=True)
         text = response.content.decode("utf-8-sig", errors="replace")
@@ -207,13 +210,12 @@ def _unreachable(error: requests.RequestException) -> RemoteError:
     if isinstance(error, ReplyTooLarge):
         return StoreFatalError(f"The store's answer is over {LARGEST_REPLY_MIB} MiB.", in_flight=DROPPED_IN_FLIGHT)
     if never_sent(error):
-        bad_certificate = isinstance(error, requests.exceptions.SSLError)
-        return RemoteError(
-            "The store's certificate is not valid." if bad_certificate else "The store cannot be reached."
-        )
+        if isinstance(error, requests.exceptions.SSLError):
+            return RemoteError("The store's certificate is not valid.")
+        return RemoteError("The store cannot be reached.", transient=True)
     if "timed out" in str(error) or isinstance(error, requests.Timeout):
         return RemoteError("The store did not answer in time.", in_flight=SLOW_IN_FLIGHT)
-    return RemoteError("The connection to the store broke.", in_flight=DROPPED_IN_FLIGHT)
+    return RemoteError("The connection to the store broke.", in_flight=DROPPED_IN_FLIGHT, transient=True)
 
 
 def _not_the_api(status: int, text: str) -> RemoteError:
@@ -236,5 +238,5 @@ def _not_the_api(status: int, text: str) -> RemoteError:
     # When a proxy gives up, the PHP behind it may still carry out the request.
     in_flight = SLOW_IN_FLIGHT if status in (504, 524) else DROPPED_IN_FLIGHT if status == 502 or status > 504 else 0
     return (StoreFatalError if status in (500, 502) or "fatal" in cause else RemoteError)(
-        cause.format(status), in_flight=in_flight
+        cause.format(status), in_flight=in_flight, transient=status >= 500 and "fatal" not in cause
     )

@@ -113,12 +113,15 @@ def _notes(statement: Statement) -> list[str]:
     return [*(under_way if statement.read_at < statement.period.until else ()), *statement.notes]
 
 
-def csv_lines(statement: Statement, *, decimal_comma: bool = False) -> Iterator[str]:
+def csv_lines(statement: Statement, *, decimal_comma: bool) -> Iterator[str]:
     zone, columns = statement.period.zone, Row.__struct_fields__
+    if not all((row.order_number or "").isascii() for row in statement.rows):
+        yield "\ufeff"  # Excel needs it to read UTF-8. It trips up scripts, so other files go without
     warnings = ([f"INCOMPLETE: {text}", *[None] * len(columns[1:])] for text in statement.missing)
     # A spreadsheet reads a time with no offset as a date in any language.
     rows = ((_fields(row) | {"time": f"{times.local(row.time, zone):%Y-%m-%d %H:%M:%S}"}) for row in statement.rows)
-    return to_csv(columns, itertools.chain(warnings, ([*row.values()] for row in rows)), decimal_comma=decimal_comma)
+    cells = itertools.chain(warnings, ([*row.values()] for row in rows))
+    yield from to_csv(columns, cells, decimal_comma=decimal_comma)
 
 
 def json_lines(statement: Statement) -> Iterator[str]:
@@ -173,8 +176,8 @@ class Summary(Struct, frozen=True):
     tables: list[Table]
 
 
-def _figures(currency: str, *amounts: Decimal) -> tuple[str, ...]:
-    return tuple(f"{_amount(amount, currency):,}" for amount in amounts)
+def _figures(currency: str, *amounts: Decimal | None) -> tuple[str, ...]:
+    return tuple("unknown" if amount is None else f"{_amount(amount, currency):,}" for amount in amounts)
 
 
 def _sides(sides: Sides) -> tuple[str, ...]:
@@ -189,7 +192,8 @@ def _headline(statement: Statement) -> str:
         nets[total.currency] += total.net
     if rows:
         net = words.sums({currency: plain(amount, currency) for currency, amount in nets.items()})
-        moved = f"{plural(rows, 'movement')}, with a net of {net}."
+        unknown = " and ".join({statement.titles[t.gateway]: None for t in statement.totals if t.fees is None})
+        moved = f"{plural(rows, 'movement')}, with a net of {net}{unknown and f' before the fees of {unknown}'}."
     else:
         moved = "No money could be read." if statement.missing else "No money moved at the gateways."
     if differing:
@@ -248,6 +252,6 @@ def summary(statement: Statement) -> Summary:
         ),
     ]
     zone = statement.period.zone
-    about = f"Days are the shop's ({zone}). Read on {times.moment(statement.read_at, zone)}."
+    about = f"Days are in the time zone {zone}. Read on {times.moment(statement.read_at, zone)}."
     shown = [table for table in tables if table.lines]
     return Summary(name(statement.period), _headline(statement), about, statement.missing, _notes(statement), shown)

@@ -1,5 +1,7 @@
 """The comparison with WooCommerce, what is missing, and the command's options."""
 
+from dataclasses import replace
+
 import pytest
 
 from sidecar.engine import attaching
@@ -123,6 +125,22 @@ def test_one_gateway_that_is_down_leaves_the_other_whole(shop):
     assert [text.split()[0] for text in found["missing"]] == ["PayPal"]
 
 
+@pytest.mark.parametrize(("asked", "waits", "exit_code"), [("", [1, 3], 0), ("30", [30, 30], 0), ("900", [], 3)])
+def test_it_waits_as_long_as_the_gateway_asks_within_reason(shop, asked, waits, exit_code):
+    slept = []
+    shop.runtime = replace(shop.runtime, sleep=slept.append)
+    refusal = '{"error": {"code": "rate_limit"}}'
+    shop.stripe.fail(429, refusal, {"Retry-After": asked}, path="balance_transactions", times=2)
+    october(shop, exit_code)
+    assert [seconds for seconds in slept if seconds >= 1] == waits
+
+
+def test_a_month_in_the_wrong_time_zone_is_never_called_complete(shop):
+    shop.store.bot_check(times=1)
+    found = october(shop, exit_code=3)
+    assert found["missing"] == ["The store did not tell its time zone, so these days are UTC's."]
+
+
 def test_a_payout_that_its_movements_do_not_make_is_never_passed_over(shop):
     bought(shop)
     go_to(shop, "2026-10-06 12:00")
@@ -141,6 +159,26 @@ def test_the_csv_has_plain_numbers_and_no_formula(shop):
         ['"\'-2-SUM"', f'"{payment}"', "-2,50", "0,00", "-2,50"],
         ['"\'-2-SUM"', f'"{payment}"', "1234,50", "-18,76", "1215,74"],
     ]
+
+
+@pytest.mark.parametrize(
+    ("in_the_shop", "options", "cells"),
+    [(".", [], ",1.207,"), (",", [], ";1,207;"), (",", ["--decimal-point"], ",1.207,"), (None, [], ",1.207,")],
+)
+def test_the_csv_writes_numbers_as_the_shop_does(shop, in_the_shop, options, cells):
+    shop.store.decimal_separator = in_the_shop
+    if not in_the_shop:
+        shop.store.bot_check(path="settings")
+    shop.stripe.pay(shop.stripe.create_payment(1207, "kwd"))
+    result = run(shop, "--month", "2026-10", "--csv", *options)
+    assert (result.exit_code, cells in result.stdout) == (0, True)
+
+
+@pytest.mark.parametrize(("number", "start"), [("A-7", '"time"'), ("ΠΑΡ-7", '\ufeff"time"')])
+def test_the_csv_is_marked_as_utf_8_only_where_that_matters(shop, number, start):
+    bought(shop, number=number)
+    said = run(shop, "--month", "2026-10", "--csv").stdout
+    assert (said.startswith(start), number in said) == (True, True)
 
 
 def test_the_summary_of_an_empty_month_and_of_one_that_is_not_over(shop):

@@ -1,7 +1,11 @@
 """What is special to each gateway's books."""
 
+import itertools
+from functools import partial
+
 import pytest
 
+from sidecar.demo.wire import Dropped, Reply
 from tests import drivers
 from tests.shop import HOUR
 from tests.statement.conftest import columns, go_to, october, run
@@ -56,6 +60,27 @@ def test_requests_grow_by_at_most_4_for_100_rows(shop, name):
         assert october(shop)["differences"] == []
         counts.append(shop.store.request_count + driver.provider.request_count)
     assert counts[1] - counts[0] <= 8
+
+
+@pytest.mark.parametrize("name", drivers.NAMES)
+@pytest.mark.parametrize("status", [429, 503, None])
+def test_it_is_whole_though_every_third_request_fails(shop, name, status):
+    driver = shop.add_driver(name)
+    _, payment = sell(shop, driver)
+    driver.refund(payment, "5.00")
+    whole = october(shop)
+
+    def now_and_then(turns, request, step):
+        if next(turns) % 3:
+            return step(request)
+        step(request)  # so the store has seen the nonce
+        if status:
+            return Reply(status)
+        raise Dropped
+
+    for service in (shop.store, driver.provider):
+        service.intercept(partial(now_and_then, itertools.count()), times=None)
+    assert october(shop) == whole
 
 
 def test_paypal_gives_fees_holds_and_conversions_and_ties_no_sale_to_a_withdrawal(shop):
@@ -130,7 +155,12 @@ def test_viva_counts_only_what_moved_money_and_says_that_it_gives_no_fees(shop):
         ("payment", disputed.id, "50.00"),
         ("dispute", disputed.id, "-50.00"),
     ]
-    assert "no fees and no payouts" in found["notes"][0]
+    assert "fees and payouts are not in this statement" in found["notes"][0]
+    assert ({row["fee"] for row in found["rows"]}, columns(found["totals"], "fee", "fees")) == ({None}, [(None, None)])
+    assert ',20.00,"",20.00,' in run(shop, "--csv").stdout
+    said = run(shop).stdout
+    assert "a net of 16.00 EUR before the fees of Viva.com." in said
+    assert "-50.00  unknown" in said
 
 
 def test_a_failed_stripe_payout_is_not_at_the_bank_and_its_money_comes_back(shop):

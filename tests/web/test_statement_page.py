@@ -33,6 +33,18 @@ def test_last_month_is_shown_and_downloaded_under_its_name(shop, owner):
     assert owner.get(file.url).status_code == 404
 
 
+def test_the_main_download_has_the_shops_decimal_mark_and_its_present_time_zone(shop, owner):
+    shop.paid_order()
+    shop.clock.now += 25 * DAY
+    shop.store.decimal_separator, shop.store.time_zone = ",", "Asia/Tokyo"
+    ask(owner)
+    page = finished(owner)
+    assert "Download CSV (12,50) CSV with decimal point" in page
+    assert "time zone Asia/Tokyo" in page
+    assert ";20,00;" in owner.open("/statement/statement-2027-01.csv").text
+    assert ",20.00," in owner.open("/statement/statement-2027-01-decimal-point.csv").text
+
+
 def test_a_slow_gateway_holds_up_neither_the_page_nor_a_webhook(shop, owner):
     answer = threading.Event()
     shop.stripe.intercept(lambda request, step: answer.wait(PATIENCE) and step(request), path="payouts")

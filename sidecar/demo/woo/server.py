@@ -38,6 +38,7 @@ class Store(Api):
         self.keys = {self.consumer_key: Key(self.consumer_secret)}
         self.https = url.startswith("https:")  # whether WordPress believes so
         self.plain_permalinks = False
+        self.decimal_separator = "."
         self.webhooks: dict[int, Json] = {}
         self.plugin_routes: dict[str, Callable[[], Json]] = {}  # what plugins show to a key, such as their settings
         self.plugin_apis: dict[str, Callable[[Request, str], Reply]] = {}  # the same, for all routes under a prefix
@@ -87,6 +88,9 @@ class Store(Api):
             return Reply.of(Call(self, request).view.only_wanted(index | rest))
         if route.removesuffix("/") == "/wc/v3" and "wc/v3" in self.namespaces:
             return Reply.of({"namespace": "wc/v3", "routes": {}})
+        if route == "/wc/v3/settings/general/woocommerce_price_decimal_sep" and "wc/v3" in self.namespaces:
+            self._authenticate(request, request.method)
+            return Reply.of({"value": self.decimal_separator})
         if route in self.plugin_routes:
             self._authenticate(request, request.method)
             return Reply.of(self.plugin_routes[route]())

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 from decimal import Decimal
-from typing import Literal
 
 from msgspec.structs import replace
 
@@ -11,7 +10,7 @@ from sidecar.gateways.paypal.api import Api
 from sidecar.gateways.paypal.shapes import BadRow, Money, Transaction
 from sidecar.rules import times
 from sidecar.rules.money import ZERO
-from sidecar.rules.movements import Caveat, Entry, Kind, Movement, Payout, Period
+from sidecar.rules.movements import Caveat, Entry, Kind, Movement, Payout, PayoutStatus, Period
 from sidecar.rules.order import Order
 from sidecar.rules.payment import Payment, State, identifier
 
@@ -36,7 +35,7 @@ _KINDS: dict[str, tuple[Kind, str]] = {
     "T1208": ("dispute", "the money came back"),
 }
 _WITHDRAWALS = ("T04", "T17")
-_STATUS: dict[str, Literal["paid", "pending", "failed"]] = {"S": "paid", "P": "pending"}
+_STATUS: dict[str, PayoutStatus] = {"S": "paid", "P": "pending"}
 _NO_TIE = "PayPal ties no sale to a withdrawal."
 _CANNOT = f"{_NO_TIE} It dates a withdrawal when it leaves, so the bank may show it some days later."
 

@@ -41,6 +41,9 @@ class Api(Client):
 
     def call(self, method: str, path: str, **params: Any) -> Json | None:
         """None means that Stripe has no such object."""
+        return self._retrying(lambda: self._call_once(method, path, params))
+
+    def _call_once(self, method: str, path: str, params: Json) -> Json | None:
         self._pace()
         try:
             data = self._client.raw_request(method, f"/v1/{path}", **params).data

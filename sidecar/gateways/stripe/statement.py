@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from decimal import Decimal
-from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
@@ -15,7 +14,7 @@ from sidecar.gateways.stripe.reader import SESSION_LIFE, owner
 from sidecar.gateways.stripe.snapshot import id_of
 from sidecar.gateways.stripe.units import major
 from sidecar.rules.money import ZERO, show
-from sidecar.rules.movements import Caveat, Entry, Kind, Movement, Payout, Period
+from sidecar.rules.movements import Caveat, Entry, Kind, Movement, Payout, PayoutStatus, Period
 from sidecar.rules.payment import Payment, State, identifier
 
 _DAY = 86400
@@ -40,7 +39,7 @@ _KINDS: dict[str, tuple[Kind, str]] = {
     "payout": ("other", "paid out by hand"),
     "payout_reversal": ("other", "a payout came back"),
 }
-_STATUS: dict[str, Literal["paid", "pending", "failed"]] = {"paid": "paid", "failed": "failed", "canceled": "failed"}
+_STATUS: dict[str, PayoutStatus] = {"paid": "paid", "failed": "failed", "canceled": "failed"}
 _MANUAL = "Stripe does not say which payments a manual payout holds."
 _UNRECONCILED = "Stripe has not yet listed what this payout holds."
 
@@ -95,7 +94,7 @@ class _Payouts:
                     yield self._read(payout)
 
     def _read(self, payout: Json) -> Payout:
-        name, currency, net = id_of(payout), payout["currency"].upper(), 0
+        name, net = id_of(payout), 0
         explanation = _UNRECONCILED if payout["automatic"] else _MANUAL
         if payout["reconciliation_status"] == "completed":
             self._reached[payout["currency"]], explanation = payout["created"], ""
@@ -103,9 +102,14 @@ class _Payouts:
                 if row["id"] != id_of(payout["balance_transaction"]):  # the list has the payout itself too
                     self.holder[row["id"]] = name
                     net += row["net"]
-        arrival = datetime.fromtimestamp(payout["arrival_date"], UTC).date()  # a day, given as its start in UTC
-        amount, status = major(payout["amount"], currency), _STATUS.get(payout["status"], "pending")
-        return Payout(name, arrival, amount, currency, status, major(net, currency), explanation)
+        return payout_of(payout, payout["arrival_date"], payout["amount"], net, explanation)
+
+
+def payout_of(payout: Json, arrives_at: float, amount: int, net: int, explanation: str) -> Payout:
+    """The amounts are in minor units, and `arrives_at` is the start of a day in UTC."""
+    currency, status = identifier(payout["currency"]).upper(), _STATUS.get(payout["status"], "pending")
+    arrival = datetime.fromtimestamp(arrives_at, UTC).date()
+    return Payout(id_of(payout), arrival, major(amount, currency), currency, status, major(net, currency), explanation)
 
 
 class _Sessions:

@@ -8,13 +8,12 @@ from msgspec.structs import replace
 from sidecar.gateways.viva import snapshot
 from sidecar.gateways.viva.api import Api
 from sidecar.gateways.viva.transactions import Transaction, transaction_id
-from sidecar.rules.money import ZERO
 from sidecar.rules.movements import Caveat, Entry, Kind, Movement, Period
 
 _KINDS: dict[str, Kind] = {"sale": "payment", "capture": "payment", "refund": "refund", "chargeback": "dispute"}
 _LONGEST_LINE = 4  # a refund, its capture, that one's authorisation, and the sale which that renews
 _CANNOT = (
-    "Viva.com gives these keys no fees and no payouts, so its fees show as 0 and its net is before fees. "
+    "Viva.com's fees and payouts are not in this statement, so its net is before fees. "
     "Both are on the account statement at Viva.com. A dispute is a row only once Viva.com books a chargeback."
 )
 Lineage = list[Transaction]  # a transaction, its parent, and so on
@@ -71,4 +70,4 @@ def _movement(line: Lineage, sources: Collection[str], *, live: bool) -> Iterato
         payment = snapshot.payment(replace(first, status_id="F"), captures, sources, 0, live=live)
     kind = _KINDS.get(row.kind, "other")
     note = f"transaction type {row.transaction_type.transaction_type_id}" if kind == "other" else ""
-    yield Movement(row.id, row.at, kind, row.amount, ZERO, snapshot.currency_of(row), payment, note=note)
+    yield Movement(row.id, row.at, kind, row.amount, None, snapshot.currency_of(row), payment, note=note)

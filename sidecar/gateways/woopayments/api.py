@@ -8,17 +8,19 @@ from typing import Any
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import StoreReader
 from sidecar.gateways.stripe.snapshot import Json
+from sidecar.runtime import Runtime
 
 _PAGE = 100
 # The plugin's own screens shift a date filter by a time zone, so filters are wide and the rows' own UTC times decide.
 _ZONE_MARGIN = 14 * 3600
 _RECONNECT = "Open Payments in wp-admin, and connect it again."
 NO_ACCOUNT = f"WooPayments is not connected to WordPress.com, or has no account there. {_RECONNECT}"
+_UNREACHABLE = "wcpay_http_request_failed"
 _OUTAGES = {
     "rest_no_route": "The WooPayments plugin is not active. Activate it, or take [woopayments] out of the config.",
     "wcpay_wpcom_not_connected": f"The shop is not connected to WordPress.com. {_RECONNECT}",
     "wcpay_account_not_found": NO_ACCOUNT,
-    "wcpay_http_request_failed": "The shop cannot reach WordPress.com. If that lasts, ask the shop's host.",
+    _UNREACHABLE: "The shop cannot reach WordPress.com. If that lasts, ask the shop's host.",
 }
 
 
@@ -31,11 +33,14 @@ def _filter(at: float) -> str:
 
 
 class Api:
-    def __init__(self, store: StoreReader) -> None:
-        self._store = store
+    def __init__(self, store: StoreReader, runtime: Runtime) -> None:
+        self._store, self._retrying = store, runtime.retrying
 
     def find(self, route: str, **query: Any) -> Json | None:
         """None only when Stripe, behind WordPress.com, itself says that there is no such object."""
+        return self._retrying(lambda: self._find_once(route, query))
+
+    def _find_once(self, route: str, query: Json) -> Json | None:
         try:
             reply = self._store.get(f"wc/v3/payments/{route}", query)
         except RemoteError as error:
@@ -43,9 +48,9 @@ class Api:
             if error.code == "resource_missing" or (error.code == "wcpay_get_charge" and "No such " in error.said):
                 return None
             if error.code in _OUTAGES:
-                raise RemoteError(_OUTAGES[error.code], outage=True) from None
+                raise RemoteError(_OUTAGES[error.code], outage=True, transient=error.code == _UNREACHABLE) from None
             if error.code:
-                raise RemoteError(f"WordPress.com refused the shop's request ({error.code}).") from None
+                raise RemoteError(f"WordPress.com refused the shop's request ({error.code}).", transient=True) from None
             text = f"The shop got no usable answer from WordPress.com. {error}"
             raise RemoteError(text, outage=error.outage, retry_after=error.retry_after) from None
         if not isinstance(reply, dict):

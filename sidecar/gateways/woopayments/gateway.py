@@ -30,7 +30,7 @@ class WooPayments(Gateway):
 
     def __init__(self, settings: Settings, runtime: Runtime, store: StoreReader) -> None:
         self.credential = fingerprint(store.url)
-        self._api, self._clock, self._url = Api(store), runtime.clock, store.url
+        self._api, self._clock, self._url = Api(store, runtime), runtime.clock, store.url
         self._account = ""
         self._waiting: dict[str, Event] = {}  # the disputes and authorisations that were open at the last look
 

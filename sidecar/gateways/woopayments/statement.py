@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import chain
-from typing import Literal
 
 from sidecar.gateways.stripe.snapshot import Json, id_of
+from sidecar.gateways.stripe.statement import payout_of
 from sidecar.gateways.stripe.units import major
 from sidecar.gateways.woopayments.api import Api, time_of
 from sidecar.gateways.woopayments.snapshot import NAME, TITLE, order_id, ref_of
-from sidecar.rules.movements import Entry, Kind, Movement, Payout, Period
+from sidecar.rules.movements import Entry, Kind, Movement, Period
 from sidecar.rules.payment import Claim, Payment, State, identifier
 
 _KINDS: dict[str, tuple[Kind, str]] = {
@@ -26,7 +26,6 @@ _KINDS: dict[str, tuple[Kind, str]] = {
     "financing_payout": ("other", "a loan"),
     "financing_paydown": ("other", "a loan's repayment"),
 }
-_STATUS: dict[str, Literal["paid", "pending", "failed"]] = {"paid": "paid", "failed": "failed", "canceled": "failed"}
 _MANUAL = "It was paid out by hand, so it may have a fee of its own, or hold only part of the balance."
 
 
@@ -38,10 +37,9 @@ def entries(api: Api, period: Period, *, live: bool) -> Iterator[Entry]:
     for row in chain.from_iterable(api.pages("deposits", "date", period.since - 86400)):
         arrival = datetime.fromtimestamp(row["date"] / 1000, UTC).date()  # a day, given as its start in UTC
         if (name := id_of(row)) in holding or period.first <= arrival <= period.last:
-            currency, sign = identifier(row["currency"]).upper(), -1 if row["type"] == "withdrawal" else 1
-            net = major(api.get("transactions/summary", deposit_id=name).get("net") or 0, currency)
-            amount, status = major(sign * abs(row["amount"]), currency), _STATUS.get(row["status"], "pending")
-            yield Payout(name, arrival, amount, currency, status, net, "" if row["automatic"] else _MANUAL)
+            amount = abs(row["amount"]) * (-1 if row["type"] == "withdrawal" else 1)
+            net = api.get("transactions/summary", deposit_id=name).get("net") or 0
+            yield payout_of(row, row["date"] / 1000, amount, net, "" if row["automatic"] else _MANUAL)
 
 
 def _movement(row: Json, *, live: bool) -> Movement:

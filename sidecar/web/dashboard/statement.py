@@ -26,10 +26,14 @@ class Job:
     def __init__(self, ctx: Context, period: Period) -> None:
         self.period, self.counts = period, Counter[str]()
         self.summary: view.Summary | None = None
-        self.stem = ""
+        self.stem, self.decimal_comma = "", False
         self.folder = tempfile.TemporaryDirectory(prefix="woo-sidecar-statement-")
         self.thread = threading.Thread(target=self._run, args=(ctx,), name="statement", daemon=True)
         self.thread.start()
+
+    @property
+    def other_mark(self) -> str:
+        return "point" if self.decimal_comma else "comma"
 
     def _run(self, service: Context) -> None:
         try:
@@ -37,10 +41,10 @@ class Job:
                 statement.scratch(service.config, service.runtime) as ctx,
                 statement.read(ctx, self.period, lambda what, more: self.counts.update({what: more})) as found,
             ):
-                self.stem = view.file_stem(found)
+                self.stem, self.decimal_comma = view.file_stem(found), found.decimal_comma
                 files = {
-                    ".csv": view.csv_lines(found),
-                    "-decimal-comma.csv": view.csv_lines(found, decimal_comma=True),
+                    ".csv": view.csv_lines(found, decimal_comma=found.decimal_comma),
+                    f"-decimal-{self.other_mark}.csv": view.csv_lines(found, decimal_comma=not found.decimal_comma),
                     ".json": view.json_lines(found),
                 }
                 for ending, lines in files.items():
