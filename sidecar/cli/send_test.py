@@ -38,5 +38,6 @@ def command(name: str, kind: str | None, as_json: bool) -> None:
         print_json({"target": name, "key": key, "taken": taken, "found": found, "error": error or None})
     else:
         outcome = {"yes": "took", "no": "did not take", "unknown": "may not have got"}[answer.has_it]
-        say(f"The target {name} {outcome} the test action {key}. {'Its lookup finds it.' if found else error}")
+        more = "Its lookup finds it." if found else error
+        say(f"The target {name} {outcome} the test action {key}. {more}".strip())
     raise SystemExit(1 if error else 0)

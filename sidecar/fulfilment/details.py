@@ -42,7 +42,7 @@ def to_send(ctx: Context, delivery: Delivery, *, repeat: bool) -> Details | None
 
 
 def have_changed(ctx: Context, delivery: Delivery) -> bool:
-    """Since the last try."""
+    """Whether the details differ from those of the last try."""
     reading = _read(ctx, delivery) if delivery.details_digest else None
     return bool(reading and delivery.details_digest != _digest(ctx, delivery, reading.details))
 
@@ -72,7 +72,7 @@ def without_quotes(ctx: Context, delivery: Delivery, answer: Answer, sent: Detai
 
 
 def _quotes(reference: str, details: Details) -> bool:
-    """As "LEE-SA19ZZ" does."""
+    """Whether it repeats part of the details, as "LEE-SA19ZZ" repeats a surname and a postcode."""
     told = [*astuple(details.shipping), *astuple(details.contact), details.shipping_method, details.customer_note]
     told += [text for item in details.line_items for text in (item.name, item.sku, *item.options.values())]
     return any(_parts(reference) & _parts(text) for text in told)

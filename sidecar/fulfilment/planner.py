@@ -12,7 +12,7 @@ from sidecar.ledger.orders import Entry
 from sidecar.ledger.outbox import TARGET
 from sidecar.rules import shipping
 from sidecar.rules.facts import Notice
-from sidecar.rules.order import Order
+from sidecar.rules.order import STANDARD, Order
 from sidecar.rules.shipping import HELD, PARCEL, PARCELS, RELEASED, UNVERIFIED
 
 Operation = tuple[str, str, str]  # the target, and the notice's kind and key
@@ -77,7 +77,7 @@ class Planner:
         self._down = outages.current(db).keys()
 
     def needs_fresh_facts(self, entry: Entry, notices: Sequence[Notice]) -> bool:
-        """Whether this look would clear a parcel to leave, so that its payments must have just been read."""
+        """Whether this decision would clear a parcel to leave, so that its payments must have just been read."""
         parcels = [notice for notice in notices if notice.kind in PARCELS]
         if self._paused or not parcels:
             return False
@@ -97,6 +97,8 @@ class Planner:
         for operation, delivery in known.items():
             if why := self._why_outdated(delivery, order, parcel):
                 known[operation] = self._stop(delivery, why)
+            elif order and self._status_has_answered(delivery, entry, order):
+                questions.no_longer_in_doubt(db, delivery, now)
         fresh = set()
         for operation, notice in self._wanted(notices, known, off_hold=off_hold).items():
             if order and operation not in known:
@@ -109,9 +111,8 @@ class Planner:
         for operation, delivery in known.items():
             if why := self._why_outdated(delivery, order, parcel):
                 self._stop(delivery, why)
-            if order and parcel and _would_collect_twice(delivery, order, parcel):
-                told = "It was to be paid on delivery, and has since been paid online, so no cash must be collected."
-                questions.ask_to_correct(db, delivery, told, now)
+            if order and _would_collect_twice(delivery, order, parcel):
+                questions.ask_not_to_collect(db, delivery, now)
             if why or delivery.kind not in PARCELS or delivery.state not in QUEUED or not (order and parcel):
                 continue
             if self._left_to_a_person(delivery, order, parcel):
@@ -210,6 +211,12 @@ class Planner:
             deliveries.move(db, delivery, "stop_resending", self._now, error=f"{delivery.error or ''} {why}".strip())
         return bool(why)
 
+    def _status_has_answered(self, delivery: Delivery, before: Entry, order: Order) -> bool:
+        """Whether staff have moved an order that they were asked about from its custom status to Processing."""
+        asked = (delivery.kind, delivery.state, delivery.unsure_at) == (UNVERIFIED, "needs_person", None)
+        moved = before.status not in STANDARD and order.status == "processing"
+        return asked and moved and (delivery.target, UNVERIFIED) in self._subscriptions
+
     def _sent_elsewhere(self, parcel: Delivery) -> str:
         """Two targets that each take one kind may be one courier."""
         for other in deliveries.of_order(self._db, parcel.order_ref):
@@ -230,10 +237,14 @@ class Planner:
         return deliveries.get(self._db, parcel.id)
 
 
-def _would_collect_twice(delivery: Delivery, order: Order, parcel: Notice) -> bool:
-    """While the method is still cash on delivery, the money is the card reader's, or has a case of its own."""
-    overtaken = (delivery.kind, delivery.state, parcel.kind) == (UNVERIFIED, "done", PARCEL)
-    return overtaken and order.status != "completed" and payload.method_in(delivery.body) == "cod" != order.method
+def _would_collect_twice(delivery: Delivery, order: Order, parcel: Notice | None) -> bool:
+    """Whether the target has the order as cash on delivery, though it is now paid another way."""
+    if (delivery.kind, delivery.state) != (UNVERIFIED, "done") or payload.method_in(delivery.body) != "cod":
+        return False
+    if order.method in ("cod", ""):
+        # Once the order is completed, money at a gateway came from the card reader at the door.
+        return bool(parcel and parcel.kind == PARCEL and order.status != "completed")
+    return order.paid or order.status == "on-hold"
 
 
 def _in_order(notices: Sequence[Notice]) -> list[Notice]:

@@ -7,12 +7,13 @@ from typing import Literal
 import structlog
 from msgspec import Struct
 
-from sidecar.ledger import cases, deliveries, history, notes, orders, payments, state, subscriptions
+from sidecar.ledger import cases, deliveries, history, notes, orders, payments, state, subscriptions, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.deliveries import Delivery, ResumeAnswer
 from sidecar.rules.cases import Problem
 from sidecar.rules.money import show
-from sidecar.rules.shipping import PARCEL, PARCELS
+from sidecar.rules.order import STANDARD
+from sidecar.rules.shipping import PARCEL, PARCELS, UNVERIFIED
 
 log = structlog.get_logger()
 
@@ -41,16 +42,34 @@ def ask_to_correct(db: Database, delivery: Delivery, why: str, now: float) -> No
     _open_case(db, delivery, "details_changed", "has", why, now)
 
 
+def ask_not_to_collect(db: Database, delivery: Delivery, now: float) -> None:
+    why = "It was sent as cash on delivery, and is now paid another way."
+    why += " No cash must be collected. If it has been, check that the buyer has not paid twice."
+    # Its own fingerprint, so that a dismissed case about the address does not silence it.
+    _open_case(db, delivery, "details_changed", "has", why, now, "cash")
+
+
+def no_longer_in_doubt(db: Database, delivery: Delivery, now: float) -> None:
+    deliveries.move(db, delivery, "person_retries", now, attempts=0)
+    withdraw(db, delivery, f"The order is Processing now, so it was queued for {delivery.target}.", now)
+
+
+def recheck_cash(db: Database, delivery: Delivery, now: float) -> None:
+    """For a request that turns out to have arrived: the order may have been paid another way meanwhile."""
+    if delivery.kind == UNVERIFIED:
+        work.wake(db, work.ORDERS, orders.get(db, delivery.order_ref).id, now)
+
+
 def _ask(db: Database, delivery: Delivery, kind: str, verb: str, why: str, now: float) -> None:
     deliveries.move(db, delivery, "ask_person", now)
     _open_case(db, delivery, kind, verb, why, now)
 
 
-def _open_case(db: Database, delivery: Delivery, kind: str, verb: str, why: str, now: float) -> None:
+def _open_case(db: Database, delivery: Delivery, kind: str, verb: str, why: str, now: float, about: str = "") -> None:
     entry = orders.get(db, delivery.order_ref)
     text = f"The target {delivery.target} {verb} {describe(delivery)} for order {entry.number}. {why}"
     # The time of the try is the fingerprint, so that an answer about one try is not taken for the next.
-    key, fingerprint = f"{delivery.target}:{delivery.kind}:{delivery.key}", f"{delivery.tried_at or ''}"
+    key, fingerprint = f"{delivery.target}:{delivery.kind}:{delivery.key}", f"{delivery.tried_at or ''}{about}"
     problem = Problem(kind, key, text, fingerprint, delivery.amount, delivery.currency)
     cases.retries_used_up(db, delivery.subject)
     if notes.with_cases(db, delivery.subject, [problem], now, entry.ref, ending=lambda _: text):
@@ -93,6 +112,7 @@ def answer(db: Database, delivery: Delivery, case: cases.Case, choice: str, now:
     elif choice == "sent":
         deliveries.move(db, delivery, "person_confirms", now, error=None)
         withdraw(db, delivery, "Nothing more is sent.", now)
+        recheck_cash(db, delivery, now)
     else:
         # Only "send again" says that it has not arrived. A database since lost may have sent it on an earlier answer.
         unsure_at = None if choice == "send_again" else delivery.unsure_at
@@ -117,11 +137,7 @@ def piled_up(db: Database) -> list[Pending]:
     """What `resume` asks about. Staff may have shipped any order whose money came, marked paid or not."""
     if not (paused_at := state.get(db, "paused")):
         return []
-    found = [
-        Pending(d.order_ref, orders.get(db, d.order_ref).number, d.target, d.kind, d.key, d)
-        for d in deliveries.active(db)
-        if d.state != "in_flight"
-    ]
+    found = [_pending(db, delivery) for delivery in deliveries.active(db) if delivery.state != "in_flight"]
     couriers = [wanted for wanted in subscriptions.current(db).values() if wanted.kind == PARCEL]
     unplaced = deliveries.orders_in_a_custom_status(db, paused_at)
     for ref in {*deliveries.orders_on_their_way(db), *unplaced} if couriers else ():
@@ -133,6 +149,12 @@ def piled_up(db: Database) -> list[Pending]:
             if money_at >= courier.since and courier.target not in planned
         ]
     return sorted(found, key=lambda pending: pending.order_ref)
+
+
+def _pending(db: Database, delivery: Delivery) -> Pending:
+    entry = orders.get(db, delivery.order_ref)
+    unclear = delivery.kind == UNVERIFIED and entry.status not in STANDARD and entry.paid_at is None
+    return Pending(entry.ref, entry.number, delivery.target, delivery.kind, delivery.key, delivery, unclear)
 
 
 def fingerprint(pile: Sequence[Pending]) -> str:

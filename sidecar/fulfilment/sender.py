@@ -212,6 +212,7 @@ class Sender:
             landed_by = max(delivery.tried_at or 0, state.get(db, "restored_at", 0)) + LANDING
             if answer.has_it == "yes":
                 _confirm(db, delivery, answer, f"Asked {target}, and it has {what}.", now)
+                questions.recheck_cash(db, delivery, now)
                 if changed:
                     questions.ask_to_correct(db, delivery, details.CHANGED, now)
             elif answer.has_it == "unknown":

@@ -54,7 +54,7 @@ def doubt(order: Order, parcel: Notice, known: Circumstances) -> str:
     # Staff may also have shipped before the money came, on the promise of a bank debit.
     came_at = _came_at(payment) if payment else order.created_at
     if moved_at is not None and known.now - min(parcel.money_at, came_at, parcel.at, moved_at) > USUAL_DELAY:
-        return by_hand
+        return f"{by_hand} {parcel.doubt}".strip()
     return parcel.doubt
 
 

@@ -1,13 +1,16 @@
 """An order that is ready to ship, and that none of our gateways can vouch for."""
 
 from sidecar.rules.facts import Notice
+from sidecar.rules.order import Order
 from sidecar.rules.purchase import Purchase
 
 
 def unverified(purchase: Purchase) -> Notice | None:
     order = purchase.order
-    if not _is_ready(purchase) or _concerns_a_gateway(purchase) or _ships_with_its_parent(purchase):
+    if not _may_be_ready(order) or _concerns_a_gateway(purchase) or _ships_with_its_parent(purchase):
         return None
+    unclear = f'It is cash on delivery with the status "{order.status}", which may or may not mean ready to ship.'
+    unclear += " If it is not ready, leave this open: it is sent once the order is Processing."
     # Cash on delivery gets its paid date only when it is completed, which may be weeks after it was shipped.
     at = order.created_at if order.method == "cod" else order.paid_at or order.created_at
     return Notice(
@@ -19,13 +22,15 @@ def unverified(purchase: Purchase) -> Notice | None:
         {"payment_method": order.method},
         money_at=at,
         custom_at=purchase.memory.custom_at,
+        doubt="" if order.paid else unclear,
     )
 
 
-def _is_ready(purchase: Purchase) -> bool:
-    order = purchase.order
+def _may_be_ready(order: Order) -> bool:
+    """Cash on delivery needs no payment first, so any custom status may mean that it is."""
     called_off = order.status in ("on-hold", "refunded") or 0 < order.total <= order.refunded
-    return order.paid and not (called_off or order.awaits_the_rest or order.at_the_till)
+    due = order.paid or (order.method == "cod" and order.custom)
+    return due and not (called_off or order.awaits_the_rest or order.at_the_till)
 
 
 def _concerns_a_gateway(purchase: Purchase) -> bool:

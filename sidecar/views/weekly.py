@@ -67,7 +67,7 @@ def summary(config: Config, db: Database, now: float, week: date) -> tuple[str, 
         ["All is well." if well else f"{found.headline}.", found.detail],
         money,
         list(_as_of_now(found)),
-        ["The next deadlines:", *deadlines] if deadlines else ["No deadline is coming."],
+        ["The next deadlines:", *deadlines] if deadlines else ["No open case has a deadline."],
     )
     title = "all is well" if well else found.headline[0].lower() + found.headline[1:]
     return f"weekly summary: {title}", "\n\n".join("\n".join(str(line) for line in part if line) for part in parts)

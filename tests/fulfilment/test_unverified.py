@@ -7,7 +7,7 @@ import pytest
 
 from sidecar.demo.target import Target
 from sidecar.demo.wire import Reply
-from sidecar.engine import commands
+from sidecar.engine import attaching, commands
 from sidecar.fulfilment import target_client
 from sidecar.ledger import pruning
 from tests.fulfilment.conftest import sell
@@ -84,11 +84,43 @@ def test_cash_after_a_declined_card_is_sent(start, target):
 
 def test_orders_that_are_not_ready_to_ship_are_left_alone(start, target):
     shop = start(actions=BOTH)
-    for status in ("pending", "on-hold", "failed", "cancelled", "refunded", "quote", "checkout-draft"):
+    for status in ("pending", "on-hold", "failed", "cancelled", "refunded", "partially-paid", "checkout-draft"):
         cash(shop, status=status)
+    cash(shop, status="quote", payment_method="bacs")
     cash(shop, status="completed", created_via="pos-rest-api")
     poll(shop)
     assert (target.accepted, shop.cases()) == ([], [])
+
+
+@pytest.mark.parametrize("delay", [MINUTE, HOUR])
+@pytest.mark.parametrize(("answer", "got"), [("send", 1), ("dismiss", 0), ("processing", 1), ("cancelled", 0)])
+def test_a_person_is_asked_about_cash_in_a_custom_status(start, target, delay, answer, got):
+    shop = start(actions=BOTH)
+    order = cash(shop, status="to-confirm")
+    poll(shop, delay)
+    poll(shop, HOUR)
+    assert (target.accepted, shop.case_kinds()) == ([], ["parcel_in_doubt"])
+    assert '"to-confirm", which may or may not mean ready' in shop.rows("SELECT text FROM cases")[0]["text"]
+    if answer in ("send", "dismiss"):
+        shop.choose(answer)
+    else:
+        shop.store.set_status(order.id, answer)
+    poll(shop)
+    poll(shop, DAY)
+    assert (target.got(order.id), shop.cases()) == ([UNVERIFIED] * got, [])
+
+
+def test_cash_that_gets_a_custom_status_is_asked_about_only_if_it_has_not_left(start, target):
+    shop = start(actions=BOTH)
+    sent = cash(shop)
+    poll(shop)
+    fault, waiting = target.fail(503, times=None), cash(shop)
+    poll(shop)
+    for order in (sent, waiting):
+        shop.store.set_status(order.id, "packing")
+    fault.clear()
+    poll(shop, HOUR)
+    assert (target.got(sent.id), target.got(waiting.id), shop.case_kinds()) == ([UNVERIFIED], [], ["parcel_in_doubt"])
 
 
 def test_a_marketplace_order_is_sent_once_and_not_once_per_vendor(start, target):
@@ -159,6 +191,16 @@ def test_skipping_after_a_pause_skips_it(start, target):
     assert (order.status, target.accepted, shop.cases()) == ("processing", [], [])
 
 
+def test_sending_after_a_pause_does_not_speak_for_cash_in_a_custom_status(start, target):
+    shop = start(actions=BOTH)
+    commands.pause(shop.ctx)
+    ready, unclear = cash(shop), cash(shop, status="to-confirm")
+    poll(shop)
+    commands.resume(shop.ctx)
+    poll(shop)
+    assert (target.got(ready.id), target.got(unclear.id), shop.case_kinds()) == ([UNVERIFIED], [], ["parcel_in_doubt"])
+
+
 def test_the_amount_to_collect_is_that_of_the_moment_it_leaves(start, target):
     shop = start(actions=BOTH)
     fault, order = target.fail(503, times=None), cash(shop)
@@ -194,6 +236,60 @@ def test_a_person_hears_once_that_the_courier_must_not_collect_cash(start, targe
         shop.choose("dismiss")
     poll(shop, DAY)
     assert (target.got(order.id), shop.cases()) == ([UNVERIFIED], [])
+
+
+@pytest.mark.parametrize("way", ["then completed", "link", "attached", "another gateway", "debit", "transfer"])
+def test_whichever_way_cash_is_replaced_a_person_hears(start, target, way):
+    shop = start(actions=BOTH)
+    order, store, stripe = cash(shop), shop.store, shop.stripe
+    poll(shop)
+    if way == "then completed":
+        pay_by_card_instead(shop, order)
+        store.set_status(order.id, "completed")
+    elif way == "link":  # the gateway's own, which leaves the order as it is
+        stripe.pay(shop.payment(order))
+    elif way == "attached":
+        stripe.pay(payment := stripe.create_payment(2000))
+        shop.deliver()
+        attaching.attach(shop.ctx, payment, order.number)
+    elif way == "another gateway":
+        store.edit(order.id, status="pending", payment_method="mollie")
+        store.payment_complete(order.id, "tr_1")
+    elif way == "debit":
+        store.edit(order.id, status="pending", payment_method="stripe")
+        stripe.start_debit(shop.payment(order))
+    else:
+        store.edit(order.id, status="on-hold", payment_method="bacs")
+    poll(shop)
+    poll(shop, HOUR)
+    assert (target.got(order.id), shop.case_kinds()) == ([UNVERIFIED], ["details_changed"])
+
+
+def test_a_card_at_the_door_and_an_unpaid_link_are_no_news(start, target):
+    shop = start(actions=BOTH)
+    at_the_door, asked = cash(shop), cash(shop)
+    poll(shop)
+    shop.stripe.pay(shop.payment(at_the_door))
+    shop.store.set_status(at_the_door.id, "completed")
+    shop.store.edit(asked.id, status="pending", payment_method="stripe")
+    poll(shop)
+    poll(shop, HOUR)
+    assert (len(target.accepted), shop.cases()) == (2, [])
+
+
+@pytest.mark.parametrize("lookup", [True, False])
+def test_a_person_also_hears_when_the_cash_order_turns_out_later_to_have_arrived(start, target, lookup):
+    shop = start(actions=BOTH, lookup=lookup)
+    target.lose_reply(method="POST")
+    fault, order = target.fail(500, method="GET", times=None), cash(shop)
+    poll(shop)
+    pay_by_card_instead(shop, order)
+    poll(shop)
+    fault.clear()
+    if not lookup:
+        shop.choose("sent")
+    shop.wait(HOUR)
+    assert (target.got(order.id), shop.case_kinds()) == ([UNVERIFIED], ["details_changed"])
 
 
 def test_neither_follows_the_other_even_after_pruning(start, target):
