@@ -23,8 +23,8 @@ LAYERS = [
     {"config"},
     {"gateways"},
     {"ledger"},
-    {"errors", "logs", "passwords", "rate_limit", "runtime", "settings", "spreadsheet"},
-    {"rules", "http_session", "__init__"},
+    {"logs", "passwords", "rate_limit", "runtime", "settings", "spreadsheet"},
+    {"rules", "errors", "http_session", "__init__"},
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}
 

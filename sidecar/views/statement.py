@@ -120,7 +120,7 @@ def csv_lines(statement: Statement, *, decimal_comma: bool) -> Iterator[str]:
     warnings = ([f"INCOMPLETE: {text}", *[None] * len(columns[1:])] for text in statement.missing)
     # A spreadsheet reads a time with no offset as a date in any language.
     rows = ((_fields(row) | {"time": f"{times.local(row.time, zone):%Y-%m-%d %H:%M:%S}"}) for row in statement.rows)
-    cells = itertools.chain(warnings, ([*row.values()] for row in rows))
+    cells: Iterator[list[object]] = itertools.chain(warnings, ([*row.values()] for row in rows))
     yield from to_csv(columns, cells, decimal_comma=decimal_comma)
 
 

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from fractions import Fraction
 from typing import Any, Literal
 
 from sidecar.gateways.stripe import plugin
 from sidecar.gateways.stripe.units import major
 from sidecar.rules.matching import site_of
+from sidecar.rules.movements import Payout, PayoutStatus
 from sidecar.rules.order import hash_key
 from sidecar.rules.payment import Claim, Dispute, Payment, Refund, State, identifier, order_number
 
@@ -36,6 +38,7 @@ _DISPUTE: dict[str, Literal["won", "lost"]] = {
     "charge_refunded": "won",
     "lost": "lost",
 }
+_PAYOUT_STATUS: dict[str, PayoutStatus] = {"paid": "paid", "failed": "failed", "canceled": "failed"}
 
 
 def id_of(value: Json | str | None) -> str:
@@ -188,3 +191,10 @@ def payment(
         saves_method=bool(intent.get("setup_future_usage")) or metadata.get("save_payment_method") == "true",
         details={name: value for name, value in details.items() if value},
     )
+
+
+def payout(data: Json, arrives_at: float, amount: int, net: int, explanation: str) -> Payout:
+    """The amounts are in minor units, and `arrives_at` is the start of a day in UTC."""
+    currency, status = identifier(data["currency"]).upper(), _PAYOUT_STATUS.get(data["status"], "pending")
+    arrival = datetime.fromtimestamp(arrives_at, UTC).date()
+    return Payout(id_of(data), arrival, major(amount, currency), currency, status, major(net, currency), explanation)

@@ -1,7 +1,6 @@
 """Stripe's balance transactions and payouts for a period."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from decimal import Decimal
 
 import msgspec
@@ -14,7 +13,7 @@ from sidecar.gateways.stripe.reader import SESSION_LIFE, owner
 from sidecar.gateways.stripe.snapshot import id_of
 from sidecar.gateways.stripe.units import major
 from sidecar.rules.money import ZERO, show
-from sidecar.rules.movements import Caveat, Entry, Kind, Movement, Payout, PayoutStatus, Period
+from sidecar.rules.movements import Caveat, Entry, Kind, Movement, Payout, Period
 from sidecar.rules.payment import Payment, State, identifier
 
 _DAY = 86400
@@ -39,7 +38,6 @@ _KINDS: dict[str, tuple[Kind, str]] = {
     "payout": ("other", "paid out by hand"),
     "payout_reversal": ("other", "a payout came back"),
 }
-_STATUS: dict[str, PayoutStatus] = {"paid": "paid", "failed": "failed", "canceled": "failed"}
 _MANUAL = "Stripe does not say which payments a manual payout holds."
 _UNRECONCILED = "Stripe has not yet listed what this payout holds."
 
@@ -102,14 +100,7 @@ class _Payouts:
                 if row["id"] != id_of(payout["balance_transaction"]):  # the list has the payout itself too
                     self.holder[row["id"]] = name
                     net += row["net"]
-        return payout_of(payout, payout["arrival_date"], payout["amount"], net, explanation)
-
-
-def payout_of(payout: Json, arrives_at: float, amount: int, net: int, explanation: str) -> Payout:
-    """The amounts are in minor units, and `arrives_at` is the start of a day in UTC."""
-    currency, status = identifier(payout["currency"]).upper(), _STATUS.get(payout["status"], "pending")
-    arrival = datetime.fromtimestamp(arrives_at, UTC).date()
-    return Payout(id_of(payout), arrival, major(amount, currency), currency, status, major(net, currency), explanation)
+        return snapshot.payout(payout, payout["arrival_date"], payout["amount"], net, explanation)
 
 
 class _Sessions:

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import chain
 
-from sidecar.gateways.stripe.snapshot import Json, id_of
-from sidecar.gateways.stripe.statement import payout_of
+from sidecar.gateways.stripe.snapshot import Json, id_of, payout
 from sidecar.gateways.stripe.units import major
 from sidecar.gateways.woopayments.api import Api, time_of
 from sidecar.gateways.woopayments.snapshot import NAME, TITLE, order_id, ref_of
@@ -39,7 +38,7 @@ def entries(api: Api, period: Period, *, live: bool) -> Iterator[Entry]:
         if (name := id_of(row)) in holding or period.first <= arrival <= period.last:
             amount = abs(row["amount"]) * (-1 if row["type"] == "withdrawal" else 1)
             net = api.get("transactions/summary", deposit_id=name).get("net") or 0
-            yield payout_of(row, row["date"] / 1000, amount, net, "" if row["automatic"] else _MANUAL)
+            yield payout(row, row["date"] / 1000, amount, net, "" if row["automatic"] else _MANUAL)
 
 
 def _movement(row: Json, *, live: bool) -> Movement:
