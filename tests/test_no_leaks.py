@@ -336,7 +336,7 @@ def test_an_unexpected_exception_is_logged_without_its_message(planted, monkeypa
         patch.setattr("sidecar.engine.decider.decide", fail)
         planted.work(6 * HOUR)
         assert shop.case_kinds() == ["gave_up"]
-        patch.setattr("sidecar.engine.visits.Visits.visit", fail)
+        patch.setattr("sidecar.engine.visits.Visits.next_step", fail)
         patch.setattr(shop.ctx.gateways["stripe"], "verify", fail)
         assert planted.get(f"return/{order.id}", params={"key": order.key}).status_code == 500
         assert not shop.post(shop.stripe.delivery(shop.stripe.events[0])).ok

@@ -5,12 +5,13 @@ import click
 
 from sidecar.cli.reading import acting, after_option, json_option, print_case, print_json, reading, say
 from sidecar.ledger import payments, reports, shop, state
-from sidecar.ledger.reports import CaseFilter, Mark
-from sidecar.rules.cases import KINDS
+from sidecar.ledger.case_filter import CaseFilter
+from sidecar.ledger.reports import Mark
+from sidecar.rules.cases import ACTIONS, KINDS
 from sidecar.views import cases, words
 
 CASE_ID = click.IntRange(1, reports.LARGEST_ID)
-_ACTIONS = "\n".join(f"  {name:<12}{label}" for name, label in cases.LABELS.items())
+_HELP = "\n".join(f"  {name:<12}{label}" for name, label in ACTIONS.items())
 
 
 def act(choice: str, seen: Mapping[int, str | None], *, as_json: bool, note: str = "", payment: str = "") -> None:
@@ -71,7 +72,7 @@ def _print_counts(counts: cases.Counts, wanted: CaseFilter) -> None:
     say(f"In all: {', '.join(f'{words.number(count)} {name}' for name, count in counts.states.items())}.")
 
 
-@click.command("cases", epilog=f"\b\nActions:\n{_ACTIONS}")
+@click.command("cases", epilog=f"\b\nActions:\n{_HELP}")
 @click.argument("arguments", nargs=-1, metavar="[ACTION] [CASE]...")
 @click.option("--state", "wanted_state", type=click.Choice(cases.STATES), help="Default: open, or dismissed to reopen.")
 @click.option("--kind", type=click.Choice([*KINDS]), metavar="KIND", help="Only cases of this kind.")
@@ -107,13 +108,15 @@ def command(
     choice, which `serve` or the next `reconcile` checks against fresh facts and carries out.
     """
     choice = arguments[0].replace("-", "_") if arguments and not arguments[0].isdecimal() else ""
-    if choice not in ("", "list", "show", *cases.LABELS):
-        raise click.UsageError(f"{choice!r} is not an action. Use one of: {', '.join(cases.LABELS)}.")
+    if choice not in ("", "list", "show", *ACTIONS):
+        raise click.UsageError(f"{choice!r} is not an action. Use one of: {', '.join(ACTIONS)}.")
     ids = [CASE_ID(text) for text in arguments[bool(choice) :]]
     if ids and (kind or search or deadline):
         raise click.UsageError("Give either the cases' numbers or a filter.")
     if (choice == "attach") != bool(payment):
         raise click.UsageError("`attach` and --payment go together: `cases attach 4 --payment ID`.")
+    if choice == "attach" and len(ids) != 1:
+        raise click.UsageError("A payment belongs to one order, so `attach` takes one case.")
     if kind and every not in (None, "all", kind):
         raise click.UsageError("--kind and --every name different kinds.")
     wanted = CaseFilter(
@@ -122,7 +125,7 @@ def command(
         click.format_filename(search),
         deadline,
     )
-    if choice not in cases.LABELS:
+    if choice not in ACTIONS:
         if note or every or facts is not None:
             raise click.UsageError("--note, --every and --facts go with an action, such as `cases dismiss 4`.")
         _show(ids, wanted, limit, after, as_json)

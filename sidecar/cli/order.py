@@ -30,7 +30,7 @@ def _print_story(story: order.Story, zone: tzinfo) -> None:
         heading("Payments")
     for p in story.payments:
         amount, held = words.money(p.amount, p.currency), words.money(p.held, p.currency)
-        say(f"  {p.title} {p.id}: {words.STATES[p.state].lower()}, {amount}, {times.day(p.at, zone)}. You hold {held}.")
+        say(f"  {p.title} {p.id}: {p.label.lower()}, {amount}, {times.day(p.at, zone)}. You hold {held}.")
     if story.named_by:
         heading(words.NAMED_BY)
     for stray in story.named_by:

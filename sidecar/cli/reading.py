@@ -13,7 +13,6 @@ from sidecar.config import Config
 from sidecar.ledger import reports
 from sidecar.ledger.database import Database
 from sidecar.rules import times
-from sidecar.views import words
 from sidecar.views.cases import Case, Detail
 
 if TYPE_CHECKING:
@@ -54,9 +53,8 @@ def print_json(value: object) -> None:
 
 
 def print_case(case: Case, zone: tzinfo) -> None:
-    amount = words.money(case.at_stake, case.currency) + (" short" if case.at_stake != case.amount else "")
     about = [f"Case {case.id}: {case.title}", case.order_number and f"order {case.order_number}"]
-    about += [amount, "" if case.state == "open" else case.state]
+    about += [case.figure, "" if case.state == "open" else case.state]
     say(f"  {', '.join(filter(None, about))}", fg="yellow" if case.state == "open" else None)
     say(f"    {case.text}")
     if case.outcome:
@@ -69,7 +67,8 @@ def print_case(case: Case, zone: tzinfo) -> None:
         if case.choice:
             say(f"    You chose {case.choice}. `woo-sidecar cases {case.id}` says what it waits for.")
     if case.state == "open":
-        say(f"    {case.advice}" + (f" Deadline: {times.moment(case.deadline, zone)}." if case.deadline else ""))
+        due = times.moment(case.deadline, zone) if case.deadline else ""
+        say(f"    {case.advice}" + ("" if due in case.text else f" Deadline: {due}."))
     if case.actions:
         say(f"    `woo-sidecar cases ACTION {case.id}` takes: {', '.join(case.actions)}", dim=True)
 

@@ -36,7 +36,9 @@ def _print_outstanding(found: status.Status, zone: tzinfo) -> None:
         heading(outstanding.NAMES["failing"])
     for row in found.failures:
         order = f"Order {row.order_number}: " if row.order_number else ""
-        say(f"  {order}{words.failure(row, datetime.now(UTC))}")
+        say(f"  {order}{words.failure(row, datetime.now(UTC), paused=bool(found.paused_at))}")
+    if wrong.failing.count > len(found.failures):
+        say("  The dashboard lists the rest.")
 
 
 @click.command("status")

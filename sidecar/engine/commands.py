@@ -129,9 +129,14 @@ def retry_all(ctx: Context) -> int:
         with contextlib.suppress(NotPossible):
             act(ctx, case.id, "retry")
             retried += 1
+    probe_outages(ctx)
+    return retried
+
+
+def probe_outages(ctx: Context) -> None:
     with ctx.ledger.write() as db:
         outages.probe_now(db, ctx.now())
-    return retried
+    _notify(ctx)
 
 
 def pause(ctx: Context) -> None:

@@ -23,6 +23,7 @@ class Case(Struct, frozen=True):
     advice: str
     fingerprint: str
     amount: Decimal | None
+    difference: Decimal | None
     currency: str
     deadline: float | None
     history: bool
@@ -87,30 +88,37 @@ def sync(
     for case in known:
         if (problem := current.get((case.kind, case.key))) is None:
             _close(db, case, ending(case), now)
-        elif (problem.text, problem.advice, problem.deadline) != (case.text, case.advice, case.deadline):
-            sql = "UPDATE cases SET text = ?, advice = ?, deadline = ? WHERE id = ?"
-            db.execute(sql, [problem.text, problem.advice, problem.deadline, case.id])
+        elif _shown(problem) != _shown(case):
+            sql = "UPDATE cases SET (text, advice, deadline, currency, amount, difference) = (?, ?, ?, ?, ?, ?)"
+            db.execute(f"{sql} WHERE id = ?", [*_shown(problem), case.id])
     fresh = unheard_of(current.values(), known)
     for p in fresh:
         [case_id] = column(
             db,
-            """INSERT INTO cases (subject, kind, key, order_ref, payment, text, fingerprint, amount, currency, deadline,
-                                  history, state, opened_at, advice)
-               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, 'open', ?12, ?13)
-               ON CONFLICT (subject, kind, key) DO UPDATE SET payment = ?5, text = ?6, fingerprint = ?7, amount = ?8,
-                   currency = ?9, deadline = ?10, history = ?11, state = 'open', opened_at = ?12, closed_at = NULL,
-                   choice = '', outcome = '', alerted = 0, reminded = 0, advice = ?13, order_ref = ?4
+            """INSERT INTO cases (subject, kind, key, order_ref, payment, fingerprint, history, state, opened_at,
+                                  text, advice, deadline, currency, amount, difference)
+               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, 'open', ?8, ?9, ?10, ?11, ?12, ?13, ?14)
+               ON CONFLICT (subject, kind, key) DO UPDATE SET order_ref = ?4, payment = ?5, fingerprint = ?6,
+                   history = ?7, state = 'open', opened_at = ?8, text = ?9, advice = ?10, deadline = ?11,
+                   currency = ?12, amount = ?13, difference = ?14, closed_at = NULL, choice = '', outcome = '',
+                   alerted = 0, reminded = 0
                RETURNING id""",
-            *(subject, p.kind, p.key, order_ref, p.payment, p.text, p.fingerprint),
-            *(None if p.amount is None else str(p.amount), p.currency, p.deadline, p.history, now, p.advice),
+            *(subject, p.kind, p.key, order_ref, p.payment, p.fingerprint, p.history, now, *_shown(p)),
         )
         history.add(db, order_ref, now, "case", f"Case {case_id} opened: {p.text}")
     return fresh
 
 
+def _shown(it: Problem | Case) -> tuple[str | float | None, ...]:
+    """What follows the facts even while the fingerprint stays the same, as it is stored."""
+    sums = (None if amount is None else str(amount) for amount in (it.amount, it.difference))
+    return it.text, it.advice, it.deadline, it.currency, *sums
+
+
 def _close(db: Database, case: Case, ending: str, now: float) -> None:
-    chosen = [s.action for s in steps(db, case.id) if s.at >= case.opened_at and s.action in ANSWERS]
-    outcome = f"You chose: {ACTIONS[chosen[-1]].lower()}. {ending}".strip() if chosen else ending
+    last = last_decision(db, case.id)
+    chosen = last.action if last and last.at >= case.opened_at and last.action in ANSWERS else ""
+    outcome = f"You chose: {ACTIONS[chosen].lower()}. {ending}".strip() if chosen else ending
     sql = "UPDATE cases SET state = 'closed', choice = '', outcome = ?, closed_at = ? WHERE id = ?"
     db.execute(sql, [outcome, now, case.id])
     history.add(db, case.order_ref, now, "case", f"Case {case.id} closed: {KINDS[case.kind].title}.")
@@ -118,6 +126,11 @@ def _close(db: Database, case: Case, ending: str, now: float) -> None:
 
 def steps(db: Database, case_id: int) -> list[Step]:
     return fetch(db, Step, "SELECT * FROM case_steps WHERE case_id = ? ORDER BY rowid", case_id)
+
+
+def last_decision(db: Database, case_id: int) -> Step | None:
+    """Each takes the place of the one before, as a note or a recheck does not."""
+    return next((step for step in reversed(steps(db, case_id)) if step.action not in ("note", "recheck")), None)
 
 
 def add_step(db: Database, case: Case, step: Step) -> None:

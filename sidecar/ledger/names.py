@@ -1,5 +1,8 @@
 """Finds how the database spells an order number or an id that a person has typed in any letter case."""
 
+import re
+import unicodedata
+
 from sidecar.ledger.database import Database
 from sidecar.ledger.rows import column
 
@@ -7,6 +10,17 @@ _NAMES = """SELECT * FROM (SELECT number FROM orders WHERE number >= ?1 ORDER BY
             UNION ALL SELECT * FROM (SELECT ref FROM order_refs WHERE ref >= ?1 ORDER BY 1 LIMIT 1)
             UNION ALL SELECT * FROM (SELECT ref FROM payment_refs WHERE ref >= ?1 ORDER BY 1 LIMIT 1)"""
 _MOST = 20
+_LABEL = re.compile(r"((order|refund|payment)\b\s*(number|no\b\.?|id\b)?)?[\s:#]*", re.IGNORECASE)
+
+
+def tidy(text: str) -> str:
+    """Without the invisible characters and odd spaces that come with pasting."""
+    return " ".join("".join(c for c in unicodedata.normalize("NFC", text) if c.isprintable() or c.isspace()).split())
+
+
+def without_label(text: str) -> str:
+    """Gives "1052" for "Order #1052"."""
+    return _LABEL.sub("", text, count=1).rstrip(".,")
 
 
 def spellings(db: Database, text: str) -> list[str]:

@@ -132,11 +132,9 @@ _ORDER_OF_WORK = """LEFT JOIN orders o ON o.ref = iif(t.queue = 'order',
     (SELECT max(ref) FROM orders WHERE id = CAST(t.ref AS INT)),
     (SELECT order_ref FROM payments p WHERE (p.gateway, p.id) = (t.queue, t.ref)))"""
 _CASE = """t.*, t.fingerprint AS facts, o.id AS order_id, o.number AS order_number,
-    iif(t.kind = 'wrong_amount' AND t.state != 'closed' AND o.currency = t.currency,
-        coalesce(o.missing, t.amount), t.amount) AS at_stake,
     coalesce((SELECT note FROM case_steps WHERE case_id = t.id AND note != '' ORDER BY rowid DESC), '') AS note"""
 _URGENCY = "iif(t.state = 'closed', t.closed_at, coalesce(1e11 - t.deadline, t.opened_at))"  # as in schema.sql
-_HAS_DEADLINE = f"{_URGENCY} > 5e10"
+HAS_DEADLINE = f"{_URGENCY} > 5e10"
 CASES = Listing(CaseRow, "cases", "t.state = ?", _URGENCY, _CASE)
 # Dismissing is the very answer to a question about a parcel, a genuine buyer or a saved card.
 _ANSWERED = f"t.subject GLOB '{SUBJECT}*' OR t.kind IN ('fraud_warning', 'method_not_saved')"
@@ -195,42 +193,6 @@ FAILING = Listing(
 CHANGES = _history("t.kind = 'change'", "t.at")
 CHANGES_BEFORE = _history("t.kind = 'change' AND t.at < ?", "t.at", rising=True)
 HISTORY = _history("t.order_ref IS ?", "t.id")
-
-
-class CaseFilter(Struct, frozen=True):
-    state: str = "open"
-    kind: str = ""
-    text: str = ""  # an order's number, a payment's id, or words of the case
-    deadline: bool = False  # only those that have one
-
-    def page(self, db: Database, *, after: Mark | None = None, size: int = PAGE) -> Page[CaseRow]:
-        listing, parameters = self._query()
-        return listing.page(db, *parameters, after=after, size=size)
-
-    def every(self, db: Database) -> list[CaseRow]:
-        listing, parameters = self._query()
-        return list(listing.every(db, *parameters))
-
-    def count(self, db: Database) -> int:
-        listing, parameters = self._query()
-        return listing.count(db, *parameters)
-
-    def _query(self) -> tuple[Listing[CaseRow], list[str]]:
-        conditions, parameters = [CASES.where], [self.state]
-        if self.kind:
-            conditions.append("t.kind = ?")
-            parameters.append(self.kind)
-        if self.deadline:
-            conditions.append("t.deadline IS NOT NULL" if self.state == "closed" else _HAS_DEADLINE)
-        if text := self.text.strip().removeprefix("#"):
-            # Digits alone are an order's number, and not a part of some amount or id.
-            in_text = "false" if text.isdecimal() else "true"
-            conditions.append(
-                f"""(t.order_ref IN (SELECT ref FROM orders WHERE number = ?)
-                     OR {in_text} AND instr(lower(t.text || ' ' || t.payment), lower(?)))"""
-            )
-            parameters += [text, text]
-        return msgspec.structs.replace(CASES, where=" AND ".join(conditions)), parameters
 
 
 class Total(Struct, frozen=True):

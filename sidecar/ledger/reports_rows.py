@@ -18,7 +18,7 @@ class CaseRow(Struct, frozen=True):
     advice: str
     facts: str
     amount: Decimal | None
-    at_stake: Decimal | None  # the amount, or for a short payment only what is missing
+    difference: Decimal | None  # by how much a wrong amount is over, or below zero short
     currency: str
     deadline: datetime | None
     choice: str

@@ -322,6 +322,7 @@ CREATE TABLE cases (
     advice    TEXT NOT NULL DEFAULT '',  -- where the facts call for other advice than the kind's
     fingerprint TEXT NOT NULL,  -- of its facts: a dismissal or a choice holds only while it stays the same
     amount    TEXT,
+    difference TEXT,  -- by how much a wrong amount is over, or below zero short
     currency  TEXT NOT NULL,
     deadline  REAL,
     history   INTEGER NOT NULL,

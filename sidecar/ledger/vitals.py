@@ -66,7 +66,9 @@ def mark_alerted(db: Database, found: list[Case]) -> None:
 
 
 def unreminded_disputes(db: Database) -> list[Case]:
-    sql = "SELECT * FROM cases WHERE state = 'open' AND kind = 'dispute' AND alerted AND NOT reminded ORDER BY deadline"
+    """Dismissed ones too: dismissing answers no dispute, and a missed deadline loses the money for good."""
+    sql = """SELECT * FROM cases WHERE state IN ('open', 'dismissed') AND kind = 'dispute' AND NOT reminded
+             AND (alerted OR state = 'dismissed') ORDER BY deadline"""
     return fetch(db, Case, sql)
 
 

@@ -168,7 +168,8 @@ def _describe(config: Config, db: Database, case: Case) -> str:
     entry = orders.get(db, case.order_ref) if case.order_ref else None
     order = f", order {entry.number}" if entry else ""
     link = addresses.of_case(config, case.id) or _in_wp_admin(config, db, entry)
-    return f"Case {case.id}{order}: {case.text} {advice_for(case.kind, case.advice)}\n{link}".strip()
+    dismissed = " (dismissed)" if case.state == "dismissed" else ""
+    return f"Case {case.id}{dismissed}{order}: {case.text} {advice_for(case.kind, case.advice)}\n{link}".strip()
 
 
 def next_due(ctx: "Context") -> float | None:

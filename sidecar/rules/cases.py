@@ -208,6 +208,7 @@ class Problem(Struct, frozen=True):
     not_before: float = 0  # it becomes a case only if it lasts until then
     advice: str = ""  # where the facts call for other advice than the kind's
     history: bool = False  # from before the first start, so the order gets no note
+    difference: Decimal | None = None  # by how much a wrong amount is over, or below zero short
 
     @classmethod
     def about(cls, payment: Payment, kind: str, text: str, *, key: str = "", **fields: Any) -> Self:

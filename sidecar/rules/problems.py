@@ -98,7 +98,10 @@ def wrong_amount(purchase: Purchase) -> Iterator[Problem]:
             text += " Its hold has gone, perhaps through the plugin. No target hears of it until you accept the amount."
             fingerprint += " lifted"
         wait = 0 if order.paid else at + purchase.grace
-        yield Problem.about(balance.kept[0], "wrong_amount", text, fingerprint=fingerprint, at=at, not_before=wait)
+        gap = None if balance.other_currency else balance.difference
+        yield Problem.about(
+            balance.kept[0], "wrong_amount", text, fingerprint=fingerprint, at=at, not_before=wait, difference=gap
+        )
     # A lost dispute has its own case, but that accounts only for what had been paid.
     never_paid = balance.line.due - balance.line.captured - balance.line.shared
     all_lost = (
@@ -117,6 +120,7 @@ def wrong_amount(purchase: Purchase) -> Iterator[Problem]:
             f"The order's total is {purchase.total}, but {payment.label} is all that is {transitions.stage(payment)}.",
             fingerprint=f"{purchase.total} {show(payment.amount, payment.currency)}",
             amount=payment.amount,
+            difference=balance.difference + balance.line.promised if payment.currency == order.currency else None,
             not_before=payment.changed_at + purchase.grace,
         )
 

@@ -6,12 +6,12 @@ from sidecar.ledger import payments, reports
 from sidecar.ledger.database import Database
 from sidecar.ledger.reports_rows import PaymentRow
 from sidecar.rules.money import show
-from sidecar.views import cases
+from sidecar.views import cases, words
 
 
 class Fate(Struct, frozen=True):
-    state: str  # the payment's, unless its money has gone back
-    text: str  # how much has, or ""
+    state: str
+    text: str  # how much has gone back, or ""
     cases: list[cases.Case]  # those that still stand first
 
 
@@ -19,9 +19,5 @@ def fate(db: Database, row: PaymentRow) -> Fate:
     payment = payments.get(db, row.gateway, [row.id])[row.id].payment
     parts = ((payment.refunded, "has been refunded"), (payment.lost, "was lost in a dispute"))
     text = " ".join(f"{show(amount, payment.currency)} {how}." for amount, how in parts if amount)
-    if payment.refunded:
-        state = "refunded" if payment.refunded == payment.amount else "refunded in part"
-    else:
-        state = "lost in a dispute" if payment.lost else row.state
     found = sorted(reports.cases_about(db, row), key=lambda case: cases.STATES.index(case.state))
-    return Fate(state, text, [*map(cases.explain, found)])
+    return Fate(words.payment_state(payment), text, [*map(cases.explain, found)])

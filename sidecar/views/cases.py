@@ -7,16 +7,15 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from sidecar.ledger import cases, reports, suggestions
+from sidecar.ledger.case_filter import CaseFilter
 from sidecar.ledger.database import Database
-from sidecar.ledger.reports import CaseFilter
 from sidecar.ledger.reports_rows import CaseRow
-from sidecar.rules.cases import ACTIONS, ANSWERS, KINDS, SUGGESTING, advice_for
+from sidecar.rules.cases import ACTIONS, KINDS, SUGGESTING, advice_for
 from sidecar.rules.money import plain
 from sidecar.rules.payment import Payment
-from sidecar.views import waiting
+from sidecar.views import waiting, words
 
 STATES = ("open", "dismissed", "closed")
-LABELS = ACTIONS
 EFFECTS = {
     "accept": "Accepting treats the order as paid in full, so it can ship.",
     "reinstate": "Reinstating marks the order paid, which takes stock and emails the buyer.",
@@ -38,6 +37,13 @@ _JUST_ASKED = 60
 class Case(CaseRow, frozen=True):
     title: str
     actions: tuple[str, ...]
+    at_stake: Decimal | None  # the amount, or of a wrong amount only the difference
+
+    @property
+    def figure(self) -> str:
+        """Such as "20.00 EUR" or "1.00 EUR short"."""
+        side = "" if not self.difference else " short" if self.difference < 0 else " over"
+        return words.money(self.at_stake, self.currency) + side
 
 
 class Button(Struct, frozen=True):
@@ -95,6 +101,12 @@ def bulk_actions(wanted: CaseFilter) -> tuple[str, ...]:
     return tuple(dict.fromkeys(actions[wanted.state]))
 
 
+def changed_since(db: Database, row: CaseRow, at: float) -> bool:
+    """Whether it has opened, which new facts make it do again, or someone has decided on it."""
+    last = cases.last_decision(db, row.id)
+    return row.opened_at.timestamp() > round(at, 6) or bool(last and last.at > at)
+
+
 def explain(row: CaseRow) -> Case:
     kind = KINDS[row.kind]
     actions = {
@@ -105,17 +117,18 @@ def explain(row: CaseRow) -> Case:
     worded = replace(
         row,
         advice=advice_for(row.kind, row.advice),
-        at_stake=None if row.at_stake is None else Decimal(plain(row.at_stake, row.currency)),
         choice="" if row.state == "closed" else row.choice,
         outcome=(row.outcome or "It no longer applies.") if row.state == "closed" else "",
     )
-    return Case(**asdict(worded), title=kind.title, actions=actions[row.state])
+    money = abs(row.difference) if row.difference else row.amount
+    at_stake = None if money is None else Decimal(plain(money, row.currency))
+    return Case(**asdict(worded), title=kind.title, actions=actions[row.state], at_stake=at_stake)
 
 
 def detail(db: Database, row: CaseRow, now: float) -> Detail:
     case = explain(row)
     steps = [
-        Step(datetime.fromtimestamp(step.at, UTC), step.action, LABELS[step.action], step.person, step.note)
+        Step(datetime.fromtimestamp(step.at, UTC), step.action, ACTIONS[step.action], step.person, step.note)
         for step in cases.steps(db, row.id)
     ]
     asked = bool(steps) and row.state != "closed" and now - steps[-1].at.timestamp() < _JUST_ASKED
@@ -123,26 +136,25 @@ def detail(db: Database, row: CaseRow, now: float) -> Detail:
         **asdict(case),
         buttons=buttons(db, case),
         waits_for=waiting.reason(db, row, now) if case.choice else "",
-        lapsed=_lapsed(case, steps),
+        lapsed=_lapsed(case, cases.last_decision(db, row.id)),
         checking=asked and waiting.is_in_hand(db, row, now),
         steps=steps,
         followed_by=[*map(explain, reports.cases_after(db, row))],
     )
 
 
-def _lapsed(case: Case, steps: list[Step]) -> str:
-    chosen = [step for step in steps if step.action in (*ANSWERS, "dismiss", "reopen")]
-    if case.state != "open" or case.choice or not chosen:
+def _lapsed(case: Case, last: cases.Step | None) -> str:
+    if case.state != "open" or case.choice or not last:
         return ""
-    if chosen[-1].action == "retry":
+    if last.action == "retry":
         return "It was tried again, and that did not work either."
-    anew = chosen[-1].at < case.opened_at and chosen[-1].action != "reopen"
-    return f"The facts have changed since you chose: {chosen[-1].label.lower()}. Choose again." if anew else ""
+    anew = datetime.fromtimestamp(last.at, UTC) < case.opened_at and last.action != "reopen"
+    return f"The facts have changed since you chose: {ACTIONS[last.action].lower()}. Choose again." if anew else ""
 
 
 def buttons(db: Database, case: Case) -> list[Button]:
     own = KINDS[case.kind].choices
-    found = [Button(action, LABELS[action], EFFECTS.get(action, ""), action in own) for action in case.actions]
+    found = [Button(action, ACTIONS[action], EFFECTS.get(action, ""), action in own) for action in case.actions]
     if case.actions and case.order_ref and case.kind in SUGGESTING:
         return [*map(_attach, suggestions.of_order(db, case.order_ref)), *found]
     return found
@@ -162,5 +174,5 @@ def fitted(db: Database, case_id: int, choice: str) -> str:
 def receipt(choice: str, *, paused: bool) -> str:
     """What becomes of a choice that has been recorded."""
     action, then = choice.partition(":")[0], "once you resume" if paused else "next"
-    recorded = f"Recorded: {LABELS[action].lower()}. It is checked against fresh facts and carried out {then}."
+    recorded = f"Recorded: {ACTIONS[action].lower()}. It is checked against fresh facts and carried out {then}."
     return _RECEIPTS.get(action, recorded)

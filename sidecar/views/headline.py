@@ -5,8 +5,9 @@ from decimal import Decimal
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from sidecar.ledger import balances, orders, payments
+from sidecar.ledger import balances, cases, orders, payments
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
 from sidecar.rules.facts import Line
@@ -25,6 +26,8 @@ class Headline(Struct, frozen=True):
 def of_order(db: Database, order_ref: int) -> Headline:
     entry = orders.get(db, order_ref)
     found = headline(entry, lines := balances.of_order(db, order_ref))
+    if found.tone == "good" and any(case.state == "open" for case in cases.standing(db, f"order:{order_ref}")):
+        return replace(found, tone="warn")
     if entry.gone or any(line.net or line.promised for line in lines):
         return found
     named = payments.naming(db, entry.id, entry.number, entry.key_hash, entry.reason)

@@ -23,6 +23,7 @@ class Money(Struct, frozen=True):
     title: str
     id: str
     state: str
+    label: str  # the state in words, or what has gone back
     amount: Decimal
     held: Decimal
     currency: str
@@ -91,4 +92,4 @@ def story(config: Config, db: Database, order: OrderRow, now: float, before: Mar
 
 def _money(payment: Payment) -> Money:
     p, at = payment, datetime.fromtimestamp(payment.changed_at, UTC)
-    return Money(p.gateway, p.title, p.id, p.state, p.amount, p.net_amount, p.currency, at)
+    return Money(p.gateway, p.title, p.id, p.state, words.payment_state(p), p.amount, p.net_amount, p.currency, at)

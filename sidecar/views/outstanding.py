@@ -1,13 +1,13 @@
 """What is not right yet, and how much money that concerns."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from decimal import Decimal
 
 from msgspec import Struct
 
 from sidecar.ledger import reports
 from sidecar.ledger.database import Database
-from sidecar.ledger.reports_rows import CaseRow, FailureRow
+from sidecar.ledger.reports_rows import FailureRow
 from sidecar.rules.money import ZERO, plain
 from sidecar.views import cases, words
 
@@ -44,15 +44,15 @@ class Outstanding(Struct, frozen=True):
 
 def outstanding(db: Database) -> Outstanding:
     most = reports.MOST_COUNTED
-    standing = reports.CASES.page(db, "open", size=most).rows
+    standing = [*map(cases.explain, reports.CASES.page(db, "open", size=most).rows)]
     failing = reports.FAILING.page(db, size=most).rows
     lacking = reports.UNCOLLECTED.page(db, size=most).rows
     return Outstanding(
         _of_cases(standing),
         _tally([(_money_behind(row), row.amount, row.currency) for row in failing]),
-        _of_cases(reports.STILL_WRONG.page(db, size=most).rows),
+        _of_cases(map(cases.explain, reports.STILL_WRONG.page(db, size=most).rows)),
         _tally([(row.ref, row.missing, row.currency) for row in lacking]),
-        [cases.explain(row) for row in standing if row.deadline],
+        [case for case in standing if case.deadline],
     )
 
 
@@ -60,8 +60,8 @@ def _money_behind(row: FailureRow) -> Hashable:
     return row.order_ref or (row.channel, row.ref)
 
 
-def _of_cases(rows: Sequence[CaseRow]) -> Tally:
-    return _tally([(row.order_ref or row.payment or row.id, row.at_stake, row.currency) for row in rows])
+def _of_cases(found: Iterable[cases.Case]) -> Tally:
+    return _tally([(c.order_ref or c.payment or c.id, c.at_stake, c.currency) for c in found])
 
 
 def _tally(items: Sequence[tuple[Hashable, Decimal | None, str | None]]) -> Tally:

@@ -1,7 +1,6 @@
 """Finds an order by whatever a person has at hand: first in the database, and failing that in the store."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -25,9 +24,9 @@ LONGEST = 300
 TOO_LONG = "That is too long for an order number or a payment id."
 _NO_SUCH_ORDER = (
     "The store has no order with that number, and the sidecar knows no payment or refund with that id. "
-    "Check the spelling, and give all of it. A new payment can take some minutes to arrive."
+    "Check the spelling, and give all of it. A new payment can take some minutes to arrive. "
+    "Look up a buyer's name or email in wp-admin."
 )
-_LABEL = re.compile(r"((order|refund|payment)\b\s*(number|no\b\.?|id\b)?)?[\s:#]*", re.IGNORECASE)
 _OFFLINE = {"bacs": "by bank transfer", "cheque": "by cheque", "cod": "in cash on delivery"}
 
 
@@ -69,14 +68,14 @@ class _Query(Struct, frozen=True):
 
 
 def _read(text: str) -> _Query:
-    text = " ".join("".join(c for c in unicodedata.normalize("NFC", text) if c.isprintable() or c.isspace()).split())
+    text = names.tidy(text)
     if by_id := re.search(r"(?:^id:|/wp-admin/.*[?&](?:post|id)=)(\d{1,15})\b", text, re.ASCII | re.IGNORECASE):
         return _Query((), int(by_id[1]))
     if address := re.match(r"(https?://)?([\w-]+\.)+[a-z]{2,}/", text, re.IGNORECASE):
         # Ids are long and hold a digit or an underscore. The last is the page's own.
         parts = re.findall(r"[\w-]{8,}", text[address.end() :])
         return _Query((text, *(part for part in reversed(parts) if re.search(r"[\d_]", part))))
-    bare = _LABEL.sub("", text, count=1).rstrip(".,")
+    bare = names.without_label(text)
     digits = re.fullmatch(r"\d{1,15}", bare, re.ASCII)
     return _Query(tuple(filter(None, dict.fromkeys((text, bare)))), int(bare) if digits else 0)
 
@@ -147,13 +146,13 @@ def _explain(ctx: "Context", found: Order, *, named: bool) -> InStore:
     elif not found.total:
         text = "There is nothing to pay."
     elif found.method in _OFFLINE:
-        text = f"It is to be paid {_OFFLINE[found.method]}. No gateway sees that money, so the sidecar cannot check it."
+        text = f"The buyer chose to pay {_OFFLINE[found.method]}. No gateway sees that, so the sidecar cannot check it."
     elif found.method and not gateway:
         text = f'Its payment method, "{found.method}", is not one of the gateways that the sidecar checks.'
     elif found.ever_paid:
         text = "It was marked paid with no payment method, so the sidecar has no payment to check."
     else:
-        text = "It is not paid. The sidecar has seen no payment for it, and follows it once one comes."
+        text = "It is not marked paid. The sidecar has seen no payment for it, and follows it once one comes."
     placed, url = (
         datetime.fromtimestamp(found.created_at, UTC),
         addresses.in_wp_admin(ctx.config, ctx.ledger.read(), found.id),

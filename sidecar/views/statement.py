@@ -117,11 +117,13 @@ def csv_lines(statement: Statement, *, decimal_comma: bool) -> Iterator[str]:
     zone, columns = statement.period.zone, Row.__struct_fields__
     if not all((row.order_number or "").isascii() for row in statement.rows):
         yield "\ufeff"  # Excel needs it to read UTF-8. It trips up scripts, so other files go without
-    warnings = ([f"INCOMPLETE: {text}", *[None] * len(columns[1:])] for text in statement.missing)
+    warnings: Iterator[list[object]] = (
+        [f"INCOMPLETE: {text}", *[None] * len(columns[1:])] for text in statement.missing
+    )
     # A spreadsheet reads a time with no offset as a date in any language.
     rows = ((_fields(row) | {"time": f"{times.local(row.time, zone):%Y-%m-%d %H:%M:%S}"}) for row in statement.rows)
-    cells: Iterator[list[object]] = itertools.chain(warnings, ([*row.values()] for row in rows))
-    yield from to_csv(columns, cells, decimal_comma=decimal_comma)
+    cells = ([*row.values()] for row in rows)
+    yield from to_csv(columns, itertools.chain(warnings, cells), decimal_comma=decimal_comma)
 
 
 def json_lines(statement: Statement) -> Iterator[str]:

@@ -115,6 +115,10 @@ def channels(config: Config) -> list[str]:
     return [outbox.STORE, *(outbox.TARGET + name for name in config.targets)]
 
 
+def current_outages(db: Database) -> list[Outage]:
+    return [Outage(o.service, o.cause, datetime.fromtimestamp(o.since, UTC)) for o in outages.current(db).values()]
+
+
 def _time(db: Database, key: state.Number) -> datetime | None:
     return datetime.fromtimestamp(at, UTC) if (at := state.get(db, key)) else None
 
@@ -155,17 +159,26 @@ def _over(tally: Tally) -> str:
     return f"That concerns {tally.amount}. " if tally.value else ""
 
 
+def _deadlines(found: list[Case], now: datetime) -> str:
+    """One that has passed must not hide one that can still be met."""
+    ahead, said = [case.deadline for case in found if case.deadline and case.deadline > now], []
+    if ahead:
+        which = _counted(len(ahead), "has a deadline, which", "have deadlines. The first")
+        said.append(f"{which} is {words.relative(ahead[0], now)}.")
+    if passed := len(found) - len(ahead):
+        said.append(f"{_counted(passed, 'deadline has', 'deadlines have')} passed.")
+    return " ".join(said)
+
+
 def _answer(
     wrong: Outstanding, counts: dict[str, int], now: datetime, *, paused: bool, healthy: bool, compared: bool
 ) -> tuple[Verdict, str, str]:
     if wrong.open.count:
-        detail = "The sidecar does not guess about money. Each case says what to do."
-        if wrong.deadlines and (first := wrong.deadlines[0].deadline):
-            which = _counted(len(wrong.deadlines), "has a deadline, which", "have deadlines. The first")
-            detail = f"{which} {'is' if first > now else 'passed'} {words.relative(first, now)}."
-        return "attention", _counted(wrong.open.count, "case needs you", "cases need you"), detail
+        usual = "The sidecar does not guess about money. Each case says what to do."
+        headline = _counted(wrong.open.count, "case needs you", "cases need you")
+        return "attention", headline, _deadlines(wrong.deadlines, now) or usual
     if wrong.failing.count:
-        detail = f"{_over(wrong.failing)}Each is tried again, and becomes a case if its retries run out."
+        detail = f"{_over(wrong.failing)}Each is tried again by itself."
         return "unsure", _counted(wrong.failing.count, "task is failing", "tasks are failing"), detail
     if count := counts["disagreeing"]:
         headline = f"{_counted(count, 'order disagrees', 'orders disagree')} with the gateway"
@@ -205,7 +218,7 @@ def status(config: Config, db: Database, now: float, faults: Sequence[health.Che
         "differing": reports.DIFFERING.count(db),
         "dismissed": reports.CASES.count(db, "dismissed"),
     }
-    down = [Outage(o.service, o.cause, datetime.fromtimestamp(o.since, UTC)) for o in outages.current(db).values()]
+    down = current_outages(db)
     checks = [*faults, *health.report(config, db, now)]
     healthy = not down and all(check.ok for check in checks)
     totals = reports.totals(db, days, zone)

@@ -63,7 +63,7 @@ def _messages(events: Sequence[EventRow], titles: dict[str, str]) -> Iterator[Mo
     yield from (Moment(event.received_at, "event", words.ignored(event)) for event in events if event.ignored)
     taken = (event for event in events if not event.ignored)
     for (gateway, _), group in groupby(taken, lambda event: (event.gateway, event.received_at.timestamp() // 60)):
-        together, title = list(group), titles.get(gateway, words.service(gateway))
+        together, title = list(group), titles.get(gateway) or words.service(gateway)
         most = max(event.deliveries for event in together)
         if not most:
             text = f"The sidecar learnt of it by asking {title}. No message had come."

@@ -6,11 +6,14 @@ from datetime import datetime
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
+from sidecar import gateways
 from sidecar.ledger import outbox, work
 from sidecar.ledger.reports import MOST_COUNTED
 from sidecar.ledger.reports_rows import ActionRow, EventRow, FailureRow, WorkRow
+from sidecar.ops.health import span
 from sidecar.rules.facts import VERBS
-from sidecar.rules.money import show
+from sidecar.rules.money import plain
+from sidecar.rules.payment import Payment
 
 if TYPE_CHECKING:
     from sidecar.fulfilment.questions import Pending
@@ -38,6 +41,7 @@ PAUSED = "Events are still received and checked, but no order is changed and not
 OVERTAKEN = "Still paused: what waits has changed since you were asked, so look at it again."
 DECIDED_AGAIN = "The order is then decided again on fresh facts."
 RESUMED = "Resumed. Everything that waited is decided again on fresh facts."
+PROBING = "Whatever is down will be tried next."
 NAMED_BY = "Payments that may be for this order"
 
 
@@ -63,7 +67,7 @@ def sums(values: Mapping[str, str]) -> str:
 
 
 def money(amount: Decimal | None, currency: str | None) -> str:
-    return "" if amount is None or not currency else show(amount, currency)
+    return "" if amount is None or not currency else sums({currency: plain(amount, currency)})
 
 
 def grouped(amount: str) -> str:
@@ -75,13 +79,19 @@ def status(name: str) -> str:
     return name.replace("-", " ").capitalize()
 
 
+def payment_state(payment: Payment) -> str:
+    """What became of its money, if any has gone back."""
+    if payment.refunded:
+        return "Refunded" if payment.refunded == payment.amount else "Refunded in part"
+    return "Lost in a dispute" if payment.lost else STATES[payment.state]
+
+
 def relative(at: datetime, now: datetime) -> str:
+    """Rounded down, so that a deadline never seems further off than it is."""
     seconds = (now - at).total_seconds()
-    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
-        if abs(seconds) >= length:
-            span = plural(round(abs(seconds) / length), unit)
-            return f"{span} ago" if seconds > 0 else f"in {span}"
-    return "just now" if seconds >= 0 else "in a moment"
+    if abs(seconds) < 60:
+        return "just now" if seconds >= 0 else "in a moment"
+    return f"{span(seconds)} ago" if seconds > 0 else f"in {span(-seconds)}"
 
 
 def _task(channel: str, kind: str) -> str:
@@ -94,7 +104,7 @@ def _task(channel: str, kind: str) -> str:
     return f"send {kind} to {channel.removeprefix(outbox.TARGET)}"
 
 
-def failure(row: FailureRow, now: datetime) -> str:
+def failure(row: FailureRow, now: datetime, *, paused: bool) -> str:
     if row.channel != "check":
         what = _task(row.channel, row.kind)
     elif row.kind == work.ORDERS:
@@ -103,6 +113,8 @@ def failure(row: FailureRow, now: datetime) -> str:
         what = f"check payment {row.ref}"
     tries = f" in {plural(row.attempts, 'try', 'tries')}" if row.attempts else ""
     when = relative(row.due_at, now) if row.due_at > now else "due"
+    if paused and row.channel not in ("check", outbox.ALERT):
+        when = "once you resume"
     return f"Could not {what}{tries}. {row.error} The next try is {when}."
 
 
@@ -139,7 +151,7 @@ def retried(cases: int) -> str:
         if cases
         else "Nothing had used up its retries."
     )
-    return f"{spent} Whatever is down will be tried next."
+    return f"{spent} {PROBING}"
 
 
 def piled_up(pile: Sequence["Pending"]) -> str:
@@ -156,4 +168,6 @@ def piled_up(pile: Sequence["Pending"]) -> str:
 def service(name: str) -> str:
     if name.startswith(outbox.TARGET):
         return f"The target {name.removeprefix(outbox.TARGET)}"
+    if name in gateways.names():
+        return gateways.setup(name).title
     return "The store" if name == "store" else name.capitalize()

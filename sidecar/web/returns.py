@@ -112,9 +112,8 @@ def _add_headers(response: Response) -> Response:
 def blueprint(ctx: Context) -> Blueprint:
     pages, visits = Blueprint("returns", __name__), Visits(ctx)
 
-    @pages.route(
-        "/return/<int:order_id>", methods=["GET", "POST"], strict_slashes=False
-    )  # some gateways return by POST
+    # Some gateways bring the buyer back by POST.
+    @pages.route("/return/<int:order_id>", methods=["GET", "POST"], strict_slashes=False)
     @pages.get("/return/<int:order_id>.json")
     def page(order_id: int) -> Response:
         key, profile = request.args.get("key", ""), shop.profile(ctx.ledger.read())

@@ -5,6 +5,7 @@ import heapq
 import itertools
 import os
 import random
+import re
 from decimal import Decimal
 
 import pytest
@@ -235,6 +236,9 @@ def test_a_month_raises_only_its_planted_faults(tmp_path, mode):
         assert [case for case in ever if trade.expected.get(case["id"]) != case["kind"]] == []
         assert [write for write in writes if write["id"] not in trade.expected] == []
         assert {(row["id"], row["kind"]) for row in (*ever, *writes)} >= set(trade.expected.items())
-        assert shop.rows("SELECT key FROM actions WHERE channel = 'alert' AND key NOT LIKE 'cases %'") == []
+        others = shop.rows("SELECT key, body FROM actions WHERE channel = 'alert' AND key NOT LIKE 'cases %'")
+        assert [row["key"] for row in others if not row["key"].startswith("reminder ")] == []
+        reminded = [int(number) for row in others for number in re.findall(r"Case \d+, order (\d+)", row["body"])]
+        assert [trade.expected[number] for number in set(reminded)] == ["dispute"] * len(reminded)  # and each once
         if mode != "audit":
             assert sorted(action.data["order_id"] for action in target.accepted) == sorted(trade.to_ship)

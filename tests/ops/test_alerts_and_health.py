@@ -87,7 +87,7 @@ def test_a_dispute_that_still_needs_an_answer_gets_one_reminder_in_time(unstarte
         shop.clock.now = case.deadline - hours_left * HOUR
         shop.restart()
         serve(shop, 5, step=5)
-        expected = ["a dispute must be answered within 47 hours"] * reminders * (meanwhile == "nothing")
+        expected = ["a dispute must be answered within 47 hours"] * reminders * (meanwhile in ("nothing", "dismissed"))
         assert phone.titles == ["Dispute", *expected]
 
 

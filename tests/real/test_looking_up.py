@@ -45,8 +45,8 @@ def test_the_store_says_what_kind_of_order_it_is(shop):
     transfer = ok(api().post("orders", body))["id"]
     refund = ok(api().post(f"orders/{transfer}/refunds", {"amount": "5.00", "api_refund": False}))["id"]
     for text, order_id, said in (
-        (f"Order #{pending.id}", pending.id, "It is not paid"),
-        (pending.intent.upper(), pending.id, "It is not paid"),
+        (f"Order #{pending.id}", pending.id, "It is not marked paid"),
+        (pending.intent.upper(), pending.id, "It is not marked paid"),
         (reference.lower(), transfer, "bank transfer"),
         (f"Refund #{refund}", transfer, "bank transfer"),
     ):

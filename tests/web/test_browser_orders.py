@@ -50,7 +50,7 @@ def test_an_owner_on_the_phone_to_a_buyer_finds_out_where_an_order_stands(shop, 
         "15 Jan 2027, 21:00:00 NZDT"
     )
 
-    for text, said in ((pending.id, "It is not paid"), (transfer.id, "bank transfer"), ("9999", "has no order")):
+    for text, said in ((pending.id, "It is not marked paid"), (transfer.id, "bank transfer"), ("9999", "has no order")):
         search(page, f"Order #{text}")
         expect(main).to_contain_text(said)
 

@@ -237,3 +237,39 @@ def test_the_suggested_payment_is_accepted_with_one_button(shop, owner, meanwhil
     [linked] = shop.rows("SELECT o.id FROM payments JOIN orders o ON o.ref = order_ref")
     expected = (order.id, False, []) if meanwhile == "nothing" else (other.id, True, ["no_money"])
     assert (linked["id"], "no longer suggests" in said, shop.case_kinds()) == expected
+
+
+def test_all_that_match_spares_what_someone_else_has_decided_on_since(shop, owner):
+    cancelled_but_paid(shop, 4)
+    commands.act(shop.ctx, 1, "dismiss")
+    page = owner.open("/cases")
+    shop.clock.now += 1
+    for case, choice in ((1, "reopen"), (2, "reinstate"), (3, "recheck")):
+        commands.act(shop.ctx, case, choice)
+    assert "2 cases that came or changed" in text(owner.submit(page, "/cases", every="dismiss"))
+    assert [(case.id, case.choice) for case in shop.cases()] == [(1, ""), (2, "reinstate")]
+
+
+def test_the_filter_takes_a_number_as_the_search_does_and_finds_only_that_order(shop, owner):
+    cancelled_but_paid(shop, number="RE-2027/Ö12")
+    cancelled_but_paid(shop, number="EUR")  # a word of every case
+    cancelled_but_paid(shop, number="20")
+    for query, found in (("order %23re-2027/ö12", "1"), ("eur", "2"), ("Order 20", "3"), ("\u200b", "")):
+        assert re.findall(r'cases/(\d+)"', owner.open(f"/cases?q={query}").text) == list(found)
+
+
+def test_a_choice_that_was_taken_back_is_not_how_the_case_ended(shop, owner):
+    _, intent = paid_short(shop)
+    commands.pause(shop.ctx)
+    choose(owner, "accept")
+    choose(owner, "dismiss")
+    shop.stripe.refund(intent)
+    shop.deliver()
+    assert "How it ended Stripe payment" in owner.read("/cases/1")
+
+
+@pytest.mark.parametrize("which", [("1", "2"), ("--every", "all")])
+def test_a_payment_is_not_attached_to_whichever_case_comes_last(shop, which):
+    _, intent = charged_by_phone(shop)
+    ran = shop.run("cases", "attach", *which, "--payment", intent)
+    assert (ran.returncode, "takes one case" in ran.stderr, shop.rows("SELECT * FROM case_steps")) == (2, True, [])

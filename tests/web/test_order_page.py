@@ -78,3 +78,13 @@ def test_the_list_says_what_each_time_is(shop, owner):
     with shop.ctx.ledger.write() as db:
         db.execute("UPDATE orders SET placed_at = NULL")  # as after an upgrade
     assert "20.00 EUR Checked just now" in owner.read("/orders")
+
+
+def test_nothing_is_green_on_money_that_is_in_doubt_or_has_gone_back(shop, owner):
+    _, intent = shop.paid_order()
+    shop.stripe.warn_of_fraud(intent)
+    shop.deliver()
+    assert 'class="headline warn">Paid<' in owner.open("/timeline/1").text
+    shop.stripe.refund(intent)
+    shop.deliver()
+    assert "Stripe payment Refunded Amount" in owner.read("/timeline/1")

@@ -2,10 +2,13 @@
 
 import re
 
+import pytest
+
 from sidecar.engine import commands
+from sidecar.views import words
 from sidecar.views.status import status
-from tests.shop import HOUR, MINUTE
-from tests.web.owner import disputed, paid_short, refuse_writes, text
+from tests.shop import DAY, HOUR, MINUTE
+from tests.web.owner import PAGES, disputed, given_up, paid_short, refuse_writes, text
 
 
 def is_green(owner):
@@ -103,3 +106,72 @@ def test_an_unmatched_payment_links_to_its_case_and_shows_its_refund(shop, owner
         assert (expected in text(page), 'href="../cases/1"' in page.text) == (True, True)
     assert "5.00 EUR has been refunded." in text(page)
     assert f"How it ended Stripe payment {lost} (5.00 EUR) was refunded." in owner.read("/cases/1")
+
+
+def test_a_deadline_never_seems_further_off_than_it_is_or_hides_behind_one_that_has_passed(shop, owner):
+    disputed(shop)
+    shop.wait(2 * DAY)
+    disputed(shop)
+    shop.clock.now = shop.cases()[1].deadline - 37.9 * HOUR
+    page = owner.read("/")
+    assert "1 has a deadline, which is in 37 hours. 1 deadline has passed." in page
+    assert "Deadline in 37 hours" in page
+
+
+def _pay(shop, order, amount=2000):
+    shop.stripe.pay(intent := shop.payment(order, amount))
+    shop.deliver()
+    shop.wait(HOUR)
+    return intent
+
+
+def _pay_for_no_order(shop):
+    shop.stripe.pay(intent := shop.stripe.create_payment(500, "eur", {"order_id": 77, "site_url": shop.store.url}))
+    shop.deliver()
+    shop.wait(HOUR)
+    return intent
+
+
+FIGURES = {
+    "10.00 EUR short": lambda s, o: _pay(s, o, 1000),
+    "14.00 EUR short": lambda s, o: s.stripe.refund(_pay(s, o, 1000), 400),
+    "1.00 EUR short": lambda s, o: s.stripe.authorise(s.payment(o, 1900)),
+    "1,200.00 EUR over": lambda s, o: _pay(s, o, 122000),
+    "20.00 USD": lambda s, o: s.stripe.pay(s.payment(o, 2000, "USD")),
+    "15.00 EUR": lambda s, o: (_pay(s, o), s.stripe.refund(_pay(s, o), 500)),
+    "3.00 EUR": lambda s, o: s.stripe.refund(_pay_for_no_order(s), 200),
+}
+
+
+@pytest.mark.parametrize("figure", FIGURES)
+def test_a_cases_figure_is_the_money_that_is_wrong_now(shop, owner, figure):
+    FIGURES[figure](shop, shop.store.create_order("20.00"))
+    shop.deliver()
+    shop.wait(HOUR)
+    page = owner.read("/")
+    assert (f"Open cases 1 {' '.join(figure.split()[:2])} " in page, f". {figure} Opened " in page) == (True, True)
+
+
+def test_every_page_tells_of_an_outage_and_trying_it_revives_nothing_else(shop, owner):
+    order = given_up(shop)
+    shop.store.maintenance(503)
+    shop.paid_order()
+    shop.deliver()
+    assert [path for path in PAGES if "The store cannot be used." not in owner.read(path)] == []
+    assert "Nothing is being retried" not in owner.read("/activity/retrying")
+    shop.store.heal()
+    owner.submit(owner.open("/"), "/retry")
+    shop.settle()
+    assert (shop.outages(), shop.case_kinds(), order.completions) == ({}, ["gave_up"], 0)
+
+
+def test_a_gateway_is_named_as_it_writes_itself():
+    assert [words.service(name) for name in ("paypal", "woopayments")] == ["PayPal", "WooPayments"]
+
+
+def test_no_try_is_promised_during_a_pause(shop, owner):
+    shop.paid_order()
+    refuse_writes(shop)
+    shop.deliver()
+    commands.pause(shop.ctx)
+    assert "The next try is once you resume." in owner.read("/activity/retrying")

@@ -36,7 +36,7 @@ def test_every_way_of_naming_an_order_leads_to_it_without_asking_the_store(shop,
 def test_a_number_is_kept_and_found_as_the_shop_writes_it(shop, courier, owner, number):
     shop.store.create_order(number=number.replace("7", "8").replace("1", "3"))
     order, _ = shop.paid_order(number=number)
-    assert "It is not paid" in text(search(owner, number.lower()))
+    assert "It is not marked paid" in text(search(owner, number.lower()))
     shop.deliver()
     shop.wait(MINUTE)
     for query in (number, number.swapcase(), f"Order #{number}"):
@@ -63,7 +63,7 @@ def test_a_number_stored_with_hyphens_by_an_older_release_is_found(shop):
 @pytest.mark.parametrize(
     ("fields", "said"),
     [
-        ({}, "Pending in the store .* It is not paid"),
+        ({}, "Pending in the store .* It is not marked paid"),
         ({"status": "on-hold", "payment_method": "bacs"}, "On hold in the store .* by bank transfer"),
         ({"status": "processing", "payment_method": "mollie"}, '"mollie", is not one of the gateways'),
         ({"status": "processing", "payment_method": "stripe"}, "has not checked that.* Check it now"),
@@ -83,7 +83,7 @@ def test_a_typo_and_an_outage_are_told_apart(shop, owner):
     assert "Nothing found The store has no order with that number" in text(search(owner, "99999"))
     assert shop.store.request_count <= 4
     typo = shop.run("order", "99999")
-    assert "It is not paid" in shop.run("order", "Order", f"#{order.id}").stdout
+    assert "It is not marked paid" in shop.run("order", "Order", f"#{order.id}").stdout
     shop.store.maintenance(503)
     page, outage = text(search(owner, order.id)), shop.run("order", str(order.id))
     for shown in (page, outage.stderr):

@@ -7,7 +7,7 @@ from flask import Blueprint, Response, abort, flash, request
 from sidecar.context import Context
 from sidecar.engine import commands
 from sidecar.ledger import reports, state
-from sidecar.ledger.reports import CaseFilter
+from sidecar.ledger.case_filter import CaseFilter
 from sidecar.rules.cases import KINDS
 from sidecar.views import cases, headline, order, words
 from sidecar.web.dashboard import drafts
@@ -79,18 +79,16 @@ def add(routes: Blueprint, ctx: Context) -> None:
         if (choice := every or request.form["choice"]) not in cases.bulk_actions(wanted):
             abort(400, "That cannot be done to these cases together.")
         if every:
-            # A case opens anew when its facts change, so this leaves out all that the person has not been shown.
             listed_at = request.form.get("listed_at", 0.0, type=float)
             matching = wanted.every(read())
-            seen = {row.id: row.facts for row in matching if row.opened_at.timestamp() <= round(listed_at, 6)}
+            seen = {row.id: row.facts for row in matching if not cases.changed_since(read(), row, listed_at)}
             if newer := len(matching) - len(seen):
                 flash(f"Left as it is: {words.plural(newer, 'case')} that came or changed since you looked.", "bad")
         else:
             seen = _ticked()
         if done := act({i: (cases.fitted(read(), i, choice), facts) for i, facts in seen.items()}):
-            flash(
-                f"{words.plural(done, 'case')} {_DONE.get(choice) or 'will be checked, and your choice carried out'}."
-            )
+            then = _DONE.get(choice, "will be checked, and your choice carried out")
+            flash(f"{words.plural(done, 'case')} {then}.")
         elif not seen:
             flash("No case matches any more." if every else "Tick at least one case first.", "bad")
         return see(relative(here(after=None)))

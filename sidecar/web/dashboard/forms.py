@@ -33,7 +33,8 @@ def add(routes: Blueprint, ctx: Context) -> None:
 
     @routes.post("/retry")
     def retry() -> Response:
-        flash(words.retried(commands.retry_all(ctx)))
+        commands.probe_outages(ctx)
+        flash(words.PROBING)
         return see(link("overview"))
 
     @routes.post("/pause")

@@ -10,7 +10,8 @@ from sidecar.context import Context
 from sidecar.ledger import payments, shop, state
 from sidecar.ledger.reports import LARGEST_ID, Mark, read_mark, write_mark
 from sidecar.rules import times
-from sidecar.views import activity, cases, words
+from sidecar.rules.cases import ACTIONS
+from sidecar.views import activity, cases, status, words
 
 ID = f"int(max={LARGEST_ID})"
 
@@ -61,6 +62,7 @@ def render(ctx: Context, template: str, **values: Any) -> str:
         shop=ctx.config.store.url.partition("://")[2],
         testing=[gateway.title for gateway in ctx.gateways.values() if not gateway.live],
         paused=bool(state.get(ctx.ledger.read(), "paused")),
+        outages=status.current_outages(ctx.ledger.read()),
         now=datetime.fromtimestamp(ctx.now(), UTC),
         zone=shop.zone(ctx.ledger.read()),
         times=times,
@@ -69,7 +71,7 @@ def render(ctx: Context, template: str, **values: Any) -> str:
         page_link=_page_link,
         write_mark=write_mark,
         words=words,
-        labels=cases.LABELS,
+        labels=ACTIONS,
         effects=cases.EFFECTS,
         **values,
     )
