@@ -16,6 +16,7 @@ from sidecar.ledger import cases, inbox, index, orders, payments, services, shop
 from sidecar.ledger.database import Database
 from sidecar.ops import availability, identity
 from sidecar.ops.availability import ServiceDown, calling
+from sidecar.rules.cases import ENDED_BY_DELETING
 from sidecar.rules.order import Order
 from sidecar.rules.payment import Payment
 
@@ -55,6 +56,9 @@ class Reconciler:
                     identity.confirm(ctx, STORE)
             order_index.catch_up(ctx)
             order_index.catch_up_on_trash(ctx, began - FIRST_LOOK_BACK)
+            with ctx.ledger.write() as db:  # deleting a refund's record does not date its order, so no list shows it
+                for case in cases.open_of_kinds(db, ENDED_BY_DELETING):
+                    wake_subject(ctx, db, case, background=True)
         for name, gateway in ctx.gateways.items():
             with self._side(name):
                 self._changes(gateway)

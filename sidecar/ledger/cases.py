@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from sidecar.ledger import history
 from sidecar.ledger.database import Database
-from sidecar.ledger.rows import column, fetch
+from sidecar.ledger.rows import IN, column, fetch, listed
 from sidecar.rules.cases import ACTIONS, ANSWERS, KINDS, Problem
 
 
@@ -66,6 +66,10 @@ def subjects_with(db: Database, kind: str) -> list[str]:
 
 def all_open(db: Database) -> list[Case]:
     return fetch(db, Case, "SELECT * FROM cases WHERE state = 'open' ORDER BY opened_at, id")
+
+
+def open_of_kinds(db: Database, kinds: Iterable[str]) -> list[Case]:
+    return fetch(db, Case, f"SELECT * FROM cases WHERE state = 'open' AND kind {IN}", listed(kinds))
 
 
 def unheard_of(problems: Iterable[Problem], known: Iterable[Case]) -> list[Problem]:

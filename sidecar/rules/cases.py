@@ -31,6 +31,7 @@ ACTIONS = {
     "note": "Add a note",
 }
 ANSWERS = (*CHOICES, "attach")  # the actions that are meant to settle a case
+ENDED_BY_DELETING = ("refund_unmatched", "refund_failed", "refund_stopped", "surplus_recorded")  # a refund's record
 SUGGESTING = ("no_money", "wrong_amount")  # the kinds that name a stray payment which fits
 
 

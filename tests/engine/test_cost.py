@@ -115,3 +115,24 @@ def test_a_backlog_from_one_busy_second_is_listed_whatever_order_its_webhooks_ca
     shop.stripe.reset_log()
     found = shop.ctx.gateways["stripe"].read(dict.fromkeys(reversed(intents[:50]), shop.clock.now))
     assert (sum(payment.net_amount for payment in found.values()), shop.stripe.request_count) == (1000, 3)
+
+
+def test_a_deleted_record_ends_its_case_at_the_next_run_and_watching_for_that_is_batched(shop):
+    orders = [shop.paid_order()[0] for _ in range(20)]
+    shop.deliver()
+    records = [shop.store.refund(order.id, "5.00", gateway=False) for order in orders]
+    for _ in range(3):
+        shop.reconcile()
+        shop.wait(HOUR)
+    shop.reconcile()
+    assert shop.case_kinds() == ["refund_unmatched"] * 20
+
+    shop.clock.now += 10 * MINUTE
+    shop.store.reset_log()
+    shop.stripe.reset_log()
+    shop.reconcile()
+    assert (shop.store.request_count, shop.stripe.request_count) == (3, 1)  # the changes, these, their children
+
+    shop.store.delete_refund(orders[0].id, records[0].id)
+    shop.reconcile()
+    assert len(shop.cases()) == 19

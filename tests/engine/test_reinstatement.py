@@ -47,7 +47,8 @@ def test_off_it_is_a_case_and_asks_the_store_nothing_more(unstarted):
     shop = unstarted.restart()
     [(order, _)] = timed_out(shop)
     shop.deliver()
-    assert (order.status, reason(shop), shop.store.requests("GET", "products|notes")) == ("cancelled", "", [])
+    assert (order.status, reason(shop), shop.store.requests("GET", "products")) == ("cancelled", "", [])
+    assert len(shop.store.requests("GET", "notes")) == 1  # any case's note is looked for before it is written
 
 
 @pytest.mark.parametrize("reply_lost", [False, True])

@@ -36,7 +36,7 @@ START, HOUR, DAY = 1_800_000_000.0, 3600, 86400
 TRADE = 3 * HOUR
 _MEMORY = Path("/dev/shm")
 UPSETS = ("downtime", "pause", "restore", "late start")
-GATEWAYS = ("paypal", "stripe", "viva")  # unless others are named. Another list makes other shops of the same seeds
+GATEWAYS = ("paypal", "stripe", "viva", "woopayments")  # another list makes other shops of the same seeds
 _MOST_STEPS = 5000  # with no time passing
 
 
