@@ -169,7 +169,9 @@ class Decider:
         misdated = any(payment.read_at > self.now for payment in facts.payments)  # the clock was set back
         if (sends or fresh or misdated) and not self._ctx.dry_run:
             tried_at = max((row.tried_at or 0 for row in rows if action and row.key == action.key), default=0)
-            earliest = max(self._claimed_at - FRESH, tried_at if tried_at <= self.now else 0)
+            # Age counts from the claim, or a slow store would starve the order. But the order may have changed since.
+            saved_at = min(facts.order.modified_at if facts.order else 0, self.now - FRESH)
+            earliest = max(self._claimed_at - FRESH, saved_at, tried_at if tried_at <= self.now else 0)
             waiting |= self._ask_for_fresh_readings(lease, facts, earliest)
         return self.now + _IN_CASE_NOBODY_WAKES_IT if waiting else None
 

@@ -2,7 +2,7 @@ import pytest
 
 from sidecar.engine import commands
 from sidecar.engine.reconciler import Reconciler
-from sidecar.ledger import leases, state
+from sidecar.ledger import leases, state, work
 from tests.shop import DAY, HOUR, MINUTE
 
 
@@ -222,6 +222,23 @@ def test_a_worker_that_stalls_between_a_refunds_mark_and_its_record_does_not_boo
     shop.deliver()
     shop.wait(HOUR)
     assert len(order.refunds) == 1
+
+
+def test_a_reading_from_before_a_stall_raises_no_case_about_what_staff_did_during_it(shop):
+    order = shop.store.create_order()
+    shop.plugin.buy(order.id)
+    shop.deliver()
+
+    def stall(request):
+        shop.clock.now += 5
+        shop.store.refund(order.id, "5.00")
+        shop.clock.now += HOUR
+
+    shop.store.before(stall, method="GET", path="orders")
+    with shop.ctx.ledger.write() as db:
+        work.wake(db, work.ORDERS, order.id, shop.clock.now)
+    shop.settle()
+    assert (len(order.refunds), shop.rows("SELECT kind FROM cases")) == (1, [])
 
 
 def test_a_reading_made_while_the_clock_ran_ahead_does_not_pass_as_fresh_later(shop):
