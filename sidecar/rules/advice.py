@@ -149,6 +149,13 @@ def _refund_unmatched(purchase: Purchase, problem: Problem) -> str:
     return f"Was the customer repaid another way? {advice}"
 
 
+def _refund_not_recorded(purchase: Purchase, problem: Problem) -> str:
+    order = purchase.order
+    if purchase.memory.repaid and (problem.amount or 0) > order.total - order.refunded:
+        return "The customer was repaid another way too, so may have had this twice. Ask for it back, or dismiss this."
+    return ""
+
+
 def _lapsing(purchase: Purchase, problem: Problem) -> str:
     return "The order has gone ahead, so capture the payment at the gateway in time." if purchase.order.paid else ""
 
@@ -163,5 +170,6 @@ _ADVISERS = {
     "not_applied": _set_aside,
     "no_money": _no_money,
     "refund_unmatched": _refund_unmatched,
+    "refund_not_recorded": _refund_not_recorded,
     "lapsing": _lapsing,
 }

@@ -230,3 +230,17 @@ def test_a_hold_of_ours_that_lands_on_an_order_just_completed_is_a_case_once_the
     assert (order.history, shop.case_kinds()) == (["completed", "on-hold"], ["still_on_hold"])
     shop.choose("release")
     assert (order.status, shop.cases()) == ("completed", [])
+
+
+def test_a_refund_on_top_of_one_made_by_hand_is_not_said_to_need_a_record(shop):
+    order, intent = shop.paid_order()
+    shop.deliver()
+    shop.store.refund(order.id, "20.00", gateway=False)
+    shop.reconcile()
+    shop.wait(HOUR)
+    shop.choose("repaid")
+    shop.stripe.refund(intent, 500)
+    shop.deliver()
+    shop.wait(HOUR)
+    [case] = shop.cases()
+    assert (case.kind, "may have had this twice" in case.advice) == ("refund_not_recorded", True)
