@@ -125,4 +125,7 @@ def command(
     except config.ConfigError as error:
         raise CannotRun(str(error)) from None
     after = "Restart the service if it is running" if draft.existed else "Start the service, or `woo-sidecar serve`"
-    click.echo(f"\n{wrap(f'The settings are in {draft.path}. {after}, and then run `woo-sidecar doctor`.')}")
+    after += ", and then run `woo-sidecar doctor`."
+    if steps.only_reads:
+        after = "Run `woo-sidecar reconcile --dry-run` for an audit. The service needs a key that can write."
+    click.echo(f"\n{wrap(f'The settings are in {draft.path}. {after}')}")

@@ -61,7 +61,6 @@ STORE_FAULTS = {
     "permalinks": (lambda store: setattr(store, "plain_permalinks", True), "a page and not", "anything but Plain"),
     "stripped header": (lambda store: store.strip_authorization(), "strips the Authorization", "sign_requests = true"),
     "https hidden": (lambda store: setattr(store, "https", False), "is_ssl() is false", "X-Forwarded-Proto"),
-    "read-only key": (lambda store: store.make_read_only(), "can only read", "Read/Write"),
     "revoked key": (lambda store: store.revoke_key(), "refuses store.consumer_key", "init store"),
     "POST forbidden": (
         lambda store: store.fail(403, "No", method="POST", times=None),
@@ -96,6 +95,15 @@ def test_a_store_that_misbehaves_gets_one_fault_with_cause_and_cure_each_time(ow
     for _ in range(2):
         [fault] = owner.doctor()
         assert (cause in fault, cure in fault) == (True, True), fault
+
+
+def test_a_key_that_can_only_read_is_a_fault_once_the_service_has_started(owner):
+    owner.store.make_read_only()
+    assert owner.doctor() == []
+    assert any("can only read" in warning for warning in owner.doctor("warning"))
+    owner.shop.restart().reconcile()
+    [fault] = owner.doctor()
+    assert ("can only read" in fault, "Read/Write" in fault) == (True, True)
 
 
 def test_a_cache_is_found_on_a_shop_with_no_orders(owner):

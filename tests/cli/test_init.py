@@ -4,6 +4,7 @@ import stat
 import pytest
 
 from sidecar import config, gateways
+from sidecar.demo.wire import Reply
 from sidecar.gateways.stripe import events
 from sidecar.gateways.stripe.setup import READS
 from sidecar.passwords import check_password
@@ -54,9 +55,9 @@ def test_a_wrong_answer_is_named_and_asked_for_again(owner):
 
 
 def test_a_script_stops_at_a_fault_with_nothing_written_unless_it_insists(owner):
-    owner.store.make_read_only()
+    owner.store.fail(403, "No", method="POST", times=None)
     result = owner.init()
-    assert (result.exit_code, "Read/Write" in result.said) == (1, True)
+    assert (result.exit_code, "Allow GET and POST" in result.said) == (1, True)
     assert (owner.path.exists(), owner.stripe.endpoints) == (False, [])
     assert (owner.init("--force").exit_code, owner.path.exists()) == (0, True)
 
@@ -219,3 +220,20 @@ def test_woopayments_is_noticed_and_needs_nothing_but_the_shops_key(owner, asks)
     driver.plugin.connected = False
     result = owner.run("doctor")
     assert (result.exit_code, "not connected to WordPress.com" in result.said) == (1, True)
+
+
+@pytest.mark.parametrize("language", ["en", "nl"])
+def test_a_key_that_can_only_read_is_enough_for_a_first_audit(owner, language):
+    driver = WooPaymentsDriver(owner.store, owner.shop.clock)
+    driver.pay(driver.checkout(owner.store.create_order(payment_method="")))
+    owner.store.make_read_only()
+    if language == "nl":
+        error = {"code": "woocommerce_rest_authentication_error", "message": "Geen schrijfrechten."}
+        reply = Reply.of(error | {"data": {"status": 401}})
+        owner.store.fail(401, reply.body, reply.headers, method="POST", times=None)
+    store = owner.settings["store"]
+    result = owner.run("init", types=[store["url"], store["consumer_key"], store["consumer_secret"]] + [""] * 8)
+    assert (result.exit_code, "The key can only read" in result.said, "Try again" in result.said) == (0, True, False)
+    assert "Run `woo-sidecar reconcile --dry-run` for an audit." in result.said
+    result = owner.run("doctor")
+    assert (result.exit_code, "match an order: 1 of 1" in result.said) == (0, True)

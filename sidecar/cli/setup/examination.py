@@ -31,7 +31,7 @@ def examine(
         started = usable and state.get(ctx.ledger.read(), "cut_off") is not None
         if started:
             yield from (("service", finding) for finding in _service(ctx))
-        at_the_store = list(store_checks.check(config.store, runtime))
+        at_the_store = list(store_checks.check(config.store, runtime, must_write=started))
         yield from ((STORE, finding) for finding in at_the_store)
         if config.targets and not faults(at_the_store):
             yield STORE, store_checks.bookmark(ctx.store)

@@ -36,6 +36,7 @@ _LATE_PAYMENTS = (
 class Steps:
     def __init__(self, dialogue: Dialogue, runtime: Runtime) -> None:
         self._dialogue, self._draft, self._runtime = dialogue, dialogue.draft, runtime
+        self.only_reads = False
 
     def save(self) -> None:
         if kept := self._draft.save():
@@ -52,7 +53,7 @@ class Steps:
         return gateways.connect(name, section, self._runtime, self._client())
 
     def store(self) -> None:
-        advice = f"In wp-admin, go to {store_checks.KEYS} > Add key, and choose Read/Write."
+        advice = f"In wp-admin, go to {store_checks.KEYS} > Add key, and choose Read/Write, or Read for an audit."
         self._dialogue.heading("The shop", advice + " Keys do not show when you paste them." * self._dialogue.asks)
         self._dialogue.until_it_works(self._try_store)
 
@@ -65,6 +66,7 @@ class Steps:
             self._dialogue.put("store.sign_requests", True)
             yield Finding("ok", "The shop's host strips the Authorization header, so requests will be signed.")
             found = list(store_checks.check(self._store(), self._runtime))
+        self.only_reads = store_checks.ONLY_READS in found
         yield from found
 
     def choose_gateways(self) -> list[str]:

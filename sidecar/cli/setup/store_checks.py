@@ -34,11 +34,16 @@ _CLOSED_INDEX = Finding(
     "If WordPress has an address of its own, such as under /wp, list it in store.aliases.",
 )
 _NEW_KEY = f"Make a Read/Write key for an administrator or shop manager under {KEYS}, and run `woo-sidecar init store`."
+ONLY_READS = Finding(
+    "warning",
+    "The key can only read. That is enough for `woo-sidecar reconcile --dry-run` and `woo-sidecar statement`.",
+    f"Before you start the service, give it Read/Write permission under {KEYS}.",
+)
 _ORDERS = "wc/v3/orders"
 _DRIFT, _SIGNATURES_FAIL = 60, 300
 
 
-def check(settings: config.Store, runtime: Runtime) -> Iterator[Finding]:
+def check(settings: config.Store, runtime: Runtime, *, must_write: bool = False) -> Iterator[Finding]:
     """Stops at a fault that would only repeat itself in the checks after it."""
     store = Store(settings, runtime)
     try:
@@ -69,7 +74,8 @@ def check(settings: config.Store, runtime: Runtime) -> Iterator[Finding]:
     try:
         store.probe(writing=True)
     except RemoteError as error:
-        yield fault(error, _NEW_KEY)
+        # It has just read, so a refusal of the key is about its permission, in whatever language the shop says so.
+        yield ONLY_READS if "consumer_key" in str(error) and not must_write else fault(error, _NEW_KEY)
     else:
         yield Finding("ok", "The key can read and write.")
     yield _guard(store)
