@@ -190,7 +190,7 @@ class Decider:
             unknown = (ref for ref in facts.plugin_meta[name].lookups if not payments.looked_up(self._db, name, ref))
             if ref := next(unknown, None):
                 self._ask(lease, name, ref, asked=lease.asked)
-                waiting |= name in self._reachable or not has_money(facts.payments)
+                waiting |= name in self._reachable or not has_money([p for p in facts.payments if p.gateway != name])
         return waiting
 
     def _ask_for_fresh_readings(self, lease: Lease, facts: Facts, earliest: float) -> bool:

@@ -42,7 +42,7 @@ def read_store(ctx: Context, ids: Collection[int]) -> dict[int, Reading]:
     families = _read_families(ctx, found)
     return {
         order.id: Reading(
-            order,
+            _with_refund_ids(ctx, order),
             may_have_been_lifted(order, holds.of_order_id(db, order.id)) and ctx.store.changed_by_hand(order),
             families.get(order.id) or (() if order.renewal else families.get(order.parent_id, ())),
             ctx.store.cancellation(order) if needs_evidence(ctx, db, order) else None,
@@ -51,6 +51,15 @@ def read_store(ctx: Context, ids: Collection[int]) -> dict[int, Reading]:
         )
         for order in found.values()
     }
+
+
+def _with_refund_ids(ctx: Context, order: Order) -> Order:
+    """Of two equal refunds, a plugin that marks its records would book again the one that we took for recorded."""
+    for gateway in ctx.gateways.values():
+        if order.refunds and gateway.record_key and gateway.plugin_meta(order).plugin:
+            ids = ctx.store.refund_meta(order.id, gateway.record_key)
+            order = replace(order, refunds=tuple(replace(r, made_for=ids.get(r.id, r.made_for)) for r in order.refunds))
+    return order
 
 
 def _parcel_is_late(ctx: Context, db: Database, order: Order) -> bool:

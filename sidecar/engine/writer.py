@@ -145,7 +145,8 @@ def _record_refund(ctx: Context, write: Write) -> Order:
         if stalled or isinstance(marked, RemoteError) or expects(marked) != expects(order):
             raise Refused({"code": "order_changed"})
     reason = f"Refunded at {payment.title} ({refund.id})"
-    ctx.store.record_refund(order, write.action.amount, reason, _meta(gateway.record_meta(refund)))
+    mark = {gateway.record_key: refund.id} if gateway.record_key else {}
+    ctx.store.record_refund(order, write.action.amount, reason, _meta(mark))
     return order
 
 

@@ -80,6 +80,7 @@ class Gateway(ABC):
     most_reads = 100  # how many payments one `read` may be asked for
     listing_lag: float = 0  # how long a new payment may be missing from `changes` and `payments`
     through_store = False  # it is made with a StoreReader too, and is blind while the store is down
+    record_key = ""  # the meta in which its plugin keeps a refund's id on the refund's own record
     shop_marks: frozenset[str] = frozenset()  # all that `read_shop_mark` ever gave; set before any payment is read
     # The last readings of the payments that go by these ids. The engine sets it.
     stored: Callable[[Collection[str]], Mapping[str, Payment]] = staticmethod(lambda refs: {})
@@ -172,10 +173,6 @@ class Gateway(ABC):
 
     def refund_meta(self, payment: Payment, refund: Refund, order: Order) -> dict[str, Any]:
         """Order meta that keeps the plugin from booking this refund again."""
-        return {}
-
-    def record_meta(self, refund: Refund) -> dict[str, Any]:
-        """The same, for a plugin that looks on the refund's own record."""
         return {}
 
     @abstractmethod

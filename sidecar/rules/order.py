@@ -40,6 +40,7 @@ class RefundRecord(Struct, frozen=True):
     id: int
     amount: Decimal
     reason: str
+    made_for: str = ""  # the refund's id, where a plugin keeps that on the record
 
     def names(self, refund_id: str) -> bool:
         return refund_id in self.reason.replace("(", " ").replace(")", " ").split()

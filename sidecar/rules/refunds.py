@@ -56,10 +56,10 @@ def pair(order: Order, kept: Sequence[Payment], surplus: Sequence[Payment], fact
                 if shows_as(outflow.part.amount, record.amount):
                     recorded += outflow.part.amount - record.amount
 
-    pair_by(lambda record, outflow: record.names(outflow.part.id))
+    pair_by(lambda record, outflow: record.names(outflow.part.id) or record.made_for == outflow.part.id)
     records[:] = [record for record in records if str(record.id) not in memory.repaid]
     outflows[:] = [outflow for outflow in outflows if outflow.part.id not in memory.repaid]
-    # The plugin's and the staff's records carry no refund id.
+    # The staff's records, and most plugins', carry no refund id.
     pair_by(lambda record, outflow: record.amount == outflow.part.amount)
     pair_by(lambda record, outflow: shows_as(outflow.part.amount, record.amount))
     # A child's record may repeat one of the parent's, and a parent that is refunded makes one on every child.

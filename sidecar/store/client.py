@@ -229,6 +229,13 @@ class Store(Transport):
         if _searchable(text):
             yield self.listed(per_page=PAGE, search=text)
 
+    def refund_meta(self, order_id: int, key: str) -> dict[int, str]:
+        """What each of the order's refund records holds under this key. The order itself does not show it."""
+        records = _listed(self.call(f"{_ORDERS}/{order_id}/refunds", {"per_page": PAGE, "_fields": "id,meta_data"}))
+        return {
+            r["id"]: identifier(item["value"]) for r in records for item in r["meta_data"] if item.get("key") == key
+        }
+
     def order_of_refund(self, refund_id: int) -> int | None:
         """WooCommerce lists refunds apart from their orders since 9.0."""
         try:

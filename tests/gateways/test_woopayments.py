@@ -10,6 +10,7 @@ from sidecar.ledger import findings
 from sidecar.rules.movements import Movement, Payout, Period
 from tests.gateways.conformance.conftest import buy, hear, rest, start_paying
 from tests.shop import DAY, HOUR, Shop
+from tests.standins.woopayments import stamp
 
 
 @pytest.fixture
@@ -166,7 +167,46 @@ def test_a_payment_with_more_refunds_than_are_shown_goes_to_a_person(shop, gatew
     assert "does not show all" in shop.cases()[0].text
 
 
-def test_the_statement_has_fees_conversions_and_what_each_payout_holds(shop, gateway):
+def test_of_two_equal_refunds_the_one_that_the_plugin_has_not_marked_is_recorded(shop, gateway):
+    order, payment = buy(shop, gateway)
+    outside = gateway.refund(payment, Decimal(5))
+    shop.clock.now += 60
+    gateway.plugin.store.record_refund(
+        order.id, Decimal(5), "", {"_wcpay_refund_id": gateway.refund(payment, Decimal(5))}
+    )
+    late = gateway.take_events()
+    hear(shop)
+    assert order.refunds[-1].meta == {"_wcpay_refund_id": outside}
+    for event in late:
+        gateway.plugin.webhook(event)
+    rest(shop)
+    assert (order.refunded, shop.cases()) == (10, [])
+
+
+def test_in_an_outage_no_order_is_held_as_short_while_the_payment_that_it_names_is_unread(shop, gateway):
+    order, first = start_paying(shop, gateway)
+    gateway.refund(first, Decimal(5))
+    shop.clock.now += HOUR
+    gateway.provider.listing_delay = HOUR
+    gateway.pay(second := gateway.checkout(order))
+    gateway.buyer_returns(order, second)
+    gateway.provider.before(lambda _: setattr(gateway.plugin, "connected", False), path=second)
+    gateway.provider.fail(503, path=second, times=None)
+    shop.reconcile()
+    assert (list(shop.outages()), shop.rows("SELECT id FROM payments")) == (["woopayments"], [{"id": first}])
+    assert (order.status, shop.cases()) == ("processing", [])
+
+
+def test_a_card_readers_rent_is_a_fee_and_no_payment(shop, gateway):
+    today = datetime.fromtimestamp(shop.clock.now, UTC).date()
+    gateway.provider.charge_fee(100)
+    [fee] = shop.ctx.gateways["woopayments"].statement(Period(today, today, UTC))
+    rest(shop)
+    assert (fee.kind, fee.gross + fee.fee, fee.payment, shop.cases()) == ("fee", -1, None, [])
+
+
+@pytest.mark.parametrize("dated", [lambda ms: ms, lambda ms: stamp(ms / 1000)], ids=["number", "text"])
+def test_the_statement_has_fees_conversions_and_what_each_payout_holds(shop, gateway, dated):
     wpcom, first = gateway.provider, datetime.fromtimestamp(shop.clock.now, UTC).date()
     wpcom.converts["usd"] = ("eur", 0.9)
     order, payment = start_paying(shop, gateway)
@@ -175,6 +215,8 @@ def test_the_statement_has_fees_conversions_and_what_each_payout_holds(shop, gat
     shop.clock.now += 4 * DAY
     payout = wpcom.pay_out()
     wpcom.charge_fee(100)
+    payouts = [row | {"date": dated(row["date"])} for row in wpcom.deposits()]
+    wpcom.deposits = lambda: [row.copy() for row in payouts]
     entries = list(shop.ctx.gateways["woopayments"].statement(Period(first, first, UTC)))
     movements = [entry for entry in entries if isinstance(entry, Movement)]
     assert [(m.kind, str(m.gross), str(m.fee), m.original, m.payout) for m in movements] == [

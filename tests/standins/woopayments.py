@@ -90,7 +90,9 @@ class WordPressCom(Stripe):
             kind = "payment" if source.get("id", "").startswith("py_") else booked["reporting_category"]
             row = {name: booked[name] for name in ("amount", "net", "currency")} | self._row(source, booked["created"])
             row |= {"transaction_id": booked["id"], "date": row["at"], "fees": booked["fee"]}
-            row |= {"type": kind if source else "card_reader_fee", "deposit_id": booked.get("payout")}
+            row |= {"type": kind, "deposit_id": booked.get("payout")}
+            if not source:
+                row |= {"type": "charge", "charge_id": "py_readers", "metadata": {"charge_type": "card_reader_fee"}}
             rows.append(row | {"customer_currency": source.get("currency"), "customer_amount": source.get("amount")})
         return rows
 

@@ -23,10 +23,10 @@ class WooPayments(Gateway):
     live = True  # until the database or the shop says otherwise
     receives, through_store = False, True
     most_reads = 20
+    record_key = "_wcpay_refund_id"
     listing_lag = 3600  # its lists come from a copy at WordPress.com, and nothing says how soon
     plugin_meta = staticmethod(plugin.plugin_meta)
     fields = staticmethod(plugin.fields)
-    record_meta = staticmethod(plugin.record_meta)
 
     def __init__(self, settings: Settings, runtime: Runtime, store: StoreReader) -> None:
         self.credential = fingerprint(store.url)

@@ -7,7 +7,7 @@ from sidecar.gateways.base import Fields
 from sidecar.gateways.stripe.units import major
 from sidecar.gateways.woopayments.snapshot import TITLE
 from sidecar.rules.order import Order, PluginMeta
-from sidecar.rules.payment import Payment, Refund, identifier
+from sidecar.rules.payment import Payment, identifier
 
 METHOD = "woocommerce_payments"
 _INTENT, _CHARGE, _STATUS = "_intent_id", "_charge_id", "_intention_status"
@@ -45,10 +45,6 @@ def fields(payment: Payment, order: Order) -> Fields:
         "_wcpay_mode": "prod" if payment.live else "test",
     }
     return Fields(payment.id, METHOD, TITLE, meta)
-
-
-def record_meta(refund: Refund) -> dict[str, Any]:
-    return {"_wcpay_refund_id": refund.id}
 
 
 def disarm_meta(order: Order) -> dict[str, Any]:

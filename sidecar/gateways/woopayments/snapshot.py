@@ -16,9 +16,14 @@ def order_id(value: object) -> int:
     return int(text) if (text := identifier(value)).isdecimal() and len(text) < 16 else 0
 
 
+def type_of(row: Json) -> str:
+    """As the plugin's own list has it, which tells a card reader's rent by its metadata."""
+    return identifier((row.get("metadata") or {}).get("charge_type") or row.get("type"))
+
+
 def ref_of(row: Json) -> str:
     """The payment behind a listed row, or "" as for a loan."""
-    return identifier(row.get("payment_intent_id") or row.get("charge_id"))
+    return "" if type_of(row) == "card_reader_fee" else identifier(row.get("payment_intent_id") or row.get("charge_id"))
 
 
 def payment(shown: Json, *, live: bool, read_at: float) -> Payment:
