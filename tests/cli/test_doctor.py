@@ -8,6 +8,7 @@ from sidecar.demo.target import Target
 from sidecar.gateways.stripe import events
 from sidecar.ledger import database
 from sidecar.passwords import hash_password
+from tests.drivers.woopayments import WooPaymentsDriver
 from tests.shop import DAY
 
 
@@ -104,6 +105,17 @@ def test_a_key_that_can_only_read_is_a_fault_once_the_service_has_started(owner)
     owner.shop.restart().reconcile()
     [fault] = owner.doctor()
     assert ("can only read" in fault, "Read/Write" in fault) == (True, True)
+
+
+def test_a_payment_that_is_a_case_for_its_many_refunds_is_no_fault_of_the_set_up(owner):
+    driver, order = WooPaymentsDriver(owner.store, owner.shop.clock), owner.store.create_order(payment_method="")
+    owner.settings["woopayments"] = {}
+    driver.pay(payment := driver.checkout(order))
+    driver.buyer_returns(order, payment)
+    for _ in range(11):
+        driver.refund(payment, "1.00")
+    assert owner.doctor() == []
+    assert owner.store.requests(path=payment)
 
 
 def test_a_cache_is_found_on_a_shop_with_no_orders(owner):

@@ -7,6 +7,7 @@ import pytest
 
 from sidecar.engine.reconciler import Reconciler
 from sidecar.ledger import findings
+from sidecar.ops.availability import trip
 from sidecar.rules.movements import Movement, Payout, Period
 from tests.gateways.conformance.conftest import buy, hear, rest, start_paying
 from tests.shop import DAY, HOUR, Shop
@@ -187,11 +188,17 @@ def test_in_an_outage_no_order_is_held_as_short_while_the_payment_that_it_names_
     order, first = start_paying(shop, gateway)
     gateway.refund(first, Decimal(5))
     shop.clock.now += HOUR
-    gateway.provider.listing_delay = HOUR
+    gateway.provider.listing_delay = HOUR / 2
     gateway.pay(second := gateway.checkout(order))
     gateway.buyer_returns(order, second)
-    gateway.provider.before(lambda _: setattr(gateway.plugin, "connected", False), path=second)
-    gateway.provider.fail(503, path=second, times=None)
+
+    def break_once_the_first_is_stored(_):
+        if shop.rows("SELECT 1 FROM payments"):
+            gateway.plugin.connected = False
+            with shop.ctx.ledger.write() as db:
+                trip(shop.ctx, db, "woopayments", "Another worker found it down.", 0)
+
+    shop.store.before(break_once_the_first_is_stored, path="/orders", times=None)
     shop.reconcile()
     assert (list(shop.outages()), shop.rows("SELECT id FROM payments")) == (["woopayments"], [{"id": first}])
     assert (order.status, shop.cases()) == ("processing", [])

@@ -112,6 +112,20 @@ def test_a_refund_that_the_plugin_hears_of_late_is_recorded_once(shop, wpcom):
     assert (cases(shop, order), refunds(order)) == ([], ["-5.00"])
 
 
+def test_of_two_equal_refunds_the_plugins_own_is_told_by_its_id(shop, wpcom):
+    order, payment = rescued(wpcom)
+    wpcom.listing_delay = 3600  # until both are made
+    outside = wpcom.refund(payment, 500)
+    late = wpcom.charge(wpcom.charge_of(payment)["id"])
+    ok(api().post(f"orders/{order}/refunds", {"amount": "5.00", "api_refund": True}))
+    wpcom.money_requests.clear()
+    wpcom.listing_delay = 0
+    until(lambda: len(refunds(order)) == 2)
+    tell_plugin("charge.refunded", late)
+    assert (cases(shop, order), refunds(order)) == ([], ["-5.00", "-5.00"])
+    assert any(outside in record["reason"] for record in read(order)["refunds"])
+
+
 def test_an_authorisation_is_held_and_only_paid_once_someone_has_captured_it(shop, wpcom):
     order, payment = checkout()
     wpcom.authorise(payment)

@@ -119,7 +119,7 @@ def _payments_have_orders(ctx: Context, gateway: Gateway) -> Finding:
         return Finding(
             "warning",
             f"{text} About the first: {next(iter(matches)).reason}",
-            "Check that the key is for this shop's account. If the shop had another address, add it to store.aliases.",
+            "Check that this is the shop's own account. If the shop had another address, add it to store.aliases.",
         )
     return Finding("ok", text + (" The rest are not this shop's." if count[Verdict.FOREIGN] else ""))
 
@@ -127,12 +127,15 @@ def _payments_have_orders(ctx: Context, gateway: Gateway) -> Finding:
 def _orders_have_payments(gateway: Gateway, orders: list[Order]) -> Iterator[Finding]:
     metas = (gateway.plugin_meta(order) for order in orders if order.paid)
     refs = list(islice((meta.lookups[0] for meta in metas if meta.owns and meta.lookups), _ORDERS))
-    found = list(filter(None, gateway.read(dict.fromkeys(refs, 0)).values())) if refs else []
+    try:
+        found = list(filter(None, gateway.read(dict.fromkeys(refs, 0)).values())) if refs else []
+    except Unclear:
+        return  # it knows that payment, and the service makes it a case
     if disowned := gateways.setup(gateway.name).check_claims(found):
         yield disowned
     if refs and not found:
         yield Finding(
             "warning",
             f"{gateway.title} knows none of the payments on the shop's newest paid orders, such as {refs[0]}.",
-            "Check that the key is for the account and mode that the shop uses.",
+            "Check that the sidecar reads the account and mode in which those orders were paid.",
         )
