@@ -1,7 +1,8 @@
 """Whom an order goes to, and what is in it. This is customer data: it is passed on, and never stored or logged."""
 
 import html
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from decimal import Decimal
 from typing import Any
 
@@ -87,8 +88,8 @@ def _taken_back(refunds: list[Any]) -> Counter[str]:
 
 
 def _text(value: object) -> str:
-    """WooCommerce keeps "&" as "&amp;", and a label must not."""
-    return html.unescape(str(value or ""))
+    """WooCommerce keeps "&" as "&amp;", and a label must not. With no semicolon, as in "Tim&reggie", it was typed."""
+    return re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), str(value or ""))
 
 
 def _details(order: Any, taken_back: Counter[str]) -> Details:
@@ -110,11 +111,10 @@ def _details(order: Any, taken_back: Counter[str]) -> Details:
 
 def _item(line: Any, quantity: float) -> Item:
     # WooCommerce shows the buyer only these: a size, a colour, an engraving.
-    shown = (meta for meta in line["meta_data"] if not meta["key"].startswith("_"))
-    options = {
-        _text(meta["display_key"]): _text(meta["display_value"])
-        for meta in shown
-        if isinstance(meta["display_value"], str)
-    }
+    chosen = defaultdict(list)  # add-ons repeat a name for each box that is ticked
+    for meta in line["meta_data"]:
+        if not meta["key"].startswith("_") and isinstance(meta["display_value"], str):
+            chosen[_text(meta["display_key"])].append(_text(meta["display_value"]))
+    options = {name: ", ".join(values) for name, values in chosen.items()}
     name, sku = _text(line["name"]), _text(line["sku"])
     return Item(name, sku, line["product_id"], line["variation_id"], quantity, options)

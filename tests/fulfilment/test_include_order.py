@@ -7,6 +7,7 @@ from standardwebhooks import Webhook
 
 from sidecar.cli import main
 from sidecar.demo import buyer
+from sidecar.demo.wire import Reply
 from sidecar.demo.woo.render import ORDER_DETAILS, SHIPPING
 from tests.fulfilment.conftest import EVERYTHING, sell
 from tests.shop import DAY, HOUR, MINUTE
@@ -39,6 +40,25 @@ def test_the_address_contact_and_items_cost_one_request(start, target):
         "customer_note": ORDER_DETAILS["customer_note"],
     }
     assert shop.rows("SELECT reference FROM deliveries")[-1] == {"reference": "parcel-4"}
+
+
+def test_a_label_keeps_every_option_and_every_ampersand(start, target, monkeypatch):
+    shop = start(include_order=True)
+    monkeypatch.setitem(ORDER_DETAILS, "shipping", SHIPPING | {"company": "Tim&reggie &amp; Sons"})
+    chosen = [("Topping", "Nuts"), ("Size", "M"), ("Topping", "Honey"), ("_cost", "2")]
+    meta = [{"key": key, "display_key": key, "display_value": value} for key, value in chosen]
+
+    def with_options(request, step):
+        order = json.loads(step(request).body)
+        for line in order.get("line_items", ()):
+            line["meta_data"] = meta
+        return Reply.of(order)
+
+    shop.store.intercept(with_options, method="GET", path=r"orders/[1-9]\d*$", times=None)
+    sell(shop)
+    sent = target.accepted[0].data["order"]
+    assert sent["shipping"]["company"] == "Tim&reggie & Sons"
+    assert sent["line_items"][0]["options"] == {"Topping": "Nuts, Honey", "Size": "M"}
 
 
 def test_after_a_refusal_the_new_address_goes_under_the_same_key(start, target, move_house):
