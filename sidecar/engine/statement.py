@@ -1,6 +1,7 @@
 """Reads a period's books from the gateways and the store. It works on a copy of the database, so it changes nothing."""
 
 import contextlib
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -93,7 +94,7 @@ class _Reader:
     def __init__(self, ctx: Context, statement: Statement, moved: Spool[Money], progress: Progress) -> None:
         self._ctx, self._statement, self._period, self._progress = ctx, statement, statement.period, progress
         self._orders = OrderCache(ctx.store)
-        self._moved = moved  # by purchase. A key of 0 holds the money that has no order
+        self._moved = moved  # by purchase, after the money that has no order, which is by payment
         self._failed: set[str] = set()
         self._totals: dict[tuple[str, str], Total] = {}
         self._paid_in: dict[tuple[str, str], Decimal] = defaultdict(Decimal)  # by gateway and payout
@@ -225,7 +226,8 @@ class _Reader:
             if row.payment and link.owner in ("shop", "unmatched") and row.kind in ("payment", "refund", "dispute"):
                 purchase, order_id = (sales.purchase_of(order), order.id) if order else (0, 0)
                 paid = movement.original or (row.gross, row.currency)
-                self._moved.add(purchase, Money(purchase, order_id, gateway.name, row.payment, row.kind, *paid))
+                key = purchase or -zlib.crc32(row.payment.encode())
+                self._moved.add(key, Money(purchase, order_id, gateway.name, row.payment, row.kind, *paid))
         self._progress("movements", len(batch))
 
     def _link(self, gateway: Gateway, batch: Sequence[Movement]) -> dict[str, _Link]:

@@ -47,6 +47,17 @@ def test_each_order_that_differs_is_named_with_why(shop):
     ]
 
 
+def test_a_payment_with_no_order_differs_once_whatever_moved_between_its_rows(shop):
+    sold = [bought(shop) for _ in range(2)]
+    shop.clock.now += 60
+    for order, payment in sold:
+        shop.stripe.refund(payment, 300)
+        shop.store.delete(order.id)
+    assert sorted(columns(october(shop)["differences"], "payment", "gateway_sales", "gateway_refunds")) == sorted(
+        (payment, "20.00", "-3.00") for _, payment in sold
+    )
+
+
 def test_last_months_refund_that_fails_is_not_blamed_on_woocommerce(shop):
     go_to(shop, "2026-09-29 12:00")
     order, payment = bought(shop)
