@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from email.utils import mktime_tz, parsedate_tz
+from pathlib import Path
 from typing import TypeVar
 
 import requests
@@ -18,12 +19,20 @@ CONNECT_TIMEOUT = 5
 _LONGEST_WAIT = 120  # a service that asks for more is not waited for
 
 
+def _boot_id() -> str:
+    try:
+        return Path("/proc/sys/kernel/random/boot_id").read_text()
+    except OSError:
+        return ""
+
+
 @dataclass(frozen=True)
 class Runtime:
     clock: Callable[[], float] = time.time
     sleep: Callable[[float], None] = time.sleep
     session: Callable[[], requests.Session] = bounded_session
     rng: random.Random = field(default_factory=random.Random)
+    boot_id: Callable[[], str] = _boot_id  # changes whenever the machine starts
     retry_waits: tuple[float, ...] = ()  # only for a run that writes nothing. The service retries through its queues
 
     def retrying(self, request: Callable[[], T]) -> T:

@@ -19,7 +19,7 @@ from sidecar.engine.writer import BATCH
 from sidecar.fulfilment import planner, sender
 from sidecar.ledger import clock, database, findings, leases, outages, outbox, payments, restores, services, state, work
 from sidecar.ledger.database import Database, Ledger
-from sidecar.ops import availability, identity
+from sidecar.ops import availability, identity, reboots
 from sidecar.ops.bookmark import Bookmark
 from sidecar.ops.clock import GatewayClock
 from sidecar.rules.payment import Payment
@@ -89,6 +89,7 @@ class Engine:
             self.reclaim(db)
             if not ctx.dry_run:
                 restores.detect(db, ctx.ledger.path, now)
+                reboots.notice(ctx, db)
 
     def _adopt_config(self, db: Database) -> None:
         targets = (outbox.TARGET + name for name in self.ctx.config.targets)

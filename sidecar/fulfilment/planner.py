@@ -149,6 +149,8 @@ class Planner:
         earliest = [shipping.may_have_left(notice, restored_at, tried_to_pay_at, state.get(db, "store_restored_at", 0))]
         if notice.kind in PARCELS and (unverified := self._subscriptions.get((target, UNVERIFIED))):
             earliest.append(shipping.may_have_left_unverified(order, restored_at, unverified.since))
+        if notice.kind in PARCELS and (until := state.get(db, "silent_until")):
+            earliest.append(shipping.may_have_left_in_silence(notice, state.get(db, "silent_since", 0), until))
         return deliveries.add(
             db,
             self._now,

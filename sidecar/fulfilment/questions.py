@@ -32,8 +32,12 @@ def ask_whether_to_send(db: Database, delivery: Delivery, why: str, now: float) 
 
 
 def ask_whether_it_arrived(db: Database, delivery: Delivery, now: float) -> None:
-    restored = delivery.tried_at is None or delivery.tried_at < state.get(db, "restored_at", 0)
-    cause = "The database was restored from a backup." if restored else "No answer from it was recorded."
+    _, cause = max(
+        (delivery.tried_at or 0, "No answer from it was recorded."),
+        (state.get(db, "restored_at", 0), "The database was restored from a backup."),
+        (state.get(db, "silent_until", -1), "The machine was off, or may have gone back to a snapshot."),
+        key=lambda event: event[0],
+    )
     why = f"{delivery.error or cause} Its key is {delivery.idempotency_key}."
     _ask(db, delivery, "delivery_unknown", "may or may not have got", why, now)
 

@@ -109,6 +109,11 @@ def asked_about_before_sending(db: Database) -> list[Delivery]:
     return fetch(db, Delivery, "SELECT * FROM deliveries WHERE state = 'needs_person' AND unsure_at IS NULL")
 
 
+def doubt_queued_parcels(db: Database) -> None:
+    where = f"kind IN {PARCELS} AND state IN {QUEUED} AND unsure_at IS NULL"
+    db.execute(f"UPDATE deliveries SET unsure_at = created_at, error = NULL WHERE {where}")
+
+
 class Window(Struct, frozen=True):
     """What one target can be sent at one moment."""
 

@@ -13,6 +13,7 @@ import structlog
 from sidecar.ledger import deliveries, history, notes, state
 from sidecar.ledger.database import Database, Ledger
 from sidecar.ledger.integrity import EMPTY, Broken, witness
+from sidecar.rules.shipping import PARCELS
 
 _ASKED_AGAIN = "The database was restored, so it is checked again."
 
@@ -66,7 +67,7 @@ def record(db: Database, now: float) -> None:
         deliveries.move(db, delivery, "person_retries", now, attempts=0)
         notes.with_cases(db, delivery.subject, (), now, ending=lambda _: _ASKED_AGAIN)
     db.execute(
-        """UPDATE deliveries SET unsure_at = created_at, error = NULL
-           WHERE unsure_at IS NULL AND state != 'done' AND (state != 'skipped' OR kind = 'order.paid')"""
+        f"""UPDATE deliveries SET unsure_at = created_at, error = NULL
+           WHERE unsure_at IS NULL AND state != 'done' AND (state != 'skipped' OR kind IN {PARCELS})"""
     )
     db.execute("UPDATE actions SET state = 'unknown' WHERE state = 'queued' AND channel != 'alert'")

@@ -15,6 +15,8 @@ Number = Literal[
     "sends",  # how many requests have left; the witness file has the same count
     "deliveries_sent",  # how many of them went to targets; the bookmark in the store has the same count
     "store_restored_at",  # when the owner said, by deleting the witness, that the store may have gone back too
+    "silent_since",  # this and the next: the last long silence that ended with a reboot. See ops/reboots.py
+    "silent_until",
     "reconciled_at",  # the last complete reconciliation
     "deep_at",  # the last complete deep pass
     "inventory_pages",  # how many pages of the orders from before the first start are indexed
@@ -28,6 +30,7 @@ Number = Literal[
 ]
 Text = Literal[
     "incomplete_because",  # why the last reconciliation was not complete, if it was not
+    "boot_id",  # the machine's, at the last start
     "guard",  # the guard's header when last seen, "" without the guard
     "shop_name",  # this and the next three: see shop.Profile
     "shop_url",

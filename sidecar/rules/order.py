@@ -66,7 +66,7 @@ class Order(Struct, frozen=True):
     parent_id: int = 0
     trashed_from: str = ""  # of an order in the trash, the status that it had before
     checkouts: tuple[str, ...] = ()  # "gateway:id", from a plugin's own table, which only the guard can show
-    at_the_till: bool = False  # sold through WooCommerce's point of sale, so the buyer has the goods
+    at_the_till: bool = False  # sold through WooCommerce's point of sale or WCPOS, so the buyer has the goods
 
     @property
     def key_hash(self) -> str:

@@ -51,11 +51,13 @@ def doubt(order: Order, parcel: Notice, known: Circumstances) -> str:
         return "It may have been paid during a pause whose deliveries were skipped."
     if known.absent[0] <= parcel.at < known.absent[1]:
         return f"It was {was} while the target was out of the config."
-    # Staff may also have shipped before the money came, on the promise of a bank debit.
-    came_at = _came_at(payment) if payment else order.created_at
-    if moved_at is not None and known.now - min(parcel.money_at, came_at, parcel.at, moved_at) > USUAL_DELAY:
-        return f"{by_hand} {parcel.doubt}".strip()
-    return parcel.doubt
+    if moved_at is None:
+        return parcel.doubt
+    if payment:  # staff may also have shipped before the money came, on the promise of a bank debit
+        late = known.now - min(parcel.money_at, _came_at(payment), parcel.at, moved_at) > USUAL_DELAY
+    else:  # staff enter a sale over the counter as completed, and completing cash on delivery says that the cash came
+        late = status == "completed" or known.now - min(order.created_at, parcel.at, moved_at) > USUAL_DELAY
+    return f"{by_hand} {parcel.doubt}".strip() if late else parcel.doubt
 
 
 def _came_at(payment: Payment) -> float:
@@ -111,6 +113,19 @@ def may_have_left_unverified(order: Order, restored_at: float | None, subscribed
     return order.created_at - _CLOCKS_DIFFER
 
 
+def _earliest_money_at(parcel: Notice) -> float:
+    """Where the gateway does not date a debit's arrival, `money_at` is only when it was seen."""
+    return (parcel.payment and parcel.payment.changed_after) or parcel.money_at
+
+
+def may_have_left_in_silence(parcel: Notice, since: float, until: float) -> float | None:
+    """As `may_have_left`, for a time that a snapshot of both the store and the database may have undone."""
+    store_remembers = since + USUAL_DELAY < parcel.at < until - _TWO_SAVES
+    if store_remembers or _earliest_money_at(parcel) >= until or parcel.money_at < since - USUAL_DELAY:
+        return None
+    return since
+
+
 def may_have_left(
     notice: Notice, restored_at: float | None, tried_to_pay_at: float | None, store_restored_at: float = 0
 ) -> float | None:
@@ -122,8 +137,8 @@ def may_have_left(
         parts = {r.id: r.created_at for r in payment.refunds} | {d.id: d.created_at for d in payment.disputes}
         began = min(notice.at, parts.get(notice.key, payment.created_at))
         return began if began <= restored_at and notice.at <= restored_at + _FOUND_SOON_AFTER else None
-    if notice.money_at < store_restored_at:  # a store that went back shows as unpaid what may have been shipped
-        return min(notice.money_at, notice.at) - _CLOCKS_DIFFER
+    if (money_at := _earliest_money_at(notice)) < store_restored_at:
+        return min(money_at, notice.at) - _CLOCKS_DIFFER  # a store that went back shows as unpaid what may have left
     # The paid date is on the store's clock, so near the restore it settles nothing by itself.
     if abs(notice.at - restored_at) > _CLOCKS_DIFFER:
         return notice.at - _CLOCKS_DIFFER if notice.at < restored_at else None

@@ -77,7 +77,7 @@ def _order(data: Any) -> Order:
             meta=meta,
             parent_id=int(data.get("parent_id") or 0),
             checkouts=tuple(map(str, data.get("sidecar_checkouts") or ())),
-            at_the_till=data.get("created_via") == "pos-rest-api",
+            at_the_till=data.get("created_via") in ("pos-rest-api", "woocommerce-pos"),
             trashed_from=identifier(before_trash).removeprefix("wc-"),
         )
     except (KeyError, TypeError, ValueError, ArithmeticError):

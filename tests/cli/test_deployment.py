@@ -80,3 +80,7 @@ def test_behind_the_nginx_snippet_a_webhook_pays_an_order_and_the_dashboard_open
     assert (login.url.startswith(f"{published}/"), 'type="password"' in login.text) == (True, True)
     style = re.search(r'href="([^"]+\.css[^"]*)"', login.text)[1]
     assert requests.get(requests.compat.urljoin(login.url, style)).status_code == 200
+
+
+def test_the_units_leave_the_boot_id_readable():
+    assert [re.findall(r"(?m)^ProcSubset=.*", unit.read_text()) for unit in SERVICES] == [[], []]

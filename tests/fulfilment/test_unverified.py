@@ -88,6 +88,7 @@ def test_orders_that_are_not_ready_to_ship_are_left_alone(start, target):
         cash(shop, status=status)
     cash(shop, status="quote", payment_method="bacs")
     cash(shop, status="completed", created_via="pos-rest-api")
+    cash(shop, status="completed", created_via="woocommerce-pos", payment_method="pos_cash")
     poll(shop)
     assert (target.accepted, shop.cases()) == ([], [])
 
@@ -170,14 +171,31 @@ def test_it_is_withheld_when_the_order_is_called_off(start, target, change):
     assert (target.accepted, shop.rows("SELECT state FROM deliveries")) == ([], [{"state": "withheld"}])
 
 
-@pytest.mark.parametrize("method", ["cod", "bacs"])
-def test_a_person_is_asked_about_one_that_staff_may_have_shipped(start, target, method):
+@pytest.mark.parametrize("method", ["cod", "bacs", ""])
+@pytest.mark.parametrize("after", [0, MINUTE, 3 * HOUR])
+def test_a_person_is_asked_about_one_that_staff_may_have_shipped(start, target, method, after):
     shop = start(actions=BOTH)
     order = cash(shop, status="on-hold", payment_method=method)
-    shop.clock.now += 3 * HOUR
+    shop.clock.now += after
     shop.store.set_status(order.id, "completed")
     poll(shop)
     assert (target.accepted, shop.case_kinds()) == ([], ["parcel_in_doubt"])
+
+
+def test_one_that_was_dismissed_before_a_backup_and_sent_after_it_is_not_sent_again(start, target):
+    shop = start(actions=BOTH)
+    order = cash(shop, status="packing")
+    poll(shop)
+    [case] = shop.cases()
+    shop.choose("dismiss")
+    path = saved(shop)
+    for _ in range(2):
+        commands.act(shop.ctx, case.id, "reopen", "")
+        shop.choose("send")
+        shop.wait(HOUR)
+        assert target.got(order.id) == [UNVERIFIED]
+        shop.store.webhooks.clear()  # the bookmark went back too
+        put_back(shop, path)
 
 
 def test_skipping_after_a_pause_skips_it(start, target):

@@ -1,13 +1,14 @@
 """The whole machine goes back to a snapshot, witness and all."""
 
 import copy
+import dataclasses
 import gc
 
 import pytest
 
 from tests.fulfilment.conftest import EVERYTHING, sell
 from tests.ops.test_backups import catch_up, put_back, restored_at, saved
-from tests.shop import DAY, HOUR
+from tests.shop import DAY, HOUR, MINUTE
 
 
 def snapshot(shop):
@@ -131,6 +132,79 @@ def test_a_store_that_went_back_too_ships_nothing_twice_once_the_witness_is_dele
     del files[shop.folder / "sidecar.db.witness"]
     catch_up(go_back(shop, files))
     assert (order.status, target.parcels(order.id), shop.case_kinds()) == ("processing", 1, ["delivery_unknown"])
+
+
+def test_nor_does_a_debit_whose_arrival_the_gateway_does_not_date(unstarted, start, target):
+    driver = unstarted.add_driver("paypal")
+    shop = start()
+    driver.pay(debit := driver.checkout(order := shop.store.create_order(), way="delayed"))
+    driver.buyer_returns(order, debit)
+    files, store = snapshot(catch_up(shop)), shop.store.snapshot()
+    driver.capture(debit)
+    shop.wait(DAY)
+    catch_up(shop)
+    shop.store.restore(store)
+    shop.store.webhooks.clear()
+    del files[shop.folder / "sidecar.db.witness"]
+    catch_up(go_back(shop, files))
+    assert (target.parcels(order.id), shop.case_kinds()) == (1, ["delivery_unknown"])
+
+
+def reboot(shop, after):
+    shop.clock.now += after
+    shop.runtime = dataclasses.replace(shop.runtime, boot_id=lambda: f"after {after}")
+    return catch_up(shop)
+
+
+@pytest.mark.parametrize("safeguard", [{}, {"deduplicates_hours": 48}, {"lookup": True}], ids=str)
+@pytest.mark.parametrize("name", ["stripe", "paypal"])
+def test_a_snapshot_that_takes_the_store_back_too_ships_nothing_twice(unstarted, start, target, safeguard, name):
+    driver = unstarted.add_driver(name)
+    shop = start(actions=["order.paid", "order.unverified"], **safeguard)
+    debit, waiting, card = (shop.store.create_order() for _ in range(3))
+    driver.pay(slow := driver.checkout(debit, way="delayed"))
+    driver.buyer_returns(debit, slow)
+    shop.wait(DAY)
+    driver.pay(paid := driver.checkout(waiting))
+    driver.buyer_returns(waiting, paid)
+    target.fail(503, times=None)
+    catch_up(shop).reconcile()
+    shop.wait(MINUTE)
+    cash, checkout = shop.store.create_order(status="processing", payment_method="cod"), driver.checkout(card)
+    files, store, bookmarks = snapshot(shop), shop.store.snapshot(), copy.deepcopy(shop.store.webhooks)
+    target.heal()
+    shop.wait(HOUR)
+    driver.capture(slow)
+    driver.pay(checkout)
+    shop.wait(4 * HOUR)
+    catch_up(shop)
+    orders = (debit, waiting, card, cash)
+    assert [len(target.got(order.id)) for order in orders] == [1] * 4
+    shop.store.restore(store)
+    shop.store.webhooks = bookmarks
+    reboot(go_back(shop, files), HOUR)
+    assert [(shop.store.order(o.id).status, len(target.got(o.id))) for o in orders] == [("processing", 1)] * 4
+    assert shop.case_kinds() == ([] if safeguard else ["delivery_unknown"] * 4)
+    assert all("may have gone back to a snapshot" in case.text for case in shop.cases())
+    driver.pay(driver.checkout(new := shop.store.create_order()))
+    catch_up(shop)
+    assert target.parcels(new.id) == 1
+
+
+def test_a_quick_reboot_raises_no_doubt(start, target):
+    shop = start()
+    shop.reconcile()
+    order, _ = shop.paid_order()
+    assert (reboot(shop, 5 * MINUTE).cases(), target.parcels(order.id)) == ([], 1)
+
+
+def test_orders_that_the_store_took_while_this_machine_was_off_are_just_sent(start, target):
+    shop = start(actions=["order.paid", "order.unverified"])
+    shop.reconcile()
+    shop.clock.now += HOUR
+    shop.plugin.buy((card := shop.store.create_order()).id)
+    cash = shop.store.create_order(status="processing", payment_method="cod")
+    assert (reboot(shop, HOUR).cases(), len(target.got(card.id)), len(target.got(cash.id))) == ([], 1, 1)
 
 
 @pytest.mark.parametrize(("ending", "after"), [("lose", 0), ("lose", 3 * DAY), ("win", 3 * DAY)])
