@@ -62,7 +62,7 @@ def ends_with(wording: str, notes: Sequence[Note]) -> bool:
     """Whether the last that happened to the order left a note that begins with these words."""
     notes = [note for note in notes if not note.ours]
     for note in notes:
-        if note.text.startswith(wording):
+        if " ".join(note.text.split()).startswith(" ".join(wording.split())):  # a no-break space looks like any
             return note.at >= notes[0].at - _ONE_SAVE
         if _ENGLISH_CHANGE.search(note.text):
             break

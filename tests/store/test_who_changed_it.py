@@ -100,3 +100,5 @@ def test_in_another_language_without_the_guard_the_owner_must_give_the_wording(u
     assert "nothing shows" in doubt(unguarded, order_id)
     unguarded.settings.timer_note = unguarded.settings.timer_note.translate(FOREIGN)
     assert doubt(unguarded, order_id) == ""
+    unguarded.settings.timer_note = unguarded.settings.timer_note.replace(" ", "\N{NO-BREAK SPACE}")
+    assert doubt(unguarded, order_id) == ""
