@@ -148,6 +148,16 @@ def test_completing_a_download_that_was_paid_elsewhere_captures_nothing_even_if_
     assert (order.status, gateway.truth(first).under_way) == ("completed", True)
 
 
+def test_an_old_authorisation_that_is_voided_after_the_first_start_is_no_history(shop, gateway):
+    shop.clock.now -= HOUR
+    order, payment = start_paying(shop, gateway, way="authorise")
+    gateway.buyer_returns(order, payment)
+    shop.clock.now += 2 * HOUR
+    gateway.fail(payment)
+    rest(shop)
+    assert (order.status, shop.cases()) == ("failed", [])
+
+
 def test_a_voucher_holds_the_order_until_it_expires(shop, gateway):
     order = shop.store.create_order(payment_method="")
     gateway.provider.issue_voucher(payment := gateway.checkout(order))

@@ -135,6 +135,15 @@ def test_an_authorisation_is_held_and_only_paid_once_someone_has_captured_it(sho
     assert (wpcom.money_requests, effects(order)["completions"]) == ([], 1)
 
 
+def test_an_authorisation_that_is_voided_fails_its_order(shop, wpcom):
+    order, payment = checkout()
+    wpcom.authorise(payment)
+    until(lambda: read(order)["status"] == "on-hold")
+    wpcom.cancel(payment)
+    until(lambda: read(order)["status"] == "failed")
+    assert (wpcom.money_requests, bool(wpcom.requests(path=f"timeline/{payment}"))) == ([], True)
+
+
 def test_completing_an_order_captures_the_intent_that_it_names_whatever_its_method(wpcom):
     for meta, captures in (([], 1), ([{"key": "_intent_id", "value": ""}], 0)):
         order, payment = checkout()

@@ -54,6 +54,9 @@ class WordPressCom(Stripe):
                 return Reply.of({"data": self._page(getattr(self, route)() if known else [], query)})
             if not (known and ref in self.objects):
                 raise Refusal(404, {"error": {"code": "resource_missing", "message": f"No such object: '{ref}'"}})
+            if route == "timeline":
+                at = self.get(ref).get("canceled_at")
+                return Reply.of({"data": [{"type": "authorization_voided", "datetime": at}] if at else []})
             return Reply.of(self.intent(ref) if route == "intentions" else self.charge(ref))
 
     def _write(self, route, ref, request):
