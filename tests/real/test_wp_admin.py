@@ -193,6 +193,24 @@ def test_unsaved_edits_outlast_a_choice(shop, manager):
     expect(manager.page.locator("input[name=order_date_minute]")).to_have_value("7")
 
 
+def test_a_note_can_be_typed_while_the_box_keeps_itself_up_to_date(shop, manager):
+    order = cancelled_but_paid(shop, manager)
+    manager.open(order)
+    manager.press("Dismiss")
+    expect(manager.box.get_by_role("button", name="Reopen")).to_be_visible(**PATIENT)
+    manager.box.get_by_label("Note").fill("Rang buyer")
+    for _ in "buyer":
+        manager.page.keyboard.press("ArrowLeft")
+    manager.box.locator(".woo-sidecar-box").evaluate("box => box.id = 'earlier'")
+    expect(manager.page.locator("#earlier")).to_have_count(0, **PATIENT)
+    manager.page.keyboard.type("the ")
+    expect(manager.box.get_by_label("Note")).to_have_value("Rang the buyer")
+
+    with stopped(shop):
+        ok(order.write({"status": "on-hold"}))
+        expect(manager.box).to_contain_text("Reload the page before you press Update", **PATIENT)
+
+
 def test_a_choice_on_an_order_that_has_changed_since_is_refused(shop, manager):
     order = cancelled_but_paid(shop, manager)
     manager.open(order)

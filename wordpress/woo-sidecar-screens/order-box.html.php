@@ -48,7 +48,7 @@ $follow   = $choice && $contact->fresh && $choice->age < 3 * MINUTE_IN_SECONDS;
 			$say( $case->waits_for, 'woo-sidecar-choice' );
 			?>
 			<?php if ( $case->buttons && $ready && ! $verdict->changed ) : ?>
-				<label>Note <span class="description">(optional, and kept, so leave out customer details)</span>
+				<label>Note <span class="description">(optional; it is kept with your choice, so leave out customer details)</span>
 					<textarea rows="2" maxlength="500"><?php echo esc_textarea( $choice && $choice->case_id === $case->id && ! $choice->answer->taken ? $choice->note : '' ); ?></textarea>
 				</label>
 				<p class="woo-sidecar-buttons">

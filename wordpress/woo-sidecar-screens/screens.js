@@ -4,7 +4,12 @@
   const box = () => holder.querySelector(".woo-sidecar-box");
   if (!holder || !box()) return;
   const loadedAs = box().dataset.status;
+  const drafts = new Map(); // each case's own note field, which keeps its text and caret when the box is redrawn
   let edited = false, latest = 0, timer;
+
+  holder.addEventListener("focusin", ({ target }) => {
+    if (target.matches("textarea")) drafts.set(target.closest("[data-case]").dataset.case, target);
+  });
 
   // WooCommerce's selects announce a change only through jQuery.
   jQuery(holder.closest("form")).on("input change", (event) => {
@@ -18,23 +23,18 @@
     holder.prepend(Object.assign(document.createElement("p"), { className, textContent: text }));
   }
 
-  function show(html, keepNotes) {
-    const notes = [...holder.querySelectorAll("textarea")].map((note) => (
-      [note.closest("[data-case]").dataset.case, note.value, note === document.activeElement]
-    ));
+  function show(html) {
+    const focused = document.activeElement;
     holder.innerHTML = html;
-    for (const [id, value, focused] of keepNotes ? notes : []) {
-      const note = holder.querySelector(`[data-case="${id}"] textarea`);
-      if (note) note.value = value;
-      if (focused) note?.focus();
-    }
+    for (const [id, note] of drafts) holder.querySelector(`[data-case="${id}"] textarea`)?.replaceWith(note);
+    if (holder.contains(focused)) focused.focus({ preventScroll: true });
   }
 
   function follow() {
     if (box().hasAttribute("data-follow")) timer = setTimeout(ask, 3000);
   }
 
-  async function ask(choice) {
+  async function ask(choice, caseId) {
     clearTimeout(timer);
     const mine = ++latest, body = new URLSearchParams({ nonce: holder.dataset.nonce, ...choice });
     const reply = await fetch(holder.dataset.url, { method: "POST", body }).catch(() => null);
@@ -44,12 +44,14 @@
       const explained = reply?.status === 403 && reply.headers.get("Content-Type")?.startsWith("text/plain");
       return warn(explained ? text : "WordPress did not answer. Reload the page to see where this stands.");
     }
+    show(text);
     // A refusal is left on the screen to be read.
-    const refused = Boolean(choice) && text.includes("is-refusal");
-    show(text, !choice || refused);
+    const refused = Boolean(choice && box().querySelector(".is-refusal"));
+    if (!refused) drafts.delete(caseId);
     if (box().dataset.status !== loadedAs) {
       // The form still holds the old status, and Update would put it back.
-      if (!edited && !refused) return location.reload();
+      const typed = [...drafts.values()].some((note) => note.value);
+      if (!edited && !typed && !refused) return location.reload();
       warn("The order's status has changed. Reload the page before you press Update, or that will be undone.");
     }
     if (!refused) follow();
@@ -60,7 +62,8 @@
     if (!button) return;
     const about = button.closest("[data-case]");
     holder.querySelectorAll("button").forEach((each) => (each.disabled = true));
-    ask({ choice: button.dataset.choice, seal: about?.dataset.seal ?? "", note: about?.querySelector("textarea").value ?? "" });
+    const note = about?.querySelector("textarea").value ?? "";
+    ask({ choice: button.dataset.choice, seal: about?.dataset.seal ?? "", note }, about?.dataset.case);
   });
   follow();
 })();
