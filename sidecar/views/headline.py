@@ -26,6 +26,9 @@ class Headline(Struct, frozen=True):
 def of_order(db: Database, order_ref: int) -> Headline:
     entry = orders.get(db, order_ref)
     found = headline(entry, lines := balances.of_order(db, order_ref))
+    in_review = any(each.net_amount and each.review == "open" for each in payments.of_order(db, order_ref))
+    if in_review and found.tone != "bad":
+        return replace(found, title="In fraud review", tone="warn")
     if found.tone == "good" and any(case.state == "open" for case in cases.standing(db, f"order:{order_ref}")):
         return replace(found, tone="warn")
     if entry.gone or any(line.net or line.promised for line in lines):

@@ -88,7 +88,8 @@ def of_order(ctx: Context, db: Database, order_ref: int) -> Panel:
     now, decided, entry = ctx.now(), panels.get(db, order_ref), orders.get(db, order_ref)
     lines, linked = balances.of_order(db, order_ref), payments.of_order(db, order_ref)
     said, shown = headline.of_order(db, order_ref), _cases_to_show(db, order_ref, now)
-    needing = [case for case in shown if case.state == "open"]
+    standing = [case for case in shown if case.state != "closed"]
+    needing = [case for case in standing if case.state == "open"]
     changes = [row for row in reports.actions_of(db, order_ref) if row.channel == outbox.STORE]
     checks = reports.work_on(db, work.ORDERS, str(entry.id))
     unread = work.needs_refresh(db, linked) or any(
@@ -96,7 +97,7 @@ def of_order(ctx: Context, db: Database, order_ref: int) -> Panel:
     )
 
     verdict: Verdict
-    if not decided.ships and entry.status not in _NOTHING_TO_SHIP and _in_doubt(db, entry, lines, needing):
+    if not decided.ships and entry.status not in _NOTHING_TO_SHIP and _in_doubt(db, entry, lines, standing):
         verdict = "do_not_ship"
     elif needing:
         verdict = "needs_you"
@@ -112,7 +113,7 @@ def of_order(ctx: Context, db: Database, order_ref: int) -> Panel:
         detail, summary = "Being checked", ["It is being checked again with the gateway and the store."]
     else:
         detail = ", ".join(dict.fromkeys(cases.explain(case).title for case in needing)) or said.title
-        summary = [] if any(case.text == entry.reason for case in needing) else [entry.reason]
+        summary = [] if any(case.text == entry.reason for case in standing) else [entry.reason]
     return Panel(
         decided.fingerprint,
         verdict,
@@ -137,12 +138,12 @@ def _cases_to_show(db: Database, order_ref: int, now: float) -> list[CaseRow]:
     return sorted(found, key=lambda case: cases.STATES.index(case.state))
 
 
-def _in_doubt(db: Database, entry: Entry, lines: Sequence[Line], needing: Sequence[CaseRow]) -> bool:
-    """Dismissing a case ends no hold, and money that has gone back needs no case to stop the parcel."""
+def _in_doubt(db: Database, entry: Entry, lines: Sequence[Line], standing: Sequence[CaseRow]) -> bool:
+    """Dismissing a case finds no money, and money that has gone back needs no case to stop the parcel."""
     active = (hold for hold in holds.of_order(db, entry.ref) if hold.state is HoldState.ACTIVE)
     held = entry.standing != "confirmed" and any(hold.cause != "under_way" for hold in active)
     gone_back = any(line.captured for line in lines) and not any(line.net or line.promised for line in lines)
-    return held or (gone_back and entry.status == "processing") or any(c.kind in _MONEY_IN_DOUBT for c in needing)
+    return held or (gone_back and entry.status == "processing") or any(c.kind in _MONEY_IN_DOUBT for c in standing)
 
 
 def _balance(lines: Sequence[Line]) -> Iterator[tuple[str, str]]:
@@ -156,7 +157,7 @@ def _balance(lines: Sequence[Line]) -> Iterator[tuple[str, str]]:
 def _payment(ctx: Context, payment: Payment) -> Link:
     gateway = ctx.gateways.get(payment.gateway)
     url = gateway.link(payment.shown_as or payment.id) if gateway else ""
-    return Link(f"{payment.label}: {payment.state}.", url, f"Open in {payment.title}")
+    return Link(f"{payment.label}: {words.payment_state(payment).lower()}.", url, f"Open in {payment.title}")
 
 
 def _case(ctx: Context, db: Database, row: CaseRow, fingerprint: str) -> Case:

@@ -16,7 +16,7 @@ from sidecar.ledger import orders, outages, panels, reports, state
 from sidecar.ledger.database import Database, portions
 from sidecar.store import screens
 from sidecar.store.screens import MOST_ORDERS, Answer, Choice, Message, Update
-from sidecar.views import cases, panel
+from sidecar.views import cases, panel, search
 
 log = structlog.get_logger()
 # Seconds between exchanges: as a rule, while a case is open, and while someone waits for an outcome.
@@ -129,8 +129,7 @@ class Screens:
         with ctx.ledger.write() as db:
             panels.save_answer(db, choice.token, ctx.now(), _INTERRUPTED, taken=False)
         try:
-            self._act(choice)
-            taken, text = True, cases.receipt(choice.choice, paused=bool(state.get(ctx.ledger.read(), "paused")))
+            taken, text = True, self._act(choice)
         except commands.NotPossible as refusal:
             taken, text = False, f"{refusal} Nothing was done."
         with ctx.ledger.write() as db:
@@ -139,13 +138,15 @@ class Screens:
         log.info("wp_admin_choice", order=choice.order_id, case=choice.case_id, taken=taken)
         return Answer(choice.token, taken, text)
 
-    def _act(self, choice: Choice) -> None:
+    def _act(self, choice: Choice) -> str:
+        """Says what becomes of it."""
         ctx, db = self._ctx, self._ctx.ledger.read()
         if choice.age > 2 * self._good_for:
             raise commands.NotPossible("It reached the sidecar too late. Choose again if it still applies.")
+        receipt = cases.receipt(choice.choice, paused=bool(state.get(db, "paused")))
         if (choice.case_id, choice.choice) == (0, "recheck"):
             commands.recheck(ctx, choice.order_id)
-            return
+            return self._why_no_verdict(choice.order_id) or receipt
         case = reports.case(db, choice.case_id)
         entry = orders.get(db, case.order_ref) if case and case.order_ref else None
         if not (case and entry and (entry.id, entry.key_hash) == (choice.order_id, choice.key_hash)):
@@ -154,6 +155,13 @@ class Screens:
             raise commands.NotPossible("The order or its case has changed since you opened it. Read it again.")
         note, person = " ".join(choice.note.split()), f"{' '.join(choice.user.split())} in wp-admin"
         commands.act(ctx, case.id, choice.choice, note, facts=case.facts, person=person)
+        return receipt
+
+    def _why_no_verdict(self, order_id: int) -> str:
+        """Such as for a bank transfer. It is "" if one is to come."""
+        found = search.in_database(self._ctx.ledger.read(), name := f"id:{order_id}")
+        outside = [] if found.sure else search.ask_the_store(self._ctx, name, found).in_store
+        return next((order.text for order in outside if not order.checkable), "")
 
 
 def visit(engine: Engine) -> None:

@@ -44,6 +44,7 @@ STORIES = {
     "Waiting for the money | warn | 20.00 EUR is authorised or on its way.": (
         lambda s, o: s.stripe.start_debit(s.payment(o))
     ),
+    "In fraud review | warn | 20.00 EUR was paid.": lambda s, o: s.stripe.pay(s.payment(o), review=True),
     "Disputed | bad | 20.00 EUR was paid. 20.00 EUR is disputed.": lambda s, o: s.stripe.open_dispute(pay(s, o)),
     "Lost in a dispute | bad | 20.00 EUR was paid. 20.00 EUR was lost in a dispute. You hold nothing.": (
         lambda s, o: s.stripe.lose_dispute(s.stripe.open_dispute(pay(s, o)))

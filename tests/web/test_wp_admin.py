@@ -115,6 +115,27 @@ def test_money_on_its_way_is_waiting_and_a_short_payment_stops_the_parcel(admin)
     assert dict(admin.panel(short)["balance"])["Difference"] == "-19.00 EUR"
 
 
+def test_a_fraud_review_is_named_beside_its_warning_until_it_ends(admin):
+    order = admin.store.create_order()
+    admin.shop.stripe.pay(intent := admin.shop.payment(order), review=True)
+    admin.poll()
+    assert (admin.label(order), admin.panel(order)["detail"]) == ("Do not ship", "In fraud review")
+    admin.shop.stripe.approve_review(intent)
+    admin.poll()
+    assert (admin.label(order), admin.panel(order)["headline"]) == ("Verified", "Paid")
+
+
+def test_the_box_says_which_of_two_payments_has_been_refunded(admin):
+    order, first = sold(admin)
+    admin.shop.stripe.pay(second := admin.shop.payment(order))
+    admin.shop.stripe.refund(second)
+    admin.poll()
+    assert {payment["text"] for payment in admin.panel(order)["payments"]} == {
+        f"Stripe payment {first} (20.00 EUR): captured.",
+        f"Stripe payment {second} (20.00 EUR): refunded.",
+    }
+
+
 def test_a_full_refund_stops_the_parcel_while_the_plugin_has_its_head_start(admin):
     order = admin.store.create_order()
     intent = admin.shop.plugin.buy(order.id)
@@ -135,6 +156,21 @@ def test_dismissing_takes_an_order_off_the_filter_and_verifies_nothing(admin, ha
     admin.press(order, "reopen")
     admin.wait()
     assert admin.panel(order)["needs_someone"]
+
+
+def test_dismissing_does_not_clear_an_order_with_no_money_for_shipping(admin):
+    order = admin.store.create_order(payment_method="stripe")
+    admin.store.set_status(order.id, "processing")
+    for _ in range(3):
+        admin.wait(20 * MINUTE)
+        admin.poll()
+    admin.press(order, "dismiss")
+    admin.wait()
+    panel = admin.panel(order)
+    assert (panel["label"], panel["cases"][0]["state"], panel["summary"]) == ("Do not ship", "dismissed", [])
+    admin.store.edit(order.id, payment_method="bacs")
+    admin.poll()
+    assert admin.label(order) == "No payment to check"
 
 
 def test_an_order_is_not_verified_while_news_of_its_payment_cannot_be_read(admin):
@@ -277,6 +313,17 @@ def test_check_now_looks_at_an_edited_order_before_the_schedule_does(admin):
     admin.press(order, "recheck", case={"id": 0, "seal": ""})
     admin.wait(2 * MINUTE)
     assert admin.label(order) == "Paid in part"
+
+
+@pytest.mark.parametrize(
+    ("method", "answer", "has_verdict"),
+    [("bacs", "so the sidecar cannot check it.", False), ("stripe", "with the gateway and the store.", True)],
+)
+def test_check_now_promises_a_check_only_where_there_can_be_one(admin, method, answer, has_verdict):
+    order = admin.store.create_order(payment_method=method)
+    choice = admin.press(order, "recheck", case={"id": 0, "seal": ""})
+    admin.wait(2 * MINUTE)
+    assert (choice["answer"]["text"].endswith(answer), bool(admin.panel(order))) == (True, has_verdict)
 
 
 def test_ordinary_orders_ride_on_the_beat_and_are_not_touched(admin):
