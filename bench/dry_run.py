@@ -2,11 +2,9 @@
 
 import gc
 import json
-import os
-import time
 from pathlib import Path
 
-from bench.process import Sidecar, megabytes, running, scheduled
+from bench.process import Sidecar
 from bench.report import say, target
 from bench.shop import Shop
 
@@ -15,15 +13,7 @@ def _measure(folder: Path, payments: int) -> float:
     with Shop().open() as shop, (folder / "found.json").open("w+") as output:
         kinds = shop.over_a_month(payments, shop.trade)
         gc.freeze()  # or the stand-ins' collections of a large heap would count as the sidecar's time
-        command = [*Sidecar(folder, shop.settings()).program, "reconcile", "--dry-run", "--json"]
-        began, peak, cpu = time.perf_counter(), 0.0, 0.0
-        with running(command, stdout=output, env=os.environ | {"TMPDIR": str(folder)}) as process:
-            while process.poll() is None:
-                # Not getrusage, whose peak starts from this process's size.
-                peak = max(peak, megabytes(process.pid, "VmHWM"))
-                cpu = max(cpu, scheduled(process.pid)[0])
-                time.sleep(0.05)
-        seconds = time.perf_counter() - began
+        seconds, cpu, peak = Sidecar(folder, shop.settings()).measured(output, "reconcile", "--dry-run", "--json")
         output.seek(0)
         found = json.load(output)
         assert found["complete"], found["failures"]

@@ -11,7 +11,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, Self
+from typing import IO, Any, Self
 
 import requests
 import tomli_w
@@ -61,6 +61,18 @@ class Sidecar:
         done = subprocess.run([*self.program, *words], capture_output=True, text=True)
         assert done.returncode < 2, done.stderr  # 1 means that it found something
         return done.stdout
+
+    def measured(self, output: IO[str], *words: str) -> tuple[float, float, float]:
+        """Run a command. Gives its seconds, those of them on a CPU, and its peak in megabytes."""
+        began, peak, cpu = time.perf_counter(), 0.0, 0.0
+        environment = os.environ | {"TMPDIR": str(self.folder)}
+        with running([*self.program, *words], stdout=output, env=environment) as process:
+            while process.poll() is None:
+                # Not getrusage, whose peak starts from this process's size.
+                peak = max(peak, megabytes(process.pid, "VmHWM"))
+                cpu = max(cpu, scheduled(process.pid)[0])
+                time.sleep(0.05)
+        return time.perf_counter() - began, cpu, peak
 
     @contextlib.contextmanager
     def serving(self) -> Iterator[Self]:

@@ -3,12 +3,11 @@
 import gc
 import itertools
 import json
-import os
 import time
 from datetime import UTC, datetime
 from pathlib import Path
 
-from bench.process import Sidecar, megabytes, running, scheduled
+from bench.process import Sidecar
 from bench.report import say, target
 from bench.shop import DAY, Shop
 
@@ -27,14 +26,9 @@ def _measure(folder: Path, payments: int) -> float:
         shop.over_a_month(payments, trade)
         gc.freeze()  # or the stand-ins' collections of a large heap would count as the sidecar's time
         since = datetime.fromtimestamp(time.time() - 30 * DAY, UTC).date()
-        command = [*Sidecar(folder, shop.settings()).program, "statement", "--since", str(since), "--json"]
-        began, peak, cpu = time.perf_counter(), 0.0, 0.0
-        with running(command, stdout=output, env=os.environ | {"TMPDIR": str(folder)}) as process:
-            while process.poll() is None:
-                peak = max(peak, megabytes(process.pid, "VmHWM"))
-                cpu = max(cpu, scheduled(process.pid)[0])
-                time.sleep(0.05)
-        seconds = time.perf_counter() - began
+        seconds, cpu, peak = Sidecar(folder, shop.settings()).measured(
+            output, "statement", "--since", str(since), "--json"
+        )
         output.seek(0)
         found = json.load(output)
         booked = [row for row in shop.stripe.objects.values() if row["object"] == "balance_transaction"]
