@@ -148,9 +148,10 @@ def test_completing_a_download_that_was_paid_elsewhere_captures_nothing_even_if_
     assert (order.status, gateway.truth(first).under_way) == ("completed", True)
 
 
-def test_an_old_authorisation_that_is_voided_after_the_first_start_is_no_history(shop, gateway):
+@pytest.mark.parametrize("way", ["authorise", "delayed"])
+def test_an_old_authorisation_or_debit_that_ends_after_the_first_start_is_no_history(shop, gateway, way):
     shop.clock.now -= HOUR
-    order, payment = start_paying(shop, gateway, way="authorise")
+    order, payment = start_paying(shop, gateway, way=way)
     gateway.buyer_returns(order, payment)
     shop.clock.now += 2 * HOUR
     gateway.fail(payment)

@@ -55,9 +55,13 @@ class WordPressCom(Stripe):
             if not (known and ref in self.objects):
                 raise Refusal(404, {"error": {"code": "resource_missing", "message": f"No such object: '{ref}'"}})
             if route == "timeline":
-                at = self.get(ref).get("canceled_at")
-                return Reply.of({"data": [{"type": "authorization_voided", "datetime": at}] if at else []})
+                return Reply.of({"data": self._timeline(ref)})
             return Reply.of(self.intent(ref) if route == "intentions" else self.charge(ref))
+
+    def _timeline(self, ref):
+        names = {"payment_intent.canceled": "authorization_voided", "payment_intent.payment_failed": "failed"}
+        ours = (event for event in self.events if event["data"]["object"]["id"] == ref and event["type"] in names)
+        return [{"type": names[event["type"]], "datetime": event["created"]} for event in ours]
 
     def _write(self, route, ref, request):
         if route not in ("refunds", "intentions"):

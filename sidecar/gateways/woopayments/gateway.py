@@ -2,6 +2,8 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
+from msgspec.structs import replace
+
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Gateway, StoreReader, Unread, fingerprint
 from sidecar.gateways.stripe.snapshot import Json, id_of, intent_for
@@ -15,7 +17,7 @@ from sidecar.runtime import Runtime
 
 MODES = {True: "live", False: "test"}
 _LONGEST_WAIT = 120 * 86400  # for a dispute's end, or a capture
-_VOIDED = ("authorization_voided", "authorization_expired")
+_ENDINGS = ("authorization_voided", "authorization_expired", "failed")
 _LISTS = (("transactions", "date"), ("disputes", "created"), ("authorizations", "created"))
 
 
@@ -73,14 +75,13 @@ class WooPayments(Gateway):
             return self._one(id_of(charge["payment_intent"]))
         else:
             intent = charge and intent_for(charge) | {"charge": charge}
-        if intent and intent["status"] == "canceled" and intent.get("charge"):
-            intent["canceled_at"] = self._voided_at(ref)
-        return None if intent is None else snapshot.payment(intent, live=self.live, read_at=read_at)
-
-    def _voided_at(self, ref: str) -> float | None:
-        """The plugin leaves this out of the intent, and without it the end of an old authorisation looks as old."""
-        steps = (self._api.find(f"timeline/{ref}") or {}).get("data") or ()
-        return next((step["datetime"] for step in steps if step["type"] in _VOIDED), None)
+        found = intent and snapshot.payment(intent, live=self.live, read_at=read_at)
+        if found and found.state is State.FAILED:
+            # The intent does not date its end, and without that the end of an old authorisation or debit looks as old.
+            steps = (self._api.find(f"timeline/{found.id}") or {}).get("data") or ()
+            ends = (step["datetime"] for step in steps if step["type"] in _ENDINGS)
+            return replace(found, changed_at=max([found.changed_at, *ends]))
+        return found or None
 
     def changes(self, since: float) -> Iterator[list[Event]]:
         """Nothing is listed by when it changed. Money that moves makes a transaction, and the rest is watched."""
