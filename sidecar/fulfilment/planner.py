@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 
 from sidecar.context import Context
 from sidecar.fulfilment import payload, questions
-from sidecar.ledger import deliveries, history, outages, outbox, services, state, subscriptions
+from sidecar.ledger import deliveries, history, holds, outages, outbox, services, state, subscriptions
 from sidecar.ledger.database import Database
 from sidecar.ledger.deliveries import QUEUED, Delivery
 from sidecar.ledger.orders import Entry
 from sidecar.ledger.outbox import TARGET
 from sidecar.rules import shipping
-from sidecar.rules.facts import Notice
+from sidecar.rules.facts import HoldState, Notice
 from sidecar.rules.order import STANDARD, Order
 from sidecar.rules.shipping import HELD, PARCEL, PARCELS, RELEASED, UNVERIFIED
 
@@ -55,9 +55,13 @@ def idempotency_key(entry: Entry, target: str, notice: Notice, restored_at: floa
     return "wsc_" + hashlib.sha256(operation.encode()).hexdigest()[:32]
 
 
-def never_told(hold: Delivery) -> bool:
-    """Whether an order.held has surely not reached its target, and is not going to."""
-    return hold.state == "skipped" and hold.unsure_at is None
+def is_forgotten(db: Database, held: Delivery) -> bool:
+    return any((hold.key, hold.state) == (held.key, HoldState.FORGOTTEN) for hold in holds.of_order(db, held.order_ref))
+
+
+def never_told(db: Database, held: Delivery) -> bool:
+    """Whether an order.held has not reached its target, and is not going to. A forgotten one may never have existed."""
+    return held.state == "skipped" and (held.unsure_at is None or is_forgotten(db, held))
 
 
 def withhold(db: Database, delivery: Delivery, why: str, now: float) -> None:
@@ -137,7 +141,7 @@ class Planner:
                 due = notice.at >= subscription.since or (off_hold and kind in PARCELS)
                 if kind == RELEASED and (target, HELD) in self._subscriptions:
                     hold = (target, HELD, notice.key)
-                    due = not never_told(known[hold]) if hold in known else hold in wanted
+                    due = not never_told(self._db, known[hold]) if hold in known else hold in wanted
                 if due:
                     wanted[_operation(target, kind, notice.key)] = notice
         return wanted

@@ -11,14 +11,13 @@ from sidecar.context import MOST_ATTEMPTS, STORE, Context
 from sidecar.errors import RemoteError
 from sidecar.fulfilment import details, payload, planner, questions, target_client
 from sidecar.fulfilment.target_client import Answer
-from sidecar.ledger import deliveries, history, holds, leases, orders, outages, payments, restores, state, work
+from sidecar.ledger import deliveries, history, leases, orders, outages, payments, restores, state, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.deliveries import Delivery, Window
 from sidecar.ledger.outbox import TARGET
 from sidecar.ops import availability
 from sidecar.ops.availability import ServiceDown
 from sidecar.ops.bookmark import Bookmark
-from sidecar.rules.facts import HoldState
 from sidecar.rules.shipping import HELD, PARCELS, RELEASED
 
 log = structlog.get_logger()
@@ -102,7 +101,7 @@ class Sender:
             if self._can_look_up(delivery):
                 return delivery
             questions.ask_whether_it_arrived(db, delivery, at.now)
-        elif delivery.kind == HELD and _is_forgotten(db, delivery):
+        elif delivery.kind == HELD and planner.is_forgotten(db, delivery):
             # It is never sent. The question is only whether it was, so that its end can follow.
             deliveries.move(db, delivery, "not_needed" if delivery.unsure_at is None else "stop_resending", at.now)
         elif delivery.kind == RELEASED and _ends_an_untold_hold(db, delivery):
@@ -258,14 +257,10 @@ def _next_checks_at(db: Database, at: Window) -> float:
     return at.now if since is None else max(at.now, since + _CHECK_IS_SLOW)
 
 
-def _is_forgotten(db: Database, held: Delivery) -> bool:
-    return any((hold.key, hold.state) == (held.key, HoldState.FORGOTTEN) for hold in holds.of_order(db, held.order_ref))
-
-
 def _ends_an_untold_hold(db: Database, released: Delivery) -> bool:
     hold = (released.target, HELD, released.key)
     return any(
-        (other.target, other.kind, other.key) == hold and planner.never_told(other)
+        (other.target, other.kind, other.key) == hold and planner.never_told(db, other)
         for other in deliveries.of_order(db, released.order_ref)
     )
 

@@ -51,6 +51,27 @@ def test_a_hold_that_began_and_ended_since_the_backup_is_told_as_a_pair_or_not_a
     assert (edges(target, order), shop.cases()) == ([] if heard == "nothing" else PAIR, [])
 
 
+def test_no_release_is_sent_on_a_dismissed_question_until_it_is_reopened_and_answered(start, target):
+    shop = start(actions=EDGES, deduplicates_hours=48)
+    order, intent = sell(shop)
+    path = saved(shop)
+    dispute = shop.stripe.open_dispute(intent)
+    shop.store.set_status(order.id, "on-hold")
+    shop.deliver()
+    shop.wait(HOUR)
+    shop.stripe.win_dispute(dispute)
+    shop.store.set_status(order.id, "processing")
+    shop.clock.now += 60
+    put_back(shop, path)
+    [case] = shop.cases()
+    shop.choose("dismiss")
+    shop.wait(HOUR)
+    assert edges(target, order) == ["order.held"]
+    commands.act(shop.ctx, case.id, "reopen")
+    answer_truthfully(shop, target)
+    assert edges(target, order) == PAIR
+
+
 def test_a_dispute_that_comes_and_goes_unseen_after_a_restore_is_no_question(start, target):
     shop = start(actions=EDGES)
     order, intent = sell(shop)
