@@ -39,7 +39,7 @@ def test_the_main_download_has_the_shops_decimal_mark_and_its_present_time_zone(
     shop.store.decimal_separator, shop.store.time_zone = ",", "Asia/Tokyo"
     ask(owner)
     page = finished(owner)
-    assert "Download CSV (12,50) CSV with decimal point" in page
+    assert "Download CSV with decimal comma With decimal point" in page
     assert "time zone Asia/Tokyo" in page
     assert ";20,00;" in owner.open("/statement/statement-2027-01.csv").text
     assert ",20.00," in owner.open("/statement/statement-2027-01-decimal-point.csv").text
