@@ -175,6 +175,11 @@ function play( $request ) {
 			update_option( 'woo_sidecar_screens', wp_json_encode( $earlier + $contact ) );
 		},
 		'forget_screens' => fn() => delete_option( 'woo_sidecar_screens' ),
+		'forget_cache'   => function ( $prefix ) {
+			global $wpdb;
+			$names = $wpdb->get_col( $wpdb->prepare( "SELECT option_name FROM $wpdb->options WHERE option_name LIKE %s", $wpdb->esc_like( "_transient_$prefix" ) . '%' ) );
+			array_map( 'delete_option', $names );
+		},
 		'reduce_stock'   => fn() => wc_reduce_stock_levels( $id ),
 	);
 	$on_order = array(

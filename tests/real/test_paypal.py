@@ -88,6 +88,8 @@ def shop(tmp_path_factory):
     with real_shop(tmp_path_factory.mktemp("real"), GRACE) as shop:
         paypal = shop.host(PayPal(time.time).start(int(os.environ["WOO_TEST_PAYPAL_PORT"])))
         paypal.account = f"RUN{int(time.time())}"  # so that its ids differ from those of earlier runs
+        # The plugin keeps an earlier run's token, and stops asking for a while after finding PayPal down.
+        ok(api().post("sidecar-probe/0", {"steps": [["forget_cache", "ppcp"]]}))
         shop.add_gateway("paypal", paypal, section(paypal) | {"webhook_id": "OURWEBHOOK"})
         stripe = new_stripe().start(int(os.environ.get("WOO_TEST_STRIPE_PORT", "0")))
         stripe.intercept(lambda request, step: serve_the_plugin(stripe, request, step), times=None)
