@@ -32,6 +32,9 @@ def recall(facts: Facts) -> Recalled | None:
         short = [cause.hold() for cause in causes if cause.key == SHORT and purchase.mismatch == "short"]
         forgotten = tuple(replace(hold, state=HoldState.FORGOTTEN, ended_at=facts.now) for hold in short)
         return Recalled(replace(facts.memory, verified=purchase.balance.keys), forgotten)
+    if order.status == "on-hold" and purchase.balance.kept and SHORT not in known:
+        # A shortfall that has been made good leaves no cause behind, as a dispute or a review does.
+        causes.append(Cause(SHORT, "amount", purchase.balance.kept[0], purchase.balance.changed_at, stands=False))
     for cause in causes:
         if last_write_was(f"hold:{cause.key}"):
             return Recalled(facts.memory, (cause.hold("processing" if order.paid else ""),))

@@ -107,6 +107,18 @@ def test_a_short_payment_that_a_person_let_pass_is_not_held_again(start, target,
     assert (order.status, sorted(target.got(order.id)), shop.cases()) == ("processing", sorted(EDGES), [])
 
 
+def test_our_hold_for_a_shortfall_that_has_been_made_good_is_not_taken_for_the_staffs(start, target):
+    shop = start(actions=EDGES, lookup=True)
+    path = saved(shop)
+    order = short_order(shop, completed=True)
+    shop.store.edit(order.id, total="10.00")
+    put_back(shop, path)
+    assert shop.case_kinds() == ["still_on_hold"]
+    shop.choose("release")
+    shop.wait(HOUR)
+    assert (order.status, edges(target, order), shop.cases()) == ("processing", PAIR, [])
+
+
 def test_a_release_that_is_seen_again_days_after_the_restore_is_not_sent_again(start, target):
     shop = start(actions=EDGES, lookup=True)
     order = short_order(shop, completed=False)
