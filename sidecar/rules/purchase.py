@@ -287,6 +287,7 @@ def _remember(purchase: Purchase) -> Memory:
     present = {record.id for record in order.refunds}
     deleted = {amount: record for record, amount in memory.glimpsed.items() if record not in present}
     unrecorded = {r.id: deleted[amount] for _, r, amount in purchase.missing_records if amount in deleted}
+    unread = any(payment.read_at < order.modified_at for payment in balance.kept)  # so a refund may be still to show
     return replace(
         memory,
         verified=balance.keys if purchase.verified else memory.verified,
@@ -296,5 +297,5 @@ def _remember(purchase: Purchase) -> Memory:
         custom_at=memory.custom_at or (order.modified_at if maybe_shipped else None),
         role=(purchase.facts.family.role_of(order) if purchase.facts.family else "") or memory.role,
         recorded=unrecorded | memory.recorded | {refund_id: paired[refund_id] for refund_id in refunds},
-        glimpsed={},
+        glimpsed=memory.glimpsed if unread else {},
     )

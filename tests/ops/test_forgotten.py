@@ -158,14 +158,19 @@ def test_a_question_about_a_parcel_that_was_answered_since_the_backup_sends_no_s
     assert target.parcels(order.id) == 1
 
 
-def test_a_record_that_was_seen_only_while_its_gateway_was_down_is_not_put_back(shop):
+@pytest.mark.parametrize("known_before", [False, True])
+def test_a_record_that_was_seen_only_while_its_gateway_was_down_is_not_put_back(shop, known_before):
     order = shop.store.create_order()
     shop.plugin.buy(order.id)
+    if known_before:
+        shop.deliver()
+        shop.wait(HOUR)
     record = shop.store.refund(order.id, "5.00")
     shop.stripe.down = True
     shop.reconcile()
     shop.wait(HOUR)
     shop.store.delete_refund(order.id, record.id)
+    shop.wait(HOUR)
     shop.stripe.down = False
     shop.wait(HOUR)
     shop.reconcile()
