@@ -41,6 +41,9 @@ def causes(order: Order, balance: Balance, *, short: bool) -> Iterator[Cause]:
         # A review's end moves the payment's date too, so a reviewed payment shows nothing of that.
         elif order.paid and (order.paid_at or 0) + (0 if payment.was_authorised else CLOCK_SLACK) < payment.changed_at:
             yield Cause(f"await:{payment.key}", "under_way", payment, payment.changed_at, stands=False)
+    # A plugin holds the order over a surplus payment's dispute too, and may never release it.
+    for payment in balance.surplus if order.status == "on-hold" else ():
+        yield from (Cause(d.round, "dispute", payment, d.changed_at, stands=False) for d in payment.disputes)
     for payment in balance.promised:
         at = max(payment.changed_at, payment.created_at)  # an undated change is dated by our clock, which may be slow
         yield Cause(f"await:{payment.key}", "under_way", payment, at, stands=True)

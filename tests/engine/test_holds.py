@@ -128,3 +128,17 @@ def test_staff_who_complete_a_held_order_hours_later_may_have_shipped_it(start, 
     shop.store.set_status(order.id, "completed")
     shop.reconcile()
     assert (target.parcels(order.id), shop.case_kinds()) == (0, ["parcel_in_doubt"])
+
+
+def test_a_plugins_hold_over_a_surplus_payments_dispute_is_not_left_for_ever(shop):
+    order, _ = shop.paid_order()
+    shop.deliver()
+    shop.clock.now += MINUTE
+    shop.stripe.pay(surplus := shop.payment(order))
+    dispute = shop.stripe.open_dispute(surplus)
+    shop.store.set_status(order.id, "on-hold")
+    shop.deliver()
+    shop.stripe.win_dispute(dispute)
+    shop.deliver()
+    shop.wait(HOUR)
+    assert sorted(shop.case_kinds()) == ["paid_twice", "still_on_hold"]
