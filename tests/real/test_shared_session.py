@@ -31,6 +31,7 @@ def test_the_order_that_replaced_a_declined_one_is_paid_and_shipped(shop, listen
     charge = shop.stripe.pay(intent)
     announce(shop, *listeners)
     if read(first)["status"] == "processing":  # on posts storage the plugin itself takes the older order
+        until(lambda: shop.rows("SELECT 1 FROM cases"))  # at a first start, the store's recent orders are read first
         assert (os.environ["WOO_TEST_STORAGE"], cases(shop, first)) == ("posts", ["wrong_amount"])
         [case] = shop.rows("SELECT advice FROM cases WHERE state = 'open' AND payment = ?", f"stripe:{intent}")
         assert case["advice"].startswith(f"Unpaid order #{second} ")
