@@ -151,9 +151,11 @@ def _refund_unmatched(purchase: Purchase, problem: Problem) -> str:
 
 def _refund_not_recorded(purchase: Purchase, problem: Problem) -> str:
     order = purchase.order
-    if purchase.memory.repaid and (problem.amount or 0) > order.total - order.refunded:
+    if problem.currency != order.currency or (problem.amount or 0) <= order.total - order.refunded:
+        return ""
+    if purchase.memory.repaid:
         return "The customer was repaid another way too, so may have had this twice. Ask for it back, or dismiss this."
-    return ""
+    return "In wp-admin, check the order's total and refund records, and record what fits. Do not refund it again."
 
 
 def _lapsing(purchase: Purchase, problem: Problem) -> str:

@@ -232,6 +232,18 @@ def test_a_hold_of_ours_that_lands_on_an_order_just_completed_is_a_case_once_the
     assert (order.status, shop.cases()) == ("completed", [])
 
 
+def test_nobody_is_told_to_record_more_than_the_order_has_room_for(shop):
+    order, first = shop.paid_order()
+    shop.stripe.refund(first, 500)
+    shop.clock.now += MINUTE
+    shop.plugin.buy(order.id)
+    shop.store.refund(order.id, "20.00")
+    shop.deliver()
+    shop.wait(HOUR)
+    [case] = (case for case in shop.cases() if case.kind == "refund_not_recorded")
+    assert "record what fits" in case.advice
+
+
 def test_a_refund_on_top_of_one_made_by_hand_is_not_said_to_need_a_record(shop):
     order, intent = shop.paid_order()
     shop.deliver()
