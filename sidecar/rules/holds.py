@@ -32,6 +32,7 @@ def causes(order: Order, balance: Balance, *, short: bool) -> Iterator[Cause]:
     if short:
         yield Cause(SHORT, "amount", balance.kept[0], max(balance.changed_at, order.paid_at or 0), stands=True)
     for payment in balance.kept:
+        came_at = max(payment.changed_at, payment.changed_after)  # a clock that was set back dates it too early
         for dispute in payment.disputes:
             stands = dispute.state == "open" or balance.is_unrecorded_loss(payment, dispute)
             yield Cause(dispute.round, "dispute", payment, dispute.changed_at, stands)
@@ -39,7 +40,7 @@ def causes(order: Order, balance: Balance, *, short: bool) -> Iterator[Cause]:
             yield Cause(f"review:{payment.key}", "review", payment, payment.changed_at, payment.review == "open")
         # Some plugins date the order paid on a mere authorisation, and hold it until the capture.
         # A review's end moves the payment's date too, so a reviewed payment shows nothing of that.
-        elif order.paid and (order.paid_at or 0) + (0 if payment.was_authorised else CLOCK_SLACK) < payment.changed_at:
+        elif order.paid and (order.paid_at or 0) + (0 if payment.was_authorised else CLOCK_SLACK) < came_at:
             yield Cause(f"await:{payment.key}", "under_way", payment, payment.changed_at, stands=False)
     # A plugin holds the order over a surplus payment's dispute too, and may never release it.
     for payment in balance.surplus if order.status == "on-hold" else ():

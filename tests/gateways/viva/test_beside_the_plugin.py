@@ -2,6 +2,7 @@
 
 import pytest
 
+from sidecar.engine.reconciler import Reconciler
 from tests.gateways.viva.conftest import bare, bought, configure, hear
 from tests.shop import DAY, HOUR, MINUTE
 
@@ -101,6 +102,23 @@ def test_a_first_start_changes_no_old_order(unstarted):
     shop.restart().reconcile()
     shop.wait(HOUR)
     assert (shop.writes(), shop.case_kinds()) == ([], ["history"])
+
+
+def test_such_a_capture_is_a_case_even_if_it_is_first_seen_on_a_slow_clock(shop):
+    order = shop.store.create_order()
+    preauth = shop.viva.pay(shop.plugin.checkout(order.id, preauth=True))
+    shop.clock.now += 600
+    shop.plugin.hear_of(preauth)
+    shop.clock.now += 600
+    hear(shop)
+    shop.wait(HOUR)
+    shop.viva.capture(preauth)
+    shop.clock.now -= 3 * HOUR
+    Reconciler(shop.ctx).order(order.id)
+    shop.settle()
+    shop.clock.now += 3 * HOUR
+    shop.wait(HOUR)
+    assert (order.status, shop.case_kinds()) == ("on-hold", ["still_on_hold"])
 
 
 def test_a_capture_behind_the_plugins_back_is_a_case_that_releases_the_order(shop):
