@@ -159,6 +159,12 @@ def test_an_old_authorisation_or_debit_that_ends_after_the_first_start_is_no_his
     assert (order.status, shop.cases()) == ("failed", [])
 
 
+def test_an_empty_reply_is_not_taken_for_no_such_payment(shop, gateway):
+    shop.store.fail(200, "{}", {"Content-Type": "application/json"}, path="payment_intents/")
+    with pytest.raises(KeyError):  # which the engine retries, as it does any reply that it cannot read
+        shop.ctx.gateways["woopayments"].read({"pi_1": 0})
+
+
 def test_a_voucher_holds_the_order_until_it_expires(shop, gateway):
     order = shop.store.create_order(payment_method="")
     gateway.provider.issue_voucher(payment := gateway.checkout(order))

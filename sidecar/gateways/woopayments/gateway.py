@@ -75,13 +75,16 @@ class WooPayments(Gateway):
             return self._one(id_of(charge["payment_intent"]))
         else:
             intent = charge and intent_for(charge) | {"charge": charge}
-        found = intent and snapshot.payment(intent, live=self.live, read_at=read_at)
-        if found and found.state is State.FAILED:
-            # The intent does not date its end, and without that the end of an old authorisation or debit looks as old.
-            steps = (self._api.find(f"timeline/{found.id}") or {}).get("data") or ()
-            ends = (step["datetime"] for step in steps if step["type"] in _ENDINGS)
-            return replace(found, changed_at=max([found.changed_at, *ends]))
-        return found or None
+        if intent is None:
+            return None
+        found = snapshot.payment(intent, live=self.live, read_at=read_at)
+        return self._dated(found) if found.state is State.FAILED else found
+
+    def _dated(self, ended: Payment) -> Payment:
+        """The intent does not date its end, and without that the end of an old authorisation or debit looks as old."""
+        steps = (self._api.find(f"timeline/{ended.id}") or {}).get("data") or ()
+        ends = (step["datetime"] for step in steps if step["type"] in _ENDINGS)
+        return replace(ended, changed_at=max([ended.changed_at, *ends]))
 
     def changes(self, since: float) -> Iterator[list[Event]]:
         """Nothing is listed by when it changed. Money that moves makes a transaction, and the rest is watched."""
