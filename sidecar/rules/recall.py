@@ -33,7 +33,7 @@ def recall(facts: Facts) -> Recalled | None:
         forgotten = tuple(replace(hold, state=HoldState.FORGOTTEN, ended_at=facts.now) for hold in short)
         return Recalled(replace(facts.memory, verified=purchase.balance.keys), forgotten)
     if order.status == "on-hold" and purchase.balance.kept and SHORT not in known:
-        # A shortfall that has been made good leaves no cause behind, as a dispute or a review does.
+        # Unlike a dispute or a review, a shortfall leaves no cause behind once it has been made good.
         causes.append(Cause(SHORT, "amount", purchase.balance.kept[0], purchase.balance.changed_at, stands=False))
     for cause in causes:
         if last_write_was(f"hold:{cause.key}"):

@@ -80,6 +80,13 @@ def rescued(wpcom):
     return order, payment
 
 
+def authorised(wpcom):
+    order, payment = checkout()
+    wpcom.authorise(payment)
+    until(lambda: read(order)["status"] == "on-hold")
+    return order, payment
+
+
 def test_a_first_audit_needs_only_a_key_that_can_read(wpcom, tmp_path):
     order, payment = checkout()
     wpcom.pay(payment)
@@ -127,18 +134,14 @@ def test_of_two_equal_refunds_the_plugins_own_is_told_by_its_id(shop, wpcom):
 
 
 def test_an_authorisation_is_held_and_only_paid_once_someone_has_captured_it(shop, wpcom):
-    order, payment = checkout()
-    wpcom.authorise(payment)
-    until(lambda: read(order)["status"] == "on-hold")
+    order, payment = authorised(wpcom)
     wpcom.capture(payment)
     until(lambda: read(order)["status"] == "processing")
     assert (wpcom.money_requests, effects(order)["completions"]) == ([], 1)
 
 
 def test_an_authorisation_that_is_voided_fails_its_order(shop, wpcom):
-    order, payment = checkout()
-    wpcom.authorise(payment)
-    until(lambda: read(order)["status"] == "on-hold")
+    order, payment = authorised(wpcom)
     wpcom.cancel(payment)
     until(lambda: read(order)["status"] == "failed")
     assert (wpcom.money_requests, bool(wpcom.requests(path=f"timeline/{payment}"))) == ([], True)

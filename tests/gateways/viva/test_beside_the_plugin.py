@@ -104,7 +104,7 @@ def test_a_first_start_changes_no_old_order(unstarted):
     assert (shop.writes(), shop.case_kinds()) == ([], ["history"])
 
 
-def test_such_a_capture_is_a_case_even_if_it_is_first_seen_on_a_slow_clock(shop):
+def test_a_capture_that_is_first_seen_on_a_slow_clock_is_still_a_case(shop):
     order = shop.store.create_order()
     preauth = shop.viva.pay(shop.plugin.checkout(order.id, preauth=True))
     shop.clock.now += 600
