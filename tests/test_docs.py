@@ -20,26 +20,22 @@ def transition(row, following):
     """A row's relayed twin follows it in the table, and is shown as a mark."""
     target, twin = row.target, following if following and following.target.relay else None
     when = f"you chose *{CHOICES[row.choice]}*, and {row.only_when}" if row.choice else row.only_when
-    parts = {
-        "completion": target.set_paid,
-        "status": target.status and not target.set_paid,
-        "ids": target.payment_ids,
-        "refund record": target.record,
-    }
     sources = ", ".join(row.sources).replace(", ".join(REFUNDABLE), "*after payment*")
     marks = " †" * target.renewals + " ‡" * bool(twin)
-    return sources, target.name + marks, when, ", ".join(part for part, is_written in parts.items() if is_written)
+    return sources, target.name + marks, when
+
+
+def case(kind):
+    choices = ", ".join(f"`{choice}`" for choice in kind.choices)
+    return f"{kind.title} ({choices})" if choices else kind.title
 
 
 ROWS = [transition(row, following) for row, following in pairwise((*TABLE, None)) if not row.target.relay]
 GENERATED = {
-    "deciding.md": table(("From", "To", "Only when", "Written"), ROWS),
+    "deciding.md": table(("From", "To", "Only when"), ROWS),
     "cases.md": table(
-        ("Kind", "What happened", "What to do", "Choices"),
-        (
-            (f"`{name}`", kind.title, kind.advice, ", ".join(f"`{c}`" for c in kind.choices))
-            for name, kind in KINDS.items()
-        ),
+        ("Kind", "What happened, and your choices"),
+        ((f"`{name}`", case(kind)) for name, kind in KINDS.items()),
     ),
 }
 
@@ -62,6 +58,17 @@ def test_every_link_leads_to_a_file_and_the_readme_lists_every_page():
     }
     assert [link for found in links.values() for link in found if not link.exists()] == []
     assert {page.resolve() for page in pages} <= links[ROOT / "README.md"]
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")], ids=lambda page: page.name)
+def test_every_anchor_leads_to_a_heading(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", page.read_text())
+    assert [(file, name) for file, name in links if name not in anchors(page.parent / (file or page.name))] == []
 
 
 if __name__ == "__main__":

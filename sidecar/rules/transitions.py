@@ -214,10 +214,10 @@ HELD_UNPAID = Target("hold", "awaiting", lambda _: "on-hold", payment_ids=True)
 HELD = Target("hold", "held after payment", lambda _: "on-hold")
 FAILED = Target("fail", "failed", lambda _: "failed")
 RELEASED = Target("release", "its earlier status", _earlier_status, payment_ids=True)
-REFUNDED = Target("refund", "refunded", record=True)
-PART_REFUNDED = Target("refund", "the same status", record=True, renewals=True)
-RELINKED = Target("link", "the same status", payment_ids=True, renewals=True)
-DETACHED = Target("link", "the same status, under the method that paid", payment_ids=True, renewals=True)
+REFUNDED = Target("refund", "refunded, with a refund record", record=True)
+PART_REFUNDED = Target("refund", "the same, with a refund record", record=True, renewals=True)
+RELINKED = Target("link", "the same, naming the kept payment", payment_ids=True, renewals=True)
+DETACHED = Target("link", "the same, under the method that paid", payment_ids=True, renewals=True)
 # What takes a target's place where only the plugin can record the payment.
 _RELAYED = {
     PAID: Target("pay", "paid, by the plugin", _pending_status, relay=True, renewals=True),
@@ -294,20 +294,20 @@ TABLE = _with_relays(
     Transition((Position.HELD,), RELEASED, released, "the hold's cause has ended", choice="release"),
     Transition(_ANY_PAID, PART_REFUNDED, _refunded(whole=False, again=True), _DELETED, choice="record"),
     Transition(REFUNDABLE, REFUNDED, _refunded(whole=True, again=True), _DELETED, choice="record"),
-    Transition(UNPAID, PAID, paid_in_full, "the balance is settled, with no open dispute or fraud review"),
+    Transition(UNPAID, PAID, paid_in_full, "it is paid in full, with no open dispute or fraud review"),
     Transition(
         (Position.CANCELLED,),
         PAID,
         timed_out,
-        "`store.reinstate_timed_out` is on, the timer cancelled it, it is paid in full, and its stock is there",
+        "it was paid [after the timer](#money-after-the-unpaid-order-timer) cancelled it, and you allow that",
     ),
-    Transition(_OPEN, AWAITING, under_way, "authorised, in fraud review, or a bank debit or voucher is under way"),
+    Transition(_OPEN, AWAITING, under_way, "the money is authorised, in fraud review, or on its way"),
     Transition(_OPEN, HELD_UNPAID, in_doubt, "the money falls short, or is disputed", has_case=True),
     Transition(
         (Position.PROCESSING,),
         HELD,
         in_doubt,
-        "the money fell short when the order was completed, or is disputed or in fraud review",
+        "the money was short when the order was marked paid, or is disputed or in fraud review",
         urgent=True,
         has_case=True,
     ),
@@ -320,7 +320,7 @@ TABLE = _with_relays(
     Transition(
         (Position.HELD,), RELEASED, cleared, "the sidecar held it, and the dispute was won or the review approved"
     ),
-    Transition(_ANY_PAID, PART_REFUNDED, _refunded(whole=False), "a refund of a part has no record"),
+    Transition(_ANY_PAID, PART_REFUNDED, _refunded(whole=False), "a partial refund has no record"),
     Transition(REFUNDABLE, REFUNDED, _refunded(whole=True), "a refund of all that is left has no record"),
     Transition(
         _ANY_PAID,

@@ -1,7 +1,6 @@
-"""Writes the tables of docs/configuration.md from the models: python -m tests.cli.reference"""
+"""Writes the table of docs/configuration.md from the models: python -m tests.cli.reference"""
 
 import json
-from itertools import groupby
 from pathlib import Path
 
 from sidecar import config
@@ -18,15 +17,12 @@ def _row(name, field):
         f"{word} {getattr(rule, b):g}" for rule in field.metadata for b, word in _BOUNDS.items() if hasattr(rule, b)
     ]
     limits = f" {', '.join(bounds).capitalize()}." if bounds else ""
-    return f"| `{name.rpartition('.')[2]}` | {default} | {field.description}{limits} |\n"
+    return f"| `{name}` | {default} | {field.description}{limits} |\n"
 
 
 def page():
-    text = PAGE.read_text().partition(MARK)[0] + MARK
-    for section, fields in groupby(config.settings_of(config.model()).items(), lambda item: item[0].rpartition(".")[0]):
-        text += f"\n### {f'`[{section}]`' if section else 'Above the first section'}\n\n"
-        text += "| Setting | Default | Meaning |\n|---|---|---|\n" + "".join(_row(*item) for item in fields)
-    return text
+    rows = "".join(_row(*item) for item in config.settings_of(config.model()).items())
+    return f"{PAGE.read_text().partition(MARK)[0]}{MARK}\n| Setting | Default | Meaning |\n|---|---|---|\n{rows}"
 
 
 if __name__ == "__main__":

@@ -27,7 +27,8 @@ def diagram():
 
 def test_the_docs_draw_the_transitions_that_run_and_explain_every_state():
     assert diagram() in PAGE.read_text()
-    assert [name for name in get_args(State) if f"| `{name}` |" not in PAGE.read_text()] == []
+    explained = PAGE.read_text().partition("## States of a delivery")[2]
+    assert [name for name in get_args(State) if f"`{name}`" not in explained] == []
 
 
 @pytest.fixture
