@@ -10,12 +10,17 @@ from sidecar.store.transport import Refused
 _MODES = {True: "live", False: "test"}
 
 
+def former_site(ctx: Context, db: Database) -> str:
+    """The shop that the database belongs to, if the config names another. Otherwise ""."""
+    bound = services.shop(db) or ""
+    return "" if site_of(ctx.store.url) in services.sites(db) or bound in _aliases(ctx) else bound
+
+
 def check_offline(ctx: Context, db: Database) -> None:
     """Refuse a config that plainly belongs to another database. Needs no request, so it can stop a start."""
-    bound, here = services.shop(db), site_of(ctx.store.url)
-    if bound and here not in services.sites(db) and bound not in _aliases(ctx):
+    if bound := former_site(ctx, db):
         raise Unusable(
-            f"This database belongs to {bound}, but store.url is {here}. Another shop needs its own "
+            f"This database belongs to {bound}, but store.url is {site_of(ctx.store.url)}. Another shop needs its own "
             f'database. If the shop has moved, confirm that with aliases = ["{bound}"] under [store].'
         )
     for name, gateway in ctx.gateways.items():

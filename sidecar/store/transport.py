@@ -48,6 +48,14 @@ class Refused(RemoteError):
         super().__init__(f"WooCommerce refused it ({self.code}).", permanent=self.code in _PERMANENT)
 
 
+class KeyRefused(RemoteError):
+    """The store does not take the key, or not for this request."""
+
+
+class KeyNotSeen(KeyRefused):
+    """The store answered as it does to a visitor. A wrong key gets that too, and so does one that never arrived."""
+
+
 class NoRoute(RemoteError):
     """WordPress answers, but no active plugin serves this address."""
 
@@ -175,16 +183,16 @@ class Transport:
         if status not in (401, 403) or not route:  # the index takes no key
             return Refused(error)
         if "write" in message and method == "POST":
-            return RemoteError("store.consumer_key can only read. Give it Read/Write permission in WooCommerce.")
+            return KeyRefused("store.consumer_key can only read. Give it Read/Write permission in WooCommerce.")
         if "timestamp" in message:
             return RemoteError("The store's clock and this machine's are over 15 minutes apart.")
         if str(code).startswith("woocommerce_rest_cannot_") and not self._signs:
-            return RemoteError(
+            return KeyNotSeen(
                 "The store does not accept store.consumer_key. If the key is right, the host strips the "
                 "Authorization header (set store.sign_requests = true), or hides https from WordPress. "
                 "`woo-sidecar doctor` tells which."
             )
-        return RemoteError(
+        return KeyRefused(
             "The store refuses store.consumer_key or store.consumer_secret. Was the key revoked, "
             "or is store.url not exactly the shop's address?"
         )
@@ -219,13 +227,13 @@ def _unreachable(error: requests.RequestException) -> RemoteError:
 
 
 def _not_the_api(status: int, text: str) -> RemoteError:
-    page = text[:20000].lower()
+    page, fatal = text[:20000].lower(), False
     if re.search("captcha|challenge|just a moment|checking your browser|bot.protection|are you (a )?human", page):
         cause = "A bot check answers for the store (HTTP {}). Allow this machine in the firewall or CDN."
     elif re.search("maintenance|coming soon", page):
         cause = "The store shows a maintenance page (HTTP {})."
     elif re.search("fatal error|critical error", page):
-        cause = "The store had a PHP fatal error (HTTP {}). Its error log names the plugin."
+        cause, fatal = "The store had a PHP fatal error (HTTP {}). Its error log names the plugin.", True
     elif status >= 500:
         cause = "The store answered with HTTP {}."
     elif status in (401, 403, 405, 406):
@@ -237,6 +245,6 @@ def _not_the_api(status: int, text: str) -> RemoteError:
         )
     # When a proxy gives up, the PHP behind it may still carry out the request.
     in_flight = SLOW_IN_FLIGHT if status in (504, 524) else DROPPED_IN_FLIGHT if status == 502 or status > 504 else 0
-    return (StoreFatalError if status in (500, 502) or "fatal" in cause else RemoteError)(
-        cause.format(status), in_flight=in_flight, transient=status >= 500 and "fatal" not in cause
+    return (StoreFatalError if status in (500, 502) or fatal else RemoteError)(
+        cause.format(status), in_flight=in_flight, transient=status >= 500 and not fatal
     )

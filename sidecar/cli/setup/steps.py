@@ -13,7 +13,7 @@ from sidecar.cli.setup.findings import show, wrap
 from sidecar.context import STORE
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Finding, Gateway
-from sidecar.ledger import services
+from sidecar.ops import identity
 from sidecar.passwords import check_password, hash_password
 from sidecar.runtime import Runtime
 from sidecar.settings import listed
@@ -118,8 +118,8 @@ class Steps:
         with local_checks.scratch(self._draft.parse(), self._runtime) as (ctx, _):
             if not (refusal := local_checks.ownership(ctx)):
                 return
-            former, aliases = services.shop(ctx.ledger.read()), ctx.config.store.aliases
-        if former and former not in aliases and "store.url" in refusal.text:
+            former, aliases = identity.former_site(ctx, ctx.ledger.read()), ctx.config.store.aliases
+        if former:
             question = f"The database belongs to {former}. Is this the same shop, with the same orders, after a move?"
             if moved or self._dialogue.agrees(question, default=False):
                 self._dialogue.put("store.aliases", [*aliases, former])

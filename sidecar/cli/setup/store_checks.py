@@ -15,7 +15,7 @@ from sidecar.rules.payment import identifier
 from sidecar.runtime import Runtime
 from sidecar.store import bookmarks
 from sidecar.store.client import Store
-from sidecar.store.transport import CACHED, Refused
+from sidecar.store.transport import CACHED, KeyNotSeen, KeyRefused, Refused
 
 KEYS = "WooCommerce > Settings > Advanced > REST API"
 STRIPPED = Finding(
@@ -61,11 +61,7 @@ def check(settings: config.Store, runtime: Runtime, *, must_write: bool = False)
     try:
         store.probe()
     except RemoteError as error:
-        found = _why_unreadable(settings, runtime, error)
-        # WooCommerce checks a signature against its own idea of its address.
-        if "consumer_key" in found.text and home and home.partition("//")[2] != settings.url.partition("//")[2]:
-            found = Finding("fault", found.text, f"The shop calls itself {home}: try that as store.url. Or: {_NEW_KEY}")
-        yield found
+        yield _why_unreadable(settings, runtime, error, home)
         return
     try:
         yield _cache(store)
@@ -75,7 +71,7 @@ def check(settings: config.Store, runtime: Runtime, *, must_write: bool = False)
         store.probe(writing=True)
     except RemoteError as error:
         # It has just read, so a refusal of the key is about its permission, in whatever language the shop says so.
-        yield ONLY_READS if "consumer_key" in str(error) and not must_write else fault(error, _NEW_KEY)
+        yield ONLY_READS if isinstance(error, KeyRefused) and not must_write else fault(error, _NEW_KEY)
     else:
         yield Finding("ok", "The key can read and write.")
     yield _guard(store)
@@ -108,12 +104,12 @@ class _SignsAsHttp(Store):
         return "https" + super()._signed("http" + url.removeprefix("https"), method).removeprefix("http")
 
 
-def _why_unreadable(settings: config.Store, runtime: Runtime, error: RemoteError) -> Finding:
+def _why_unreadable(settings: config.Store, runtime: Runtime, error: RemoteError, home: str) -> Finding:
     """A wrong key, a stripped header and a hidden https get the same answer. Signed requests tell them apart."""
-    if "consumer_key" not in str(error):
+    if not isinstance(error, KeyRefused):
         return fault(error, "Look in the shop's error log.")
     signing = settings.model_copy(update={"sign_requests": True})
-    if "sign_requests" in str(error):
+    if isinstance(error, KeyNotSeen):
         try:
             Store(signing, runtime).probe()
         except RemoteError as signed:
@@ -124,7 +120,11 @@ def _why_unreadable(settings: config.Store, runtime: Runtime, error: RemoteError
         with contextlib.suppress(RemoteError):
             _SignsAsHttp(signing, runtime).probe()
             return _HTTPS_HIDDEN
-    return fault(error, _NEW_KEY)
+    found = fault(error, _NEW_KEY)
+    # WooCommerce checks a signature against its own idea of its address.
+    if isinstance(error, KeyRefused) and home and home.partition("//")[2] != settings.url.partition("//")[2]:
+        return Finding("fault", found.text, f"The shop calls itself {home}: try that as store.url. Or: {_NEW_KEY}")
+    return found
 
 
 def _cache(store: Store) -> Finding:
