@@ -54,6 +54,7 @@ class Statement:
     payouts: list[PayoutRow] = field(default_factory=list)
     comparison: list[Sides] = field(default_factory=list)
     decimal_comma: bool = False  # the shop writes 12,50, so its spreadsheets are likely to
+    is_ascii: bool = True  # every row is. Only an order's number can be more, and a note may quote one
 
 
 @contextlib.contextmanager
@@ -61,9 +62,6 @@ def scratch(config: Config, runtime: Runtime | None = None) -> Iterator[Context]
     """A context in which the store has just been asked for its time zone. If it failed, `read` says so."""
     with scratch_engine(config, replace(runtime or Runtime(), retry_waits=_RETRY_WAITS)) as engine:
         ctx = engine.ctx
-        with ctx.ledger.write() as db:
-            for service in outages.current(db):
-                outages.end(db, service)  # the service's outage may be over, or may not affect reads
         with contextlib.suppress(RemoteError, ServiceDown), calling(ctx, STORE):
             identity.confirm(ctx, STORE)
         yield ctx
@@ -220,6 +218,7 @@ class _Reader:
                 note="; ".join(filter(None, (movement.note, link.note, _NO_FEE if movement.fee is None else ""))),
             )
             self._statement.rows.add(row.time, row)
+            self._statement.is_ascii &= f"{row.order_number}{row.note}".isascii()
             self._total(gateway, row.currency).add(row)
             if row.payout:
                 self._paid_in[gateway.name, row.payout] += row.net

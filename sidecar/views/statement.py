@@ -115,7 +115,7 @@ def _notes(statement: Statement) -> list[str]:
 
 def csv_lines(statement: Statement, *, decimal_comma: bool) -> Iterator[str]:
     zone, columns = statement.period.zone, Row.__struct_fields__
-    if not all((row.order_number or "").isascii() for row in statement.rows):
+    if not statement.is_ascii:
         yield "\ufeff"  # Excel needs it to read UTF-8. It trips up scripts, so other files go without
     warnings: Iterator[list[object]] = (
         [f"INCOMPLETE: {text}", *[None] * len(columns[1:])] for text in statement.missing

@@ -192,6 +192,15 @@ def test_the_csv_is_marked_as_utf_8_only_where_that_matters(shop, number, start)
     assert (said.startswith(start), number in said) == (True, True)
 
 
+def test_the_csv_is_marked_as_utf_8_where_only_a_note_has_the_number(shop):
+    order, _ = bought(shop, number="ΠΑΡ-7")
+    shop.restart().reconcile()
+    shop.settle()
+    shop.store.delete(order.id)
+    said = run(shop, "--month", "2026-10", "--csv").stdout
+    assert (said[0], "its order, ΠΑΡ-7, is no longer in the store" in said) == ("\ufeff", True)
+
+
 def test_the_summary_of_an_empty_month_and_of_one_that_is_not_over(shop):
     assert run(shop).stdout.startswith("Statement for September 2026\nNo money moved at the gateways.\n")
     bought(shop)
