@@ -1,6 +1,6 @@
 """Cases: opened once per problem, and closed when their cause is gone."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from typing import Literal
 
@@ -120,7 +120,7 @@ def _shown(it: Problem | Case) -> tuple[str | float | None, ...]:
 
 
 def _close(db: Database, case: Case, ending: str, now: float) -> None:
-    last = last_decision(db, case.id)
+    last = last_decision(steps(db, case.id))
     chosen = last.action if last and last.at >= case.opened_at and last.action in ANSWERS else ""
     outcome = f"You chose: {ACTIONS[chosen].lower()}. {ending}".strip() if chosen else ending
     sql = "UPDATE cases SET state = 'closed', choice = '', outcome = ?, closed_at = ? WHERE id = ?"
@@ -132,9 +132,9 @@ def steps(db: Database, case_id: int) -> list[Step]:
     return fetch(db, Step, "SELECT * FROM case_steps WHERE case_id = ? ORDER BY rowid", case_id)
 
 
-def last_decision(db: Database, case_id: int) -> Step | None:
-    """Each takes the place of the one before, as a note or a recheck does not."""
-    return next((step for step in reversed(steps(db, case_id)) if step.action not in ("note", "recheck")), None)
+def last_decision(taken: Sequence[Step]) -> Step | None:
+    """The newest step that is neither a note nor a recheck. It overrules the earlier ones."""
+    return next((step for step in reversed(taken) if step.action not in ("note", "recheck")), None)
 
 
 def add_step(db: Database, case: Case, step: Step) -> None:

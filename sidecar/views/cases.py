@@ -103,7 +103,7 @@ def bulk_actions(wanted: CaseFilter) -> tuple[str, ...]:
 
 def changed_since(db: Database, row: CaseRow, at: float) -> bool:
     """Whether it has opened, which new facts make it do again, or someone has decided on it."""
-    last = cases.last_decision(db, row.id)
+    last = cases.last_decision(cases.steps(db, row.id))
     return row.opened_at.timestamp() > round(at, 6) or bool(last and last.at > at)
 
 
@@ -126,17 +126,17 @@ def explain(row: CaseRow) -> Case:
 
 
 def detail(db: Database, row: CaseRow, now: float) -> Detail:
-    case = explain(row)
+    case, taken = explain(row), cases.steps(db, row.id)
     steps = [
         Step(datetime.fromtimestamp(step.at, UTC), step.action, ACTIONS[step.action], step.person, step.note)
-        for step in cases.steps(db, row.id)
+        for step in taken
     ]
-    asked = bool(steps) and row.state != "closed" and now - steps[-1].at.timestamp() < _JUST_ASKED
+    asked = bool(taken) and row.state != "closed" and now - taken[-1].at < _JUST_ASKED
     return Detail(
         **asdict(case),
         buttons=buttons(db, case),
         waits_for=waiting.reason(db, row, now) if case.choice else "",
-        lapsed=_lapsed(case, cases.last_decision(db, row.id)),
+        lapsed=_lapsed(case, cases.last_decision(taken)),
         checking=asked and waiting.is_in_hand(db, row, now),
         steps=steps,
         followed_by=[*map(explain, reports.cases_after(db, row))],
