@@ -19,27 +19,26 @@ _RETRY = 1200  # less than a payment waits for its order before it becomes a cas
 
 def load(ctx: Context, *, refresh: bool = False) -> bool:
     """Give each gateway its marks. The store is asked the first time, and with `refresh` daily. False if it is down."""
-    db = ctx.ledger.read()
+    known = services.shop_marks(ctx.ledger.read())  # on every step, since another process may have added one
     for name, gateway in ctx.gateways.items():
-        due_at = services.cursor(db, name).marks_due_at
+        due_at, marks = known.get(name, (None, frozenset[str]()))
+        gateway.shop_marks |= marks  # another thread may have added one since the query
         if due_at is None or (refresh and not 0 < due_at - ctx.now() <= DAY):
             try:
                 _ask(ctx, gateway)
             except ServiceDown:
                 return False
-        gateway.shop_marks = services.shop_marks(db, name)
     return True
 
 
 def outdates(ctx: Context, gateway: Gateway, new: Collection[Payment], marks: frozenset[str]) -> bool:
-    """Whether these payments must be read again, since they seemed another shop's by `marks` that have changed."""
-    db, strangers = ctx.ledger.read(), [payment for payment in new if payment.claim == OTHER_SHOP]
+    """Whether these payments must be read again: `marks` made some look like another shop's, and have changed since."""
+    strangers = [payment for payment in new if payment.claim == OTHER_SHOP]
     if not (strangers and marks):
         return False
-    asked_at = (services.cursor(db, gateway.name).marks_due_at or 0) - DAY
-    if any(payment.created_at + CLOCK_SLACK > asked_at for payment in strangers):
+    due_at, gateway.shop_marks = services.shop_marks(ctx.ledger.read())[gateway.name]
+    if any(payment.created_at + CLOCK_SLACK > due_at - DAY for payment in strangers):  # made since we last asked
         _ask(ctx, gateway)
-    gateway.shop_marks = services.shop_marks(db, gateway.name)
     return gateway.shop_marks != marks
 
 
@@ -65,3 +64,4 @@ def _ask(ctx: Context, gateway: Gateway) -> None:
             for known in payments.unmatched(db, gateway.name):
                 work.wake(db, gateway.name, known.payment.id, began, refresh_level=work.Refresh.ANYTHING)
         services.move_cursor(db, gateway.name, "marks_due_at", began + wait)
+    gateway.shop_marks |= {mark} - {""}

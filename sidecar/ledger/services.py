@@ -1,5 +1,6 @@
 """The store and the gateways: who they are, how far they have been read, and when their webhooks last came."""
 
+import json
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
@@ -49,8 +50,11 @@ def save_account(db: Database, gateway: str, found: Account) -> None:
     db.execute(sql, [gateway, found.live, found.id, found.credential])
 
 
-def shop_marks(db: Database, gateway: str) -> frozenset[str]:
-    return frozenset(mark for (mark,) in db.execute("SELECT mark FROM shop_marks WHERE gateway = ?", [gateway]))
+def shop_marks(db: Database) -> dict[str, tuple[float, frozenset[str]]]:
+    """For each gateway whose plugin has been asked: when to ask again, and every mark that it has given."""
+    sql = """SELECT service, marks_due_at, (SELECT json_group_array(mark) FROM shop_marks WHERE gateway = service)
+             FROM cursors WHERE marks_due_at IS NOT NULL"""
+    return {name: (due_at, frozenset(json.loads(marks))) for name, due_at, marks in db.execute(sql).fetchall()}
 
 
 def add_shop_mark(db: Database, gateway: str, mark: str) -> bool:
