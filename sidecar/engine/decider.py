@@ -48,6 +48,10 @@ _CHECKING = "Checking the payment with its gateway."
 _MAY_BE_INCOMPLETE = ("wrong_amount", "no_money")  # a payment that is still in the queue could put these right
 
 
+def _is_shortfall(problem: Problem) -> bool:
+    return problem.kind == "wrong_amount" and (problem.difference or 0) < 0 and not problem.history
+
+
 class Decider:
     def __init__(self, ctx: Context, db: Database, claimed_at: float) -> None:
         self.now = ctx.now()
@@ -107,9 +111,15 @@ class Decider:
         if order and facts.family and facts.payments and facts.family.is_instalment(order):
             orders.enter(db, facts.family.parent.order, now)
             self._ask(lease, work.ORDERS, str(order.parent_id))
-        ships = any(notice.kind == PARCEL for notice in decision.notices)
-        panels.decided(db, entry.ref, order.fingerprint if order else "", ships=ships)
-        fresh_problems = cases.unheard_of(decision.problems, known)
+        fresh_problems, fingerprint = cases.unheard_of(decision.problems, known), order.fingerprint if order else ""
+        if fresh_problems and panels.get(db, entry.ref).fingerprint not in ("", fingerprint) and not self._ctx.dry_run:
+            # Staff save an order and then ask the gateway, and the store's clock cannot say when that was by ours.
+            self._ask_for_fresh_readings(lease, facts, self._claimed_at)
+        panels.decided(db, entry.ref, fingerprint, ships=any(notice.kind == PARCEL for notice in decision.notices))
+        if any(map(_is_shortfall, fresh_problems)) and not (memory.polled or self._ctx.dry_run):
+            memory = replace(memory, polled=True)
+            for name in sorted(self._reachable):  # the rest may have been paid, and its webhook lost
+                self._ask(lease, name, work.POLL)
         wait = self._wait_for_facts(lease, entry, facts, decision, fresh_problems, rows)
         unread = wait and self._owner_has_more(facts)  # so nothing is known to disagree yet
         orders.save_balance(db, entry.ref, replace(decision, disagreement=None) if unread else decision)
@@ -123,7 +133,7 @@ class Decider:
         if decision.reason != entry.reason:
             history.add(db, entry.ref, now, "decision", decision.reason)
             log.info("decision", order=entry.id, reason=decision.reason)
-        orders.remember(db, entry.ref, decision.memory, decision.reason)
+        orders.remember(db, entry.ref, replace(decision.memory, polled=False), decision.reason)
         suggestions.save(db, entry.ref, fitting)
         holds.save(db, entry.ref, set(decision.holds) - set(facts.holds))
         row, blocked_until = writer.queue(db, entry, rows, decision.action, now)
@@ -196,7 +206,7 @@ class Decider:
     def _ask_for_fresh_readings(self, lease: Lease, facts: Facts, earliest: float) -> bool:
         waiting = False
         for payment in facts.payments:
-            matters = payment.net_amount or not has_money(facts.payments)
+            matters = payment.at_stake or not has_money(facts.payments)
             if payment.gateway not in (self._ctx.gateways if matters else self._reachable):
                 continue
             if not earliest <= payment.read_at <= self.now:

@@ -145,12 +145,13 @@ def facts(ctx: Context, db: Database, entry: Entry, reading: Reading | None, pol
     linked, attached = (*own, *shared), payments.attached_to(db, entry.ref)
     # A gateway that was taken out of the config leaves its payments behind.
     plugin_meta = {payment.gateway: PluginMeta(payment.title) for payment in linked} | ctx.plugin_meta(order)
+    short = total(p.net_amount for p in linked if p.currency == order.currency) < order.total - order.refunded
     return replace(
         known,
         order=order,
         payments=linked,
         plugin_meta=plugin_meta,
-        unlinked=() if has_money(linked) else _unlinked(db, entry, plugin_meta, now),
+        unlinked=() if has_money(linked) and not short else _unlinked(db, entry, plugin_meta, now),
         family=relatives,
         shared=[payment.key for payment in shared],
         attached=attached,

@@ -61,7 +61,7 @@ class Reconciler:
                     wake_subject(ctx, db, case, background=True)
         for name, gateway in ctx.gateways.items():
             with self._side(name):
-                self._changes(gateway)
+                poll(ctx, gateway, self._began, partial(self._count, "events"))
         self._queue_orders()
         if STORE not in self.run.failures:
             with self._side(STORE):
@@ -189,21 +189,6 @@ class Reconciler:
                     wake(item.id, snapshot=item, payment_created_at=item.created_at)
         self._count("payments", len(page))
 
-    def _changes(self, gateway: Gateway) -> None:
-        ctx, db = self._ctx, self._ctx.ledger.read()
-        cursor = services.cursor(db, gateway.name).changes_until or state.get(db, "cut_off", self._began)
-        if cursor > self._began:  # the clock was set back, so the cursor means nothing
-            cursor = self._began - DAY
-        account = services.account(db, gateway.name).id
-        with calling(ctx, gateway.name):
-            for page in gateway.changes(cursor - _OVERLAP - gateway.listing_lag):
-                if page:
-                    with ctx.ledger.write() as db:
-                        inbox.add(db, [admit(gateway, event, account) for event in page], ctx.now(), delivered=False)
-                    self._count("events", len(page))
-        with ctx.ledger.write() as db:
-            services.move_cursor(db, gateway.name, "changes_until", self._began - gateway.listing_overdue())
-
     def _queue_orders(self) -> None:
         """After the payments, so that most orders find theirs already there."""
         queued = 1
@@ -211,6 +196,22 @@ class Reconciler:
             with self._ctx.ledger.write() as db:
                 queued = index.queue_marked(db, self._ctx.now())
         self._ctx.wakeup.notify()
+
+
+def poll(ctx: Context, gateway: Gateway, began: float, progress: Callable[[int], None] = lambda _: None) -> None:
+    """Queue what has changed at the gateway since it was last listed."""
+    db = ctx.ledger.read()
+    cursor = services.cursor(db, gateway.name).changes_until or state.get(db, "cut_off", began)
+    if cursor > began:  # the clock was set back, so the cursor means nothing
+        cursor = began - DAY
+    account = services.account(db, gateway.name).id
+    with calling(ctx, gateway.name):
+        for page in filter(None, gateway.changes(cursor - _OVERLAP - gateway.listing_lag)):
+            with ctx.ledger.write() as db:
+                inbox.add(db, [admit(gateway, event, account) for event in page], ctx.now(), delivered=False)
+            progress(len(page))
+    with ctx.ledger.write() as db:
+        services.move_cursor(db, gateway.name, "changes_until", began - gateway.listing_overdue())
 
 
 def wake_order(ctx: Context, db: Database, order_id: int, *, asked: bool = False, background: bool = False) -> None:

@@ -263,7 +263,7 @@ def read_back(db: Database, entry: Entry, row: Row, order: Order, now: float) ->
         return False
     text = f"{VERBS[action.kind][1]}. {action.reason}"
     outbox.done(db, row, now)
-    orders.remember(db, entry.ref, action.remembered(entry.remembered), text)
+    orders.remember(db, entry.ref, action.remembered(entry.remembered, order), text)
     holds.save(db, entry.ref, action.holds)
     if action.case:
         cases.choice_carried_out(db, f"order:{entry.ref}", *action.case)

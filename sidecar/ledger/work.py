@@ -13,6 +13,7 @@ from sidecar.ledger.rows import IN, column, encode, fetch, listed
 from sidecar.rules.payment import Payment, State
 
 ORDERS = "order"
+POLL = "*"  # in a gateway's queue, in place of a payment's id: list what has changed, ahead of the schedule
 _SUSPECT = 2  # after this many attempts an item goes alone, so that it takes no other down with it
 
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from sidecar.rules.cases import KINDS, Problem, advice_for
 from sidecar.rules.facts import HoldState
-from sidecar.rules.money import show, show_sum
+from sidecar.rules.money import ZERO, show, show_sum
 from sidecar.rules.payment import Payment
 from sidecar.rules.purchase import Purchase
 
@@ -90,6 +90,10 @@ def _wrong_amount(purchase: Purchase, problem: Problem) -> str:
         return "What was paid has been lost in a dispute. Ask the buyer to pay, or cancel the order."
     if not purchase.wrong_amount:
         return "The money is not in yet. Correct the order's total, or ask the buyer for the rest."
+    if purchase.unconfirmed_rest:
+        return (
+            "First find out whether that payment is this order's. If it is, confirm or attach it, and ask for no more."
+        )
     if balance.other_currency:
         return "Accept the amount, or refund the payment and ask for it in the order's currency."
     if (too_much := balance.net - purchase.order.total) > 0:
@@ -135,7 +139,7 @@ def _no_money(purchase: Purchase, problem: Problem) -> str:
 
 
 def _refund_unmatched(purchase: Purchase, problem: Problem) -> str:
-    if (owed := purchase.balance.difference) <= 0:
+    if (owed := purchase.balance.difference or problem.amount or ZERO) <= 0:
         return "The customer has had more than the store shows. Correct the records in wp-admin, and send no more."
     owed = min(owed, problem.amount or owed)
     made = {r.amount for payment in purchase.balance.kept for r in payment.refunds if r.state == "succeeded"}
@@ -147,15 +151,6 @@ def _refund_unmatched(purchase: Purchase, problem: Problem) -> str:
         )
     advice = f"If not, refund {show(owed, purchase.order.currency)} at the gateway, or correct the record in wp-admin."
     return f"Was the customer repaid another way? {advice}"
-
-
-def _refund_not_recorded(purchase: Purchase, problem: Problem) -> str:
-    order = purchase.order
-    if problem.currency != order.currency or (problem.amount or 0) <= order.total - order.refunded:
-        return ""
-    if purchase.memory.repaid:
-        return "The customer was repaid another way too, so may have had this twice. Ask for it back, or dismiss this."
-    return "In wp-admin, check the order's total and refund records, and record what fits. Do not refund it again."
 
 
 def _lapsing(purchase: Purchase, problem: Problem) -> str:
@@ -172,6 +167,5 @@ _ADVISERS = {
     "not_applied": _set_aside,
     "no_money": _no_money,
     "refund_unmatched": _refund_unmatched,
-    "refund_not_recorded": _refund_not_recorded,
     "lapsing": _lapsing,
 }

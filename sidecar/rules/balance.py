@@ -11,7 +11,7 @@ from sidecar.rules.facts import Facts, Line
 from sidecar.rules.matching import CLOCK_SLACK
 from sidecar.rules.money import ZERO, show, show_sum, shows_as, total
 from sidecar.rules.order import ACTION_META, OFFLINE_METHODS, Order
-from sidecar.rules.payment import Dispute, Payment, State
+from sidecar.rules.payment import Dispute, Payment, Refund, State
 from sidecar.rules.refunds import Pairing, pair
 
 AGREES = "The order and the gateway agree."
@@ -161,7 +161,8 @@ def balance(order: Order, facts: Facts) -> Balance:
     )
     rest_is_coming = bool(promised) and comes_to_total((*kept, *promised), order, facts)
     found = Balance(lines, kept, surplus, promised, exact, False, rest_is_coming, refunds)
-    whole = exact and held_at_completion(kept, order) == total(payment.amount for payment in kept)
+    # A refund from before the completion leaves it short only until the store has recorded it.
+    whole = exact and not any(refunds.is_unbooked(refund.id) for refund in _early_refunds(kept, order))
     return replace(found, covered=bool(kept) and (any(p.key in verified for p in kept) or whole or found.settled))
 
 
@@ -182,9 +183,12 @@ def _trimmed(payments: Group, order: Order) -> Decimal:
 def held_at_completion(payments: Group, order: Order) -> Decimal:
     """In the order's currency."""
     payments = tuple(payment for payment in payments if payment.currency == order.currency)
-    completed_at = order.paid_at or order.modified_at
-    early = (r for p in payments for r in p.refunds if r.created_at < completed_at)
-    return total(p.amount for p in payments) - total(r.amount for r in early if r.state in ("pending", "succeeded"))
+    return total(p.amount for p in payments) - total(refund.amount for refund in _early_refunds(payments, order))
+
+
+def _early_refunds(payments: Group, order: Order) -> Iterator[Refund]:
+    completed_at, refunds = order.paid_at or order.modified_at, (r for p in payments for r in p.refunds)
+    return (r for r in refunds if r.created_at < completed_at and r.state in ("pending", "succeeded"))
 
 
 def _groups(captured: Sequence[Payment]) -> Iterator[Group]:

@@ -111,9 +111,12 @@ def _answered(purchase: Purchase, found: Sequence[Problem]) -> Memory:
     balance, hold = purchase.balance, purchase.hold(SHORT)
     memory = replace(purchase.memory, repaid=refund_problems.still_repaid(purchase))
     goes_ahead = purchase.order.paid and purchase.position is not Position.HELD
+    approved = [key for (kind, key), (_, choice) in purchase.facts.cases.items() if kind == "history" and choice]
     for problem in found:
         choice = purchase.choice_on(problem)
-        if choice == "repaid":
+        if choice == "reinstate":  # it may take two writes, and the case closes with the first
+            approved.append(f"pay:{problem.payment}")
+        elif choice == "repaid":
             memory = replace(memory, repaid=(*memory.repaid, *refund_problems.repaid(purchase)))
         elif problem.kind == "paid_offline_too" and choice == "confirm":
             memory = replace(memory, verified=(problem.payment,))
@@ -123,7 +126,7 @@ def _answered(purchase: Purchase, found: Sequence[Problem]) -> Memory:
             lifted = told and hold and hold.state is HoldState.LIFTED
             if lifted or (choice == "accept" and (balance.stands or not balance.net)):
                 memory = replace(memory, verified=balance.keys)
-    return memory
+    return replace(memory, approved=tuple(dict.fromkeys((*memory.approved, *approved))))
 
 
 def _run_table(purchase: Purchase, found: Sequence[Problem]) -> Iterator[Action | Wait | Problem]:
@@ -153,24 +156,24 @@ def _vet(
         wait = Wait(head_start, f"{change.reason} The {payment.title} plugin goes first.")
     elif kind != "hold" and now < locked_until < now + _LONGEST_LOCK:
         wait = Wait(locked_until, f"{change.reason} The {payment.title} plugin has locked the order.")
-    # A case about history carries the person's choice, so it stays until the change has been made.
-    asked = purchase.facts.cases.get(("history", key), ("", ""))[1]
+    # A case about history stays until its change has been made.
+    approved, stands = key in purchase.memory.approved, ("history", key) in purchase.facts.cases
     old = (
         f"A person asked the sidecar to {would}."
-        if asked
+        if approved
         else f"That was before the first start, so the sidecar did not {would}."
     )
 
     if wait:
         yield wait
-        yield from case("history", old) if ("history", key) in purchase.facts.cases else ()
+        yield from case("history", old) if stands else ()
     elif obstacle := _obstacle(purchase, row, change):
         yield from case(obstacle[0], f"The sidecar did not {would}: {obstacle[1]}.")
     elif chosen_on:
         yield row.action(purchase, change, (chosen_on.kind, chosen_on.key))
-    elif purchase.is_history(change.at):
+    elif purchase.is_history(change.at) and (stands or not approved):
         yield from case("history", old)
-        if asked:
+        if approved:
             yield row.action(purchase, change, ("history", key))
     elif times >= MOST_REPAIRS:
         yield from case("keeps_reverting", f"The sidecar has had to {would} {times} times, and will not again.")

@@ -94,6 +94,8 @@ class Memory(Struct, frozen=True, omit_defaults=True):
     undated: bool = False  # staff set it to a paid status, and WooCommerce gave it no paid date
     plugin: bool = False  # a gateway's plugin has worked on it
     asked_at: float | None = None  # when a person last asked for it to be settled, history included
+    approved: tuple[str, ...] = ()  # the actions that a person has asked for, however old their cause
+    polled: bool = False  # for the decision that waits, the gateways have been asked for what no webhook announced
     unsaved: bool = False  # we went ahead of a plugin that was to save the payment method
     recorded: dict[str, int] = {}  # the record in the store that each refund was last paired with
     glimpsed: dict[int, Decimal] = {}  # the amounts of the records that it had while its payments could not be read
@@ -130,7 +132,7 @@ class Facts(Struct, frozen=True):
     done: Mapping[str, int] = {}  # how often each action's key has taken effect
     cases: Mapping[tuple[str, str], tuple[str, str]] = {}  # (kind, key) -> (fingerprint, the person's choice)
     last_status: str = ""
-    unlinked: tuple[Payment, ...] = ()  # another site's, or with a case of their own, whose ids the order holds
+    unlinked: tuple[Payment, ...] = ()  # another site's, or with a case of their own, that may be for the order
     family: Family | None = None
     shared: Collection[str] = ()  # those of its payments that are linked to its children
     attached: Collection[str] = ()  # those that a person vouched for
@@ -164,9 +166,12 @@ class Action(Struct, frozen=True, omit_defaults=True):
     holds: tuple[Hold, ...] = ()
     verifies: tuple[str, ...] = ()
     unsaved: bool = False
+    total: Decimal | None = None  # the order's, when it was decided
 
-    def remembered(self, memory: Memory) -> Memory:
-        return replace(memory, verified=self.verifies or memory.verified, unsaved=self.unsaved or memory.unsaved)
+    def remembered(self, memory: Memory, order: Order) -> Memory:
+        """Without the guard, an edit can overtake the write. The next look then compares the amounts again."""
+        verified = self.verifies if self.verifies and self.total in (None, order.total) else memory.verified
+        return replace(memory, verified=verified, unsaved=self.unsaved or memory.unsaved)
 
 
 class Notice(Struct, frozen=True):

@@ -92,7 +92,9 @@ def wrong_amount(purchase: Purchase) -> Iterator[Problem]:
     if purchase.wrong_amount:
         text = f"The order's total is {purchase.total}, but it was paid with {balance.net_label}."
         fingerprint, at = f"{purchase.total} {balance.shown}", balance.changed_at
-        if not purchase.mismatch:
+        if rest := purchase.unconfirmed_rest:
+            text += f" {' and '.join(payment.label for payment in rest)} may be for it too."
+        elif not purchase.mismatch:
             text += f" {balance.sentence} The sidecar cannot tell whether the order was edited after it was paid."
         if (hold := purchase.hold(SHORT)) and hold.state is HoldState.UNDONE:
             text += " Its hold has gone, perhaps through the plugin. No target hears of it until you accept the amount."

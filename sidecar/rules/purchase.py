@@ -121,9 +121,9 @@ class Purchase(Struct, frozen=True):
 
     @property
     def mismatch(self) -> Mismatch:
-        """How the money missed the total when the order was completed, or "" if a later edit may explain it."""
+        """How the money missed the total when the order was completed, or "" if that cannot be told."""
         order, balance = self.order, self.balance
-        if not self.wrong_amount:
+        if not self.wrong_amount or self.unconfirmed_rest:
             return ""
         if not order.paid or balance.other_currency:
             return "short" if balance.difference < 0 else "over"
@@ -135,6 +135,12 @@ class Purchase(Struct, frozen=True):
     @property
     def short(self) -> bool:
         return self.wrong_amount and self.balance.difference < 0
+
+    @property
+    def unconfirmed_rest(self) -> list[Payment]:
+        """Unlinked payments that would make up for what it is short of."""
+        others = [payment for payment in self.unlinked_money if payment.currency == self.order.currency]
+        return others if self.short and total(p.net_amount for p in others) >= -self.balance.difference else []
 
     def hold(self, key: str) -> Hold | None:
         return next((hold for hold in self.holds if hold.key == key), None)
@@ -247,7 +253,7 @@ def assess(order: Order, facts: Facts) -> Purchase:
     traces = ACTION_META not in order.meta and any(facts.plugin_meta[p.gateway].plugin for p in facts.payments)
     memory = replace(memory, plugin=memory.plugin or traces or any(p.claim.by_plugin for p in facts.payments))
     purchase = Purchase(facts, order, _position(order, facts), balance(order, facts), memory)
-    causes = tuple(holds.causes(order, purchase.balance, short=purchase.short))
+    causes = tuple(holds.causes(order, purchase.balance, short=purchase.short and not purchase.unconfirmed_rest))
     by_staff = facts.changed_by_hand or not _plugin_may_lift_holds(purchase)
     advanced = holds.advance(order, causes, facts, by_staff=by_staff)
     return replace(purchase, causes=causes, holds=advanced, memory=_remember(purchase))

@@ -3,10 +3,11 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sidecar.rules.balance import held_at_completion
 from sidecar.rules.facts import Facts, Hold, HoldState, Memory
 from sidecar.rules.holds import SHORT, Cause
 from sidecar.rules.order import ACTION_META, action_mark
-from sidecar.rules.purchase import assess
+from sidecar.rules.purchase import Purchase, assess
 
 
 class Recalled(Struct, frozen=True):
@@ -27,20 +28,45 @@ def recall(facts: Facts) -> Recalled | None:
         return None
     purchase, known = assess(order, facts), {hold.key for hold in facts.holds}
     causes = [cause for cause in purchase.causes if cause.key not in known]
-    went_ahead = (f"release:{SHORT}", *(f"pay:{key}" for key in purchase.balance.keys))
-    if order.paid and purchase.wrong_amount and any(map(last_write_was, went_ahead)):
-        short = [cause.hold() for cause in causes if cause.key == SHORT and purchase.mismatch == "short"]
-        forgotten = tuple(replace(hold, state=HoldState.FORGOTTEN, ended_at=facts.now) for hold in short)
-        return Recalled(replace(facts.memory, verified=purchase.balance.keys), forgotten)
-    if order.status == "on-hold" and purchase.balance.kept and SHORT not in known:
-        # Unlike a dispute or a review, a shortfall leaves no cause behind once it has been made good.
-        causes.append(Cause(SHORT, "amount", purchase.balance.kept[0], purchase.balance.changed_at, stands=False))
+    ours = [hold for hold in facts.holds if hold.state is HoldState.ACTIVE and hold.placed_by == "sidecar"]
+    if ours and any(last_write_was(f"release:{key}") for key in (*known, *purchase.balance.keys)):
+        # If it is on hold now, someone else has held it since.
+        ended = tuple(replace(hold, state=HoldState.RELEASED, ended_at=facts.now) for hold in ours)
+        verified = purchase.balance.keys if last_write_was(f"release:{SHORT}") else facts.memory.verified
+        return Recalled(replace(facts.memory, verified=verified), ended)
+    kept = purchase.balance.kept
+    paid_with = tuple(p.key for p in kept if last_write_was(f"pay:{p.key}") or last_write_was(f"release:{SHORT}"))
+    if order.paid and paid_with:
+        memory = replace(facts.memory, verified=paid_with) if purchase.wrong_amount else facts.memory
+        forgotten = (
+            (replace(_shortfall(purchase).hold(), state=HoldState.FORGOTTEN, ended_at=facts.now),)
+            if SHORT not in known and _was_short(purchase)
+            else ()
+        )
+        if forgotten or memory != facts.memory:
+            return Recalled(memory, forgotten)
+    if order.status == "on-hold" and kept and SHORT not in known:
+        causes.append(_shortfall(purchase))
     for cause in causes:
         if last_write_was(f"hold:{cause.key}"):
             return Recalled(facts.memory, (cause.hold("processing" if order.paid else ""),))
         if _is_awaited(cause) and last_write_was(f"await:{cause.payment.key}"):
             return Recalled(facts.memory, (cause.hold(),))
     return None
+
+
+def _shortfall(purchase: Purchase) -> Cause:
+    """Unlike a dispute or a review, a shortfall leaves no cause behind once it has been made good."""
+    return Cause(SHORT, "amount", purchase.balance.kept[0], purchase.balance.changed_at, stands=False)
+
+
+def _was_short(purchase: Purchase) -> bool:
+    """Whether its first payment fell short by itself, so that the order may have been held before it went ahead."""
+    order, balance = purchase.order, purchase.balance
+    first = min((*balance.kept, *balance.surplus), key=lambda payment: payment.changed_at)
+    if len(balance.kept) == 1 and first in balance.kept and purchase.wrong_amount:
+        return purchase.mismatch == "short"
+    return held_at_completion((first,), order) < (order.paid_total or order.total)
 
 
 def _is_awaited(cause: Cause) -> bool:

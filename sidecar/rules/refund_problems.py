@@ -10,6 +10,10 @@ from sidecar.rules.problems import after_staff
 from sidecar.rules.purchase import Purchase
 
 _TIME_TO_ENTER_AGAIN = 600  # staff delete our record to make one with line items
+_MAYBE_TWICE = "The customer was repaid another way too, so may have had this twice. Ask for it back, or dismiss this."
+_RECORD_WHAT_FITS = (
+    "In wp-admin, check the order's total and refund records, and record what fits. Do not refund it again."
+)
 
 
 def _failed(purchase: Purchase) -> list[tuple[Payment, Refund]]:
@@ -79,7 +83,7 @@ def mismatch(purchase: Purchase) -> Iterator[Problem]:
         text += ", but the store shows it as made." if records else ", so the customer has not been repaid."
         at = refund.changed_at
         yield Problem.about(payment, "refund_failed", text, fingerprint=fingerprint, amount=amount, at=at)
-    elif total(record.amount for record in records) > stopped and not balance.settled:
+    elif total(record.amount for record in records) > stopped and (purchase.differs or not balance.settled):
         payment, given = balance.kept[0], total(p.amount - p.net_amount for p in balance.kept)
         yield Problem.about(
             payment,
@@ -138,9 +142,12 @@ def not_recorded(purchase: Purchase) -> Iterator[Problem]:
     left = order.total - order.refunded
     for payment, refund, amount in purchase.missing_records:
         change, kind = transitions.refund_change(payment, refund, amount), "refund_not_recorded"
-        wait = change.at + purchase.grace
+        wait, advice = change.at + purchase.grace, ""
         if amount > left and not shows_as(amount, left):
+            if any(wrong_records(purchase)):
+                continue  # there will be room once those are put right
             why = f"The order has only {show(left, order.currency)} left to refund, so it was not recorded."
+            advice = _MAYBE_TWICE if purchase.memory.repaid else _RECORD_WHAT_FITS
         elif shows_as(amount, left) and purchase.position not in transitions.REFUNDABLE:
             why = f'Recording it would change the status "{order.status}" to refunded, so that is left to you.'
         elif purchase.had_record(refund):
@@ -148,8 +155,8 @@ def not_recorded(purchase: Purchase) -> Iterator[Problem]:
             wait = after_staff(purchase, order.modified_at, _TIME_TO_ENTER_AGAIN)
         else:
             continue
-        text = f"{change.reason} {why}"
-        yield Problem.about(payment, kind, text, key=refund.id, amount=amount, at=change.at, not_before=wait)
+        text, at = f"{change.reason} {why}", change.at
+        yield Problem.about(payment, kind, text, key=refund.id, amount=amount, at=at, not_before=wait, advice=advice)
     if purchase.verified and balance.other_currency and not order.refunds:
         for payment in balance.kept:
             for refund in (refund for refund in payment.refunds if refund.state == "succeeded"):

@@ -96,7 +96,8 @@ def in_doubt(purchase: Purchase) -> Iterator[Change]:
             reason = f"{payment.label} is in fraud review."
         else:
             continue
-        yield Change(cause.key, reason, payment, cause.at, hold=cause.hold(order.status if order.paid else ""))
+        at = max(cause.at, order.paid_at or 0)  # an old doubt is news on an order that has only now gone ahead
+        yield Change(cause.key, reason, payment, at, hold=cause.hold(order.status if order.paid else ""))
 
 
 def failed(purchase: Purchase) -> Iterator[Change]:
@@ -266,6 +267,7 @@ class Transition(Struct, frozen=True):
             # Without the guard, an edit can overtake a relay. The next look compares the amounts again.
             verifies=purchase.balance.keys if goes_ahead and (self.choice or not target.relay) else (),
             unsaved=target in (PAID, AWAITING) and to_be_saved and overtakes_plugin,
+            total=order.total,
         )
 
 

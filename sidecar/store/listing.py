@@ -96,12 +96,19 @@ class Listing:
             suspects += self._between(next(filter(None, ids[at:]), None), ids[at - 1] if at else None)
         yield from (place for place in places if isinstance(place, Order))
         for order_id in suspects:
-            try:
-                if order := self._store.order(order_id):
-                    yield order
-            except RemoteError as error:
-                self._blame_an_order(error)
-                self._bad_orders.found(order_id, error)
+            if order := self._suspect(order_id):
+                yield order
+
+    def _suspect(self, order_id: int, tries: int = 2) -> Order | None:
+        """A store that fails now and then must not be taken for one with a bad order."""
+        try:
+            return self._store.order(order_id)
+        except RemoteError as error:
+            self._blame_an_order(error)
+            if tries > 1:
+                return self._suspect(order_id, tries - 1)
+            self._bad_orders.found(order_id, error)
+            return None
 
     def _between(self, below: int | None, above: int | None) -> list[int]:
         """The ids on which the list fails, looked for beside those of their neighbours in it."""

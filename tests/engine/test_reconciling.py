@@ -93,7 +93,7 @@ def old_shop(unstarted):
     shop.ancient, _ = shop.paid_order()
     shop.clock.now += 897 * DAY
     shop.plugin.buy(shop.store.create_order().id)
-    shop.missed, _ = shop.paid_order()
+    shop.missed, shop.missed_intent = shop.paid_order()
     shop.unbooked = shop.store.create_order()
     shop.stripe.refund(shop.plugin.buy(shop.unbooked.id), 500)
     shop.debit = shop.store.create_order()
@@ -129,6 +129,27 @@ def test_history_is_acted_on_when_a_person_asks_and_only_as_far_as_asked(old_sho
     Reconciler(shop.ctx).order(shop.ancient.id)
     shop.settle()
     assert (shop.ancient.status, shop.cases()) == ("processing", [])
+
+
+@pytest.mark.parametrize("overtaken_by", ["the timer", "a dispute"])
+def test_a_go_ahead_for_an_old_change_still_holds_after_something_has_overtaken_it(old_shop, overtaken_by):
+    shop = old_shop
+    shop.reconcile()
+    [case] = [case for case in shop.cases() if shop.missed_intent in case.payment]
+    if overtaken_by == "the timer":
+        shop.store.set_status(shop.missed.id, "cancelled")
+    else:
+        dispute = shop.stripe.open_dispute(shop.missed_intent)
+    commands.act(shop.ctx, case.id, "apply")
+    shop.wait(HOUR)
+    assert shop.missed.date_paid is None
+    if overtaken_by == "the timer":
+        shop.store.set_status(shop.missed.id, "pending")
+    else:
+        shop.stripe.win_dispute(dispute)
+    shop.reconcile()
+    shop.wait(HOUR)
+    assert (shop.missed.status, shop.missed.completions) == ("processing", 1)
 
 
 def test_an_id_that_a_restored_wordpress_reuses_is_the_new_order_that_it_is(shop):

@@ -232,16 +232,20 @@ def test_a_hold_of_ours_that_lands_on_an_order_just_completed_is_a_case_once_the
     assert (order.status, shop.cases()) == ("completed", [])
 
 
-def test_nobody_is_told_to_record_more_than_the_order_has_room_for(shop):
+def test_a_refund_that_a_wrong_record_keeps_out_needs_no_case_and_is_recorded_once_that_is_deleted(shop):
     order, first = shop.paid_order()
     shop.stripe.refund(first, 500)
     shop.clock.now += MINUTE
     shop.plugin.buy(order.id)
-    shop.store.refund(order.id, "20.00")
+    record = shop.store.refund(order.id, "20.00")
     shop.deliver()
     shop.wait(HOUR)
-    [case] = (case for case in shop.cases() if case.kind == "refund_not_recorded")
-    assert "record what fits" in case.advice
+    assert shop.case_kinds() == ["refunded_with_money", "wrong_amount"]
+    shop.store.delete_refund(order.id, record.id)
+    shop.store.set_status(order.id, "processing")
+    shop.reconcile()
+    shop.wait(HOUR)
+    assert (order.refunded, shop.rows("SELECT * FROM cases WHERE kind = 'refund_not_recorded'")) == (5, [])
 
 
 def test_a_refund_on_top_of_one_made_by_hand_is_not_said_to_need_a_record(shop):

@@ -78,3 +78,19 @@ def test_a_store_that_fails_on_every_order_is_down_and_no_order_is_blamed(shop):
     assert "store" in shop.reconcile().failures
     shop.wait(HOUR)
     assert (list(shop.outages()), shop.cases()) == (["store"], [])
+
+
+def test_an_order_is_not_called_bad_for_one_lost_reply_of_its_own(shop):
+    order = shop.store.create_order()
+    spoiled = []
+
+    def crash(request, step):
+        reply = step(request)
+        if order.key.encode() not in reply.body or any(path.endswith(f"/{order.id}") for path in spoiled):
+            return reply
+        spoiled.append(request.path)
+        return Reply(502, b"Bad Gateway")
+
+    shop.store.intercept(crash, times=None)
+    assert not shop.reconcile().failures
+    assert (spoiled[-1].endswith(f"/orders/{order.id}"), shop.rows("SELECT * FROM cases")) == (True, [])

@@ -176,3 +176,48 @@ def test_a_record_that_was_seen_only_while_its_gateway_was_down_is_not_put_back(
     shop.reconcile()
     shop.wait(HOUR)
     assert (order.refunds, shop.case_kinds()) == ([], ["refund_record_deleted"])
+
+
+@pytest.mark.parametrize("ending", ["its refund is recorded", "the rest is paid", "it is paid again in full"])
+def test_a_shortfall_that_has_left_no_difference_still_gets_its_release(start, target, ending):
+    shop = start(actions=EDGES, lookup=True)
+    path = saved(shop)
+    order, intent = shop.paid_order()
+    shop.stripe.refund(intent, 500)
+    shop.deliver()
+    shop.wait(HOUR)
+    target.down = True
+    if ending == "its refund is recorded":
+        shop.choose("accept")
+    else:
+        shop.stripe.pay(shop.payment(order, 500 if ending == "the rest is paid" else 2000))
+        shop.deliver()
+    assert (order.status, edges(target, order)) == ("processing", ["order.held"])
+    target.down = False
+    shop.clock.now += 60
+    put_back(shop, path)
+    assert (edges(target, order), target.parcels(order.id)) == (PAIR, 1)
+
+
+def test_a_second_payment_on_an_order_that_was_edited_since_is_still_a_case(shop):
+    path = saved(shop)
+    order, _ = shop.paid_order()
+    shop.deliver()
+    shop.clock.now += HOUR
+    shop.stripe.pay(shop.payment(order))
+    shop.store.edit(order.id, total="30.00")
+    [case] = put_back(shop, path).cases()
+    assert (case.kind, case.amount) == ("paid_twice", 10)
+
+
+def test_a_hold_that_staff_placed_after_our_release_is_not_released_again(shop):
+    order, intent = sell(shop)
+    dispute = shop.stripe.open_dispute(intent)
+    shop.deliver()
+    path = saved(shop)
+    shop.stripe.win_dispute(dispute)
+    shop.deliver()
+    shop.wait(HOUR)
+    shop.store.set_status(order.id, "on-hold")
+    put_back(shop, path)
+    assert order.history == ["processing", "on-hold", "processing", "on-hold"]

@@ -6,6 +6,7 @@ from email.utils import formatdate
 import pytest
 
 from sidecar.engine import commands
+from sidecar.ledger import work
 from tests.fulfilment.conftest import sell
 from tests.shop import DAY, HOUR, MINUTE, Clock
 
@@ -126,3 +127,20 @@ def test_a_first_start_during_an_outage_keeps_its_time(error, start, target, uns
     shop.stripe.down = False
     put_right(shop, error, restarted=True)
     assert (order.status, target.parcels(order.id), shop.cases()) == ("processing", 1, [])
+
+
+def test_a_clock_that_runs_ahead_opens_no_case_on_a_reading_from_before_the_orders_last_change(unstarted, error):
+    shop = unstarted.restart()
+    order = shop.store.create_order()
+    shop.plugin.buy(order.id)
+    shop.deliver()
+    error.now = 2 * HOUR
+    shop.clock.now += MINUTE
+    commands.recheck(shop.ctx, order.id)
+    shop.settle()
+    shop.clock.now += 5
+    shop.store.refund(order.id, "5.00")
+    with shop.ctx.ledger.write() as db:
+        work.wake(db, work.ORDERS, order.id, shop.ctx.now())
+    shop.settle()
+    assert shop.rows("SELECT kind FROM cases") == []

@@ -41,6 +41,7 @@ def test_no_advice_loses_the_shop_money(facts):
         (facts(order("pending"), pay("25")), "25", "Refund the 5.00 EUR that was paid too much"),
         (facts(order("processing", records=["5"]), pay("25", refund=("5", "succeeded"))), "20", "The surplus has gone"),
         (facts(order("pending"), TEN), "10", "Collect the missing 10.00 EUR"),
+        (facts(order("pending"), TEN, unlinked=(pay("10.00", id="b"),)), "10", "First find out whether that payment"),
         (facts(order("cancelled"), TEN), "10", "It is 10.00 EUR short. Reinstate the order"),
         (facts(order("cancelled", completed_at=PAID_AT), pay()), "20", "It was completed before."),
         (
@@ -67,3 +68,9 @@ def test_advice_names_the_right_sum(given, amount, expected):
 
 def test_reinstating_a_short_paid_order_says_so_on_the_order():
     assert decide(facts(order("cancelled"), TEN, chose="reinstate")).action.reason.endswith("It is 10.00 EUR short.")
+
+
+def test_nobody_is_told_to_record_more_than_the_order_has_room_for():
+    lost_too = pay(refund=("5", "succeeded"), dispute=("18", "lost"))
+    problems = decide(facts(order("processing", records=["18"]), lost_too, memory=VERIFIED)).problems
+    assert ["record what fits" in advice(p) for p in problems if p.kind == "refund_not_recorded"] == [True]

@@ -108,6 +108,19 @@ EXAMPLES = {
     "disputed before payment": (facts(order("pending"), DISPUTED), "hold dispute"),
     "given back before payment": (facts(order("pending"), ALL_BACK), ""),
     "short": (facts(order("pending"), TEN), "hold wrong_amount"),
+    "short, unless an unconfirmed payment is its own": (
+        facts(order("pending"), TEN, unlinked=(pay("10.00", id="b"),)),
+        "wrong_amount",
+    ),
+    "short even with that": (facts(order("pending"), TEN, unlinked=(pay("5", id="b"),)), "hold wrong_amount"),
+    "refunded in part before its completion, and a further record by hand": (
+        facts(order("processing", records=["5", "2"], paid_at=NOW - 900, modified_at=NOW - 600), FIVE_BACK),
+        "refund_unmatched ships",
+    ),
+    "paid twice, and a record by hand that an edit hides": (
+        facts(order("processing", "30.00", records=["10"], edited=True), pay(), pay(id="b"), memory=VERIFIED),
+        "refund_unmatched paid_twice ships",
+    ),
     "too much": (facts(order("pending"), pay("25")), "wrong_amount"),
     "short, and accepted": (facts(order("awaiting"), TEN, chose="accept"), "pay wrong_amount"),
     "cancelled": (facts(order("cancelled"), pay()), "paid_after_cancel"),
