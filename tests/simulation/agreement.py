@@ -97,10 +97,12 @@ def unseen(history, balance, cases):
     return [text for text, about in _differences(history, balance, cases) if not about & kinds]
 
 
-def missing_hold(history, balance, guard):
+def missing_hold(history, balance, guard, first_start):
     """Why the order should have been put on hold and never was, or ""."""
     order = balance.order
     if order.status not in (*OPEN, "processing") or order.status in history.by_staff or len(balance.truths) > 1:
+        return ""
+    if history.doubt_is_history(first_start):
         return ""
     if balance.disputed or (balance.in_review and order.status == "processing"):
         doubt = (then for then in history.ever() if then.disputed or then.in_review)

@@ -74,7 +74,8 @@ def refund_not_recorded(world, history, balance):
     if any(t.refunds for t in balance.truths if t.currency != order.currency):
         return True
     room = balance.refunded + balance.lost < order.total if order.status == CUSTOM else balance.refunded <= order.total
-    return balance.refunded > 0 > balance.difference and (history.recorded_by_hand or not room)
+    missing = balance.refunded > 0 > balance.difference - history.repaid_another_way
+    return missing and (history.recorded_by_hand or not room)
 
 
 @cause

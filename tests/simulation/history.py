@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from tests.simulation.balance import ZERO, Balance, State
+from tests.simulation.balance import ZERO, Balance, State, contested
 
 
 class History:
@@ -38,6 +38,7 @@ class History:
         self.choices = set()  # made on its cases
         self.confirmed = False  # that a payment is this order's
         self.gaps_seen = []  # the difference, whenever a choice accepted it
+        self.repaid_another_way = ZERO  # the records that no money at a provider stood behind then
         self.dismissed = {}  # case id -> the balance then
         self.applied = set()  # ids of cases
         self.skipped = False  # some of its deliveries may have been dropped on the owner's word
@@ -91,6 +92,13 @@ class History:
     def edit(self):
         """How much staff have added to the total since it was paid."""
         return ZERO if self.total_when_paid is None else self.order.total - self.total_when_paid
+
+    def doubt_is_history(self, first_start, ignoring_last=0):
+        """Whether its status and the doubt on its payments have both stood unchanged since before the first start."""
+        timeline = self.timeline[: len(self.timeline) - ignoring_last]
+        before = [entry for entry in timeline if entry[0] <= first_start]
+        facts = {(state.status, truths) for _, state, truths in timeline[max(0, len(before) - 1) :]}
+        return bool(before) and len(facts) == 1 and any(map(contested, timeline[-1][2]))
 
     def captures(self):
         """When money came."""

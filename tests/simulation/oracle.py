@@ -51,6 +51,7 @@ class Oracle:
         self._db = sqlite3.connect(uri, uri=True, isolation_level=None)
 
     def close(self):
+        self.turn_ends()  # the next database may be a restored one
         if self._db:
             self._db.close()
         self._db = None
@@ -135,7 +136,9 @@ class Oracle:
             history.changes_by_us += 1
             paid_at = zip((driver for driver, _ in history.payments), recent[0], strict=False)
             undated = any((t.disputed or t.lost) and not driver.can("dates_disputes") for driver, t in paid_at)
-            if history.touched_at < self.world.first_start - 60 and not (history.choices or undated):
+            old = self.world.first_start - 60
+            held = after.status == "on-hold" != before.status and history.doubt_is_history(old, ignoring_last=1)
+            if (held or history.touched_at < old) and not (history.choices or undated):
                 self.breach(3, "an order from before the first start was changed unasked", history)
         if after.transaction_id not in (before.transaction_id, *history.ids()):
             self.breach(3, f"it was given another order's payment, {after.transaction_id}", history)
@@ -235,6 +238,8 @@ class Oracle:
 
     def _needs_a_hold(self, history):
         """An order that only its plugin may complete is left alone until it has."""
+        if history.doubt_is_history(self.world.first_start):
+            return False
         return history.balance().disputed and (history.driver.can("awaits") or not self.world.plugins)
 
     def no_customer_data(self, *texts):
@@ -321,7 +326,9 @@ class Oracle:
         for difference in unseen:
             self.breach(4, f"there is no case for this: {difference}", history)
         old = history.touched_at <= self.world.first_start or "unconfirmed" in kinds or "history" in kinds
-        if not old and (why := agreement.missing_hold(history, balance, self.world.store.guard)):
+        if not old and (
+            why := agreement.missing_hold(history, balance, self.world.store.guard, self.world.first_start)
+        ):
             self.breach(4, f"it was never held, though {why}", history, needs_guard=True)
 
     def _what_it_says(self, history, balance, standing):

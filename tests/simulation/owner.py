@@ -58,6 +58,8 @@ class Owner:
             history.gaps_seen.append(balance.difference)
         if choice == "repaid" and balance.difference < 0:  # it can only mean the staff's own record
             history.gaps_seen.append(history.recorded_by_hand)
+        if choice == "repaid":
+            history.repaid_another_way = max(history.repaid_another_way, balance.order.refunded - balance.refunded)
         if choice == "dismiss":
             history.dismissed[case.id] = balance
             history.skipped |= case.kind in ("delivery_unknown", "parcel_in_doubt")
