@@ -48,8 +48,9 @@ _CHECKING = "Checking the payment with its gateway."
 _MAY_BE_INCOMPLETE = ("wrong_amount", "no_money")  # a payment that is still in the queue could put these right
 
 
-def _is_shortfall(problem: Problem) -> bool:
-    return problem.kind == "wrong_amount" and (problem.difference or 0) < 0 and not problem.history
+def _rests_on_missing_money(decision: Decision, fresh: list[Problem]) -> bool:
+    short = any(p.kind == "wrong_amount" and (p.difference or 0) < 0 and not p.history for p in fresh)
+    return short or bool(decision.action and decision.action.kind == "fail")
 
 
 class Decider:
@@ -116,9 +117,9 @@ class Decider:
             # Staff save an order and then ask the gateway, and the store's clock cannot say when that was by ours.
             self._ask_for_fresh_readings(lease, facts, self._claimed_at)
         panels.decided(db, entry.ref, fingerprint, ships=any(notice.kind == PARCEL for notice in decision.notices))
-        if any(map(_is_shortfall, fresh_problems)) and not (memory.polled or self._ctx.dry_run):
+        if _rests_on_missing_money(decision, fresh_problems) and not (memory.polled or self._ctx.dry_run):
             memory = replace(memory, polled=True)
-            for name in sorted(self._reachable):  # the rest may have been paid, and its webhook lost
+            for name in sorted(self._reachable):  # it may have been paid, and its webhook lost
                 self._ask(lease, name, work.POLL)
         wait = self._wait_for_facts(lease, entry, facts, decision, fresh_problems, rows)
         unread = wait and self._owner_has_more(facts)  # so nothing is known to disagree yet

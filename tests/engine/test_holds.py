@@ -188,3 +188,15 @@ def test_a_dispute_from_before_the_first_start_holds_an_order_that_goes_ahead_af
     shop.store.refund(old.id, "1.00", gateway=False)
     shop.reconcile()
     assert (old.status, late.status) == ("processing", "on-hold")
+
+
+def test_a_failed_debit_does_not_fail_an_order_whose_later_payment_had_no_webhook(shop):
+    order = shop.store.create_order()
+    shop.stripe.start_debit(debit := shop.payment(order))
+    shop.deliver()
+    shop.stripe.pay(shop.payment(order))
+    shop.stripe.take_events()
+    shop.stripe.fail_payment(debit)
+    shop.deliver()
+    shop.wait(MINUTE)
+    assert (order.status, "failed" in order.history) == ("processing", False)
