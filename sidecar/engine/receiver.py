@@ -33,7 +33,7 @@ class Receiver:
         self._saved: dict[str, dict[str, float]] = {}
         self._lock = threading.Lock()
         # A thread of its own, so that no request is left inside a commit that hangs.
-        self._committer = ThreadPoolExecutor(1, "inbox")
+        self._committer = ThreadPoolExecutor(1, "inbox", initializer=ctx.ledger.skip_the_queue)
         self._waiting: list[tuple[Gateway, Event]] = []
         self._next_commit: Future[bool] = Future()
 

@@ -55,11 +55,25 @@ def _set_aside_log(path: Path) -> None:
     Path(f"{path}-shm").unlink(missing_ok=True)
 
 
+class _FairLock:
+    """A thread that lets go and asks again does not overtake one that waits, as it would on a plain lock."""
+
+    def __init__(self) -> None:
+        self._held, self._next_in_line = threading.Lock(), threading.Lock()
+
+    def __enter__(self) -> None:
+        with self._next_in_line:
+            self._held.acquire()
+
+    def __exit__(self, *_: object) -> None:
+        self._held.release()
+
+
 class Ledger:
     def __init__(self, path: Path, *, durable: bool = True) -> None:
         """Opens the database, creating or migrating it first. Only a throw-away copy is not `durable`."""
         self.path = path.resolve()
-        self._turn, self._next_in_line = threading.Lock(), threading.Lock()
+        self._queue, self._turn = _FairLock(), _FairLock()
         self._local = threading.local()
         self._files = contextlib.ExitStack()
         self._closed = False
@@ -128,17 +142,21 @@ class Ledger:
         fcntl.flock(descriptor, fcntl.LOCK_UN)
         return False
 
+    def skip_the_queue(self) -> None:
+        """From now on this thread's writes take turns with all the others' together, however many wait."""
+        self._local.queue = contextlib.nullcontext()
+
     @contextlib.contextmanager
     def _locked(self) -> Iterator[None]:
         # SQLite's busy handler polls, and before 3.51.3 a checkpoint beside a write can corrupt the file.
-        with contextlib.ExitStack() as held:
-            with self._next_in_line:  # stops a thread that commits and begins again from overtaking one that waits
-                held.enter_context(self._turn)
+        with getattr(self._local, "queue", self._queue), self._turn:
             if self._closed:
                 raise sqlite3.OperationalError("the database is closed")
             fcntl.flock(self._lock_file, fcntl.LOCK_EX)
-            held.callback(fcntl.flock, self._lock_file, fcntl.LOCK_UN)
-            yield
+            try:
+                yield
+            finally:
+                fcntl.flock(self._lock_file, fcntl.LOCK_UN)
 
     @contextlib.contextmanager
     def write(self) -> Iterator[Database]:

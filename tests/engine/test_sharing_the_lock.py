@@ -2,11 +2,13 @@
 
 import contextlib
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from sidecar.engine import commands
 from sidecar.ledger import leases, state
+from tests.processes import until
 from tests.shop import HOUR, Killed
 
 
@@ -58,11 +60,47 @@ def test_a_thread_that_waits_to_write_is_not_overtaken(shop):
     thread = threading.Thread(target=waiter)
     with ledger.write():
         thread.start()
-        while not ledger._next_in_line.locked():
+        while not ledger._queue._next_in_line.locked():
             thread.join(0.001)
     with ledger.write() as db:
         assert state.get(db, "turns") == 1
     thread.join()
+
+
+def test_webhooks_wait_for_one_commit_however_many_workers_are_in_the_queue(shop):
+    ledger, seen = shop.ctx.ledger, []
+    shop.paid_order()
+    delivery = shop.stripe.delivery(shop.stripe.take_events()[0])
+
+    def worker():
+        with ledger.write() as db:
+            seen.append(db["events"].count)
+
+    with ThreadPoolExecutor(5) as pool, ledger.write():
+        for _ in range(4):
+            pool.submit(worker)
+        until(ledger._queue._next_in_line.locked, "a worker to wait")
+        reply = pool.submit(shop.post, delivery)
+        until(ledger._turn._next_in_line.locked, "the webhook to wait")
+    assert (reply.result().status_code, seen) == (200, [1] * 4)
+
+
+def test_a_flood_of_webhooks_leaves_every_other_commit_to_the_workers(shop):
+    ledger = shop.ctx.ledger
+
+    def worker():
+        with ledger.write() as db:
+            state.put(db, "turns", 1)
+
+    def flood():
+        with ledger.write():
+            pool.submit(worker)
+            until(ledger._turn._next_in_line.locked, "the worker to wait")
+        with ledger.write() as db:
+            return state.get(db, "turns")
+
+    with ThreadPoolExecutor(1) as pool, ThreadPoolExecutor(1, initializer=ledger.skip_the_queue) as inbox:
+        assert inbox.submit(flood).result() == 1
 
 
 def test_a_kill_between_two_payments_of_one_order_does_not_fail_it(shop, monkeypatch):
