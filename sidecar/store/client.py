@@ -16,13 +16,13 @@ from sidecar.rules.order import Order, RefundRecord
 from sidecar.rules.payment import identifier, order_number
 from sidecar.runtime import Runtime
 from sidecar.store import stock
-from sidecar.store.listing import PAGE, BadOrders, Listing
+from sidecar.store.listing import PAGE, BadOrders, Listing, gmt
 from sidecar.store.notes import Note, changed_by_hand, ends_with, has_staff_note, paid_by_hand
-from sidecar.store.transport import CACHED, NO_SUCH_ORDER, NoRoute, Refused, StoreFatalError, Transport
+from sidecar.store.transport import CACHED, NO_SUCH_ORDER, UNREADABLE, NoRoute, Refused, StoreFatalError, Transport
 
 _ONLY_LOGGED = BadOrders()
 _TIMED_OUT = "_woo_sidecar_timed_out"  # the guard's mark, which holds the order's id
-_ORDERS = "wc/v3/orders"
+ORDERS = "wc/v3/orders"
 _FIELDS = {
     "_fields": "id,number,order_key,status,currency,total,date_created_gmt,date_modified_gmt,date_paid_gmt,"
     "payment_method,transaction_id,customer_id,created_via,date_completed_gmt,refunds,meta_data,parent_id,sidecar_checkouts"
@@ -32,15 +32,10 @@ _CANARIES = (
     "version prices_include_tax discount_total discount_tax shipping_total shipping_tax cart_tax total_tax "
     "date_created date_modified date_paid date_completed cart_hash currency_symbol"
 )
-_UNREADABLE = "The store's answer is not what WooCommerce would say. Is a firewall or a plugin in the way?"
 
 
 def _time(text: str | None) -> float | None:
     return datetime.fromisoformat(text).replace(tzinfo=UTC).timestamp() if text else None
-
-
-def _iso(timestamp: float) -> str:
-    return f"{datetime.fromtimestamp(max(0, timestamp), UTC):%Y-%m-%dT%H:%M:%S}"
 
 
 def _offset(hours: Any) -> int:
@@ -82,7 +77,7 @@ def _order(data: Any) -> Order:
         )
     except (KeyError, TypeError, ValueError, ArithmeticError):
         is_order = isinstance(data, dict) and "order_key" in data
-        raise StoreFatalError("A field of the order holds what it never should." if is_order else _UNREADABLE) from None
+        raise StoreFatalError("A field of the order holds what it never should." if is_order else UNREADABLE) from None
 
 
 def _searchable(text: str) -> bool:
@@ -92,7 +87,7 @@ def _searchable(text: str) -> bool:
 
 def _listed(data: Any) -> list[Any]:
     if not isinstance(data, list):
-        raise RemoteError(_UNREADABLE)
+        raise RemoteError(UNREADABLE)
     return data
 
 
@@ -129,7 +124,7 @@ class Store(Transport):
     def profile(self) -> Profile:
         index = self.call("", {"_fields": "name,url,home,timezone_string,gmt_offset"})
         if not isinstance(index, dict) or not index.get("url"):
-            raise RemoteError(_UNREADABLE)
+            raise RemoteError(UNREADABLE)
         name = " ".join(html.unescape(str(index.get("name") or "")).split())[:200]  # WordPress keeps it escaped
         url, home = str(index["url"]), str(index.get("home") or index["url"])
         return Profile(name, url, home, str(index.get("timezone_string") or "")[:100], _offset(index.get("gmt_offset")))
@@ -147,17 +142,17 @@ class Store(Transport):
                     self._read(self._cached[0], **self._cached[1])
                 self._cached = None
             try:
-                _listed(self.call(_ORDERS, {"per_page": 1, "_fields": "id"}))
+                _listed(self.call(ORDERS, {"per_page": 1, "_fields": "id"}))
             except StoreFatalError:  # perhaps only on the newest order
-                _listed(self.call(_ORDERS, {"per_page": 1, "_fields": "id", "order": "asc"}))
+                _listed(self.call(ORDERS, {"per_page": 1, "_fields": "id", "order": "asc"}))
             return
         try:
-            self.call(f"{_ORDERS}/0", body={})
+            self.call(f"{ORDERS}/0", body={})
         except Refused as refusal:
             if refusal.code != NO_SUCH_ORDER:
                 raise
         else:
-            raise RemoteError(_UNREADABLE)
+            raise RemoteError(UNREADABLE)
 
     def order(self, order_id: int) -> Order | None:
         try:
@@ -167,12 +162,12 @@ class Store(Transport):
                 return None
             raise
         if order.id != order_id:
-            raise RemoteError(_UNREADABLE)
+            raise RemoteError(UNREADABLE)
         return order
 
     def payment_page(self, order_id: int) -> tuple[Order, str]:
         """The order, and where its buyer can pay it, or "" if WooCommerce would not let them."""
-        data = self.call(f"{_ORDERS}/{order_id}", {"_fields": f"{_FIELDS['_fields']},needs_payment,payment_url"})
+        data = self.call(f"{ORDERS}/{order_id}", {"_fields": f"{_FIELDS['_fields']},needs_payment,payment_url"})
         order, url = _order(data), str(data.get("payment_url"))
         return order, url if data.get("needs_payment") and url.startswith(("https://", "http://")) else ""
 
@@ -203,7 +198,7 @@ class Store(Transport):
         bad_orders: BadOrders = _ONLY_LOGGED,
     ) -> Iterator[list[Order]]:
         times = {"modified_after": modified_after, "before": before}
-        query = {name: _iso(at) for name, at in times.items() if at is not None}
+        query = {name: gmt(at) for name, at in times.items() if at is not None}
         return Listing(self, query | {"status": status, "dates_are_gmt": "true"}, bad_orders).pages(first_page)
 
     def children(self, parent_ids: Collection[int]) -> list[Order]:
@@ -231,7 +226,7 @@ class Store(Transport):
 
     def refund_meta(self, order_id: int, key: str) -> dict[int, str]:
         """What each of the order's refund records holds under this key. The order itself does not show it."""
-        records = _listed(self.call(f"{_ORDERS}/{order_id}/refunds", {"per_page": PAGE, "_fields": "id,meta_data"}))
+        records = _listed(self.call(f"{ORDERS}/{order_id}/refunds", {"per_page": PAGE, "_fields": "id,meta_data"}))
         return {
             r["id"]: identifier(item["value"]) for r in records for item in r["meta_data"] if item.get("key") == key
         }
@@ -248,7 +243,7 @@ class Store(Transport):
         return self._read(None, **query)
 
     def listed_ids(self, **query: Any) -> list[int]:
-        return [int(item["id"]) for item in _listed(self.call(_ORDERS, query | {"_fields": "id"}))]
+        return [int(item["id"]) for item in _listed(self.call(ORDERS, query | {"_fields": "id"}))]
 
     def _read(self, order_id: int | None, **query: Any) -> list[Order]:
         """The canaries catch a cache that ignores the query and Cache-Control and sends no cache header."""
@@ -256,7 +251,7 @@ class Store(Transport):
         self._rng.shuffle(canaries)
         asked, unasked = canaries[::2], canaries[1::2]
         query["_fields"] = ",".join((_FIELDS["_fields"], *asked))
-        items = _listed(self.call(_ORDERS, query)) if order_id is None else [self.call(f"{_ORDERS}/{order_id}", query)]
+        items = _listed(self.call(ORDERS, query)) if order_id is None else [self.call(f"{ORDERS}/{order_id}", query)]
         orders = [_order(item) for item in items]
         if any("line_items" not in item and item.keys() & unasked for item in items):
             self._cached = (order_id, query)
@@ -267,13 +262,13 @@ class Store(Transport):
         """Each order as the store returned it, or why not. Several go as one batch."""
         if len(changes) == 1:
             [(order_id, body)] = changes.items()
-            return {order_id: _order(self.call(f"{_ORDERS}/{order_id}", _FIELDS, body))}
+            return {order_id: _order(self.call(f"{ORDERS}/{order_id}", _FIELDS, body))}
         # A batch ignores the query's `_fields`. Without its own, each order's line items are loaded for the reply.
         updates = [{"id": i, **body, **_FIELDS} for i, body in changes.items()]
-        reply = self.call(f"{_ORDERS}/batch", body={"update": updates})
+        reply = self.call(f"{ORDERS}/batch", body={"update": updates})
         items = _listed(reply.get("update") if isinstance(reply, dict) else None)
         if len(items) != len(changes):
-            raise RemoteError(_UNREADABLE)
+            raise RemoteError(UNREADABLE)
         return {
             order_id: Refused(item["error"]) if "error" in item else _order(item)
             for order_id, item in zip(changes, items, strict=True)
@@ -282,7 +277,7 @@ class Store(Transport):
     def record_refund(self, order: Order, amount: Decimal, reason: str, meta: Sequence[Mapping[str, Any]] = ()) -> None:
         # api_refund defaults to true, and would send the money a second time.
         body = {"amount": f"{amount:f}", "reason": reason, "api_refund": False, "api_restock": False, "meta_data": meta}
-        self._create(f"{_ORDERS}/{order.id}/refunds", body | expects(order))
+        self._create(f"{ORDERS}/{order.id}/refunds", body | expects(order))
 
     def add_note(self, order_id: int, text: str, link: tuple[str, str] | None = None) -> None:
         """`link` is some words near the end of the text, and the address to which they lead."""
@@ -290,13 +285,13 @@ class Store(Transport):
         if link:
             before, words, after = note.rpartition(link[0])
             note = f'{before}<a href="{html.escape(link[1])}">{words}</a>{after}'
-        self._create(f"{_ORDERS}/{order_id}/notes", {"note": note, "customer_note": False})
+        self._create(f"{ORDERS}/{order_id}/notes", {"note": note, "customer_note": False})
 
     def notes(self, order_id: int) -> list[str]:
-        return [str(note["note"]) for note in _listed(self.call(f"{_ORDERS}/{order_id}/notes", {"_fields": "note"}))]
+        return [str(note["note"]) for note in _listed(self.call(f"{ORDERS}/{order_id}/notes", {"_fields": "note"}))]
 
     def _signed_notes(self, order_id: int) -> list[Note]:
-        listed = _listed(self.call(f"{_ORDERS}/{order_id}/notes", {"_fields": "id,author,note,date_created_gmt"}))
+        listed = _listed(self.call(f"{ORDERS}/{order_id}/notes", {"_fields": "id,author,note,date_created_gmt"}))
         return [
             Note(str(note["author"]), str(note["note"]), _time(note["date_created_gmt"]) or 0)
             for note in sorted(listed, key=lambda note: -note["id"])
@@ -320,7 +315,7 @@ class Store(Transport):
     def _create(self, route: str, body: dict[str, Any]) -> None:
         reply = self.call(route, {"_fields": "id"}, body)
         if not (isinstance(reply, dict) and reply.get("id")):
-            raise RemoteError(_UNREADABLE)
+            raise RemoteError(UNREADABLE)
 
     def plugin_settings(self, route: str) -> dict[str, Any]:
         """What a plugin shows at this route, or {} without that plugin. It can hold the shop's secret keys."""

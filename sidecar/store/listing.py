@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any, Protocol
 
 import structlog
@@ -17,6 +18,11 @@ _SMALLER_PAGE = {PAGE: 20, 20: 4, 4: 1}
 _NO_ORDER = str(2**53 - 1)  # an id that no order has
 _MOST_EXCLUDED = 200  # an address has a limited length
 _WIDEST_GAP = 1000  # between the ids of neighbouring orders; posts and refunds take ids too
+
+
+def gmt(at: float) -> str:
+    """A time for a list's filter, beside `dates_are_gmt`."""
+    return f"{datetime.fromtimestamp(max(0, at), UTC):%Y-%m-%dT%H:%M:%S}"
 
 
 def _log(order_id: int, error: RemoteError) -> None:

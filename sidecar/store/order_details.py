@@ -11,10 +11,10 @@ from msgspec import Struct, ValidationError, convert
 from sidecar.errors import RemoteError
 from sidecar.rules.order import hash_key
 from sidecar.rules.payment import identifier
-from sidecar.store.transport import NO_SUCH_ORDER, Refused, Transport
+from sidecar.store.listing import PAGE
+from sidecar.store.transport import NO_SUCH_ORDER, UNREADABLE, Refused, Transport
 
 _FIELDS = "order_key,status,total,billing,shipping,customer_note,line_items,shipping_lines,refunds"
-_PAGE = 100
 
 
 class Address(Struct, frozen=True):
@@ -66,8 +66,8 @@ def read(store: Transport, order_id: int, key_hash: str) -> Reading | None:
         if hash_key(order["order_key"]) != key_hash:
             return None
         refunds = []
-        for start in range(0, len(order["refunds"]), _PAGE):
-            page = {"_fields": "line_items", "per_page": _PAGE, "page": start // _PAGE + 1}
+        for start in range(0, len(order["refunds"]), PAGE):
+            page = {"_fields": "line_items", "per_page": PAGE, "page": start // PAGE + 1}
             refunds += store.call(f"{route}/refunds", page)
         return Reading(_details(order, _taken_back(refunds)), identifier(order["status"]), Decimal(str(order["total"])))
     except Refused as refusal:
@@ -75,7 +75,7 @@ def read(store: Transport, order_id: int, key_hash: str) -> Reading | None:
             return None
         raise
     except (KeyError, TypeError, ValueError, AttributeError, ArithmeticError, ValidationError):
-        raise RemoteError("The store's answer is not what WooCommerce would say.") from None
+        raise RemoteError(UNREADABLE) from None
 
 
 def _taken_back(refunds: list[Any]) -> Counter[str]:

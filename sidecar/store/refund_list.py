@@ -2,13 +2,12 @@
 
 import itertools
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from decimal import Decimal
 
 from msgspec import Struct, ValidationError, convert
 
 from sidecar.errors import RemoteError
-from sidecar.store.listing import PAGE
+from sidecar.store.listing import PAGE, gmt
 from sidecar.store.transport import CACHED, NoRoute, Transport
 
 
@@ -19,9 +18,7 @@ class DatedRefund(Struct, frozen=True):
 
 
 def made_between(store: Transport, since: float, until: float) -> Iterator[DatedRefund]:
-    # WooCommerce leaves out both ends.
-    ends = {"after": since - 1, "before": until}
-    query = {name: f"{datetime.fromtimestamp(at, UTC):%Y-%m-%dT%H:%M:%S}" for name, at in ends.items()}
+    query = {"after": gmt(since - 1), "before": gmt(until)}  # WooCommerce leaves out both ends
     query |= {"dates_are_gmt": "true", "orderby": "id", "order": "asc", "_fields": "id,parent_id,amount"}
     last: list[DatedRefund] = []
     for number in itertools.count(1):

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 
 from msgspec import Struct, ValidationError, convert
 
+from sidecar.store.listing import PAGE
 from sidecar.store.transport import Refused, StoreFatalError, Transport
 
 T = TypeVar("T")
-_PAGE = 100
 _PRODUCT = {"_fields": "id,type,status,manage_stock,stock_quantity,stock_status,backorders_allowed"}
 _CHECKOUTS = ("checkout", "store-api")  # only orders that were made there reserve stock
 _UNKNOWN = "the store did not say whether its items are in stock"
@@ -88,8 +88,8 @@ def _on_sale(store: Transport, item: _Item) -> tuple[_Product, _Product] | None:
 
 def _checkouts(store: Transport, product_id: int) -> list[_Item]:
     """The items of the pending orders that have this product. The API does not show the reservations themselves."""
-    query = {"status": "pending", "product": product_id, "per_page": _PAGE, "_fields": "created_via,line_items"}
+    query = {"status": "pending", "product": product_id, "per_page": PAGE, "_fields": "created_via,line_items"}
     baskets = _read(store, list[_Basket], "orders", query)
-    if len(baskets) == _PAGE:
+    if len(baskets) == PAGE:
         raise StoreFatalError(_UNKNOWN)
     return [item for basket in baskets if basket.created_via in _CHECKOUTS for item in basket.line_items]

@@ -25,6 +25,7 @@ from sidecar.runtime import CONNECT_TIMEOUT, Runtime, never_sent, retry_after, s
 
 NO_SUCH_ORDER = "woocommerce_rest_shop_order_invalid_id"
 CACHED = "A cache answers for the store. Exclude /wp-json/ from caching."
+UNREADABLE = "The store's answer is not what WooCommerce would say. Is a firewall or a plugin in the way?"
 # PHP goes on after its client has left, and for longer when it was already slow.
 DROPPED_IN_FLIGHT, SLOW_IN_FLIGHT = 60, 300
 _PERMANENT = ("woocommerce_rest_invalid_order_id", "woocommerce_rest_cannot_create_order_refund", "rest_invalid_param")
@@ -107,20 +108,22 @@ class Transport:
         # An address that was never asked for before is in no cache.
         url = f"{self._settings.url}/wp-json/{route}?{urlencode({**(query or {}), '_': secrets.token_hex(6)})}"
         # WooCommerce reads its key only on its own routes. On the index, WordPress takes it for a failed login.
+        return self._answer(self._send(method, url, body, with_key=bool(route)), method, route)
+
+    def _send(self, method: str, url: str, body: Any, *, with_key: bool) -> requests.Response:
         try:
             with self.slot():
-                response = self._session.request(
+                return self._session.request(
                     method,
-                    self._signed(url, method) if self._signs and route else url,
+                    self._signed(url, method) if with_key and self._signs else url,
                     json=body,
-                    auth=self._keys if route and not self._signs else None,
+                    auth=self._keys if with_key and not self._signs else None,
                     headers=_HEADERS,
                     timeout=(CONNECT_TIMEOUT, self._settings.timeout_seconds),
                     allow_redirects=False,  # a followed write turns into a GET that answers 200
                 )
         except requests.RequestException as error:
             raise _unreachable(error) from None  # the original quotes the signed URL
-        return self._answer(response, method, route)
 
     def get(self, route: str, query: Mapping[str, Any]) -> Any:
         return self.call(route, query)
@@ -130,17 +133,7 @@ class Transport:
 
     def post_webhook(self, route: str, body: Mapping[str, Any]) -> int:
         """POST to a plugin's public route, with no key. Gives the HTTP status, unless the store itself failed."""
-        try:
-            with self.slot():
-                response = self._session.post(
-                    f"{self._settings.url}/wp-json/{route}",
-                    json=body,
-                    headers=_HEADERS,
-                    timeout=(CONNECT_TIMEOUT, self._settings.timeout_seconds),
-                    allow_redirects=False,
-                )
-        except requests.RequestException as error:
-            raise _unreachable(error) from None
+        response = self._send("POST", f"{self._settings.url}/wp-json/{route}", body, with_key=False)
         if response.status_code >= 500:
             raise _not_the_api(response.status_code, response.text)
         return response.status_code

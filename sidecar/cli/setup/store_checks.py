@@ -14,7 +14,7 @@ from sidecar.gateways.base import Finding
 from sidecar.rules.payment import identifier
 from sidecar.runtime import Runtime
 from sidecar.store import bookmarks
-from sidecar.store.client import Store
+from sidecar.store.client import ORDERS, Store
 from sidecar.store.transport import CACHED, KeyNotSeen, KeyRefused, Refused
 
 KEYS = "WooCommerce > Settings > Advanced > REST API"
@@ -39,7 +39,7 @@ ONLY_READS = Finding(
     "The key can only read. That is enough for `woo-sidecar reconcile --dry-run` and `woo-sidecar statement`.",
     f"Before you start the service, give it Read/Write permission under {KEYS}.",
 )
-_ORDERS = "wc/v3/orders"
+_UPLOAD = "Run `woo-sidecar guard`, and upload its zip under Plugins > Add Plugin."
 _DRIFT, _SIGNATURES_FAIL = 60, 300
 
 
@@ -130,9 +130,9 @@ def _why_unreadable(settings: config.Store, runtime: Runtime, error: RemoteError
 def _cache(store: Store) -> Finding:
     """WooCommerce refuses per_page=0, so an answer to that came from a cache."""
     try:
-        store.call(_ORDERS, {"per_page": 0, "_fields": "id"})
+        store.call(ORDERS, {"per_page": 0, "_fields": "id"})
     except Refused:
-        for newest in store.call(_ORDERS, {"per_page": 1, "_fields": "id"}):
+        for newest in store.call(ORDERS, {"per_page": 1, "_fields": "id"}):
             for _ in range(2):  # the client notices when it gets the first answer again
                 store.order(newest["id"])
         return Finding("ok", "No cache answers for the store.")
@@ -163,7 +163,7 @@ def _guard(store: Store) -> Finding:
     return Finding(
         "warning",
         "The guard is not installed, so a checkout and a webhook that meet can complete an order twice.",
-        "Run `woo-sidecar guard`, and upload its zip under Plugins > Add Plugin.",
+        _UPLOAD,
     )
 
 
@@ -174,8 +174,7 @@ def _guard_version(store: Store) -> Iterator[Finding]:
         yield Finding(
             "warning",
             f"The guard that is working is version {working}, and this sidecar comes with {shipped}.",
-            "Run `woo-sidecar guard`, and upload its zip under Plugins > Add Plugin. "
-            "A copy in wp-content/mu-plugins wins over the plugin, so replace or delete that too.",
+            f"{_UPLOAD} A copy in wp-content/mu-plugins wins over the plugin, so replace or delete that too.",
         )
 
 
@@ -188,7 +187,7 @@ def _dokan(store: Store) -> Iterator[Finding]:
                 "warning",
                 "Dokan is active without guard 1.1 or later, and would split an order anew when it is changed from "
                 "outside. So the sidecar changes no order that has sub-orders, and opens a case instead.",
-                "Run `woo-sidecar guard`, and upload its zip under Plugins > Add Plugin.",
+                _UPLOAD,
             )
 
 
