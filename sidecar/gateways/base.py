@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from sidecar.runtime import Runtime
 
 _Page = TypeVar("_Page")
+MODES = {True: "live", False: "test"}  # by Gateway.live
 Cause = Literal["signature", "clock", "malformed", "size", "rate", "unconfigured"]
 _STATUS: dict[Cause, int] = {"size": 413, "rate": 429}
 

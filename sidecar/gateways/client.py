@@ -6,13 +6,13 @@ import msgspec
 import requests
 
 from sidecar.errors import RemoteError
+from sidecar.gateways.base import Gateway
 from sidecar.rate_limit import Limit, RateLimiter
 from sidecar.runtime import CONNECT_TIMEOUT, Runtime, retry_after
 
 Shape = TypeVar("Shape")
 TIMEOUT = (CONNECT_TIMEOUT, 30)
 _SLOW = Limit(5, 1.5)  # at most 45 in a minute: the lowest limit known is 50, and the shop's plugin needs some
-SLOW_READS = 4  # payments in one batch at that pace, so that their readings are still fresh at its end
 
 
 class Client:
@@ -54,3 +54,13 @@ class Client:
             return msgspec.json.decode(reply.content, type=shape, strict=strict)
         except msgspec.DecodeError:
             raise RemoteError(f"{self._title}'s answer (HTTP {reply.status_code}) cannot be read.") from None
+
+
+class PacedGateway(Gateway):
+    """For a provider that publishes no limit, and takes a request or two for each payment."""
+
+    api: Client
+    most_reads = 20  # the first reading of a batch should still be fresh after the last
+
+    def set_pace(self, *, slow: bool) -> None:
+        self.api.slow, self.most_reads = slow, 4 if slow else PacedGateway.most_reads

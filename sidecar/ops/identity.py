@@ -2,12 +2,11 @@
 
 from sidecar.context import STORE, Context
 from sidecar.errors import RemoteError
+from sidecar.gateways.base import MODES
 from sidecar.ledger import services, shop
 from sidecar.ledger.database import Database, Unusable
 from sidecar.rules.matching import site_of
 from sidecar.store.transport import Refused
-
-_MODES = {True: "live", False: "test"}
 
 
 def former_site(ctx: Context, db: Database) -> str:
@@ -29,8 +28,8 @@ def check_offline(ctx: Context, db: Database) -> None:
             gateway.bind(known.id, live=bool(known.live))
         if known.live not in (None, gateway.live):
             raise Unusable(
-                f"This database holds {_MODES[not gateway.live]} payments of {gateway.title}, but its key is for "
-                f"{_MODES[gateway.live]} mode. Give each mode its own database."
+                f"This database holds {MODES[not gateway.live]} payments of {gateway.title}, but its key is for "
+                f"{MODES[gateway.live]} mode. Give each mode its own database."
             )
 
 

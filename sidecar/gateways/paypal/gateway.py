@@ -2,8 +2,8 @@ from collections.abc import Collection, Iterator, Mapping
 
 import msgspec
 
-from sidecar.gateways.base import Gateway, Plugins, Unread, fingerprint, in_turn
-from sidecar.gateways.client import SLOW_READS
+from sidecar.gateways.base import Plugins, Unread, fingerprint, in_turn
+from sidecar.gateways.client import PacedGateway
 from sidecar.gateways.paypal import events, plugin, statement
 from sidecar.gateways.paypal.api import Api, Refused
 from sidecar.gateways.paypal.disputes import Disputes
@@ -17,13 +17,11 @@ from sidecar.rules.movements import Entry, Period
 from sidecar.rules.payment import Event, Payment
 from sidecar.runtime import Runtime
 
-_READS = 20  # each takes a request or two, and the first should still be fresh after the last
 
-
-class PayPal(Gateway):
+class PayPal(PacedGateway):
     name, title = "paypal", "PayPal"
     listing_lag = REPORT_LAG
-    most_reads = _READS
+    api: Api
     plugin_meta = staticmethod(plugin.plugin_meta)
     signs = staticmethod(statement.signs)
     fields = staticmethod(plugin.fields)
@@ -59,9 +57,6 @@ class PayPal(Gateway):
 
     def probe(self) -> None:
         next(self._disputes.pages(page_size=1))
-
-    def set_pace(self, *, slow: bool) -> None:
-        self.api.slow, self.most_reads = slow, SLOW_READS if slow else _READS
 
     def read(self, refs: Mapping[str, float]) -> dict[str, Payment | None]:
         stored = self.stored(refs)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
-from sidecar.gateways.stripe import plugin, snapshot
+from sidecar.gateways.stripe import snapshot
 from sidecar.gateways.stripe.api import FRAUD_WARNINGS, Api, Forbidden, Json
 from sidecar.gateways.stripe.events import FRAUD_WARNING
 from sidecar.gateways.stripe.snapshot import id_of
@@ -181,9 +181,8 @@ class Reader:
         listed = disputes.take(ref, created) if disputes else []
         if not listed and (disputed or charge.get("disputed")):
             listed = list(self._api.items("disputes", **belongs))
-        metadata, session = intent.get("metadata") or {}, None
-        claim = snapshot.claim_of(metadata)
-        if not (claim.key_hash or claim.signature or plugin.made_by(metadata)) and ref.startswith("pi_"):
+        session = None
+        if snapshot.needs_session(intent):
             found = sessions.take(ref, created - SESSION_LIFE) if sessions else None
             session = next(iter(self._api.items("checkout/sessions", **belongs) if found is None else found), None)
         return snapshot.payment(intent, refunds, listed, session, read_at)

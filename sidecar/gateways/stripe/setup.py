@@ -6,6 +6,7 @@ from typing import Any
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import (
     INIT_WEBHOOKS,
+    MODES,
     Finding,
     PluginSettings,
     Question,
@@ -33,7 +34,6 @@ _KEYS = "dashboard.stripe.com/apikeys"
 _EDIT_KEY = f"Edit the key at {_KEYS} and choose Read."
 _ATTEMPT = "woo_sidecar_attempt"
 _MOST_DELETED = 20
-_MODES = {True: "live", False: "test"}
 
 
 class StripeSetup(Setup[Stripe]):
@@ -76,7 +76,7 @@ class StripeSetup(Setup[Stripe]):
         yield from _permissions(gateway)
         shop = plugin("stripe")  # holds the shop's secret keys: only these two values may be looked at
         if shop.get("enabled") == "yes" and shop.get("testmode") in ("yes", "no"):
-            ours, theirs = _MODES[gateway.live], _MODES[shop["testmode"] == "no"]
+            ours, theirs = MODES[gateway.live], MODES[shop["testmode"] == "no"]
             if ours == theirs:
                 yield Finding("ok", f"The key and the shop's Stripe plugin are both in {ours} mode.")
             else:
@@ -87,44 +87,37 @@ class StripeSetup(Setup[Stripe]):
                 )
         for other in OTHERS:
             if any(plugin(method).get("enabled") == "yes" for method in other.card_methods):
-                mode = _MODES[gateway.live]
+                mode = MODES[gateway.live]
                 yield Finding("ok", f"The shop uses {other.title}, which does not show its mode. The key is {mode}.")
         if url:
             yield _endpoint(gateway, url)
 
 
 def _permissions(gateway: Stripe) -> Iterator[Finding]:
-    lacking = {}
-    for permission, (path, params) in READS.items():
-        if params and "Charges and Refunds" in lacking:
-            continue  # it would fail for that reason alone
-        try:
-            gateway.api.call("get", path, limit=1, **params)
-        except Forbidden as refusal:
-            lacking[permission] = _code(refusal)
+    lacking: dict[str, str] = {}
+    for name, (path, params) in READS.items():
+        fails_anyway = params and "Charges and Refunds" in lacking
+        if not fails_anyway and (refused := _refused(gateway, name, path, params)):
+            lacking[name] = refused
     if lacking:
-        names = ", ".join(permission + code for permission, code in lacking.items())
-        yield Finding("fault", f"The key may not read {names}.", _EDIT_KEY)
+        yield Finding("fault", f"The key may not read {', '.join(lacking.values())}.", _EDIT_KEY)
         return
-    yield Finding("ok", f"The {_MODES[gateway.live]} key can read all that is needed.")
-    try:
-        gateway.api.call("get", FRAUD_WARNINGS, limit=1)
-    except Forbidden as refusal:
-        text = (
-            f"The key may not list early fraud warnings{_code(refusal)}, so only new ones are found, by their events."
-        )
+    yield Finding("ok", f"The {MODES[gateway.live]} key can read all that is needed.")
+    if refused := _refused(gateway, "early fraud warnings", FRAUD_WARNINGS, {}):
+        text = f"The key may not list {refused}, so only new ones are found, by their events."
         yield Finding("warning", text, _EDIT_KEY)
-    for permission, (path, params) in statement.READS.items():
-        try:
-            gateway.api.call("get", path, limit=1, **params)
-        except Forbidden as refusal:
-            text = f"The key may not read {permission}{_code(refusal)}, so a statement would be incomplete."
-            yield Finding("warning", text, _EDIT_KEY)
+    for name, (path, params) in statement.READS.items():
+        if refused := _refused(gateway, name, path, params):
+            yield Finding("warning", f"The key may not read {refused}, so a statement would be incomplete.", _EDIT_KEY)
 
 
-def _code(refusal: Forbidden) -> str:
-    """Stripe's own name for the permission, which its list of permissions can be searched for."""
-    return f" ({refusal.permission})" if refusal.permission else ""
+def _refused(gateway: Stripe, name: str, path: str, params: Json) -> str:
+    """Gives "" if the key may make this read. Otherwise the name, with Stripe's own, which its page can search for."""
+    try:
+        gateway.api.call("get", path, limit=1, **params)
+    except Forbidden as refusal:
+        return f"{name} ({refusal.permission})" if refusal.permission else name
+    return ""
 
 
 def _endpoints(gateway: Stripe, url: str) -> list[Json]:

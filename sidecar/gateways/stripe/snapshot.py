@@ -60,6 +60,12 @@ def claim_of(metadata: Json) -> Claim:
     )
 
 
+def needs_session(intent: Json) -> bool:
+    """Whether the intent names its order so weakly that a checkout session, if it has one, may say more."""
+    claim = claim_of(metadata := intent.get("metadata") or {})
+    return intent["id"].startswith("pi_") and not (claim.key_hash or claim.signature or plugin.made_by(metadata))
+
+
 def _method(intent: Json, charge: Json) -> str:
     failed = (intent.get("last_payment_error") or {}).get("payment_method") or {}
     only = types[0] if len(types := intent.get("payment_method_types") or []) == 1 else ""

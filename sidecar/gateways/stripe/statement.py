@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from sidecar.errors import RemoteError
-from sidecar.gateways.stripe import plugin, snapshot
+from sidecar.gateways.stripe import snapshot
 from sidecar.gateways.stripe.api import Api, Forbidden, Json
 from sidecar.gateways.stripe.reader import SESSION_LIFE, owner
 from sidecar.gateways.stripe.snapshot import id_of
@@ -166,9 +166,6 @@ def _payment(source: Json, sessions: _Sessions) -> Payment | None:
         return None
     intent = source.get("payment_intent")
     intent = intent | {"latest_charge": charge} if isinstance(intent, dict) else snapshot.intent_for(charge)
-    metadata = intent.get("metadata") or {}
-    claim = snapshot.claim_of(metadata)
-    named = claim.key_hash or claim.signature or plugin.made_by(metadata) or not intent["id"].startswith("pi_")
-    payment = snapshot.payment(intent, (), (), None if named else sessions.of(intent), 0)
+    payment = snapshot.payment(intent, (), (), sessions.of(intent) if snapshot.needs_session(intent) else None, 0)
     # It had money when this moved, whatever has become of it since.
     return replace(payment, state=State.CAPTURED)

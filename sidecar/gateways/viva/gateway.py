@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
 
 from sidecar.errors import Unclear
-from sidecar.gateways.base import Gateway, Plugins, Relay, Unread, fingerprint, in_turn
-from sidecar.gateways.client import SLOW_READS
+from sidecar.gateways.base import Plugins, Relay, Unread, fingerprint, in_turn
+from sidecar.gateways.client import PacedGateway
 from sidecar.gateways.viva import plugin, snapshot, statement
 from sidecar.gateways.viva.api import Api
 from sidecar.gateways.viva.events import Intake
@@ -18,7 +18,6 @@ from sidecar.runtime import Runtime
 
 _DAY = 86400
 _PAGE = 100
-_READS = 20  # each may take its own requests, and other work should not wait for a hundred
 _WORTH_A_LIST = 3  # payments for each day that is listed, since a busy day's list is long
 _LATELY = 3600  # a webhook does not say when its payment was made
 _NAMELESS = "listed-on-"  # and the day: stands for a transaction whose id cannot be read
@@ -37,10 +36,10 @@ def _is_plain(row: Transaction, amended: Collection[str]) -> bool:
     return row.starts_payment and not row.parent_id and row.untouched and row.id not in amended
 
 
-class Viva(Gateway):
+class Viva(PacedGateway):
     name, title = "viva", plugin.TITLE
     signed = False
-    most_reads = _READS
+    api: Api
     plugin_meta = staticmethod(plugin.plugin_meta)
     fields = staticmethod(plugin.fields)
 
@@ -68,9 +67,6 @@ class Viva(Gateway):
 
     def probe(self) -> None:
         self.api.of_day(self.api.today())
-
-    def set_pace(self, *, slow: bool) -> None:
-        self.api.slow, self.most_reads = slow, SLOW_READS if slow else _READS
 
     def read(self, refs: Mapping[str, float]) -> dict[str, Payment | None]:
         plain = self._from_lists(refs)
@@ -206,7 +202,7 @@ class Viva(Gateway):
 
     def statement(self, period: Period) -> Iterator[Entry]:
         days = _days(period.since, min(period.until, self.api.clock()))
-        return statement.entries(self.api, days, period, self.settings.source_codes or self.shop_marks, live=self.live)
+        return statement.entries(self.api, days, period, self._sources(), live=self.live)
 
     def link(self, payment_id: str) -> str:
         """Viva documents no address for one transaction."""

@@ -23,7 +23,6 @@ class VivaSetup(Setup[Viva]):
         f"Copy the Merchant ID and the API key from {_KEYS} at Viva.com. They are not the Client ID and Client Secret "
         "that the WooCommerce plugin uses. The sidecar only reads with them."
     )
-    webhook_question = None
 
     def manual_steps(self, url: str) -> str:
         return (

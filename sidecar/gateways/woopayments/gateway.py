@@ -5,7 +5,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from sidecar.errors import RemoteError
-from sidecar.gateways.base import Gateway, StoreReader, Unread, fingerprint
+from sidecar.gateways.base import MODES, Gateway, StoreReader, Unread, fingerprint
 from sidecar.gateways.stripe.snapshot import Json, id_of, intent_for
 from sidecar.gateways.woopayments import plugin, snapshot, statement
 from sidecar.gateways.woopayments.api import NO_ACCOUNT, Api, time_of
@@ -15,7 +15,6 @@ from sidecar.rules.movements import Entry, Period
 from sidecar.rules.payment import Claim, Event, Payment, State, identifier
 from sidecar.runtime import Runtime
 
-MODES = {True: "live", False: "test"}
 _LONGEST_WAIT = 120 * 86400  # for a dispute's end, or a capture
 _ENDINGS = ("authorization_voided", "authorization_expired", "failed")
 _LISTS = (("transactions", "date"), ("disputes", "created"), ("authorizations", "created"))

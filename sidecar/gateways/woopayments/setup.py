@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from sidecar.gateways.base import Finding, PluginSettings, Setup
-from sidecar.gateways.woopayments.gateway import MODES, WooPayments
+from sidecar.gateways.base import MODES, Finding, PluginSettings, Setup
+from sidecar.gateways.woopayments.gateway import WooPayments
 from sidecar.gateways.woopayments.plugin import METHOD
 
 
