@@ -30,6 +30,10 @@ _TITLES = {
     "webhooks": "webhooks have stopped",
     "target": "a target is not being reached",
 }
+_ALL_CLEAR = {
+    "outage": ("work has resumed", "The outage ({}) is over, and what waited is being done."),
+    "target": ("a target has caught up", "Nothing old waits for {} any more."),
+}
 
 
 def _destinations(config: Config) -> dict[str, str]:
@@ -66,11 +70,10 @@ def watch(ctx: "Context") -> None:
     with ctx.ledger.write() as db:
         if any(name.startswith("outage:") for name in checks):
             state.put(db, "troubled_at", now)
-        config, messages = ctx.config, []
         if destinations:
-            messages = [*_incidents(config, db, checks), *_cases(config, db, now), *_reminders(config, db, now)]
-        for key, title, body in messages:
-            queue(config, db, key, title, body, now)
+            _report_incidents(ctx.config, db, checks, now)
+            _report_cases(ctx.config, db, now)
+            _remind(ctx.config, db, now)
     ctx.outbox_wakeup.notify()
 
 
@@ -79,28 +82,21 @@ def queue(config: Config, db: Database, key: str, title: str, body: str, now: fl
         outbox.add(db, outbox.ALERT, None, f"{key} {now} {destination}", destination, json.dumps([title, body]), now)
 
 
-def _incidents(config: Config, db: Database, failing: dict[str, health.Check]) -> list[tuple[str, str, str]]:
+def _report_incidents(config: Config, db: Database, failing: dict[str, health.Check], now: float) -> None:
     known = vitals.incidents(db)
     begun = [check for name, check in failing.items() if check.alarms and name not in known]
     ended = [name for name in known if name not in failing and _is_over(db, name, failing)]
     if begun or ended:
         vitals.save_incidents(db, [*(name for name in known if name not in ended), *(check.name for check in begun)])
-    return [
-        *(
-            (check.name, _TITLES[check.name.partition(":")[0]], check.text + _stuck(config, db, check))
-            for check in begun
-        ),
-        *(
-            (f"{name} over", "work has resumed", f"The outage ({name[7:]}) is over, and what waited is being done.")
-            for name in ended
-            if name.startswith("outage:")
-        ),
-        *(
-            (f"{name} over", "a target has caught up", f"Nothing old waits for {name[7:]} any more.")
-            for name in ended
-            if name.startswith("target:")
-        ),
-    ]
+    for check in begun:
+        queue(
+            config, db, check.name, _TITLES[check.name.partition(":")[0]], check.text + _stuck(config, db, check), now
+        )
+    for name in ended:
+        kind, _, service = name.partition(":")
+        if kind in _ALL_CLEAR:
+            title, body = _ALL_CLEAR[kind]
+            queue(config, db, f"{name} over", title, body.format(service), now)
 
 
 def _stuck(config: Config, db: Database, check: health.Check) -> str:
@@ -129,14 +125,14 @@ def _is_over(db: Database, incident: str, failing: dict[str, health.Check]) -> b
     return not (incident.startswith("target:") and state.get(db, "paused"))
 
 
-def _cases(config: Config, db: Database, now: float) -> list[tuple[str, str, str]]:
+def _report_cases(config: Config, db: Database, now: float) -> None:
     found = vitals.unalerted(db)
     if not found or 0 <= now - state.get(db, "cases_alerted_at", 0) < DIGEST_GAP:
-        return []
+        return
     vitals.mark_alerted(db, found)
     state.put(db, "cases_alerted_at", now)
     title = KINDS[found[0].kind].title if len(found) == 1 else f"{len(found)} cases need you"
-    return [("cases", title, _digest(config, db, found))]
+    queue(config, db, "cases", title, _digest(config, db, found), now)
 
 
 def _to_remind_of(db: Database, now: float) -> list[Case]:
@@ -147,13 +143,13 @@ def _to_remind_of(db: Database, now: float) -> list[Case]:
     ]
 
 
-def _reminders(config: Config, db: Database, now: float) -> list[tuple[str, str, str]]:
+def _remind(config: Config, db: Database, now: float) -> None:
     if not (found := _to_remind_of(db, now)):
-        return []
+        return
     vitals.mark_reminded(db, found)
     left = health.span((found[0].deadline or now) - now)
     what = "a dispute must be answered" if len(found) == 1 else f"{len(found)} disputes must be answered, the first"
-    return [("reminder", f"{what} within {left}", _digest(config, db, found))]
+    queue(config, db, "reminder", f"{what} within {left}", _digest(config, db, found), now)
 
 
 def _digest(config: Config, db: Database, found: list[Case]) -> str:
