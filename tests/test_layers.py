@@ -23,7 +23,7 @@ LAYERS = [
     {"config"},
     {"gateways"},
     {"ledger"},
-    {"logs", "passwords", "rate_limit", "runtime", "settings", "spreadsheet"},
+    {"export", "logs", "passwords", "rate_limit", "runtime", "settings"},
     {"rules", "errors", "http_session", "__init__"},
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}

@@ -15,6 +15,8 @@ from sidecar.ledger.database import Broken, Unusable
 if TYPE_CHECKING:
     from sidecar.engine.core import Engine
 
+INCOMPLETE = 3  # the exit code of a run that started and could not finish
+
 
 class CannotRun(click.ClickException):
     exit_code = 2

@@ -9,6 +9,7 @@ import msgspec
 
 from sidecar import config, gateways, logs
 from sidecar.cli.common import CannotRun, load_config
+from sidecar.cli.reading import json_option
 from sidecar.cli.setup.dialogue import Dialogue
 from sidecar.cli.setup.draft import Draft
 from sidecar.cli.setup.examination import examine
@@ -16,6 +17,7 @@ from sidecar.cli.setup.findings import faults, show
 from sidecar.cli.setup.steps import Steps
 from sidecar.gateways.base import Finding, WebhookFault
 from sidecar.runtime import Runtime
+from sidecar.views.words import plural
 
 
 def _print_json(found: list[tuple[str, Finding]]) -> None:
@@ -37,13 +39,13 @@ def _print_text(
         show(finding)
         found.append((part, finding))
     count = Counter(finding.level for _, finding in found)
-    tally = ", ".join(f"{count[level]} {level}{'s' * (count[level] != 1)}" for level in ("fault", "warning"))
+    tally = ", ".join(plural(count[level], level) for level in ("fault", "warning"))
     click.echo(f"\n{tally}. No order was changed.")
     return found
 
 
 @click.command("doctor")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@json_option
 @click.option("--test-alert", is_flag=True, help="Also send a test alert.")
 @click.option("--register", is_flag=True, help="Register a missing or incomplete webhook again, without asking.")
 def command(as_json: bool, test_alert: bool, register: bool) -> None:

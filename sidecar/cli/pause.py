@@ -2,6 +2,7 @@ import click
 
 from sidecar.cli.common import open_engine
 from sidecar.cli.reading import json_option, print_json, say
+from sidecar.engine import commands
 from sidecar.views import words
 
 
@@ -9,8 +10,6 @@ from sidecar.views import words
 @json_option
 def command(as_json: bool) -> None:
     """Keep watching, but change no order and send nothing."""
-    from sidecar.engine import commands
-
     # It may make the database, so that the very first start can be a paused one.
     with open_engine() as engine:
         commands.pause(engine.ctx)

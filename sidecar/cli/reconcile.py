@@ -11,7 +11,8 @@ from rich.progress import BarColumn, Progress, TextColumn
 
 from sidecar import logs
 from sidecar.cli import reconcile_report
-from sidecar.cli.common import CannotRun, database_errors, load_config, open_engine
+from sidecar.cli.common import INCOMPLETE, CannotRun, database_errors, load_config, open_engine
+from sidecar.cli.reading import json_option
 from sidecar.context import DAY, Context
 from sidecar.engine import order_index
 from sidecar.engine.core import Engine, scratch_engine
@@ -23,7 +24,7 @@ from sidecar.ops.availability import ServiceDown
 from sidecar.views import weekly
 from sidecar.web import wp_admin
 
-DISAGREES, INCOMPLETE = 1, 3
+DISAGREES = 1
 _LINGER = 10
 _LONGEST_BLOCK = 600
 
@@ -135,7 +136,7 @@ def _run(engine: Engine, start: datetime | None, end: datetime | None, order_id:
 @click.option("--until", callback=_moment, metavar="WHEN", help="Stop there. A date includes its whole day.")
 @click.option("--order", metavar="NUMBER", help="One order, however old. id:900 names it by id.")
 @click.option("--exit-zero", is_flag=True, help="Exit with 0 in place of 1. For timers, since a broken Python gives 1.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@json_option
 @click.option(
     "--csv",
     "csv_file",

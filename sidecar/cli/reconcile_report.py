@@ -1,7 +1,7 @@
 """What `reconcile` prints. Findings are streamed, since a first dry run can have very many."""
 
 import itertools
-import json
+import sys
 from collections.abc import Iterator
 from typing import TextIO
 
@@ -9,12 +9,12 @@ import click
 
 from sidecar.context import Context
 from sidecar.engine.reconciler import Run
+from sidecar.export import to_csv, to_json
 from sidecar.ledger import findings, state
 from sidecar.ledger.findings import Finding
 from sidecar.rules.cases import KINDS, advice_for
 from sidecar.rules.facts import VERBS
 from sidecar.rules.money import plain, show, show_sum
-from sidecar.spreadsheet import to_csv
 from sidecar.views.words import leftovers, plural
 
 _COLUMNS = ("state", "kind", "order_id", "order_number", "payment", "amount", "currency", "reason", "action", "case_id")
@@ -102,10 +102,7 @@ class Report:
             "too_recent": self._too_recent,
             "summary": list(self._headlines()),
         }
-        print(json.dumps(head).removesuffix("}"), ', "findings": [', sep="", end="")
-        for position, finding in enumerate(self._findings()):
-            print("," if position else "", json.dumps(_values(finding)), sep="\n", end="")
-        print("]}")
+        sys.stdout.writelines(to_json(head, {"findings": map(_values, self._findings())}))
 
     def write_csv(self, file: TextIO) -> None:
         file.writelines(to_csv(_COLUMNS, (list(_values(finding).values()) for finding in self._findings())))

@@ -4,6 +4,8 @@ import click
 
 from sidecar.cli.common import CannotRun
 from sidecar.cli.reading import acting, json_option, print_json, say
+from sidecar.engine import commands
+from sidecar.fulfilment import questions
 from sidecar.ledger import state
 from sidecar.views import words
 
@@ -15,9 +17,6 @@ _ANSWERS = click.Choice(["send", "skip"])
 @json_option
 def command(deliveries: str | None, as_json: bool) -> None:
     """End a pause."""
-    from sidecar.engine import commands
-    from sidecar.fulfilment import questions
-
     with acting() as ctx:
         paused = bool(state.get(ctx.ledger.read(), "paused"))
         pile, seen = questions.piled_up(ctx.ledger.read()), None

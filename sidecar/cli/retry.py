@@ -2,6 +2,7 @@ import click
 
 from sidecar.cli import cases
 from sidecar.cli.reading import acting, json_option, print_json, say
+from sidecar.engine import commands
 from sidecar.views import words
 
 
@@ -10,8 +11,6 @@ from sidecar.views import words
 @json_option
 def command(ids: tuple[int, ...], as_json: bool) -> None:
     """Try these cases again, or all that has given up."""
-    from sidecar.engine import commands
-
     if ids:
         cases.act("retry", dict.fromkeys(ids), as_json=as_json)
         return

@@ -9,13 +9,12 @@ from pathlib import Path
 import click
 
 from sidecar import logs
-from sidecar.cli.common import CannotRun, database_errors, load_config
+from sidecar.cli.common import INCOMPLETE, CannotRun, database_errors, load_config
 from sidecar.cli.reading import heading, json_option, say
 from sidecar.engine import statement
 from sidecar.ledger import shop
 from sidecar.views import statement as view
 
-INCOMPLETE = 3
 _PRINTED = Path("-")
 _PROGRESS_EVERY = 5
 

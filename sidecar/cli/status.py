@@ -11,14 +11,9 @@ from sidecar.views import outstanding, status, words
 _COLOURS = {"right": "green", "attention": "yellow", "unsure": "yellow", "paused": "cyan"}
 
 
-def _sum(found: status.Sum) -> str:
-    value = words.sums(found.value)
-    return words.plural(found.orders, "order") + (f", {value}" if value else "")
-
-
 def _print_outstanding(found: status.Status, zone: tzinfo) -> None:
     wrong = found.outstanding
-    for name, tally in zip(outstanding.NAMES.values(), wrong.tallies, strict=True):
+    for name, tally in wrong.tallies.items():
         if tally.count:
             say(f"  {name:<27}{words.number(tally.count)}" + (f", {tally.amount}" if tally.value else ""))
     for title, listed, count, option in (
@@ -76,8 +71,8 @@ def command(as_json: bool) -> None:
     for name in ("waiting", "retrying", "actions"):
         say(f"  {status.COUNTS[name]:<20}{words.number(found.counts[name])}")
     heading(f"In {status.RECENT_DAYS} days")
-    say(f"  {'Rescued':<20}{_sum(found.rescued)}")
-    say(f"  {'Paid':<20}{_sum(found.paid)}")
+    say(f"  {'Rescued':<20}{found.rescued.text}")
+    say(f"  {'Paid':<20}{found.paid.text}")
     for name, values in (("Of that, refunded", found.paid.refunded), ("Lost in disputes", found.paid.lost)):
         if values:
             say(f"  {name:<20}{words.sums(values)}")

@@ -37,9 +37,8 @@ class Outstanding(Struct, frozen=True):
     deadlines: list[cases.Case]  # the open cases that have one, the soonest first
 
     @property
-    def tallies(self) -> list[Tally]:
-        """In the order of NAMES."""
-        return [self.open, self.failing, self.dismissed, self.uncollected]
+    def tallies(self) -> dict[str, Tally]:
+        return {label: getattr(self, name) for name, label in NAMES.items()}
 
 
 def outstanding(db: Database) -> Outstanding:

@@ -4,7 +4,7 @@ import calendar
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from datetime import date, timedelta, tzinfo
 from decimal import Decimal
 
@@ -12,12 +12,12 @@ import msgspec
 from msgspec import Struct
 
 from sidecar.engine.statement import Statement
+from sidecar.export import to_csv, to_json
 from sidecar.rules import times
 from sidecar.rules.money import plain
 from sidecar.rules.movements import Period
 from sidecar.rules.sales import OTHER_WAYS, Difference, Sides
 from sidecar.rules.statement import PayoutRow, Row, Total
-from sidecar.spreadsheet import to_csv
 from sidecar.views import words
 from sidecar.views.words import plural
 
@@ -127,7 +127,6 @@ def csv_lines(statement: Statement, *, decimal_comma: bool) -> Iterator[str]:
 
 
 def json_lines(statement: Statement) -> Iterator[str]:
-    """One object, a line at a time, since it may be too long for memory."""
     days = statement.period
     head = {
         "complete": not statement.missing,
@@ -137,20 +136,14 @@ def json_lines(statement: Statement) -> Iterator[str]:
         "until": days.last,
         "time_zone": str(days.zone),
     }
-    lists: dict[str, Iterable[dict[str, object]]] = {
+    lists = {
         "totals": map(_fields, statement.totals),
         "woocommerce": map(_fields, statement.comparison),
         "differences": map(_fields, statement.differences),
         "payouts": map(_fields, statement.payouts),
         "rows": (_fields(row) | {"time": times.local(int(row.time), days.zone)} for row in statement.rows),
     }
-    yield "{\n" + ",\n".join(f'  "{key}": {msgspec.json.encode(value).decode()}' for key, value in head.items())
-    for key, items in lists.items():
-        yield f',\n  "{key}": ['
-        for number, item in enumerate(items):
-            yield f"{',' if number else ''}\n    {msgspec.json.encode(item).decode()}"
-        yield "\n  ]"
-    yield "\n}\n"
+    return to_json(head, lists)
 
 
 class Line(Struct, frozen=True):

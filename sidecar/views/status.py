@@ -62,6 +62,10 @@ class Sum(Struct, frozen=True):
     orders: int
     value: dict[str, str]  # by currency, the most used first
 
+    @property
+    def text(self) -> str:
+        return words.plural(self.orders, "order") + (f", {words.sums(self.value)}" if self.value else "")
+
 
 class Takings(Sum, frozen=True):
     """Money captured for orders, and what of it has gone back."""

@@ -10,7 +10,6 @@ from sidecar.ledger.database import Database
 from sidecar.ops import alerts
 from sidecar.rules import times
 from sidecar.views import status, words
-from sidecar.views.outstanding import NAMES
 
 _WEEK = timedelta(7)
 _MORNING = time(8)
@@ -51,10 +50,10 @@ def summary(config: Config, db: Database, now: float, week: date) -> tuple[str, 
     first, last = (times.day(times.midnight(day, zone), zone) for day in (days[0], days[-1]))
     money = [
         f"{first} to {last}",
-        f"Paid, and verified with the gateway: {_orders(paid)}.",
+        f"Paid, and verified with the gateway: {paid.text if paid.orders else 'none'}.",
         refunded.value and f"Of that, refunded: {words.sums(refunded.value)}.",
         lost.value and f"Of that, lost in disputes: {words.sums(lost.value)}.",
-        f"Rescued, that is, marked paid by the sidecar: {_orders(rescued)}.",
+        f"Rescued, that is, marked paid by the sidecar: {rescued.text if rescued.orders else 'none'}.",
     ]
     deadlines = [
         f"{times.moment(case.deadline, zone)}: {case.title}, case {case.id}"
@@ -73,13 +72,8 @@ def summary(config: Config, db: Database, now: float, week: date) -> tuple[str, 
     return f"weekly summary: {title}", "\n\n".join("\n".join(str(line) for line in part if line) for part in parts)
 
 
-def _orders(total: status.Sum) -> str:
-    return f"{words.plural(total.orders, 'order')}, {words.sums(total.value)}" if total.orders else "none"
-
-
 def _as_of_now(found: status.Status) -> Iterator[str]:
-    for name, label in NAMES.items():
-        tally = getattr(found.outstanding, name)
+    for label, tally in found.outstanding.tallies.items():
         amount = f", for {tally.amount}" if tally.value else ""
         yield f"{label}: {words.number(tally.count) if tally.count else 'none'}{amount}."
     if found.paused_at:

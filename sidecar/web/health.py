@@ -24,8 +24,6 @@ def blueprint(service: Service) -> Blueprint:
         ok = all(checks.get(name, True) for name in ("workers", "database", "reconciliation", "alerts"))
         refused = {f"{gateway}:{cause}": count for (gateway, cause), (count, _) in receiver.rejected.copy().items()}
         named = {"problem": f"The database {broken.how}."} if (broken := ctx.ledger.broken()) else {}
-        response = jsonify(ok=ok, checks=checks, refused_deliveries=refused, **named)
-        response.cache_control.no_store = True
-        return response, 200 if ok else 503
+        return jsonify(ok=ok, checks=checks, refused_deliveries=refused, **named), 200 if ok else 503
 
     return pages

@@ -68,11 +68,9 @@ _WORDS = {
 }
 _SCRIPT = (resources.files(__package__) / "templates/return.js").read_text()
 _SCRIPT_HASH = base64.b64encode(hashlib.sha256(_SCRIPT.encode()).digest()).decode()
-_HEADERS = {
-    "Cache-Control": "no-store",
+_HEADERS = {  # over those that app.py gives every page
     "Referrer-Policy": "no-referrer",  # the address holds the order key
     "X-Robots-Tag": "noindex",
-    "X-Content-Type-Options": "nosniff",
     "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; connect-src 'self'; "
     f"script-src 'sha256-{_SCRIPT_HASH}'",
     # The key is the only authority and no cookie is read, so any site may ask.

@@ -30,10 +30,6 @@ class Draft:
         merged: dict[str, Any] = config.overlay(self._values, self._environment)
         return merged
 
-    @property
-    def changed(self) -> bool:
-        return self._values != self._saved
-
     def get(self, setting: str) -> Any:
         return _at(self.values, setting)
 
@@ -54,7 +50,7 @@ class Draft:
     def save(self) -> Path | None:
         """Gives where the old file was kept, if it had comments or a layout that writing loses."""
         self.parse()
-        if not self.changed and self.path.exists():
+        if self._values == self._saved and self.path.exists():
             return None
         target, kept = self.path.resolve(), None
         try:

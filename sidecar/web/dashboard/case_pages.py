@@ -9,11 +9,10 @@ from sidecar.engine import commands
 from sidecar.ledger import reports, state
 from sidecar.ledger.case_filter import CaseFilter
 from sidecar.rules.cases import KINDS
-from sidecar.views import cases, headline, order, words
+from sidecar.views import cases, headline, order, search, words
 from sidecar.web.dashboard import drafts
 from sidecar.web.dashboard.frame import ID, here, mark, relative, render, see
 
-_LONGEST_FILTER = 300
 _MOST_REFUSALS_SHOWN = 3  # they travel in a cookie
 _DONE = {"retry": "will be tried again", "dismiss": "dismissed", "reopen": "reopened"}
 
@@ -22,8 +21,8 @@ def _filter(wanted_state: str) -> CaseFilter:
     kind, text = request.args.get("kind", ""), request.args.get("q", "").strip()
     if kind and kind not in KINDS:
         abort(400, "That is not a kind of case.")
-    if len(text) > _LONGEST_FILTER:
-        abort(400, "That is too long for an order number or a payment id.")
+    if len(text) > search.LONGEST:
+        abort(400, search.TOO_LONG)
     return CaseFilter(wanted_state, kind, text, bool(request.args.get("deadline")))
 
 

@@ -5,12 +5,12 @@ from datetime import date, timedelta
 from flask import Blueprint, Response, abort, request
 
 from sidecar.engine.service import Service
+from sidecar.export import to_csv
 from sidecar.ledger import reports, shop
 from sidecar.ledger.reports_rows import HistoryRow
 from sidecar.ops.health import Check
 from sidecar.rules import times
 from sidecar.rules.money import plain
-from sidecar.spreadsheet import to_csv
 from sidecar.views import outstanding, status
 from sidecar.web.dashboard.frame import mark, render
 

@@ -1,8 +1,10 @@
-"""CSV that is safe to open in a spreadsheet."""
+"""CSV that is safe to open in a spreadsheet, and JSON. Both come a line at a time, so any length fits in memory."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
+
+import msgspec
 
 
 def _cell(value: object, decimal_mark: str) -> str:
@@ -14,10 +16,21 @@ def _cell(value: object, decimal_mark: str) -> str:
 
 
 def to_csv(header: Sequence[str], rows: Iterable[Sequence[object]], *, decimal_comma: bool = False) -> Iterator[str]:
-    """A line at a time. All but Decimals are quoted, so a spreadsheet that splits elsewhere finds no new formula.
+    """All but Decimals are quoted, so a spreadsheet that splits elsewhere finds no new formula.
 
     Where the decimal mark is a comma, spreadsheets expect semicolons between cells.
     """
     mark, separator = ",;" if decimal_comma else ".,"
     for row in itertools.chain([header], rows):
         yield separator.join(_cell(value, mark) for value in row) + "\r\n"
+
+
+def to_json(head: Mapping[str, object], lists: Mapping[str, Iterable[object]]) -> Iterator[str]:
+    """One object, with the keys of both."""
+    yield "{\n" + ",\n".join(f'  "{key}": {msgspec.json.encode(value).decode()}' for key, value in head.items())
+    for key, items in lists.items():
+        yield f',\n  "{key}": ['
+        for number, item in enumerate(items):
+            yield f"{',' if number else ''}\n    {msgspec.json.encode(item).decode()}"
+        yield "\n  ]"
+    yield "\n}\n"
