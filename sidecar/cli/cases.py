@@ -15,7 +15,7 @@ _HELP = "\n".join(f"  {name:<12}{label}" for name, label in ACTIONS.items())
 
 
 def act(choice: str, seen: Mapping[int, str | None], *, as_json: bool, note: str = "", payment: str = "") -> None:
-    """`seen` has each case's facts, if they must still hold. A case that refuses does not stop the others."""
+    """`seen` maps each case to the fingerprint that it must still have, or None. One refusal stops no other case."""
     from sidecar.engine import commands
 
     results = []

@@ -33,7 +33,7 @@ def reading() -> Iterator[tuple[Config, Database]]:
 
 @contextlib.contextmanager
 def acting() -> Iterator["Context"]:
-    """For asking something of a database that is already there."""
+    """The engine's context, for a command that must not create the database."""
     with reading(), open_engine() as engine:
         yield engine.ctx
 

@@ -30,7 +30,7 @@ _LONGEST_BLOCK = 600
 
 
 def _moment(context: click.Context, option: click.Parameter, text: str | None) -> datetime | None:
-    """It has no zone where the shop's is meant, which is known only once the store has answered."""
+    """A time with no zone stays naive: it means the shop's zone, which the store may have yet to tell."""
     if text is None:
         return None
     if ago := re.fullmatch(r"(\d{1,5})([dh])", text):
@@ -80,7 +80,7 @@ def _order_id(ctx: Context, text: str) -> int:
 
 
 def _block_to_wait_out(ctx: Context) -> float | None:
-    """A dry run keeps nothing for the next to resume, so it waits for a gateway that has blocked it in mid-work."""
+    """Seconds until a gateway's rate limit may have lifted. A dry run waits, since no later run can resume it."""
     db, now = ctx.ledger.read(), ctx.now()
     for name, outage in outages.current(db).items():
         throttled = (services.cursor(db, name).throttled_at or 0) >= outage.since - 1
@@ -116,7 +116,7 @@ def _run(engine: Engine, start: datetime | None, end: datetime | None, order_id:
             db, now = ctx.ledger.read(), ctx.now()
             if console.is_terminal:
                 bar.update(comparing, completed=max(0, total - work.count_due(db, now)))
-            # A busy service never runs out of work, and what came after ours is its own.
+            # A busy service's queue is never empty, so wait only for the work that this run queued.
             return beside_a_service and now > queued_at + _LINGER and not work.waits_since(db, queued_at)
 
         engine.drain(enough)

@@ -13,8 +13,8 @@ from sidecar.rules.matching import CLOCK_SLACK
 from sidecar.rules.payment import OTHER_SHOP, Payment
 
 log = structlog.get_logger()
-_TRIES = 3  # without the mark, other shops' old payments become cases at once
-_RETRY = 1200  # less than a payment waits for its order before it becomes a case
+_TRIES = 3  # a failure is costly: with no mark, other shops' old payments become cases at once
+_RETRY = 1200  # shorter than the wait before an unmatched payment becomes a case
 
 
 def load(ctx: Context, *, refresh: bool = False) -> bool:

@@ -35,7 +35,7 @@ from sidecar.store import refund_list
 from sidecar.store.listing import BadOrders
 
 Progress = Callable[[str, int], None]  # what was read ("orders", "payouts", "movements"), and how many more
-_BATCH = 500  # the older orders that so many movements name are read together
+_BATCH = 500  # movements whose orders are read from the store together
 _RETRY_WAITS = (1, 3, 10)
 _NO_FEE = "the fee is unknown, so the net is before it"
 _OWNERS: dict[Verdict, Owner] = {Verdict.MATCHED: "shop", Verdict.UNMATCHED: "unmatched", Verdict.FOREIGN: "foreign"}
@@ -92,7 +92,7 @@ class _Reader:
     def __init__(self, ctx: Context, statement: Statement, moved: Spool[Money], progress: Progress) -> None:
         self._ctx, self._statement, self._period, self._progress = ctx, statement, statement.period, progress
         self._orders = OrderCache(ctx.store)
-        self._moved = moved  # by purchase, after the money that has no order, which is by payment
+        self._moved = moved  # sorted by purchase; money with no order comes first, grouped by payment
         self._failed: set[str] = set()
         self._totals: dict[tuple[str, str], Total] = {}
         self._paid_in: dict[tuple[str, str], Decimal] = defaultdict(Decimal)  # by gateway and payout
@@ -253,7 +253,7 @@ class _Reader:
         )
 
     def _match(self, gateway: Gateway, listed: dict[str, Payment], *, search: bool) -> dict[str, _Link]:
-        """What the sidecar knows of a payment counts, so a person's attachment holds here too."""
+        """Starts from the links in the database, so a payment that a person attached keeps its order."""
         db = self._ctx.ledger.read()
         stored = (known for known in payments.known_as(db, listed) if known.payment.gateway == gateway.name)
         known = {ref: entry for entry in stored for ref in entry.payment.ids}
@@ -288,7 +288,7 @@ class _Reader:
         while batch := list(islice(purchases, _BATCH)):
             found = self._orders.orders({money.order_id for parts in batch for money in parts} - {0})
             for line in (line for parts in batch for line in self._lines(parts, found)):
-                if line.gateway not in self._failed:  # half of its money would make every other order differ
+                if line.gateway not in self._failed:  # a gateway read only in part would show false differences
                     sums.setdefault((line.gateway, line.currency), Sides(line.gateway, line.currency)).add(line)
                     if line.reason:
                         self._statement.differences.add(line.order_id or 0, line)

@@ -52,7 +52,7 @@ def claiming(order: Order) -> frozenset[str]:
 def detach_meta(order: Order, paid_through: str) -> dict[str, Any]:
     """Order meta that keeps every other gateway's plugin off the order, whether or not that gateway is configured.
 
-    A plugin with `disarm_meta` claims nothing, but would move money on the change of status that this goes with.
+    `disarm_meta` is for a plugin that does not claim the order, but would capture money when its status changes.
     """
     answers = (*_ask_plugins("detach_meta", order).items(), *_ask_plugins("disarm_meta", order).items())
     return {key: value for name, meta in answers if name != paid_through for key, value in meta.items()}

@@ -63,7 +63,7 @@ class Relay(Struct, frozen=True):
 
 
 class Unread(Struct, frozen=True):
-    """A payment that a list names, but does not tell all about. It is queued, and so is read across a restart too."""
+    """A payment that a list names with too little detail. It is queued to be read, which survives a restart."""
 
     ref: str
     created_at: float  # as `read` takes it
@@ -82,7 +82,7 @@ class Gateway(ABC):
     listing_lag: float = 0  # how long a new payment may be missing from `changes` and `payments`
     through_store = False  # it is made with a StoreReader too, and is blind while the store is down
     record_key = ""  # the meta in which its plugin keeps a refund's id on the refund's own record
-    shop_marks: frozenset[str] = frozenset()  # all that `read_shop_mark` ever gave; set before any payment is read
+    shop_marks: frozenset[str] = frozenset()  # every `read_shop_mark` so far; set before any payment is read
     # The last readings of the payments that go by these ids. The engine sets it.
     stored: Callable[[Collection[str]], Mapping[str, Payment]] = staticmethod(lambda refs: {})
 
@@ -115,7 +115,7 @@ class Gateway(ABC):
         """The account that the keys belong to, or "" if the provider will not say."""
 
     def bind(self, account: str, *, live: bool) -> None:  # noqa: B027
-        """The database's account and mode. Only for a gateway whose settings fix neither, to hold itself to."""
+        """Tells the database's account and mode to a gateway whose settings have neither, so it can refuse others."""
 
     def read_shop_mark(self, plugins: Plugins) -> str:
         """What the plugin now puts on each payment to tell this shop from others on the account, or "". It is kept."""
@@ -145,7 +145,10 @@ class Gateway(ABC):
 
     @abstractmethod
     def payments(self, since: float, until: float) -> Iterator[Sequence[Payment | Unread]]:
-        """Pages of the payments made, refunded or disputed in the period. A stored one that lists confirm will do."""
+        """Pages of the payments made, refunded or disputed in the period.
+
+        A stored reading may stand in for a fresh one, where the provider's lists agree with it.
+        """
 
     def listing_overdue(self) -> float:
         """By how much the lists were later than `listing_lag` when they were last read."""
@@ -182,7 +185,7 @@ class Gateway(ABC):
 
 
 def in_turn(*lists: Iterator[_Page]) -> Iterator[_Page]:
-    """The pages of each list. One that fails hides none of the others, and is raised last. Two look like an outage."""
+    """The pages of each list. One list's error is raised after the others are read, and a second's at once."""
     failure = None
     for pages in lists:
         try:
@@ -244,7 +247,7 @@ class Setup(ABC, Generic[_Gateway]):
     title: str
     questions: Sequence[Question] = ()
     permissions: str  # where to get the keys, and the least that they need
-    webhook_question: Question | None = None  # asks for what `manual_steps` ends with
+    webhook_question: Question | None = None  # asks for the id or secret that `manual_steps` yields
     keyless_method = ""  # the payment method of a gateway with no keys and no webhook, which `init` offers unasked
 
     def manual_steps(self, url: str) -> str:
@@ -263,5 +266,5 @@ class Setup(ABC, Generic[_Gateway]):
         """Check the keys, the mode against the shop's, and the endpoint at `url`. Changes nothing."""
 
     def check_claims(self, payments: Sequence[Payment]) -> Finding | None:
-        """Orders hold these payments' ids. A fault if the settings would take them for another shop's without that."""
+        """These payments are known to be on this shop's orders. A fault if the settings call them another shop's."""
         return None

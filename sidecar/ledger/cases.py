@@ -86,7 +86,7 @@ def sync(
     *,
     ending: Ending = lambda _: "",
 ) -> list[Problem]:
-    """Make the subject's cases these problems and no others. Gives those that are new, or whose facts are."""
+    """Make the subject's cases these problems and no others. Gives those that are new or have changed."""
     current = {(problem.kind, problem.key): problem for problem in problems}
     known = standing(db, subject)
     for case in known:
@@ -114,7 +114,7 @@ def sync(
 
 
 def _shown(it: Problem | Case) -> tuple[str | float | None, ...]:
-    """What follows the facts even while the fingerprint stays the same, as it is stored."""
+    """The columns that are kept up to date without reopening the case, in their stored form."""
     sums = (None if amount is None else str(amount) for amount in (it.amount, it.difference))
     return it.text, it.advice, it.deadline, it.currency, *sums
 
@@ -151,7 +151,7 @@ def choice_carried_out(db: Database, subject: str, kind: str, key: str) -> None:
 
 
 def retries_used_up(db: Database, subject: str) -> None:
-    """If a person had asked for them, the case needs that person again."""
+    """If a person had chosen to retry, clear that choice and alert them again."""
     db.execute("UPDATE cases SET choice = '', alerted = 0 WHERE subject = ? AND choice = 'retry'", [subject])
 
 

@@ -23,7 +23,7 @@ def pull_in(db: Database, now: float) -> None:
 
 
 def distrust_ages(db: Database, gateways: Collection[str], now: float) -> None:
-    """After the clock was seen to go back, everything may be older than it looks."""
+    """Call when the clock has gone back: every stored time may then be older than it looks."""
     db.execute(f"UPDATE deliveries SET {_ANY_TIME} WHERE state != 'done' AND unsure_at IS NOT NULL")
     # A reading dated ahead would pass as fresh once the clock got there. It loses its date, and is made again.
     sql = """UPDATE payments SET snapshot = json_remove(snapshot, '$.read_at')

@@ -180,7 +180,7 @@ def backlog(db: Database, target: str, most: int = -1) -> tuple[int, float | Non
 
 
 def orders_on_their_way(db: Database) -> list[int]:
-    """Orders that are about to be marked paid or released, or that await a look and have no case against that."""
+    """Orders that are about to be marked paid or released, or that are queued for a check and have no case."""
     return column(
         db,
         """SELECT order_ref FROM actions

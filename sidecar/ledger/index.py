@@ -54,7 +54,7 @@ def _saved_as(order: Order) -> str:
 
 
 def saved_since(db: Database, order: Order) -> bool:
-    """Since it was last seen."""
+    """Whether the store has saved the order since it was last indexed."""
     return column(db, "SELECT saved_as FROM seen_orders WHERE id = ?", order.id) != [_saved_as(order)]
 
 

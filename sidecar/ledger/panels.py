@@ -35,7 +35,7 @@ def touch(db: Database, order_ref: int) -> None:
 
 
 def waiting(db: Database) -> list[int]:
-    """The orders that change with no decision: an event about a payment is unread, or a person's choice waits."""
+    """Orders whose panel changes before any decision does: an event is unread, or a person's choice waits."""
     return column(
         db,
         f"""SELECT p.order_ref FROM work w CROSS JOIN payment_refs r ON (r.ref, r.gateway) = (w.ref, w.queue)
@@ -59,7 +59,7 @@ def start_over(ledger: Ledger, since: float, now: float) -> None:
     """Publish again each order that has a case or was looked at since then. In short transactions."""
     last = column(ledger.read(), "SELECT coalesce(max(ref), 0) FROM orders")[0]
     wanted = f"SELECT looked_at >= ? OR {_HAS_A_CASE} FROM orders o WHERE o.ref = panels.order_ref"
-    # An order that was last decided by an older release has no fingerprint, and needs a look if it matters still.
+    # An older release left no fingerprint. Such an order is decided again if it is unshipped or has a case.
     undecided = f"""SELECT id FROM orders o JOIN panels ON order_ref = ref WHERE ref BETWEEN ? AND ? AND changes > 0
                     AND fingerprint = '' AND NOT gone AND (status IN ('processing', 'on-hold') OR {_HAS_A_CASE})"""
     for first in range(1, last + 1, _STEP):

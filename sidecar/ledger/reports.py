@@ -64,7 +64,7 @@ def read_mark(text: str) -> Mark:
 
 
 def _lanes(parameters: Iterable[Any]) -> Iterator[tuple[Any, ...]]:
-    """One query for each stretch of the index, since with IN SQLite would sort them all."""
+    """Each combination of the lists' values, for a query of its own. With IN, SQLite would sort all the rows."""
     return itertools.product(*(value if isinstance(value, list) else [value] for value in parameters))
 
 
@@ -136,7 +136,7 @@ _CASE = """t.*, t.fingerprint AS facts, o.id AS order_id, o.number AS order_numb
 _URGENCY = "iif(t.state = 'closed', t.closed_at, coalesce(1e11 - t.deadline, t.opened_at))"  # as in schema.sql
 HAS_DEADLINE = f"{_URGENCY} > 5e10"
 CASES = Listing(CaseRow, "cases", "t.state = ?", _URGENCY, _CASE)
-# Dismissing is the very answer to a question about a parcel, a genuine buyer or a saved card.
+# For a case about a parcel, a fraud warning or a saved card, dismissing is an answer and leaves nothing wrong.
 _ANSWERED = f"t.subject GLOB '{SUBJECT}*' OR t.kind IN ('fraud_warning', 'method_not_saved')"
 STILL_WRONG = Listing(CaseRow, "cases", f"t.state = 'dismissed' AND NOT ({_ANSWERED})", _URGENCY, _CASE)
 UNCOLLECTED = Listing(OrderRow, "orders", "t.differs AND t.missing IS NOT NULL", "t.id", "t.*", "")

@@ -35,7 +35,7 @@ def count_delivery(db: Database) -> None:
 
 
 def tell_witness(ledger: Ledger) -> None:
-    with ledger.write() as db:  # only for the lock: the count must never go back
+    with ledger.write() as db:  # only for the lock, so that an older count cannot overwrite a newer
         _tell(ledger.path, state.get(db, "sends", 0))
 
 
@@ -62,7 +62,7 @@ def record(db: Database, now: float) -> None:
     state.put(db, "restored_at", now)
     history.add(db, None, now, "person", "Found that the database was restored. Nothing is sent twice blindly.")
     structlog.get_logger().warning("restored")
-    # A question that says "it has not been sent" may have been answered since, so it is thought through again.
+    # A case that says "it has not been sent" may no longer be true, so it closes and its delivery is checked again.
     for delivery in deliveries.asked_about_before_sending(db):
         deliveries.move(db, delivery, "person_retries", now, attempts=0)
         notes.with_cases(db, delivery.subject, (), now, ending=lambda _: _ASKED_AGAIN)

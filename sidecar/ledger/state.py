@@ -22,7 +22,7 @@ Number = Literal[
     "inventory_pages",  # how many pages of the orders from before the first start are indexed
     "inventory_at",  # when all of them were
     "pruned_at",  # when old detail was last deleted
-    "counted_at",  # when webhook_results was last written
+    "counted_at",  # never read: writing it shows whether commits work again
     "troubled_at",  # when an outage was last seen, or a pause ended
     "screens_serial",  # the last exchange that the wp-admin screens confirmed
     "cases_alerted_at",  # when cases were last alerted on

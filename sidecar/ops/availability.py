@@ -48,7 +48,7 @@ def _record(ctx: Context, service: str, error: RemoteError, *, writing: bool) ->
     if service != STORE and ctx.gateways[service].through_store:
         try:
             ctx.store.probe()
-        except RemoteError as general:  # one outage, under the name of what is down
+        except RemoteError as general:  # the store is what is down, so record that instead
             service, error = STORE, general
     with ctx.ledger.write() as db:
         trip(ctx, db, service, str(error), error.retry_after, writing=writing)

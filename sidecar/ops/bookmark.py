@@ -13,8 +13,8 @@ from sidecar.ledger import restores, state
 from sidecar.ops.availability import ServiceDown, calling
 from sidecar.store import bookmarks
 
-# A snapshot with the machine's memory resumes this process, and only its clock jumps.
-# And a store that was restored may give the webhook's id to another.
+# The bookmark is read again this often, and not only at a start. A snapshot that includes memory resumes this very
+# process, and a restored store may have given the webhook's id to another webhook.
 _TRUSTED_FOR = 300
 _TRIES_BEFORE_WORK = 3
 

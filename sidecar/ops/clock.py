@@ -1,4 +1,4 @@
-"""The first start, and each target's, divide history from new work. So a gateway's clock must confirm them."""
+"""Checks the times of the first start, and of each target's, against a gateway's clock. All before them is history."""
 
 from typing import Any
 

@@ -90,7 +90,7 @@ class Listing:
         return places
 
     def _blame_an_order(self, error: RemoteError) -> None:
-        """Raises unless this very list works when it holds no order."""
+        """Return only if one bad order explains the error: the same list must work when it matches no order."""
         if not _may_be_one_order(error):
             raise error
         self._store.listed(**self._filter, include=_NO_ORDER)

@@ -33,8 +33,8 @@ class Note(Struct, frozen=True):
 
 def changed_by_hand(order: Order, notes: Sequence[Note]) -> bool:
     """Whether a person gave the order its status. The notes come newest first."""
-    system = _SYSTEM | {note.author.lower() for note in notes if note.ours}  # ours show its name in this language
-    # Staff may each have their own language, so an English note from before ours about the hold may be an old one.
+    system = _SYSTEM | {note.author.lower() for note in notes if note.ours}  # ours bear WooCommerce's local name
+    # Staff may each use their own language, so trust an English note only if it is newer than ours about the hold.
     for note in takewhile(lambda note: not note.ours or note.withdraws_a_warning, notes):
         if not note.ours and (change := _ENGLISH_CHANGE.search(note.text)):
             if change[1].lower() == order.status:
@@ -54,7 +54,7 @@ def paid_by_hand(order: Order, notes: Sequence[Note]) -> bool:
 
 
 def has_staff_note(notes: Sequence[Note]) -> bool:
-    """Of an order that has a note by WooCommerce, whatever that calls itself: any second author is a person."""
+    """WooCommerce's name depends on the language, but it has always left a note. So a second author is a person."""
     return len({"" if note.author.lower() in _SYSTEM else note.author for note in notes}) > 1
 
 

@@ -53,7 +53,7 @@ def _read(store: Transport, kind: type[T], route: str, query: dict[str, Any]) ->
 
 def _shortages(store: Transport, order_id: int) -> Iterator[str]:
     items = _read(store, _Basket, f"orders/{order_id}", {"_fields": "line_items"}).line_items
-    # Checkouts are read before the stock, so that one that is paid in between counts twice and not never.
+    # Checkouts are read before the stock, so one that is paid in between is counted twice, and never missed.
     checkouts = {product: _checkouts(store, product) for product in {item.product_id for item in items} - {0}}
     wanted: dict[int, Decimal] = defaultdict(Decimal)
     for item in items:

@@ -102,7 +102,7 @@ def bulk_actions(wanted: CaseFilter) -> tuple[str, ...]:
 
 
 def changed_since(db: Database, row: CaseRow, at: float) -> bool:
-    """Whether it has opened, which new facts make it do again, or someone has decided on it."""
+    """Whether the case has since opened, reopened on new facts, or been decided by someone."""
     last = cases.last_decision(cases.steps(db, row.id))
     return row.opened_at.timestamp() > round(at, 6) or bool(last and last.at > at)
 
@@ -166,7 +166,7 @@ def _attach(payment: Payment) -> Button:
 
 
 def fitted(db: Database, case_id: int, choice: str) -> str:
-    """To retry a case that has no retries to renew is to recheck it."""
+    """The choice to record. `retry` means `recheck` for a kind of case that has no retry."""
     case = cases.get(db, case_id)
     return "recheck" if choice == "retry" and case and choice not in KINDS[case.kind].choices else choice
 

@@ -61,7 +61,7 @@ def admin_url(config: Config, db: Database, order: OrderRow) -> str | None:
 
 
 def remark(order: OrderRow, found: headline.Headline) -> str:
-    """That there is no money is for the headline to say, which also knows of payments that are not linked."""
+    """The decision's reason, unless the headline covers it. Only the headline knows of unlinked payments."""
     return "" if order.reason == NO_PAYMENT or order.reason in found.figures else order.reason
 
 

@@ -139,7 +139,7 @@ def _cases_to_show(db: Database, order_ref: int, now: float) -> list[CaseRow]:
 
 
 def _in_doubt(db: Database, entry: Entry, lines: Sequence[Line], standing: Sequence[CaseRow]) -> bool:
-    """Dismissing a case finds no money, and money that has gone back needs no case to stop the parcel."""
+    """Whether the parcel should wait. Dismissed cases count, and so does money that has all gone back."""
     active = (hold for hold in holds.of_order(db, entry.ref) if hold.state is HoldState.ACTIVE)
     held = entry.standing != "confirmed" and any(hold.cause != "under_way" for hold in active)
     gone_back = any(line.captured for line in lines) and not any(line.net or line.promised for line in lines)

@@ -39,7 +39,7 @@ class InStore(Struct, frozen=True):
     total: Decimal
     currency: str
     placed_at: datetime
-    text: str  # why not
+    text: str  # why the sidecar does not follow it
     checkable: bool  # one of the gateways is meant to pay it
     admin_url: str
 
@@ -91,7 +91,7 @@ def in_database(db: Database, text: str) -> Found:
     by_id = [reports.order(db, entry.ref) for entry in orders.with_id(db, query.order_id)]
     rows = {row.ref: row for row in (*named, *by_id) if row}
     strays = order.strays(db, payments.known_as(db, spelt))
-    # What is only this order's id may be the number of one that the sidecar does not know.
+    # A match by id alone is not sure: the same digits may be the number of an order that only the store has.
     sure = bool(strays) or any(not row.gone for row in (named if query.names else rows.values()))
     return Found([*rows.values()], strays, sure)
 

@@ -164,7 +164,7 @@ def _over(tally: Tally) -> str:
 
 
 def _deadlines(found: list[Case], now: datetime) -> str:
-    """One that has passed must not hide one that can still be met."""
+    """Counts passed deadlines apart, so that they do not hide the next one that can still be met."""
     ahead, said = [case.deadline for case in found if case.deadline and case.deadline > now], []
     if ahead:
         which = _counted(len(ahead), "has a deadline, which", "have deadlines. The first")

@@ -55,7 +55,7 @@ def plural(count: int, one: str, many: str = "") -> str:
 
 
 def leftovers(differing: int, dismissed: int) -> str:
-    """What needs nobody, and yet must not pass for agreement."""
+    """Differences that have no open case. They are named so that nobody reads silence as agreement."""
     said = [f"The money differs from the total on {plural(differing, 'paid order')}."] if differing else []
     if dismissed:
         said.append(f"The cause of {plural(dismissed, 'dismissed case')} is still there.")

@@ -158,7 +158,7 @@ class Screens:
         return receipt
 
     def _why_no_verdict(self, order_id: int) -> str:
-        """Such as for a bank transfer. It is "" if one is to come."""
+        """Why the order will get no verdict, as with a bank transfer, or "" if it will get one."""
         found = search.in_database(self._ctx.ledger.read(), name := f"id:{order_id}")
         outside = [] if found.sure else search.ask_the_store(self._ctx, name, found).in_store
         return next((order.text for order in outside if not order.checkable), "")

@@ -68,7 +68,7 @@ class Dialogue:
             show(Finding("warning", f"{name} is set, and wins over {setting} in the file.", "Unset it."))
 
     def ask(self, setting: str, text: str, *, secret: bool = False, suggestion: str = "") -> None:
-        """Until the answer is valid. Enter keeps what is there."""
+        """Ask until the answer is valid. Enter keeps the present value."""
         settled, field = self.answered(setting), config.settings_of(config.model())[setting]
         suggestion = suggestion or _as_answer(field.default)
         self._answered.discard(setting)

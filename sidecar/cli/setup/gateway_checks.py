@@ -130,7 +130,7 @@ def _orders_have_payments(gateway: Gateway, orders: list[Order]) -> Iterator[Fin
     try:
         found = list(filter(None, gateway.read(dict.fromkeys(refs, 0)).values())) if refs else []
     except Unclear:
-        return  # it knows that payment, and the service makes it a case
+        return  # the gateway does know that payment, and the service will open a case about it
     if disowned := gateways.setup(gateway.name).check_claims(found):
         yield disowned
     if refs and not found:

@@ -28,7 +28,7 @@ _RESTORE = "Restore a backup, or set `database` to another file."
 
 @contextlib.contextmanager
 def scratch(config: Config, runtime: Runtime) -> Iterator[tuple[Context, Finding]]:
-    """The engine's context on a copy of the database, and how that went. What cannot be copied is left empty."""
+    """A context on a copy of the database, and a finding about it. If copying fails, the copy is empty."""
     with tempfile.TemporaryDirectory(prefix="woo-sidecar-") as folder:
         copy, found = Path(folder, "copy.db"), Finding("ok", f"{config.database} is sound.")
         try:

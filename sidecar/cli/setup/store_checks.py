@@ -133,7 +133,7 @@ def _cache(store: Store) -> Finding:
         store.call(ORDERS, {"per_page": 0, "_fields": "id"})
     except Refused:
         for newest in store.call(ORDERS, {"per_page": 1, "_fields": "id"}):
-            for _ in range(2):  # the client notices when it gets the first answer again
+            for _ in range(2):  # Store.order raises if its second answer is a copy of the first
                 store.order(newest["id"])
         return Finding("ok", "No cache answers for the store.")
     raise RemoteError(CACHED)

@@ -83,7 +83,7 @@ class PayPal(PacedGateway):
             yield [mention.event for mention, stored in page if not (stored and mention.row) or mention.is_news(stored)]
 
     def payments(self, since: float, until: float) -> Iterator[list[Payment | Unread]]:
-        """The lists lack what a reading needs, so they can only confirm a stored one or ask for a new one."""
+        """The lists have too little detail for a reading. They confirm a stored one, or ask for a new one."""
         now, confirmed, unread = self.api.clock(), set[str](), set[str]()
         for page in self._mentions(since, until, unreported=max(since, now - REPORT_LAG)):
             found: list[Payment | Unread] = []
@@ -91,7 +91,7 @@ class PayPal(PacedGateway):
                 event, ref = mention.event, stored.id if stored else mention.event.ref
                 if ref in unread or event.created_at > until:
                     continue
-                if not stored or until < now or mention.is_news(stored):  # only lists up to now can confirm
+                if not stored or until < now or mention.is_news(stored):  # a past period omits later changes
                     unread.add(ref)
                     found.append(Unread(ref, event.payment_created_at, stored.claim if stored else mention.claim))
                 elif ref not in confirmed:

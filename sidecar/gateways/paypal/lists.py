@@ -70,7 +70,7 @@ class Lists:
         self.overdue = 0.0
 
     def recent(self, since: float, until: float) -> Iterator[list[Mention]]:
-        """The app's events. They only bridge the report's lag, so no failure of theirs is one of the run's."""
+        """The app's events, which cover the hours that the report lags. If they fail, the run still succeeds."""
         since, until = max(since, self._api.clock() - _DAY), min(until, self._api.clock())
         if since > until:
             return
@@ -88,7 +88,7 @@ class Lists:
             except RemoteError as error:
                 if error.outage:
                     raise
-                refs = [item.dispute_id]  # it is tried by itself, and in the end is a case
+                refs = [item.dispute_id]  # queued by its own id, and a case if that keeps failing
             at = item.update_time.timestamp()
             name = f"{item.dispute_id}:{item.status}:{at}"
             yield [Mention(self._event(f"{name}:{ref}", ref, at), claim=Claim()) for ref in refs]

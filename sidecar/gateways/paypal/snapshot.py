@@ -98,7 +98,7 @@ def _dispute(record: DisputeRecord, paid: Decimal, currency: str, refunds: Seque
         return Dispute(record.dispute_id, amount, "open", opened_at, opened_at, due, answered=answered)
     # A seller who gives in makes one refund or several, and that money must not be counted twice.
     made = sorted((r for r in refunds if r.state in ("succeeded", "pending")), key=lambda r: r.created_at)
-    # However late they came: PayPal cannot both take the money and let it be refunded.
+    # If refunds and the dispute together exceed the payment, they are the same money, however late the refunds came.
     overlap = total(r.amount for r in made) + amount > paid
     during = [
         r.amount for r in made if opened_at < r.created_at and (overlap or r.created_at <= changed_at + _SETTLING)

@@ -104,7 +104,7 @@ def _payment(row: Transaction, movement: Movement, prefixes: Collection[str], *,
 
 
 def signs(payment: Payment, order: Order) -> bool:
-    """An order's transaction id may be another shop's, but not with this shop's invoice number for that very order."""
+    """The order's transaction id alone is no proof, since the plugin may have taken it from another shop's event."""
     claim = payment.claim
     invoiced = claim.here and claim.order_id == order.id and claim.number in (order.number, str(order.id))
     return invoiced and bool(claim.signature) and claim.signature == order.transaction_id

@@ -96,7 +96,7 @@ class Reader:
                 return
 
     def _intents_near(self, wanted: Mapping[str, float], since: int, until: int) -> Iterator[tuple[float, list[Json]]]:
-        """In a flood the period's newest pages hold none of the wanted, so the list skips to the last of them."""
+        """Pages of the period's intents. If the first has none of the wanted, as in a flood, skip to the newest one."""
         newest = max(reversed(list(wanted)), key=wanted.__getitem__)
         pages = self._intents(since, until)
         read_at, page = next(pages)

@@ -56,7 +56,7 @@ class StripeSetup(Setup[Stripe]):
         )
 
     def register(self, gateway: Stripe, url: str) -> dict[str, Any] | None:
-        # Endpoints are tagged with this. Saving a secret changes it, so an endpoint with today's tag lost its secret.
+        # A new endpoint gets this tag, which changes once its secret is saved. If it still fits, the secret was lost.
         attempt = fingerprint(url, *gateway.secrets)
         try:
             found = _endpoints(gateway, url)

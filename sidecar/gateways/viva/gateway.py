@@ -18,9 +18,9 @@ from sidecar.runtime import Runtime
 
 _DAY = 86400
 _PAGE = 100
-_WORTH_A_LIST = 3  # payments for each day that is listed, since a busy day's list is long
+_WORTH_A_LIST = 3  # listing a day costs about as much as reading this many payments
 _LATELY = 3600  # a webhook does not say when its payment was made
-_NAMELESS = "listed-on-"  # and the day: stands for a transaction whose id cannot be read
+_NAMELESS = "listed-on-"  # plus the day: the ref of a transaction whose id cannot be read
 _FIRST_SALE = datetime(2010, 1, 1, tzinfo=UTC).timestamp()  # Viva has none older, and each day costs a request
 
 

@@ -80,7 +80,7 @@ class WooPayments(Gateway):
         return self._dated(found) if found.state is State.FAILED else found
 
     def _dated(self, ended: Payment) -> Payment:
-        """The intent does not date its end, and without that the end of an old authorisation or debit looks as old."""
+        """Take the time of the failure from the timeline. The intent has none, so a new failure would look old."""
         steps = (self._api.find(f"timeline/{ended.id}") or {}).get("data") or ()
         ends = (step["datetime"] for step in steps if step["type"] in _ENDINGS)
         return replace(ended, changed_at=max([ended.changed_at, *ends]))
@@ -115,7 +115,7 @@ class WooPayments(Gateway):
         return Event(identifier(name), identifier(kind), ref_of(row), time_of(date), self.live, claimed_state=claimed)
 
     def payments(self, since: float, until: float) -> Iterator[list[Payment | Unread]]:
-        """A row has neither the payment's state nor its order's key, so each that is news must be read."""
+        """A row has neither the payment's state nor its order's key, so a new row means reading its payment."""
         self.account()  # or a shop that was left in the other mode would just look quiet
         rows = (row for route, sort in _LISTS for row in self._api.rows(route, sort, since, until) if ref_of(row))
         unread: set[str] = set()
