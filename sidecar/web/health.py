@@ -8,15 +8,26 @@ from sidecar.engine.service import Service
 from sidecar.ops import health
 
 
+def faults(service: Service) -> list[health.Check]:
+    """What only the running service can know of itself. The texts are for the dashboard."""
+    found = []
+    if stalled := service.stalled():
+        found.append(health.Check("workers", False, f"Stopped working: {', '.join(stalled)}. Restart the sidecar."))
+    if broken := service.engine.ctx.ledger.broken():
+        found.append(health.Check("database", False, str(broken)))
+    elif cause := service.engine.receiver.failing:
+        found.append(health.Check("database", False, f"Events cannot be stored: {cause}. Run `woo-sidecar doctor`."))
+    return found
+
+
 def blueprint(service: Service) -> Blueprint:
     pages, ctx, receiver = Blueprint("health", __name__), service.engine.ctx, service.engine.receiver
 
     @pages.get("/healthz")
     def healthz() -> tuple[Response, int]:
-        checks = {"workers": not service.stalled()}
+        checks = {"workers": True, "database": True} | {fault.name: False for fault in faults(service)}
         try:
             checks |= {check.name: check.ok for check in health.report(ctx.config, ctx.ledger.read(), ctx.now())}
-            checks["database"] = not (receiver.failing or ctx.ledger.broken())
         except sqlite3.Error as error:
             ctx.ledger.note_damage(error)
             checks["database"] = False

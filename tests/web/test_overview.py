@@ -1,6 +1,9 @@
 """The Overview and Activity are green or empty only when nothing is wrong."""
 
+import contextlib
+import os
 import re
+import sqlite3
 
 import pytest
 
@@ -175,3 +178,13 @@ def test_no_try_is_promised_during_a_pause(shop, owner):
     shop.deliver()
     commands.pause(shop.ctx)
     assert "The next try is once you resume." in owner.read("/activity/retrying")
+
+
+def test_a_database_that_takes_no_more_commits_is_named_before_any_webhook_meets_it(shop, owner):
+    assert "Nothing needs you" in owner.read("/")
+    path = shop.folder / "sidecar.db"
+    with contextlib.closing(sqlite3.connect(f"{path}.2")) as copy:
+        shop.ctx.ledger.read().conn.backup(copy)
+    os.replace(f"{path}.2", path)
+    shown = owner.read("/")
+    assert ("Nothing needs you" in shown, "was deleted or replaced while in use" in shown) == (False, True)

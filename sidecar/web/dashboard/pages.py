@@ -8,11 +8,11 @@ from sidecar.engine.service import Service
 from sidecar.export import to_csv
 from sidecar.ledger import reports, shop
 from sidecar.ledger.reports_rows import HistoryRow
-from sidecar.ops.health import Check
 from sidecar.rules import times
 from sidecar.rules.money import plain
 from sidecar.views import outstanding, status
 from sidecar.web.dashboard.frame import mark, render
+from sidecar.web.health import faults
 
 _COLUMNS = ("time_utc", "order_id", "order_number", "action", "amount", "currency", "payment", "what_and_why")
 _LISTS = "changes, actions, waiting, retrying, differing, unmatched, foreign, ignored, log"
@@ -32,15 +32,6 @@ def _line(row: HistoryRow) -> tuple[object, ...]:
     return (f"{row.at:%Y-%m-%d %H:%M:%S}", *about, row.text)
 
 
-def _faults(service: Service) -> list[Check]:
-    faults = []
-    if stalled := service.stalled():
-        faults.append(Check("workers", False, f"Stopped working: {', '.join(stalled)}. Restart the sidecar."))
-    if cause := service.engine.receiver.failing:
-        faults.append(Check("database", False, f"Events cannot be stored: {cause}. Run `woo-sidecar doctor`."))
-    return faults
-
-
 def add(routes: Blueprint, service: Service) -> None:
     ctx = service.engine.ctx
     config, read = ctx.config, ctx.ledger.read
@@ -52,7 +43,7 @@ def add(routes: Blueprint, service: Service) -> None:
     @routes.get("/")
     def overview() -> str:
         changes = reports.CHANGES.page(read(), size=status.SHOWN).rows
-        found = status.status(config, read(), ctx.now(), _faults(service))
+        found = status.status(config, read(), ctx.now(), faults(service))
         return render(
             ctx,
             "overview.html",
