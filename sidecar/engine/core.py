@@ -120,6 +120,8 @@ class Engine:
         queues, levels = self._scope(lane)
         usable = availability.restore(ctx, queues)
         self._gateway_clock.check_starts(ctx.ledger)
+        if not lane:
+            self._gateway_clock.check_restore(ctx)
         if STORE not in usable or not shop_marks.load(ctx):
             return False
         queues = [queue for queue in queues if queue in usable or queue == work.ORDERS]
@@ -132,6 +134,8 @@ class Engine:
                 if not self._bookmark.check_before_work():
                     return False
                 queue = min(due, key=due.__getitem__)
+                if queue == work.ORDERS:  # the bookmark may just have shown a restore
+                    self._gateway_clock.check_restore(ctx)
                 # A sweep mostly reads. Other orders go one write's worth at a time, so every worker gets its share.
                 limit = ctx.gateways[queue].most_reads if queue != work.ORDERS else PAGE if background else BATCH
                 with ctx.ledger.write() as db:

@@ -171,6 +171,8 @@ class Decider:
         waiting = self._ask_for_unknown_payments(lease, facts)
         if not waiting and any(problem.kind == "no_money" for problem in fresh) and self._owner_has_more(facts):
             return self.now + _SOON
+        if any(problem.kind == "paid_twice" for problem in fresh) and self._names_an_unknown_payment(facts):
+            return self.now + _IN_CASE_NOBODY_WAKES_IT  # the payment that it takes for the first may have failed
         doubtful = (action and action.kind == "fail") or any(problem.kind in _MAY_BE_INCOMPLETE for problem in fresh)
         if doubtful and not waiting:
             until = work.unread(self._db, self._reachable, self.now, background=lease.background)
@@ -189,10 +191,12 @@ class Decider:
     def _owner_has_more(self, facts: Facts) -> bool:
         """Whether the gateway that the order names has payments still to be read, be it down or in a sweep."""
         owners = [name for name, meta in facts.plugin_meta.items() if meta.owns]
-        unknown = any(
-            not payments.looked_up(self._db, name, ref) for name in owners for ref in facts.plugin_meta[name].lookups
-        )
-        return unknown or work.unread(self._db, owners, self.now, background=True) is not None
+        unread = work.unread(self._db, owners, self.now, background=True) is not None
+        return unread or self._names_an_unknown_payment(facts)
+
+    def _names_an_unknown_payment(self, facts: Facts) -> bool:
+        owned = ((name, ref) for name, meta in facts.plugin_meta.items() if meta.owns for ref in meta.lookups)
+        return any(not payments.looked_up(self._db, name, ref) for name, ref in owned)
 
     def _ask_for_unknown_payments(self, lease: Lease, facts: Facts) -> bool:
         """Those whose ids the order holds. Says whether to wait: not for a gateway that is down, if another paid."""

@@ -48,3 +48,12 @@ def check_starts(db: Database, plausible: tuple[float, float] | None, true_time:
         state.put(db, "cut_off_unchecked", None)
     sql = "UPDATE subscriptions SET unchecked = 0, since = iif(since BETWEEN :first AND :last, since, :true)"
     db.execute(f"{sql} WHERE unchecked", values)
+
+
+def date_restore(db: Database, true_time: float, tolerance: float) -> None:
+    """The clock may have been put right since, so a restore that looks older than this is taken to be this late."""
+    if state.get(db, "restore_unchecked"):
+        sql = """UPDATE state SET value = ?1 WHERE key IN ('restored_at', 'store_restored_at')
+                 AND value = ?2 AND abs(value - ?1) > ?3"""
+        db.execute(sql, [true_time, state.get(db, "restored_at"), tolerance])
+        state.put(db, "restore_unchecked", None)

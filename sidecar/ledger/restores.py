@@ -60,6 +60,7 @@ def detect(db: Database, path: Path, now: float) -> None:
 def record(db: Database, now: float) -> None:
     """What had not left when the copy was made may have left since."""
     state.put(db, "restored_at", now)
+    state.put(db, "restore_unchecked", 1)
     history.add(db, None, now, "person", "Found that the database was restored. Nothing is sent twice blindly.")
     structlog.get_logger().warning("restored")
     # A case that says "it has not been sent" may no longer be true, so it closes and its delivery is checked again.

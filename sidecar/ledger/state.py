@@ -10,6 +10,7 @@ Number = Literal[
     "started_at",  # when `serve` last started
     "paused",  # when the pause began
     "skipped_on_resuming",  # when a pause last ended with its deliveries skipped
+    "restore_unchecked",  # no gateway's clock has confirmed `restored_at` yet
     "restored_at",  # when a restored backup was first started
     "is_copy",  # 1 in a backup that has not been started yet
     "sends",  # how many requests have left; the witness file has the same count

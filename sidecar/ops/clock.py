@@ -1,11 +1,18 @@
-"""Checks the times of the first start, and of each target's, against a gateway's clock. All before them is history."""
+"""Checks the times of the first start, of each target's and of a restore against a gateway's clock.
 
+All before a start is history, and all before a restore may have been sent.
+"""
+
+import contextlib
 from typing import Any
 
 import requests
 
-from sidecar.ledger import clock
+from sidecar.context import Context
+from sidecar.errors import RemoteError
+from sidecar.ledger import clock, state
 from sidecar.ledger.database import Ledger
+from sidecar.ops.availability import ServiceDown, calling
 from sidecar.runtime import Runtime, server_time
 
 _AGREES = 60
@@ -16,6 +23,7 @@ class GatewayClock:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._heard: tuple[float, float] | None = None  # our time and the gateway's, at its latest answer
+        self._ahead = 0.0  # by how much the gateway's clock was ahead of ours then
 
     def session(self) -> requests.Session:
         session = self._runtime.session()
@@ -24,7 +32,8 @@ class GatewayClock:
 
     def _hear(self, reply: requests.Response, **_: Any) -> None:
         if (theirs := server_time(reply)) is not None:
-            self._heard = (self._runtime.clock(), theirs)
+            self._heard = (ours := self._runtime.clock(), theirs)
+            self._ahead = theirs - ours
 
     def check_starts(self, ledger: Ledger) -> None:
         """Each is checked once and never moved again: a later fault of the clock must not turn history into work."""
@@ -35,3 +44,14 @@ class GatewayClock:
         plausible = (ours - _LONGEST_SILENCE, ours + _AGREES) if abs(ours - theirs) <= _AGREES else None
         with ledger.write() as db:
             clock.check_starts(db, plausible, int(theirs))
+
+    def check_restore(self, ctx: Context) -> None:
+        """Call before deciding. A machine that comes back from a snapshot may have the snapshot's time as well."""
+        for name, gateway in ctx.gateways.items():
+            if not state.get(ctx.ledger.read(), "restore_unchecked"):
+                return
+            with contextlib.suppress(RemoteError, ServiceDown):
+                with calling(ctx, name):
+                    gateway.probe()
+                with ctx.ledger.write() as db:
+                    clock.date_restore(db, ctx.now() + self._ahead, _AGREES)

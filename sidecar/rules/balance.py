@@ -1,6 +1,6 @@
 """The balance of a purchase: what is owed, what came, and what went back. There is no other definition of "paid"."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
 from itertools import combinations
 
@@ -138,7 +138,7 @@ def balance(order: Order, facts: Facts) -> Balance:
     promised = tuple(p for p in facts.payments if p.promised)
     verified = facts.memory.verified or _right_at_completion(order, captured, facts)
     kept = () if _paid_another_way(order, captured, facts) else _kept(order, captured, verified, facts)
-    kept += _replacements(order, kept, captured)
+    kept += _replacements(order, kept, captured, facts.attached)
     surplus = tuple(p for p in captured if p not in kept)
     exact = comes_to_total(kept, order, facts)
     refunds = pair(order, kept, surplus, facts)
@@ -191,6 +191,11 @@ def _early_refunds(payments: Group, order: Order) -> Iterator[Refund]:
     return (r for r in refunds if r.created_at < completed_at and r.state in ("pending", "succeeded"))
 
 
+def _early_refunds_are_recorded(payments: Group, order: Order) -> bool:
+    """By their sum, since refunds are paired with records only once the kept payments are known."""
+    return total(refund.amount for refund in _early_refunds(payments, order)) <= order.refunded
+
+
 def _groups(captured: Sequence[Payment]) -> Iterator[Group]:
     parts = captured[:_MOST_PARTS]
     return (group for size in range(len(parts)) for group in combinations(parts, size + 1))
@@ -203,8 +208,11 @@ def _right_at_completion(order: Order, captured: Sequence[Payment], facts: Facts
         if any(payment.currency != order.currency for payment in group):
             continue
         if order.paid_total is not None:
-            paid = held_at_completion(group, order)
-            proven = shows_as(paid, order.paid_total) if first.claim.by_plugin else paid == order.paid_total
+            sums = {held_at_completion(group, order)}
+            if _early_refunds_are_recorded(group, order):
+                sums.add(total(payment.amount for payment in group))
+            proven = any(shows_as(paid, order.paid_total) for paid in sums if first.claim.by_plugin)
+            proven = proven or order.paid_total in sums
         else:
             quick = abs((order.paid_at or 0) - first.created_at) <= _CHECKOUT
             signed = len(group) == 1 and first.key in facts.signed_totals and quick
@@ -229,11 +237,12 @@ def _after_completion(payment: Payment, order: Order) -> bool:
     return order.paid_at is not None and payment.changed_at > order.paid_at + CLOCK_SLACK
 
 
-def _replacements(order: Order, kept: Group, captured: Sequence[Payment]) -> Group:
+def _replacements(order: Order, kept: Group, captured: Sequence[Payment], attached: Collection[str]) -> Group:
     """Further payments that make good what the kept ones have lost, and so are no surplus."""
     found, net = [], total(payment.net_amount for payment in kept)
     for extra in captured if kept and all(payment.currency == order.currency for payment in kept) else ():
-        fits = not net or net + extra.net_amount <= order.total - order.refunded
+        fits = net + extra.net_amount <= order.total - (order.refunded if net else 0)
+        fits = fits or (not net and extra.key in attached)  # the buyer may have repaid the dispute's fee too
         if extra not in kept and extra.net_amount and extra.currency == order.currency and fits:
             found.append(extra)
             net += extra.net_amount
@@ -245,6 +254,7 @@ def _kept(order: Order, captured: Sequence[Payment], verified: Sequence[str], fa
         return (
             any(not p.net_amount for p in group),  # of two, the one that was given back is the surplus
             -sum(p.key in verified for p in group),
+            not _early_refunds_are_recorded(group, order),
             not (order.paid and any(order.transaction_id in p.ids for p in group)),
             any(p.contested or p.net_amount < p.amount for p in group),
         )

@@ -247,8 +247,8 @@ class Purchase(Struct, frozen=True):
 
 def assess(order: Order, facts: Facts) -> Purchase:
     memory = facts.memory
-    if memory.undated and order.status == "on-hold" and order.paid_at is None:
-        order = replace(order, paid_at=order.modified_at)  # it is held after payment, and not awaiting it
+    if memory.undated and order.status in ("on-hold", "pending", "failed") and order.paid_at is None:
+        order = replace(order, paid_at=order.modified_at)  # it was set aside after payment, and is not awaiting it
     # Our own writes leave the plugin's meta too, so only meta seen before them counts.
     traces = ACTION_META not in order.meta and any(facts.plugin_meta[p.gateway].plugin for p in facts.payments)
     memory = replace(memory, plugin=memory.plugin or traces or any(p.claim.by_plugin for p in facts.payments))

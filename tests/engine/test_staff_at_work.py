@@ -2,7 +2,9 @@
 
 import pytest
 
+from sidecar.rules.balance import AGREES
 from tests.shop import DAY, HOUR, MINUTE
+from tests.standins.paypal.plugin import CAPTURED
 
 
 def test_a_dismissed_refund_case_reopens_when_it_would_hide_a_new_refund(shop):
@@ -260,3 +262,39 @@ def test_a_refund_on_top_of_one_made_by_hand_is_not_said_to_need_a_record(shop):
     shop.wait(HOUR)
     [case] = shop.cases()
     assert (case.kind, "may have had this twice" in case.advice) == ("refund_not_recorded", True)
+
+
+def test_a_case_about_an_authorisation_waits_until_its_gateway_can_be_asked(unstarted):
+    shop, paypal = unstarted, unstarted.add_driver("paypal")
+    order = shop.restart().store.create_order()
+    paypal.pay(authorised := paypal.checkout(order, way="authorise"))
+    shop.stripe.pay(shop.payment(order))
+    shop.reconcile()
+    shop.wait(10 * MINUTE)
+    shop.store.set_status(order.id, "cancelled")
+    paypal.fail(authorised)
+    paypal.provider.down = True
+    shop.reconcile()
+    shop.wait(2 * HOUR)
+    paypal.provider.down = False
+    shop.wait(HOUR)
+    assert [row["kind"] for row in shop.rows("SELECT kind FROM cases") if "cancel" in row["kind"]] == [
+        "paid_after_cancel"
+    ]
+
+
+def test_nothing_is_called_paid_twice_while_the_payment_that_the_order_names_cannot_be_read(unstarted):
+    shop, paypal = unstarted, unstarted.add_driver("paypal")
+    order, _ = shop.restart().paid_order()
+    paypal.pay(failed := paypal.checkout(order, way="authorise"))
+    paypal.buyer_returns(order, failed)
+    paypal.fail(failed)
+    shop.store.edit(order.id, {CAPTURED: "true"})
+    shop.store.set_status(order.id, "completed")
+    paypal.provider.down = True
+    shop.deliver()
+    shop.wait(HOUR)
+    paypal.provider.down = False
+    shop.wait(HOUR)
+    assert shop.rows("SELECT kind FROM cases") == []
+    assert shop.rows("SELECT reason FROM orders") == [{"reason": AGREES}]

@@ -8,6 +8,8 @@ import pytest
 from sidecar.engine import commands
 from sidecar.ledger import work
 from tests.fulfilment.conftest import sell
+from tests.ops.test_backups import backup, catch_up, put_back, saved
+from tests.ops.test_snapshots import go_back, snapshot
 from tests.shop import DAY, HOUR, MINUTE, Clock
 
 RESTARTED = pytest.mark.parametrize("restarted", [False, True])
@@ -144,3 +146,46 @@ def test_a_clock_that_runs_ahead_opens_no_case_on_a_reading_from_before_the_orde
         work.wake(db, work.ORDERS, order.id, shop.ctx.now())
     shop.settle()
     assert shop.rows("SELECT kind FROM cases") == []
+
+
+@RESTARTED
+def test_a_restore_that_was_dated_ahead_keeps_no_parcel_waiting(start, target, error, restarted):
+    shop = start(lookup=True)
+    path = saved(shop)
+    shop.paid_order()
+    target.down = True
+    shop.deliver()
+    error.now = 2 * DAY
+    put_back(shop, path)
+    target.down = False
+    put_right(shop, error, restarted)
+    shop.wait(HOUR)
+    assert ([action.type for action in target.accepted], shop.outages()) == (["order.paid"], {})
+
+
+@pytest.mark.parametrize("went_back", ["from a backup", "to a snapshot"])
+@pytest.mark.parametrize("behind", [2 * HOUR, 40 * DAY])
+@pytest.mark.parametrize("put_right_at_once", [False, True])
+def test_a_restore_under_a_clock_that_is_behind_sends_nothing_twice(
+    start, target, error, went_back, behind, put_right_at_once
+):
+    shop = start(actions=["order.paid", "order.unverified"])
+    shop.reconcile()
+    copy = saved(shop) if went_back == "from a backup" else snapshot(shop)
+    shop.wait(HOUR)
+    sell(shop)
+    shop.store.create_order(status="processing", payment_method="cod")
+    shop.reconcile()
+    shop.wait(HOUR)
+    assert len(target.accepted) == 2
+    error.now = -behind
+    if went_back == "from a backup":
+        shop.stop()
+        assert backup(shop, "--restore", copy).exit_code == 0
+    else:
+        go_back(shop, copy)
+    shop.restart()
+    if not put_right_at_once:
+        catch_up(shop)
+    put_right(shop, error, restarted=False)
+    assert (len(target.accepted), shop.case_kinds()) == (2, ["delivery_unknown"] * 2)

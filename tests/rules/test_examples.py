@@ -121,6 +121,27 @@ EXAMPLES = {
         facts(order("processing", "30.00", records=["10"], edited=True), pay(), pay(id="b"), memory=VERIFIED),
         "refund_unmatched paid_twice ships",
     ),
+    "lost, and a larger payment is no mere replacement": (
+        facts(order("completed"), pay(dispute=("20", "lost")), pay("50", id="b"), memory=VERIFIED),
+        "dispute_lost paid_twice",
+    ),
+    "refunded in part before its completion, recorded, and then edited": (
+        facts(
+            order("processing", "30.00", records=["5"], guard_saw="20.00", paid_at=NOW - 900, modified_at=NOW),
+            FIVE_BACK,
+        ),
+        "ships",
+    ),
+    "marked paid with no date, edited and set to pending": (
+        facts(order("pending", "30.00"), pay(), memory=Memory(verified=("g:a",), undated=True)),
+        "not_applied",
+    ),
+    "it names a payment that was refunded in part, and another is whole": (
+        facts(
+            order("processing", transaction_id="a", paid_at=NOW - 900, modified_at=NOW - 900), FIVE_BACK, pay(id="b")
+        ),
+        "link paid_twice ships",
+    ),
     "too much": (facts(order("pending"), pay("25")), "wrong_amount"),
     "short, and accepted": (facts(order("awaiting"), TEN, chose="accept"), "pay wrong_amount"),
     "cancelled": (facts(order("cancelled"), pay()), "paid_after_cancel"),

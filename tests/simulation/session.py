@@ -1,11 +1,14 @@
 """A session that reaches only what is mounted on it, with no costly cookies, proxies or redirects."""
 
+from email.utils import formatdate
+
 import requests
 
 
 class Session(requests.Session):
-    def __init__(self):
+    def __init__(self, clock):
         super().__init__()
+        self._clock = clock
         self.adapters.clear()
 
     def request(self, method, url, params=None, data=None, headers=None, auth=None, json=None, **unused):
@@ -15,4 +18,6 @@ class Session(requests.Session):
         request.prepare_body(data, None, json)
         if auth := auth or self.auth:
             request.prepare_auth(auth)
-        return self.get_adapter(url).send(request)
+        reply = self.get_adapter(url).send(request)
+        reply.headers["Date"] = formatdate(self._clock(), usegmt=True)
+        return requests.hooks.dispatch_hook("response", self.hooks, reply)

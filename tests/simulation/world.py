@@ -130,7 +130,7 @@ class World:
             driver.provider.intercept(self.faults.request, times=None)
 
     def _session(self):
-        session = Session()
+        session = Session(self.clock)
         for side in filter(None, (self.store, self.target, *self.drivers)):
             side.mount(session)
         return session
