@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
+from functools import partial
 from itertools import combinations
 
 from msgspec import Struct
@@ -203,7 +204,7 @@ def _groups(captured: Sequence[Payment]) -> Iterator[Group]:
 
 def _right_at_completion(order: Order, captured: Sequence[Payment], facts: Facts) -> tuple[str, ...]:
     """The payments that provably made the total when the order was completed, before any edit since."""
-    for group in _groups(captured) if order.paid_at else ():
+    for group in sorted(_groups(captured), key=partial(_preference, order, ())) if order.paid_at else ():
         first = group[0]
         if any(payment.currency != order.currency for payment in group):
             continue
@@ -214,7 +215,8 @@ def _right_at_completion(order: Order, captured: Sequence[Payment], facts: Facts
             proven = any(shows_as(paid, order.paid_total) for paid in sums if first.claim.by_plugin)
             proven = proven or order.paid_total in sums
         else:
-            quick = abs((order.paid_at or 0) - first.created_at) <= _CHECKOUT
+            times = (first.created_at, first.changed_after or first.created_at)  # staff may go ahead of a debit
+            quick = all(abs((order.paid_at or 0) - at) <= _CHECKOUT for at in times)
             signed = len(group) == 1 and first.key in facts.signed_totals and quick
             proven = signed and order.changed_since_paid and not (facts.memory.mismatch or ACTION_META in order.meta)
         if proven:
@@ -249,18 +251,20 @@ def _replacements(order: Order, kept: Group, captured: Sequence[Payment], attach
     return tuple(found)
 
 
-def _kept(order: Order, captured: Sequence[Payment], verified: Sequence[str], facts: Facts) -> Group:
-    def preference(group: Group) -> tuple[object, ...]:
-        return (
-            any(not p.net_amount for p in group),  # of two, the one that was given back is the surplus
-            -sum(p.key in verified for p in group),
-            not _early_refunds_are_recorded(group, order),
-            not (order.paid and any(order.transaction_id in p.ids for p in group)),
-            any(p.contested or p.net_amount < p.amount for p in group),
-        )
+def _preference(order: Order, verified: Sequence[str], group: Group) -> tuple[object, ...]:
+    """Of the groups that could each pay for the order, the lowest is kept."""
+    return (
+        any(not p.net_amount for p in group),  # of two, the one that was given back is the surplus
+        -sum(p.key in verified for p in group),
+        not _early_refunds_are_recorded(group, order),
+        not (order.paid and any(order.transaction_id in p.ids for p in group)),
+        any(p.contested or p.net_amount < p.amount for p in group),
+    )
 
+
+def _kept(order: Order, captured: Sequence[Payment], verified: Sequence[str], facts: Facts) -> Group:
     if exact := [group for group in _groups(captured) if comes_to_total(group, order, facts)]:
-        return min(exact, key=preference)
+        return min(exact, key=partial(_preference, order, verified))
     if not (kept := [p for p in captured if p.key in verified]):
         return tuple(p for p in captured if p.net_amount) or tuple(captured)
     for extra in captured:  # what was paid towards a later edit

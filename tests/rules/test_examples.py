@@ -142,6 +142,14 @@ EXAMPLES = {
         ),
         "link paid_twice ships",
     ),
+    "completed by a second payment, while the first is disputed": (
+        facts(order("processing", transaction_id="b", guard_saw="20.00"), DISPUTED, pay(id="b")),
+        "link dispute paid_twice ships",
+    ),
+    "marked paid ahead of a debit, whose signature proves nothing of the total then": (
+        facts(order("processing", edited=True), pay("10.00", changed_after=LATER), signed_totals=["g:a"]),
+        "wrong_amount",
+    ),
     "too much": (facts(order("pending"), pay("25")), "wrong_amount"),
     "short, and accepted": (facts(order("awaiting"), TEN, chose="accept"), "pay wrong_amount"),
     "cancelled": (facts(order("cancelled"), pay()), "paid_after_cancel"),

@@ -42,7 +42,9 @@ def _unexplained(history, balance, cases):
     for number, (part, kinds) in enumerate(_parts(balance)):
         # A dismissal covers the part as the owner saw it, and no more.
         about = [case for case in cases if case.kind in kinds]
-        seen = [history.dismissed[case.id] if case.state == "dismissed" else balance for case in about]
+        seen = [
+            history.dismissed[case.id].only(balance.counted) if case.state == "dismissed" else balance for case in about
+        ]
         left -= max(ZERO, min(sign * part, max((sign * _parts(then)[number][0] for then in seen), default=ZERO)))
     # So does a choice. A total that was edited after payment is shown, and needs no case.
     left -= max(ZERO, *(sign * gap for gap in (ZERO, *history.gaps_seen))) + max(ZERO, -sign * history.edit)

@@ -1,7 +1,7 @@
 """The oracle's own sums: one order beside its payments, at one moment, from the stand-ins' books."""
 
 from decimal import Decimal
-from itertools import combinations
+from itertools import combinations, compress
 from typing import NamedTuple
 
 PAID = ("processing", "completed")
@@ -58,8 +58,9 @@ def contested(truth):
 class Balance:
     """Amounts are in the order's currency. Money in any other shows only in `other_currency`."""
 
-    def __init__(self, order, truths):
-        self.order, self.truths = order, truths
+    def __init__(self, order, truths, counted=()):
+        """`counted` says of each payment whether it is among `truths`, if some are left out."""
+        self.order, self.truths, self.counted = order, truths, counted
         own = [t for t in truths if t.currency == order.currency]
         self.captured = sum([t.captured for t in own], ZERO)
         self.refunding = sum([sum(t.pending_refunds) for t in own], ZERO)
@@ -92,6 +93,9 @@ class Balance:
         good = [t for t in self.truths if t.currency == self.order.currency and net(t) and not (contested(t) or t.lost)]
         amounts = [t.captured for t in good if not (untouched and t.refunds)]
         return any(sum(group) == total for size in range(len(amounts)) for group in combinations(amounts, size + 1))
+
+    def only(self, counted):
+        return Balance(self.order, tuple(compress(self.truths, counted)), counted) if counted else self
 
     def without_each_payment(self):
         """As it looks while one of several payments is still unknown."""

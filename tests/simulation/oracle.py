@@ -271,7 +271,7 @@ class Oracle:
             for case in standing:
                 history.say(f"the case {case.kind} is {case.state}: {case.text}")
             counted = [not unlinked for unlinked in self._unlinked(history, cases[history])]
-            linked = Balance(balance.order, tuple(compress(balance.truths, counted)))
+            linked = balance.only(counted)
             self._counted += linked.truths
             self._cases_have_causes(history, balance, linked, cases[history])
             self._differences_have_cases(history, balance, linked, standing)
