@@ -208,7 +208,8 @@ class Sender:
             now, what = ctx.now(), questions.describe(delivery)
             if not leases.renew(db, "deliveries", delivery.id, delivery.token, now):
                 return
-            landed_by = max(delivery.tried_at or 0, state.get(db, "restored_at", 0)) + LANDING
+            restored_at = state.get(db, "restored_at", 0)  # still to come, if a clock that ran ahead dated it
+            landed_by = max(delivery.tried_at or 0, restored_at if restored_at <= now else 0) + LANDING
             if answer.has_it == "yes":
                 _confirm(db, delivery, answer, f"Asked {target}, and it has {what}.", now)
                 questions.recheck_cash(db, delivery, now)

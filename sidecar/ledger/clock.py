@@ -51,9 +51,9 @@ def check_starts(db: Database, plausible: tuple[float, float] | None, true_time:
 
 
 def date_restore(db: Database, true_time: float, tolerance: float) -> None:
-    """The clock may have been put right since, so a restore that looks older than this is taken to be this late."""
+    """A restore that looks older is taken to be this late. It never moves back, since later is the safer side."""
     if state.get(db, "restore_unchecked"):
         sql = """UPDATE state SET value = ?1 WHERE key IN ('restored_at', 'store_restored_at')
-                 AND value = ?2 AND abs(value - ?1) > ?3"""
+                 AND value = ?2 AND value < ?1 - ?3"""
         db.execute(sql, [true_time, state.get(db, "restored_at"), tolerance])
         state.put(db, "restore_unchecked", None)

@@ -189,3 +189,19 @@ def test_a_restore_under_a_clock_that_is_behind_sends_nothing_twice(
         catch_up(shop)
     put_right(shop, error, restarted=False)
     assert (len(target.accepted), shop.case_kinds()) == (2, ["delivery_unknown"] * 2)
+
+
+def test_a_disputes_end_that_is_seen_again_under_a_clock_that_runs_ahead_is_not_told_again(start, target, error):
+    shop = start(actions=["dispute.closed"], lookup=True)
+    order, intent = sell(shop)
+    dispute = shop.stripe.open_dispute(intent)
+    shop.deliver()
+    path = saved(shop)
+    shop.stripe.lose_dispute(dispute)
+    shop.deliver()
+    error.now = 2 * DAY
+    commands.recheck(put_back(shop, path).ctx, order.id)
+    shop.settle()
+    put_right(shop, error, restarted=False)
+    shop.wait(3 * DAY)
+    assert len(target.accepted) == 1

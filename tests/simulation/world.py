@@ -125,6 +125,7 @@ class World:
         if self.first_start < START:
             self.open_database()
             Reconciler(self.second.ctx).scheduled()
+            self.second.drain()
         store.intercept(self.faults.store_request, times=None)
         for driver in self.drivers:
             driver.provider.intercept(self.faults.request, times=None)
