@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from sidecar.rules.balance import held_at_completion
 from sidecar.rules.facts import Facts, Hold, HoldState, Memory
 from sidecar.rules.holds import SHORT, Cause
-from sidecar.rules.order import ACTION_META, action_mark
+from sidecar.rules.order import ACTION_META, Order, action_mark
 from sidecar.rules.purchase import Purchase, assess
 
 
@@ -16,41 +16,52 @@ class Recalled(Struct, frozen=True):
 
 
 def recall(facts: Facts) -> Recalled | None:
-    """What the lost database would have known: that it held the order, or that the money was found enough."""
+    """What the lost database would have known: that it held or released the order, or found the money enough."""
     order = facts.order
     if order is None or ACTION_META not in order.meta:
         return None
-
-    def last_write_was(key: str, times_done: int = 0) -> bool:
-        return bool(order.meta[ACTION_META] == action_mark(order.key_hash, key, times_done))
-
-    if any(last_write_was(key, n) for key, times in facts.done.items() for n in range(times + 1)):
+    if any(_last_write_was(order, key, n) for key, times in facts.done.items() for n in range(times + 1)):
         return None
-    purchase, known = assess(order, facts), {hold.key for hold in facts.holds}
-    causes = [cause for cause in purchase.causes if cause.key not in known]
+    purchase = assess(order, facts)
+    return _released(purchase) or _went_ahead(purchase) or _held(purchase)
+
+
+def _last_write_was(order: Order, key: str, times_done: int = 0) -> bool:
+    return bool(order.meta[ACTION_META] == action_mark(order.key_hash, key, times_done))
+
+
+def _released(purchase: Purchase) -> Recalled | None:
+    """If the order is on hold now, someone else has held it since."""
+    order, facts = purchase.order, purchase.facts
     ours = [hold for hold in facts.holds if hold.state is HoldState.ACTIVE and hold.placed_by == "sidecar"]
-    if ours and any(last_write_was(f"release:{key}") for key in (*known, *purchase.balance.keys)):
-        # If it is on hold now, someone else has held it since.
-        ended = tuple(replace(hold, state=HoldState.RELEASED, ended_at=facts.now) for hold in ours)
-        verified = purchase.balance.keys if last_write_was(f"release:{SHORT}") else facts.memory.verified
-        return Recalled(replace(facts.memory, verified=verified), ended)
-    kept = purchase.balance.kept
-    paid_with = tuple(p.key for p in kept if last_write_was(f"pay:{p.key}") or last_write_was(f"release:{SHORT}"))
-    if order.paid and paid_with:
-        memory = replace(facts.memory, verified=paid_with) if purchase.wrong_amount else facts.memory
-        forgotten = (
-            (replace(_shortfall(purchase).hold(), state=HoldState.FORGOTTEN, ended_at=facts.now),)
-            if SHORT not in known and _was_short(purchase)
-            else ()
-        )
-        if forgotten or memory != facts.memory:
-            return Recalled(memory, forgotten)
-    if order.status == "on-hold" and kept and SHORT not in known:
-        causes.append(_shortfall(purchase))
-    for cause in causes:
-        if last_write_was(f"hold:{cause.key}"):
+    keys = (*(hold.key for hold in facts.holds), *purchase.balance.keys)
+    if not (ours and any(_last_write_was(order, f"release:{key}") for key in keys)):
+        return None
+    ended = tuple(replace(hold, state=HoldState.RELEASED, ended_at=facts.now) for hold in ours)
+    verified = purchase.balance.keys if _last_write_was(order, f"release:{SHORT}") else facts.memory.verified
+    return Recalled(replace(facts.memory, verified=verified), ended)
+
+
+def _went_ahead(purchase: Purchase) -> Recalled | None:
+    order, facts = purchase.order, purchase.facts
+    accepted = _last_write_was(order, f"release:{SHORT}")
+    paid_with = tuple(key for key in purchase.balance.keys if accepted or _last_write_was(order, f"pay:{key}"))
+    if not (order.paid and paid_with):
+        return None
+    memory = replace(facts.memory, verified=paid_with) if purchase.wrong_amount else facts.memory
+    if all(hold.key != SHORT for hold in facts.holds) and _was_short(purchase):
+        return Recalled(memory, (replace(_shortfall(purchase).hold(), state=HoldState.FORGOTTEN, ended_at=facts.now),))
+    return Recalled(memory, ()) if memory != facts.memory else None
+
+
+def _held(purchase: Purchase) -> Recalled | None:
+    order, facts = purchase.order, purchase.facts
+    past = [_shortfall(purchase)] if order.status == "on-hold" and purchase.balance.kept else []
+    known = {hold.key for hold in facts.holds}
+    for cause in (cause for cause in (*purchase.causes, *past) if cause.key not in known):
+        if _last_write_was(order, f"hold:{cause.key}"):
             return Recalled(facts.memory, (cause.hold("processing" if order.paid else ""),))
-        if _is_awaited(cause) and last_write_was(f"await:{cause.payment.key}"):
+        if _is_awaited(cause) and _last_write_was(order, f"await:{cause.payment.key}"):
             return Recalled(facts.memory, (cause.hold(),))
     return None
 
