@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TextIO
 
 import click
+from msgspec.structs import replace
 
 from sidecar.context import Context
 from sidecar.engine.reconciler import Run
@@ -51,7 +52,9 @@ class Report:
         self.disagrees = any(finding.state != "done" for finding in self._findings())
 
     def _findings(self) -> Iterator[Finding]:
-        return findings.since(self._ctx.ledger.read(), self._began, self._order_id)
+        found = findings.since(self._ctx.ledger.read(), self._began, self._order_id)
+        # A dry run's cases are only in its copy of the database.
+        return (replace(finding, case_id=None) for finding in found) if self._ctx.dry_run else found
 
     def _headlines(self) -> Iterator[str]:
         for (stage, kind), group in itertools.groupby(self._findings(), lambda f: (f.state, f.kind)):
@@ -76,7 +79,7 @@ class Report:
             if finding.order_id and finding.order_number != str(finding.order_id):
                 subject += f" (id:{finding.order_id})"
             amount = "" if finding.amount is None else f", {show(finding.amount, finding.currency)}"
-            case = f" (case {finding.case_id})" if finding.case_id and not dry_run else ""
+            case = f" (case {finding.case_id})" if finding.case_id else ""
             print(f"{subject}{amount}{case}\n  {finding.reason}\n  {_action(finding)}\n")
         headlines = list(self._headlines())
         for line in headlines or ([] if run.failures else ["No disagreement found."]):

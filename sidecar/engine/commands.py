@@ -83,7 +83,7 @@ def _carry_out(ctx: Context, db: Database, case: Case, choice: str, now: float) 
         _revive(db, case.order_ref, now)
     elif case.order_ref and (payment := _attachable(db, case).get(choice)):
         record_attachment(ctx, db, payment, case.order_ref, f"Attached {payment.label}.", attached=True)
-    if choice in ("recheck", "reopen") or not (delivery or choice == "dismiss"):
+    if choice in ("recheck", "reopen") or not (delivery or choice == "dismiss") or case.kind == "unconfirmed":
         wake_subject(ctx, db, case)
 
 

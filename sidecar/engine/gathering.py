@@ -146,12 +146,15 @@ def facts(ctx: Context, db: Database, entry: Entry, reading: Reading | None, pol
     # A gateway that was taken out of the config leaves its payments behind.
     plugin_meta = {payment.gateway: PluginMeta(payment.title) for payment in linked} | ctx.plugin_meta(order)
     short = total(p.net_amount for p in linked if p.currency == order.currency) < order.total - order.refunded
+    unlinked = _unlinked(db, entry, plugin_meta, now) if short or not has_money(linked) else ()
+    if has_money(linked):  # one that a person has dismissed is not the rest
+        unlinked = tuple(p for p in unlinked if all(c.state == "open" for c in cases.standing(db, f"payment:{p.key}")))
     return replace(
         known,
         order=order,
         payments=linked,
         plugin_meta=plugin_meta,
-        unlinked=() if has_money(linked) and not short else _unlinked(db, entry, plugin_meta, now),
+        unlinked=unlinked,
         family=relatives,
         shared=[payment.key for payment in shared],
         attached=attached,

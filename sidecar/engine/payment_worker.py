@@ -1,6 +1,5 @@
 """Reads payments from their gateway, finds each one's order, and hands over to the order's worker."""
 
-import contextlib
 from collections.abc import Sequence
 from functools import partial
 
@@ -10,7 +9,6 @@ from msgspec.structs import replace
 from sidecar.context import DAY, Context
 from sidecar.engine import attempts, endings, reconciler, shop_marks
 from sidecar.engine.matchmaker import Matchmaker
-from sidecar.errors import RemoteError
 from sidecar.ledger import history, inbox, index, notes, orders, payments, shop, state, work
 from sidecar.ledger.database import Database, portions
 from sidecar.ledger.payments import Known
@@ -30,8 +28,7 @@ FRESH = 30  # how old a reading may be and still justify a change
 def handle(ctx: Context, leases: Sequence[Lease]) -> None:
     gateway = ctx.gateways[leases[0].queue]
     for lease in (lease for lease in leases if lease.ref == work.POLL):
-        with contextlib.suppress(RemoteError):  # the schedule tries again, and reports what fails
-            reconciler.poll(ctx, gateway, ctx.now())
+        reconciler.poll_early(ctx, gateway, FRESH)
         with ctx.ledger.write() as db:
             work.finish(db, lease, ctx.now())
     if not (leases := [lease for lease in leases if lease.ref != work.POLL]):

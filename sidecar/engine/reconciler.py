@@ -1,7 +1,7 @@
 """Looks from both sides for what no webhook announced, and feeds it to the one path."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 import structlog
@@ -24,6 +24,7 @@ log = structlog.get_logger()
 FIRST_LOOK_BACK = 30 * DAY
 _OVERLAP = 600  # for events that are listed late, and for clocks that differ
 _REST = 3600
+_BAD_REPLY = (RemoteError, KeyError, TypeError, ValueError)
 Progress = Callable[[str, int], None]  # what was read ("orders", "payments", "events"), and how many more
 
 
@@ -121,7 +122,7 @@ class Reconciler:
             yield
         except ServiceDown as down:
             self.run.failures[service] = str(down)
-        except (RemoteError, KeyError, TypeError, ValueError) as error:
+        except _BAD_REPLY as error:
             self.run.failures[service] = attempts.explain(error)
 
     def _count(self, what: str, more: int) -> None:
@@ -202,7 +203,7 @@ def poll(ctx: Context, gateway: Gateway, began: float, progress: Callable[[int],
     """Queue what has changed at the gateway since it was last listed."""
     db = ctx.ledger.read()
     cursor = services.cursor(db, gateway.name).changes_until or state.get(db, "cut_off", began)
-    if cursor > began:  # the clock was set back, so the cursor means nothing
+    if cursor > ctx.now():  # the clock was set back, so the cursor means nothing
         cursor = began - DAY
     account = services.account(db, gateway.name).id
     with calling(ctx, gateway.name):
@@ -212,6 +213,14 @@ def poll(ctx: Context, gateway: Gateway, began: float, progress: Callable[[int],
             progress(len(page))
     with ctx.ledger.write() as db:
         services.move_cursor(db, gateway.name, "changes_until", began - gateway.listing_overdue())
+
+
+def poll_early(ctx: Context, gateway: Gateway, unless_within: float) -> None:
+    """Ahead of the schedule, which tries again and reports whatever fails."""
+    listed_at = (services.cursor(ctx.ledger.read(), gateway.name).changes_until or 0) + gateway.listing_overdue()
+    if not 0 <= ctx.now() - listed_at < unless_within:
+        with suppress(ServiceDown, *_BAD_REPLY):
+            poll(ctx, gateway, ctx.now())
 
 
 def wake_order(ctx: Context, db: Database, order_id: int, *, asked: bool = False, background: bool = False) -> None:

@@ -76,6 +76,8 @@ def _review(purchase: Purchase, problem: Problem) -> str:
 def _dispute_lost(purchase: Purchase, problem: Problem) -> str:
     if problem.currency != purchase.order.currency or not purchase.order.paid_at:
         return "Ask the buyer to pay, or cancel the order. Send no money back: the buyer has had it."
+    if any(p.net_amount >= (problem.amount or 0) and p.currency == problem.currency for p in purchase.balance.surplus):
+        return "Record nothing: another payment covers the loss. Refund only what the case about that payment says."
     nothing_left = not purchase.balance.net and not _gone_out(purchase)
     order = purchase.order
     amount = show(min(problem.amount or order.total, order.total - order.refunded), problem.currency)
@@ -91,9 +93,7 @@ def _wrong_amount(purchase: Purchase, problem: Problem) -> str:
     if not purchase.wrong_amount:
         return "The money is not in yet. Correct the order's total, or ask the buyer for the rest."
     if purchase.unconfirmed_rest:
-        return (
-            "First find out whether that payment is this order's. If it is, confirm or attach it, and ask for no more."
-        )
+        return "First see to that payment's case: confirm it if it is this order's, and dismiss it if not."
     if balance.other_currency:
         return "Accept the amount, or refund the payment and ask for it in the order's currency."
     if (too_much := balance.net - purchase.order.total) > 0:

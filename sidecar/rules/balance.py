@@ -1,6 +1,6 @@
 """The balance of a purchase: what is owed, what came, and what went back. There is no other definition of "paid"."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import partial
 from itertools import combinations
@@ -139,7 +139,7 @@ def balance(order: Order, facts: Facts) -> Balance:
     promised = tuple(p for p in facts.payments if p.promised)
     verified = facts.memory.verified or _right_at_completion(order, captured, facts)
     kept = () if _paid_another_way(order, captured, facts) else _kept(order, captured, verified, facts)
-    kept += _replacements(order, kept, captured, facts.attached)
+    kept += _replacements(order, kept, captured)
     surplus = tuple(p for p in captured if p not in kept)
     exact = comes_to_total(kept, order, facts)
     refunds = pair(order, kept, surplus, facts)
@@ -231,20 +231,23 @@ def _paid_another_way(order: Order, captured: Sequence[Payment], facts: Facts) -
         return False
     if order.method == "cod" and not any(p.claim.by_plugin or _after_completion(p, order) for p in captured):
         return False  # it was to be paid in person, and this is the card reader
-    came_to_nothing = any(order.transaction_id in p.ids and not p.promised for p in facts.payments)
-    return order.method in OFFLINE_METHODS or bool(order.transaction_id and not came_to_nothing)
+    known = any(order.transaction_id in p.ids for p in facts.payments)  # and it has brought no money, or not yet
+    return order.method in OFFLINE_METHODS or bool(order.transaction_id and not known)
 
 
 def _after_completion(payment: Payment, order: Order) -> bool:
     return order.paid_at is not None and payment.changed_at > order.paid_at + CLOCK_SLACK
 
 
-def _replacements(order: Order, kept: Group, captured: Sequence[Payment], attached: Collection[str]) -> Group:
+def _replacements(order: Order, kept: Group, captured: Sequence[Payment]) -> Group:
     """Further payments that make good what the kept ones have lost, and so are no surplus."""
     found, net = [], total(payment.net_amount for payment in kept)
+    gone_at = max(
+        (part.created_at for p in kept for part in list[Refund | Dispute]((*p.refunds, *p.disputes))), default=0
+    )
     for extra in captured if kept and all(payment.currency == order.currency for payment in kept) else ():
         fits = net + extra.net_amount <= order.total - (order.refunded if net else 0)
-        fits = fits or (not net and extra.key in attached)  # the buyer may have repaid the dispute's fee too
+        fits = fits or (not net and extra.created_at >= gone_at)  # the buyer may have repaid a dispute's fee too
         if extra not in kept and extra.net_amount and extra.currency == order.currency and fits:
             found.append(extra)
             net += extra.net_amount

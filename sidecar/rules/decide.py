@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from sidecar.rules import problems, refund_problems, transitions
 from sidecar.rules.advice import advise, safe_in_a_dispute
 from sidecar.rules.balance import money_in
-from sidecar.rules.cases import SUGGESTING, Problem
+from sidecar.rules.cases import KINDS, SUGGESTING, Problem
 from sidecar.rules.facts import VERBS, Action, Decision, Facts, HoldState, Memory, Standing
 from sidecar.rules.holds import SHORT
 from sidecar.rules.notices import notices
@@ -111,12 +111,9 @@ def _answered(purchase: Purchase, found: Sequence[Problem]) -> Memory:
     balance, hold = purchase.balance, purchase.hold(SHORT)
     memory = replace(purchase.memory, repaid=refund_problems.still_repaid(purchase))
     goes_ahead = purchase.order.paid and purchase.position is not Position.HELD
-    approved = [key for (kind, key), (_, choice) in purchase.facts.cases.items() if kind == "history" and choice]
     for problem in found:
         choice = purchase.choice_on(problem)
-        if choice == "reinstate":  # it may take two writes, and the case closes with the first
-            approved.append(f"pay:{problem.payment}")
-        elif choice == "repaid":
+        if choice == "repaid":
             memory = replace(memory, repaid=(*memory.repaid, *refund_problems.repaid(purchase)))
         elif problem.kind == "paid_offline_too" and choice == "confirm":
             memory = replace(memory, verified=(problem.payment,))
@@ -126,7 +123,17 @@ def _answered(purchase: Purchase, found: Sequence[Problem]) -> Memory:
             lifted = told and hold and hold.state is HoldState.LIFTED
             if lifted or (choice == "accept" and (balance.stands or not balance.net)):
                 memory = replace(memory, verified=balance.keys)
-    return replace(memory, approved=tuple(dict.fromkeys((*memory.approved, *approved))))
+    return replace(memory, approved=_approved(purchase, found))
+
+
+def _approved(purchase: Purchase, found: Sequence[Problem]) -> tuple[str, ...]:
+    """A go-ahead follows its case while that stands, and outlasts it if something else comes between."""
+    answers = {key: bool(choice) for (kind, key), (_, choice) in purchase.facts.cases.items() if kind == "history"}
+    standing = (problem for problem in found if (problem.kind, problem.key) in purchase.facts.cases)
+    for problem in (problem for problem in standing if "reinstate" in KINDS[problem.kind].choices):
+        answers[f"pay:{problem.payment}"] = purchase.choice_on(problem) == "reinstate"  # it may take two writes
+    answers = dict.fromkeys(purchase.memory.approved, True) | answers
+    return tuple(key for key, approved in answers.items() if approved)
 
 
 def _run_table(purchase: Purchase, found: Sequence[Problem]) -> Iterator[Action | Wait | Problem]:

@@ -44,6 +44,7 @@ def test_a_dry_run_leaves_an_existing_database_as_it_is(audited):
     reconcile(audited)
     before = (audited.folder / "sidecar.db").read_bytes()
     found = json.loads(reconcile(audited, "--dry-run", "--json").stdout)
+    assert {finding["case_id"] for finding in found["findings"]} == {None}
     assert [finding["kind"] for finding in found["findings"]] == ["pay", "pay", "pay", "wrong_amount"]
     assert (audited.folder / "sidecar.db").read_bytes() == before
 

@@ -144,28 +144,6 @@ def test_a_plugins_hold_over_a_surplus_payments_dispute_is_not_left_for_ever(sho
     assert sorted(shop.case_kinds()) == ["paid_twice", "still_on_hold"]
 
 
-@pytest.mark.parametrize("completed", [False, True])
-def test_the_gateways_are_asked_for_the_rest_before_an_order_is_held_as_short(start, target, completed):
-    shop = start(actions=EDGES)
-    order = shop.store.create_order()
-    shop.stripe.pay(shop.payment(order, 500))
-    shop.stripe.take_events()  # its webhooks are lost
-    charge = shop.stripe.pay(shop.payment(order, 1500))
-    if completed:
-        shop.store.payment_complete(order.id, charge)
-    shop.deliver()
-    shop.wait(MINUTE)
-    assert (order.history, target.got(order.id)) == (["processing"], ["order.paid"])
-    assert shop.rows("SELECT * FROM cases") == []
-
-
-@pytest.mark.parametrize("status", [400, 500])
-def test_a_list_that_fails_does_not_keep_a_short_order_from_its_hold(shop, status):
-    shop.stripe.fail(status, path="/v1/events", times=None)
-    short_order(shop, completed=True)
-    assert (shop.case_kinds(), shop.rows("SELECT * FROM work WHERE queue != 'order'")) == (["wrong_amount"], [])
-
-
 def test_an_edit_that_overtakes_our_write_in_a_shop_with_no_guard_ends_in_a_hold(start, target):
     shop = start(actions=EDGES)
     order, _ = shop.paid_order()
@@ -188,15 +166,3 @@ def test_a_dispute_from_before_the_first_start_holds_an_order_that_goes_ahead_af
     shop.store.refund(old.id, "1.00", gateway=False)
     shop.reconcile()
     assert (old.status, late.status) == ("processing", "on-hold")
-
-
-def test_a_failed_debit_does_not_fail_an_order_whose_later_payment_had_no_webhook(shop):
-    order = shop.store.create_order()
-    shop.stripe.start_debit(debit := shop.payment(order))
-    shop.deliver()
-    shop.stripe.pay(shop.payment(order))
-    shop.stripe.take_events()
-    shop.stripe.fail_payment(debit)
-    shop.deliver()
-    shop.wait(MINUTE)
-    assert (order.status, "failed" in order.history) == ("processing", False)

@@ -292,3 +292,17 @@ def test_a_hold_that_lands_after_another_worker_has_paid_the_order_is_a_case(sho
     assert (order.history, shop.case_kinds()) == (["processing", "on-hold"], ["still_on_hold"])
     shop.choose("release")
     assert (order.status, order.completions, shop.cases()) == ("processing", 1, [])
+
+
+def test_dismissing_takes_back_a_go_ahead_that_still_waits(old_shop):
+    shop = old_shop
+    shop.reconcile()
+    [case] = [case for case in shop.cases() if shop.missed_intent in case.payment]
+    commands.pause(shop.ctx)
+    for choice in ("apply", "dismiss"):
+        commands.act(shop.ctx, case.id, choice)
+        shop.settle()
+    commands.resume(shop.ctx)
+    shop.reconcile()
+    shop.wait(HOUR)
+    assert shop.missed.status == "pending"

@@ -41,7 +41,7 @@ def test_no_advice_loses_the_shop_money(facts):
         (facts(order("pending"), pay("25")), "25", "Refund the 5.00 EUR that was paid too much"),
         (facts(order("processing", records=["5"]), pay("25", refund=("5", "succeeded"))), "20", "The surplus has gone"),
         (facts(order("pending"), TEN), "10", "Collect the missing 10.00 EUR"),
-        (facts(order("pending"), TEN, unlinked=(pay("10.00", id="b"),)), "10", "First find out whether that payment"),
+        (facts(order("pending"), TEN, unlinked=(pay("10.00", id="b"),)), "10", "First see to that payment's case"),
         (facts(order("cancelled"), TEN), "10", "It is 10.00 EUR short. Reinstate the order"),
         (facts(order("cancelled", completed_at=PAID_AT), pay()), "20", "It was completed before."),
         (
@@ -74,3 +74,9 @@ def test_nobody_is_told_to_record_more_than_the_order_has_room_for():
     lost_too = pay(refund=("5", "succeeded"), dispute=("18", "lost"))
     problems = decide(facts(order("processing", records=["18"]), lost_too, memory=VERIFIED)).problems
     assert ["record what fits" in advice(p) for p in problems if p.kind == "refund_not_recorded"] == [True]
+
+
+def test_a_loss_that_another_payment_covers_is_not_to_be_recorded():
+    given = facts(order("completed"), pay(dispute=("20", "lost")), pay("50", id="b"), memory=VERIFIED)
+    lost, twice = map(advice, decide(given).problems)
+    assert (lost.startswith("Record nothing"), twice.startswith("Refund 30.00 EUR")) == (True, True)

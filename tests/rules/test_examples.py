@@ -47,7 +47,7 @@ def pay(amount="20.00", state="captured", *, id="a", currency="EUR", refund=None
 
 def facts(order, *payments, chose=None, **fields):
     meta = PluginMeta("G", owns=order.method == "g", ids=frozenset("a"), lookups=("a",))
-    found = Facts(NOW, Policy(grace=300, cut_off=0), order, payments, {"g": meta}, **fields)
+    found = Facts(NOW, Policy(grace=300, cut_off=0), order, payments, {"g": meta, "h": PluginMeta("H")}, **fields)
     if chose is not None:
         found = replace(found, cases={(p.kind, p.key): (p.fingerprint, chose) for p in decide(found).problems})
     return found
@@ -149,6 +149,16 @@ EXAMPLES = {
     "marked paid ahead of a debit, whose signature proves nothing of the total then": (
         facts(order("processing", edited=True), pay("10.00", changed_after=LATER), signed_totals=["g:a"]),
         "wrong_amount",
+    ),
+    "lost, and repaid with the dispute's fee": (
+        facts(
+            order("completed"), pay(dispute=("20", "lost")), replace(pay("35", id="b"), created_at=NOW), memory=VERIFIED
+        ),
+        "ships",
+    ),
+    "it went ahead on an authorisation, and was paid elsewhere": (
+        facts(order("processing", transaction_id="a"), pay(state="authorised"), replace(pay(id="b"), gateway="h")),
+        "ships",
     ),
     "too much": (facts(order("pending"), pay("25")), "wrong_amount"),
     "short, and accepted": (facts(order("awaiting"), TEN, chose="accept"), "pay wrong_amount"),
