@@ -38,9 +38,15 @@ class GatewayClock:
     def check_starts(self, ledger: Ledger) -> None:
         """Each is checked once and never moved again: a later fault of the clock must not turn history into work."""
         heard, self._heard = self._heard, None
-        if not (heard and clock.has_unchecked_starts(ledger.read())):
+        if not heard:
             return
         ours, theirs = heard
+        just_heard = 0 <= self._runtime.clock() - ours <= _AGREES
+        if just_heard and state.get(ledger.read(), "skipped_on_resuming", 0) > theirs + _AGREES:
+            with ledger.write() as db:  # dated ahead, it would put every parcel in doubt until then
+                state.put(db, "skipped_on_resuming", theirs + _AGREES)
+        if not clock.has_unchecked_starts(ledger.read()):
+            return
         plausible = (ours - _LONGEST_SILENCE, ours + _AGREES) if abs(ours - theirs) <= _AGREES else None
         with ledger.write() as db:
             clock.check_starts(db, plausible, int(theirs))

@@ -205,3 +205,14 @@ def test_a_disputes_end_that_is_seen_again_under_a_clock_that_runs_ahead_is_not_
     put_right(shop, error, restarted=False)
     shop.wait(3 * DAY)
     assert len(target.accepted) == 1
+
+
+def test_a_pause_that_ended_under_a_clock_that_runs_ahead_puts_no_later_parcel_in_doubt(start, target, error):
+    shop = start()
+    shop.reconcile()
+    commands.pause(shop.ctx)
+    error.now = 2 * DAY
+    commands.resume(shop.ctx, skip_deliveries=True)
+    put_right(shop, error, restarted=False)
+    order, _ = sell(shop)
+    assert (target.parcels(order.id), shop.cases()) == (1, [])
