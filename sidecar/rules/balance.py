@@ -258,7 +258,7 @@ def _preference(order: Order, verified: Sequence[str], group: Group) -> tuple[ob
     """Of the groups that could each pay for the order, the lowest is kept."""
     return (
         any(not p.net_amount for p in group),  # of two, the one that was given back is the surplus
-        -sum(p.key in verified for p in group),
+        -sum(p.key in verified and not p.disputed for p in group),
         not _early_refunds_are_recorded(group, order),
         not (order.paid and any(order.transaction_id in p.ids for p in group)),
         any(p.contested or p.net_amount < p.amount for p in group),

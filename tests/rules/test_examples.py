@@ -160,6 +160,14 @@ EXAMPLES = {
         facts(order("processing", transaction_id="a"), pay(state="authorised"), replace(pay(id="b"), gateway="h")),
         "ships",
     ),
+    "verified, then disputed, and completed again by a second payment": (
+        facts(order("processing", transaction_id="b"), DISPUTED, pay(id="b"), memory=VERIFIED),
+        "link dispute paid_twice ships",
+    ),
+    "paid twice, and the payment that it names is disputed": (
+        facts(order("processing", transaction_id="a"), DISPUTED, pay(id="b"), memory=VERIFIED),
+        "hold dispute paid_twice",
+    ),
     "too much": (facts(order("pending"), pay("25")), "wrong_amount"),
     "short, and accepted": (facts(order("awaiting"), TEN, chose="accept"), "pay wrong_amount"),
     "cancelled": (facts(order("cancelled"), pay()), "paid_after_cancel"),
