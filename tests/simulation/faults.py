@@ -114,13 +114,13 @@ class Faults:
 
     def target_request(self, request, step):
         world, target, kind = self.world, self.world.target, self._draw(self.rate)
-        began = world.looks_began() - READING_LASTS
+        began, answers = world.looks_began() - READING_LASTS, []
         if kind == "stall before" and not target.deduplicates_hours:
             kind = "slow"  # only the target itself could stop a request that is held up past its lease
 
         def send():
             count = len(target.accepted)
-            reply = step(request)
+            answers.append(reply := step(request))
             for action in target.accepted[count:]:
                 world.counts["sent to targets"] += 1
                 world.oracle.delivered(world.histories[action.data["order_id"]], action, began)
@@ -131,7 +131,8 @@ class Faults:
             history.unanswered |= bool(kind) or target.down
             world.oracle.leaves(history)
         # A page with the status 200 would be the target's word that it has the action.
-        return self._suffer(kind, send, histories, refusals=_REFUSALS[:3])
+        reply = self._suffer(kind, send, histories, refusals=_REFUSALS[:3])
+        return answers[0] if answers and answers[0].status >= 300 > reply.status else reply
 
     def store_request(self, request, step):
         if "/webhooks" in request.path:
