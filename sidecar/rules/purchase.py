@@ -134,7 +134,8 @@ class Purchase(Struct, frozen=True):
 
     @property
     def short(self) -> bool:
-        return self.wrong_amount and self.balance.difference < 0
+        """Even with any surplus payment."""
+        return self.wrong_amount and max(self.balance.difference, self.balance.line.difference) < 0
 
     @property
     def unconfirmed_rest(self) -> list[Payment]:

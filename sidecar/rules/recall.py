@@ -1,4 +1,4 @@
-"""What an order shows of a write that a restored database has no record of. Each write leaves its mark on the order."""
+"""What an order shows of a write that the database does not know of, as after a restore. Each write leaves a mark."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -21,13 +21,22 @@ def recall(facts: Facts) -> Recalled | None:
     if order is None or ACTION_META not in order.meta:
         return None
     if any(_last_write_was(order, key, n) for key, times in facts.done.items() for n in range(times + 1)):
-        return None
+        return _landed_late(order, facts)
     purchase = assess(order, facts)
     return _released(purchase) or _went_ahead(purchase) or _held(purchase)
 
 
 def _last_write_was(order: Order, key: str, times_done: int = 0) -> bool:
     return bool(order.meta[ACTION_META] == action_mark(order.key_hash, key, times_done))
+
+
+def _landed_late(order: Order, facts: Facts) -> Recalled | None:
+    """Without the guard, a slow copy of our hold for money under way can land after we have marked the order paid."""
+    for hold in facts.holds if order.status == "on-hold" else ():
+        overtaken = hold.state is HoldState.RELEASED and facts.done.get(f"pay:{hold.payment}")
+        if overtaken and order.paid and _last_write_was(order, f"await:{hold.payment}"):
+            return Recalled(facts.memory, (replace(hold, state=HoldState.ACTIVE, ended_at=None),))
+    return None
 
 
 def _released(purchase: Purchase) -> Recalled | None:

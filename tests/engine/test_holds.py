@@ -2,6 +2,7 @@
 
 import pytest
 
+from sidecar.demo.wire import Dropped
 from tests.shop import HOUR, MINUTE
 
 EDGES = ["order.paid", "order.held", "order.released"]
@@ -166,3 +167,24 @@ def test_a_dispute_from_before_the_first_start_holds_an_order_that_goes_ahead_af
     shop.store.refund(old.id, "1.00", gateway=False)
     shop.reconcile()
     assert (old.status, late.status) == ("processing", "on-hold")
+
+
+def test_a_slow_copy_of_our_hold_that_lands_on_the_paid_order_is_a_case(shop):
+    order, late = shop.store.create_order(), []
+
+    def hold_up(request, step):
+        late.append(lambda: step(request))
+        raise Dropped
+
+    shop.store.intercept(hold_up, method="POST|PUT", path=r"orders/(batch|\d+)$")
+    shop.stripe.start_debit(debit := shop.payment(order))
+    shop.deliver()
+    shop.wait(10 * MINUTE)
+    shop.stripe.succeed(debit)
+    shop.deliver()
+    late[0]()
+    shop.reconcile()
+    shop.wait(HOUR)
+    assert (order.status, order.completions, shop.case_kinds()) == ("on-hold", 1, ["still_on_hold"])
+    shop.choose("release")
+    assert (order.status, shop.cases()) == ("processing", [])

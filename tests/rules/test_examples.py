@@ -168,6 +168,10 @@ EXAMPLES = {
         facts(order("processing", transaction_id="a"), DISPUTED, pay(id="b"), memory=VERIFIED),
         "hold dispute paid_twice",
     ),
+    "short, beside a surplus that covers it": (
+        facts(order("pending"), FIVE_BACK, pay("50", id="b")),
+        "wrong_amount paid_twice",
+    ),
     "too much": (facts(order("pending"), pay("25")), "wrong_amount"),
     "short, and accepted": (facts(order("awaiting"), TEN, chose="accept"), "pay wrong_amount"),
     "cancelled": (facts(order("cancelled"), pay()), "paid_after_cancel"),
