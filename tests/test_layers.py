@@ -12,7 +12,7 @@ PACKAGE = Path(sidecar.__file__).parent
 LAYERS = [
     {"__main__"},
     {"cli"},
-    {"demo"},
+    {"demo", "setup"},
     {"web"},
     {"views"},
     {"engine"},

@@ -10,13 +10,13 @@ import msgspec
 from sidecar import config, gateways, logs
 from sidecar.cli.common import CannotRun, load_config
 from sidecar.cli.reading import json_option
-from sidecar.cli.setup.dialogue import Dialogue
-from sidecar.cli.setup.draft import Draft
-from sidecar.cli.setup.examination import examine
-from sidecar.cli.setup.findings import faults, show
-from sidecar.cli.setup.steps import Steps
 from sidecar.gateways.base import Finding, WebhookFault
 from sidecar.runtime import Runtime
+from sidecar.setup.dialogue import Dialogue
+from sidecar.setup.draft import Draft
+from sidecar.setup.examination import examine
+from sidecar.setup.findings import faults, show
+from sidecar.setup.steps import Steps
 from sidecar.views.words import plural
 
 

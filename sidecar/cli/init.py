@@ -8,11 +8,11 @@ import click
 from sidecar import config, gateways, logs
 from sidecar.cli import DEFAULT_CONFIG
 from sidecar.cli.common import CannotRun
-from sidecar.cli.setup.dialogue import Dialogue
-from sidecar.cli.setup.draft import Draft
-from sidecar.cli.setup.findings import wrap
-from sidecar.cli.setup.steps import SHORTEST_PASSWORD, Steps
 from sidecar.runtime import Runtime
+from sidecar.setup.dialogue import Dialogue
+from sidecar.setup.draft import Draft
+from sidecar.setup.findings import wrap
+from sidecar.setup.steps import SHORTEST_PASSWORD, Steps
 
 STEPS = ("store", *gateways.names(), "webhooks", "alerts", "password", "reinstate")
 _FLAGS = {

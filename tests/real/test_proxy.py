@@ -7,8 +7,8 @@ import requests
 from requests.adapters import HTTPAdapter
 
 from sidecar import config
-from sidecar.cli.setup import store_checks
 from sidecar.runtime import Runtime
+from sidecar.setup import store_checks
 from tests.real.guard_store import URL, needs_store
 
 pytestmark = needs_store

@@ -1,8 +1,8 @@
 import pytest
 
 from sidecar import config
-from sidecar.cli.setup import gateway_checks
 from sidecar.gateways.viva.setup import SETUP
+from sidecar.setup import gateway_checks
 from tests.gateways.viva.conftest import configure
 
 URL = "https://shop.test/sidecar/webhooks/viva"

@@ -8,10 +8,10 @@ import click
 from pydantic import TypeAdapter
 
 from sidecar import config
-from sidecar.cli.setup.draft import Draft
-from sidecar.cli.setup.findings import faults, show, wrap
 from sidecar.gateways.base import Finding
 from sidecar.settings import listed
+from sidecar.setup.draft import Draft
+from sidecar.setup.findings import faults, show, wrap
 
 NONE = "none"
 

@@ -8,11 +8,11 @@ from importlib import resources
 from urllib.parse import urlsplit
 
 from sidecar import config
-from sidecar.cli.setup.findings import fault
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Finding
 from sidecar.rules.payment import identifier
 from sidecar.runtime import Runtime
+from sidecar.setup.findings import fault
 from sidecar.store import bookmarks
 from sidecar.store.client import ORDERS, Store
 from sidecar.store.transport import CACHED, KeyNotSeen, KeyRefused, Refused

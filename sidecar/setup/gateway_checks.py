@@ -8,8 +8,6 @@ from typing import Any
 import requests
 
 from sidecar import gateways
-from sidecar.cli.setup.findings import fault
-from sidecar.cli.setup.store_checks import unencrypted
 from sidecar.config import Config
 from sidecar.context import STORE, Context
 from sidecar.engine import order_index, shop_marks
@@ -23,6 +21,8 @@ from sidecar.rules.matching import Verdict
 from sidecar.rules.order import Order
 from sidecar.rules.payment import Payment
 from sidecar.runtime import CONNECT_TIMEOUT, Runtime
+from sidecar.setup.findings import fault
+from sidecar.setup.store_checks import unencrypted
 from sidecar.store.client import Store
 
 _DAYS, _PAYMENTS, _ORDERS, _PAGES = 30, 20, 5, 3

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from sidecar.cli.setup import gateway_checks, local_checks, store_checks
-from sidecar.cli.setup.findings import faults
 from sidecar.config import Config, Target
 from sidecar.context import STORE, Context
 from sidecar.fulfilment import target_client
@@ -12,6 +10,8 @@ from sidecar.gateways.base import Finding
 from sidecar.ledger import outages, services, state
 from sidecar.ops import health
 from sidecar.runtime import Runtime
+from sidecar.setup import gateway_checks, local_checks, store_checks
+from sidecar.setup.findings import faults
 
 
 def examine(

@@ -7,9 +7,6 @@ from functools import partial
 import click
 
 from sidecar import config, gateways
-from sidecar.cli.setup import gateway_checks, local_checks, store_checks
-from sidecar.cli.setup.dialogue import NONE, Dialogue
-from sidecar.cli.setup.findings import show, wrap
 from sidecar.context import STORE
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Finding, Gateway
@@ -17,6 +14,9 @@ from sidecar.ops import identity
 from sidecar.passwords import check_password, hash_password
 from sidecar.runtime import Runtime
 from sidecar.settings import listed
+from sidecar.setup import gateway_checks, local_checks, store_checks
+from sidecar.setup.dialogue import NONE, Dialogue
+from sidecar.setup.findings import show, wrap
 from sidecar.store.client import Store
 
 SHORTEST_PASSWORD = 10

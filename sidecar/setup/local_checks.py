@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sidecar import gateways
-from sidecar.cli.setup.findings import fault
 from sidecar.config import Config
 from sidecar.context import Context
 from sidecar.errors import RemoteError
@@ -19,6 +18,7 @@ from sidecar.ledger.database import Ledger, Unusable
 from sidecar.ops import identity
 from sidecar.ops.alerts import send_test
 from sidecar.runtime import Runtime
+from sidecar.setup.findings import fault
 from sidecar.store.client import Store
 
 _MB = 2**20
