@@ -14,6 +14,7 @@ LAYERS = [
     {"cli"},
     {"demo", "setup"},
     {"web"},
+    {"statement"},
     {"views"},
     {"engine"},
     {"fulfilment"},

@@ -11,15 +11,14 @@ import click
 from sidecar import logs
 from sidecar.cli.common import INCOMPLETE, CannotRun, database_errors, load_config
 from sidecar.cli.reading import heading, json_option, say
-from sidecar.engine import statement
 from sidecar.ledger import shop
-from sidecar.views import statement as view
+from sidecar.statement import reader, view
 
 _PRINTED = Path("-")
 _PROGRESS_EVERY = 5
 
 
-def _progress() -> statement.Progress:
+def _progress() -> reader.Progress:
     """A line every few seconds, so that a short run says nothing and a log can follow a long one."""
     counts, said_at = Counter[str](), time.monotonic()
 
@@ -99,12 +98,12 @@ def command(month: str, since: str, until: str, as_json: bool, csv_path: Path | 
         raise CannotRun(f"There is no folder {csv_path.parent}.")
     logs.configure(logging.ERROR)
     with database_errors(), contextlib.ExitStack() as stack:
-        ctx = stack.enter_context(statement.scratch(load_config()))
+        ctx = stack.enter_context(reader.scratch(load_config()))
         try:
             period = view.period(ctx.now(), shop.zone(ctx.ledger.read()), month=month, since=since, until=until)
         except view.BadPeriod as error:
             raise click.UsageError(str(error)) from None
-        found = stack.enter_context(statement.read(ctx, period, _progress()))
+        found = stack.enter_context(reader.read(ctx, period, _progress()))
         rows = view.csv_lines(found, decimal_comma=found.decimal_comma if comma is None else comma)
         if as_json or csv_path == _PRINTED:
             for text in found.missing:

@@ -3,12 +3,11 @@
 import random
 
 from sidecar.demo.stage import Stage
-from sidecar.engine import statement
 from sidecar.engine.reconciler import Reconciler
+from sidecar.gateways.movements import Period
 from sidecar.ledger import shop
 from sidecar.rules import times
-from sidecar.rules.movements import Period
-from sidecar.views import statement as view
+from sidecar.statement import reader, view
 
 DAY = 86400
 # Each day's orders, and in how many of them the shop's plugin never heard of the payment.
@@ -47,8 +46,8 @@ def live_through(stage: Stage) -> None:
 
 def statement_of(stage: Stage) -> view.Summary:
     """From the first of those days until today."""
-    with statement.scratch(stage.engine.ctx.config, stage.engine.ctx.runtime) as ctx:
+    with reader.scratch(stage.engine.ctx.config, stage.engine.ctx.runtime) as ctx:
         zone, now = shop.zone(ctx.ledger.read()), ctx.now()
         first, last = (times.local(at, zone).date() for at in (now - len(DAYS) * DAY, now))
-        with statement.read(ctx, Period(first, last, zone)) as found:
+        with reader.read(ctx, Period(first, last, zone)) as found:
             return view.summary(found)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, TypeVar
 from msgspec import DecodeError, Struct
 
 from sidecar.errors import RemoteError
-from sidecar.rules.movements import Entry, Period
+from sidecar.gateways.movements import Entry, Period
 from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Claim, Event, Payment, Refund
 

@@ -6,9 +6,9 @@ from decimal import Decimal
 import pytest
 
 from sidecar.engine.reconciler import Reconciler
+from sidecar.gateways.movements import Movement, Payout, Period
 from sidecar.ledger import findings
 from sidecar.ops.availability import trip
-from sidecar.rules.movements import Movement, Payout, Period
 from tests.gateways.conformance.conftest import buy, hear, rest, start_paying
 from tests.shop import DAY, HOUR, Shop
 from tests.standins.woopayments import stamp

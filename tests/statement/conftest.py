@@ -13,7 +13,7 @@ BERLIN = ZoneInfo("Europe/Berlin")
 @pytest.fixture
 def shop(unstarted, monkeypatch):
     """In Berlin, on 1 October 2026. The sidecar has never run, and its key to the store can only read."""
-    monkeypatch.setattr("sidecar.engine.statement.Runtime", lambda: unstarted.runtime)
+    monkeypatch.setattr("sidecar.statement.reader.Runtime", lambda: unstarted.runtime)
     unstarted.store.time_zone = "Europe/Berlin"
     unstarted.store.make_read_only()
     go_to(unstarted, "2026-10-01 12:00")

@@ -4,6 +4,7 @@ import msgspec
 
 from sidecar.gateways.base import Plugins, Unread, fingerprint, in_turn
 from sidecar.gateways.client import PacedGateway
+from sidecar.gateways.movements import Entry, Period
 from sidecar.gateways.paypal import events, plugin, statement
 from sidecar.gateways.paypal.api import Api, Refused
 from sidecar.gateways.paypal.disputes import Disputes
@@ -13,7 +14,6 @@ from sidecar.gateways.paypal.report import REPORT_LAG
 from sidecar.gateways.paypal.settings import Settings
 from sidecar.gateways.paypal.shapes import Balances
 from sidecar.gateways.paypal.signature import Verifier
-from sidecar.rules.movements import Entry, Period
 from sidecar.rules.payment import Event, Payment
 from sidecar.runtime import Runtime
 

@@ -5,12 +5,12 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
+from sidecar.gateways.movements import Caveat, Entry, Kind, Movement, Payout, PayoutStatus, Period
 from sidecar.gateways.paypal import report, snapshot
 from sidecar.gateways.paypal.api import Api
 from sidecar.gateways.paypal.shapes import BadRow, Money, Transaction
 from sidecar.rules import times
 from sidecar.rules.money import ZERO
-from sidecar.rules.movements import Caveat, Entry, Kind, Movement, Payout, PayoutStatus, Period
 from sidecar.rules.order import Order
 from sidecar.rules.payment import Payment, State, identifier
 

@@ -4,12 +4,12 @@ import msgspec
 
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Gateway, fingerprint
+from sidecar.gateways.movements import Entry, Period
 from sidecar.gateways.stripe import events, plugin, statement
 from sidecar.gateways.stripe.api import Api, Forbidden
 from sidecar.gateways.stripe.reader import Reader
 from sidecar.gateways.stripe.settings import Settings
 from sidecar.gateways.stripe.snapshot import id_of
-from sidecar.rules.movements import Entry, Period
 from sidecar.rules.payment import Event, Payment
 from sidecar.runtime import Runtime
 

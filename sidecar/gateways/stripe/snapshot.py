@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 from fractions import Fraction
 from typing import Any, Literal
 
+from sidecar.gateways.movements import Payout, PayoutStatus
 from sidecar.gateways.stripe import plugin
 from sidecar.gateways.stripe.units import major
 from sidecar.rules.matching import site_of
-from sidecar.rules.movements import Payout, PayoutStatus
 from sidecar.rules.order import hash_key
 from sidecar.rules.payment import Claim, Dispute, Payment, Refund, State, identifier, order_number
 

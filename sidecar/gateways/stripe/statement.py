@@ -7,13 +7,13 @@ import msgspec
 from msgspec.structs import replace
 
 from sidecar.errors import RemoteError
+from sidecar.gateways.movements import Caveat, Entry, Kind, Movement, Payout, Period
 from sidecar.gateways.stripe import snapshot
 from sidecar.gateways.stripe.api import Api, Forbidden, Json
 from sidecar.gateways.stripe.reader import SESSION_LIFE, owner
 from sidecar.gateways.stripe.snapshot import id_of
 from sidecar.gateways.stripe.units import major
 from sidecar.rules.money import ZERO, show
-from sidecar.rules.movements import Caveat, Entry, Kind, Movement, Payout, Period
 from sidecar.rules.payment import Payment, State, identifier
 
 _DAY = 86400

@@ -6,13 +6,13 @@ from datetime import UTC, date, datetime, timedelta
 from sidecar.errors import Unclear
 from sidecar.gateways.base import Plugins, Relay, Unread, fingerprint, in_turn
 from sidecar.gateways.client import PacedGateway
+from sidecar.gateways.movements import Entry, Period
 from sidecar.gateways.viva import plugin, snapshot, statement
 from sidecar.gateways.viva.api import Api
 from sidecar.gateways.viva.events import Intake
 from sidecar.gateways.viva.settings import Settings
 from sidecar.gateways.viva.transactions import VIVA_TIME, Transaction, transaction_id
 from sidecar.ledger.database import portions
-from sidecar.rules.movements import Entry, Period
 from sidecar.rules.payment import Event, Payment
 from sidecar.runtime import Runtime
 

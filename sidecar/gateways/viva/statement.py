@@ -5,10 +5,10 @@ from datetime import date
 
 from msgspec.structs import replace
 
+from sidecar.gateways.movements import Caveat, Entry, Kind, Movement, Period
 from sidecar.gateways.viva import snapshot
 from sidecar.gateways.viva.api import Api
 from sidecar.gateways.viva.transactions import Transaction, transaction_id
-from sidecar.rules.movements import Caveat, Entry, Kind, Movement, Period
 
 _KINDS: dict[str, Kind] = {"sale": "payment", "capture": "payment", "refund": "refund", "chargeback": "dispute"}
 _LONGEST_LINE = 4  # a refund, its capture, that one's authorisation, and the sale which that renews

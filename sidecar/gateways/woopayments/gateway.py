@@ -6,12 +6,12 @@ from msgspec.structs import replace
 
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import MODES, Gateway, StoreReader, Unread, fingerprint
+from sidecar.gateways.movements import Entry, Period
 from sidecar.gateways.stripe.snapshot import Json, id_of, intent_for
 from sidecar.gateways.woopayments import plugin, snapshot, statement
 from sidecar.gateways.woopayments.api import NO_ACCOUNT, Api, time_of
 from sidecar.gateways.woopayments.settings import Settings
 from sidecar.gateways.woopayments.snapshot import order_id, ref_of
-from sidecar.rules.movements import Entry, Period
 from sidecar.rules.payment import Claim, Event, Payment, State, identifier
 from sidecar.runtime import Runtime
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import chain
 
+from sidecar.gateways.movements import Entry, Kind, Movement, Period
 from sidecar.gateways.stripe.snapshot import Json, id_of, payout
 from sidecar.gateways.stripe.units import major
 from sidecar.gateways.woopayments.api import Api, time_of
 from sidecar.gateways.woopayments.snapshot import NAME, TITLE, order_id, ref_of, type_of
-from sidecar.rules.movements import Entry, Kind, Movement, Period
 from sidecar.rules.payment import Claim, Payment, State, identifier
 
 _KINDS: dict[str, tuple[Kind, str]] = {

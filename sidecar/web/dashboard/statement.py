@@ -10,11 +10,10 @@ import structlog
 from flask import Blueprint, Response, abort, flash, request, send_from_directory
 
 from sidecar.context import Context
-from sidecar.engine import statement
+from sidecar.gateways.movements import Period
 from sidecar.ledger import shop
 from sidecar.ops import addresses
-from sidecar.rules.movements import Period
-from sidecar.views import statement as view
+from sidecar.statement import reader, view
 from sidecar.web.dashboard.frame import link, render, see
 
 log = structlog.get_logger()
@@ -38,8 +37,8 @@ class Job:
     def _run(self, service: Context) -> None:
         try:
             with (
-                statement.scratch(service.config, service.runtime) as ctx,
-                statement.read(ctx, self.period, lambda what, more: self.counts.update({what: more})) as found,
+                reader.scratch(service.config, service.runtime) as ctx,
+                reader.read(ctx, self.period, lambda what, more: self.counts.update({what: more})) as found,
             ):
                 self.stem, self.decimal_comma = view.file_stem(found), found.decimal_comma
                 files = {

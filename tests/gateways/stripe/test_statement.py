@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from decimal import Decimal
 
-from sidecar.rules.movements import Movement, Payout, Period
+from sidecar.gateways.movements import Movement, Payout, Period
 from tests.shop import DAY
 
 

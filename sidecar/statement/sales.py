@@ -5,10 +5,10 @@ from decimal import Decimal
 
 from msgspec import Struct
 
+from sidecar.gateways.movements import Period
 from sidecar.rules import times
 from sidecar.rules.family import Family, Member
 from sidecar.rules.money import ZERO, total
-from sidecar.rules.movements import Period
 from sidecar.rules.order import UNPLACED, Order
 from sidecar.rules.payment import Payment, State
 

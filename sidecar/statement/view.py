@@ -11,13 +11,13 @@ from decimal import Decimal
 import msgspec
 from msgspec import Struct
 
-from sidecar.engine.statement import Statement
 from sidecar.export import to_csv, to_json
+from sidecar.gateways.movements import Period
 from sidecar.rules import times
 from sidecar.rules.money import plain
-from sidecar.rules.movements import Period
-from sidecar.rules.sales import OTHER_WAYS, Difference, Sides
-from sidecar.rules.statement import PayoutRow, Row, Total
+from sidecar.statement.reader import Statement
+from sidecar.statement.rows import PayoutRow, Row, Total
+from sidecar.statement.sales import OTHER_WAYS, Difference, Sides
 from sidecar.views import words
 from sidecar.views.words import plural
 

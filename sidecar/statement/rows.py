@@ -6,8 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from sidecar.gateways.movements import Kind, Payout
 from sidecar.rules.money import ZERO, show
-from sidecar.rules.movements import Kind, Payout
 
 # "unmatched" is this shop's but fits no order, "account" is for no payment, and "unknown" could not be checked.
 Owner = Literal["shop", "unmatched", "foreign", "account", "unknown"]

@@ -13,25 +13,24 @@ from sidecar.context import DAY, STORE, Context
 from sidecar.engine import order_index, shop_marks
 from sidecar.engine.core import scratch_engine
 from sidecar.engine.matchmaker import Matchmaker
-from sidecar.engine.order_cache import OrderCache
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Gateway
+from sidecar.gateways.movements import Caveat, Movement, Payout, Period
 from sidecar.ledger import orders, outages, payments, shop
 from sidecar.ledger.database import portions
 from sidecar.ledger.payments import Known
-from sidecar.ledger.spool import Spool
 from sidecar.ops import identity
 from sidecar.ops.availability import ServiceDown, calling
-from sidecar.rules import sales
 from sidecar.rules.matching import Match, Verdict
 from sidecar.rules.money import ZERO
-from sidecar.rules.movements import Caveat, Movement, Payout, Period
 from sidecar.rules.order import Order
 from sidecar.rules.payment import Payment
-from sidecar.rules.sales import OTHER_WAYS, Booked, Difference, Money, Sides
-from sidecar.rules.statement import Owner, PayoutRow, Row, Total, payout_row
 from sidecar.runtime import Runtime
-from sidecar.store import refund_list
+from sidecar.statement import refund_list, sales
+from sidecar.statement.order_cache import OrderCache
+from sidecar.statement.rows import Owner, PayoutRow, Row, Total, payout_row
+from sidecar.statement.sales import OTHER_WAYS, Booked, Difference, Money, Sides
+from sidecar.statement.spool import Spool
 from sidecar.store.listing import BadOrders
 
 Progress = Callable[[str, int], None]  # what was read ("orders", "payouts", "movements"), and how many more
