@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, TypeVar
 from msgspec import DecodeError, Struct
 
 from sidecar.errors import RemoteError
-from sidecar.gateways.movements import Entry, Period
+from sidecar.gateways.movements import Entry, Payout, Period
 from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Claim, Event, Payment, Refund
 
@@ -158,8 +158,20 @@ class Gateway(ABC):
     def statement(self, period: Period) -> Iterator[Entry]:
         """The whole account's movements in the period, whichever shop's, in any order and a page at a time.
 
-        Also each payout that arrives in it or holds one of them. Other payouts may be given, and are left out.
+        Also each payout that arrives in it, comes back in it or holds one of them. Other payouts may be given, and
+        are left out. And each currency's balance, if the provider can tell it.
         """
+
+    def payout(self, payout_id: str, recent: Period) -> Iterator[Entry]:
+        """That payout, and all the movements that it holds, whatever their dates. Nothing if there is no such payout.
+
+        The id is as a person typed it. `recent` gives the time zone, and how far back to look if there is no lookup.
+        """
+        return iter(())
+
+    def payouts(self, period: Period) -> Iterator[Payout]:
+        """Those that arrive in the period or later, for a search. Their `net` is not needed."""
+        return iter(())
 
     @abstractmethod
     def plugin_meta(self, order: Order) -> PluginMeta: ...

@@ -165,7 +165,7 @@ class _Reader:
                 elif isinstance(entry, Payout):
                     payouts.append(entry)
                     self._progress("payouts", 1)
-                else:
+                elif isinstance(entry, Movement):
                     batch.append(entry)
                 if len(batch) == _BATCH:
                     full, batch = batch, []
