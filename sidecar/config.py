@@ -95,6 +95,9 @@ class Dashboard(Section):
     password_hash: PasswordHash | None = Field(
         None, description="Written by `init password`. Unset, the dashboard and metrics are closed."
     )
+    read_only_password_hash: PasswordHash | None = Field(
+        None, description="Written by `init read-only-password`. Its holder sees every page and can change nothing."
+    )
 
 
 class Config(Section):

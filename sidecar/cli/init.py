@@ -14,7 +14,7 @@ from sidecar.setup.draft import Draft
 from sidecar.setup.findings import wrap
 from sidecar.setup.steps import SHORTEST_PASSWORD, Steps
 
-STEPS = ("store", *gateways.names(), "webhooks", "alerts", "password", "reinstate")
+STEPS = ("store", *gateways.names(), "webhooks", "alerts", "password", "read-only-password", "reinstate")
 _FLAGS = {
     "--store-url": "store.url",
     "--consumer-key": "store.consumer_key",
@@ -62,7 +62,7 @@ def _check_first(draft: Draft, wanted: set[str]) -> None:
 @click.argument("only", nargs=-1, type=click.Choice(STEPS), metavar="[STEP]...")
 @_setting_flags
 @click.option("--set", "pairs", multiple=True, metavar="NAME=VALUE", help="Any other setting. `none` takes one out.")
-@click.option("--password", help="The dashboard's password.")
+@click.option("--password", help="The dashboard's password, or with the step read-only-password that one.")
 @click.option("--password-file", type=click.File(encoding="utf-8-sig"), help="Read it from this file, or - for input.")
 @click.option("--moved", is_flag=True, help="Confirm that the shop of this database has moved to the new address.")
 @click.option("--force", is_flag=True, help="Save settings whose check fails.")
@@ -80,7 +80,8 @@ def command(
     """Ask for the keys, check them, and write the config file.
 
     It can be run again, and keeps what you do not change. To change one thing, name
-    its STEP: store, a gateway, webhooks, alerts, password or reinstate. It changes no order.
+    its STEP: store, a gateway, webhooks, alerts, password, read-only-password or
+    reinstate. It changes no order.
 
     Exits with 1 if a check fails, and 2 if a setting is missing or refused.
     """
@@ -88,6 +89,7 @@ def command(
     password = password_file.read(1024).rstrip("\r\n") if password_file else password
     if password is not None and len(password) < SHORTEST_PASSWORD:
         raise click.UsageError(f"The password needs {SHORTEST_PASSWORD} characters or more.")
+    password, for_reader = (None, password) if "read-only-password" in only else (password, None)
     given = _given(flags, pairs)
     alert_urls = given.pop("alerts.urls", None)  # held back until their test, since earlier steps save
     try:
@@ -108,7 +110,7 @@ def command(
             names = list(dict.fromkeys((*steps.choose_gateways(), *names)))
         for name in names:
             steps.gateway(name)
-        if wanted - {"alerts", "password", "reinstate"}:
+        if wanted - {"alerts", "password", "read-only-password", "dashboard", "reinstate"}:
             steps.database(moved=moved)
         steps.save()
         if "webhooks" in wanted:
@@ -120,6 +122,8 @@ def command(
             steps.alerts(alert_urls, test="alerts" in only or not draft.existed)
         if "password" in wanted:
             steps.password(password)
+        if "read-only-password" in wanted:
+            steps.read_only_password(for_reader)
         if "reinstate" in wanted:
             steps.reinstate()
     except config.ConfigError as error:

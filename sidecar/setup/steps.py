@@ -19,6 +19,7 @@ from sidecar.setup.dialogue import NONE, Dialogue
 from sidecar.setup.findings import show, wrap
 from sidecar.store.client import Store
 
+_PASSWORD, _READ_ONLY_PASSWORD = "dashboard.password_hash", "dashboard.read_only_password_hash"
 SHORTEST_PASSWORD = 10
 _ALERTS = (
     "Where should a case be announced? One that reaches nobody is lost. Give Apprise addresses, with spaces between:\n"
@@ -201,17 +202,31 @@ class Steps:
 
     def password(self, password: str | None) -> None:
         self._dialogue.heading("Dashboard")
-        before = self._draft.get("dashboard.password_hash")
+        self._set_password(password, _PASSWORD, other=_READ_ONLY_PASSWORD)
+        show(local_checks.password(self._draft.parse()))
+
+    def read_only_password(self, password: str | None) -> None:
+        self._dialogue.heading("Read-only password", "Its holder sees every page, and can change nothing.")
+        self._set_password(password, _READ_ONLY_PASSWORD, other=_PASSWORD)
+        show(
+            Finding(
+                "ok", f"The dashboard has {'a' if self._draft.get(_READ_ONLY_PASSWORD) else 'no'} read-only password."
+            )
+        )
+
+    def _set_password(self, password: str | None, setting: str, *, other: str) -> None:
+        before, taken = self._draft.get(setting), self._draft.get(other)
         text = f"Password ({SHORTEST_PASSWORD} characters or more){' [Enter keeps it]' if before else ''}"
         while password := password or self._dialogue.prompt(text, secret=True, twice=True):
+            if taken and check_password(taken, password):
+                raise config.ConfigError("The dashboard's password and the read-only password must differ.")
             if len(password) >= SHORTEST_PASSWORD:
                 if not (before and check_password(before, password)):  # a new hash would sign everybody out
-                    self._dialogue.put("dashboard.password_hash", hash_password(password))
+                    self._dialogue.put(setting, hash_password(password))
                 break
             show(Finding("fault", f"That is shorter than {SHORTEST_PASSWORD} characters."))
             password = None
         self.save()
-        show(local_checks.password(self._draft.parse()))
 
     def reinstate(self) -> None:
         setting = "store.reinstate_timed_out"

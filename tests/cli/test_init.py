@@ -101,6 +101,17 @@ def test_the_password_can_be_changed_while_the_shop_is_down_and_a_commented_file
     assert (saved, kept.read_text(), stat.S_IMODE(kept.stat().st_mode)) == (owner.settings, before, 0o600)
 
 
+def test_the_read_only_password_leaves_the_owners_alone_and_must_differ_from_it(owner):
+    owner.write()
+    owner.run("init", "password", "--password", PASSWORD)
+    assert owner.run("init", "read-only-password", "--password", PASSWORD).exit_code == 2
+    assert owner.run("init", "read-only-password", "--password", "only for reading").exit_code == 0
+    assert check_password(owner.saved["dashboard"]["password_hash"], PASSWORD)
+    assert check_password(owner.saved["dashboard"]["read_only_password_hash"], "only for reading")
+    owner.run("init", "password", "--no-input", "--set", "dashboard.read_only_password_hash=none")
+    assert [*owner.saved["dashboard"]] == ["password_hash"]
+
+
 def test_a_password_that_was_put_in_place_of_its_hash_can_be_set_properly(owner):
     owner.settings["dashboard"] = {"password_hash": PASSWORD}
     owner.write()

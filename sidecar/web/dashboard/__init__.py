@@ -8,15 +8,17 @@ from flask_wtf.csrf import CSRFError, CSRFProtect
 
 from sidecar.engine.service import Service
 from sidecar.web.dashboard import case_pages, drafts, forms, order_pages, pages, proxy, statement
-from sidecar.web.dashboard.frame import here, link, relative, see
+from sidecar.web.dashboard.frame import here, link, may_act, relative, see
 from sidecar.web.dashboard.password import Password
 from sidecar.web.dashboard.sessions import Sessions
 
 LARGEST_FORM = 64 * 1024
 _OPEN = ("dashboard.login", "dashboard.static")
+_READERS_MAY_POST = ("dashboard.logout", "dashboard.read_statement")
 _OWN_PAGE = re.compile(r"(/[a-z0-9]+)+(\?[\w%&=+.~-]*)?", re.ASCII)
 _POST_TO_THEIR_PAGE = ("/cases", "/timeline", "/resume")
 _CLOSED = "The dashboard is closed because no password is set. `woo-sidecar init` sets one."
+_READ_ONLY = "You signed in with the read-only password, so nothing was done."
 _STALE_FORM = "That form is out of date, or came from another site. Nothing was done. Reload the page and try again."
 
 
@@ -33,6 +35,7 @@ def _to_sign_in() -> Response:
 def blueprint(app: Flask, service: Service, password: Password) -> Blueprint:
     routes = Blueprint("dashboard", __name__, template_folder="templates", static_folder="static")
     routes.add_app_template_global(link)
+    routes.add_app_template_global(may_act)
     ctx = service.engine.ctx
     public_url, sessions = ctx.config.public_url or "", Sessions(app, ctx.now)
     # Only this blueprint has forms, and a token lasts as long as its session.
@@ -51,6 +54,8 @@ def blueprint(app: Flask, service: Service, password: Password) -> Blueprint:
             return None
         if not sessions.signed_in():
             return _to_sign_in()
+        if posts and not may_act() and request.endpoint not in _READERS_MAY_POST:
+            abort(403, _READ_ONLY)
         try:
             csrf.protect()
         except CSRFError:
@@ -65,17 +70,17 @@ def blueprint(app: Flask, service: Service, password: Password) -> Blueprint:
     def login() -> Response:
         if request.method != "POST" or (drafts.typed() and "password" not in request.form):
             return make_response(render_template("login.html"))
-        right, wait = password.check(request.form.get("password", ""))
+        role, wait = password.check(request.form.get("password", ""))
         if wait:
             problem = f"Too many passwords have been tried. Try again in {math.ceil(wait)} seconds."
             return make_response(render_template("login.html", problem=problem), 429, {"Retry-After": math.ceil(wait)})
-        if not right:
+        if not role:
             return make_response(render_template("login.html", problem="That is not the password."), 401)
         wanted, secure = request.args.get("next", ""), proxy.is_https(public_url)
         response = see(relative(wanted if _OWN_PAGE.fullmatch(wanted) else "/"))
-        sessions.sign_in(path=proxy.prefix(public_url), secure=secure)
+        sessions.sign_in(role, path=proxy.prefix(public_url), secure=secure)
         drafts.keep(wanted.partition("?")[0])
-        password.remember_device(response, secure=secure)
+        password.remember_device(response, role, secure=secure)
         return response
 
     @routes.post("/logout")

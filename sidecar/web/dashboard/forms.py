@@ -7,7 +7,7 @@ from sidecar.engine import attaching, commands
 from sidecar.fulfilment import questions
 from sidecar.ledger import reports
 from sidecar.views import cases, words
-from sidecar.web.dashboard.frame import ID, link, render, see
+from sidecar.web.dashboard.frame import ID, link, may_act, render, see
 
 
 def add(routes: Blueprint, ctx: Context) -> None:
@@ -44,7 +44,7 @@ def add(routes: Blueprint, ctx: Context) -> None:
 
     @routes.get("/resume")
     def resume_question() -> str | Response:
-        if not (pile := questions.piled_up(read())):
+        if not (may_act() and (pile := questions.piled_up(read()))):
             return see(link("overview"))
         return render(ctx, "resume.html", question=words.piled_up(pile), seen=questions.fingerprint(pile))
 

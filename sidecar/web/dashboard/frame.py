@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import urlencode
 
-from flask import Response, abort, render_template, request, url_for
+from flask import Response, abort, render_template, request, session, url_for
 
 from sidecar.context import Context
 from sidecar.ledger import payments, shop, state
@@ -23,6 +23,11 @@ def relative(path: str) -> str:
 
 def link(endpoint: str, **values: Any) -> str:
     return relative(url_for(f"dashboard.{endpoint}", **values))
+
+
+def may_act() -> bool:
+    """False for someone who signed in with the read-only password."""
+    return session.get("role") == "owner"
 
 
 def see(address: str) -> Response:

@@ -1,8 +1,9 @@
-"""Checks the dashboard's password, and limits guesses."""
+"""Checks the dashboard's two passwords, and limits guesses."""
 
 import hmac
 import secrets
 from collections import deque
+from typing import Literal
 
 from flask import Response, request
 
@@ -11,6 +12,7 @@ from sidecar.passwords import check_password
 from sidecar.rate_limit import BoundedLock, Busy, Limit, RateLimiter
 from sidecar.web.dashboard import proxy
 
+Role = Literal["owner", "reader"]
 DEVICE_COOKIE = "woo_sidecar_device"
 _DEVICE_SECONDS = 365 * 86400
 _EACH_CLIENT, _ALL_STRANGERS = Limit(5, 60), Limit(20, 15)
@@ -25,53 +27,58 @@ class Password:
     """A browser or an address that has given it before has tries of its own, so strangers cannot lock it out."""
 
     def __init__(self, ctx: Context) -> None:
-        secret = ctx.config.dashboard.password_hash
-        self._hash = secret.get_secret_value() if secret else ""
-        self.is_set = bool(self._hash)
+        reader, owner = ctx.config.dashboard.read_only_password_hash, ctx.config.dashboard.password_hash
+        # The reader's is tried first, so a password that is set as both can only read.
+        self._hashes: dict[Role, str] = {"reader": reader.get_secret_value()} if reader else {}
+        self._hashes["owner"] = owner.get_secret_value() if owner else ""
+        self.is_set = bool(owner)
         self._stranger_tries = RateLimiter(ctx.now, _ALL_STRANGERS, _EACH_CLIENT)
         self._known_tries = RateLimiter(ctx.now, None, _EACH_CLIENT)
         self._known_addresses: deque[str] = deque(maxlen=_MOST_KNOWN_ADDRESSES)
         self._hashing = BoundedLock(4)
-        # A keyed digest of the right password, so that a scrape of /metrics costs no slow hash.
-        self._key, self._accepted = secrets.token_bytes(), ""
+        # Keyed digests of the right passwords, so that a scrape of /metrics costs no slow hash.
+        self._key = secrets.token_bytes()
+        self._accepted: dict[str, Role] = {}
 
-    def check(self, given: str) -> tuple[bool, float]:
-        """Whether the current request gave the password, and how long it must wait if that was not checked."""
+    def check(self, given: str) -> tuple[Role | None, float]:
+        """Whose password the current request gave, and how long it must wait if that was not checked."""
         device = self._device()
         client = device or proxy.client_address()
         stranger = not device and client not in self._known_addresses
         tries = self._stranger_tries if stranger else self._known_tries
         if wait := tries.take(client):
-            return False, wait
+            return None, wait
         try:
-            if not self._matches(given):
-                return False, 0
+            if not (role := self._role_of(given)):
+                return None, 0
         except Busy:
             tries.refund(client)
-            return False, 2
+            return None, 2
         tries.refund(client)
-        if stranger:
+        if stranger and role == "owner":
             self._known_addresses.append(client)
-        return True, 0
+        return role, 0
 
-    def remember_device(self, response: Response, *, secure: bool) -> None:
+    def remember_device(self, response: Response, role: Role, *, secure: bool) -> None:
+        # Readers share one name and its tries. Otherwise each sign-in would buy new guesses at the owner's password.
+        cookie = self._signed(secrets.token_hex(8) if role == "owner" else role)
         # With no path, the browser keeps the cookie to the folder of /login, so WordPress never gets it.
-        cookie = self._signed(secrets.token_hex(8))
         response.set_cookie(
             DEVICE_COOKIE, cookie, _DEVICE_SECONDS, path=None, secure=secure, httponly=True, samesite="Lax"
         )
 
-    def _matches(self, given: str) -> bool:
+    def _role_of(self, given: str) -> Role | None:
         digest = hmac.digest(self._key, given.encode(), "sha256").hex()
-        if not _same(digest, self._accepted):
+        if digest not in self._accepted:
             with self._hashing:
-                if not check_password(self._hash, given):
-                    return False
-        self._accepted = digest
-        return True
+                role = next((role for role, kept in self._hashes.items() if check_password(kept, given)), None)
+            if not role:
+                return None
+            self._accepted[digest] = role
+        return self._accepted[digest]
 
     def _signed(self, name: str) -> str:
-        return f"{name}.{hmac.digest(self._hash.encode(), name.encode(), 'sha256').hex()}"
+        return f"{name}.{hmac.digest(self._hashes['owner'].encode(), name.encode(), 'sha256').hex()}"
 
     def _device(self) -> str:
         cookie = request.cookies.get(DEVICE_COOKIE, "")

@@ -31,7 +31,7 @@ class Sessions:
 
     def __init__(self, app: Flask, clock: Callable[[], float]) -> None:
         self._clock = clock
-        self._open: dict[str, float] = {}  # id -> when it ends
+        self._lists: dict[str, dict[str, float]] = {"owner": {}, "reader": {}}  # for each role, id -> when it ends
         app.session_interface = _Cookies()
         app.config.update(
             SECRET_KEY=secrets.token_bytes(),
@@ -41,13 +41,18 @@ class Sessions:
             PERMANENT_SESSION_LIFETIME=_LIFETIME,
         )
 
+    @property
+    def _open(self) -> dict[str, float]:
+        """The sign-ins with this session's password. A reader cannot end or crowd out the owner's."""
+        return self._lists[session.get("role", "reader")]
+
     def signed_in(self) -> bool:
         return self._clock() < self._open.get(session.get("id", ""), 0)
 
-    def sign_in(self, *, path: str, secure: bool) -> None:
+    def sign_in(self, role: str, *, path: str, secure: bool) -> None:
         self._open.pop(session.get("id", ""), None)
         session.clear()
-        session.update(id=secrets.token_urlsafe(), path=path, secure=secure)
+        session.update(id=secrets.token_urlsafe(), role=role, path=path, secure=secure)
         session.permanent = True
         generate_csrf()  # now, or two pages that load at once would each make their own
         self._open[session["id"]] = self._clock() + _LIFETIME.total_seconds()
@@ -55,6 +60,6 @@ class Sessions:
             self._open.pop(oldest, None)
 
     def sign_out(self) -> None:
-        """Ends every sign-in. They share one password, and one browser has a cookie for each address that it used."""
+        """Ends every sign-in with this password, since one browser has a cookie for each address that it used."""
         self._open.clear()
         session.pop("id", None)
