@@ -4,7 +4,8 @@ from datetime import UTC, datetime, tzinfo
 import click
 
 from sidecar.cli.reading import heading, json_option, print_case, print_json, reading, say
-from sidecar.ledger import shop
+from sidecar.ledger import integrity, shop
+from sidecar.ops import health
 from sidecar.rules import times
 from sidecar.views import outstanding, status, words
 
@@ -41,7 +42,9 @@ def _print_outstanding(found: status.Status, zone: tzinfo) -> None:
 def command(as_json: bool) -> None:
     """Say whether the money is right, and what needs you."""
     with reading() as (config, db):
-        found, zone = status.status(config, db, time.time()), shop.zone(db)
+        cause = integrity.failing(config.database)
+        faults = [health.Check("database", False, integrity.takes_no_changes(cause))] if cause else []
+        found, zone = status.status(config, db, time.time(), faults), shop.zone(db)
     if as_json:
         print_json(found)
         return

@@ -28,7 +28,6 @@ class Receiver:
         # Kept in memory, so that junk cannot grow the database: (gateway, cause) -> (count, the latest's time).
         self.rejected: dict[tuple[str, str], tuple[int, float]] = {}
         self.accepted: dict[str, tuple[int, float]] = {}
-        self.failing = ""  # why the latest commit failed, if it did
         self._ctx = ctx
         self._saved: dict[str, dict[str, float]] = {}
         self._lock = threading.Lock()
@@ -54,11 +53,11 @@ class Receiver:
                 arrivals = [admit(g, event, own.get(g, ""), trusted=g.signed) for g, event in webhooks]
                 inbox.add(db, arrivals, now, delivered=True)
         except sqlite3.Error as error:
-            if not self.failing:
+            if not self._ctx.ledger.failing:
                 log.error("cannot_store_events", cause=str(error))
-            self.failing = str(error)
+            self._ctx.ledger.note_failing(str(error))
             return False
-        self.failing = ""
+        self._ctx.ledger.note_failing("")
         for gateway, _ in webhooks:
             self.accepted[gateway.name] = (self.accepted.get(gateway.name, (0, 0))[0] + 1, now)
         self._ctx.wakeup.notify()
@@ -74,7 +73,7 @@ class Receiver:
         try:
             return commit.result(LONGEST_COMMIT)
         except TimeoutError:
-            self.failing = "the database is not answering"
+            self._ctx.ledger.note_failing("it is not answering")
             return False
 
     def _store_waiting(self) -> bool:
@@ -87,12 +86,13 @@ class Receiver:
         latest: dict[str, dict[str, float]] = {name: {"accepted": at} for name, (_, at) in self.accepted.copy().items()}
         for (name, cause), (_, at) in self.rejected.copy().items():
             latest.setdefault(name, {})[cause] = at
-        if latest != self._saved or self.failing:
+        if latest != self._saved or self._ctx.ledger.failing:
             with self._ctx.ledger.write() as db:
                 for name, times in latest.items():
                     services.save_webhook_results(db, name, times)
                 state.put(db, "counted_at", self._ctx.now())
-            self._saved, self.failing = latest, ""
+            self._saved = latest
+            self._ctx.ledger.note_failing("")
 
     def close(self) -> None:
         self._committer.shutdown()

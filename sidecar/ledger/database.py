@@ -18,7 +18,6 @@ from sidecar.ledger.migrations import Unusable
 __all__ = ["Broken", "Database", "Ledger", "Unusable", "portions"]
 
 _BUSY_SECONDS = 2  # only a foreign program can be holding SQLite's own lock
-_ROLLBACK_MODE = b"\x01\x01"  # bytes 18 and 19 of a backup; a database in use has 2 there
 _Item = TypeVar("_Item")
 
 
@@ -37,22 +36,6 @@ def connect(path: Path, mode: str) -> Database:
         cached_statements=256,
     )
     return Database(connection, execute_plugins=False)
-
-
-def _set_aside_stale_log(path: Path) -> None:
-    """SQLite replays any -wal file beside a database. A backup has none, so one beside it is another database's."""
-    log = Path(f"{path}-wal")
-    if not (log.exists() and path.exists()):
-        return
-    with path.open("rb") as file:
-        is_backup = file.read(20)[18:] == _ROLLBACK_MODE
-    if is_backup:
-        _set_aside_log(path)
-
-
-def _set_aside_log(path: Path) -> None:
-    Path(f"{path}-wal").replace(f"{path}-wal.stale")
-    Path(f"{path}-shm").unlink(missing_ok=True)
 
 
 class _FairLock:
@@ -78,33 +61,13 @@ class Ledger:
         self._files = contextlib.ExitStack()
         self._closed = False
         self._broken: str | None = None  # how; it stays so until the next start
+        self.failing = ""  # why webhooks cannot be stored just now, as on a full disk
+        self._notice, self._noticing = integrity.Notice(self.path), threading.Lock()
+        self._files.callback(self._notice.withdraw)
         try:
             self._lock_file = self.companion("lock")
             with self._locked():
-                integrity.refuse_if_lost(self.path)
-                self._clear_stamp()
-                _set_aside_stale_log(self.path)
-                if not self.path.exists():
-                    self.path.touch(0o600)
-                self._writer = connect(self.path, "rw")
-                try:
-                    migrations.check(self._writer, self.path)
-                    if not migrations.version(self._writer) and integrity.witness(self.path).exists():
-                        raise Broken(self.path, integrity.EMPTY)
-                    self._writer.execute("PRAGMA journal_mode = WAL")
-                    self._writer.execute(f"PRAGMA synchronous = {'FULL' if durable else 'OFF'}")
-                    self._writer.execute("PRAGMA journal_size_limit = 16777216")
-                    self._upgrade()
-                    self._writer.execute("PRAGMA foreign_keys = ON")
-                    # Otherwise each statement that changes over 16 pages makes a file for its own journal.
-                    self._writer.execute("PRAGMA temp_store = MEMORY")
-                    # It stays open to the end: closing any descriptor of the file drops SQLite's locks on it.
-                    file = self._files.enter_context(self.path.open("rb"))
-                    self._watch = integrity.FileWatch(self.path, file.fileno(), self._lock_file)
-                    self._stamp()
-                except BaseException:
-                    self._writer.close()
-                    raise
+                self._open(durable)
         except (OSError, sqlite3.Error, Unusable) as error:
             self._files.close()
             if isinstance(error, Broken):
@@ -113,6 +76,31 @@ class Ledger:
                 raise Broken(self.path, integrity.DAMAGED) from None
             cause = error.strerror if isinstance(error, OSError) else error
             raise Unusable(f"Cannot use the database {self.path}: {cause}.") from None
+
+    def _open(self, durable: bool) -> None:
+        integrity.refuse_if_lost(self.path)
+        self._notice.remove_if_lapsed()
+        # It stays open to the end: closing any descriptor of the file drops SQLite's locks on it.
+        file = self._keep_open(str(self.path))
+        if integrity.is_backup_beside_a_log(self.path, file):
+            self._note_broken(integrity.OVERWRITTEN)
+            raise Broken(self.path, integrity.OVERWRITTEN)
+        self._writer = connect(self.path, "rw")
+        try:
+            migrations.check(self._writer, self.path)
+            if not migrations.version(self._writer) and integrity.witness(self.path).exists():
+                raise Broken(self.path, integrity.EMPTY)
+            self._writer.execute(f"PRAGMA synchronous = {'FULL' if durable else 'OFF'}")
+            self._writer.execute("PRAGMA journal_mode = WAL")
+            self._writer.execute("PRAGMA journal_size_limit = 16777216")
+            self._upgrade()
+            self._writer.execute("PRAGMA foreign_keys = ON")
+            # Otherwise each statement that changes over 16 pages makes a file for its own journal.
+            self._writer.execute("PRAGMA temp_store = MEMORY")
+            self._watch = integrity.FileWatch(self.path, file, self._keep_open(f"{self.path}-wal"))
+        except BaseException:
+            self._writer.close()
+            raise
 
     def _upgrade(self) -> None:
         if migrations.version(self._writer) == migrations.FORMAT:
@@ -123,7 +111,10 @@ class Ledger:
 
     def companion(self, suffix: str) -> int:
         """A small file beside the database, open until the ledger closes."""
-        descriptor = os.open(f"{self.path}.{suffix}", os.O_RDWR | os.O_CREAT, 0o600)
+        return self._keep_open(f"{self.path}.{suffix}")
+
+    def _keep_open(self, name: str) -> int:
+        descriptor = os.open(name, os.O_RDWR | os.O_CREAT, 0o600)
         self._files.callback(os.close, descriptor)
         return descriptor
 
@@ -162,8 +153,7 @@ class Ledger:
     def write(self) -> Iterator[Database]:
         """One synced transaction. Make no request inside it."""
         with self._locked():
-            self._raise_if_broken(self._watch.changed())
-            self._clear_stamp()
+            self._raise_if_broken()
             try:
                 self._writer.execute("BEGIN IMMEDIATE")
                 yield self._writer
@@ -172,41 +162,49 @@ class Ledger:
                 self._writer.conn.rollback()
                 self.note_damage(error)
                 raise
-            finally:
-                self._stamp()
-            self._raise_if_broken(self._watch.swapped())  # a commit to a file that has gone is no commit
+            self._raise_if_broken()  # a commit to a file that has gone is no commit
 
-    def _stamp(self) -> None:
-        with contextlib.suppress(OSError):  # on a full disk, the commit gives the error
-            self._watch.stamp()
+    def note_failing(self, cause: str) -> None:
+        """Tell `status` and `doctor` why webhooks cannot be stored, or with "" that they can again."""
+        with self._noticing:
+            changed, self.failing = cause != self.failing, cause
+            if not changed or self._broken or self._closed:
+                return
+            if cause:
+                self._notice.post(cause)
+            else:
+                self._notice.withdraw()
 
-    def _clear_stamp(self) -> None:
-        with contextlib.suppress(OSError):
-            integrity.clear_stamp(self._lock_file)
-
-    def _raise_if_broken(self, how: str | None) -> None:
-        self._broken = self._broken or how
-        if self._broken:
-            raise Broken(self.path, self._broken)
+    def _note_broken(self, how: str) -> None:
+        with self._noticing:
+            if not (self._broken or self._closed):
+                self._broken = how
+                self._notice.post(how)
 
     def note_damage(self, error: BaseException) -> None:
         """If SQLite has met a bad page, commit nothing more."""
-        if integrity.is_damage(error):
-            self._broken = self._broken or self._watch.swapped() or integrity.DAMAGED
+        if integrity.is_damage(error) and not self.broken():
+            self._note_broken(integrity.DAMAGED)
 
     def broken(self) -> Broken | None:
-        """What is known to be wrong. It takes no lock, so it answers while a commit hangs."""
-        how = self._broken or self._watch.swapped()
-        return Broken(self.path, how) if how else None
+        """What is known to be wrong. It does not wait for the write lock, so it answers while a commit hangs."""
+        if not (self._broken or self._closed) and (how := self._watch.problem()):
+            self._note_broken(how)
+        return Broken(self.path, self._broken) if self._broken else None
+
+    def _raise_if_broken(self) -> None:
+        if broken := self.broken():
+            raise broken
 
     def check(self, *, pages: bool = False) -> None:
         """Raises Broken if it is. With `pages` it reads the whole file, beside any writer."""
-        with self._locked():
-            self._raise_if_broken(self._watch.changed())
+        self._raise_if_broken()
         if pages:
             # A new connection, since an old one would check the pages that it remembers.
             with contextlib.closing(connect(self.path, "ro")) as db:
-                self._raise_if_broken(integrity.DAMAGED if damaged(db) else None)
+                if damaged(db):
+                    self._note_broken(integrity.DAMAGED)
+            self._raise_if_broken()
 
     def read(self) -> Database:
         """This thread's read-only connection, which waits for no writer and never checkpoints."""
@@ -225,25 +223,23 @@ class Ledger:
             return
         self._local = threading.local()
         with self._locked():
-            if integrity.OVERWRITTEN in (self._broken, self._watch.changed()):
-                self._close_without_the_log()
+            broken = self.broken()
+            self._closed = True
+            if broken and broken.how in (integrity.OVERWRITTEN, integrity.DAMAGED):
+                self._close_without_a_checkpoint()
             else:
-                self._clear_stamp()
                 # Readers that are still open would leave the log behind, and the file alone incomplete.
                 with contextlib.suppress(sqlite3.Error):
                     self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)")
                 self._writer.close()
-            self._closed = True
         self._files.close()
 
-    def _close_without_the_log(self) -> None:
-        """The log belongs to the file that was overwritten. The last connection would play it onto the new one."""
+    def _close_without_a_checkpoint(self) -> None:
+        """Leave both files as they are. The last connection to close would merge them, unless it is read-only."""
         with contextlib.closing(connect(self.path, "ro")) as last:
             with contextlib.suppress(sqlite3.Error):
                 migrations.version(last)
             self._writer.close()
-        with contextlib.suppress(FileNotFoundError):
-            _set_aside_log(self.path)
 
 
 def damaged(db: Database) -> bool:
@@ -257,6 +253,7 @@ def damaged(db: Database) -> bool:
 
 def copy(source: Path, target: Path) -> None:
     """A consistent copy, safe while the service runs."""
+    integrity.refuse_if_lost(source)
     with contextlib.closing(connect(source, "ro")) as reader:
         migrations.check(reader, source)
         migrations.snapshot(reader, target)

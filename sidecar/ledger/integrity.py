@@ -1,16 +1,29 @@
-"""Notices a database that is lost or damaged. SQLite would go on committing to a file that nobody can open again."""
+"""Notices a database that is lost or damaged. SQLite would go on committing to a file that nobody can open again.
 
+Only what SQLite itself never does counts as a sign, so other programs may read, checkpoint and vacuum the database.
+"""
+
+import contextlib
+import fcntl
 import os
 import sqlite3
-import zlib
 from pathlib import Path
+from typing import TextIO
+
+DAMAGED = "is damaged"
+EMPTY = "is missing or empty, though the sidecar has run here before"
+OVERWRITTEN = "was overwritten, and no longer fits its -wal file"
+REPLACED = "was deleted or replaced while in use"
+LOG_LOST = "lost its -wal file while in use"
+_LASTING = (DAMAGED, OVERWRITTEN, REPLACED, LOG_LOST)
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-_STAMP_SIZE = 64
-_HEAD_SIZE = 1 << 20  # it holds the root pages of the tables, which all work changes
-DAMAGED, EMPTY = "is damaged", "is missing or empty, though the sidecar has run here before"
-OVERWRITTEN, REPLACED = "was overwritten while in use", "was deleted or replaced while in use"
-LOG_LOST = "lost its -wal file while in use"
+
+# From https://sqlite.org/fileformat2.html
+_HEADER_SIZE = 100
+_JOURNAL_MODE, _PAGE_COUNT, _SCHEMA_COOKIE = slice(18, 20), slice(28, 32), slice(40, 44)
+_ROLLBACK_MODE, _WAL_MODE = b"\x01\x01", b"\x02\x02"
+_LOG_MAGIC = b"\x37\x7f\x06"
 
 
 class Broken(sqlite3.OperationalError):
@@ -20,64 +33,128 @@ class Broken(sqlite3.OperationalError):
         self.how = how
         restore = (
             "Stop the sidecar, put the latest backup back with `woo-sidecar backup --restore FILE`, and start it. "
-            f"To start afresh instead, move {path.name} and {witness(path).name} out of that folder."
+            f"To start afresh instead, move every {path.name}* file out of that folder."
         )
         advice = "Restart the sidecar, which then saves what that file held." if how == LOG_LOST else restore
         super().__init__(f"The database {path} {how}, so no order is being looked after. {advice}")
 
 
 def witness(path: Path) -> Path:
+    """Shows that a database has run here, so that a missing one is not taken for a first start."""
     return path.with_name(f"{path.name}.witness")
 
 
+def _log(path: Path) -> Path:
+    return path.with_name(f"{path.name}-wal")
+
+
+def _has_content(path: Path) -> bool:
+    try:
+        return path.stat().st_size > 0
+    except FileNotFoundError:
+        return False
+
+
 def is_damage(error: BaseException) -> bool:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE
+    code = getattr(error, "sqlite_errorcode", 0)
+    return code & 0xFF in _DAMAGE or code == sqlite3.SQLITE_IOERR_SHORT_READ
+
+
+class Notice:
+    """A file beside the database that tells other processes what this one has found wrong with it.
+
+    It counts while its writer holds a lock on it, so it cannot outlive the process.
+    """
+
+    def __init__(self, database: Path) -> None:
+        self._database, self._path = database, database.with_name(f"{database.name}.failed")
+        self._posted: TextIO | None = None
+
+    def post(self, text: str) -> None:
+        self.withdraw()
+        with contextlib.suppress(OSError):  # the disk may be what has failed
+            self._posted = os.fdopen(os.open(self._path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w")
+            fcntl.flock(self._posted, fcntl.LOCK_SH)
+            os.write(self._posted.fileno(), text.encode())
+
+    def withdraw(self) -> None:
+        if self._posted:
+            self._posted.close()
+            self._posted = None
+
+    def read(self) -> str | None:
+        try:
+            with self._path.open() as file:
+                text = file.read() or "the disk takes no writes"
+                try:
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                except BlockingIOError:
+                    return text
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        # A restart does not cure this one: SQLite would play the old log onto the new contents.
+        return text if text == OVERWRITTEN and _has_content(_log(self._database)) else None
+
+    def remove_if_lapsed(self) -> None:
+        if self.read() is None:
+            self._path.unlink(missing_ok=True)
 
 
 def refuse_if_lost(path: Path) -> None:
-    """Call before SQLite opens it, which would delete the log of an empty file."""
-    if witness(path).exists() and not (path.exists() and path.stat().st_size):
+    """Call before SQLite opens the database, since it would delete the log of an empty file."""
+    if (how := Notice(path).read()) in _LASTING:
+        raise Broken(path, how)
+    if witness(path).exists() and not _has_content(path):
         raise Broken(path, EMPTY)
 
 
+def failing(path: Path) -> str | None:
+    """Why the running service cannot store webhooks, if it cannot."""
+    return Notice(path).read()
+
+
+def takes_no_changes(cause: str) -> str:
+    return f"Webhooks are refused, because the database takes no changes: {cause}."
+
+
+def is_backup_beside_a_log(path: Path, file: int) -> bool:
+    """A backup has no log, so one beside it belongs to the database that the backup was copied over."""
+    return os.pread(file, _HEADER_SIZE, 0)[_JOURNAL_MODE] == _ROLLBACK_MODE and _has_content(_log(path))
+
+
 class FileWatch:
-    """Compares the files at the database's path with the ones that are open. Use it under the write lock.
+    """Compares the files at the database's path with the ones that are open. It needs no lock."""
 
-    A copy over a file keeps its inode. So each writer leaves a stamp of the files in the lock file for the next.
-    """
+    def __init__(self, path: Path, database_file: int, log_file: int) -> None:
+        self._database_file, self._log_file = database_file, log_file
+        self._opened = [(path, os.fstat(database_file), REPLACED), (_log(path), os.fstat(log_file), LOG_LOST)]
+        self._progress = b""
+        # A power cut can leave a log with no header, which SQLite ignores until it next writes.
+        self._sound_log_starts = {b"", _LOG_MAGIC, self._log_start()}
+        self._went_back()
 
-    def __init__(self, path: Path, database_file: int, lock_file: int) -> None:
-        self._paths, self._database_file, self._lock_file = (str(path), f"{path}-wal"), database_file, lock_file
-        self._modified_at, self._checksum = -1, 0
-        self._opened = [os.stat(name) for name in self._paths]
-
-    def swapped(self) -> str | None:
-        for name, opened, how in zip(self._paths, self._opened, (REPLACED, LOG_LOST), strict=True):
+    def problem(self) -> str | None:
+        for path, opened, how in self._opened:
             try:
-                if not os.path.samestat(opened, os.stat(name)):
+                if not os.path.samestat(opened, os.stat(path)):
                     return how
             except (FileNotFoundError, NotADirectoryError):
                 return how
-        return None
+        if self._went_back():
+            return OVERWRITTEN
+        # A checkpoint may empty the log. If anything else does, SQLite's next commit leaves a hole for the header.
+        return None if self._log_start() in self._sound_log_starts else DAMAGED
 
-    def changed(self) -> str | None:
-        if how := self.swapped():
-            return how
-        if not (stamp := os.pread(self._lock_file, _STAMP_SIZE, 0).split()):
-            return None
-        checksum, log_size = self._measure()
-        return OVERWRITTEN if checksum != int(stamp[0]) or log_size < int(stamp[1]) else None
+    def _log_start(self) -> bytes:
+        return os.pread(self._log_file, len(_LOG_MAGIC), 0)
 
-    def stamp(self) -> None:
-        os.pwrite(self._lock_file, (b"%d %d" % self._measure()).ljust(_STAMP_SIZE), 0)
+    def _went_back(self) -> bool:
+        """A copy over the file keeps its inode, so this goes by the header.
 
-    def _measure(self) -> tuple[int, int]:
-        # A new date alone proves nothing: backup programs touch files.
-        if (modified_at := os.fstat(self._database_file).st_mtime_ns) != self._modified_at:
-            self._modified_at, self._checksum = modified_at, zlib.crc32(os.pread(self._database_file, _HEAD_SIZE, 0))
-        return self._checksum, os.stat(self._paths[1]).st_size
-
-
-def clear_stamp(lock_file: int) -> None:
-    """Before the files change, so that a writer that is killed leaves no stale stamp."""
-    os.pwrite(lock_file, b" " * _STAMP_SIZE, 0)
+        While we are connected the file stays in WAL mode. It only grows, except by a VACUUM, which raises the
+        schema cookie. So the cookie and the page count, read as one number, never go down.
+        """
+        before = self._progress
+        header = os.pread(self._database_file, _HEADER_SIZE, 0)
+        self._progress = now = header[_SCHEMA_COOKIE] + header[_PAGE_COUNT]
+        return header[_JOURNAL_MODE] != _WAL_MODE or now < before

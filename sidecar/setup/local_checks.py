@@ -24,6 +24,7 @@ from sidecar.store.client import Store
 _MB = 2**20
 _FULL, _LOW = 50 * _MB, 500 * _MB
 _RESTORE = "Restore a backup, or set `database` to another file."
+_UNBLOCK = "Make room on its disk, or end the program that is writing to it. The sidecar then carries on by itself."
 
 
 @contextlib.contextmanager
@@ -37,6 +38,8 @@ def scratch(config: Config, runtime: Runtime) -> Iterator[tuple[Context, Finding
                 database.copy(config.database, copy)
             else:
                 found = Finding("ok", f"{config.database} will be made at the first start.")
+            if cause := integrity.failing(config.database):
+                found = Finding("fault", integrity.takes_no_changes(cause), _UNBLOCK)
             ledger = Ledger(copy, durable=False)
         except integrity.Broken as error:
             found, ledger = Finding("fault", str(error)), Ledger(Path(folder, "empty.db"), durable=False)

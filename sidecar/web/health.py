@@ -5,6 +5,7 @@ import sqlite3
 from flask import Blueprint, Response, jsonify
 
 from sidecar.engine.service import Service
+from sidecar.ledger import integrity
 from sidecar.ops import health
 
 
@@ -13,10 +14,11 @@ def faults(service: Service) -> list[health.Check]:
     found = []
     if stalled := service.stalled():
         found.append(health.Check("workers", False, f"Stopped working: {', '.join(stalled)}. Restart the sidecar."))
-    if broken := service.engine.ctx.ledger.broken():
+    ledger = service.engine.ctx.ledger
+    if broken := ledger.broken():
         found.append(health.Check("database", False, str(broken)))
-    elif cause := service.engine.receiver.failing:
-        found.append(health.Check("database", False, f"Events cannot be stored: {cause}. Run `woo-sidecar doctor`."))
+    elif cause := ledger.failing:
+        found.append(health.Check("database", False, integrity.takes_no_changes(cause)))
     return found
 
 

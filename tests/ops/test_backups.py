@@ -157,6 +157,10 @@ def test_the_log_of_a_crashed_database_is_not_replayed_onto_a_backup(start, targ
     left_by_a_crash = log.read_bytes()
     copy_over(shop, path)
     log.write_bytes(left_by_a_crash)
+    with pytest.raises(sqlite3.OperationalError, match="no longer fits its -wal file"):
+        shop.restart()
+    assert log.read_bytes() == left_by_a_crash
+    assert backup(shop, "--restore", path).exit_code == 0
     assert shop.restart().rows("SELECT * FROM orders") == []
     assert shop.rows("PRAGMA integrity_check") == [{"integrity_check": "ok"}]
 
