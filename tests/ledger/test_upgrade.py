@@ -1,3 +1,4 @@
+import ast
 import contextlib
 import fcntl
 import gc
@@ -6,18 +7,21 @@ import signal
 import sqlite3
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from sidecar.engine import commands
 from sidecar.ledger import migrations, payments, services, state, subscriptions
-from sidecar.ledger.database import Ledger, Unusable
+from sidecar.ledger.database import Database, Ledger, Unusable
 from sidecar.ops import backups
 from sidecar.views import search
 from tests.ledger.conftest import write_format
 from tests.shop import DAY, HOUR
 
-WAITING = ("in its grace", "awaits its check", "unknown store write", "waiting work", "chosen")
+# The orders that had not yet got to the courier, and need no person.
+WAITING = dict.fromkeys((1, 2), ("in its grace", "awaits its check", "unknown store write", "waiting work", "chosen"))
+WAITING[3] = ("in its grace", "waiting", "checking", "ready", "unknown store write", "waiting work", "chosen")
 OWN_IDS = "(SELECT * FROM payment_refs WHERE ref NOT GLOB 'part:*')"  # without those of refunds and disputes
 CASES_WITH_NOTES = "(SELECT cases.*, coalesce(note, '') AS note FROM cases LEFT JOIN case_steps ON case_id = id)"
 
@@ -65,6 +69,33 @@ def test_an_upgraded_database_has_exactly_the_schema_of_a_new_one(tmp_path, old_
         assert query(paths[0], sql) == query(paths[1], sql)
 
 
+def test_a_migration_imports_no_live_module():
+    imported = set()
+    for path in Path(migrations.__file__).parent.glob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Import):
+                imported |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                imported.add("." * node.level + (node.module or ""))
+    foreign = {name for name in imported if name.partition(".")[0] not in sys.stdlib_module_names}
+    assert foreign == {"sqlite_utils", "sidecar.ledger.migrations"}
+
+
+@pytest.mark.parametrize("number", [1, 2])
+def test_the_frozen_steps_give_the_next_step_every_column_of_format_3(tmp_path, number):
+    old, new = (Database(write_format(n, tmp_path / f"{n}.db")) for n in (number, 3))
+    migrations.convert(old, until=3)
+    for table in (table for table in new.tables if "sqlite_" not in table.name):
+        assert table.columns_dict.keys() <= old[f"old_{table.name}"].columns_dict.keys(), table.name
+
+
+def test_the_tables_of_a_replication_tool_are_left_alone(tmp_path, old_format):
+    path = write_format(old_format, tmp_path / "sidecar.db")
+    query(path, "CREATE TABLE _litestream_seq AS SELECT 1 AS id, 7 AS seq")
+    Ledger(path).close()
+    assert query(path, "SELECT * FROM _litestream_seq") == [(1, 7)]
+
+
 def test_every_row_and_every_remembered_value_is_carried_over(tmp_path):
     path, before = write_format(1, tmp_path / "sidecar.db"), write_format(1, tmp_path / "before.db")
     with contextlib.closing(Ledger(path)) as ledger:
@@ -97,13 +128,23 @@ def test_every_value_of_format_2_is_carried_over(tmp_path):
         assert (table, query(path, now)) == (table, query(before, sql))
 
 
-def test_waiting_work_finishes_and_nothing_is_repeated(old_shop):
+def test_format_3_has_a_parcel_in_every_state_and_keeps_what_it_sent(tmp_path):
+    path, before = write_format(3, tmp_path / "sidecar.db"), write_format(3, tmp_path / "before.db")
+    Ledger(path).close()
+    assert {state for (state,) in query(before, "SELECT state FROM deliveries WHERE kind = 'order.paid'")} == {
+        *("waiting", "checking", "ready", "in_flight", "unknown", "needs_person", "withheld", "skipped", "done")
+    }
+    sql = "SELECT id, idempotency_key, body, state = 'done' FROM deliveries ORDER BY id"
+    assert query(path, sql) == query(before, sql)
+
+
+def test_waiting_work_finishes_and_nothing_is_repeated(old_shop, old_format):
     before = effects(old_shop)
     shop = catch_up(old_shop)
     shop.wait(DAY)
     shop.reconcile()
     after = effects(shop)
-    for name in WAITING:
+    for name in WAITING[old_format]:
         status, completions, _, _, parcels = after.pop(name)
         assert (name, status, completions, parcels, cases_of(shop, name)) == (name, "processing", 1, 1, [])
     assert after == {name: before[name] for name in after}
@@ -112,6 +153,14 @@ def test_waiting_work_finishes_and_nothing_is_repeated(old_shop):
     assert state.get(shop.ctx.ledger.read(), "restored_at") is None
 
 
+@pytest.mark.parametrize("old_format", [3])
+def test_no_new_question_is_asked_about_orders_in_hand(old_shop):
+    sql = "SELECT id, kind, state FROM cases WHERE choice = '' AND state != 'closed' ORDER BY id"
+    before = query(old_shop.folder / "sidecar.db", sql)
+    assert query(catch_up(old_shop).folder / "sidecar.db", sql) == before
+
+
+@pytest.mark.parametrize("old_format", [1, 2])
 def test_cases_keep_their_numbers_and_stay_open_or_dismissed(old_shop):
     sql = "SELECT id, state FROM cases WHERE choice = '' AND state != 'closed' ORDER BY id"
     before = query(old_shop.folder / "sidecar.db", sql)
@@ -155,6 +204,7 @@ def test_an_old_hold_ends_with_its_cause(old_shop, name):
     assert (told, cases_of(shop, name)) == ([] if name == "bank debit" else ["order.held", "order.released"], [])
 
 
+@pytest.mark.parametrize("old_format", [1, 2])
 @pytest.mark.parametrize("put_back", [shutil.copy, lambda saved, path: backups.restore(saved, path, path.parent / "x")])
 def test_the_backup_made_first_has_the_old_format_and_opens_as_a_restore(old_shop, old_format, put_back):
     path = old_shop.folder / "sidecar.db"
@@ -228,12 +278,14 @@ def test_an_old_refund_can_be_searched_for(old_shop):
     assert [row.id for row in search.in_database(db, refund.id).orders] == [old_shop.orders["refunded in part"].id]
 
 
+@pytest.mark.parametrize("old_format", [1, 2])
 def test_no_old_order_still_says_that_no_payment_has_gone_through(old_shop):
     with contextlib.closing(sqlite3.connect(old_shop.folder / "sidecar.db")) as connection, connection:
         connection.execute("UPDATE orders SET reason = 'No payment has gone through.'")
     assert old_shop.restart().rows("SELECT * FROM orders WHERE reason LIKE '%has gone through%'") == []
 
 
+@pytest.mark.parametrize("old_format", [1, 2])
 def test_cases_that_stand_at_the_upgrade_are_due_a_closing_note(tmp_path, old_format):
     path = write_format(old_format, tmp_path / "old.db")
     Ledger(path).close()

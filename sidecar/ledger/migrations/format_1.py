@@ -1,22 +1,50 @@
-"""Carries the rows of a format 1 database into the tables of schema.sql."""
+"""Brings the `old_` tables from format 1 to format 2."""
 
 import json
 from typing import Any
 
 from sqlite_utils import Database
 
-from sidecar.ledger import format_1_orders, old_tables
+from sidecar.ledger.migrations import format_1_orders
 
-_CLAIM = {"says": "claimed_state", "born_at": "payment_created_at"}
-# table -> {old column: new column}. Every other column that both formats have is copied by its name.
-_RENAMED = {
-    "events": _CLAIM,
-    "work": _CLAIM | {"news": "refresh_level", "said_at": "claimed_state_at"},
-    "cases": {"facts": "fingerprint"},
-    "outages": {"probe_at": "due_at"},
-}
-# table -> which of its rows are copied as they are. The others are converted below.
-_COPIED = {"state": "false", "actions": "channel NOT GLOB 'target:*'"}
+_RESHAPE = """
+ALTER TABLE old_events RENAME says TO claimed_state;
+ALTER TABLE old_events RENAME born_at TO payment_created_at;
+ALTER TABLE old_work RENAME says TO claimed_state;
+ALTER TABLE old_work RENAME said_at TO claimed_state_at;
+ALTER TABLE old_work RENAME born_at TO payment_created_at;
+ALTER TABLE old_work RENAME news TO refresh_level;
+ALTER TABLE old_cases RENAME facts TO fingerprint;
+ALTER TABLE old_cases ADD advice TEXT DEFAULT '';
+ALTER TABLE old_outages RENAME probe_at TO due_at;
+ALTER TABLE old_outages ADD attempts INTEGER DEFAULT 0;
+ALTER TABLE old_outages ADD token TEXT;
+ALTER TABLE old_outages ADD owner TEXT;
+ALTER TABLE old_orders ADD standing TEXT DEFAULT 'confirming';
+ALTER TABLE old_orders ADD differs INTEGER DEFAULT 0;
+ALTER TABLE old_orders ADD missing REAL;
+ALTER TABLE old_orders ADD disagreement TEXT;
+ALTER TABLE old_payments ADD evidence INTEGER DEFAULT 0;
+ALTER TABLE old_seen_orders ADD saved_as TEXT DEFAULT '';
+CREATE INDEX old_payments_by_order ON old_payments (order_ref);
+
+DROP TABLE old_state;
+CREATE TABLE old_state (key PRIMARY KEY, value);
+CREATE TABLE old_sites (site, configured);
+CREATE TABLE old_accounts (gateway, live, id, credential);
+CREATE TABLE old_shop_marks (gateway, mark);
+CREATE TABLE old_cursors (service, changes_until, listed_since, swept_at, marks_due_at);
+CREATE TABLE old_webhook_senders (gateway, title, key);
+CREATE TABLE old_webhook_results (gateway, result, last_at);
+CREATE TABLE old_incidents (name);
+CREATE TABLE old_subscriptions (target, kind, since, unchecked, left_at, back_at);
+CREATE TABLE old_attachments (gateway, payment_id, order_ref, attached);
+CREATE TABLE old_resume_answers (order_ref, target, answer, at);
+CREATE TABLE old_deliveries (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, target, order_ref INTEGER, kind, key, idempotency_key, body, amount, currency,
+    state, state_since, due_at, attempts, token, owner, error, reference, created_at, unsure_at, tried_at, approved_at,
+    UNIQUE (order_ref, target, kind, key));
+"""
 _SINGLE_VALUES = (
     *("cut_off", "started_at", "paused", "skipped_on_resuming", "restored_at", "is_copy", "sends", "guard"),
     *("reconciled_at", "deep_at", "pruned_at", "counted_at", "troubled_at", "cases_alerted_at"),
@@ -24,10 +52,9 @@ _SINGLE_VALUES = (
 _AWAITS_LOOK = "Checking the order once more before it leaves."
 
 
-def carry_over(db: Database, tables: list[str]) -> None:
-    for table in tables:
-        old_tables.copy(db, table, _RENAMED.get(table, {}), _COPIED.get(table, "true"))
+def convert(db: Database) -> None:
     state = {key: json.loads(value) for key, value in db.execute("SELECT key, value FROM old_state").fetchall()}
+    db.executescript(_RESHAPE)
     _convert_state(db, state)
     _convert_subscriptions(db, state)
     _convert_deliveries(db, state)
@@ -35,9 +62,7 @@ def carry_over(db: Database, tables: list[str]) -> None:
 
 
 def _insert(db: Database, table: str, *values: Any) -> None:
-    """Columns that later formats added come last, and get their defaults."""
-    columns = ", ".join(list(db[table].columns_dict)[: len(values)])
-    db.execute(f"INSERT INTO {table} ({columns}) VALUES ({', '.join('?' * len(values))})", values)
+    db.execute(f"INSERT INTO old_{table} VALUES ({', '.join('?' * len(values))})", values)
 
 
 def _convert_state(db: Database, state: dict[str, Any]) -> None:
@@ -77,9 +102,7 @@ def _convert_subscriptions(db: Database, state: dict[str, Any]) -> None:
 def _convert_deliveries(db: Database, state: dict[str, Any]) -> None:
     """What may have arrived keeps its `unsure_at`, by which the sender treats it as before."""
     db.execute(
-        """INSERT INTO deliveries (id, target, order_ref, kind, key, idempotency_key, body, amount, currency, state,
-               state_since, due_at, attempts, token, owner, error, reference, created_at, unsure_at, tried_at,
-               approved_at)
+        """INSERT INTO old_deliveries
            SELECT id, substr(channel, length('target:') + 1), order_ref, kind, substr(key, length(kind) + 2),
                json_extract(body, '$.id'), body, amount, currency,
                CASE WHEN state IN ('done', 'withheld') THEN state
@@ -95,5 +118,8 @@ def _convert_deliveries(db: Database, state: dict[str, Any]) -> None:
            FROM old_actions a WHERE channel GLOB 'target:*'""",
         {"parked": _AWAITS_LOOK, "resumed": state.get("sent_on_resuming")},
     )
-    db.execute("UPDATE cases SET subject = replace(subject, 'action:', 'delivery:') WHERE subject GLOB 'action:*'")
-    db.execute("UPDATE history SET action_id = NULL WHERE action_id IN (SELECT id FROM deliveries)")
+    db.executescript(
+        """DELETE FROM old_actions WHERE channel GLOB 'target:*';
+           UPDATE old_cases SET subject = replace(subject, 'action:', 'delivery:') WHERE subject GLOB 'action:*';
+           UPDATE old_history SET action_id = NULL WHERE action_id IN (SELECT id FROM old_deliveries);"""
+    )
