@@ -16,7 +16,7 @@ def test_the_zip_holds_the_plugin_in_its_folder_and_needs_no_config(tmp_path, mo
         files = {name: archive.read(name) for name in archive.namelist()}
     sources = (path for path in SOURCES.rglob("*") if path.is_file())
     assert files == {f"woo-sidecar-guard/{path.relative_to(SOURCES)}": path.read_bytes() for path in sources}
-    assert {"woo-sidecar-guard/woo-sidecar-guard.php", "woo-sidecar-guard/woo-sidecar-screens/admin.php"} < {*files}
+    assert {"woo-sidecar-guard/woo-sidecar-guard.php", "woo-sidecar-guard/guard/hooks.php"} < {*files}
 
 
 @pytest.mark.parametrize("name", ["sidecar.toml", "no/such/folder.zip"])

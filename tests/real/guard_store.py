@@ -1,6 +1,7 @@
 """Drives a real, throw-away WooCommerce that has probe.php and the Stripe plugin."""
 
 import hmac
+import html
 import json
 import os
 import re
@@ -16,9 +17,12 @@ import requests
 from woocommerce import API
 from woocommerce.oauth import OAuth
 
+from tests.store.wp_admin import WpAdmin
+
 URL = os.environ.get("WOO_TEST_URL", "")
-SOURCE = (Path(__file__).parents[2] / "wordpress" / "woo-sidecar-guard.php").read_text()
-VERSION = re.search(r"Version: (\S+)", SOURCE)[1]
+STORAGE = os.environ.get("WOO_TEST_STORAGE", "hpos")
+PLUGIN = Path(__file__).parents[2] / "wordpress"
+VERSION = re.search(r"Version: (\S+)", (PLUGIN / "woo-sidecar-guard.php").read_text())[1]
 PAID_TOTAL = "_woo_sidecar_paid_total"
 ONCE = {"completions": 1, "emails": ["new_order", "customer_processing_order"], "stock_reductions": 1}
 NOTHING = {"completions": 0, "emails": [], "stock_reductions": 0}
@@ -46,6 +50,32 @@ def meta(**values):
     return [{"key": key, "value": value} for key, value in values.items()]
 
 
+class Staff(WpAdmin):
+    """A new user of wp-admin: a "manager", or a "packer", who may edit orders but not manage the shop."""
+
+    def __init__(self, role="manager", **params):
+        self.name = f"{role}-{uuid.uuid4().hex[:8]}"
+        [self.id] = ok(api().post("sidecar-probe/0", {"steps": [[role, self.name, self.name]]}))
+        super().__init__(URL, self.name, self.name, STORAGE, params)
+
+    def open(self, order_id):
+        """Opens the order. Gives a function that presses Update, and gives the page that follows."""
+        fields = self._form(self._ask(self._screen(order_id)), "order" if self._hpos else "post")
+
+        def update(**typed):
+            self._ask(self._screen(order_id) if self._hpos else "post.php", fields | typed | {"save": "Update"})
+            return html.unescape(self._ask(self._screen(order_id)))
+
+        return update
+
+    def on_list(self, action, order_id):
+        nonce = self._form(self._ask(self._list), "wc-orders-filter" if self._hpos else "posts-filter")["_wpnonce"]
+        self._ask(f"{self._list}&action={action}&_wpnonce={nonce}&{'id' if self._hpos else 'post'}[]={order_id}")
+
+    def page(self, path):
+        return html.unescape(self._ask(path))
+
+
 class Order:
     """An order for one stocked product at 20.00, with the ids of its Stripe payment."""
 
@@ -68,6 +98,13 @@ class Order:
 
     def read(self):
         return ok(api().get(f"orders/{self.id}"))
+
+    def journal(self, **params):
+        return ok(api().get(f"orders/{self.id}", params={"_fields": "sidecar_journal"} | params))["sidecar_journal"]
+
+    def changes(self):
+        """Each entry after the order's creation, as (from, to, by)."""
+        return [(entry["from"], entry["to"], entry["by"]) for entry in self.journal()["entries"][1:]]
 
     def effects(self):
         return ok(api().get(f"sidecar-probe/{self.id}"))
@@ -113,6 +150,16 @@ class Order:
                 self.play(["signal", "resume"])
             playing.result()
 
+    def check_out_its_product(self, **params):
+        """A buyer gets the product for nothing, through the real checkout."""
+        ok(api().post(f"products/{self.product}", {"regular_price": "0", "virtual": True}))
+        cart = f"{URL}/wp-json/wc/store/v1"
+        headers = {"Cart-Token": requests.get(f"{cart}/cart").headers["Cart-Token"]}
+        ok(requests.post(f"{cart}/cart/add-item", json={"id": self.product, "quantity": 1}, headers=headers))
+        address = {"first_name": "A", "last_name": "B", "address_1": "C 1", "city": "Berlin", "postcode": "10115"}
+        body = {"billing_address": address | {"country": "DE", "state": "DE-BE", "email": "buyer@shop.example"}}
+        return ok(requests.post(f"{cart}/checkout", json=body, headers=headers, params=params))
+
     def plugin_webhook(self):
         """Tells the Stripe plugin of the success, in the two forms that it settles without calling Stripe."""
         method = "sepa_debit" if self.created["status"] == "on-hold" else "blik"
@@ -130,8 +177,11 @@ class Order:
             "charges": {"data": [charge]},
         }
         subject = charge if method == "sepa_debit" else intent
+        return self.send_to_plugin(f"{subject['object']}.succeeded", subject)
+
+    def send_to_plugin(self, kind, subject):
         now = int(time.time())
-        event = {"id": "evt_1", "type": f"{subject['object']}.succeeded", "created": now}
+        event = {"id": "evt_1", "type": kind, "created": now}
         body = json.dumps(event | {"data": {"object": subject}})
         secret = os.environ["WOO_TEST_STRIPE_WEBHOOK_SECRET"]
         signature = hmac.new(secret.encode(), f"{now}.{body}".encode(), "sha256").hexdigest()

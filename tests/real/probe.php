@@ -88,8 +88,8 @@ if ( isset( $_GET['probe_foreign'] ) ) {
 	add_filter( 'gettext_woocommerce', fn( $text ) => preg_match( '/^(WooCommerce$|Order |Unpaid order)/', $text ) ? strtr( $text, 'aeo', 'eoa' ) : $text );
 }
 
-/** Makes the order a checkout's that has been idle for two hours, and runs WooCommerce's own timer. */
-function time_out( $id ) {
+/** Makes the order a checkout's that has been idle for two hours. */
+function abandon( $id ) {
 	global $wpdb;
 	$order = wc_get_order( $id );
 	$order->set_created_via( 'checkout' );
@@ -100,7 +100,6 @@ function time_out( $id ) {
 		$wpdb->update( "{$wpdb->prefix}wc_orders", array( 'date_updated_gmt' => $then ), array( 'id' => $id ) );
 	}
 	wp_cache_flush();
-	do_action( 'woocommerce_cancel_unpaid_orders' );
 }
 
 /** Waits, for half a minute at most, until another request has given the signal. */
@@ -113,12 +112,66 @@ function await( $order_id, $signal ) {
 	}
 }
 
-// With ?probe_second_copy=1, a copy of the guard loads before the installed one, which OPcache has already compiled.
+// With ?probe_second_copy=1, the guard's main file alone loads before the installed plugin, as from mu-plugins.
 if ( isset( $_GET['probe_second_copy'] ) ) {
 	$copy = tempnam( get_temp_dir(), 'guard' );
-	copy( current( array_merge( glob( WPMU_PLUGIN_DIR . '/woo-sidecar-guard.php' ), glob( WP_PLUGIN_DIR . '/*/woo-sidecar-guard.php' ) ) ), $copy );
+	copy( WP_PLUGIN_DIR . '/woo-sidecar-guard/woo-sidecar-guard.php', $copy );
 	include $copy;
 	unlink( $copy );
+}
+
+// With ?probe_no_guard=1, the guard is switched off for that request.
+if ( isset( $_GET['probe_no_guard'] ) ) {
+	add_filter( 'option_active_plugins', fn( $plugins ) => preg_grep( '/woo-sidecar-guard/', $plugins, PREG_GREP_INVERT ) );
+}
+
+// With ?probe_older_guard=1, a copy of version 1.2.0 has loaded first. This is all that a later copy sees of it.
+if ( isset( $_GET['probe_older_guard'] ) ) {
+	define( 'WooSidecar\Guard\VERSION', '1.2.0' );
+}
+
+// With ?probe_queries=TEXT, a header counts that request's queries that have the text in them.
+if ( isset( $_GET['probe_queries'] ) ) {
+	add_filter( 'query', function ( $sql ) {
+		static $count = 0;
+		$count += (int) ( false !== strpos( $sql, $_GET['probe_queries'] ) );
+		headers_sent() || header( "Probe-Queries: $count" );
+		return $sql;
+	} );
+}
+
+// With ?probe_completes_in=HOOK, a plugin completes each processing order from inside that hook, and calls it manual.
+if ( isset( $_GET['probe_completes_in'] ) ) {
+	add_action( $_GET['probe_completes_in'], function ( $subject ) {
+		if ( $subject instanceof \WC_Order ) {
+			$subject->has_status( 'processing' ) && $subject->set_status( 'completed', '', true );
+		} elseif ( ( $order = wc_get_order( $subject ) ) && $order->has_status( 'processing' ) ) {
+			$order->update_status( 'completed', '', true );
+		}
+	}, 100 );
+}
+
+// Runs a scheduled job with the caller's cookie, as Action Scheduler's own runner does.
+add_action( 'probe_job', fn( $id, $status ) => wc_get_order( $id )->update_status( $status, '', true ), 10, 2 );
+add_action( 'wp_ajax_probe_job', function () {
+	if ( current_user_can( 'manage_woocommerce' ) ) {
+		\ActionScheduler::runner()->process_action( as_enqueue_async_action( $_GET['hook'], json_decode( wp_unslash( $_GET['arguments'] ) ) ), 'Async Request' );
+	}
+	exit;
+} );
+
+/** Changes a status behind WooCommerce's back. */
+function write_status( $id, $status ) {
+	global $wpdb;
+	$wpdb->update( $wpdb->posts, array( 'post_status' => "wc-$status" ), array( 'ID' => $id, 'post_type' => 'shop_order' ) );
+	$wpdb->update( "{$wpdb->prefix}wc_orders", array( 'status' => "wc-$status" ), array( 'id' => $id ) );
+	wp_cache_flush();
+}
+
+function move_table( $from, $to ) {
+	global $wpdb;
+	$wpdb->query( $wpdb->prepare( 'DROP TABLE IF EXISTS %i', "{$wpdb->prefix}woo_sidecar_$to" ) );
+	$wpdb->query( $wpdb->prepare( 'RENAME TABLE %i TO %i', "{$wpdb->prefix}woo_sidecar_$from", "{$wpdb->prefix}woo_sidecar_$to" ) );
 }
 
 /** Runs steps such as ["load"], ["pause"], ["complete", "ch_1"], and answers with what each returned. */
@@ -151,8 +204,10 @@ function play( $request ) {
 		'throw_in'       => fn( $hook ) => $once( $hook, function () {
 			throw new \Exception( 'A plugin failed.' );
 		} ),
+		'crash_in'       => fn( $hook ) => $once( $hook, function () {
+			throw new \Error( 'A plugin crashed.' );
+		} ),
 		'hooks'          => fn( $hook ) => array_sum( array_map( 'count', $GLOBALS['wp_filter'][ $hook ]->callbacks ) ),
-		'opcache'        => fn() => function_exists( 'opcache_is_script_cached' ) && opcache_is_script_cached( __FILE__ ),
 		'send_deferred'  => fn() => send_deferred(),
 		'create_paid'    => function ( $total, $meta ) {
 			$new = new \WC_Order();
@@ -160,7 +215,22 @@ function play( $request ) {
 			array_walk( $meta, fn( $value, $key ) => $new->add_meta_data( $key, $value ) );
 			return $new->save();
 		},
-		'time_out'       => fn() => time_out( $id ),
+		'abandon'        => fn() => abandon( $id ),
+		'time_out'       => function () use ( $id ) {
+			abandon( $id );
+			do_action( 'woocommerce_cancel_unpaid_orders' );
+		},
+		'sql_status'     => fn( $status ) => write_status( $id, $status ),
+		'move_table'     => fn( $from, $to ) => move_table( $from, $to ),
+		'tables'         => fn() => $GLOBALS['wpdb']->get_col( "SHOW TABLES LIKE '%woo_sidecar%'" ),
+		'entries'        => fn() => \WooSidecar\OrderGuard\Entries::of_orders( array( $id ) )[ $id ],
+		'queries'        => fn() => $GLOBALS['wpdb']->num_queries,
+		'plugin'         => function ( $verb ) {
+			require_once ABSPATH . 'wp-admin/includes/plugin.php';
+			$file = 'woo-sidecar-guard/woo-sidecar-guard.php';
+			'uninstall' === $verb ? uninstall_plugin( $file ) : do_action( "activate_$file" );
+		},
+		'app_password'   => fn( $user ) => \WP_Application_Passwords::create_new_application_password( $user, array( 'name' => 'Robot' ) )[0],
 		'manager'        => fn( $name, $password ) => wp_insert_user( array( 'user_login' => $name, 'user_pass' => $password, 'role' => 'shop_manager' ) ),
 		'packer'         => function ( $name, $password ) {
 			// With HPOS, WordPress asks about an order's placeholder post as it would about any post.

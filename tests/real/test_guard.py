@@ -3,7 +3,7 @@
 import pytest
 import requests
 
-from tests.real.guard_store import NOTHING, ONCE, PAID_TOTAL, URL, VERSION, Order, api, guard_header, needs_store, ok
+from tests.real.guard_store import NOTHING, ONCE, URL, VERSION, Order, api, guard_header, needs_store, ok
 
 pytestmark = needs_store
 
@@ -189,14 +189,9 @@ def test_a_payment_still_completes_an_order_that_was_held_meanwhile():
     assert order.stock_taken() == 1
 
 
-# Releases and the paid total, where the stand-in has no counterpart. The rest is in tests/store.
+# Releases, where the stand-in has no counterpart. The rest is in tests/store.
 
 RELEASE = {"status": "processing", "sidecar_expects": {"status": "on-hold", "paid": True}}
-
-
-def paid_totals(order_id):
-    meta = ok(api().get(f"orders/{order_id}"))["meta_data"]
-    return [item["value"].split()[0] for item in meta if item["key"] == PAID_TOTAL]
 
 
 def test_a_release_repeats_no_email_where_emails_are_deferred():
@@ -217,44 +212,12 @@ def test_a_release_sends_the_email_that_failed_before():
     assert order.effects()["emails"].count("customer_processing_order") == 2  # the failed try counts too
 
 
-def test_the_paid_total_is_the_stored_one_when_staff_edit_during_the_payment():
+def test_the_main_file_alone_in_mu_plugins_leaves_the_work_to_the_whole_plugin():
     order = Order()
-    with order.meanwhile("load", "pause", ["complete", order.charge]):
-        ok(order.write({"fee_lines": [{"name": "Wrapping", "total": "5.00"}]}))
-    assert (order.read()["total"], paid_totals(order.id)) == ("25.00", ["25.00"])
-
-
-def test_a_value_that_is_copied_in_during_the_payment_is_replaced():
-    order = Order()
-    with order.meanwhile("load", "pause", ["complete", order.charge]):
-        ok(order.write({"meta_data": [{"key": PAID_TOTAL, "value": "1.00 XTS"}]}))
-    assert paid_totals(order.id) == ["20.00"]
-
-
-def test_a_loser_leaves_the_paid_total_alone():
-    order = Order()
-    with order.meanwhile("load", "pause", ["status", "processing"], "complete", "save"):
-        ok(order.write(order.payment()))
-        ok(order.write({"fee_lines": [{"name": "Wrapping", "total": "5.00"}]}))
-    assert paid_totals(order.id) == ["20.00"]
-
-
-def test_an_order_that_is_created_paid_has_its_own_total_and_keeps_it():
-    [created] = Order().play(["create_paid", "7.50", {PAID_TOTAL: "1.00 XTS"}])
-    assert paid_totals(created) == ["7.50"]
-    ok(api().post(f"orders/{created}", {"fee_lines": [{"name": "Wrapping", "total": "5.00"}]}))
-    ok(api().post(f"orders/{created}", RELEASE))
-    assert paid_totals(created) == ["7.50"]
-
-
-def test_a_second_copy_stands_aside():
-    order = Order()
-    steps = "opcache", ["hooks", "woocommerce_before_order_object_save"]
-    opcache, hooks = order.play(*steps)
-    assert order.play(*steps, "load", ["complete", order.charge], probe_second_copy=1)[1] == hooks
+    count_hooks = ["hooks", "woocommerce_before_order_object_save"]
+    [hooks] = order.play(count_hooks)
+    assert order.play(count_hooks, "load", ["complete", order.charge], probe_second_copy=1)[0] == hooks
     assert_paid_once(order)
-    if not opcache:
-        pytest.skip("only OPcache makes two copies clash")
 
 
 # The protocol.
@@ -376,14 +339,7 @@ def test_without_locks_orders_are_paid_and_the_checks_still_run():
 
 @pytest.mark.parametrize("params", [{}, {"probe_no_locks": 1}], ids=["locks", "no locks"])
 def test_a_buyer_checks_out(params):
-    product = Order().product
-    ok(api().post(f"products/{product}", {"regular_price": "0", "virtual": True}))
-    cart = f"{URL}/wp-json/wc/store/v1"
-    headers = {"Cart-Token": requests.get(f"{cart}/cart").headers["Cart-Token"]}
-    ok(requests.post(f"{cart}/cart/add-item", json={"id": product, "quantity": 1}, headers=headers))
-    address = {"first_name": "A", "last_name": "B", "address_1": "C 1", "city": "Berlin", "postcode": "10115"}
-    body = {"billing_address": address | {"country": "DE", "state": "DE-BE", "email": "buyer@shop.example"}}
-    placed = ok(requests.post(f"{cart}/checkout", json=body, headers=headers, params=params))
+    placed = Order().check_out_its_product(**params)
     assert placed["status"] == "processing"
     effects = ok(api().get(f"sidecar-probe/{placed['order_id']}"))
     assert effects == ONCE

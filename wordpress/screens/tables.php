@@ -43,11 +43,6 @@ final class Tables {
 		) {$wpdb->get_charset_collate()}", self::choices() );
 	}
 
-	public static function drop(): void {
-		self::run( 'DROP TABLE IF EXISTS %i, %i', self::panels(), self::choices() );
-		self::forget_contact();
-	}
-
 	/** Runs a statement, and gives the number of rows that it changed. */
 	public static function run( string $sql, ...$values ): int {
 		global $wpdb;
