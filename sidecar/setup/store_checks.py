@@ -174,7 +174,7 @@ def _guard_version(store: Store) -> Iterator[Finding]:
         yield Finding(
             "warning",
             f"The guard that is working is version {working}, and this sidecar comes with {shipped}.",
-            f"{_UPLOAD} A copy in wp-content/mu-plugins wins over the plugin, so replace or delete that too.",
+            f"{_UPLOAD} A copy in wp-content/mu-plugins wins over the plugin, so delete that.",
         )
 
 

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from urllib.parse import urlencode
 
 import pytest
 import requests
@@ -46,6 +47,12 @@ def guard_header():
     return api().get("sidecar-probe/0").headers.get("Woo-Sidecar-Guard")
 
 
+def changes(order_id):
+    """Each of the journal's entries after the order's creation, as (from, to, by)."""
+    journal = ok(api().get(f"orders/{order_id}", params={"_fields": "sidecar_journal"}))["sidecar_journal"]
+    return [(entry["from"], entry["to"], entry["by"]) for entry in journal["entries"][1:]]
+
+
 def meta(**values):
     return [{"key": key, "value": value} for key, value in values.items()]
 
@@ -71,6 +78,12 @@ class Staff(WpAdmin):
     def on_list(self, action, order_id):
         nonce = self._form(self._ask(self._list), "wc-orders-filter" if self._hpos else "posts-filter")["_wpnonce"]
         self._ask(f"{self._list}&action={action}&_wpnonce={nonce}&{'id' if self._hpos else 'post'}[]={order_id}")
+
+    def run_job(self, hook, *arguments):
+        """Action Scheduler runs it with this person's cookie, as it does when their visit sets it off."""
+        self._ask(
+            "admin-ajax.php?" + urlencode({"action": "probe_job", "hook": hook, "arguments": json.dumps(arguments)})
+        )
 
     def page(self, path):
         return html.unescape(self._ask(path))
@@ -103,8 +116,7 @@ class Order:
         return ok(api().get(f"orders/{self.id}", params={"_fields": "sidecar_journal"} | params))["sidecar_journal"]
 
     def changes(self):
-        """Each entry after the order's creation, as (from, to, by)."""
-        return [(entry["from"], entry["to"], entry["by"]) for entry in self.journal()["entries"][1:]]
+        return changes(self.id)
 
     def effects(self):
         return ok(api().get(f"sidecar-probe/{self.id}"))

@@ -155,7 +155,7 @@ if ( isset( $_GET['probe_completes_in'] ) ) {
 add_action( 'probe_job', fn( $id, $status ) => wc_get_order( $id )->update_status( $status, '', true ), 10, 2 );
 add_action( 'wp_ajax_probe_job', function () {
 	if ( current_user_can( 'manage_woocommerce' ) ) {
-		\ActionScheduler::runner()->process_action( as_enqueue_async_action( $_GET['hook'], json_decode( wp_unslash( $_GET['arguments'] ) ) ), 'Async Request' );
+		\ActionScheduler::runner()->process_action( as_enqueue_async_action( $_GET['hook'], json_decode( wp_unslash( $_GET['arguments'] ), true ) ), 'Async Request' );
 	}
 	exit;
 } );
@@ -224,6 +224,7 @@ function play( $request ) {
 		'move_table'     => fn( $from, $to ) => move_table( $from, $to ),
 		'tables'         => fn() => $GLOBALS['wpdb']->get_col( "SHOW TABLES LIKE '%woo_sidecar%'" ),
 		'entries'        => fn() => \WooSidecar\OrderGuard\Entries::of_orders( array( $id ) )[ $id ],
+		'transient'      => fn( $name, $value ) => set_transient( $name, $value, 60 ),
 		'queries'        => fn() => $GLOBALS['wpdb']->num_queries,
 		'plugin'         => function ( $verb ) {
 			require_once ABSPATH . 'wp-admin/includes/plugin.php';

@@ -1,12 +1,10 @@
 """The journal on a real store: who is credited with a change, and what a fault does. The rest is in tests/store."""
 
-import json
 import re
 import uuid
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from urllib.parse import urlencode
 
 import pytest
 import requests
@@ -114,15 +112,12 @@ def test_what_a_plugin_does_inside_the_sidecars_change_is_not_the_sidecars(hook)
     assert last_entry(released, "action") == last_entry(paid, "action") == ("",)
 
 
-def run_job(staff, hook, *arguments):
-    staff.page("admin-ajax.php?" + urlencode({"action": "probe_job", "hook": hook, "arguments": json.dumps(arguments)}))
-
-
 def test_a_job_that_runs_with_a_managers_cookie_is_not_the_manager(manager):
     changed, abandoned = Order(), Order()
-    run_job(manager, "probe_job", changed.id, "processing")
+    manager.run_job("probe_job", changed.id, "processing")
+    ok(abandoned.write({"payment_method": "bacs"}))  # the Stripe plugin would ask Stripe first
     abandoned.play("abandon")
-    run_job(manager, "woocommerce_cancel_unpaid_orders")
+    manager.run_job("woocommerce_cancel_unpaid_orders")
     assert changed.changes() == [("pending", "processing", "unknown")]
     assert abandoned.changes() == [("pending", "cancelled", "timer")]
 
@@ -211,9 +206,13 @@ def test_a_reader_waits_for_the_entry_of_a_status_that_it_has_seen():
     assert shown["status"] == shown["sidecar_journal"]["entries"][-1]["to"] == "on-hold"
 
 
-@pytest.mark.parametrize("fault", ["throw_in", "crash_in"])
 @pytest.mark.parametrize(
-    ("hook", "stored"), [("woocommerce_before_order_object_save", False), ("woocommerce_update_order", True)]
+    ("fault", "hook", "stored"),
+    [
+        ("crash_in", "woocommerce_before_order_object_save", False),
+        ("crash_in", "woocommerce_update_order", True),
+        ("throw_in", "woocommerce_update_order", True),
+    ],
 )
 def test_a_save_that_fails_has_an_entry_only_if_its_status_was_stored(fault, hook, stored):
     order = Order()

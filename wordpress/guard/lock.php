@@ -58,9 +58,9 @@ final class Lock {
 		return isset( self::$timed_out[ $this->id ] );
 	}
 
-	/** Lets the writes that are under way on these orders finish, waiting a second at most for each. */
+	/** Lets the writes that are under way on these orders finish. */
 	public static function wait_for_writers( array $ids ): void {
-		$turns = array_map( fn( $id ) => Database::prepare( 'IF(GET_LOCK(%s, 1), RELEASE_LOCK(%s), 0)', self::name( $id ), self::name( $id ) ), $ids );
+		$turns = array_map( fn( $id ) => Database::prepare( 'IF(GET_LOCK(%s, %d), RELEASE_LOCK(%s), 0)', self::name( $id ), self::WAIT_SECONDS, self::name( $id ) ), $ids );
 		self::ask( 'SELECT ' . implode( ', ', $turns ) );
 	}
 

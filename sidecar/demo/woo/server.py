@@ -42,7 +42,7 @@ class Store(Api):
         self.webhooks: dict[int, Json] = {}
         self.plugin_routes: dict[str, Callable[[], Json]] = {}  # what plugins show to a key, such as their settings
         self.plugin_apis: dict[str, Callable[[Request, str], Reply]] = {}  # the same, for all routes under a prefix
-        self.guard_header = "1.2.0"
+        self.guard_header = "2.0.0"
         self.has_screens = False  # a test that sets this serves their route
         self.namespaces = ["oembed/1.0", "wc/v3", "wc/store/v1", "wp/v2"]
         self.public_routes: dict[str, Callable[[Request], Reply]] = {}  # plugins' own, which take no key
