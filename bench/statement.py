@@ -36,6 +36,7 @@ def _measure(folder: Path, payments: int) -> float:
         assert found["complete"], found["missing"]
         assert (len(found["rows"]), found["totals"][0]["net"].replace(".", "")) == (len(cents), str(sum(cents)))
         assert {payout["difference"] for payout in found["payouts"]} == {"0.00"}
+        assert found["totals"][0]["closing_balance"] is not None
         assert {row["owner"] for row in found["rows"]} == {"shop", "foreign"}
         stripe, store = shop.stripe.request_count, shop.store.request_count
     gc.unfreeze()

@@ -1,7 +1,8 @@
-"""Finds how the database spells an order number or an id that a person has typed in any letter case."""
+"""Reads what a person has typed: an amount, or an order number or an id in any letter case."""
 
 import re
 import unicodedata
+from decimal import Decimal
 
 from sidecar.ledger.database import Database
 from sidecar.ledger.rows import column
@@ -11,11 +12,25 @@ _NAMES = """SELECT * FROM (SELECT number FROM orders WHERE number >= ?1 ORDER BY
             UNION ALL SELECT * FROM (SELECT ref FROM payment_refs WHERE ref >= ?1 ORDER BY 1 LIMIT 1)"""
 _MOST = 20
 _LABEL = re.compile(r"((order|refund|payment)\b\s*(number|no\b\.?|id\b)?)?[\s:#]*", re.IGNORECASE)
+_CURRENCY = r"(?:[A-Z]{3}|eur|usd|gbp|[^\w\s#.,:+-])"
+_AMOUNT = re.compile(rf"[+-]?(?:{_CURRENCY} ?)?(\d[\d.,' ]{{0,20}}?) ?{_CURRENCY}?", re.ASCII)
 
 
 def tidy(text: str) -> str:
     """Without the invisible characters and odd spaces that come with pasting."""
     return " ".join("".join(c for c in unicodedata.normalize("NFC", text) if c.isprintable() or c.isspace()).split())
+
+
+def amounts(text: str) -> set[Decimal]:
+    """What the text may mean as an amount, in any country's way of writing. "1,234" has two meanings."""
+    if not (found := _AMOUNT.fullmatch(tidy(text))):
+        return set()
+    meanings = set()
+    for point, thousands in (".,", ",."):
+        whole, _, part = found[1].partition(point)
+        if re.fullmatch(rf"\d+|\d{{1,3}}([{thousands}' ]\d{{3}})+", whole) and re.fullmatch(r"\d{0,3}", part):
+            meanings.add(Decimal(f"{re.sub('[^0-9]', '', whole)}.{part or 0}"))
+    return meanings
 
 
 def without_label(text: str) -> str:

@@ -1,149 +1,25 @@
-"""A statement's period as people name it, and the statement as sentences, tables, CSV and JSON."""
+"""A statement as sentences and tables, which the command prints and the page shows."""
 
-import calendar
 import itertools
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from datetime import date, timedelta, tzinfo
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 
-import msgspec
 from msgspec import Struct
 
-from sidecar.export import to_csv, to_json
-from sidecar.gateways.movements import Period
+from sidecar.ledger import names
 from sidecar.rules import times
-from sidecar.rules.money import plain
-from sidecar.statement.reader import Statement
-from sidecar.statement.rows import PayoutRow, Row, Total
+from sidecar.rules.money import plain, show
+from sidecar.statement import files, periods
+from sidecar.statement.rows import PayoutRow, Row, Statement, Total, day_name
 from sidecar.statement.sales import OTHER_WAYS, Difference, Sides
 from sidecar.views import words
 from sidecar.views.words import plural
 
-MOST_DAYS = 366
-_EARLIEST = date(2000, 1, 1)
-_SHOWN = 100  # of the orders that differ. The JSON has all
-
-
-class BadPeriod(Exception):
-    """Says what to give instead."""
-
-
-def period(now: float, zone: tzinfo, *, month: str = "", since: str = "", until: str = "") -> Period:
-    """With nothing given, last month. With no `until`, up to today."""
-    today = times.local(now, zone).date()
-    if month and (since or until):
-        raise BadPeriod("Give a month, or a first and a last day, but not both.")
-    if until and not since:
-        raise BadPeriod("Give the first day too.")
-    if since:
-        first, last = _day(since), _day(until) if until else today
-    else:
-        first = _month(month) if month else (today.replace(day=1) - timedelta(1)).replace(day=1)
-        last = _end_of_month(first)
-    if not _EARLIEST <= first <= today:
-        raise BadPeriod(f"The period must begin between {_EARLIEST} and today.")
-    if last < first:
-        raise BadPeriod("The period ends before it begins.")
-    if (last - first).days >= MOST_DAYS:
-        raise BadPeriod(f"A statement covers at most {MOST_DAYS} days.")
-    return Period(first, last, zone)
-
-
-def _day(text: str) -> date:
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        raise BadPeriod("Write each date as year-month-day, such as 2027-01-31.") from None
-
-
-def _month(text: str) -> date:
-    if not (found := re.fullmatch(r"([1-9]\d{3})-(0?[1-9]|1[0-2])", text, re.ASCII)):
-        raise BadPeriod("Write the month as year-month, such as 2026-12.")
-    return date(int(found[1]), int(found[2]), 1)
-
-
-def _end_of_month(day: date) -> date:
-    return day.replace(day=calendar.monthrange(day.year, day.month)[1])
-
-
-def _is_month(days: Period) -> bool:
-    return days.first.day == 1 and days.last == _end_of_month(days.first)
-
-
-def day_name(day: date) -> str:
-    return f"{day.day} {day:%b %Y}"
-
-
-def name(days: Period) -> str:
-    if _is_month(days):
-        return f"{days.first:%B %Y}"
-    return " to ".join(dict.fromkeys(map(day_name, (days.first, days.last))))
-
-
-def progress(counts: Mapping[str, int]) -> str:
-    orders, payouts, movements = (plural(counts.get(f"{what}s", 0), what) for what in ("order", "payout", "movement"))
-    return f"Read {orders}, {payouts} and {movements} so far."
-
-
-def file_stem(statement: Statement) -> str:
-    days = statement.period
-    span = f"{days.first:%Y-%m}" if _is_month(days) else f"{days.first}-to-{days.last}"
-    return f"statement-{span}{'-incomplete' if statement.missing else ''}"
-
-
-def _amount(amount: Decimal, currency: str) -> Decimal:
-    """With its currency's decimals. Adding 0 takes the sign off a zero."""
-    return Decimal(plain(amount + 0, currency))
-
-
-def _fields(item: Row | Total | PayoutRow | Sides) -> dict[str, object]:
-    fields = msgspec.structs.asdict(item)
-    for key, value in fields.items():
-        if isinstance(value, Decimal):
-            currency = fields["original_currency"] if key == "original_gross" else item.currency
-            fields[key] = _amount(value, currency)
-    return fields
-
-
-def _notes(statement: Statement) -> list[str]:
-    read_at = times.moment(statement.read_at, statement.period.zone)
-    under_way = [f"The period is not over. This is how it stood on {read_at}."]
-    return [*(under_way if statement.read_at < statement.period.until else ()), *statement.notes]
-
-
-def csv_lines(statement: Statement, *, decimal_comma: bool) -> Iterator[str]:
-    zone, columns = statement.period.zone, Row.__struct_fields__
-    if not statement.is_ascii:
-        yield "\ufeff"  # Excel needs it to read UTF-8. It trips up scripts, so other files go without
-    warnings: Iterator[list[object]] = (
-        [f"INCOMPLETE: {text}", *[None] * len(columns[1:])] for text in statement.missing
-    )
-    # A spreadsheet reads a time with no offset as a date in any language.
-    rows = ((_fields(row) | {"time": f"{times.local(row.time, zone):%Y-%m-%d %H:%M:%S}"}) for row in statement.rows)
-    cells = ([*row.values()] for row in rows)
-    yield from to_csv(columns, itertools.chain(warnings, cells), decimal_comma=decimal_comma)
-
-
-def json_lines(statement: Statement) -> Iterator[str]:
-    days = statement.period
-    head = {
-        "complete": not statement.missing,
-        "missing": statement.missing,
-        "notes": _notes(statement),
-        "since": days.first,
-        "until": days.last,
-        "time_zone": str(days.zone),
-    }
-    lists = {
-        "totals": map(_fields, statement.totals),
-        "woocommerce": map(_fields, statement.comparison),
-        "differences": map(_fields, statement.differences),
-        "payouts": map(_fields, statement.payouts),
-        "rows": (_fields(row) | {"time": times.local(int(row.time), days.zone)} for row in statement.rows),
-    }
-    return to_json(head, lists)
+_MOST_DIFFERENCES = 100  # shown. The JSON has all
+_MOST_ROWS = 2000  # of a payout. The CSV has all
+_SIDES = ("Gateway's sales", "Store's sales", "Gateway's refunds", "Store's refunds")
+_KINDS = ("Payments", "Refunds", "Disputes", "Fees", "Other", "Net")
 
 
 class Line(Struct, frozen=True):
@@ -151,6 +27,7 @@ class Line(Struct, frozen=True):
     figures: tuple[str, ...]
     remark: str = ""
     order_id: int | None = None
+    payout_id: str = ""
 
 
 class Table(Struct, frozen=True):
@@ -161,8 +38,6 @@ class Table(Struct, frozen=True):
 
 
 class Summary(Struct, frozen=True):
-    """What the command prints and the page shows."""
-
     title: str
     headline: str
     about: str
@@ -171,8 +46,119 @@ class Summary(Struct, frozen=True):
     tables: list[Table]
 
 
+def progress(counts: Mapping[str, int]) -> str:
+    orders, payouts, movements = (plural(counts.get(f"{what}s", 0), what) for what in ("order", "payout", "movement"))
+    return f"Read {orders}, {payouts} and {movements} so far."
+
+
+def summary(statement: Statement) -> Summary:
+    if statement.payout_id:
+        title, headline = f"payout {statement.payouts[0].id}", _payout_headline(statement)
+        tables = [_held(statement), _rows(statement)]
+    else:
+        title, headline = periods.name(statement.period), _headline(statement)
+        tables = [table(statement) for table in (_totals, _balances, _payouts, _beside_the_store, _differences)]
+    zone = statement.period.zone
+    about = f"Days are in the time zone {zone}. Read on {times.moment(statement.read_at, zone)}."
+    shown = [table for table in tables if table.lines]
+    return Summary(title, headline, about, statement.missing, files.notes(statement), shown)
+
+
+def found_payouts(payouts: Iterable[PayoutRow], titles: Mapping[str, str], text: str) -> Table:
+    """Those that have this id, in any letter case, or this amount."""
+    amounts, name = names.amounts(text), names.tidy(text).casefold()
+    fitting = (payout for payout in payouts if payout.id.casefold() == name or abs(payout.amount) in amounts)
+    states = {"pending": "On its way", "failed": "Failed"}
+    lines = [
+        Line(
+            _payout_name(p, titles), _figures(p.currency, p.amount), _sentences(p.id, states.get(p.status)), None, p.id
+        )
+        for p in fitting
+    ]
+    return Table("Payouts", "The bank may show a payout a few days after its arrival.", ("Arrival", "Amount"), lines)
+
+
 def _figures(currency: str, *amounts: Decimal | None) -> tuple[str, ...]:
-    return tuple("unknown" if amount is None else f"{_amount(amount, currency):,}" for amount in amounts)
+    return tuple("unknown" if amount is None else f"{files.in_decimals(amount, currency):,}" for amount in amounts)
+
+
+def _sentences(*parts: str | None) -> str:
+    return ". ".join(filter(None, parts))
+
+
+def _account(statement: Statement, item: Total | Sides) -> str:
+    return f"{'Other ways to pay' if item.gateway == OTHER_WAYS else statement.titles[item.gateway]}, {item.currency}"
+
+
+def _payout_name(payout: PayoutRow, titles: Mapping[str, str]) -> str:
+    return f"{day_name(payout.arrival)}, {titles[payout.gateway]}, {payout.currency}"
+
+
+def _headline(statement: Statement) -> str:
+    rows, differing = len(statement.rows), len(statement.differences)
+    if rows:
+        moved = f"{plural(rows, 'movement')}, with a net of {_net(statement)}."
+    elif statement.missing:
+        moved = "No money could be read."
+    else:
+        moved = "Only payouts moved at the gateways." if statement.payouts else "No money moved at the gateways."
+    if differing:
+        return f"{moved} {plural(differing, 'difference')} from WooCommerce."
+    return f"{moved} Sales and refunds agree with WooCommerce." if rows and not statement.missing else moved
+
+
+def _net(statement: Statement) -> str:
+    nets: dict[str, Decimal] = defaultdict(Decimal)
+    for total in (total for total in statement.totals if total.rows):
+        nets[total.currency] += total.net
+    net = words.sums({currency: plain(amount, currency) for currency, amount in nets.items()})
+    unknown = dict.fromkeys(statement.titles[total.gateway] for total in statement.totals if total.fees is None)
+    return f"{net} before the fees of {' and '.join(unknown)}" if unknown else net
+
+
+def _kinds(total: Total) -> tuple[str, ...]:
+    return _figures(total.currency, total.payments, total.refunds, total.disputes, total.fees, total.other, total.net)
+
+
+def _totals(statement: Statement) -> Table:
+    def line(total: Total) -> Line:
+        foreign, unpaid, paid_out = _figures(total.currency, total.foreign, total.in_no_payout, total.paid_out)
+        parts = [f"{foreign} is not this shop's"] if total.foreign else []
+        parts += [f"{unpaid} is in none of the payouts"] if total.in_no_payout not in (0, total.net) else []
+        remark = f"Of the net, {' and '.join(parts)}." if parts else ""
+        return Line(_account(statement, total), (*_kinds(total), paid_out), remark)
+
+    about = "Money in is positive. Paid out is what is due at the bank in this period, less payouts that came back."
+    return Table("At the gateways", about, ("Gateway", *_KINDS, "Paid out"), [*map(line, statement.totals)])
+
+
+def _balances(statement: Statement) -> Table:
+    def line(total: Total) -> Line:
+        amounts = (total.opening_balance, total.net, total.paid_out, total.closing_balance)
+        remark = f"It does not add up: {show(total.unexplained, total.currency)} is unexplained."
+        return Line(_account(statement, total), _figures(total.currency, *amounts), remark if total.unexplained else "")
+
+    return Table(
+        "Balances",
+        "Opening + net - paid out = closing. A balance includes the payouts that are still on their way to the bank.",
+        ("Gateway", "Opening", "Net", "Paid out", "Closing"),
+        [*map(line, statement.totals)],
+    )
+
+
+def _payouts(statement: Statement) -> Table:
+    def line(p: PayoutRow) -> Line:
+        amounts = (p.amount, p.in_period, p.outside_period - p.other_payouts, p.other_payouts, p.difference)
+        remark = _sentences(p.id, "On its way" if p.status == "pending" else "", p.explanation)
+        return Line(_payout_name(p, statement.titles), _figures(p.currency, *amounts), remark, payout_id=p.id)
+
+    return Table(
+        "Payouts",
+        "Each that arrives or comes back in this period, or holds money from it. "
+        "Other payouts are failed ones that it sends again, and manual ones that it takes off.",
+        ("Arrival", "Amount", "From this period", "From other days", "Other payouts", "Difference"),
+        [*map(line, statement.payouts)],
+    )
 
 
 def _sides(sides: Sides) -> tuple[str, ...]:
@@ -180,73 +166,58 @@ def _sides(sides: Sides) -> tuple[str, ...]:
     return ("-", found[1], "-", found[3]) if sides.gateway == OTHER_WAYS else found
 
 
-def _headline(statement: Statement) -> str:
-    rows, differing = len(statement.rows), len(statement.differences)
-    nets: dict[str, Decimal] = defaultdict(Decimal)
-    for total in (total for total in statement.totals if total.rows):
-        nets[total.currency] += total.net
-    if rows:
-        net = words.sums({currency: plain(amount, currency) for currency, amount in nets.items()})
-        unknown = " and ".join({statement.titles[t.gateway]: None for t in statement.totals if t.fees is None})
-        moved = f"{plural(rows, 'movement')}, with a net of {net}{unknown and f' before the fees of {unknown}'}."
-    else:
-        moved = "No money could be read." if statement.missing else "No money moved at the gateways."
-    if differing:
-        return f"{moved} {plural(differing, 'difference')} from WooCommerce."
-    return f"{moved} Sales and refunds agree with WooCommerce." if rows and not statement.missing else moved
+def _beside_the_store(statement: Statement) -> Table:
+    return Table(
+        "Beside WooCommerce",
+        "Only this shop's money, in the currency that buyers paid. "
+        f"As in Analytics, the store counts an order on its {statement.analytics.date_name}.",
+        ("Paid through", *_SIDES),
+        [Line(_account(statement, sides), _sides(sides)) for sides in statement.comparison],
+    )
 
 
-def summary(statement: Statement) -> Summary:
-    titles, differing = statement.titles | {OTHER_WAYS: "Other ways to pay"}, len(statement.differences)
-    sides = ("Gateway's sales", "Store's sales", "Gateway's refunds", "Store's refunds")
+def _differences(statement: Statement) -> Table:
+    def line(found: Difference) -> Line:
+        what = f"Order {found.order_number}" if found.order_number else f"Payment {found.payment}"
+        return Line(f"{what}, {_account(statement, found)}", _sides(found), found.reason, found.order_id)
 
-    def total(t: Total) -> Line:
-        amounts = _figures(t.currency, t.payments, t.refunds, t.disputes, t.fees, t.other, t.net, t.paid_out)
-        foreign, unpaid = _figures(t.currency, t.foreign, t.in_no_payout)
-        parts = [f"{foreign} is not this shop's"] if t.foreign else []
-        parts += [f"{unpaid} is in none of the payouts"] if t.in_no_payout not in (0, t.net) else []
+    about = "Together they make the whole difference between the gateways and the store."
+    if (count := len(statement.differences)) > _MOST_DIFFERENCES:
+        about = f"These are the first {_MOST_DIFFERENCES} of {count:,}. The JSON has them all."
+    lines = [*map(line, itertools.islice(statement.differences, _MOST_DIFFERENCES))]
+    return Table("Orders that differ", about, ("Order", *_SIDES), lines)
+
+
+def _payout_headline(statement: Statement) -> str:
+    payout, count = statement.payouts[0], len(statement.rows)
+    amount, title = show(payout.amount, payout.currency), statement.titles[payout.gateway]
+    said = [f"{amount} from {title}, due at the bank on {day_name(payout.arrival)}.", payout.explanation]
+    if not count:
+        said.append(f"It has no rows of its own, and is in the statement for {payout.arrival:%B %Y} as paid out.")
+    elif not payout.difference and not statement.missing:
+        said.append(f"It is the net of {plural(count, 'row')}, to the cent.")
+    return " ".join(filter(None, said))
+
+
+def _held(statement: Statement) -> Table:
+    lines = [Line(_account(statement, total), _kinds(total)) for total in statement.totals if total.rows]
+    return Table("What it holds", "Money in is positive.", ("Gateway", *_KINDS), lines)
+
+
+def _rows(statement: Statement) -> Table:
+    def line(row: Row) -> Line:
+        whose = {"unmatched": "Fits no order", "foreign": "Not this shop's"}.get(row.owner)
+        what = f"{row.kind} for order {row.order_number}" if row.order_number else row.kind
         return Line(
-            f"{titles[t.gateway]}, {t.currency}", amounts, f"Of the net, {' and '.join(parts)}." if parts else ""
+            f"{times.day(row.time, statement.period.zone)}, {what}",
+            _figures(row.currency, row.gross, row.fee, row.net),
+            _sentences(row.payment or row.id, whose, row.note[:1].upper() + row.note[1:]),
+            row.order_id,
+            row.id if row.kind == "payout" else "",
         )
 
-    def payout(p: PayoutRow) -> Line:
-        amounts = _figures(p.currency, p.amount, p.in_period, p.outside_period, p.difference)
-        remark = ". ".join(filter(None, (p.id, "On its way" if p.status == "pending" else "", p.explanation)))
-        return Line(f"{day_name(p.arrival)}, {titles[p.gateway]}, {p.currency}", amounts, remark)
-
-    def difference(d: Difference) -> Line:
-        what = f"Order {d.order_number}" if d.order_number else f"Payment {d.payment}"
-        return Line(f"{what}, {titles[d.gateway]}, {d.currency}", _sides(d), d.reason, d.order_id)
-
-    tables = [
-        Table(
-            "At the gateways",
-            "Money in is positive. Paid out is what is due at the bank in this period, whenever it was earned.",
-            ("Gateway", "Payments", "Refunds", "Disputes", "Fees", "Other", "Net", "Paid out"),
-            [*map(total, statement.totals)],
-        ),
-        Table(
-            "Payouts",
-            "Each that arrives in this period, or holds money from it.",
-            ("Arrival", "Amount", "From this period", "From other days", "Difference"),
-            [*map(payout, statement.payouts)],
-        ),
-        Table(
-            "Beside WooCommerce",
-            "Only this shop's money, in the currency that buyers paid. The store counts an order on its paid date.",
-            ("Paid through", *sides),
-            [Line(f"{titles[s.gateway]}, {s.currency}", _sides(s)) for s in statement.comparison],
-        ),
-        Table(
-            "Orders that differ",
-            f"These are the first {_SHOWN} of {differing:,}. The JSON has them all."
-            if differing > _SHOWN
-            else "Together they make the whole difference between the gateways and the store.",
-            ("Order", *sides),
-            [*map(difference, itertools.islice(statement.differences, _SHOWN))],
-        ),
-    ]
-    zone = statement.period.zone
-    about = f"Days are in the time zone {zone}. Read on {times.moment(statement.read_at, zone)}."
-    shown = [table for table in tables if table.lines]
-    return Summary(name(statement.period), _headline(statement), about, statement.missing, _notes(statement), shown)
+    about = "All of them, whatever their dates."
+    if (count := len(statement.rows)) > _MOST_ROWS:
+        about = f"These are the first {_MOST_ROWS:,} of {count:,}. The CSV has them all."
+    lines = [*map(line, itertools.islice(statement.rows, _MOST_ROWS))]
+    return Table("Its rows", about, ("Date", "Gross", "Fee", "Net"), lines)

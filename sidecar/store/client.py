@@ -129,10 +129,6 @@ class Store(Transport):
         url, home = str(index["url"]), str(index.get("home") or index["url"])
         return Profile(name, url, home, str(index.get("timezone_string") or "")[:100], _offset(index.get("gmt_offset")))
 
-    def writes_decimal_comma(self) -> bool:
-        setting = self.call("wc/v3/settings/general/woocommerce_price_decimal_sep", {"_fields": "value"})
-        return bool(setting == {"value": ","})
-
     def probe(self, *, writing: bool = False) -> None:
         """Fails while the store is down or refuses the key. There is no order 0, so it changes nothing."""
         if not writing:

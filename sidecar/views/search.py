@@ -56,6 +56,10 @@ class Found(Struct, frozen=True):
         return bool(self.orders or self.strays or self.in_store)
 
     @property
+    def is_one_order(self) -> bool:
+        return len(self.orders) == 1 and not (self.strays or self.in_store or self.store_error)
+
+    @property
     def why_not(self) -> str:
         if self.store_error:
             return f"The store cannot be asked just now, so it may have such an order. {self.store_error}"
@@ -78,6 +82,17 @@ def _read(text: str) -> _Query:
     bare = names.without_label(text)
     digits = re.fullmatch(r"\d{1,15}", bare, re.ASCII)
     return _Query(tuple(filter(None, dict.fromkeys((text, bare)))), int(bare) if digits else 0)
+
+
+def may_be_an_id(text: str) -> bool:
+    return bool(re.fullmatch(r"(?=.*[a-zA-Z])(?=.*[\d_])[\w.-]{8,255}", names.tidy(text), re.ASCII))
+
+
+def may_be_a_payout(text: str, found: Found) -> bool:
+    """Bare digits and ids are taken for a payout's only if nothing else has them."""
+    if names.amounts(text):
+        return not (found.anything and names.tidy(text).isdecimal())
+    return may_be_an_id(text) and not found.anything
 
 
 def _spellings(db: Database, query: _Query, prefix: str = "") -> list[str]:

@@ -76,8 +76,10 @@ class WordPressCom(Stripe):
     def _page(self, rows, query):
         after = query.get("date_after") or query.get("created_after") or ""
         before = query.get("date_before") or query.get("created_before") or "9"
-        before = min(before, stamp(self.now() - self.listing_delay))
+        if not any("automatic" in row for row in rows[:1]):  # a payout is dated by its arrival, which may be ahead
+            before = min(before, stamp(self.now() - self.listing_delay))
         rows = [row for row in rows if after <= row.pop("at") <= before]
+        rows = [row for row in rows if query.get("deposit_id") in (None, row.get("deposit_id"))]
         size = int(query["pagesize"])
         return rows[::-1][(int(query["page"]) - 1) * size :][:size]
 
@@ -113,8 +115,10 @@ class WordPressCom(Stripe):
         return [self._row(charge, charge["created"]) | {"created": stamp(charge["created"])} for charge in charges]
 
     def deposits(self):
-        shown = lambda p: {"date": p["arrival_date"] * 1000, "type": "deposit", "at": stamp(p["created"])}  # noqa: E731
-        return [payout | shown(payout) for payout in self._all("payout")]
+        shown = lambda p: {"date": p["arrival_date"] * 1000, "type": "deposit", "at": stamp(p["arrival_date"])}  # noqa: E731
+        fee = lambda p: {"fee": self.get(p["balance_transaction"])["fee"]}  # noqa: E731
+        kept = ("id", "amount", "status", "currency", "automatic")
+        return [{name: p[name] for name in kept} | shown(p) | fee(p) for p in self._all("payout")]
 
     def charge(self, ref):
         charge = in_full(self.get(ref))

@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from sidecar.cli import main
+from tests.shop import HOUR
 
 BERLIN = ZoneInfo("Europe/Berlin")
 
@@ -30,12 +31,25 @@ def run(shop, *arguments):
     return CliRunner().invoke(main, command, catch_exceptions=False)
 
 
+def read(shop, *arguments, exit_code=0):
+    result = run(shop, *arguments, "--json")
+    assert result.exit_code == exit_code, result.output
+    return json.loads(result.stdout)
+
+
+def sell(shop, driver, total="20.00", way="card", currency="EUR"):
+    order = shop.store.create_order(total, currency)
+    payment = driver.checkout(order, way=way)
+    driver.pay(payment)
+    driver.buyer_returns(order, payment)
+    shop.clock.now += HOUR
+    return order, payment
+
+
 def october(shop, exit_code=0):
     """Read in the middle of November."""
     go_to(shop, "2026-11-20 12:00")
-    result = run(shop, "--json")
-    assert result.exit_code == exit_code, result.output
-    return json.loads(result.stdout)
+    return read(shop, exit_code=exit_code)
 
 
 def columns(items, *names):

@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 
 from sidecar.engine import attaching
-from tests.statement.conftest import columns, go_to, october, run
+from tests import drivers
+from tests.statement.conftest import columns, go_to, october, read, run, sell
 
 SIDES = ("gateway_sales", "store_sales", "gateway_refunds", "store_refunds")
 
@@ -35,7 +36,7 @@ def test_each_order_that_differs_is_named_with_why(shop):
     found = october(shop)
     assert columns(found["differences"], "order_id", "reason") == [
         (None, "No order in the store has this payment."),
-        (by_hand.id, "Stripe took no money for it in this period."),
+        (by_hand.id, "Stripe lists no payment for it in this period, and the order names none."),
         (cancelled.id, "WooCommerce does not count the order, since its status is cancelled."),
         (unrecorded.id, "In this period, Stripe refunded more than WooCommerce records."),
         (only_recorded.id, "In this period, WooCommerce records more as refunded than Stripe does."),
@@ -44,6 +45,95 @@ def test_each_order_that_differs_is_named_with_why(shop):
     assert columns(found["woocommerce"], "gateway", *SIDES) == [
         ("stripe", "99.00", "71.00", "-3.00", "-2.00"),
         ("other", "0.00", "15.00", "0.00", "0.00"),
+    ]
+
+
+def reasons(found):
+    return [difference["reason"] for difference in found["differences"]]
+
+
+@pytest.mark.parametrize("name", drivers.NAMES)
+def test_a_reason_gives_the_day_on_which_the_other_side_has_the_money(shop, name):
+    driver = shop.add_driver(name)
+    go_to(shop, "2026-09-10 12:00")
+    (recorded_late, first), (recorded_early, second) = sell(shop, driver), sell(shop, driver)
+    go_to(shop, "2026-09-30 23:00")
+    driver.refund(first, "3.00")
+    shop.store.refund(recorded_early.id, "4.00", gateway=False)
+    late = shop.store.create_order()
+    driver.pay(payment := driver.checkout(late))
+    go_to(shop, "2026-10-01 00:10")
+    driver.buyer_returns(late, payment)
+    shop.store.refund(recorded_late.id, "3.00", gateway=False)
+    driver.refund(second, "4.00")
+    title = shop.restart().ctx.gateways[name].title
+    assert reasons(october(shop)) == [
+        f"{title} refunded it on 30 Sep 2026.",
+        "WooCommerce records the refund on 30 Sep 2026.",
+        f"{title} took it on 30 Sep 2026.",
+    ]
+
+
+def test_a_sale_that_paypals_report_has_not_reached_is_not_said_to_be_unpaid(shop):
+    sell(shop, shop.add_driver("paypal"))
+    found = read(shop, "--month", "2026-10", exit_code=3)
+    assert reasons(found) == ["It was paid on 1 Oct 2026, and PayPal has not reported it yet."]
+
+
+@pytest.mark.parametrize(
+    ("way", "reason"),
+    [
+        ("delayed", "Its payment is still on its way to Stripe."),
+        ("authorise", "Its payment at Stripe is only authorised, and has not been captured."),
+    ],
+)
+def test_a_reason_says_what_became_of_a_payment_that_brought_no_money(shop, way, reason):
+    order, _ = sell(shop, shop.add_driver("stripe"), way=way)
+    shop.store.table.update(order, {"status": "processing", "date_paid": int(shop.clock.now)})
+    assert reasons(october(shop)) == [reason]
+
+
+def test_a_yen_shops_sale_in_dollars_does_not_differ_by_the_stores_rounding(shop):
+    order, _ = bought(shop, "19.99", currency="USD")
+    shop.store.refund(order.id, "5.49")
+    short = shop.store.create_order("19.99", "USD")
+    shop.stripe.pay(shop.payment(short, 1900))
+    shop.store.payment_complete(short.id)
+    shop.store.decimals = 0
+    found = october(shop)
+    assert columns(found["woocommerce"], *SIDES) == [("38.99", "39.99", "-5.49", "-5.49")]
+    assert columns(found["differences"], "order_id") == [(short.id,)]
+
+
+def test_woopayments_test_orders_are_left_out_as_in_analytics(shop):
+    driver = shop.add_driver("woopayments")
+    sell(shop, driver)
+    tried = shop.store.create_order("7.00", status="processing", payment_method="woocommerce_payments")
+    tried.meta["_wcpay_mode"] = "test"
+    shop.store.refund(tried.id, "1.00", gateway=False)
+    found = october(shop)
+    assert (columns(found["woocommerce"], *SIDES), found["differences"]) == ([("20.00", "20.00", "0.00", "0.00")], [])
+
+
+def test_the_stores_figures_follow_the_settings_of_analytics(shop):
+    go_to(shop, "2026-09-30 12:00")
+    shipped, _ = bought(shop, "10.00")
+    go_to(shop, "2026-10-02 12:00")
+    shop.store.set_status(shipped.id, "completed")
+    held, _ = bought(shop, "20.00")
+    shop.store.set_status(held.id, "on-hold")
+    cancelled, _ = bought(shop, "40.00")
+    shop.store.set_status(cancelled.id, "cancelled")
+    shop.store.analytics["woocommerce_excluded_report_order_statuses"] = ["on-hold"]
+    found = october(shop)
+    assert columns(found["woocommerce"], "store_sales") == [("40.00",)]
+    assert reasons(found) == ["WooCommerce does not count the order, since its status is on-hold."]
+    shop.store.analytics["woocommerce_date_type"] = "date_completed"
+    found = october(shop)
+    assert columns(found["woocommerce"], "store_sales") == [("10.00",)]
+    assert reasons(found)[::2] == [
+        "Stripe took it on 30 Sep 2026.",
+        "WooCommerce has no completion date for the order, whose status is cancelled.",
     ]
 
 
@@ -221,6 +311,7 @@ def test_the_summary_of_an_empty_month_and_of_one_that_is_not_over(shop):
         "--since 2026-09-02 --until 2026-09-01",
         "--since 2026-09-01 --until 9999-12-31",
         "--json --csv",
+        "--payout po_1 --month 2026-09",
         "--decimal-comma",
         "--csv no/such/folder.csv",
     ],

@@ -8,18 +8,9 @@ import pytest
 from sidecar.demo.wire import Dropped, Reply
 from tests import drivers
 from tests.shop import HOUR
-from tests.statement.conftest import columns, go_to, october, run
+from tests.statement.conftest import columns, go_to, october, run, sell
 
 AMOUNTS = ("kind", "order_id", "gross", "fee", "net", "owner")
-
-
-def sell(shop, driver, total="20.00", way="card", currency="EUR"):
-    order = shop.store.create_order(total, currency)
-    payment = driver.checkout(order, way=way)
-    driver.pay(payment)
-    driver.buyer_returns(order, payment)
-    shop.clock.now += HOUR
-    return order, payment
 
 
 @pytest.mark.parametrize("name", drivers.NAMES)
@@ -163,15 +154,54 @@ def test_viva_counts_only_what_moved_money_and_says_that_it_gives_no_fees(shop):
     assert "-50.00  unknown" in said
 
 
-def test_a_failed_stripe_payout_is_not_at_the_bank_and_its_money_comes_back(shop):
-    shop.plugin.buy(shop.store.create_order().id)
-    go_to(shop, "2026-10-06 12:00")
-    shop.stripe.fail_payout(shop.stripe.pay_out())
-    go_to(shop, "2026-10-08 12:00")
-    shop.stripe.pay_out()
-    found = october(shop)
-    assert columns(found["payouts"], "status", "amount", "difference") == [
-        ("failed", "19.45", "0.00"),
-        ("paid", "19.45", "0.00"),
-    ]
-    assert columns(found["totals"], "payments", "other", "paid_out") == [("20.00", "19.45", "19.45")]
+def paypal_sale(shop):
+    order, payment = sell(shop, shop.add_driver("paypal"), "100.00")
+    return order, shop.paypal.parts(payment, "captures")[0]["id"]
+
+
+def test_paypals_codes_each_have_their_kind_and_only_those_of_a_sale_have_its_order(shop):
+    order, capture = paypal_sale(shop)
+    of_the_sale = {
+        "refund": "T1107 T1120",
+        "dispute": "T1106 T1110 T1111 T1118 T1201 T1202 T1205 T1207 T1208",
+        "fee": "T0106 T0107 T0113 T0114 T1108 T1109",
+        "payment": "T1116",
+        "other": "T0020 T0200 T1100 T1105 T1200 T1500 T1503 T2101 T2102 T2103 T2104 T2105 T2106 T2107 T2108 T2111 "
+        "T2112 T2113 T2114 T2301 T5000",
+    }
+    of_the_account = {
+        "refund": "T1113",
+        "fee": "T0100 T0101 T0102 T0115",
+        "other": "T0001 T0008 T0014 T0300 T0500 T0600 T0700 T0800 T0900 T1000 T1102 T1104 T1114 T1115 T1400 T1501 "
+        "T1600 T1800 T1900 T2000 T2201 T3000 T9701 T9900 T7777",
+    }
+    expected = {capture: ("payment", order.id)}
+    for kinds, order_id in ((of_the_sale, order.id), (of_the_account, None)):
+        for kind, codes in kinds.items():
+            for code in codes.split():
+                expected[shop.paypal.book(code, "-1.00", "EUR", follows=capture)] = (kind, order_id)
+    assert {row["id"]: (row["kind"], row["order_id"]) for row in october(shop)["rows"]} == expected
+
+
+@pytest.mark.parametrize(("hold", "release"), [("T2101", "T2102"), ("T2103", "T2104"), ("T1110", "T1111")])
+def test_paypal_ties_a_release_to_the_sale_though_its_hold_is_months_old(shop, hold, release):
+    go_to(shop, "2026-07-05 12:00")
+    order, capture = paypal_sale(shop)
+    held = shop.paypal.book(hold, "-10.00", "EUR", follows=capture)
+    go_to(shop, "2026-10-05 12:00")
+    shop.paypal.book(release, "10.00", "EUR", follows=held)
+    assert columns(october(shop)["rows"], "order_id", "payment", "net") == [(order.id, capture, "10.00")]
+
+
+def test_what_follows_the_accounts_own_purchase_at_paypal_is_no_refund_of_a_sale(shop):
+    shop.add_driver("paypal")
+    purchase = shop.paypal.book("T0006", "-9.00", "USD")
+    shop.paypal.book("T0200", "9.00", "USD", follows=purchase)
+    shop.paypal.book("T1107", "9.00", "USD", follows=purchase)
+    assert set(columns(october(shop)["rows"], "kind", "owner")) == {("other", "account")}
+
+
+def test_a_denied_paypal_payment_is_no_money(shop):
+    driver = shop.add_driver("paypal")
+    driver.fail(sell(shop, driver, way="delayed")[1])
+    assert october(shop)["rows"] == []

@@ -2,18 +2,18 @@ import threading
 
 from tests.processes import PATIENCE
 from tests.shop import DAY
-from tests.web.owner import text
+from tests.web.owner import Owner, text
 
 
 def ask(owner, **fields):
     return owner.submit(owner.open("/statement"), "/statement", **fields)
 
 
-def finished(owner):
+def finished(owner, path="/statement"):
     for thread in threading.enumerate():
         if thread.name == "statement":
             thread.join(PATIENCE)
-    return owner.read("/statement")
+    return owner.read(path)
 
 
 def test_last_month_is_shown_and_downloaded_under_its_name(shop, owner):
@@ -55,6 +55,42 @@ def test_a_slow_gateway_holds_up_neither_the_page_nor_a_webhook(shop, owner):
     assert order.status == "processing"
     answer.set()
     assert "Download CSV" in finished(owner)
+
+
+def test_two_people_each_keep_their_own_statement_and_its_files(shop, owner):
+    shop.paid_order()
+    shop.clock.now += 25 * DAY
+    answer = threading.Event()
+    shop.stripe.intercept(lambda request, step: answer.wait(PATIENCE) and step(request), path="payouts")
+    with Owner(shop) as other:
+        ask(owner)
+        assert "Reading." in text(ask(other, since="2027-02-01", until="2027-02-02"))
+        answer.set()
+        assert "No money moved" in finished(other)
+        assert "Statement for January 2027 1 movement" in finished(owner)
+        assert ",19.45," in owner.open("/statement/statement-2027-01.csv").text
+        assert other.open("/statement/statement-2027-02-01-to-2027-02-02.csv").status_code == 200
+
+
+def test_a_payout_is_found_by_its_id_or_amount_and_has_its_own_page_and_file(shop, owner):
+    order, _ = shop.paid_order()
+    shop.clock.now += 25 * DAY
+    payout = shop.stripe.pay_out()
+    for typed in (payout, payout.upper(), "19.45", "19,45 €", "EUR 19.45"):
+        finished(owner, f"/orders?q={typed}")
+        assert f'href="./payouts/{payout}"' in owner.open(f"/orders?q={typed}").text
+    assert len(shop.stripe.requests("GET", "payouts")) == 1
+    assert "No payout of the last 183 days fits it." in owner.read("/orders?q=19.46")
+    ask(owner)
+    finished(owner)
+    owner.open(f"/payouts/{payout}")
+    page = finished(owner, f"/payouts/{payout}")
+    assert "It is the net of 1 row, to the cent." in page
+    assert f"payment for order {order.number}" in page
+    assert ",19.45," in owner.open(f"/statement/payout-{payout}.csv").text
+    assert owner.open("/statement/statement-2027-01.csv").status_code == 200
+    owner.open("/payouts/po_other")
+    assert "None of your gateways has a payout with that id." in finished(owner, "/payouts/po_other")
 
 
 def test_a_bad_period_and_a_missing_permission_are_told(shop, owner):

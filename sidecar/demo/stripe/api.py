@@ -138,6 +138,9 @@ class Stripe(Webhooks):
                 profile = {"name": "Example Shop"}
                 fields = {"business_profile": profile, "charges_enabled": True, "default_currency": "eur"}
                 return Reply.of({"id": self.account, "object": "account", **fields})
+            if request.path == "/v1/balance":
+                self._permit(key, "balance_transactions")
+                return Reply.of(self.balance() if self._sees(key) else {"available": [], "pending": []})
             match = ROUTE.fullmatch(request.path.replace("balance/history", "balance_transactions"))
             if not match:
                 raise error(404, f"Unrecognized request URL ({request.method}: {request.path}).")

@@ -1,5 +1,6 @@
 """The life cycles of payments. Amounts are in minor units, and `payment` is a payment intent's id."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -120,6 +121,14 @@ class Payments(Records):
             self._index(row, "payout")
         self._unpaid = [row for row in self._unpaid if "payout" not in row]
         return str(payout["id"])
+
+    def balance(self) -> Json:
+        sums: dict[str, Counter[str]] = {"available": Counter(), "pending": Counter()}
+        for row in (self.get(entry[2]) for entry in self._indexes["balance_transaction",]):
+            if row.get("balance_type", "payments") == "payments":
+                sums["available" if row["available_on"] <= self.now() else "pending"][row["currency"]] += row["net"]
+        parts = {part: [{"currency": c, "amount": n} for c, n in amounts.items()] for part, amounts in sums.items()}
+        return {"object": "balance", "livemode": self.live, **parts}
 
     def _payout(self, amount: int, currency: str, fee: int = 0, **fields: Any) -> Json:
         arrival = self.now() - self.now() % DAY + DAY

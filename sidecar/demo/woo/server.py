@@ -39,6 +39,10 @@ class Store(Api):
         self.https = url.startswith("https:")  # whether WordPress believes so
         self.plain_permalinks = False
         self.decimal_separator = "."
+        self.analytics: Json = {
+            "woocommerce_excluded_report_order_statuses": ["pending", "cancelled", "failed"],
+            "woocommerce_date_type": "",
+        }
         self.webhooks: dict[int, Json] = {}
         self.plugin_routes: dict[str, Callable[[], Json]] = {}  # what plugins show to a key, such as their settings
         self.plugin_apis: dict[str, Callable[[Request, str], Reply]] = {}  # the same, for all routes under a prefix
@@ -88,9 +92,9 @@ class Store(Api):
             return Reply.of(Call(self, request).view.only_wanted(index | rest))
         if route.removesuffix("/") == "/wc/v3" and "wc/v3" in self.namespaces:
             return Reply.of({"namespace": "wc/v3", "routes": {}})
-        if route == "/wc/v3/settings/general/woocommerce_price_decimal_sep" and "wc/v3" in self.namespaces:
+        if route.startswith("/wc/v3/settings/") and "wc/v3" in self.namespaces:
             self._authenticate(request, request.method)
-            return Reply.of({"value": self.decimal_separator})
+            return self._settings(Call(self, request), route)
         if route in self.plugin_routes:
             self._authenticate(request, request.method)
             return Reply.of(self.plugin_routes[route]())
@@ -114,6 +118,17 @@ class Store(Api):
         if route == "/wc/v3/refunds":
             return self.refunds_api(request)
         return self.orders_api(request, method, route)
+
+    def _settings(self, call: Call, route: str) -> Reply:
+        """A single setting has `_links` whatever `_fields` asks for. Those of a list do not."""
+        if route == "/wc/v3/settings/wc_admin":
+            return Reply.of([call.view.only_wanted({"id": k, "value": v}) for k, v in self.analytics.items()])
+        if route != "/wc/v3/settings/general/woocommerce_price_decimal_sep":
+            raise no_route()
+        setting = {"id": route.rpartition("/")[2], "value": self.decimal_separator}
+        return Reply.of(
+            call.view.only_wanted(setting) | {"_links": {"self": [{"href": f"{self.home}/wp-json{route}"}]}}
+        )
 
     def _authenticate(self, request: Request, method: str) -> None:
         address = f"{'https' if self.https else 'http'}://{request.headers.get('host')}{request.path}"

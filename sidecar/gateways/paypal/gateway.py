@@ -4,7 +4,7 @@ import msgspec
 
 from sidecar.gateways.base import Plugins, Unread, fingerprint, in_turn
 from sidecar.gateways.client import PacedGateway
-from sidecar.gateways.movements import Entry, Period
+from sidecar.gateways.movements import Entry, Payout, Period
 from sidecar.gateways.paypal import events, plugin, statement
 from sidecar.gateways.paypal.api import Api, Refused
 from sidecar.gateways.paypal.disputes import Disputes
@@ -104,6 +104,12 @@ class PayPal(PacedGateway):
 
     def statement(self, period: Period) -> Iterator[Entry]:
         return statement.entries(self.api, period, self.invoice_prefixes(), live=self.live)
+
+    def payout(self, payout_id: str, recent: Period) -> Iterator[Entry]:
+        return statement.one_payout(self.api, payout_id, recent)
+
+    def payouts(self, period: Period) -> Iterator[Payout]:
+        return statement.payouts(self.api, period)
 
     def link(self, payment_id: str) -> str:
         return (

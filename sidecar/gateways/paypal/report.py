@@ -6,18 +6,19 @@ from sidecar.gateways.paypal.api import Api, Refused, lacks, stamp
 from sidecar.gateways.paypal.shapes import Report
 
 REPORT_LAG = 3 * 3600
-_SPAN, KEPT = 30 * 86400, 1090 * 86400  # PayPal allows 31 days at once, and keeps 3 years
+SPAN, KEPT = 30 * 86400, 1090 * 86400  # PayPal allows 31 days at once, and keeps 3 years
 
 
-def pages(api: Api, since: float, until: float, *, balance_only: bool = False) -> Iterator[Report]:
+def pages(api: Api, since: float, until: float, *, balance_only: bool = False, **filters: str) -> Iterator[Report]:
     start, until = max(since, api.clock() - KEPT), min(until, api.clock())
+    filters["balance_affecting_records_only"] = "Y" if balance_only else "N"
     while start < until:
-        yield from _window(api, start, min(until, start + _SPAN), "Y" if balance_only else "N")
-        start += _SPAN
+        yield from _window(api, start, min(until, start + SPAN), filters)
+        start += SPAN
 
 
-def _window(api: Api, start: float, end: float, balance_only: str) -> Iterator[Report]:
-    window = {"start_date": stamp(start), "end_date": stamp(end), "balance_affecting_records_only": balance_only}
+def _window(api: Api, start: float, end: float, filters: dict[str, str]) -> Iterator[Report]:
+    window = {"start_date": stamp(start), "end_date": stamp(end), **filters}
     page = last = 1
     try:
         while page <= last:
@@ -26,8 +27,8 @@ def _window(api: Api, start: float, end: float, balance_only: str) -> Iterator[R
             page, last = page + 1, report.total_pages
     except Refused as refusal:
         if refusal.name == "RESULTSET_TOO_LARGE" and end - start > 60:
-            yield from _window(api, start, (start + end) / 2, balance_only)
-            yield from _window(api, (start + end) / 2, end, balance_only)
+            yield from _window(api, start, (start + end) / 2, filters)
+            yield from _window(api, (start + end) / 2, end, filters)
         elif refusal.status in (401, 403):
             raise lacks("Transaction search", outage=False) from None  # webhooks still work
         elif refusal.status != 404 or page > 1:  # 404: the report has not reached the start yet

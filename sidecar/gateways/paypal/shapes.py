@@ -201,8 +201,14 @@ class Report(Struct, frozen=True):
         return self.last_refreshed_datetime.timestamp() if self.last_refreshed_datetime else default
 
 
+class _Balance(Struct, frozen=True):
+    available_balance: Money | None = None
+
+
 class Balances(Struct, frozen=True):
     account_id: Word = ""
+    balances: tuple[_Balance, ...] = ()
+    as_of_time: Time | None = None
 
 
 class EventType(Struct, frozen=True):

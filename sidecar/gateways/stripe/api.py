@@ -58,9 +58,16 @@ class Api(Client):
                 return None
             status = 429 if isinstance(error, stripe.RateLimitError) else error.http_status
             raise self._failure(status, (error.headers or {}).get("Retry-After")) from None
-        if not isinstance(data, dict) or not ("id" in data or isinstance(data.get("data"), list)):
+        if not isinstance(data, dict) or not (
+            "id" in data or "available" in data or isinstance(data.get("data"), list)
+        ):
             raise RemoteError("The answer did not come from Stripe's API.")
         return data
+
+    def balance(self) -> Json:
+        if not (balance := self.call("get", "balance")):
+            raise RemoteError("Stripe did not tell its balance.")
+        return balance
 
     def pages(self, path: str, **params: Any) -> Iterator[list[Json]]:
         """A list, newest first."""

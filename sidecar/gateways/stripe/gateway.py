@@ -4,7 +4,7 @@ import msgspec
 
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Gateway, fingerprint
-from sidecar.gateways.movements import Entry, Period
+from sidecar.gateways.movements import Entry, Payout, Period
 from sidecar.gateways.stripe import events, plugin, statement
 from sidecar.gateways.stripe.api import Api, Forbidden
 from sidecar.gateways.stripe.reader import Reader
@@ -71,6 +71,12 @@ class Stripe(Gateway):
 
     def statement(self, period: Period) -> Iterator[Entry]:
         return statement.entries(self.api, period)
+
+    def payout(self, payout_id: str, recent: Period) -> Iterator[Entry]:
+        return statement.one_payout(self.api, payout_id, recent)
+
+    def payouts(self, period: Period) -> Iterator[Payout]:
+        return statement.payouts(self.api, period)
 
     def link(self, payment_id: str) -> str:
         return f"https://dashboard.stripe.com/{'' if self.live else 'test/'}payments/{payment_id}"

@@ -1,13 +1,17 @@
-"""Stripe's balance transactions and payouts for a period."""
+"""Stripe's balance transactions, payouts and balance."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
+from datetime import timedelta
 from decimal import Decimal
+from itertools import chain, islice, takewhile
 
 import msgspec
 from msgspec.structs import replace
 
 from sidecar.errors import RemoteError
-from sidecar.gateways.movements import Caveat, Entry, Kind, Movement, Payout, Period
+from sidecar.gateways.movements import Balance, Caveat, Entry, Kind, Movement, Payout, Period
 from sidecar.gateways.stripe import snapshot
 from sidecar.gateways.stripe.api import Api, Forbidden, Json
 from sidecar.gateways.stripe.reader import SESSION_LIFE, owner
@@ -18,6 +22,8 @@ from sidecar.rules.payment import Payment, State, identifier
 
 _DAY = 86400
 _EXPAND = ["data.source.payment_intent", "data.source.charge"]
+_MOST_LATER_ROWS = 10_000  # read beyond as many as the period has, to work back from today's balance
+_USUAL_PAYOUT_SPAN = timedelta(45)
 # The permissions that only a statement needs, and a read that needs each.
 READS: dict[str, tuple[str, Json]] = {
     "Balance Transaction Sources": ("balance_transactions", {"expand": ["data.source"]}),
@@ -35,72 +41,237 @@ _KINDS: dict[str, tuple[Kind, str]] = {
     "fee": ("fee", ""),
     "network_cost": ("fee", "network costs"),
     "tax": ("fee", "tax on fees"),
-    "payout": ("other", "paid out by hand"),
-    "payout_reversal": ("other", "a payout came back"),
+    "risk_reserved_funds": ("other", "held in reserve, or released"),
+    "payout_minimum_balance_hold": ("other", "kept as the minimum balance"),
+    "payout_minimum_balance_release": ("other", "released from the minimum balance"),
+    "topup": ("other", "from the bank"),
+    "topup_reversal": ("other", "money from the bank was taken back"),
+    "payout": ("payout", "paid out by hand"),
+    "payout_reversal": ("payout", "it failed, and its money is sent again"),
 }
 _MANUAL = "Stripe does not say which payments a manual payout holds."
 _UNRECONCILED = "Stripe has not yet listed what this payout holds."
+_OTHER_BALANCES = "Stripe's separate balances, as for Issuing or a reserve, are not in this statement."
+_NO_BALANCE = "Stripe tells only today's balance, and too much has moved since this period to work back from it."
 
 
 def entries(api: Api, period: Period) -> Iterator[Entry]:
-    payouts, sessions = _Payouts(api), _Sessions(api, period)
+    payouts, sessions, tally = _Payouts(api, period), _Sessions(api, period), _Tally(api, period)
     try:
-        payouts.list_from(period)
+        payouts.load()
     except Forbidden as refusal:
         yield Caveat(f"Stripe's payouts are missing. {_lacks('Payouts', refusal)}", incomplete=True)
     created = {"gte": int(period.since), "lt": int(period.until)}
     try:
         for row in api.items("balance_transactions", created=created, expand=_EXPAND):
-            yield from payouts.until_found(row)
-            payout = payouts.holder.pop(row["id"], "")
-            if row["reporting_category"] != "payout" or payout:
-                yield _movement(row, payout, sessions)
-            elif row["fee"]:  # an instant payout's
-                yield replace(_movement(row, "", sessions), kind="fee", gross=ZERO, note="for a payout")
-        yield from payouts.up_to(period)
+            tally.add(row)
+            if not _is_of_payments(row):
+                yield Caveat(_OTHER_BALANCES)
+            elif not _is_payout(row):
+                yield _movement(row, payouts.holder_of(row), sessions)
+            else:
+                payouts.note(row)
+                if row["fee"]:  # an instant payout's
+                    yield _payout_fee(row, payouts.holder_of(row))
+        yield from payouts.of_the_period()
+        yield from tally.balances(payouts)
     except Forbidden as refusal:
         raise RemoteError(_lacks("Balance and Balance Transaction Sources", refusal)) from None
+
+
+def one_payout(api: Api, payout_id: str, recent: Period) -> Iterator[Entry]:
+    if not re.fullmatch(r"po_\w{1,250}", payout_id, re.ASCII):
+        return
+    try:
+        if not (payout := api.call("get", f"payouts/{payout_id}")):
+            return
+        made, held = recent.day_of(payout["created"]), _Held()
+        sessions = _Sessions(api, Period(made - _USUAL_PAYOUT_SPAN, made, recent.zone))
+        for row in _rows_held(api, payout, expand=_EXPAND):
+            held.add(row)
+            movement = _movement(row, payout_id, sessions)
+            yield replace(movement, id=id_of(row["source"])) if _is_payout(row) else movement
+        yield _payout(payout, held, _returned_at(api, payout), recent)
+    except Forbidden as refusal:
+        raise RemoteError(_lacks("Payouts, Balance and Balance Transaction Sources", refusal)) from None
+
+
+def payouts(api: Api, period: Period) -> Iterator[Payout]:
+    try:
+        for payout in api.items("payouts", arrival_date={"gte": int(period.since) - _DAY}):
+            yield _payout(payout, _Held(), None, period)
+    except Forbidden as refusal:
+        raise RemoteError(_lacks("Payouts", refusal)) from None
 
 
 def _lacks(permission: str, refusal: Forbidden) -> str:
     return f"{refusal} A statement needs Read on {permission}: edit the key at dashboard.stripe.com/apikeys."
 
 
+def _is_of_payments(row: Json) -> bool:
+    return bool(row.get("balance_type", "payments") == "payments")
+
+
+def _is_payout(row: Json) -> bool:
+    """A payout that leaves the balance, or one that comes back to it."""
+    return row["reporting_category"] in ("payout", "payout_reversal")
+
+
+class _Held(msgspec.Struct):
+    """The sum of a payout's rows, in minor units."""
+
+    net: int = 0
+    other_payouts: int = 0
+
+    def add(self, row: Json) -> None:
+        self.net += row["net"]
+        self.other_payouts += row["amount"] if _is_payout(row) else 0
+
+
+def _rows_held(api: Api, payout: Json, **params: object) -> Iterator[Json]:
+    if payout["reconciliation_status"] == "completed":
+        own = id_of(payout["balance_transaction"])  # the list has the payout itself too
+        yield from (
+            row for row in api.items("balance_transactions", payout=id_of(payout), **params) if row["id"] != own
+        )
+
+
+def _returned_at(api: Api, payout: Json) -> float | None:
+    name = id_of(payout.get("failure_balance_transaction"))
+    row = api.call("get", f"balance_transactions/{name}") if name else None
+    return row["created"] if row else None
+
+
+def _payout(data: Json, held: _Held, returned_at: float | None, period: Period) -> Payout:
+    unlisted = _UNRECONCILED if data["automatic"] else _MANUAL
+    explanation = "" if data["reconciliation_status"] == "completed" else unlisted
+    payout = snapshot.payout(data, data["arrival_date"], data["amount"], held.net, explanation)
+    returned = period.day_of(returned_at) if returned_at else None
+    return replace(payout, other_payouts=major(held.other_payouts, payout.currency), returned=returned)
+
+
+def _payout_fee(row: Json, holder: str) -> Movement:
+    currency = row["currency"].upper()
+    fee = major(-row["fee"], currency)
+    return Movement(id_of(row), row["created"], "fee", ZERO, fee, currency, payout=holder, note="for a payout")
+
+
 class _Payouts:
     """A transaction does not name its payout, so each payout's list is read, oldest first and only as far as needed."""
 
-    def __init__(self, api: Api) -> None:
-        self._api = api
+    def __init__(self, api: Api, period: Period) -> None:
+        self._api, self._period = api, period
+        self.loaded = False
+        self._known: dict[str, Json] = {}
         self._unread: dict[str, list[Json]] = {}  # by currency, newest first
-        self._reached: dict[str, float] = {}
-        self.holder: dict[str, str] = {}  # each transaction's payout
+        self._reached: dict[str, float] = {}  # by currency, when the last payout that was read was made
+        self._holders: dict[str, str] = {}  # each transaction's payout
+        self._held: dict[str, _Held] = {}
+        self._returns: dict[str, float | None] = {}
 
-    def list_from(self, period: Period) -> None:
-        for payout in self._api.items("payouts", arrival_date={"gte": int(period.since) - _DAY}):
+    def load(self) -> None:
+        for payout in self._api.items("payouts", arrival_date={"gte": int(self._period.since) - _DAY}):
+            self._known[id_of(payout)] = payout
             self._unread.setdefault(payout["currency"], []).append(payout)
+        self.loaded = True
 
-    def until_found(self, row: Json) -> Iterator[Payout]:
+    def note(self, row: Json) -> None:
+        """A payout that comes back may be older than those listed, and one that has just left may be newer."""
+        if isinstance(payout := row["source"], dict) and payout["object"] == "payout":
+            self._known[id_of(payout)] = payout
+            if row["reporting_category"] == "payout_reversal":
+                self._returns[id_of(payout)] = row["created"]
+
+    def holder_of(self, row: Json) -> str:
         """Money leaves with the first automatic payout after it becomes available."""
         currency, unread = row["currency"], self._unread.get(row["currency"])
-        while unread and row["id"] not in self.holder and self._reached.get(currency, 0) <= row["available_on"] + _DAY:
-            yield self._read(unread.pop())
+        while unread and row["id"] not in self._holders:
+            if self._reached.get(currency, 0) > row["available_on"] + _DAY:
+                break
+            self._read(payout := unread.pop())
+            if payout["reconciliation_status"] == "completed":
+                self._reached[currency] = payout["created"]
+        return self._holders.pop(row["id"], "")
 
-    def up_to(self, period: Period) -> Iterator[Payout]:
-        for unread in self._unread.values():
-            for payout in unread:
-                if payout["arrival_date"] < period.until + _DAY:
-                    yield self._read(payout)
+    def of_the_period(self) -> Iterator[Payout]:
+        for name, payout in self._known.items():
+            if name not in self._held and payout["arrival_date"] < self._period.until + _DAY:
+                self._read(payout)
+            if name in self._held:
+                yield _payout(payout, self._held[name], self._returned_at(payout), self._period)
 
-    def _read(self, payout: Json) -> Payout:
-        name, net = id_of(payout), 0
-        explanation = _UNRECONCILED if payout["automatic"] else _MANUAL
-        if payout["reconciliation_status"] == "completed":
-            self._reached[payout["currency"]], explanation = payout["created"], ""
-            for row in self._api.items("balance_transactions", payout=name):
-                if row["id"] != id_of(payout["balance_transaction"]):  # the list has the payout itself too
-                    self.holder[row["id"]] = name
-                    net += row["net"]
-        return snapshot.payout(payout, payout["arrival_date"], payout["amount"], net, explanation)
+    def on_their_way(self, currency: str, at: float) -> int:
+        """What had left Stripe's balance by this midnight, and does not yet count as paid out."""
+        amount, day = 0, self._period.day_of(at)
+        for data in (payout for payout in self._known.values() if payout["currency"] == currency):
+            returned_at = self._returned_at(data)
+            payout = _payout(data, _Held(), returned_at, self._period)
+            has_left, counts = data["created"] < at, payout.arrival < day
+            if payout.undone:
+                has_left = has_left and at <= (returned_at or data["created"])
+                counts = counts and day <= payout.undone
+            amount += data["amount"] * (has_left - counts)
+        return amount
+
+    def _read(self, payout: Json) -> None:
+        held = self._held[id_of(payout)] = _Held()
+        for row in _rows_held(self._api, payout):
+            self._holders[row["id"]] = id_of(payout)
+            held.add(row)
+
+    def _returned_at(self, payout: Json) -> float | None:
+        if (name := id_of(payout)) not in self._returns:
+            self._returns[name] = _returned_at(self._api, payout)
+        return self._returns[name]
+
+
+class _Tally:
+    """Works back from today's balance. It adds up Stripe's own nets, whatever the statement makes of each row."""
+
+    def __init__(self, api: Api, period: Period) -> None:
+        self._api, self._period = api, period
+        self._change = Counter[str]()
+        self._rows = 0
+        self._newest: Json = {"id": "", "created": int(period.since)}
+
+    def add(self, row: Json) -> None:
+        """Takes the period's rows, newest first."""
+        if not self._rows:
+            self._newest = row
+        self._rows += 1
+        if _is_of_payments(row):
+            self._change[row["currency"]] += row["net"]
+
+    def balances(self, payouts: _Payouts) -> Iterator[Balance | Caveat]:
+        if not payouts.loaded:
+            return
+        if (closing := self._closing()) is None:
+            yield Caveat(_NO_BALANCE)
+            return
+        for currency in closing.keys() | self._change.keys():
+            first = closing[currency] - self._change[currency] + payouts.on_their_way(currency, self._period.since)
+            last = closing[currency] + payouts.on_their_way(currency, self._period.until)
+            name = identifier(currency).upper()
+            yield Balance(name, major(first, name), major(last, name))
+
+    def _closing(self) -> Counter[str] | None:
+        for _ in range(3):
+            before = self._api.call("get", "balance_transactions", limit=1) or {"data": []}
+            today = self._api.balance()
+            later = self._api.items("balance_transactions", created={"gte": self._newest["created"]})
+            first = list(islice(later, 1))
+            # If a row came while the balance was read, nobody can tell whether the balance has it.
+            if not first or [*map(id_of, before["data"])] == [id_of(first[0])]:
+                return self._before(today, takewhile(lambda row: row["id"] != self._newest["id"], chain(first, later)))
+        return None
+
+    def _before(self, today: Json, later: Iterator[Json]) -> Counter[str] | None:
+        balance = Counter[str]()
+        for part in (*today["available"], *today["pending"]):
+            balance[part["currency"]] += part["amount"]
+        for row in filter(_is_of_payments, islice(later, self._rows + _MOST_LATER_ROWS)):
+            balance[row["currency"]] -= row["net"]
+        return None if next(later, None) else balance
 
 
 class _Sessions:

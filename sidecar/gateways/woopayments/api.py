@@ -62,24 +62,26 @@ class Api:
             raise RemoteError("WordPress.com does not have what it has listed.")
         return reply
 
-    def pages(self, route: str, sort: str, since: float, until: float | None = None) -> Iterator[list[Json]]:
+    def pages(
+        self, route: str, sort: str, since: float, until: float | None = None, **filters: str
+    ) -> Iterator[list[Json]]:
         """A list, newest first, with some rows from either side of the period."""
         query = {"sort": sort, "direction": "desc", "pagesize": _PAGE, "date_after": _filter(since - _ZONE_MARGIN)}
         if until is not None:
             query |= {"date_before": _filter(until + _ZONE_MARGIN), "match": "all"}
         previous = None
         for number in count(1):
-            rows = self.get(route, page=number, **query).get("data")
+            rows = self.get(route, page=number, **query, **filters).get("data")
             if not isinstance(rows, list) or rows == previous:
                 raise RemoteError(f"WordPress.com did not list the {route}.")
             yield (previous := rows)
             if len(rows) < _PAGE:
                 return
 
-    def rows(self, route: str, sort: str, since: float, until: float | None = None) -> Iterator[Json]:
+    def rows(self, route: str, sort: str, since: float, until: float | None = None, **filters: str) -> Iterator[Json]:
         """The period's rows, each once, though a new one pushes the others on to the next page."""
         previous: list[Json] = []
-        for page in self.pages(route, sort, since, until):
+        for page in self.pages(route, sort, since, until, **filters):
             for row in page:
                 if (at := time_of(row[sort])) < since:
                     return

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import MODES, Gateway, StoreReader, Unread, fingerprint
-from sidecar.gateways.movements import Entry, Period
+from sidecar.gateways.movements import Entry, Payout, Period
 from sidecar.gateways.stripe.snapshot import Json, id_of, intent_for
 from sidecar.gateways.woopayments import plugin, snapshot, statement
 from sidecar.gateways.woopayments.api import NO_ACCOUNT, Api, time_of
@@ -131,6 +131,14 @@ class WooPayments(Gateway):
     def statement(self, period: Period) -> Iterator[Entry]:
         self.account()
         return statement.entries(self._api, period, live=self.live)
+
+    def payout(self, payout_id: str, recent: Period) -> Iterator[Entry]:
+        self.account()
+        return statement.one_payout(self._api, payout_id, recent, live=self.live)
+
+    def payouts(self, period: Period) -> Iterator[Payout]:
+        self.account()
+        return statement.payouts(self._api, period)
 
     def link(self, payment_id: str) -> str:
         return f"{self._url}/wp-admin/admin.php?page=wc-admin&path=%2Fpayments%2Ftransactions%2Fdetails&id={payment_id}"

@@ -4,14 +4,23 @@ from flask import Blueprint, Response, abort, flash, request
 
 from sidecar.context import Context
 from sidecar.engine import commands
-from sidecar.ledger import reports
+from sidecar.ledger import names, reports
 from sidecar.ledger.reports_rows import OrderRow
+from sidecar.statement import reader, view
 from sidecar.views import headline, order, search
 from sidecar.web.dashboard.frame import ID, link, mark, render, see
+from sidecar.web.dashboard.readings import PayoutSearch
 
 
 def add(routes: Blueprint, ctx: Context) -> None:
-    read = ctx.ledger.read
+    read, payout_search = ctx.ledger.read, PayoutSearch(ctx)
+
+    def payouts(text: str) -> dict[str, object]:
+        if not (recent := payout_search.recent()):
+            return {"reading_payouts": True}
+        table = view.found_payouts(recent.payouts, recent.titles, text)
+        older = names.tidy(text) if search.may_be_an_id(text) and not table.lines else ""
+        return {"payouts": table, "unasked": recent.missing, "older_id": older, "searched_days": reader.SEARCHED_DAYS}
 
     def summarise(rows: list[OrderRow]) -> list[tuple[OrderRow, headline.Headline, str]]:
         return [(row, found := headline.of_order(read(), row.ref), order.remark(row, found)) for row in rows]
@@ -25,9 +34,10 @@ def add(routes: Blueprint, ctx: Context) -> None:
             abort(400, search.TOO_LONG)
         if not (found := search.in_database(read(), text)).sure:
             found = search.ask_the_store(ctx, text, found)
-        if len(found.orders) == 1 and not (found.strays or found.in_store or found.store_error):
+        if found.is_one_order:
             return see(link("story", ref=found.orders[0].ref))
-        return render(ctx, "orders.html", query=text, found=found, orders=summarise(found.orders))
+        more = payouts(text) if search.may_be_a_payout(text, found) else {}
+        return render(ctx, "orders.html", query=text, found=found, orders=summarise(found.orders), **more)
 
     @routes.post(f"/orders/<{ID}:order_id>")
     def check(order_id: int) -> Response:

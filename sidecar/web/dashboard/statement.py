@@ -1,95 +1,65 @@
-"""The statement's page. A statement is read in a thread of its own, so no server thread waits for a gateway."""
+"""The pages of a statement and of a payout, and their files."""
 
-import tempfile
-import threading
-from collections import Counter
 from functools import partial
-from pathlib import Path
 
-import structlog
-from flask import Blueprint, Response, abort, flash, request, send_from_directory
+from flask import Blueprint, Response, abort, flash, request, send_from_directory, session
 
 from sidecar.context import Context
 from sidecar.gateways.movements import Period
 from sidecar.ledger import shop
 from sidecar.ops import addresses
-from sidecar.statement import reader, view
+from sidecar.rules.payment import identifier
+from sidecar.statement import periods, view
 from sidecar.web.dashboard.frame import link, render, see
+from sidecar.web.dashboard.readings import Reading, Readings
 
-log = structlog.get_logger()
-
-
-class Job:
-    """One reading. Its files are written once, and go when it is replaced or the service ends."""
-
-    def __init__(self, ctx: Context, period: Period) -> None:
-        self.period, self.counts = period, Counter[str]()
-        self.summary: view.Summary | None = None
-        self.stem, self.decimal_comma = "", False
-        self.folder = tempfile.TemporaryDirectory(prefix="woo-sidecar-statement-")
-        self.thread = threading.Thread(target=self._run, args=(ctx,), name="statement", daemon=True)
-        self.thread.start()
-
-    @property
-    def other_mark(self) -> str:
-        return "point" if self.decimal_comma else "comma"
-
-    def _run(self, service: Context) -> None:
-        try:
-            with (
-                reader.scratch(service.config, service.runtime) as ctx,
-                reader.read(ctx, self.period, lambda what, more: self.counts.update({what: more})) as found,
-            ):
-                self.stem, self.decimal_comma = view.file_stem(found), found.decimal_comma
-                files = {
-                    ".csv": view.csv_lines(found, decimal_comma=found.decimal_comma),
-                    f"-decimal-{self.other_mark}.csv": view.csv_lines(found, decimal_comma=not found.decimal_comma),
-                    ".json": view.json_lines(found),
-                }
-                for ending, lines in files.items():
-                    with Path(self.folder.name, self.stem + ending).open("w", encoding="utf-8", newline="") as file:
-                        file.writelines(lines)
-                self.summary = view.summary(found)
-        except Exception as error:
-            log.error("statement_failed", exc_info=error)
+_PAYOUT_FRESH = 600
 
 
 def add(routes: Blueprint, ctx: Context) -> None:
-    latest: Job | None = None
-    starting = threading.Lock()
+    readings = Readings(ctx)
+
+    def show(template: str, reading: Reading | None, **values: object) -> str:
+        running = bool(reading and reading.running)  # asked first, so that a reading which ends meanwhile is not lost
+        summary = reading.summary if reading and not running else None
+        edit_url = partial(addresses.in_wp_admin, ctx.config, ctx.ledger.read())  # we may not know so old an order
+        progress = view.progress(reading.counts if reading else {})
+        shown = {"reading": reading, "running": running, "summary": summary, "progress": progress}
+        return render(ctx, template, edit_url=edit_url, **shown, **values)
 
     @routes.get("/statement")
     def statement_page() -> str:
-        last_month, job = view.period(ctx.now(), shop.zone(ctx.ledger.read())), latest
-        running = bool(job and job.thread.is_alive())
-        period = job.period if job else last_month
-        shown = {"job": job, "running": running, "period": period, "last_month": last_month}
-        edit_url = partial(addresses.in_wp_admin, ctx.config, ctx.ledger.read())  # we may not know so old an order
-        return render(ctx, "statement.html", view=view, edit_url=edit_url, **shown)
+        last_month = periods.asked_for(ctx.now(), shop.zone(ctx.ledger.read()))
+        reading = readings.of(session["id"]).get("")
+        period = reading.subject if reading and isinstance(reading.subject, Period) else last_month
+        return show("statement.html", reading, period=period, last_month=periods.name(last_month))
 
     @routes.post("/statement")
     def read_statement() -> Response:
-        nonlocal latest
         asked = {name: request.form.get(name, "") for name in ("month", "since", "until")}
         try:
-            period = view.period(ctx.now(), shop.zone(ctx.ledger.read()), **asked)
-        except view.BadPeriod as error:
-            flash(str(error), "bad")
-            return see(link("statement_page"))
-        with starting:
-            if latest and latest.thread.is_alive():
+            if not readings.start(session["id"], periods.asked_for(ctx.now(), shop.zone(ctx.ledger.read()), **asked)):
                 flash("One statement is read at a time. Ask again when this one is done.", "bad")
-            else:
-                if latest:
-                    latest.folder.cleanup()
-                latest = Job(ctx, period)
+        except periods.BadPeriod as error:
+            flash(str(error), "bad")
         return see(link("statement_page"))
+
+    @routes.get("/payouts/<payout_id>")
+    def payout_page(payout_id: str) -> str | Response:
+        if not identifier(payout_id):
+            abort(404, "That is not a payout's id.")
+        reading = readings.of(session["id"]).get(payout_id)
+        if "again" in request.args:
+            readings.start(session["id"], payout_id)
+            return see(link("payout_page", payout_id=payout_id))
+        if not reading or (not reading.running and ctx.now() - reading.ended_at > _PAYOUT_FRESH):
+            reading = readings.start(session["id"], payout_id)
+        return show("payout.html", reading, payout_id=payout_id)
 
     @routes.get("/statement/<name>")
     def statement_file(name: str) -> Response:
-        job = latest
-        if not (job and job.summary and name.startswith(job.stem)):
-            abort(404, "That statement is no longer kept. Ask for it again on the Statement page.")
-        response = send_from_directory(job.folder.name, name, as_attachment=True)
+        if not (reading := next((each for each in readings.of(session["id"]).values() if each.has(name)), None)):
+            abort(404, "That file is no longer kept. Ask for it again on the Statement page.")
+        response = send_from_directory(reading.folder.name, name, as_attachment=True)
         response.headers["Cache-Control"] = "no-store"
         return response

@@ -22,7 +22,7 @@ def test_a_row_names_a_payout_made_after_the_period_and_later_ones_are_not_read(
     [row], payouts = books(shop, began, began)
     assert (row.kind, row.gross, row.fee, row.payout) == ("payment", 20, Decimal("-0.55"), made[2])
     assert payouts[row.payout].net == payouts[row.payout].amount == Decimal("19.45")
-    assert len(stripe.requests("GET", "balance_transactions")) == 2
+    assert [request.params["payout"] for request in stripe.requests("GET") if "payout" in request.params] == [made[2]]
 
 
 def test_a_converted_dispute_lost_in_part_gives_both_currencies(shop):

@@ -3,7 +3,9 @@
 import base64
 import re
 import time
+from collections import Counter
 from collections.abc import Callable
+from decimal import Decimal
 from urllib.parse import urlencode
 
 import msgspec
@@ -12,7 +14,7 @@ from sidecar.demo.standin import Clock
 from sidecar.demo.wire import Delivery, Json, Refusal, Reply, Request
 
 from . import deliveries
-from .payments import DAY, NotAllowed, Payments, seconds, stamp
+from .payments import DAY, NotAllowed, Payments, money, seconds, stamp
 
 _TOKEN_LIFE = 32400
 _UNKNOWN_TOKEN = "Authentication failed due to missing authorization header, or invalid authentication credentials."
@@ -68,7 +70,7 @@ class PayPal(Payments):
             "GET /v1/customer/disputes": self._list_disputes,
             "GET /v1/customer/disputes/*": lambda request, name: _found(self.disputes, name),
             "GET /v1/reporting/transactions": self._search,
-            "GET /v1/reporting/balances": lambda request: {"balances": [], "account_id": self.account},
+            "GET /v1/reporting/balances": self._balances,
             "GET /v1/notifications/webhooks-events": self._list_events,
             "GET /v1/notifications/webhooks": lambda request: {"webhooks": list(self.webhooks.values())},
             "POST /v1/notifications/webhooks": self._register,
@@ -191,6 +193,8 @@ class PayPal(Payments):
         rows = [row for at, row in self.transactions if start <= at <= min(end, refreshed)]
         if params.get("balance_affecting_records_only") != "N":
             rows = [row for row in rows if row["transaction_status"] != "P"]
+        for name, field in (("transaction_id", "transaction_id"), ("transaction_type", "transaction_event_code")):
+            rows = [row for row in rows if params.get(name) in (None, row[field])]
         if len(rows) > self.most_rows:
             raise _refusal(400, "Result set size is greater than the maximum limit.", "RESULTSET_TOO_LARGE")
         details = [{"transaction_info": row} for row in rows[(page - 1) * size : page * size]]
@@ -201,6 +205,16 @@ class PayPal(Payments):
             "total_items": len(rows),
             "total_pages": -(-len(rows) // size),
         }
+
+    def _balances(self, request: Request) -> Json:
+        asked = request.params.get("as_of_time")
+        as_of, sums = min(seconds(asked) if asked else self.clock(), self.clock() - self.report_lag), Counter()
+        for at, row in self.transactions:
+            if at <= as_of and row["transaction_status"] in "SV" and row["transaction_event_code"][:3] != "T13":
+                for amount in filter(None, (row["transaction_amount"], row.get("fee_amount"))):
+                    sums[amount["currency_code"]] += Decimal(amount["value"])
+        balances = [{"currency": name, "available_balance": money(amount, name)} for name, amount in sums.items()]
+        return {"balances": balances, "account_id": self.account, "as_of_time": stamp(as_of)}
 
     def _register(self, request: Request) -> Json:
         body = request.json()

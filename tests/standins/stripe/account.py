@@ -222,7 +222,7 @@ class Stripe(demo.Stripe):
     def fail_payout(self, payout_id: str) -> None:
         payout = self._in_status(payout_id, "paid")
         payout["status"] = "failed"
-        self._book(payout, "payout_failure", payout["amount"])
+        payout["failure_balance_transaction"] = self._book(payout, "payout_failure", payout["amount"])["id"]
 
     @atomic
     def charge_fee(self, amount: int, currency: str = "eur") -> None:
