@@ -46,11 +46,6 @@ class Store(Section):
     reinstate_timed_out: bool = Field(
         False, description="Reinstate an order that the unpaid-order timer cancelled, if it is paid and in stock."
     )
-    timer_note: str = Field(
-        "Unpaid order cancelled - time limit reached.",
-        min_length=10,
-        description="The first sentence of that timer's order note, in the shop's language. Not needed with the guard.",
-    )
 
 
 class Reconcile(Section):
@@ -250,6 +245,8 @@ def _explain(error: ErrorDetails) -> str:
         return f"{name}: use only letters, digits, - and _ in its name."
     if kind != "extra_forbidden":
         return f"{name or 'The config'}: {error['msg'].removeprefix('Value error, ').replace('Input should', 'must')}."
+    if name == "store.timer_note":
+        return f"{name} is no longer a setting, since the woo-sidecar plugin tells who cancelled an order. Delete it."
     known = [*settings_of(model()), *model().model_fields]
     general = re.sub(r"^targets\.[^.]+", "targets.NAME", name.lower())
     section, _, last = general.rpartition(".")

@@ -4,17 +4,21 @@ import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from sidecar.clock import GatewayClock
 from sidecar.config import Config
 from sidecar.gateways.base import Gateway
 from sidecar.ledger.database import Ledger
+from sidecar.ledger.work import Lease
 from sidecar.rules.order import UNPLACED, Order, PluginMeta
 from sidecar.runtime import Runtime
 from sidecar.store.client import Store
 
 STORE = "store"
+CLOCK = "clock"  # this machine's, which is an outage while it is wrong
 DAY = 86400
 MOST_ATTEMPTS = 12  # some three hours of backing off
-_LONGEST_BACKOFF = 3600
+FRESH = 30  # how old a reading of a payment may be and still justify a change
+LONGEST_BACKOFF = 3600
 
 
 class Wakeup:
@@ -41,11 +45,13 @@ class Context:
     store: Store
     gateways: Mapping[str, Gateway]
     runtime: Runtime
+    clock: GatewayClock
     owner: str  # names this process on its leases
     dry_run: bool = False
     wakeup: Wakeup = field(default_factory=Wakeup)  # for the workers
-    outbox_wakeup: Wakeup = field(default_factory=Wakeup)  # for targets and alerts
+    outbox_wakeup: Wakeup = field(default_factory=Wakeup)  # for alerts and wp-admin
     sweep_broke_at: dict[str, float] = field(default_factory=dict)  # when each gateway's last sweep failed
+    stranded: list[Lease] = field(default_factory=list)  # held when the database stopped taking commits
     stopping: threading.Event = field(default_factory=threading.Event)
 
     def now(self) -> float:
@@ -61,5 +67,5 @@ class Context:
 
     def backoff(self, attempts: int) -> float:
         """When to try again. The jitter keeps items that failed together from coming back together."""
-        seconds: float = min(_LONGEST_BACKOFF, 2.5 ** min(attempts, 20))
+        seconds: float = min(LONGEST_BACKOFF, 2.5 ** min(attempts, 20))
         return self.now() + seconds * self.runtime.rng.uniform(0.5, 1)

@@ -33,6 +33,7 @@ class Runtime:
     session: Callable[[], requests.Session] = bounded_session
     rng: random.Random = field(default_factory=random.Random)
     boot_id: Callable[[], str] = _boot_id  # changes whenever the machine starts
+    monotonic: Callable[[], float] = time.monotonic  # counts how long the process runs, whatever the clock does
     retry_waits: tuple[float, ...] = ()  # only for a run that writes nothing. The service retries through its queues
 
     def retrying(self, request: Callable[[], T]) -> T:

@@ -37,7 +37,8 @@ def target(unstarted):
 
 @pytest.fixture
 def start(unstarted, target):
-    """Starts the sidecar with the target as `courier`."""
+    """Starts the sidecar with the target as `courier`, in a shop that has the plugin which targets need."""
+    unstarted.store.guard = True
 
     def start(*, deduplicates_hours=0, **settings):
         target.deduplicates_hours = deduplicates_hours

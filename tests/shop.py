@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+import sqlite3
 import subprocess
 import sys
 
@@ -52,7 +53,7 @@ class Shop:
         self._plugin = self.engine = self._http = self.running = None
         self.log_path = folder / "serve.log"
         self.session = self.closing.enter_context(requests.Session())
-        self.runtime = Runtime(self.clock, lambda seconds: None, self._sidecar_session, random.Random(1))
+        self.runtime = Runtime(self.clock, lambda seconds: None, self._sidecar_session, random.Random(1), monotonic=self.clock)
         if not store:
             self.store = self.host(Store(self.clock, guard=guard))
             store = {name: getattr(self.store, name) for name in ("url", "consumer_key", "consumer_secret")}
@@ -105,6 +106,7 @@ class Shop:
         self.stop()
         self.engine = Engine(config.parse(self.settings, self.folder), self.runtime, owner=SERVICE)
         self.engine.begin()
+        self.engine.get_ready(self.ctx.gateways)
         self.service = Service(self.engine)
         return self
 
@@ -118,7 +120,17 @@ class Shop:
             self._http = (Server(create_app(self.service), listener), f"http://127.0.0.1:{listener.port}")
         return self._http[1]
 
+    def crash(self):
+        """Stop without marking a clean stop."""
+        self._close_engine()
+
     def stop(self):
+        if self.engine:
+            with contextlib.suppress(sqlite3.DatabaseError):
+                self.engine.end()
+        self._close_engine()
+
+    def _close_engine(self):
         if self._http:
             self._http[0].stop()
             self._http = None
@@ -176,7 +188,7 @@ class Shop:
         """Let time pass, doing each piece of work when it falls due. Nothing is reconciled."""
         end = self.clock.now + seconds
         while self.clock.now < end:
-            times = [self.engine.next_due(), *map(self.engine.sender.next_due, self.ctx.config.targets), end]
+            times = [self.engine.next_due(), end]
             self.clock.now = max(self.clock.now + 0.01, min(at for at in times if at is not None))
             self.settle()
 

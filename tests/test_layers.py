@@ -24,6 +24,7 @@ LAYERS = [
     {"config"},
     {"gateways"},
     {"ledger"},
+    {"clock"},
     {"export", "logs", "passwords", "rate_limit", "runtime", "settings"},
     {"rules", "errors", "http_session", "__init__"},
 ]

@@ -63,10 +63,12 @@ def _engine(*, dry_run: bool) -> Iterator[Engine]:
         engine.begin()
         database_alarm.reset(engine.ctx.config)
         try:
+            engine.get_ready(engine.ctx.gateways)
             yield engine
         finally:
             with engine.ctx.ledger.write() as db:
                 engine.reclaim(db)  # after Ctrl-C, the next run need not wait for the leases to end
+            engine.end()
 
 
 def _order_id(ctx: Context, text: str) -> int:
@@ -125,7 +127,7 @@ def _run(engine: Engine, start: datetime | None, end: datetime | None, order_id:
             engine.drain(enough)
     db = ctx.ledger.read()
     run.failures |= {service: outage.cause for service, outage in outages.current(db).items()}
-    if errors := findings.errors(db):
+    if errors := findings.errors(db, order_id):
         run.failures["work"] = " ".join(errors)
     return run
 

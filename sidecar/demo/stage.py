@@ -58,7 +58,10 @@ class Stage:
         }
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="woo-sidecar-demo-")))
         runtime = Runtime(
-            clock=self.now, session=_session, sleep=lambda seconds: time.sleep(0 if self.behind else seconds)
+            clock=self.now,
+            monotonic=self.now,
+            session=_session,
+            sleep=lambda seconds: time.sleep(0 if self.behind else seconds),
         )
         self.engine = Engine(config.parse(settings, folder), runtime, owner=SERVICE)
         stack.callback(self.engine.close)

@@ -19,6 +19,23 @@ log = structlog.get_logger()
 
 def run(ctx: Context, leases: Sequence[Lease], handle: Callable[[Context, Sequence[Lease]], None]) -> None:
     """Handle the leases together. If that fails, halve them until the item at fault is alone."""
+    try:
+        _run(ctx, leases, handle)
+    except sqlite3.OperationalError:
+        ctx.stranded.extend(leases)  # nothing can be recorded now
+        raise
+
+
+def free_stranded(ctx: Context) -> None:
+    """Give back the leases that were held when the database stopped taking commits."""
+    with ctx.ledger.write() as db:
+        freed = ctx.stranded.copy()
+        for lease in freed:
+            work.put_back(db, lease, lease.due_at, None, counts=False)
+    ctx.stranded[:] = [lease for lease in ctx.stranded if lease not in freed]
+
+
+def _run(ctx: Context, leases: Sequence[Lease], handle: Callable[[Context, Sequence[Lease]], None]) -> None:
     if leases[0].attempts > MOST_ATTEMPTS:
         _failed(ctx, leases[0], "The sidecar stopped each time that it worked on this.")
         return
@@ -29,7 +46,7 @@ def run(ctx: Context, leases: Sequence[Lease], handle: Callable[[Context, Sequen
             for lease in leases:
                 work.put_back(db, lease, lease.due_at, None, counts=False)
     except sqlite3.OperationalError:
-        raise  # nothing can be recorded now
+        raise
     except Exception as error:
         ctx.ledger.note_damage(error)  # which is no item's fault, and stops the commits below
         if len(leases) == 1:
@@ -38,7 +55,7 @@ def run(ctx: Context, leases: Sequence[Lease], handle: Callable[[Context, Sequen
         with ctx.ledger.write() as db:
             left = [lease for lease in leases if work.renew(db, lease, ctx.now())]
         for half in filter(None, (left[: len(left) // 2], left[len(left) // 2 :])):
-            run(ctx, half, handle)
+            _run(ctx, half, handle)
 
 
 def explain(error: Exception) -> str:

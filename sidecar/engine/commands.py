@@ -9,6 +9,7 @@ from sidecar.fulfilment import questions
 from sidecar.ledger import attachments, cases, history, notes, outages, outbox, state, suggestions, work
 from sidecar.ledger.cases import Case
 from sidecar.ledger.database import Database
+from sidecar.ops import gaps
 from sidecar.rules.cases import ACTIONS, KINDS, SUGGESTING
 from sidecar.rules.payment import Payment
 from sidecar.store.transport import SLOW_IN_FLIGHT
@@ -54,6 +55,8 @@ def _refusal(ctx: Context, db: Database, case: Case, choice: str, note: str, fac
         return f"Case {case.id} is open already." if case.state == "open" else ""
     if choice == "recheck":
         return ""
+    if choice == "dismiss" and KINDS[case.kind].needs_an_answer:
+        return f"Case {case.id} cannot be dismissed, since parcels wait for its answer."
     if choice.startswith("attach:"):
         if choice not in _attachable(db, case):
             return f"Case {case.id} no longer suggests that payment. Read it again."
@@ -79,6 +82,8 @@ def _carry_out(ctx: Context, db: Database, case: Case, choice: str, now: float) 
         state.put(db, "troubled_at", now)  # or health would alert at once on how long it has waited
     if delivery := questions.delivery_of(db, case):
         questions.answer(db, delivery, case, choice, now)
+    elif case.subject == gaps.SUBJECT and choice in KINDS[case.kind].choices:
+        gaps.answer(db, choice, now)
     elif choice == "retry" and case.order_ref:
         _revive(db, case.order_ref, now)
     elif case.order_ref and (payment := _attachable(db, case).get(choice)):

@@ -2,26 +2,30 @@
 
 import contextlib
 import dataclasses
-import itertools
 import os
-import sqlite3
+import socket
 import tempfile
-from collections.abc import Callable, Collection, Iterator
+import threading
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from pathlib import Path
+from urllib.parse import quote
 
 from sidecar import gateways
+from sidecar.clock import GatewayClock
 from sidecar.config import Config
-from sidecar.context import STORE, Context
-from sidecar.engine import attempts, note_writer, order_worker, payment_worker, shop_marks
+from sidecar.context import CLOCK, STORE, Context
+from sidecar.engine import attempts, linking, note_writer, shop_marks
 from sidecar.engine.receiver import Receiver
+from sidecar.engine.settle import settle
 from sidecar.engine.writer import BATCH
-from sidecar.fulfilment import planner, sender
-from sidecar.ledger import clock, database, findings, leases, outages, outbox, payments, restores, services, state, work
+from sidecar.fulfilment import planner
+from sidecar.fulfilment.sender import Job, Sender
+from sidecar.gateways.base import MODES, Gateway
+from sidecar.ledger import database, findings, integrity, leases, outages, outbox, payments, services, state, work
 from sidecar.ledger.database import Database, Ledger
-from sidecar.ops import availability, identity, reboots
-from sidecar.ops.bookmark import Bookmark
-from sidecar.ops.clock import GatewayClock
+from sidecar.ledger.work import Lane
+from sidecar.ops import availability, gaps, identity
 from sidecar.rules.payment import Payment
 from sidecar.runtime import Runtime
 from sidecar.store.client import Store
@@ -29,7 +33,13 @@ from sidecar.store.listing import PAGE
 from sidecar.store.transport import DROPPED_IN_FLIGHT
 
 SERVICE = "serve"
-_CLOCK_SET_BACK = 60
+_HEARTBEAT_EVERY = 60
+
+
+def sidecar_name(config: Config, connected: Iterable[Gateway]) -> str:
+    """What the plugin knows this sidecar by."""
+    mode = MODES[any(gateway.live for gateway in connected)]
+    return quote(f"{mode} {socket.gethostname()}:{config.database}")[:255]
 
 
 class Engine:
@@ -38,21 +48,22 @@ class Engine:
     ) -> None:
         """Opens the database, and makes no request. Raises Unusable if it is not this shop's."""
         runtime = runtime or Runtime()
-        self._gateway_clock = GatewayClock(runtime)
-        timed = dataclasses.replace(runtime, session=self._gateway_clock.session)
-        # WordPress.com refuses a shop whose clock is far off, so that clock will do where there is no other.
+        clock = GatewayClock(runtime)
+        timed = dataclasses.replace(runtime, session=clock.session)
+        # WordPress.com refuses a shop whose clock is far off, so that clock will do for a gateway behind the store.
         store = Store(config.store, timed if all(map(gateways.through_store, config.gateways)) else runtime)
         connected = {name: gateways.connect(name, section, timed, store) for name, section in config.gateways.items()}
         ledger = Ledger(config.database, durable=not dry_run)
-        self.ctx = Context(config, ledger, store, connected, runtime, owner or f"pid {os.getpid()}", dry_run)
+        self.ctx = Context(config, ledger, store, connected, runtime, clock, owner or f"pid {os.getpid()}", dry_run)
         for gateway in connected.values():
             gateway.stored = partial(self._stored, gateway.name)
         self.receiver = Receiver(self.ctx)
-        self._bookmark = Bookmark(self.ctx)
-        self.sender = sender.Sender(self.ctx, self._bookmark)
+        self._sender = Sender(self.ctx)
         self.sweeps_first = False  # for a command that leaves live work to a running service
-        self._latest = runtime.clock()
-        self._stranded: list[list[work.Lease]] = []
+        # On the monotonic clock: when `begin` was called, and this process's last heartbeat.
+        self._began: float | None = None
+        self._last_beat: float | None = None
+        self._beating = threading.Lock()
         try:
             identity.check_offline(self.ctx, ledger.read())
             if owner == SERVICE:
@@ -65,37 +76,61 @@ class Engine:
         return payments.by_ref(self.ctx.ledger.read(), gateway, refs)
 
     def begin(self) -> None:
-        """A real start, as opposed to a command that only reads. The first one sets the cut-off."""
+        """A real start, as opposed to a command that only reads. It is dated once a gateway has confirmed the clock."""
         ctx = self.ctx
         with ctx.ledger.write() as db:
             now = ctx.now()
-            if state.get(db, "cut_off") is None:
-                state.put(db, "cut_off", int(now))
-                state.put(db, "cut_off_unchecked", 1)
             for name, gateway in ctx.gateways.items():
                 if services.account(db, name).live is None:
                     services.save_account(db, name, services.Account(gateway.live))
-            # A command's config may differ from the one that a running service has.
-            if ctx.owner == SERVICE or not ctx.ledger.has_a_service():
-                self._adopt_config(db)
+            if self._is_in_charge():
+                configured = {STORE, CLOCK, *ctx.gateways, *(outbox.TARGET + name for name in ctx.config.targets)}
+                for service in outages.current(db).keys() - configured:
+                    outages.end(db, service)
             outages.probe_now(db, now)  # a restart is how a new key arrives
-            # What the clock did while no service ran cannot be known.
-            if ctx.owner == SERVICE or state.get(db, "reconciled_at", 0) > now:
-                clock.pull_in(db, now)
+            outbox.doubt_queued_notes(db)
             if ctx.owner == SERVICE:
                 state.put(db, "started_at", now)
                 senders = (gateway for gateway in ctx.gateways.values() if gateway.receives)
                 services.expect_webhooks(db, [(g.name, g.title, g.webhook_key) for g in senders])
             self.reclaim(db)
-            if not ctx.dry_run:
-                restores.detect(db, ctx.ledger.path, now)
-                reboots.notice(ctx, db)
+        integrity.witness(ctx.ledger.path).touch(0o600)
+        ctx.store.sidecar_name = sidecar_name(ctx.config, ctx.gateways.values())
+        self._began = ctx.runtime.monotonic()
 
-    def _adopt_config(self, db: Database) -> None:
-        targets = (outbox.TARGET + name for name in self.ctx.config.targets)
-        for service in outages.current(db).keys() - {STORE, *self.ctx.gateways, *targets}:
-            outages.end(db, service)
-        planner.adopt_targets(self.ctx, db)
+    def _is_in_charge(self) -> bool:
+        """A command beside a running service is not, and its config may differ from the service's."""
+        return self.ctx.owner == SERVICE or not self.ctx.ledger.has_a_service()
+
+    def end(self) -> None:
+        """Mark a clean stop."""
+        if self._last_beat is not None and self.ctx.clock.is_right() and self._is_in_charge():
+            with self._beating:
+                self._beat(stopping=True)
+                self._began = None
+
+    def _beat_if_due(self) -> None:
+        ctx = self.ctx
+        with self._beating:
+            if self._began is None:
+                return
+            # The wall clock counts too: it goes on while the machine is suspended, and the monotonic clock does not.
+            silence = abs(ctx.now() - state.get(ctx.ledger.read(), "heartbeat_at", 0))
+            if self._last_beat is None or silence >= _HEARTBEAT_EVERY:
+                self._beat()
+
+    def _beat(self, *, stopping: bool = False) -> None:
+        ctx, is_first = self.ctx, self._last_beat is None
+        with ctx.ledger.write() as db:
+            beat = ctx.runtime.monotonic()
+            running_since = ctx.now() - (beat - (self._last_beat or self._began or beat))
+            if state.get(db, "cut_off") is None:
+                state.put(db, "cut_off", int(running_since))
+            if is_first and self._is_in_charge():
+                planner.adopt_targets(ctx, db, running_since)
+            gaps.beat(ctx, db, running_since, stopping=stopping)
+            availability.pull_in(db, ctx.now())
+        self._last_beat = beat
 
     def reclaim(self, db: Database) -> None:
         """Take back this owner's leases. Only for when none of its threads can be working."""
@@ -104,92 +139,82 @@ class Engine:
             outbox.release(db, note, due_at=now + DROPPED_IN_FLIGHT)  # it may yet land, so do not look for it at once
         leases.reclaim(db, owner, now)
 
-    def step(self, lane: str = "") -> bool:
+    def get_ready(self, gateways: Collection[str]) -> set[str]:
+        """Probe what is down, and check the clock. Gives the services that can be used: none if the clock is wrong."""
+        usable = availability.usable(self.ctx, gateways)
+        if not availability.clock_is_right(self.ctx, usable - {STORE}):
+            return set()
+        self._beat_if_due()
+        return usable
+
+    def step(self, lane: str = work.EVERY_GATEWAY) -> bool:
         """Do one batch of the most pressing work, and say whether there was any.
 
-        With a `lane`, only that queue's live work is done, and no other gateway is asked anything.
+        A worker with a narrower `lane` does only live work, and asks no other gateway anything.
         """
         ctx = self.ctx
-        latest, self._latest = self._latest, ctx.now()
-        if latest - self._latest > _CLOCK_SET_BACK:
-            with ctx.ledger.write() as db:
-                clock.pull_in(db, ctx.now())
-                clock.distrust_ages(db, ctx.gateways, ctx.now())
-        if self._stranded:
-            self._free_stranded()
-        queues, levels = self._scope(lane)
-        usable = availability.restore(ctx, queues)
-        self._gateway_clock.check_starts(ctx.ledger)
-        if not lane:
-            self._gateway_clock.check_restore(ctx)
+        if ctx.stranded:
+            attempts.free_stranded(ctx)
+        usable = self.get_ready(self._gateways_of(lane))
         if STORE not in usable or not shop_marks.load(ctx):
             return False
-        queues = [queue for queue in queues if queue in usable or queue == work.ORDERS]
-        db, now = ctx.ledger.read(), ctx.now()
-        for background in levels:
-            due = {
-                q: at for q in queues if (at := work.next_due(db, q, background=background)) is not None and at <= now
-            }
-            if due:
-                if not self._bookmark.check_before_work():
-                    return False
-                queue = min(due, key=due.__getitem__)
-                if queue == work.ORDERS:  # the bookmark may just have shown a restore
-                    self._gateway_clock.check_restore(ctx)
-                # A sweep mostly reads. Other orders go one write's worth at a time, so every worker gets its share.
-                limit = ctx.gateways[queue].most_reads if queue != work.ORDERS else PAGE if background else BATCH
-                with ctx.ledger.write() as db:
-                    batch = work.claim(db, queue, ctx.now(), ctx.owner, background=background, limit=limit)
-                handle = order_worker.handle if queue == work.ORDERS else payment_worker.handle
-                try:
-                    if batch:
-                        attempts.run(ctx, batch, handle)
-                except sqlite3.OperationalError:
-                    self._stranded.append(batch)
-                    raise
+        for jobs in self._jobs(lane, usable):
+            if due := [job for job in jobs if job[0] <= ctx.now()]:
+                _, do = min(due, key=lambda job: job[0])
+                do()
                 return True
-        note_at = self._next_note() if work.ORDERS in queues else None
-        if note_at is not None and note_at <= now and self._bookmark.check_before_work():
-            note_writer.write_next(ctx)
-            return True
         return False
 
-    def _scope(self, lane: str) -> tuple[list[str], list[bool]]:
-        """The queues to serve, and whether live or background work, each in order of preference."""
-        if lane:
-            return [lane], [False]
-        # Payments come first on a tie, so that an order is decided with all of them known.
-        return [*self.ctx.gateways, work.ORDERS], [self.sweeps_first, not self.sweeps_first]
-
-    def _free_stranded(self) -> None:
-        """Give back the leases that were held when the database stopped taking commits."""
-        with self.ctx.ledger.write() as db:
-            freed = self._stranded.copy()
-            for lease in itertools.chain(*freed):
-                work.put_back(db, lease, lease.due_at, None, counts=False)
-        self._stranded[:] = [batch for batch in self._stranded if batch not in freed]
-
-    def _next_note(self) -> float | None:
-        db = self.ctx.ledger.read()
-        return None if self.ctx.dry_run or state.get(db, "paused") else outbox.next_due(db, outbox.NOTE)
-
-    def next_due(self, lane: str = "") -> float | None:
+    def next_due(self, lane: str = work.EVERY_GATEWAY) -> float | None:
         """When `step` will next have something to do, unless an event comes first."""
-        db = self.ctx.ledger.read()
-        down = outages.current(db)
-        queues, levels = self._scope(lane)
-        times: list[float | None] = [o.due_at for o in down.values() if o.service in (STORE, *queues)]
-        if STORE not in down:
-            times += [work.next_due(db, q, background=level) for q in queues if q not in down for level in levels]
-            times.append(self._next_note() if work.ORDERS in queues else None)
-        return min((at for at in times if at is not None), default=None)
+        down, gateways = outages.current(self.ctx.ledger.read()), self._gateways_of(lane)
+        usable, clock_is_right = set(gateways) - down.keys(), self.ctx.clock.is_right()
+        times = [outage.due_at for service, outage in down.items() if service in (STORE, *gateways)]
+        if usable and (CLOCK in down or not clock_is_right):
+            times.append(down[CLOCK].due_at if CLOCK in down and not clock_is_right else self.ctx.now())
+        if STORE not in down and clock_is_right:
+            times += [at for jobs in self._jobs(lane, usable) for at, _ in jobs]
+        return min(times, default=None)
+
+    def _gateways_of(self, lane: str) -> list[str]:
+        return [name for name in self.ctx.gateways if lane in (name, work.EVERY_GATEWAY)]
+
+    def _jobs(self, lane: str, usable: Collection[str]) -> Iterator[list[Job]]:
+        """What this lane's worker has to do, in groups. A group goes only when none before it has anything due."""
+        is_general = lane == work.EVERY_GATEWAY
+        does_chores = is_general or lane == work.NO_GATEWAY
+        if does_chores:
+            yield self._sender.reports()  # first, since another sidecar may be waiting to hear
+        for background in (self.sweeps_first, not self.sweeps_first) if is_general else (False,):
+            jobs = self._queues(lane, usable, background=background)
+            yield [*jobs, *self._sender.unattended()] if does_chores and not background else jobs
+        if does_chores and not (self.ctx.dry_run or state.get(self.ctx.ledger.read(), "paused")):
+            note_at = outbox.next_due(self.ctx.ledger.read(), outbox.NOTE)
+            yield [] if note_at is None else [(note_at, partial(note_writer.write_next, self.ctx))]
+
+    def _queues(self, lane: str, usable: Collection[str], *, background: bool) -> list[Job]:
+        # Payments come first on a tie, so that an order is decided with all of them known.
+        lanes = [Lane(name, background=background) for name in self._gateways_of(lane) if name in usable]
+        names = (work.NO_GATEWAY, *gateways.names(), lane) if lane == work.EVERY_GATEWAY else (lane,)
+        lanes += [Lane(work.ORDERS, name, background) for name in names]
+        return [(at, partial(self._work_on, due)) for due, at in work.next_due(self.ctx.ledger.read(), lanes).items()]
+
+    def _work_on(self, lane: Lane) -> None:
+        ctx = self.ctx
+        if lane.queue == work.ORDERS:
+            # A sweep mostly reads. Other orders go one write's worth at a time, so that every worker gets its share.
+            limit, handle = PAGE if lane.background else BATCH, partial(settle, sender=self._sender)
+        else:
+            limit, handle = ctx.gateways[lane.queue].most_reads, partial(linking.link)
+        with ctx.ledger.write() as db:
+            batch = work.take(db, work.due_in(db, lane, ctx.now(), limit), ctx.owner, ctx.now())
+        if batch:
+            attempts.run(ctx, batch, handle)
 
     def drain(self, enough: Callable[[], bool] = lambda: False) -> None:
-        """Do all that is due now, deliveries included, in this thread. `enough` is asked after each step."""
-        targets = () if self.ctx.dry_run else self.ctx.config.targets
-        while self.step() or any([self.sender.step(name) for name in targets]):  # noqa: C419 - each gets its turn
-            if enough():
-                return
+        """Do all that is due now, in this thread. `enough` is asked after each step."""
+        while self.step() and not enough():
+            pass
 
     def close(self) -> None:
         self.receiver.close()

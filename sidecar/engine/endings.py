@@ -3,7 +3,8 @@
 from sidecar.ledger import orders
 from sidecar.ledger.cases import Case
 from sidecar.ledger.database import Database
-from sidecar.rules.facts import VERBS, Decision, Facts
+from sidecar.rules.facts import VERBS, Decision, Facts, HoldState
+from sidecar.rules.holds import SHORT, end_of
 from sidecar.rules.money import show
 from sidecar.rules.payment import Payment, State
 
@@ -16,6 +17,8 @@ def of_order(facts: Facts, decision: Decision, case: Case) -> str:
     if case.kind in _ABOUT_A_WRITE:
         would, did = VERBS[case.key.partition(":")[0]]
         what = f"{did}." if facts.done.get(case.key) else f"The sidecar no longer tries to {would}."
+    elif case.kind == "wrong_amount" and (manager := _who_accepted(facts, decision)):
+        what = f"{manager} took the order off hold, and so accepted the amount."
     elif payment:
         what = _became_of(payment, case)
     else:
@@ -26,6 +29,11 @@ def of_order(facts: Facts, decision: Decision, case: Case) -> str:
     else:
         then = "Another case on it still stands." if decision.problems else decision.reason
     return " ".join(filter(None, (what, stands, then)))
+
+
+def _who_accepted(facts: Facts, decision: Decision) -> str:
+    lifted = (hold for hold in decision.holds if hold.key == SHORT and hold.state is HoldState.LIFTED)
+    return next((end.name for hold in lifted if facts.order and (end := end_of(hold, facts.order))), "")
 
 
 def of_payment(db: Database, payment: Payment | None, order_ref: int | None, case: Case) -> str:

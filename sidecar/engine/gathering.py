@@ -1,6 +1,6 @@
 """Gathers the facts for one decision: first from the store, and then, inside the transaction, from the ledger."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from decimal import Decimal
 
 from msgspec import Struct
@@ -9,18 +9,17 @@ from msgspec.structs import replace
 from sidecar import gateways
 from sidecar.context import DAY, Context
 from sidecar.engine import order_index
-from sidecar.engine.reinstatement import needs_evidence
-from sidecar.ledger import attachments, cases, deliveries, holds, index, orders, payments, subscriptions
+from sidecar.ledger import attachments, cases, deliveries, holds, index, orders, payments, services, shop, state
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
-from sidecar.rules.facts import Cancellation, Facts, Policy
+from sidecar.ops import gaps
+from sidecar.rules.facts import Facts, Policy
 from sidecar.rules.family import Family, Member
-from sidecar.rules.holds import may_have_been_lifted
 from sidecar.rules.matching import PATIENCE, Candidate, Verdict, may_be_meant_for
 from sidecar.rules.money import total
 from sidecar.rules.order import Order, PluginMeta
-from sidecar.rules.payment import Payment, State
-from sidecar.rules.shipping import PARCEL, PARCELS, turns_on_who_paid
+from sidecar.rules.payment import Payment, has_money
+from sidecar.store import stock
 
 _MOST_SUGGESTED = 3
 
@@ -29,11 +28,9 @@ class Reading(Struct, frozen=True):
     """What the store says of one order."""
 
     order: Order
-    changed_by_hand: bool = False
     relatives: tuple[Order, ...] = ()  # its family with itself, the parent first
-    cancellation: Cancellation | None = None
+    shortage: str | None = None  # as in Facts
     rivals: dict[str, Order] = {}
-    paid_by_hand: bool = False
 
 
 def read_store(ctx: Context, ids: Collection[int]) -> dict[int, Reading]:
@@ -43,11 +40,9 @@ def read_store(ctx: Context, ids: Collection[int]) -> dict[int, Reading]:
     return {
         order.id: Reading(
             _with_refund_ids(ctx, order),
-            may_have_been_lifted(order, holds.of_order_id(db, order.id)) and ctx.store.changed_by_hand(order),
             families.get(order.id) or (() if order.renewal else families.get(order.parent_id, ())),
-            ctx.store.cancellation(order) if needs_evidence(ctx, db, order) else None,
+            stock.shortage(ctx.store, order.id) if may_be_reinstated(ctx, db, order) else None,
             _read_rivals(ctx, db, order),
-            _parcel_is_late(ctx, db, order) and ctx.store.paid_by_hand(order),
         )
         for order in found.values()
     }
@@ -62,13 +57,10 @@ def _with_refund_ids(ctx: Context, order: Order) -> Order:
     return order
 
 
-def _parcel_is_late(ctx: Context, db: Database, order: Order) -> bool:
-    if not (ctx.config.targets and turns_on_who_paid(order, _payments_of(db, order), ctx.now())):
-        return False
-    planned = deliveries.of_order(db, entry.ref) if (entry := _entry(db, order)) else ()
-    ended = {d.target for d in planned if d.kind in PARCELS and d.state in ("done", "skipped")}
-    couriers = (wanted for wanted in subscriptions.current(db).values() if wanted.kind == PARCEL)
-    return any(courier.target not in ended and courier.since <= (order.paid_at or 0) for courier in couriers)
+def may_be_reinstated(ctx: Context, db: Database, order: Order) -> bool:
+    """Whether this is a cancelled order with money, in a shop that has store.reinstate_timed_out."""
+    wanted = ctx.config.store.reinstate_timed_out and order.status == "cancelled"
+    return wanted and any(payment.net_amount for payment in _payments_of(db, order))
 
 
 def _read_rivals(ctx: Context, db: Database, order: Order) -> dict[str, Order]:
@@ -94,7 +86,7 @@ def _read_rivals(ctx: Context, db: Database, order: Order) -> dict[str, Order]:
 def _read_families(ctx: Context, found: dict[int, Order]) -> dict[int, tuple[Order, ...]]:
     parent_ids = {order.parent_id for order in found.values() if order.parent_id and not order.renewal}
     parent_ids |= {order.id for order in found.values() if _children_may_matter(ctx.ledger.read(), order)}
-    parent_ids |= {order.id for order in found.values() if needs_evidence(ctx, ctx.ledger.read(), order)}
+    parent_ids |= {order.id for order in found.values() if may_be_reinstated(ctx, ctx.ledger.read(), order)}
     if not parent_ids:
         return {}
     parents = ctx.store.orders(parent_ids - found.keys(), sure_of=()) | {i: found[i] for i in parent_ids & found.keys()}
@@ -134,6 +126,23 @@ def family(ctx: Context, db: Database, reading: Reading) -> Family | None:
     return Family(parent, tuple(children))
 
 
+def policy(ctx: Context, db: Database, *, has_courier: bool) -> Policy:
+    listed = {}
+    for name, gateway in ctx.gateways.items():
+        cursor = services.cursor(db, name)
+        since = ctx.now() if cursor.listed_since is None else cursor.listed_since
+        listed[name] = (since, (cursor.changes_until or 0) - gateway.listing_lag)
+    return Policy(
+        grace=ctx.config.store.grace_seconds,
+        cut_off=0 if ctx.dry_run else state.get(db, "cut_off", ctx.now()),
+        listed=listed,
+        keeps_sub_orders=ctx.store.keeps_sub_orders,
+        watched_since=gaps.watched_since(db),
+        has_courier=has_courier,
+        zone=shop.zone(db),
+    )
+
+
 def facts(ctx: Context, db: Database, entry: Entry, reading: Reading | None, policy: Policy, now: float) -> Facts:
     """`reading` is None for an order that the store no longer has."""
     own = payments.of_order(db, entry.ref)
@@ -158,18 +167,12 @@ def facts(ctx: Context, db: Database, entry: Entry, reading: Reading | None, pol
         family=relatives,
         shared=[payment.key for payment in shared],
         attached=attached,
-        sent_as=deliveries.sent_for_another(db, entry.ref, linked) if shared or attached else "",
+        sent_as=deliveries.sent_for_another(db, entry.ref, linked) if ctx.config.targets else "",
         rivals=reading.rivals,
         signed_totals=[payment.key for payment in own if _signs_amount(ctx, payment, order)],
-        paid_by_hand=reading.paid_by_hand,
-        changed_by_hand=reading.changed_by_hand,
-        cancellation=reading.cancellation,
-        claimed_by=gateways.claiming(order) if order else (),
+        shortage=reading.shortage,
+        claimed_by=gateways.claiming(order),
     )
-
-
-def has_money(linked: Sequence[Payment]) -> bool:
-    return any(payment.state is State.CAPTURED for payment in linked)
 
 
 def _signs_amount(ctx: Context, payment: Payment, order: Order) -> bool:

@@ -2,14 +2,12 @@
 
 from sidecar.context import MOST_ATTEMPTS, STORE, Context
 from sidecar.errors import RemoteError
-from sidecar.ledger import history, orders, outbox, restores, state
-from sidecar.ledger.database import Database
+from sidecar.ledger import history, orders, outbox, state
 from sidecar.ledger.outbox import Row
 from sidecar.ops import addresses
 from sidecar.ops.availability import ServiceDown, calling
 from sidecar.store.transport import NO_SUCH_ORDER, Refused
 
-_CATCHING_UP = 31 * 86400  # a note decided this soon after a restore may have been written by the lost database
 _STALLED = 120
 
 
@@ -19,10 +17,8 @@ def write_next(ctx: Context) -> None:
         if row is None or row.order_ref is None:
             return
         order_id = orders.get(db, row.order_ref).id
-        unknown = _may_be_there(db, row)
+        unknown = row.state == "unknown"
         outbox.change(db, row, state="unknown")
-        restores.count_send(db)
-    restores.tell_witness(ctx.ledger)
     try:
         with calling(ctx, STORE, writing=True):
             if not (unknown and any(f"[{row.key}]" in note for note in ctx.store.notes(order_id))):
@@ -34,14 +30,6 @@ def write_next(ctx: Context) -> None:
     else:
         with ctx.ledger.write() as db:
             outbox.done(db, row, ctx.now())
-
-
-def _may_be_there(db: Database, row: Row) -> bool:
-    """A snapshot can go unnoticed, so only the note of a change made since this start is surely new."""
-    restored_at = state.get(db, "restored_at")
-    if row.state == "unknown" or row.case_id or row.created_at < state.get(db, "started_at", 0):
-        return True
-    return bool(restored_at and row.created_at < restored_at + _CATCHING_UP)
 
 
 def _link(ctx: Context, row: Row) -> tuple[str, str] | None:

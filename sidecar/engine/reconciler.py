@@ -7,12 +7,12 @@ from functools import partial
 import structlog
 from msgspec import Struct
 
-from sidecar.context import DAY, STORE, Context
+from sidecar.context import CLOCK, DAY, STORE, Context
 from sidecar.engine import attempts, order_index, shop_marks, unreadable
 from sidecar.engine.receiver import admit
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Gateway, Unread
-from sidecar.ledger import cases, inbox, index, orders, payments, services, shop, state, work
+from sidecar.ledger import cases, inbox, index, orders, outages, payments, services, shop, state, work
 from sidecar.ledger.database import Database
 from sidecar.ops import availability, identity
 from sidecar.ops.availability import ServiceDown, calling
@@ -41,12 +41,20 @@ class Reconciler:
     def __init__(self, ctx: Context, progress: Progress | None = None) -> None:
         self.run = Run()
         self._ctx, self._progress, self._began = ctx, progress, ctx.now()
-        availability.restore(ctx, ctx.gateways)
+        availability.clock_is_right(ctx, availability.usable(ctx, ctx.gateways) - {STORE})
         shop_marks.load(ctx, refresh=True)
+
+    def _clock_is_wrong(self) -> bool:
+        """Then no list is read, since its cursor would be dated by that clock."""
+        if outage := outages.current(self._ctx.ledger.read()).get(CLOCK):
+            self.run.failures[CLOCK] = outage.cause
+        return bool(outage)
 
     def scheduled(self) -> Run:
         """What changed since last time, and once a day everything recent."""
         ctx, began = self._ctx, self._began
+        if self._clock_is_wrong():
+            return self.run
         deep_at = state.get(ctx.ledger.read(), "deep_at")
         if deep := deep_at is None or not 0 <= began - deep_at < DAY:
             back = FIRST_LOOK_BACK if deep_at is None else ctx.config.reconcile.deep_days * DAY
@@ -80,6 +88,8 @@ class Reconciler:
 
     def period(self, since: float, until: float | None = None, *, asked: bool = False) -> Run:
         """Compare the period's payments and orders outright. `asked` lets its history be acted on."""
+        if self._clock_is_wrong():
+            return self.run
         self._sweep_orders(since, until)
         for name in self._ctx.gateways:
             self._sweep_payments(name, since, until, asked=asked)
@@ -203,8 +213,6 @@ def poll(ctx: Context, gateway: Gateway, began: float, progress: Callable[[int],
     """Queue what has changed at the gateway since it was last listed."""
     db = ctx.ledger.read()
     cursor = services.cursor(db, gateway.name).changes_until or state.get(db, "cut_off", began)
-    if cursor > ctx.now():  # the clock was set back, so the cursor means nothing
-        cursor = began - DAY
     account = services.account(db, gateway.name).id
     with calling(ctx, gateway.name):
         for page in filter(None, gateway.changes(cursor - _OVERLAP - gateway.listing_lag)):
@@ -212,15 +220,18 @@ def poll(ctx: Context, gateway: Gateway, began: float, progress: Callable[[int],
                 inbox.add(db, [admit(gateway, event, account) for event in page], ctx.now(), delivered=False)
             progress(len(page))
     with ctx.ledger.write() as db:
+        availability.require_right_clock(ctx)
         services.move_cursor(db, gateway.name, "changes_until", began - gateway.listing_overdue())
 
 
-def poll_early(ctx: Context, gateway: Gateway, unless_within: float) -> None:
+def polled_at(db: Database, gateway: Gateway) -> float:
+    return (services.cursor(db, gateway.name).changes_until or 0) + gateway.listing_overdue()
+
+
+def poll_early(ctx: Context, gateway: Gateway) -> None:
     """Ahead of the schedule, which tries again and reports whatever fails."""
-    listed_at = (services.cursor(ctx.ledger.read(), gateway.name).changes_until or 0) + gateway.listing_overdue()
-    if not 0 <= ctx.now() - listed_at < unless_within:
-        with suppress(ServiceDown, *_BAD_REPLY):
-            poll(ctx, gateway, ctx.now())
+    with suppress(ServiceDown, *_BAD_REPLY):
+        poll(ctx, gateway, ctx.now())
 
 
 def wake_order(ctx: Context, db: Database, order_id: int, *, asked: bool = False, background: bool = False) -> None:

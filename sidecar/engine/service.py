@@ -53,14 +53,13 @@ class Service:
     def start(self) -> None:
         ctx, engine = self._ctx, self.engine
         engine.begin()
-        for number in range(ctx.config.store.concurrency):
+        # A slow target keeps one worker busy at most, so each target adds one.
+        for number in range(ctx.config.store.concurrency + len(ctx.config.targets)):
             self.spawn(f"worker-{number}", ctx.wakeup, engine.step, engine.next_due)
-        # One slow or flooded gateway can occupy all of those, so beside others each queue also has its own worker.
-        for lane in (*ctx.gateways, work.ORDERS) if len(ctx.gateways) > 1 else ():
-            self.spawn(f"worker-{lane}", ctx.wakeup, partial(engine.step, lane), partial(engine.next_due, lane))
-        for name in ctx.config.targets:
-            step, next_due = partial(engine.sender.step, name), partial(engine.sender.next_due, name)
-            self.spawn(f"target-{name}", ctx.outbox_wakeup, step, next_due)
+        # One slow or flooded gateway can occupy all of those, so with several gateways each lane has a worker too.
+        for lane in (*ctx.gateways, work.NO_GATEWAY) if len(ctx.gateways) > 1 else ():
+            step, next_due = partial(engine.step, lane), partial(engine.next_due, lane)
+            self.spawn(f"worker-{lane or work.ORDERS}", ctx.wakeup, step, next_due)
         if ctx.config.alerts.urls:
             self.spawn("alerts", ctx.outbox_wakeup, partial(alerts.step, ctx), partial(alerts.next_due, ctx))
         for name, job, seconds in (
@@ -90,6 +89,7 @@ class Service:
     def reconcile(self) -> bool:
         """One scheduled run. Returns whether to try again before the next one is due."""
         ctx, began = self._ctx, self._ctx.now()
+        self.engine.get_ready(ctx.gateways)
         run = Reconciler(ctx).scheduled()
         if not run.failures:
             upkeep.send_heartbeat(ctx)
@@ -173,3 +173,5 @@ class Service:
         deadline = self.wind_down()
         for thread in list(self._beats):
             thread.join(max(0, deadline - time.monotonic()))
+        with contextlib.suppress(sqlite3.DatabaseError):  # the next start then treats it as a crash
+            self.engine.end()

@@ -7,9 +7,8 @@ import threading
 from collections.abc import Iterator
 from typing import Literal
 
-from sidecar.context import STORE, Context
+from sidecar.context import FRESH, STORE, Context
 from sidecar.engine import commands
-from sidecar.engine.payment_worker import FRESH
 from sidecar.errors import RemoteError
 from sidecar.ledger import index, orders, outages, payments, work
 from sidecar.ledger.orders import Entry

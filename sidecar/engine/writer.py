@@ -1,6 +1,6 @@
 """Changes to orders: queued with the decision, marked unknown before they leave, done once seen in the store."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 from typing import Any
 
@@ -25,7 +25,7 @@ from sidecar.rules.facts import VERBS, Action
 from sidecar.rules.order import ACTION_META, Order, action_mark
 from sidecar.rules.payment import Payment
 from sidecar.store.client import expects
-from sidecar.store.transport import DROPPED_IN_FLIGHT, Refused
+from sidecar.store.transport import DROPPED_IN_FLIGHT, SLOW_IN_FLIGHT, Refused
 
 log = structlog.get_logger()
 decode = msgspec.json.Decoder(Action).decode
@@ -49,15 +49,12 @@ def queue(
 ) -> tuple[Row | None, float]:
     """Make the order's outbox hold this action and no other. Gives its row, and until when nothing may be sent."""
     wanted, blocked_until = None, 0.0
-    for row in (row for row in rows if row.channel == outbox.STORE):
-        is_wanted, due_at = bool(action and action.key == row.key), row.due_at or 0
-        if row.state == "unknown" and due_at > now:
-            blocked_until = min(due_at, now + _READ_BACK_EVERY)  # it may yet land
+    for row in rows:
+        is_wanted = bool(action and action.key == row.key)
+        if row.state == "unknown" and row.due_at > now:
+            blocked_until = min(row.due_at, now + _READ_BACK_EVERY)  # it may yet land
         elif action and is_wanted:
-            revived = {"state": "queued", "attempts": 0, "due_at": now} if row.state in ("done", "dropped") else {}
-            spent = {"state": "failed"} if row.attempts >= MOST_ATTEMPTS else {}
-            outbox.change(db, row, **{"body": encode(action), "amount": str(action.amount), **spent, **revived})
-            blocked_until = blocked_until or (due_at if due_at > now and not (revived or spent) else 0)
+            _renew(db, row, action, now)
         elif row.state in ("queued", "unknown", "failed"):
             outbox.change(db, row, state="dropped")
             history.add(db, entry.ref, now, "attempt", f"No longer any need to {VERBS[row.kind][0]}.", row.id)
@@ -69,6 +66,22 @@ def queue(
             db, outbox.STORE, entry.ref, action.key, action.kind, body, now, amount=amount, currency=action.currency
         )
     return wanted, blocked_until
+
+
+def _renew(db: Database, row: Row, action: Action, now: float) -> None:
+    """Bring an action's row up to date with the decision that wants it again."""
+    outbox.change(db, row, body=encode(action), amount=str(action.amount))
+    if row.state in ("done", "dropped"):
+        outbox.change(db, row, state="queued", attempts=0, due_at=now)
+    elif row.attempts >= MOST_ATTEMPTS:
+        outbox.change(db, row, state="failed")
+
+
+def times_done(rows: Sequence[Row], order: Order | None) -> dict[str, int]:
+    """How often each action has taken effect. One that the journal shows has done so at least once."""
+    in_journal = {change.action for change in order.changes if change.action} if order else set()
+    in_ledger = {row.key: row.times_done for row in rows}
+    return in_ledger | {key: in_ledger.get(key) or 1 for key in in_journal}
 
 
 def gave_up(row: Row) -> Problem:
@@ -93,6 +106,14 @@ def requests_for(ctx: Context, writes: Sequence[Write]) -> list[list[Write]]:
     return sorted(groups, key=lambda group: group[0].action.kind != "hold")
 
 
+def stock_may_have_moved(ctx: Context, db: Database, write: Write, read_at: float) -> bool:
+    """Whether another cancelled order was reinstated since the stock was read for this one, or may be about to be."""
+    if write.action.was != "cancelled" or write.action.case:
+        return False
+    in_flight_since = ctx.now() - ctx.config.store.timeout_seconds - SLOW_IN_FLIGHT
+    return outbox.other_reinstatement(db, write.row, tried_since=in_flight_since, done_since=read_at)
+
+
 def mark_in_flight(ctx: Context, db: Database, writes: Sequence[Write]) -> None:
     """From this commit on the outcome is unknown, whatever becomes of the process."""
     now = ctx.now()
@@ -104,7 +125,7 @@ def mark_in_flight(ctx: Context, db: Database, writes: Sequence[Write]) -> None:
 
 
 def _settling(ctx: Context, action: Action, in_flight: float, size: int) -> float:
-    """How long a second copy must wait for the first to land. The guard refuses a second write, but 1.0.0 no relay."""
+    """How long a second copy must wait for the first to land. Under the guard, only a relay's two steps need that."""
     return 0 if (ctx.store.guarded and not action.relay) or not in_flight else in_flight + size - 1
 
 
@@ -118,7 +139,7 @@ def _meta(values: dict[str, Any]) -> list[dict[str, Any]]:
 
 def _body(ctx: Context, write: Write) -> dict[str, Any]:
     order, action, gateway = write.order, write.action, ctx.gateways[write.payment.gateway]
-    body, meta = expects(order), {ACTION_META: _token(write.entry, write.row)}
+    body, meta = expects(order) | {"sidecar_action": action.key}, {ACTION_META: _token(write.entry, write.row)}
     if action.payment_ids:
         fields = gateway.fields(write.payment, order)
         meta |= gateways.detach_meta(order, gateway.name) | fields.meta
@@ -133,7 +154,7 @@ def _body(ctx: Context, write: Write) -> dict[str, Any]:
     return body | {"meta_data": _meta(meta)}
 
 
-def _record_refund(ctx: Context, write: Write) -> Order:
+def _record_refund(ctx: Context, write: Write) -> None:
     order, payment, gateway = write.order, write.payment, ctx.gateways[write.payment.gateway]
     refund = next(refund for refund in payment.refunds if refund.id == write.action.refund)
     # The plugin's mark goes first, so that its webhook cannot slip in behind our record.
@@ -146,8 +167,7 @@ def _record_refund(ctx: Context, write: Write) -> Order:
             raise Refused({"code": "order_changed"})
     reason = f"Refunded at {payment.title} ({refund.id})"
     mark = {gateway.record_key: refund.id} if gateway.record_key else {}
-    ctx.store.record_refund(order, write.action.amount, reason, _meta(mark))
-    return order
+    ctx.store.record_refund(order, write.action.amount, reason, _meta(mark), write.action.key)
 
 
 def _reopen(ctx: Context, write: Write) -> Order:
@@ -159,7 +179,8 @@ def _reopen(ctx: Context, write: Write) -> Order:
     if not gateway.plugin_meta(order).owns:
         fields = gateway.fields(write.payment, order)
         body |= {"payment_method": fields.method, "payment_method_title": fields.method_title}
-    reopened = ctx.store.update({order.id: expects(order) | body})[order.id] if body else order
+    signed = expects(order) | {"sidecar_action": write.action.key}
+    reopened = ctx.store.update({order.id: signed | body})[order.id] if body else order
     if isinstance(reopened, RemoteError):
         raise reopened
     return reopened
@@ -175,7 +196,8 @@ def _relay(ctx: Context, write: Write, read_at: float) -> Order:
     _require_fresh(ctx, read_at)
     asked_at, reopened = ctx.now(), _reopen(ctx, write)
     _require_fresh(ctx, asked_at)  # the next try finds it reopened, so a slow store gets through
-    if expects(reopened) != expects(replace(order, status=write.action.status or order.status)):
+    as_intended = replace(order, status=write.action.status or order.status, journal=reopened.journal)
+    if expects(reopened) != expects(as_intended):
         raise Refused({"code": "order_changed"})
     status = ctx.store.post_webhook(relay.route, relay.body | expects(reopened))
     found = ctx.store.order(order.id)
@@ -196,41 +218,50 @@ def _require_fresh(ctx: Context, read_at: float) -> None:
         raise Refused({"code": "order_changed"})
 
 
-def send(ctx: Context, writes: Sequence[Write], read_at: float) -> None:
-    replies: dict[int, Order | RemoteError] = {}
-    failure: RemoteError | None = None
+def send(ctx: Context, writes: Sequence[Write], read_at: float) -> dict[int, Order | None]:
+    """Make one request. Gives the orders whose write the store took, each with its answer if that shows the order.
+
+    For the others the failure is recorded, and their leases end.
+    """
+    replies: Mapping[int, Order | RemoteError | None]
     counts = True
     try:
         _require_fresh(ctx, read_at)
-        if writes[0].action.refund:
-            _record_refund(ctx, writes[0])
-        elif writes[0].action.relay:
-            replies = {writes[0].order.id: _relay(ctx, writes[0], read_at)}
-        else:
-            replies = ctx.store.update({write.order.id: _body(ctx, write) for write in writes})
+        replies = _request(ctx, writes, read_at)
     except RemoteError as error:
-        failure = error
+        replies = {write.order.id: error for write in writes}
         counts = isinstance(error, Refused) or not isinstance(blame(ctx, STORE, error, writing=True), ServiceDown)
-    for portion in portions(writes, 9):
+    taken, failed = {}, []
+    for write in writes:
+        reply = replies[write.order.id]
+        if isinstance(reply, RemoteError):
+            failed.append((write, reply))
+        elif reply and not _took_effect(write.entry, write.row, write.action, reply):
+            failed.append((write, RemoteError("The store answered, but the order did not change.")))
+        else:
+            taken[write.order.id] = reply
+    for portion in portions(failed, 9):
         with ctx.ledger.write() as db:
             now = ctx.now()
-            for write in (write for write in portion if work.renew(db, write.lease, now)):
-                row, reply = outbox.get(db, write.row.id), failure or replies.get(write.order.id)
-                # With no reply to show it, as for a refund record, the next look reads it back.
-                entry = orders.get(db, write.entry.ref)
-                if isinstance(reply, RemoteError) or (reply and not read_back(db, entry, row, reply, now)):
-                    _not_confirmed(ctx, db, row, reply, len(writes), counts=counts)
+            for write, failure in (item for item in portion if work.renew(db, item[0].lease, now)):
+                _not_confirmed(ctx, db, outbox.get(db, write.row.id), failure, len(writes), counts=counts)
                 attempts.finish(db, write.lease, now, again=now)
+    return taken
 
 
-def _not_confirmed(
-    ctx: Context, db: Database, row: Row, reply: Order | RemoteError, size: int, *, counts: bool
-) -> None:
+def _request(ctx: Context, writes: Sequence[Write], read_at: float) -> Mapping[int, Order | RemoteError | None]:
+    first = writes[0]
+    if first.action.refund:
+        _record_refund(ctx, first)
+        return {first.order.id: None}
+    if first.action.relay:
+        return {first.order.id: _relay(ctx, first, read_at)}
+    return ctx.store.update({write.order.id: _body(ctx, write) for write in writes})
+
+
+def _not_confirmed(ctx: Context, db: Database, row: Row, error: RemoteError, size: int, *, counts: bool) -> None:
     """The row stays unknown, since even an error can come after the effect. The next look reads the order back."""
     now = ctx.now()
-    error = (
-        reply if isinstance(reply, RemoteError) else RemoteError("The store answered, but the order did not change.")
-    )
     due_at = max(
         ctx.backoff(row.attempts) if counts else now, now + _settling(ctx, decode(row.body), error.in_flight, size)
     )
@@ -252,11 +283,9 @@ def _took_effect(entry: Entry, row: Row, action: Action, order: Order) -> bool:
     return not action.status or order.status != action.was
 
 
-def read_back(db: Database, entry: Entry, row: Row, order: Order, now: float) -> bool:
-    """Finish a sent action if the order shows its effect."""
-    # A hold that lands after it was given up is still ours to lift.
-    late_hold = row.state == "dropped" and row.kind in ("hold", "await")
-    if row.channel != outbox.STORE or not (row.state in ("unknown", "failed") or late_hold):
+def read_back(db: Database, entry: Entry, row: Row, order: Order, now: float, *, is_the_answer: bool) -> bool:
+    """Finish a sent action if the order shows its effect. `is_the_answer`: this is how the write itself left it."""
+    if row.state not in ("unknown", "failed"):
         return False
     action = decode(row.body)
     if not _took_effect(entry, row, action, order):
@@ -264,14 +293,16 @@ def read_back(db: Database, entry: Entry, row: Row, order: Order, now: float) ->
     text = f"{VERBS[action.kind][1]}. {action.reason}"
     outbox.done(db, row, now)
     orders.remember(db, entry.ref, action.remembered(entry.remembered, order), text)
-    holds.save(db, entry.ref, action.holds)
+    seq = next((change.seq for change in reversed(order.changes) if change.action == action.key), 0)
+    placed = {"seq": seq, "saved_at": order.modified_at if is_the_answer else None}
+    holds.save(db, entry.ref, (replace(hold, **placed) if hold.ended_at is None else hold for hold in action.holds))
     if action.case:
-        cases.choice_carried_out(db, f"order:{entry.ref}", *action.case)
+        cases.choice_carried_out(db, entry.subject, *action.case)
     if action.kind == "pay" and not row.times_done:
         balances.add_to_total(db, now, "rescued", action.currency, 1, action.amount)
     history.add(db, entry.ref, now, "change", text, row.id)
     # A hold's case has a note already, which says why.
     note = f"{VERBS[action.kind][1]}." if action.kind == "hold" else text
-    notes.add(db, entry, f"{row.key}:{row.times_done}", note, min(row.tried_at or now, now))
+    notes.add(db, entry, f"{row.key}:{row.times_done}", note, now, may_be_there=not is_the_answer)
     log.info("changed", order=entry.id, action=action.kind, payment=action.payment)
     return True

@@ -17,6 +17,7 @@ from sidecar.store import order_details
 from sidecar.store.order_details import Details
 
 CHANGED = "The address or the items may have changed since it was sent, and the target has not been told."
+ORDER_CHANGED = "The order changed just before it was to leave."
 _RUN = 4  # this many characters in a row are taken for a quotation
 
 
@@ -29,25 +30,24 @@ def to_send(ctx: Context, delivery: Delivery, *, repeat: bool) -> Details | None
     """A target that ignores a `repeat` would keep the first try's address, so a repeat never carries another."""
     reading = _read(ctx, delivery)
     if delivery.kind not in PARCELS:
-        return reading.details if reading else None
-    checked = orders.get(ctx.ledger.read(), delivery.order_ref)
-    if not reading or (reading.status, str(reading.total)) != (checked.status, checked.total):
-        raise NotSent(Answer("no", "The order changed just before it was to leave."))
-    digest = _digest(ctx, delivery, reading.details)
+        return reading
+    if not reading:
+        raise NotSent(Answer("no", ORDER_CHANGED))
+    digest = _digest(ctx, delivery, reading)
     if repeat and delivery.details_digest not in (None, digest):
         raise NotSent(Answer("no", CHANGED, repeatable=False))
     with ctx.ledger.write() as db:
         deliveries.save_details_digest(db, delivery, digest)
-    return reading.details
+    return reading
 
 
 def have_changed(ctx: Context, delivery: Delivery) -> bool:
     """Whether the details differ from those of the last try."""
     reading = _read(ctx, delivery) if delivery.details_digest else None
-    return bool(reading and delivery.details_digest != _digest(ctx, delivery, reading.details))
+    return bool(reading and delivery.details_digest != _digest(ctx, delivery, reading))
 
 
-def _read(ctx: Context, delivery: Delivery) -> order_details.Reading | None:
+def _read(ctx: Context, delivery: Delivery) -> Details | None:
     entry = orders.get(ctx.ledger.read(), delivery.order_ref)
     try:
         with calling(ctx, STORE):

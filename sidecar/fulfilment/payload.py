@@ -9,6 +9,7 @@ from sidecar.ledger.rows import encode
 from sidecar.rules.facts import Notice
 from sidecar.rules.money import plain
 from sidecar.rules.order import Order
+from sidecar.rules.shipping import UNVERIFIED
 from sidecar.store.order_details import Details
 
 
@@ -38,6 +39,13 @@ def envelope(key: str, kind: str, at: float, data: Mapping[str, object]) -> str:
 
 def method_in(stored: str) -> str:
     return str(msgspec.json.decode(stored)["data"]["payment_method"])
+
+
+def as_unverified(stored: str, method: str) -> str:
+    action = msgspec.json.decode(stored)
+    action["type"] = UNVERIFIED
+    action["data"] |= {"gateway": None, "payment_id": None, "payment_method": method}
+    return encode(action)
 
 
 def with_details(stored: str, details: Details | None) -> str:

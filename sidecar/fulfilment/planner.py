@@ -3,15 +3,19 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 
+from msgspec import Struct
+
 from sidecar.context import Context
-from sidecar.fulfilment import payload, questions
-from sidecar.ledger import deliveries, history, holds, outages, outbox, services, state, subscriptions
+from sidecar.fulfilment import claims, payload, questions
+from sidecar.ledger import deliveries, history, outages, outbox, services, state, subscriptions
 from sidecar.ledger.database import Database
-from sidecar.ledger.deliveries import QUEUED, Delivery
+from sidecar.ledger.deliveries import HELD_BACK, Delivery
 from sidecar.ledger.orders import Entry
 from sidecar.ledger.outbox import TARGET
+from sidecar.ledger.subscriptions import Subscription
+from sidecar.ops import gaps
 from sidecar.rules import shipping
-from sidecar.rules.facts import HoldState, Notice
+from sidecar.rules.facts import Notice
 from sidecar.rules.order import STANDARD, Order
 from sidecar.rules.shipping import HELD, PARCEL, PARCELS, RELEASED, UNVERIFIED
 
@@ -24,10 +28,10 @@ def _operation(target: str, kind: str, key: str) -> Operation:
     return target, PARCEL if kind in PARCELS else kind, key
 
 
-def adopt_targets(ctx: Context, db: Database) -> None:
+def adopt_targets(ctx: Context, db: Database, since: float) -> None:
     """Subscribe the config's targets. None gets what happened before it was added."""
     now, before = ctx.now(), subscriptions.current(db)
-    is_back = subscriptions.adopt(db, {name: target.actions for name, target in ctx.config.targets.items()}, now)
+    is_back = subscriptions.adopt(db, {name: target.actions for name, target in ctx.config.targets.items()}, since)
     wanted = subscriptions.current(db)
     # A deep pass finds what a target missed while it was away, and the unverified orders that are not ready yet.
     if is_back or any(kind == UNVERIFIED for _, kind in wanted.keys() - before.keys()):
@@ -40,28 +44,18 @@ def adopt_targets(ctx: Context, db: Database) -> None:
             questions.give_up(db, delivery, why, now)
 
 
-def idempotency_key(entry: Entry, target: str, notice: Notice, restored_at: float | None = None) -> str:
-    """Made of the operation alone, so that a restored database arrives at the same one.
-
-    A restored database may have missed a round of a dispute, and so number the next like one that the target has had.
-    So a loss has a key of its own, and so has whatever surely happened after the restore.
-    """
+def idempotency_key(entry: Entry, target: str, notice: Notice) -> str:
+    """Made of the operation alone, so that every database of this shop arrives at the same one."""
     _, kind, key = _operation(target, notice.kind, notice.key)
     operation = f"{entry.id} {entry.key_hash} {TARGET}{target} {kind}:{key}"
     if notice.extra.get("outcome") == "lost":
         operation += " lost"
-    if restored_at and shipping.is_a_later_round(notice, restored_at):
-        operation += f" after {restored_at:.0f}"
     return "wsc_" + hashlib.sha256(operation.encode()).hexdigest()[:32]
 
 
-def is_forgotten(db: Database, held: Delivery) -> bool:
-    return any((hold.key, hold.state) == (held.key, HoldState.FORGOTTEN) for hold in holds.of_order(db, held.order_ref))
-
-
-def never_told(db: Database, held: Delivery) -> bool:
-    """Whether an order.held has not reached its target, and is not going to. A forgotten one may never have existed."""
-    return held.state == "skipped" and (held.unsure_at is None or is_forgotten(db, held))
+def never_told(held: Delivery) -> bool:
+    """Whether an order.held has not reached its target, and is not going to."""
+    return held.state == "skipped" and held.unsure_at is None
 
 
 def withhold(db: Database, delivery: Delivery, why: str, now: float) -> None:
@@ -71,60 +65,113 @@ def withhold(db: Database, delivery: Delivery, why: str, now: float) -> None:
     questions.withdraw(db, delivery, text, now)
 
 
+class Cleared(Struct, frozen=True):
+    """An order that has just been checked, and has deliveries to make."""
+
+    order_ref: int
+    order: Order | None
+    at: float
+    parcels: frozenset[int]  # the ids of its parcel requests that may leave
+
+
 class Planner:
-    """For one transaction. Ask `needs_fresh_facts` before acting on a decision, and then `plan`."""
+    """For one transaction."""
 
     def __init__(self, ctx: Context, db: Database) -> None:
         self._db, self._shop, self._now = db, ctx.store.url, ctx.now()
         self._subscriptions = {} if ctx.dry_run else subscriptions.current(db)
         self._paused = ctx.dry_run or bool(state.get(db, "paused"))
-        self._down = outages.current(db).keys()
+        self._resting = {service for service, outage in outages.current(db).items() if outage.due_at > self._now}
+        self.has_courier = any(PARCEL in target.actions for target in ctx.config.targets.values())
 
-    def needs_fresh_facts(self, entry: Entry, notices: Sequence[Notice]) -> bool:
-        """Whether this decision would clear a parcel to leave, so that its payments must have just been read."""
-        parcels = [notice for notice in notices if notice.kind in PARCELS]
-        if self._paused or not parcels:
+    def would_clear_a_parcel(self, entry: Entry, order: Order | None, notices: Sequence[Notice]) -> bool:
+        """If so, the decision must rest on fresh readings of the order's payments."""
+        parcel = _parcel_among(notices)
+        if self._paused or not (order and parcel):
             return False
-        known = self._known(entry)
-        return any(delivery.state == "checking" for delivery in known.values()) or any(
-            (operation not in known or known[operation].state == "withheld") and TARGET + operation[0] not in self._down
-            for operation in self._wanted(parcels, known, off_hold=False)
-        )
+        known, sent = self._known(entry), {claim.key for claim in order.claims if claim.confirmed}
 
-    def plan(self, entry: Entry, order: Order | None, notices: Sequence[Notice]) -> None:
+        def could_leave(target: str) -> bool:
+            delivery = known.get(_operation(target, PARCEL, ""))
+            if TARGET + target in self._resting or idempotency_key(entry, target, parcel) in sent:
+                return False
+            if delivery is None or delivery.state == "withheld":
+                return parcel.at >= self._subscriptions[target, parcel.kind].since or _is_off_hold(entry, order, parcel)
+            return delivery.state == "waiting" and delivery.due_at <= self._now
+
+        return any(could_leave(target) for target, kind in self._subscriptions if kind == parcel.kind)
+
+    def plan(self, entry: Entry, order: Order | None, notices: Sequence[Notice]) -> Cleared | None:
         """`entry` is the order as it was last seen, and `order` as it is now."""
-        db, now = self._db, self._now
-        checked, known = self.needs_fresh_facts(entry, notices), self._known(entry)
-        parcel = next((notice for notice in notices if notice.kind in PARCELS), None)
-        waited = _NOT_YET_READY if parcel and parcel.kind == UNVERIFIED else ("on-hold",)
-        off_hold = bool(order and entry.status in waited and order.status == "processing")
-        for operation, delivery in known.items():
-            if why := self._why_outdated(delivery, order, parcel):
-                known[operation] = self._stop(delivery, why)
-            elif order and self._status_has_answered(delivery, entry, order):
-                questions.no_longer_in_doubt(db, delivery, now)
-        fresh = set()
-        for operation, notice in self._wanted(notices, known, off_hold=off_hold).items():
-            if order and operation not in known:
-                known[operation] = self._add(entry, order, operation[0], notice)
-            elif order and known[operation].state == "withheld":
-                known[operation] = self._reinstate(known[operation], order, notice)
-            else:
-                continue
-            fresh.add(operation)
-        for operation, delivery in known.items():
-            if why := self._why_outdated(delivery, order, parcel):
-                self._stop(delivery, why)
+        checked, parcel = self.would_clear_a_parcel(entry, order, notices), _parcel_among(notices)
+        before = self._known(entry)
+        known = {operation: self._revise(delivery, entry, order, parcel) for operation, delivery in before.items()}
+        if order:
+            known |= self._add_new(entry, order, notices, known)
+        if any(d.state == "behind_gap" != known[operation].state for operation, d in before.items()):
+            gaps.update_case(self._db, self._now)
+        passed = set()
+        for delivery in known.values():
             if order and _would_collect_twice(delivery, order, parcel):
-                questions.ask_not_to_collect(db, delivery, now)
-            if why or delivery.kind not in PARCELS or delivery.state not in QUEUED or not (order and parcel):
-                continue
-            if self._left_to_a_person(delivery, order, parcel):
-                continue
-            if checked and (operation in fresh or delivery.state == "checking"):
-                deliveries.move(db, delivery, "clear", now)
-            elif delivery.state == "checking":
-                deliveries.move(db, delivery, "postpone", now)
+                questions.ask_not_to_collect(self._db, delivery, self._now)
+            is_up = delivery.kind in PARCELS and delivery.state == "waiting" and delivery.due_at <= self._now
+            if is_up and order and parcel and self._may_leave(delivery, order, parcel) and checked:
+                passed.add(delivery.id)
+        if self._paused or not any(delivery.state in deliveries.ACTIVE for delivery in known.values()):
+            return None
+        return Cleared(entry.ref, order, self._now, frozenset(passed))
+
+    def _revise(self, delivery: Delivery, before: Entry, order: Order | None, parcel: Notice | None) -> Delivery:
+        """Bring a planned delivery up to date with its claim and its order."""
+        delivery = self._learn(delivery, order)
+        if why := self._why_outdated(delivery, order, parcel):
+            return self._stop(delivery, why)
+        if order and self._status_has_answered(delivery, before, order):
+            return questions.no_longer_in_doubt(self._db, delivery, self._now)
+        return delivery
+
+    def _learn(self, delivery: Delivery, order: Order | None) -> Delivery:
+        if not (order and order.journal):
+            return delivery
+        claim = next((claim for claim in order.claims if claim.key == delivery.idempotency_key), None)
+        return claims.learn(self._db, delivery, claim, self._now)
+
+    def _add_new(
+        self, entry: Entry, order: Order, notices: Sequence[Notice], known: dict[Operation, Delivery]
+    ) -> dict[Operation, Delivery]:
+        """Plan what is wanted and not planned yet, or was withheld."""
+        added, parcel = {}, _parcel_among(notices)
+        for operation, notice in self._wanted(notices, known, off_hold=_is_off_hold(entry, order, parcel)).items():
+            if operation not in known:
+                added[operation] = self._learn(self._add(entry, order, operation[0], notice), order)
+            elif known[operation].state == "withheld":
+                added[operation] = self._revise(self._reinstate(known[operation], order, notice), entry, order, parcel)
+        return added
+
+    def _may_leave(self, delivery: Delivery, order: Order, parcel: Notice) -> bool:
+        subscription = self._subscriptions.get((delivery.target, delivery.kind))
+        if subscription is None:
+            return False
+        resumed = deliveries.resume_answer(self._db, delivery)
+        if resumed and resumed.answer == "skip":
+            questions.skip_on_resuming(self._db, delivery, self._now)
+            return False
+        if self._paused:
+            return False  # `resume` will ask
+        could_leave_from = max(subscription.since, shipping.earliest_departure(order, parcel))
+        delivery = gaps.vet(self._db, delivery, could_leave_from, self._now)
+        if delivery.state != "waiting":
+            return False
+        why = self._doubt(
+            delivery, order, parcel, subscription, max(resumed.at if resumed else 0, delivery.approved_at or 0)
+        )
+        if why and delivery.unsure_at is None:
+            questions.ask_whether_to_send(self._db, delivery, why, self._now)
+        elif why:  # a target that deduplicates would ship it if the first request never arrived
+            deliveries.move(
+                self._db, delivery, "stop_resending", self._now, error=f"{delivery.error or ''} {why}".strip()
+            )
+        return not why
 
     def _known(self, entry: Entry) -> dict[Operation, Delivery]:
         return {_operation(d.target, d.kind, d.key): d for d in deliveries.of_order(self._db, entry.ref)}
@@ -132,7 +179,7 @@ class Planner:
     def _wanted(
         self, notices: Iterable[Notice], known: dict[Operation, Delivery], *, off_hold: bool
     ) -> dict[Operation, Notice]:
-        """What each target is to be told, in order. An order just `off_hold` is due to ship, however old it is."""
+        """What each target is to be told, in order."""
         wanted: dict[Operation, Notice] = {}
         for notice in _in_order(list(notices)):
             for (target, kind), subscription in self._subscriptions.items():
@@ -141,29 +188,16 @@ class Planner:
                 due = notice.at >= subscription.since or (off_hold and kind in PARCELS)
                 if kind == RELEASED and (target, HELD) in self._subscriptions:
                     hold = (target, HELD, notice.key)
-                    due = not never_told(self._db, known[hold]) if hold in known else hold in wanted
+                    due = not never_told(known[hold]) if hold in known else hold in wanted
                 if due:
                     wanted[_operation(target, kind, notice.key)] = notice
         return wanted
 
     def _add(self, entry: Entry, order: Order, target: str, notice: Notice) -> Delivery:
-        db, restored_at = self._db, state.get(self._db, "restored_at")
-        key = idempotency_key(entry, target, notice, restored_at)
-        tried_to_pay_at, _ = outbox.last_payment(db, entry.ref)
-        earliest = [shipping.may_have_left(notice, restored_at, tried_to_pay_at, state.get(db, "store_restored_at", 0))]
-        if notice.kind in PARCELS and (unverified := self._subscriptions.get((target, UNVERIFIED))):
-            earliest.append(shipping.may_have_left_unverified(order, restored_at, unverified.since))
-        if notice.kind in PARCELS and (until := state.get(db, "silent_until")):
-            earliest.append(shipping.may_have_left_in_silence(notice, state.get(db, "silent_since", 0), until))
+        key = idempotency_key(entry, target, notice)
+        content = self._content(key, order, notice)
         return deliveries.add(
-            db,
-            self._now,
-            target=target,
-            order_ref=entry.ref,
-            key=notice.key,
-            idempotency_key=key,
-            unsure_at=min((at for at in earliest if at is not None), default=None),
-            **self._content(key, order, notice),
+            self._db, self._now, target=target, order_ref=entry.ref, key=notice.key, idempotency_key=key, **content
         )
 
     def _content(self, key: str, order: Order, notice: Notice) -> dict[str, str]:
@@ -190,32 +224,20 @@ class Planner:
         same = delivery.body == payload.body(delivery.idempotency_key, self._shop, order, parcel)
         return "" if same else "the order has been edited"
 
-    def _left_to_a_person(self, delivery: Delivery, order: Order, parcel: Notice) -> bool:
-        """Skip the parcel if a person has said so, and ask one if it may have been shipped by hand."""
-        db, subscription = self._db, self._subscriptions.get((delivery.target, delivery.kind))
-        if subscription is None:
-            return False
-        resumed = deliveries.resume_answer(db, delivery)
-        if resumed and resumed.answer == "skip":
-            questions.skip_on_resuming(db, delivery, self._now)
-            return True
-        if self._paused:
-            return False  # `resume` will ask
+    def _doubt(
+        self, delivery: Delivery, order: Order, parcel: Notice, subscription: Subscription, approved_at: float
+    ) -> str:
+        """Why a person must be asked first, or ""."""
         left_at, back_at = subscription.left_at or 0, subscription.back_at or 0
         known = shipping.Circumstances(
             self._now,
             subscription.since,
-            paid_by_us_at=outbox.last_payment(db, delivery.order_ref)[1],
-            approved_at=max(resumed.at, delivery.approved_at or 0) if resumed else delivery.approved_at,
-            skipped_at=state.get(db, "skipped_on_resuming"),
+            paid_by_us_at=outbox.last_paid_at(self._db, delivery.order_ref),
+            approved_at=approved_at or None,
+            skipped_at=state.get(self._db, "skipped_on_resuming", 0),
             absent=(left_at, back_at) if delivery.created_at >= back_at else (0, 0),
         )
-        why = shipping.doubt(order, parcel, known) or ("" if known.approved_at else self._sent_elsewhere(delivery))
-        if why and delivery.unsure_at is None:
-            questions.ask_whether_to_send(db, delivery, why, self._now)
-        elif why:  # a target that deduplicates would ship it if the first request never arrived
-            deliveries.move(db, delivery, "stop_resending", self._now, error=f"{delivery.error or ''} {why}".strip())
-        return bool(why)
+        return shipping.doubt(order, parcel, known) or ("" if approved_at else self._sent_elsewhere(delivery))
 
     def _status_has_answered(self, delivery: Delivery, before: Entry, order: Order) -> bool:
         """Whether staff have moved an order that they were asked about from its custom status to Processing."""
@@ -233,14 +255,24 @@ class Planner:
         return ""
 
     def _stop(self, parcel: Delivery, why: str) -> Delivery:
-        if parcel.unsure_at is None and parcel.state in (*QUEUED, "needs_person"):
+        if parcel.unsure_at is None and parcel.state in ("waiting", *HELD_BACK):
             withhold(self._db, parcel, why, self._now)
-        elif parcel.state in QUEUED:
+        elif parcel.state in ("waiting", "behind_gap"):
             error = f"{parcel.error or ''} {why.capitalize()}.".strip()
             deliveries.move(self._db, parcel, "stop_resending", self._now, error=error)
         else:
             return parcel
         return deliveries.get(self._db, parcel.id)
+
+
+def _parcel_among(notices: Sequence[Notice]) -> Notice | None:
+    return next((notice for notice in notices if notice.kind in PARCELS), None)
+
+
+def _is_off_hold(before: Entry, order: Order, parcel: Notice | None) -> bool:
+    """Whether the order has only now become ready to ship. Its parcel is then due, however old the order is."""
+    waited = _NOT_YET_READY if parcel and parcel.kind == UNVERIFIED else ("on-hold",)
+    return before.status in waited and order.status == "processing"
 
 
 def _would_collect_twice(delivery: Delivery, order: Order, parcel: Notice | None) -> bool:

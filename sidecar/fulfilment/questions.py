@@ -32,13 +32,7 @@ def ask_whether_to_send(db: Database, delivery: Delivery, why: str, now: float) 
 
 
 def ask_whether_it_arrived(db: Database, delivery: Delivery, now: float) -> None:
-    _, cause = max(
-        (delivery.tried_at or 0, "No answer from it was recorded."),
-        (state.get(db, "restored_at", 0), "The database was restored from a backup."),
-        (state.get(db, "silent_until", -1), "The machine was off, or may have gone back to a snapshot."),
-        key=lambda event: event[0],
-    )
-    why = f"{delivery.error or cause} Its key is {delivery.idempotency_key}."
+    why = f"{delivery.error or 'No answer from it was recorded.'} Its key is {delivery.idempotency_key}."
     _ask(db, delivery, "delivery_unknown", "may or may not have got", why, now)
 
 
@@ -53,9 +47,9 @@ def ask_not_to_collect(db: Database, delivery: Delivery, now: float) -> None:
     _open_case(db, delivery, "details_changed", "has", why, now, "cash")
 
 
-def no_longer_in_doubt(db: Database, delivery: Delivery, now: float) -> None:
-    deliveries.move(db, delivery, "person_retries", now, attempts=0)
+def no_longer_in_doubt(db: Database, delivery: Delivery, now: float) -> Delivery:
     withdraw(db, delivery, f"The order is Processing now, so it was queued for {delivery.target}.", now)
+    return deliveries.move(db, delivery, "person_retries", now, attempts=0)
 
 
 def recheck_cash(db: Database, delivery: Delivery, now: float) -> None:
@@ -114,11 +108,11 @@ def answer(db: Database, delivery: Delivery, case: cases.Case, choice: str, now:
     elif choice == "retry":
         deliveries.move(db, delivery, "person_retries", now, attempts=0)
     elif choice == "sent":
-        deliveries.move(db, delivery, "person_confirms", now, error=None)
+        deliveries.move(db, delivery, "confirm", now, error=None)
         withdraw(db, delivery, "Nothing more is sent.", now)
         recheck_cash(db, delivery, now)
     else:
-        # Only "send again" says that it has not arrived. A database since lost may have sent it on an earlier answer.
+        # Only "send again" says that it has not arrived.
         unsure_at = None if choice == "send_again" else delivery.unsure_at
         values = {"attempts": 0, "unsure_at": unsure_at, "error": None, "approved_at": now}
         deliveries.move(db, delivery, "person_retries", now, **values)

@@ -2,199 +2,291 @@
 
 import math
 import sqlite3
-from collections import defaultdict
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 
 import structlog
 from msgspec.structs import replace
 
-from sidecar.context import MOST_ATTEMPTS, STORE, Context
+from sidecar.context import MOST_ATTEMPTS, Context
 from sidecar.errors import RemoteError
-from sidecar.fulfilment import details, payload, planner, questions, target_client
+from sidecar.fulfilment import claims, details, payload, planner, questions, target_client
+from sidecar.fulfilment.details import NotSent
+from sidecar.fulfilment.planner import Cleared
 from sidecar.fulfilment.target_client import Answer
-from sidecar.ledger import deliveries, history, leases, orders, outages, payments, restores, state, work
+from sidecar.ledger import deliveries, history, leases, orders, outages, payments, state, work
 from sidecar.ledger.database import Database
-from sidecar.ledger.deliveries import Delivery, Window
+from sidecar.ledger.deliveries import Delivery
 from sidecar.ledger.outbox import TARGET
 from sidecar.ops import availability
 from sidecar.ops.availability import ServiceDown
-from sidecar.ops.bookmark import Bookmark
+from sidecar.rules.journal import is_kept_by
 from sidecar.rules.shipping import HELD, PARCELS, RELEASED
+from sidecar.store import journal
 
 log = structlog.get_logger()
-FRESH = 10  # how old the check of an order may be when its parcel request leaves
-LANDING = 300  # how long a request with no answer may still take effect
-_CHECK_IS_LOST = 900  # it is then requested again
-_CHECK_IS_SLOW = 30  # it then stops holding up the checks of other orders
-_MOST_CHECKS = 25
-_NO_BOOKMARK = "The sidecar cannot keep its bookmark among WooCommerce's webhooks, so nothing is sent."
-_SLOW_BOOKMARK = "The store is too slow in saving the sidecar's bookmark, so nothing is sent."
-_SLOW_DETAILS = "The store is too slow in giving the order's address and items, so nothing is sent."
+NEEDS_PLUGIN = (
+    "Deliveries need the woo-sidecar plugin for WordPress, version 2 or later, whose journal keeps a parcel from "
+    "leaving twice. Run `woo-sidecar guard`, and upload its zip in wp-admin."
+)
+_NO_JOURNAL = "The woo-sidecar plugin cannot read its journal. See the log woo-sidecar-guard in WooCommerce."
+_CHECK_LASTS = 10  # an order is checked again if its delivery's turn comes later than this
+_MOST_AT_ONCE = 25
 _FAILURES_MAKE_AN_OUTAGE = 3
+_AFTER_A_FAILED_REPORT = 60
+_HELD_UP = Answer("no", "The sidecar was held up before sending.")
+
+Job = tuple[float, Callable[[], None]]  # when it is due, and how to do it
+
+
+@dataclass
+class _Line:
+    """To one target. Only one worker at a time uses it, so a slow target cannot occupy them all."""
+
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    took: float | None = None  # seconds, for the latest delivery
+    failing: set[int] = field(default_factory=set)  # the deliveries that have failed since one last arrived
 
 
 class Sender:
-    def __init__(self, ctx: Context, bookmark: Bookmark) -> None:
-        self._ctx, self._bookmark = ctx, bookmark
-        self._took: dict[str, float] = {}  # seconds, for each target's latest answer
-        self._failing: dict[str, set[int]] = defaultdict(set)  # the deliveries that failed since one last arrived
-        self._unrecorded: dict[str, tuple[Delivery, Answer, float | None]] = {}  # answers whose commit failed
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        self._lines = {} if ctx.dry_run else {name: _Line() for name in ctx.config.targets}
+        self._unrecorded: list[Callable[[], None]] = []  # answers whose commit failed
+        self._reporting, self._report_at = threading.Lock(), 0.0
 
-    def step(self, target: str) -> bool:
-        """Do one thing for this target, and say whether there was any."""
+    # Work for the engine's workers.
+
+    def unattended(self) -> list[Job]:
+        """For each target that can take something: queue the orders whose deliveries are due."""
+        db, jobs = self._ctx.ledger.read(), list[Job]()
+        free = [name for name, line in self._lines.items() if not line.lock.locked()]
+        for target in free if free and not state.get(db, "paused") else ():
+            outage = outages.current(db).get(TARGET + target)
+            if first := deliveries.unattended(db, target, self._ctx.now(), 1):
+                jobs.append((max(first[0].due_at, outage.due_at if outage else 0), partial(self._queue_orders, target)))
+            elif outage and not deliveries.backlog(db, target, 1)[0]:  # nothing is left that could probe it
+                jobs.append((0, partial(self._forget_outage, target)))
+        return jobs
+
+    def _queue_orders(self, target: str) -> None:
+        """No more than the target can take while their checks last, since each check may cost a gateway's read."""
+        ctx, line = self._ctx, self._lines[target]
+        with ctx.ledger.write() as db:
+            now = ctx.now()
+            doubtful = line.failing or TARGET + target in outages.current(db)
+            many = 1 if line.took is None or doubtful else int(_CHECK_LASTS / 2 / max(line.took, 0.001))
+            for due in deliveries.unattended(db, target, now, max(1, min(_MOST_AT_ONCE, many))):
+                if due.due_at <= now:
+                    work.wake(db, work.ORDERS, due.order_id, due.due_at, lane=due.gateway)
+        ctx.wakeup.notify()
+
+    def _forget_outage(self, target: str) -> None:
+        with self._ctx.ledger.write() as db:
+            outages.end(db, TARGET + target)
+
+    def reports(self) -> list[Job]:
+        """Record the answers that could not be committed, and tell the store's journal how deliveries ended."""
         ctx = self._ctx
-        if heard := self._unrecorded.get(target):
-            self._record(*heard)
-            self._unrecorded.pop(target, None)
-        if (due := self.next_due(target)) is None or due > ctx.now():
-            return False
-        try:
-            self._bookmark.check()
-        except ServiceDown:
-            return False
-        except RemoteError as error:
-            with ctx.ledger.write() as db:
-                availability.trip(ctx, db, TARGET + target, f"{_NO_BOOKMARK} {error}", 0)
+        if self._reporting.locked():
+            return []
+        if self._unrecorded:
+            return [(0, self._record_late)]
+        can_report = is_kept_by(ctx.store.guard) and not ctx.dry_run
+        has_news = can_report and deliveries.unreported(ctx.ledger.read(), 1)
+        return [(self._report_at, self._report)] if has_news else []
+
+    def _record_late(self) -> None:
+        with self._reporting:
+            while self._unrecorded:
+                self._unrecorded[0]()
+                del self._unrecorded[0]
+
+    def _report(self) -> None:
+        with self._reporting:
+            try:
+                claims.report(self._ctx)
+            except (RemoteError, ServiceDown) as error:
+                log.warning("claims_not_reported", cause=str(error))
+                self._report_at = self._ctx.now() + _AFTER_A_FAILED_REPORT
+
+    # The last step of settling an order.
+
+    def send(self, checked: Sequence[Cleared]) -> None:
+        """Make these orders' deliveries. Those that a busy or slow target cannot take now are left for another look."""
+        for target, line in self._lines.items() if checked else ():
+            if line.lock.acquire(blocking=False):
+                try:
+                    for cleared in checked:
+                        while self._next(target, cleared):
+                            pass
+                finally:
+                    line.lock.release()
+                    self._ctx.wakeup.notify()
+
+    def _next(self, target: str, cleared: Cleared) -> bool:
+        """Take the order's next delivery to this target one step on, and say whether there was one."""
+        ctx = self._ctx
+        if not self._due(ctx.ledger.read(), target, cleared):
             return False
         with ctx.ledger.write() as db:
-            at = self._window(target)
-            taken = self._take(db, at)
-            leased = taken and self._lease(db, taken, at.now)
-        if taken and leased and leased.state == "in_flight":
-            self._send(leased, taken.unsure_at)
+            if not (due := self._due(db, target, cleared)):
+                return False
+            leased = self._take(db, due, cleared, ctx.now())
+        if leased and leased.state == "in_flight":
+            self._send(leased, cleared, due.unsure_at)
         elif leased:
             self._look_up(leased)
-        ctx.wakeup.notify()  # for a check, or for a case's note
         return True
 
-    def next_due(self, target: str) -> float | None:
-        """When `step` will next have something to do, unless a check ends first."""
-        db, at = self._ctx.ledger.read(), self._window(target)
-        if self._ctx.dry_run or state.get(db, "paused") or STORE in outages.current(db):
-            return None
+    def _due(self, db: Database, target: str, cleared: Cleared) -> Delivery | None:
+        ctx, now = self._ctx, self._ctx.now()
         outage = outages.current(db).get(TARGET + target)
-        if not deliveries.backlog(db, target, 1)[0]:
-            return at.now if outage else None
-        if outage and outage.due_at > at.now:
-            return outage.due_at
-        if deliveries.next_up(db, at):
-            return at.now
-        times = [deliveries.next_due_after(db, at)]
-        if deliveries.needing_a_check(db, at, 1):
-            times.append(_next_checks_at(db, at))
-        return min((time for time in times if time is not None), default=None)
-
-    def _window(self, target: str) -> Window:
-        settings, now = self._ctx.config.targets[target], self._ctx.now()
-        # A second copy must arrive, and not merely leave, while the target still remembers the first.
-        memory = settings.deduplicates_hours * 3600 - FRESH - settings.timeout_seconds
-        return Window(target, now, now - FRESH, now - memory if memory > 0 else math.inf, MOST_ATTEMPTS)
-
-    def _take(self, db: Database, at: Window) -> Delivery | None:
-        """The delivery to send or to look up. If the next one needs no request, move it on instead."""
-        if state.get(db, "paused"):
+        may_go_on = 0 <= now - cleared.at <= _CHECK_LASTS and not (ctx.stopping.is_set() or state.get(db, "paused"))
+        if not may_go_on or (outage and outage.due_at > now):
             return None
-        if not deliveries.backlog(db, at.target, 1)[0]:
-            outages.end(db, TARGET + at.target)  # nothing is left that could probe it
-        elif (delivery := deliveries.next_up(db, at)) is None:
-            self._request_checks(db, at)
-        elif delivery.state == "unknown":
+        delivery = deliveries.next_of_order(db, cleared.order_ref, target, now)
+        if delivery and delivery.kind in PARCELS and delivery.state == "waiting":
+            return delivery if delivery.id in cleared.parcels and not self._has_unread_events(db, delivery) else None
+        return delivery
+
+    def _has_unread_events(self, db: Database, parcel: Delivery) -> bool:
+        """Only payments that a check would wait for count, or the parcel would be checked and stopped for ever."""
+        down, linked = outages.current(db), payments.of_order(db, parcel.order_ref)
+        readable = (p for p in linked if p.gateway in self._ctx.gateways and (p.net_amount or p.gateway not in down))
+        return any(work.with_unread_events(db, payment) for payment in readable)
+
+    def _take(self, db: Database, delivery: Delivery, cleared: Cleared, now: float) -> Delivery | None:
+        """Lease the delivery to send it or to look it up. If it needs no request, move it on instead."""
+        ctx = self._ctx
+        if delivery.state == "unknown":
             if self._can_look_up(delivery):
-                return delivery
-            questions.ask_whether_it_arrived(db, delivery, at.now)
-        elif delivery.kind == HELD and planner.is_forgotten(db, delivery):
-            # It is never sent. The question is only whether it was, so that its end can follow.
-            deliveries.move(db, delivery, "not_needed" if delivery.unsure_at is None else "stop_resending", at.now)
+                return deliveries.lease(db, delivery, ctx.owner, now)
+            questions.ask_whether_it_arrived(db, delivery, now)
         elif delivery.kind == RELEASED and _ends_an_untold_hold(db, delivery):
-            planner.withhold(db, delivery, "it was never told of the hold", at.now)
-        elif not at.may_send(delivery):
-            deliveries.move(db, delivery, "stop_resending", at.now)
+            planner.withhold(db, delivery, "it was never told of the hold", now)
+        elif not self._may_send(delivery):
+            deliveries.move(db, delivery, "stop_resending", now)
         elif delivery.state == "in_flight":  # its sender died
-            deliveries.move(db, delivery, "retry", at.now)
-        elif delivery.kind in PARCELS and self._has_unread_events(db, delivery):
-            deliveries.move(db, delivery, "postpone", at.now)
+            deliveries.move(db, delivery, "wait", now)
         elif delivery.attempts >= MOST_ATTEMPTS:
-            questions.give_up(db, delivery, f"It did not take it in {MOST_ATTEMPTS} tries.", at.now)
-        else:  # only a parcel needs a check
-            return delivery if delivery.state == "ready" else deliveries.move(db, delivery, "clear", at.now)
+            questions.give_up(db, delivery, f"It did not take it in {MOST_ATTEMPTS} tries.", now)
+        elif cause := self._why_no_journal(cleared):
+            availability.trip(ctx, db, TARGET + delivery.target, cause, 0)
+            state.put(db, "guard", ctx.store.guard)
+        else:
+            # From this commit on it may have arrived, whatever becomes of the process.
+            unsure_at = now if delivery.unsure_at is None else delivery.unsure_at
+            claim = {"claim": "taken", "claim_tokens": claims.with_token(delivery)}
+            deliveries.move(db, delivery, "send", now, unsure_at=unsure_at, tried_at=now, error=None, **claim)
+            return deliveries.lease(db, delivery, ctx.owner, now)
         return None
+
+    def _why_no_journal(self, cleared: Cleared) -> str:
+        if not is_kept_by(self._ctx.store.guard):
+            return NEEDS_PLUGIN
+        return _NO_JOURNAL if cleared.order and not cleared.order.journal else ""
+
+    def _may_send(self, delivery: Delivery) -> bool:
+        """It has surely not arrived, or the target would ignore a second copy."""
+        if delivery.unsure_at is None:
+            return True
+        settings = self._ctx.config.targets[delivery.target]
+        # A second copy must arrive, and not merely leave, while the target still remembers the first.
+        memory = settings.deduplicates_hours * 3600 - self._longest_preparation() - settings.timeout_seconds
+        remembered_since = self._ctx.now() - memory if memory > 0 else math.inf
+        return delivery.unsure_at > remembered_since and delivery.attempts < MOST_ATTEMPTS
+
+    def _longest_preparation(self) -> float:
+        """The store may be asked for the order's details, for its refunds and for the claim."""
+        return 3 * self._ctx.config.store.timeout_seconds + _CHECK_LASTS
 
     def _can_look_up(self, delivery: Delivery) -> bool:
         # One attempt more than for sending, so that the last send can be looked up too.
         return bool(self._ctx.config.targets[delivery.target].lookup_url) and delivery.attempts <= MOST_ATTEMPTS
 
-    def _has_unread_events(self, db: Database, delivery: Delivery) -> bool:
-        """Only payments that a check would wait for count. Otherwise it would be cleared and postponed for ever."""
-        down, linked = outages.current(db), payments.of_order(db, delivery.order_ref)
-        return work.needs_refresh(
-            db, (p for p in linked if p.gateway in self._ctx.gateways and (p.net_amount or p.gateway not in down))
-        )
-
-    def _request_checks(self, db: Database, at: Window) -> None:
-        """For no more orders than the target can take while the checks are fresh: each costs a gateway read."""
-        if _next_checks_at(db, at) > at.now:
-            return
-        unproven = at.target not in self._took or self._failing[at.target] or TARGET + at.target in outages.current(db)
-        many = 1 if unproven else int(FRESH / 2 / max(self._took[at.target], 0.001))
-        for delivery in deliveries.needing_a_check(db, at, max(1, min(_MOST_CHECKS, many))):
-            deliveries.move(db, delivery, "request_check", at.now, due_at=at.now + _CHECK_IS_LOST)
-            work.wake(db, work.ORDERS, orders.get(db, delivery.order_ref).id, at.now)
-
-    def _lease(self, db: Database, delivery: Delivery, now: float) -> Delivery:
-        if delivery.state == "ready":
-            # From this commit on it may have arrived, whatever becomes of the process.
-            unsure_at = now if delivery.unsure_at is None else delivery.unsure_at
-            deliveries.move(db, delivery, "send", now, unsure_at=unsure_at, tried_at=now, error=None)
-            restores.count_delivery(db)
-        return deliveries.lease(db, delivery, self._ctx.owner, now)
-
-    def _send(self, delivery: Delivery, unsure_before: float | None) -> None:
-        ctx, target = self._ctx, delivery.target
-        answer, settings = Answer("no", "The sidecar was held up before sending."), ctx.config.targets[target]
+    def _send(self, delivery: Delivery, cleared: Cleared, unsure_before: float | None) -> None:
+        ctx, settings = self._ctx, self._ctx.config.targets[delivery.target]
+        answer = Answer("no", "The sidecar hit an unexpected error. Its log says where.")
+        record = partial(self._record_answer, delivery, unsure_before)
         try:
-            restores.tell_witness(ctx.ledger)
-            began = ctx.now()
-            self._bookmark.advance()
-            if ctx.now() - began > FRESH / 2:
-                answer = Answer("no", _SLOW_BOOKMARK, outage=True)  # if it is now too late, that spends no attempt
-            body, sent, repeat = delivery.body, None, unsure_before is not None
-            if settings.include_order:
-                sent = details.to_send(ctx, delivery, repeat=repeat)
-                body = payload.with_details(body, sent)
-                if ctx.now() - began > FRESH / 2 and not answer.outage:
-                    answer = Answer("no", _SLOW_DETAILS, outage=True)
-            if ctx.now() - (delivery.tried_at or 0) <= FRESH:
-                answer = Answer("unknown", "The sidecar hit an unexpected error. Its log says where.")
-                answer = target_client.send(ctx.runtime, settings, delivery.idempotency_key, body)
-                self._took[target] = ctx.now() - began
-                # The answer to a repeat may quote an earlier address, which is not at hand to compare.
-                answer = details.without_quotes(ctx, delivery, answer, None if repeat else sent)
-        except details.NotSent as stop:
+            repeat = unsure_before is not None
+            sent = details.to_send(ctx, delivery, repeat=repeat) if settings.include_order else None
+            claimed = self._claim(delivery, cleared)
+            if not claims.is_won(delivery, claimed.claim) or _shares_its_payment(delivery, claimed, repeat=repeat):
+                self._commit(partial(self._stand_back, delivery, unsure_before, claimed))
+                return
+            body = payload.with_details(delivery.body, sent) if settings.include_order else delivery.body
+            answer = replace(answer, has_it="unknown")
+            answer = target_client.send(ctx.runtime, settings, delivery.idempotency_key, body)
+            self._lines[delivery.target].took = ctx.now() - (delivery.tried_at or 0)
+            # The answer to a repeat may quote an earlier address, which is not at hand to compare.
+            answer = details.without_quotes(ctx, delivery, answer, None if repeat else sent)
+        except NotSent as stop:
             answer = stop.answer
-        except (RemoteError, ServiceDown) as error:
-            answer = Answer("no", f"{_NO_BOOKMARK} {error}", outage=True)
         except Exception:
-            log.exception("sending_failed", target=target)
+            log.exception("sending_failed", target=delivery.target)
+        self._commit(partial(record, answer))
+
+    def _claim(self, delivery: Delivery, cleared: Cleared) -> journal.ClaimResult:
+        """The last request before the delivery leaves. Raises NotSent if it must not leave after all."""
+        ctx, asked_at = self._ctx, self._ctx.now()
         try:
-            self._record(delivery, answer, unsure_before)
+            claimed = claims.take(ctx, delivery, cleared.order)
+        except (RemoteError, ServiceDown) as error:
+            raise NotSent(
+                Answer("no", f"It could not be claimed in the shop's journal. {error}", outage=True)
+            ) from None
+        if claimed.changed:
+            raise NotSent(Answer("no", details.ORDER_CHANGED))
+        # A slow store may use its whole timeout. Any longer, and it was this process that stood still.
+        in_time = 0 <= ctx.now() - asked_at <= ctx.config.store.timeout_seconds + _CHECK_LASTS
+        in_time = in_time and ctx.now() - (delivery.tried_at or 0) <= self._longest_preparation()
+        is_news = delivery.kind in PARCELS and self._has_unread_events(ctx.ledger.read(), delivery)
+        if not in_time or is_news:
+            raise NotSent(_HELD_UP)
+        return claimed
+
+    def _commit(self, record: Callable[[], None]) -> None:
+        try:
+            record()
         except sqlite3.OperationalError:
-            self._unrecorded[target] = (delivery, answer, unsure_before)
+            self._unrecorded.append(record)
             raise
 
-    def _record(self, delivery: Delivery, answer: Answer, unsure_before: float | None) -> None:
+    def _stand_back(self, delivery: Delivery, unsure_before: float | None, claimed: journal.ClaimResult) -> None:
+        """Nothing was sent, since someone else has claimed this delivery, or a parcel for the same payment."""
         with self._ctx.ledger.write() as db:
-            at = self._window(delivery.target)
-            if not leases.renew(db, "deliveries", delivery.id, delivery.token, at.now):
+            now = self._ctx.now()
+            if not leases.renew(db, "deliveries", delivery.id, delivery.token, now):
+                return
+            won = claims.is_won(delivery, claimed.claim)
+            delivery = deliveries.move(
+                db, delivery, "wait", now, unsure_at=unsure_before, attempts=delivery.attempts - 1
+            )
+            if won:
+                why = f"The order with id {claimed.same_payment[0]} has been sent for the same payment."
+                questions.ask_whether_to_send(db, delivery, why, now)
+            else:
+                claims.learn(db, delivery, claimed.claim, now)
+
+    def _record_answer(self, delivery: Delivery, unsure_before: float | None, answer: Answer) -> None:
+        with self._ctx.ledger.write() as db:
+            now, target = self._ctx.now(), delivery.target
+            if not leases.renew(db, "deliveries", delivery.id, delivery.token, now):
                 return
             if answer.has_it == "yes":
-                self._failing[at.target].clear()
-                outages.end(db, TARGET + at.target)
-                _confirm(db, delivery, answer, f"Sent {questions.describe(delivery)} to {at.target}.", at.now)
+                self._lines[target].failing.clear()
+                outages.end(db, TARGET + target)
+                _confirm(db, delivery, answer, f"Sent {questions.describe(delivery)} to {target}.", now)
                 return
             # A refusal speaks only of this try, and not of an earlier one that got no answer.
             unsure_at = unsure_before if answer.has_it == "no" else delivery.unsure_at
             delivery = replace(delivery, unsure_at=unsure_at, attempts=delivery.attempts - answer.outage)
-            again = answer.repeatable and at.may_send(delivery)
-            self._failed(db, delivery, answer, "retry" if again else "stop_resending", at.now)
+            again = answer.repeatable and self._may_send(delivery)
+            self._failed(db, delivery, answer, "wait" if again else "stop_resending", now)
 
     def _look_up(self, delivery: Delivery) -> None:
         ctx, target, asked_at = self._ctx, delivery.target, self._ctx.now()
@@ -202,14 +294,13 @@ class Sender:
         answer, changed = details.without_quotes(ctx, delivery, answer, None), False
         try:
             changed = answer.has_it == "yes" and details.have_changed(ctx, delivery)
-        except details.NotSent as stop:
+        except NotSent as stop:
             answer = replace(stop.answer, has_it="unknown")
         with ctx.ledger.write() as db:
             now, what = ctx.now(), questions.describe(delivery)
             if not leases.renew(db, "deliveries", delivery.id, delivery.token, now):
                 return
-            restored_at = state.get(db, "restored_at", 0)  # still to come, if a clock that ran ahead dated it
-            landed_by = max(delivery.tried_at or 0, restored_at if restored_at <= now else 0) + LANDING
+            landed_by = min(delivery.tried_at or 0, now) + claims.LANDING
             if answer.has_it == "yes":
                 _confirm(db, delivery, answer, f"Asked {target}, and it has {what}.", now)
                 questions.recheck_cash(db, delivery, now)
@@ -231,8 +322,9 @@ class Sender:
         history.add(db, delivery.order_ref, now, "attempt", text)
         log.warning("not_delivered", order=order_id, target=TARGET + target, action=delivery.kind, cause=answer.error)
         # A target has no harmless request to probe it with, so several failures in a row count as an outage.
-        self._failing[target].add(delivery.id)
-        down = answer.outage or len(self._failing[target]) >= _FAILURES_MAKE_AN_OUTAGE
+        failing = self._lines[target].failing
+        failing.add(delivery.id)
+        down = answer.outage or len(failing) >= _FAILURES_MAKE_AN_OUTAGE
         if down or TARGET + target in outages.current(db):
             cause = f"The target {target} takes nothing. {answer.error}"
             availability.trip(self._ctx, db, TARGET + target, cause, answer.retry_after)
@@ -252,16 +344,15 @@ class Sender:
             questions.ask_whether_it_arrived(db, delivery, now)
 
 
-def _next_checks_at(db: Database, at: Window) -> float:
-    """More checks are requested once the last ones have ended, or have turned out to be slow."""
-    since = deliveries.checking_since(db, at)
-    return at.now if since is None else max(at.now, since + _CHECK_IS_SLOW)
+def _shares_its_payment(delivery: Delivery, claimed: journal.ClaimResult, *, repeat: bool) -> bool:
+    """Whether a person must be asked, since another order's parcel names the same payment."""
+    return bool(claimed.same_payment) and not (repeat or delivery.approved_at)
 
 
 def _ends_an_untold_hold(db: Database, released: Delivery) -> bool:
     hold = (released.target, HELD, released.key)
     return any(
-        (other.target, other.kind, other.key) == hold and planner.never_told(db, other)
+        (other.target, other.kind, other.key) == hold and planner.never_told(other)
         for other in deliveries.of_order(db, released.order_ref)
     )
 

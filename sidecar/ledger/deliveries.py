@@ -11,31 +11,28 @@ from sidecar.ledger.database import Database
 from sidecar.ledger.rows import IN, column, fetch, listed
 from sidecar.rules.order import UNPLACED
 from sidecar.rules.payment import Payment
-from sidecar.rules.shipping import PARCELS
 
-State = Literal["waiting", "checking", "ready", "in_flight", "unknown", "needs_person", "withheld", "skipped", "done"]
-QUEUED: tuple[State, ...] = ("waiting", "checking", "ready")
-ACTIVE: tuple[State, ...] = (*QUEUED, "in_flight", "unknown")  # these move on without a person
+State = Literal["waiting", "in_flight", "unknown", "needs_person", "behind_gap", "withheld", "skipped", "done"]
+ClaimState = Literal["released", "taken", "confirmed"]
+ACTIVE: tuple[State, ...] = ("waiting", "in_flight", "unknown")  # these move on without a person
+HELD_BACK: tuple[State, ...] = ("needs_person", "behind_gap")  # these wait for an answer
 
 # name -> (the states that it leaves, the state that it enters). The diagram in docs/fulfilment.md is drawn from this.
 TRANSITIONS: dict[str, tuple[tuple[State, ...], State]] = {
-    "request_check": (QUEUED, "checking"),
-    "clear": (("waiting", "checking"), "ready"),
-    "postpone": (("checking", "ready"), "waiting"),
-    "send": (("ready",), "in_flight"),
-    "retry": (("in_flight",), "waiting"),
-    "stop_resending": ((*QUEUED, "in_flight"), "unknown"),
+    "send": (("waiting",), "in_flight"),
+    "wait": (("waiting", "in_flight"), "waiting"),
+    "stop_resending": (("waiting", "in_flight", "behind_gap"), "unknown"),
     "look_up_later": (("unknown",), "unknown"),
     "not_found": (("unknown",), "waiting"),
-    "confirm": (("in_flight", "unknown"), "done"),
-    "withhold": ((*QUEUED, "needs_person"), "withheld"),
-    "not_needed": (QUEUED, "skipped"),
+    "confirm": ((*ACTIVE, *HELD_BACK, "withheld", "skipped"), "done"),
+    "withhold": (("waiting", *HELD_BACK), "withheld"),
     "reinstate": (("withheld",), "waiting"),
+    "ask_about_gap": (("waiting",), "behind_gap"),
+    "gap_answered": (("behind_gap",), "waiting"),
     "ask_person": (ACTIVE, "needs_person"),
     "person_retries": (("needs_person", "skipped"), "waiting"),
-    "person_confirms": (("needs_person", "skipped"), "done"),
     "person_reopens": (("skipped",), "needs_person"),
-    "person_skips": ((*QUEUED, "unknown", "needs_person"), "skipped"),
+    "person_skips": (("waiting", "unknown", "needs_person"), "skipped"),
 }
 IS_ACTIVE = f"state IN {ACTIVE}"
 SUBJECT = "delivery:"  # begins the subject of a case about one
@@ -61,6 +58,13 @@ class Delivery(Struct, frozen=True):
     tried_at: float | None
     approved_at: float | None
     details_digest: str | None
+    claim: ClaimState
+    claim_tokens: str
+
+    @property
+    def claim_wanted(self) -> ClaimState:
+        """What the store's journal should say of it. _UNREPORTED says the same in SQL."""
+        return "confirmed" if self.state == "done" else "released" if self.unsure_at is None else "taken"
 
     @property
     def subject(self) -> str:
@@ -105,74 +109,54 @@ def active(db: Database) -> list[Delivery]:
     return sorted(fetch(db, Delivery, f"SELECT * FROM deliveries WHERE {IS_ACTIVE}"), key=lambda found: found.id)
 
 
-def asked_about_before_sending(db: Database) -> list[Delivery]:
-    return fetch(db, Delivery, "SELECT * FROM deliveries WHERE state = 'needs_person' AND unsure_at IS NULL")
+def held_back(db: Database) -> list[Delivery]:
+    return fetch(db, Delivery, f"SELECT * FROM deliveries WHERE state IN {HELD_BACK}")
 
 
-def doubt_queued_parcels(db: Database) -> None:
-    where = f"kind IN {PARCELS} AND state IN {QUEUED} AND unsure_at IS NULL"
-    db.execute(f"UPDATE deliveries SET unsure_at = created_at, error = NULL WHERE {where}")
-
-
-class Window(Struct, frozen=True):
-    """What one target can be sent at one moment."""
-
-    target: str
-    now: float
-    checked_since: float  # an older check clears no parcel
-    remembered_since: float  # the target would recognise a key that it got after this
-    most_attempts: int
-
-    def may_send(self, delivery: Delivery) -> bool:
-        """It has surely not arrived, or the target would ignore a second copy. _MAY_SEND says the same in SQL."""
-        if delivery.unsure_at is None:
-            return True
-        return delivery.unsure_at > self.remembered_since and delivery.attempts < self.most_attempts
-
-
-_MAY_SEND = "(unsure_at IS NULL OR (unsure_at > ?4 AND attempts < ?5))"
-_NEEDS_CHECK = f"""(kind IN {PARCELS} AND state IN {QUEUED} AND {_MAY_SEND}
-                    AND NOT (state = 'ready' AND state_since BETWEEN ?3 AND ?2))"""
 _EARLIER = "SELECT 1 FROM deliveries b WHERE (b.order_ref, b.target) = (a.order_ref, a.target) AND b.id < a.id"
-_FIRST_OF_ITS_ORDER = f"NOT EXISTS ({_EARLIER} AND b.state IN {(*ACTIVE, 'needs_person')})"
-_CAN_BE_CHECKED = """NOT EXISTS (SELECT 1 FROM outages WHERE service = 'store') AND NOT EXISTS (
-    SELECT 1 FROM payments p JOIN outages ON service = p.gateway
-    WHERE p.order_ref = a.order_ref AND p.state = 'captured')"""
+_FIRST_OF_ITS_ORDER = f"{IS_ACTIVE} AND NOT EXISTS ({_EARLIER} AND b.state IN {(*ACTIVE, *HELD_BACK)})"
+_UNREPORTED = "claim != iif(state = 'done', 'confirmed', iif(unsure_at IS NULL, 'released', 'taken'))"
 
 
-def _due(db: Database, at: Window, where: str, limit: int) -> list[Delivery]:
-    sql = f"""SELECT * FROM deliveries a WHERE target = ?1 AND {IS_ACTIVE} AND due_at <= ?2 AND {where}
-              AND {_FIRST_OF_ITS_ORDER} ORDER BY due_at LIMIT ?6"""
-    return fetch(db, Delivery, sql, at.target, at.now, at.checked_since, at.remembered_since, at.most_attempts, limit)
+def next_of_order(db: Database, order_ref: int, target: str, now: float) -> Delivery | None:
+    """The order's next delivery to this target, if it is due. A target gets an order's deliveries in turn."""
+    sql = f"SELECT * FROM deliveries a WHERE order_ref = ? AND +target = ? AND +due_at <= ? AND {_FIRST_OF_ITS_ORDER}"
+    return next(iter(fetch(db, Delivery, sql, order_ref, target, now)), None)
 
 
-def next_up(db: Database, at: Window) -> Delivery | None:
-    """The next that is due and needs no check first."""
-    return next(iter(_due(db, at, f"NOT {_NEEDS_CHECK}", 1)), None)
+class Unattended(Struct, frozen=True):
+    """An order with a delivery to make, and no look on its way that would make it."""
+
+    order_id: int
+    gateway: str
+    due_at: float
 
 
-def needing_a_check(db: Database, at: Window, limit: int) -> list[Delivery]:
-    """Leaves out those whose check would only wait for the store or a gateway to come back."""
-    return _due(db, at, f"{_NEEDS_CHECK} AND {_CAN_BE_CHECKED}", limit)
+def unattended(db: Database, target: str, now: float, limit: int) -> list[Unattended]:
+    """The soonest first."""
+    sql = f"""SELECT o.id AS order_id, coalesce(json_extract(body, '$.data.gateway'), '') AS gateway, a.due_at
+              FROM deliveries a JOIN orders o ON o.ref = a.order_ref WHERE target = ? AND {_FIRST_OF_ITS_ORDER}
+              AND NOT EXISTS (SELECT 1 FROM work w WHERE (w.queue, w.ref) = ('order', CAST(o.id AS TEXT)) AND (
+                  w.token NOT NULL OR w.error NOT NULL OR w.postponed OR (w.due_at <= ? AND NOT w.background)))
+              ORDER BY a.due_at LIMIT ?"""
+    return fetch(db, Unattended, sql, target, now, limit)
 
 
-def checking_since(db: Database, at: Window) -> float | None:
-    """When the newest of the checks that are under way was requested."""
-    sql = "SELECT max(state_since) FROM deliveries WHERE target = ? AND state = 'checking' AND state_since <= ?"
-    since: float | None = column(db, sql, at.target, at.now)[0]
-    return since
+def unreported(db: Database, limit: int) -> list[Delivery]:
+    """Deliveries whose claim in the store is not yet what it should be."""
+    return fetch(db, Delivery, f"SELECT * FROM deliveries WHERE {_UNREPORTED} ORDER BY id DESC LIMIT ?", limit)
 
 
-def next_due_after(db: Database, at: Window) -> float | None:
-    sql = f"SELECT min(due_at) FROM deliveries WHERE target = ? AND {IS_ACTIVE} AND due_at > ?"
-    due: float | None = column(db, sql, at.target, at.now)[0]
-    return due
+def save_claim(db: Database, delivery: Delivery, claim: ClaimState) -> None:
+    """Unless another try has been made since the delivery was read."""
+    sql = "UPDATE deliveries SET claim = ? WHERE id = ? AND claim_tokens = ?"
+    db.execute(sql, [claim, delivery.id, delivery.claim_tokens])
 
 
 def backlog(db: Database, target: str, most: int = -1) -> tuple[int, float | None, str | None]:
     """How many wait for the target and not for a person, since when, and the oldest one's last error."""
     rows = f"""SELECT created_at, error FROM deliveries a WHERE target = ? AND {IS_ACTIVE}
-               AND NOT EXISTS ({_EARLIER} AND b.state = 'needs_person') LIMIT ?"""
+               AND NOT EXISTS ({_EARLIER} AND b.state IN {HELD_BACK}) LIMIT ?"""
     count, since, error = db.execute(
         f"SELECT count(*), min(created_at), error FROM ({rows})", [target, most]
     ).fetchone()

@@ -53,14 +53,15 @@ def leftovers(db: Database, order_id: int | None = None) -> tuple[int, int]:
     return differing, dismissed
 
 
-def errors(db: Database) -> list[str]:
-    """Why work that was tried is still waiting."""
-    return column(
-        db,
-        """SELECT error FROM work WHERE error IS NOT NULL AND due_at IS NOT NULL
-           UNION SELECT error FROM actions
-                 WHERE channel = 'store' AND state IN ('queued', 'unknown') AND error NOT NULL""",
-    )
+def errors(db: Database, order_id: int | None = None) -> list[str]:
+    """Why work that was tried is still waiting: all of it, or that of one order and its payments."""
+    sql = """WITH its AS (SELECT ref FROM order_refs WHERE order_id = ?1
+                          UNION SELECT p.id FROM payments p JOIN orders o ON o.ref = order_ref WHERE o.id = ?1)
+             SELECT error FROM work WHERE error IS NOT NULL AND due_at IS NOT NULL
+                 AND (?1 IS NULL OR iif(queue = 'order', ref = CAST(?1 AS TEXT), ref IN its))
+             UNION SELECT error FROM actions WHERE channel = 'store' AND state IN ('queued', 'unknown')
+                 AND error NOT NULL AND (?1 IS NULL OR order_ref IN (SELECT ref FROM orders WHERE id = ?1))"""
+    return column(db, sql, order_id)
 
 
 def too_recent(db: Database, now: float, within: float) -> int:

@@ -16,10 +16,6 @@ def of_order(db: Database, order_ref: int) -> tuple[Hold, ...]:
     return tuple(fetch(db, Hold, "SELECT * FROM holds WHERE order_ref = ? ORDER BY began_at, key", order_ref))
 
 
-def of_order_id(db: Database, order_id: int) -> list[Hold]:
-    return fetch(db, Hold, "SELECT holds.* FROM holds JOIN orders ON ref = order_ref WHERE id = ?", order_id)
-
-
 def save(db: Database, order_ref: int, holds: Iterable[Hold]) -> None:
     for hold in holds:
         db.execute(_SAVE, asdict(hold) | {"ref": order_ref})

@@ -40,7 +40,7 @@ _DUE = f"iif(waits, (CAST(:now AS INTEGER) / {_DECLINES_WAIT} + 1) * {_DECLINES_
 _LOOKS = f"""
     SELECT gateway, ref, waits, {_DUE}, {_DUE},
            CASE WHEN waits THEN {Refresh.NOTHING} WHEN claim IS NULL THEN {Refresh.ANYTHING} ELSE {Refresh.STATE} END,
-           claim, iif(claim IS NULL, 0, created_at), payment_created_at, 0, NULL
+           claim, iif(claim IS NULL, 0, created_at), payment_created_at, 0, NULL, ''
     FROM (SELECT gateway, coalesce(stored.ref, new.ref) AS ref, new.created_at, new.payment_created_at,
                  iif(stored.seq IS NULL, nullif(new.claimed_state, 'declined'), NULL) AS claim,
                  iif({_CAN_WAIT}, 1, 0) AS waits

@@ -50,7 +50,7 @@ def add(db: Database, order: Order, payment_ids: Iterable[str], now: float) -> C
 
 
 def _saved_as(order: Order) -> str:
-    return f"{order.status} {order.modified_at}"
+    return f"{order.status} {order.modified_at} {order.last_seq or ''}".strip()
 
 
 def saved_since(db: Database, order: Order) -> bool:

@@ -30,6 +30,11 @@ def renew(db: Database, table: Table, rowid: int, token: str | None, now: float)
     return bool(db.execute(sql, [now + SECONDS, rowid, token]).rowcount)
 
 
+def pull_in(db: Database, table: Table, waiting: str, now: float, longest_delay: float) -> None:
+    """A due time beyond the longest delay was written by a wrong clock, and is due now."""
+    db.execute(f"UPDATE {table} SET due_at = ?1 WHERE {waiting} AND due_at > ?1 + ?2", [now, longest_delay])
+
+
 def reclaim(db: Database, owner: str, now: float) -> None:
     """Take back the leases of an owner that is known to be dead."""
     for table in get_args(Table):

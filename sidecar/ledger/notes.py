@@ -13,11 +13,23 @@ from sidecar.ledger.rows import fetch
 from sidecar.rules.cases import KINDS, Problem, advice_for
 
 
-def add(db: Database, entry: Entry, key: str, text: str, now: float, case_id: int | None = None) -> Row | None:
-    """None if the order has had the note with this key."""
+def add(
+    db: Database,
+    entry: Entry,
+    key: str,
+    text: str,
+    now: float,
+    case_id: int | None = None,
+    *,
+    may_be_there: bool = True,
+) -> Row | None:
+    """None if the order has had the note with this key. One that `may_be_there` is looked for before it is written."""
     # The mark is how a note is found again when its reply was lost.
     mark = hashlib.sha256(f"{entry.key_hash} {key}".encode()).hexdigest()[:8]
-    return outbox.add(db, outbox.NOTE, entry.ref, mark, "note", f"woo-sidecar: {text} [{mark}]", now, case_id=case_id)
+    row = outbox.add(db, outbox.NOTE, entry.ref, mark, "note", f"woo-sidecar: {text} [{mark}]", now, case_id=case_id)
+    if row and may_be_there:
+        outbox.change(db, row, state="unknown")
+    return row
 
 
 def with_cases(
@@ -56,7 +68,7 @@ def _tell(db: Database, case: Case, now: float) -> None:
     db.execute("UPDATE cases SET noted = state WHERE id = ?", [case.id])
     if not case.order_ref or (entry := orders.get(db, case.order_ref)).gone:
         return
-    # The key has no case id, which a restored database could give to another case.
+    # The key has no case id, which another database of this shop could give to another case.
     key = f"case {case.kind} {case.key} {case.fingerprint if case.state == 'open' else case.state}"
     text = f"{_words(db, case)} Case {case.id}"
     for again in itertools.count():  # a case can come back, and end again
@@ -78,8 +90,8 @@ def _words(db: Database, case: Case) -> str:
     return said + "".join(f' Still open: "{KINDS[other.kind].title}".' for other in others)
 
 
-def drop(db: Database, rows: Iterable[Row]) -> None:
+def drop(db: Database, order_ref: int) -> None:
     """The order is gone, and its id may be another order's now."""
-    for row in rows:
+    for row in outbox.of_order(db, order_ref):
         if row.channel == outbox.NOTE and row.state in ("queued", "unknown"):
             outbox.release(db, row, state="dropped")

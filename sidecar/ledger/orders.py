@@ -31,6 +31,11 @@ class Entry(Struct, frozen=True):
     looked_at: float
 
     @property
+    def subject(self) -> str:
+        """Of the cases about it."""
+        return f"order:{self.ref}"
+
+    @property
     def remembered(self) -> Memory:
         return _memory(self.memory)
 

@@ -68,11 +68,15 @@ def of_order(db: Database, order_ref: int) -> list[Row]:
     return fetch(db, Row, "SELECT * FROM actions WHERE order_ref = ? ORDER BY id", order_ref)
 
 
-def last_payment(db: Database, order_ref: int) -> tuple[float | None, float | None]:
-    """When the sidecar last tried to mark the order paid, and when it last did."""
-    sql = "SELECT max(tried_at), max(done_at) FROM actions WHERE order_ref = ? AND channel = 'store' AND kind = 'pay'"
-    tried_at, done_at = db.execute(sql, [order_ref]).fetchone()
-    return tried_at, done_at
+def writes_of(db: Database, order_ref: int) -> list[Row]:
+    return fetch(db, Row, "SELECT * FROM actions WHERE order_ref = ? AND channel = 'store' ORDER BY id", order_ref)
+
+
+def last_paid_at(db: Database, order_ref: int) -> float | None:
+    """When the sidecar last marked the order paid."""
+    sql = "SELECT max(done_at) FROM actions WHERE order_ref = ? AND channel = 'store' AND kind = 'pay'"
+    done_at: float | None = column(db, sql, order_ref)[0]
+    return done_at
 
 
 def other_reinstatement(db: Database, row: Row, *, tried_since: float, done_since: float) -> bool:
@@ -114,6 +118,11 @@ def claim(db: Database, channel: str, now: float, owner: str) -> Row | None:
     due = column(db, f"SELECT id {_NEXT} AND due_at <= ? ORDER BY due_at LIMIT 1", channel, now)
     leases.take(db, "actions", due, owner, now)
     return get(db, due[0]) if due else None
+
+
+def doubt_queued_notes(db: Database) -> None:
+    """At a start. If this file is a copy, the original may have written them, so each is looked for first."""
+    db.execute(f"UPDATE actions SET state = 'unknown' WHERE channel = ? AND {WAITING} AND state = 'queued'", [NOTE])
 
 
 def leased_by(db: Database, owner: str, channel: str) -> list[Row]:

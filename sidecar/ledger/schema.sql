@@ -79,6 +79,7 @@ CREATE INDEX events_undelivered ON events (gateway, received_at) WHERE deliverie
 CREATE TABLE work (
     queue      TEXT NOT NULL,     -- 'order', or the gateway of a payment
     ref        TEXT NOT NULL,
+    lane       TEXT NOT NULL DEFAULT '',  -- for an order, which gateway its worker may ask: see work.py
     background INTEGER NOT NULL,  -- sweeps give way to everything else
     due_at     REAL,              -- while leased, the lease's end; never, once the retries are used up
     since      REAL NOT NULL,     -- when the wait for this look began
@@ -87,6 +88,7 @@ CREATE TABLE work (
     token      TEXT,
     owner      TEXT,
     error      TEXT,
+    postponed  INTEGER NOT NULL DEFAULT 0,  -- a fact that the order needs could not be had
     asked      INTEGER NOT NULL,  -- a person asked for history to be acted on
     snapshot   TEXT,              -- a reading that came with a list, and saves a request
     refresh_level      INTEGER NOT NULL CONSTRAINT known_level CHECK (refresh_level IN (0, 1, 2)),  -- work.Refresh
@@ -96,7 +98,7 @@ CREATE TABLE work (
     PRIMARY KEY (queue, ref),
     CONSTRAINT lease_ends CHECK (token IS NULL OR (due_at IS NOT NULL AND owner IS NOT NULL))
 ) STRICT;
-CREATE INDEX work_due ON work (queue, background, due_at);
+CREATE INDEX work_due ON work (queue, lane, background, due_at);
 CREATE INDEX work_failing ON work (since) WHERE error IS NOT NULL;
 
 -- An order is its id and its key: a restored WordPress reuses ids.
@@ -151,11 +153,13 @@ CREATE TABLE holds (
     cause     TEXT NOT NULL CONSTRAINT known_cause CHECK (cause IN ('dispute', 'review', 'amount', 'under_way')),
     payment   TEXT NOT NULL,  -- 'GATEWAY:ID'
     state     TEXT NOT NULL CONSTRAINT known_state CHECK (
-                  state IN ('active', 'released', 'lifted', 'undone', 'written_off', 'unneeded', 'forgotten')),
+                  state IN ('active', 'released', 'lifted', 'undone', 'written_off', 'unneeded')),
     placed_by TEXT NOT NULL CONSTRAINT known_placer CHECK (placed_by IN ('sidecar', 'other')),
     return_to TEXT NOT NULL,  -- the paid status from which the sidecar held it, or ''
     began_at  REAL NOT NULL,
     ended_at  REAL,
+    seq       INTEGER NOT NULL DEFAULT 0,  -- of the journal's entry that put the order on hold
+    saved_at  REAL,                        -- the order's time of change just after the sidecar held it
     PRIMARY KEY (order_ref, key),
     CONSTRAINT ended_has_a_time CHECK ((state IN ('active', 'unneeded')) = (ended_at IS NULL))
 ) STRICT, WITHOUT ROWID;
@@ -251,7 +255,6 @@ CREATE TABLE subscriptions (
     target    TEXT NOT NULL,
     kind      TEXT NOT NULL,
     since     REAL NOT NULL,
-    unchecked INTEGER NOT NULL DEFAULT 1,  -- until a gateway's clock has confirmed `since`
     left_at   REAL,                        -- when the target last left the config,
     back_at   REAL,                        -- and when it came back, if it has
     PRIMARY KEY (target, kind),
@@ -271,8 +274,8 @@ CREATE TABLE deliveries (
     amount          TEXT NOT NULL,
     currency        TEXT NOT NULL,
     state           TEXT NOT NULL CONSTRAINT known_state CHECK (state IN (
-                        'waiting', 'checking', 'ready', 'in_flight', 'unknown',
-                        'needs_person', 'withheld', 'skipped', 'done')),
+                        'waiting', 'in_flight', 'unknown',
+                        'needs_person', 'behind_gap', 'withheld', 'skipped', 'done')),
     state_since     REAL NOT NULL,
     due_at          REAL NOT NULL,
     attempts        INTEGER NOT NULL DEFAULT 0,
@@ -284,10 +287,13 @@ CREATE TABLE deliveries (
     tried_at        REAL,
     unsure_at       REAL,           -- the earliest moment at which it may have arrived unconfirmed
     approved_at     REAL,           -- when a person last said to send it
+    -- Its claim in the store's journal, as far as this database knows, and the tokens by which it knows its own.
+    claim           TEXT NOT NULL DEFAULT 'released'
+                    CONSTRAINT known_claim CHECK (claim IN ('released', 'taken', 'confirmed')),
+    claim_tokens    TEXT NOT NULL DEFAULT '',  -- the newest last, with spaces between them
     CONSTRAINT once_per_operation UNIQUE (order_ref, target, kind, key),
     CONSTRAINT may_have_arrived CHECK (state NOT IN ('in_flight', 'unknown') OR unsure_at IS NOT NULL),
-    CONSTRAINT leased_for_a_request CHECK (token IS NULL OR state IN ('in_flight', 'unknown')),
-    CONSTRAINT only_parcels_are_checked CHECK (state != 'checking' OR kind IN ('order.paid', 'order.unverified'))
+    CONSTRAINT leased_for_a_request CHECK (token IS NULL OR state IN ('in_flight', 'unknown'))
 ) STRICT;
 -- A target gets one parcel request for an order, of either kind. Its kind can change only while it has not arrived.
 CREATE UNIQUE INDEX one_parcel ON deliveries (order_ref, target) WHERE kind IN ('order.paid', 'order.unverified');
@@ -295,10 +301,12 @@ CREATE TRIGGER sent_keeps_its_kind BEFORE UPDATE OF kind ON deliveries
     WHEN new.kind != old.kind AND (old.state = 'done' OR old.unsure_at IS NOT NULL)
     BEGIN SELECT RAISE(ABORT, 'sent_keeps_its_kind'); END;
 CREATE INDEX deliveries_active ON deliveries (target, due_at)
-    WHERE state IN ('waiting', 'checking', 'ready', 'in_flight', 'unknown');
-CREATE INDEX deliveries_checking ON deliveries (target, state_since) WHERE state = 'checking';
+    WHERE state IN ('waiting', 'in_flight', 'unknown');
+CREATE INDEX deliveries_held_back ON deliveries (state) WHERE state IN ('needs_person', 'behind_gap');
+CREATE INDEX deliveries_to_report ON deliveries (id)
+    WHERE claim != iif(state = 'done', 'confirmed', iif(unsure_at IS NULL, 'released', 'taken'));
 CREATE INDEX deliveries_failing ON deliveries (created_at)
-    WHERE error IS NOT NULL AND state IN ('waiting', 'checking', 'ready', 'in_flight', 'unknown');
+    WHERE error IS NOT NULL AND state IN ('waiting', 'in_flight', 'unknown');
 CREATE INDEX deliveries_leased ON deliveries (owner) WHERE owner IS NOT NULL;
 
 -- What a person said of an order's parcel when a pause ended. The order may not have been marked paid by then.
@@ -313,7 +321,7 @@ CREATE TABLE resume_answers (
 -- One row per problem that needs a person.
 CREATE TABLE cases (
     id        INTEGER PRIMARY KEY AUTOINCREMENT,
-    subject   TEXT NOT NULL,  -- 'order:REF', 'payment:GATEWAY:ID', 'work:QUEUE:REF' or 'delivery:ID'
+    subject   TEXT NOT NULL,  -- 'order:REF', 'payment:GATEWAY:ID', 'work:QUEUE:REF', 'delivery:ID' or 'gap'
     kind      TEXT NOT NULL,
     key       TEXT NOT NULL,
     order_ref INTEGER REFERENCES orders,

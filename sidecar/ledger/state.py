@@ -6,18 +6,15 @@ from sidecar.ledger.database import Database
 
 Number = Literal[
     "cut_off",  # the first start: money that moved before it is history
-    "cut_off_unchecked",  # 1 until a gateway's clock has confirmed that time
     "started_at",  # when `serve` last started
     "paused",  # when the pause began
     "skipped_on_resuming",  # when a pause last ended with its deliveries skipped
-    "restore_unchecked",  # no gateway's clock has confirmed `restored_at` yet
-    "restored_at",  # when a restored backup was first started
-    "is_copy",  # 1 in a backup that has not been started yet
-    "sends",  # how many requests have left; the witness file has the same count
-    "deliveries_sent",  # how many of them went to targets; the bookmark in the store has the same count
-    "store_restored_at",  # when the owner said, by deleting the witness, that the store may have gone back too
-    "silent_since",  # this and the next: the last long silence that ended with a reboot. See ops/reboots.py
-    "silent_until",
+    "is_copy",  # this and the next five: see ops/gaps.py
+    "heartbeat_at",
+    "stopped_cleanly",
+    "gap_until",
+    "gap_answered_until",
+    "unclaimed_until",
     "reconciled_at",  # the last complete reconciliation
     "deep_at",  # the last complete deep pass
     "inventory_pages",  # how many pages of the orders from before the first start are indexed
@@ -31,7 +28,7 @@ Number = Literal[
 ]
 Text = Literal[
     "incomplete_because",  # why the last reconciliation was not complete, if it was not
-    "boot_id",  # the machine's, at the last start
+    "boot_id",  # the machine's, at the last heartbeat
     "guard",  # the guard's header when last seen, "" without the guard
     "shop_name",  # this and the next three: see shop.Profile
     "shop_url",

@@ -26,7 +26,7 @@ def current(db: Database) -> dict[tuple[str, str], Subscription]:
 
 
 def adopt(db: Database, wanted: Mapping[str, Collection[str]], now: float) -> bool:
-    """Make them what the config says. Says whether a target that had left is back."""
+    """Make them what the config says from `now` on. Says whether a target that had left is back."""
     db.execute(f"DELETE FROM subscriptions WHERE {_ABSENT} AND left_at <= ?", [now - _LONGEST_ABSENCE])
     sql = f"UPDATE subscriptions SET left_at = ?, back_at = NULL WHERE NOT ({_ABSENT}) AND target NOT {IN}"
     db.execute(sql, [now, listed(wanted)])

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 
 import structlog
 
-from sidecar.context import DAY, STORE, Context
+from sidecar.context import CLOCK, DAY, LONGEST_BACKOFF, STORE, Context
 from sidecar.errors import RemoteError
-from sidecar.ledger import outages, services, state
+from sidecar.ledger import deliveries, leases, outages, outbox, services, state, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.outages import Outage
 from sidecar.ledger.outbox import TARGET
@@ -82,13 +82,13 @@ def calling(ctx: Context, service: str, *, writing: bool = False) -> Iterator[No
         raise blamed from None
 
 
-def restore(ctx: Context, among: Collection[str]) -> set[str]:
+def usable(ctx: Context, among: Collection[str]) -> set[str]:
     """Probe what is due and confirm who is new, of the store and these gateways. Gives those that can be used."""
     db = ctx.ledger.read()
-    down, usable = outages.current(db), set()
+    down, working = outages.current(db), set()
     for service in (STORE, *(name for name in ctx.gateways if name in among)):
         outage, known = down.get(service), identity.confirmed(ctx, db, service)
-        if service != STORE and ctx.gateways[service].through_store and STORE not in usable:
+        if service != STORE and ctx.gateways[service].through_store and STORE not in working:
             continue
         if outage and not _claim_probe(ctx, outage):
             continue
@@ -110,8 +110,48 @@ def restore(ctx: Context, among: Collection[str]) -> set[str]:
                 outages.end(writer, service)
             log.info("outage_over", service=service)
             ctx.wakeup.notify()
-        usable.add(service)
-    return usable
+        working.add(service)
+    return working
+
+
+def clock_is_right(ctx: Context, gateways: Collection[str]) -> bool:
+    """Asks these gateways for the time, unless one has confirmed it already. A wrong clock is an outage."""
+    outage = outages.current(ctx.ledger.read()).get(CLOCK)
+    if not ctx.clock.is_right() and gateways and (outage is None or _claim_probe(ctx, outage)):
+        for name in (name for name in gateways if not ctx.clock.is_right()):
+            with contextlib.suppress(RemoteError, ServiceDown), calling(ctx, name):
+                ctx.gateways[name].probe()
+        if (ahead_by := ctx.clock.ahead_by()) and not ctx.clock.is_right():
+            with ctx.ledger.write() as db:
+                trip(ctx, db, CLOCK, _wrong_clock(ahead_by), 0)
+    if outage and ctx.clock.is_right():
+        with ctx.ledger.write() as db:
+            outages.end(db, CLOCK)
+            pull_in(db, ctx.now())
+        log.info("outage_over", service=CLOCK)
+        ctx.wakeup.notify()
+    return ctx.clock.is_right()
+
+
+def _wrong_clock(ahead_by: float) -> str:
+    return (
+        f"This machine's clock is {abs(ahead_by) / 60:,.0f} minutes {'ahead of' if ahead_by > 0 else 'behind'} the "
+        "payment gateway's, so no order is changed and nothing is sent. Run `timedatectl set-ntp true`."
+    )
+
+
+def require_right_clock(ctx: Context) -> None:
+    """For work that is under way when the clock jumps."""
+    if not ctx.clock.is_right():
+        raise ServiceDown("This machine's clock has jumped.")
+
+
+def pull_in(db: Database, now: float) -> None:
+    """Bring forward what a clock that ran ahead has planned."""
+    work.pull_in(db, now)
+    leases.pull_in(db, "actions", outbox.WAITING, now, LONGEST_BACKOFF)
+    leases.pull_in(db, "deliveries", deliveries.IS_ACTIVE, now, LONGEST_BACKOFF)
+    leases.pull_in(db, "outages", "true", now, LONGEST_BACKOFF)
 
 
 def _claim_probe(ctx: Context, outage: Outage) -> bool:

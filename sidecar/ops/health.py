@@ -7,6 +7,7 @@ from msgspec import Struct
 from sidecar.config import Config
 from sidecar.ledger import outages, outbox, services, state, vitals
 from sidecar.ledger.database import Database
+from sidecar.rules.journal import is_kept_by
 
 BLIP = 300  # an outage shorter than this pages nobody
 OLD_WORK = 1800
@@ -63,7 +64,7 @@ def _reconciliation(config: Config, db: Database, now: float, well_since: float)
     text = (
         f"The last complete reconciliation was {span(now - last)} ago." if last else "No reconciliation has finished."
     )
-    ok = now - (last or state.get(db, "cut_off", 0)) < allowed
+    ok = now - (last or state.get(db, "cut_off", state.get(db, "started_at", 0))) < allowed
     if ok and (deep := now - state.get(db, "deep_at", state.get(db, "cut_off", now))) > _LATE_DEEP_PASS:
         ok, text = False, f"The daily comparison of all recent payments has not finished for {span(deep)}."
     if not ok and (cause := state.get(db, "incomplete_because")):
@@ -108,13 +109,15 @@ def _targets(config: Config, db: Database, now: float, well_since: float) -> Ite
     for name in config.targets:
         count, since, error = vitals.waiting_actions(db, outbox.TARGET + name, _MOST)
         age = now - since if since and not paused else 0
-        if count and (outage := outages.current(db).get(outbox.TARGET + name)):
+        outage = outages.current(db).get(outbox.TARGET + name)
+        if count and outage:
             error = outage.cause
         advice = f"{error or ''} They leave by themselves, so do not ship them by hand.".strip()
         text = f"Waiting to be sent to {name}: {_counted(count)}. {advice}" if count else f"Nothing waits for {name}."
-        yield Check(
-            f"target:{name}", age < OLD_WORK, text, min(age, now - well_since) >= OLD_WORK, retrying=bool(error)
-        )
+        # Without the plugin they would wait for ever, so that is told at once.
+        stuck = bool(count and outage and not paused) and not is_kept_by(state.get(db, "guard"))
+        alarms = stuck or min(age, now - well_since) >= OLD_WORK
+        yield Check(f"target:{name}", age < OLD_WORK and not stuck, text, alarms, retrying=bool(error))
     count, since, _ = vitals.waiting_actions(db, outbox.ALERT, _MOST)
     if since and now - since > OLD_WORK:
         yield Check(

@@ -218,7 +218,8 @@ def _right_at_completion(order: Order, captured: Sequence[Payment], facts: Facts
             times = (first.created_at, first.changed_after or first.created_at)  # staff may go ahead of a debit
             quick = all(abs((order.paid_at or 0) - at) <= _CHECKOUT for at in times)
             signed = len(group) == 1 and first.key in facts.signed_totals and quick
-            proven = signed and order.changed_since_paid and not (facts.memory.mismatch or ACTION_META in order.meta)
+            seen_to_differ = ("wrong_amount", "") in facts.cases or ACTION_META in order.meta
+            proven = signed and order.changed_since_paid and not seen_to_differ
         if proven:
             return tuple(payment.key for payment in group)
     return ()

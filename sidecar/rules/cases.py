@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from sidecar.rules.payment import Payment
 
-# Every case can also be rechecked or dismissed.
+# A case can also be rechecked, and nearly every kind can be dismissed.
 CHOICES = {
     "accept": "Accept the amount",
     "reinstate": "Reinstate as paid",
@@ -21,6 +21,8 @@ CHOICES = {
     "sent": "It was sent",
     "send_again": "Send again",
     "send": "Send it",
+    "not_restored": "No, send them all",
+    "restored": "Yes, it was restored",
 }
 ACTIONS = {
     **CHOICES,
@@ -40,6 +42,7 @@ class Kind(Struct, frozen=True):
     advice: str
     choices: tuple[str, ...] = ()
     may_refund: bool = False  # its advice may be to give money back
+    needs_an_answer: bool = False  # dismissing it would leave parcels waiting where nobody looks
 
 
 KINDS = {
@@ -169,6 +172,10 @@ KINDS = {
     "method_not_saved": Kind(
         "The payment method may not be saved", "Check it before the next renewal, or ask the buyer to add it."
     ),
+    "completed_by_plugin": Kind(
+        "Completed, but perhaps never shipped",
+        "If the goods have not gone out, set the order back to Processing in wp-admin. If they have, dismiss this.",
+    ),
     "keeps_reverting": Kind("The same repair keeps being undone", "Find the plugin or person that undoes it."),
     "history": Kind(
         "A disagreement from before the first start",
@@ -189,6 +196,13 @@ KINDS = {
         "Compare the order with what the target has, correct it there, and dismiss this.",
     ),
     "delivery_unknown": Kind("Not known whether a target got it", "Look it up at the target.", ("sent", "send_again")),
+    "shop_restored": Kind(
+        "Was the shop restored too?",
+        "Say no if WordPress's database was not put back from a backup or a snapshot, and the parcels are sent. "
+        "Say yes if it was, or if you cannot find out. Each parcel is then checked with its target, or you are asked.",
+        ("not_restored", "restored"),
+        needs_an_answer=True,
+    ),
 }
 
 

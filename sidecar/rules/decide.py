@@ -34,6 +34,7 @@ _FINDERS = (
     refund_problems.wrong_records,
     refund_problems.nothing_left,
     problems.method_not_saved,
+    problems.completed_by_plugin,
     problems.paid_twice,
     problems.promised_money,
 )
@@ -118,7 +119,7 @@ def _answered(purchase: Purchase, found: Sequence[Problem]) -> Memory:
         elif problem.kind == "paid_offline_too" and choice == "confirm":
             memory = replace(memory, verified=(problem.payment,))
         elif problem.kind == "wrong_amount" and goes_ahead:
-            # Staff who lift the hold, with the case's note before them, accept the amount too.
+            # A manager who lifts the hold, with the case's note before them, accepts the amount too.
             told = hold and (hold.placed_by == "sidecar" or (problem.kind, problem.key) in purchase.facts.cases)
             lifted = told and hold and hold.state is HoldState.LIFTED
             if lifted or (choice == "accept" and (balance.stands or not balance.net)):
@@ -127,7 +128,7 @@ def _answered(purchase: Purchase, found: Sequence[Problem]) -> Memory:
 
 
 def _approved(purchase: Purchase, found: Sequence[Problem]) -> tuple[str, ...]:
-    """A go-ahead follows its case while that stands, and outlasts it if something else comes between."""
+    """Keep the owner's approval until the action is done, even if its case closes first."""
     answers = {key: bool(choice) for (kind, key), (_, choice) in purchase.facts.cases.items() if kind == "history"}
     standing = (problem for problem in found if (problem.kind, problem.key) in purchase.facts.cases)
     for problem in (problem for problem in standing if "reinstate" in KINDS[problem.kind].choices):

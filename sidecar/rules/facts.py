@@ -68,11 +68,10 @@ class Line(Struct, frozen=True):
 class HoldState(StrEnum):
     ACTIVE = "active"
     RELEASED = "released"  # its cause ended, and the order went ahead
-    LIFTED = "lifted"  # staff let the order go ahead in spite of the cause
-    UNDONE = "undone"  # the order went ahead in spite of the cause, and a plugin may have done that
+    LIFTED = "lifted"  # a manager let the order go ahead in spite of the cause
+    UNDONE = "undone"  # the order went ahead in spite of the cause, and no manager is known to have chosen that
     WRITTEN_OFF = "written_off"  # the order was cancelled, failed or refunded instead
     UNNEEDED = "unneeded"  # its cause ended before the order was ever held
-    FORGOTTEN = "forgotten"  # its cause has ended, and a database since lost may have told a target of a hold
 
 
 class Hold(Struct, frozen=True):
@@ -84,23 +83,20 @@ class Hold(Struct, frozen=True):
     placed_by: Literal["sidecar", "other"] = "other"
     return_to: str = ""  # the paid status from which the sidecar held it
     ended_at: float | None = None
+    seq: int = 0  # of the journal's entry that put the order on hold, or 0 if there is none
+    saved_at: float | None = None  # the order's time of change in the store's answer to the sidecar's hold
 
 
 class Memory(Struct, frozen=True, omit_defaults=True):
     """What earlier decisions established about an order."""
 
     verified: tuple[str, ...] = ()  # the payments found to cover it; later edits are the staff's business
-    mismatch: Mismatch = ""  # how its money missed its total, while no edit could explain that
     undated: bool = False  # staff set it to a paid status, and WooCommerce gave it no paid date
     plugin: bool = False  # a gateway's plugin has worked on it
     asked_at: float | None = None  # when a person last asked for it to be settled, history included
     approved: tuple[str, ...] = ()  # the actions that a person has asked for, however old their cause
-    polled: bool = False  # for the decision that waits, the gateways have been asked for what no webhook announced
-    unsaved: bool = False  # we went ahead of a plugin that was to save the payment method
     recorded: dict[str, int] = {}  # the record in the store that each refund was last paired with
-    glimpsed: dict[int, Decimal] = {}  # the amounts of the records that it had while its payments could not be read
     absorbed: tuple[str, ...] = ()  # refunds of money beyond the total, which need no record whatever is edited later
-    custom_at: float | None = None  # when it was first seen with a custom status, which may mean shipped
     role: Role = ""  # what it has been found to be to its parent
     repaid: tuple[str, ...] = ()  # refund records and failed refunds that were repaid another way
 
@@ -110,15 +106,9 @@ class Policy(Struct, frozen=True):
     cut_off: float  # money that moved before this is history
     listed: Mapping[str, tuple[float, float]] = {}  # per gateway, the period whose payments are all known
     keeps_sub_orders: bool = False  # a write to an order that Dokan has split is safe
-    restored_at: float = 0  # cases from before this may have been lost
+    watched_since: float = 0  # money that came after this has been followed without a break
+    has_courier: bool = False  # a target is told of each paid order
     zone: tzinfo = UTC  # the shop's, for texts only
-
-
-class Cancellation(Struct, frozen=True):
-    """What the store shows against reinstating a cancelled order. Each is part of a sentence, or ""."""
-
-    doubt: str = ""  # that the unpaid-order timer cancelled it, with no person involved
-    shortage: str = ""
 
 
 class Facts(Struct, frozen=True):
@@ -140,9 +130,8 @@ class Facts(Struct, frozen=True):
     unclaimed: tuple[Payment, ...] = ()  # payments with no order that fit what is missing
     rivals: Mapping[str, Order] = {}  # per payment, a later, unpaid order that it may have been meant for
     signed_totals: Collection[str] = ()  # payments whose amount the plugin signed as the order's total
-    paid_by_hand: bool = False  # the order's notes show that a person gave it its paid date
-    changed_by_hand: bool = False  # the order's notes show that a person made its last change
-    cancellation: Cancellation | None = None  # only where the owner wants timed-out orders reinstated
+    shortage: str | None = None  # why its items cannot be had, or "". Only if it may be reinstated after the timer
+    overtook_plugin: bool = False  # a write of ours went ahead of a plugin that was to save the payment method
     claimed_by: Collection[str] = ()  # gateways whose plugins treat the order as theirs, whoever was paid
 
 
@@ -165,13 +154,13 @@ class Action(Struct, frozen=True, omit_defaults=True):
     # Once it has taken effect, these are true.
     holds: tuple[Hold, ...] = ()
     verifies: tuple[str, ...] = ()
-    unsaved: bool = False
+    unsaved: bool = False  # it goes ahead of a plugin that was to save the payment method
     total: Decimal | None = None  # the order's, when it was decided
 
     def remembered(self, memory: Memory, order: Order) -> Memory:
         """Without the guard, an edit can overtake the write. The next look then compares the amounts again."""
         verified = self.verifies if self.verifies and self.total in (None, order.total) else memory.verified
-        return replace(memory, verified=verified, unsaved=self.unsaved or memory.unsaved)
+        return replace(memory, verified=verified)
 
 
 class Notice(Struct, frozen=True):
@@ -183,11 +172,8 @@ class Notice(Struct, frozen=True):
     payment: Payment | None  # None for order.unverified
     amount: Decimal
     extra: Mapping[str, str] = {}
-    held_at: float | None = None  # for order.released: when its hold began
     # For a parcel:
     money_at: float = 0  # when the last of its money came
-    custom_at: float | None = None  # as in Memory
-    by_hand: bool = False  # as Facts.paid_by_hand
     doubt: str = ""  # why a person must be asked first, whenever it leaves
 
 

@@ -1,4 +1,4 @@
-"""Why an order should be on hold, and what has become of each hold."""
+"""Why an order should be on hold, and what has become of each hold. Who did what is looked up in the journal."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from sidecar.rules.balance import Balance
 from sidecar.rules.facts import Facts, Hold, HoldCause, HoldState
+from sidecar.rules.journal import StatusChange
 from sidecar.rules.matching import CLOCK_SLACK
-from sidecar.rules.order import Order
+from sidecar.rules.order import ACTION_META, Order, action_mark
 from sidecar.rules.payment import Payment
 
 SHORT = "amount"  # the key of the hold for a short payment
@@ -50,26 +51,67 @@ def causes(order: Order, balance: Balance, *, short: bool) -> Iterator[Cause]:
         yield Cause(f"await:{payment.key}", "under_way", payment, at, stands=True)
 
 
-def advance(order: Order, found: Sequence[Cause], facts: Facts, *, by_staff: bool) -> tuple[Hold, ...]:
-    """The order's holds as they are now. `by_staff` says who is behind any change of status since the last time."""
-    known, by_key = {hold.key: hold for hold in facts.holds}, {cause.key: cause for cause in found}
-    ours = next((h for h in facts.holds if h.state is HoldState.ACTIVE and h.placed_by == "sidecar"), None)
+def advance(order: Order, balance: Balance, found: Sequence[Cause], facts: Facts) -> tuple[Hold, ...]:
+    """The order's holds as they are now."""
+    known = {hold.key: hold for hold in facts.holds}
+    known |= {hold.key: hold for hold in _unrecorded(order, _possible(balance, found), facts)}
+    ours = next((h for h in known.values() if h.state is HoldState.ACTIVE and h.placed_by == "sidecar"), None)
     for cause in found:
         hold = known.get(cause.key)
-        if order.status == "on-hold" and (hold is None or (cause.stands and hold.state is not HoldState.ACTIVE)):
-            # A second cause joins the hold that is there.
-            known[cause.key] = cause.hold(ours.return_to) if ours else replace(cause.hold(), placed_by="other")
-        elif hold is None and not cause.stands and cause.payment.created_at <= facts.policy.restored_at:
-            known[cause.key] = replace(cause.hold(), state=HoldState.FORGOTTEN, placed_by="other", ended_at=facts.now)
+        is_new = hold is None or (cause.stands and hold.state is not HoldState.ACTIVE)
+        if order.status == "on-hold" and is_new:
+            known[cause.key] = _joining(order, cause, ours)
         elif hold is None and not cause.stands:
             known[cause.key] = replace(cause.hold(), state=HoldState.UNNEEDED, placed_by="other")
-        elif hold and hold.state in (HoldState.UNNEEDED, HoldState.FORGOTTEN) and cause.stands:
+        elif hold and hold.state is HoldState.UNNEEDED and cause.stands:
             del known[cause.key]
-    return tuple(_ended(hold, by_key.get(hold.key), order, facts.now, by_staff) for hold in known.values())
+    by_key = {cause.key: cause for cause in found}
+    return tuple(_ended(hold, by_key.get(hold.key), order, facts.now) for hold in known.values())
 
 
-def _ended(hold: Hold, cause: Cause | None, order: Order, now: float, by_staff: bool) -> Hold:
-    if hold.state not in (HoldState.ACTIVE, HoldState.WRITTEN_OFF):
+def _joining(order: Order, cause: Cause, ours: Hold | None) -> Hold:
+    """The record for a cause that finds the order on hold already."""
+    if ours:
+        return replace(cause.hold(ours.return_to), seq=order.last_seq, saved_at=ours.saved_at)
+    return replace(cause.hold(), placed_by="other", seq=order.last_seq)
+
+
+def _possible(balance: Balance, found: Sequence[Cause]) -> list[Cause]:
+    """Each cause over which the order may have been held. A shortfall or a wait leaves none behind when it ends."""
+    ended = [Cause(SHORT, "amount", payment, balance.changed_at, stands=False) for payment in balance.kept[:1]]
+    ended += [Cause(f"await:{p.key}", "under_way", p, p.changed_at, stands=False) for p in balance.kept if not p.review]
+    return list({cause.key: cause for cause in (*ended, *found)}.values())
+
+
+def _action_keys(cause: Cause) -> list[str]:
+    """The actions by which the sidecar holds an order over this cause."""
+    awaited = cause.kind == ("review" if cause.payment.review else "under_way")
+    return [f"hold:{cause.key}", *([f"await:{cause.payment.key}"] if awaited else [])]
+
+
+def _unrecorded(order: Order, possible: Sequence[Cause], facts: Facts) -> Iterator[Hold]:
+    """Holds that the store shows and the ledger lacks, as when the write landed after it had been given up."""
+    recorded = {hold.key: hold for hold in facts.holds if hold.state is not HoldState.UNNEEDED}
+    told_of = {claim.detail for claim in order.claims if claim.kind == "order.held"}
+    for cause in possible:
+        hold, keys = recorded.get(cause.key), _action_keys(cause)
+        entry = next((c for c in reversed(order.changes) if c.to == "on-hold" and c.action in keys), None)
+        if entry and (hold is None or hold.seq < entry.seq):
+            yield replace(cause.hold("processing" if entry.was == "processing" else ""), seq=entry.seq)
+        elif hold is None and cause.key in told_of:
+            yield replace(cause.hold(), placed_by="other")
+        elif not order.changes and order.status == "on-hold" and _last_write_was(order, keys):
+            overtook_payment = hold and hold.state is HoldState.RELEASED and facts.done.get(f"pay:{hold.payment}")
+            if hold is None or overtook_payment:
+                yield cause.hold()
+
+
+def _last_write_was(order: Order, keys: Sequence[str]) -> bool:
+    return any(order.meta.get(ACTION_META) == action_mark(order.key_hash, key, 0) for key in keys)
+
+
+def _ended(hold: Hold, cause: Cause | None, order: Order, now: float) -> Hold:
+    if hold.state not in (HoldState.ACTIVE, HoldState.WRITTEN_OFF, HoldState.UNDONE):
         return hold
     if order.status == "on-hold":
         # If someone else placed it and its cause has gone, staff are holding the order for reasons of their own.
@@ -79,14 +121,21 @@ def _ended(hold: Hold, cause: Cause | None, order: Order, now: float, by_staff: 
     elif not order.paid or order.status == "refunded":
         state = HoldState.WRITTEN_OFF
     elif cause and cause.stands:
-        state = HoldState.LIFTED if by_staff else HoldState.UNDONE
+        ending = end_of(hold, order)
+        state = HoldState.LIFTED if ending and ending.manager else HoldState.UNDONE
     else:
         state = HoldState.RELEASED
-    # It may be seen long after it ended, as after a restore, but it ended no later than the order's last change.
+    # It may be seen long after it ended, but it ended no later than the order's last change.
     return hold if state is hold.state else replace(hold, state=state, ended_at=min(now, order.modified_at))
 
 
-def may_have_been_lifted(order: Order, holds: Sequence[Hold]) -> bool:
-    """Whether it matters who last changed the order."""
-    unended = (h for h in holds if h.cause != "under_way" and h.state in (HoldState.ACTIVE, HoldState.WRITTEN_OFF))
-    return order.paid and order.status not in ("on-hold", "refunded") and any(unended)
+def end_of(hold: Hold, order: Order) -> StatusChange | None:
+    """The last change that let the order go ahead after this hold, if the journal shows one."""
+    return next((change for change in reversed(order.changes) if change.seq > hold.seq and change.goes_ahead), None)
+
+
+def is_untouched(hold: Hold, order: Order) -> bool:
+    """Whether the sidecar's hold is the last thing that happened to the order's status."""
+    if order.changes:
+        return order.changes[-1].by == "sidecar"
+    return hold.saved_at == order.modified_at

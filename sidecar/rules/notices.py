@@ -27,14 +27,12 @@ def notices(purchase: Purchase) -> Iterator[Notice]:
 
     payments = {payment.key: payment for payment in purchase.facts.payments}
     for hold in purchase.holds:
-        if hold.state is HoldState.FORGOTTEN and not purchase.ships:
-            continue  # whether a target heard of it matters only for telling it of the end
         # An order that only waits for its money is no news: its target has not heard of it yet.
         if hold.cause != "under_way" and hold.state is not HoldState.UNNEEDED and (held := payments.get(hold.payment)):
             yield Notice("order.held", hold.key, hold.began_at, held, held.amount, {"cause": hold.cause})
             if purchase.ships:
                 ended_at = max(hold.began_at, hold.ended_at or 0)
-                yield Notice("order.released", hold.key, ended_at, held, held.amount, held_at=hold.began_at)
+                yield Notice("order.released", hold.key, ended_at, held, held.amount)
 
     if purchase.ships:
         yield Notice(
@@ -44,8 +42,6 @@ def notices(purchase: Purchase) -> Iterator[Notice]:
             balance.kept[0],
             total(payment.amount for payment in balance.kept),
             money_at=balance.changed_at,
-            custom_at=purchase.memory.custom_at,
-            by_hand=purchase.facts.paid_by_hand,
             doubt=_doubt(purchase),
         )
     elif notice := unverified(purchase):

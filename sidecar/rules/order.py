@@ -7,17 +7,15 @@ from typing import Any
 
 from msgspec import Struct
 
+from sidecar.rules.journal import ONE_SAVE, DeliveryClaim, Journal, StatusChange, payment_among
 from sidecar.rules.money import total
 
 STANDARD = frozenset({"pending", "failed", "on-hold", "processing", "completed", "refunded", "cancelled"})
 UNPLACED = frozenset({"checkout-draft", "auto-draft", "draft", "trash"})
 OFFLINE_METHODS = frozenset({"bacs", "cheque", "cod"})
 ACTION_META = "_woo_sidecar_action"  # tells our write from anyone else's when a reply is lost
-_PAID_TOTAL_META = "_woo_sidecar_paid_total"
-_PART_PAID = re.compile(
-    "part(ial|ially|ly)?-pa(id|y)|deposit|instal+ment|layaway|scheduled-pay"
-)  # in the statuses that deposit plugins add
-_COMPLETING = 10  # seconds during which the request that completes an order goes on saving it
+# Found in the statuses that deposit plugins add.
+_PART_PAID = re.compile("part(ial|ially|ly)?-pa(id|y)|deposit|instal+ment|layaway|scheduled-pay")
 
 
 def hash_key(order_key: str) -> str:
@@ -29,11 +27,19 @@ def action_mark(key_hash: str, action_key: str, times_done: int) -> str:
     return hashlib.sha256(f"{key_hash} {action_key} {times_done}".encode()).hexdigest()[:16]
 
 
+def is_custom(status: str) -> bool:
+    return status not in STANDARD and status not in UNPLACED
+
+
+def is_part_paid(status: str) -> bool:
+    return is_custom(status) and bool(_PART_PAID.search(status))
+
+
 def counts_as_paid(status: str, paid_at: float | None) -> bool:
     """Whether the store counts an order as paid. A hold after payment does not undo that."""
     if status in ("processing", "completed", "refunded"):
         return True
-    return paid_at is not None and (status == "on-hold" or status not in STANDARD | UNPLACED)
+    return paid_at is not None and (status == "on-hold" or is_custom(status))
 
 
 class RefundRecord(Struct, frozen=True):
@@ -67,6 +73,20 @@ class Order(Struct, frozen=True):
     trashed_from: str = ""  # of an order in the trash, the status that it had before
     checkouts: tuple[str, ...] = ()  # "gateway:id", from a plugin's own table, which only the guard can show
     at_the_till: bool = False  # sold through WooCommerce's point of sale or WCPOS, so the buyer has the goods
+    journal: Journal | None = None  # None without the plugin
+
+    @property
+    def changes(self) -> tuple[StatusChange, ...]:
+        """The changes of its status that are known, oldest first."""
+        return self.journal.changes if self.journal else ()
+
+    @property
+    def claims(self) -> tuple[DeliveryClaim, ...]:
+        return self.journal.claims if self.journal else ()
+
+    @property
+    def last_seq(self) -> int:
+        return self.journal.last_seq if self.journal else 0
 
     @property
     def key_hash(self) -> str:
@@ -82,11 +102,11 @@ class Order(Struct, frozen=True):
 
     @property
     def custom(self) -> bool:
-        return self.status not in STANDARD and self.status not in UNPLACED
+        return is_custom(self.status)
 
     @property
     def awaits_the_rest(self) -> bool:
-        return self.custom and bool(_PART_PAID.search(self.status))
+        return is_part_paid(self.status)
 
     @property
     def paid(self) -> bool:
@@ -109,14 +129,14 @@ class Order(Struct, frozen=True):
 
     @property
     def paid_total(self) -> Decimal | None:
-        """The total when the order was completed, if the guard recorded it."""
-        found = re.fullmatch(r"(\d{1,15}(?:\.\d{1,8})?) (\w{3})", str(self.meta.get(_PAID_TOTAL_META)), re.ASCII)
-        return Decimal(found[1]) if found and found[2] == self.currency and self.paid_at else None
+        """The total when the order was marked paid, if the journal shows that."""
+        payment = payment_among(self.changes, self.paid_at) if self.paid_at else None
+        return payment.total if payment and payment.currency == self.currency else None
 
     @property
     def changed_since_paid(self) -> bool:
         """With no paid date, it may have been."""
-        return self.paid_at is None or self.modified_at > self.paid_at + _COMPLETING
+        return self.paid_at is None or self.modified_at > self.paid_at + ONE_SAVE
 
 
 class PluginMeta(Struct, frozen=True):

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from decimal import Decimal
 from enum import StrEnum
 from typing import Literal, TypeVar
@@ -182,6 +183,10 @@ class Payment(Struct, frozen=True, omit_defaults=True):
             or any(r.state == "pending" or r.retried_until > self.read_at for r in self.refunds)
             or self.disputed
         )
+
+
+def has_money(payments: Iterable[Payment]) -> bool:
+    return any(payment.state is State.CAPTURED for payment in payments)
 
 
 _Part = TypeVar("_Part", Refund, Dispute)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from datetime import tzinfo
 
-from sidecar.rules import reinstatement, times, transitions
+from sidecar.rules import holds, reinstatement, times, transitions
 from sidecar.rules.cases import Problem
-from sidecar.rules.facts import HoldState
+from sidecar.rules.facts import Hold, HoldState
 from sidecar.rules.holds import SHORT
 from sidecar.rules.money import ZERO, show, total
 from sidecar.rules.order import OFFLINE_METHODS, STANDARD, Order
@@ -97,7 +97,7 @@ def wrong_amount(purchase: Purchase) -> Iterator[Problem]:
         elif not purchase.mismatch:
             text += f" {balance.sentence} The sidecar cannot tell whether the order was edited after it was paid."
         if (hold := purchase.hold(SHORT)) and hold.state is HoldState.UNDONE:
-            text += " Its hold has gone, perhaps through the plugin. No target hears of it until you accept the amount."
+            text += f" {_who_ended(purchase, hold)} Do not ship it until you accept the amount."
             fingerprint += " lifted"
         wait = 0 if order.paid else at + purchase.grace
         gap = None if balance.other_currency else balance.difference
@@ -125,6 +125,35 @@ def wrong_amount(purchase: Purchase) -> Iterator[Problem]:
             difference=balance.difference + balance.line.promised if payment.currency == order.currency else None,
             not_before=payment.changed_at + purchase.grace,
         )
+
+
+def _who_ended(purchase: Purchase, hold: Hold) -> str:
+    """For a hold that has gone though no manager is known to have lifted it."""
+    ending = holds.end_of(hold, purchase.order)
+    if ending and ending.by == "person":
+        return f"{ending.name} took the order off hold, but may not manage the shop."
+    if ending and ending.by == "gateway":
+        return "A payment plugin took the order off hold."
+    return "The order is no longer on hold, and nothing shows that a manager decided that."
+
+
+def completed_by_plugin(purchase: Purchase) -> Iterator[Problem]:
+    """A gateway's plugin may complete any order whose dispute has ended, and a packer skips completed orders."""
+    order, changes = purchase.order, purchase.order.changes
+    disputed = [payment for payment in purchase.own_kept if payment.disputes]
+    if (
+        order.status != "completed"
+        or not (changes and disputed and purchase.ships)
+        or purchase.facts.policy.has_courier
+    ):
+        return
+    *earlier, last = changes
+    was_to_be_packed = any("processing" in (change.was, change.to) for change in earlier) or last.was == "processing"
+    completed_before = any("completed" in (change.was, change.to) for change in earlier)
+    if last.by == "gateway" and was_to_be_packed and not completed_before:
+        payment = disputed[0]
+        text = f"The {payment.title} plugin marked the order completed after a dispute. It may not have been shipped."
+        yield Problem.about(payment, "completed_by_plugin", text, at=max(d.changed_at for d in payment.disputes))
 
 
 def paid_twice(purchase: Purchase) -> Iterator[Problem]:
@@ -273,7 +302,7 @@ def no_money(purchase: Purchase) -> Iterator[Problem]:
 
 
 def method_not_saved(purchase: Purchase) -> Iterator[Problem]:
-    if purchase.memory.unsaved and purchase.order.paid and purchase.order.status != "refunded":
+    if purchase.facts.overtook_plugin and purchase.order.paid and purchase.order.status != "refunded":
         text = "The buyer asked to save the payment method, but the plugin never finished, so renewals may lack it."
         for payment in purchase.balance.kept[:1]:
             yield Problem.about(payment, "method_not_saved", text, at=purchase.facts.now)

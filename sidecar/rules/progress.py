@@ -1,10 +1,11 @@
-"""What has happened to a payment between two readings, each thing with its own time and in an owner's words."""
+"""What has happened to a payment or an order between two readings, and when, in an owner's words."""
 
 from collections.abc import Iterator
 from datetime import tzinfo
 
 from sidecar.rules import times
 from sidecar.rules.money import show
+from sidecar.rules.order import Order
 from sidecar.rules.payment import Payment, State
 
 _STATES = {
@@ -18,6 +19,18 @@ _STATES = {
 _REFUNDS = {"pending": "was started", "succeeded": "was made", "failed": "failed", "cancelled": "was cancelled"}
 _DISPUTES = {"open": "was opened again", "won": "was won", "lost": "was lost"}
 _NEAR_ENOUGH = 3600
+
+
+def of_order(order: Order, last_status: str, last_paid_at: float | None) -> tuple[float, str]:
+    """When the order became what it is now, by the store's clock, and a sentence about that."""
+    text = f"The order was {order.status} in the store, for {show(order.total, order.currency)}."
+    if order.status == last_status:
+        return order.modified_at, text
+    if order.changes:
+        change = order.changes[-1]
+        return change.at, f"{text} {change.name} set that status." if change.name else text
+    stamps = {"processing": None if last_paid_at else order.paid_at, "completed": order.completed_at}
+    return stamps.get(order.status) or order.modified_at, text
 
 
 def since(old: Payment | None, new: Payment, zone: tzinfo) -> Iterator[tuple[float | None, str]]:

@@ -10,7 +10,7 @@ from sidecar.rules import holds
 from sidecar.rules.balance import Balance, balance, held_at_completion
 from sidecar.rules.cases import Problem
 from sidecar.rules.facts import Facts, Hold, HoldState, Memory, Mismatch
-from sidecar.rules.holds import Cause
+from sidecar.rules.holds import SHORT, Cause
 from sidecar.rules.money import ZERO, show, total
 from sidecar.rules.order import ACTION_META, Order, PluginMeta, RefundRecord
 from sidecar.rules.payment import Payment, Refund, State
@@ -129,7 +129,8 @@ class Purchase(Struct, frozen=True):
             return "short" if balance.difference < 0 else "over"
         total_then = order.paid_total if order.changed_since_paid else order.total
         if total_then is None:
-            return self.memory.mismatch
+            held_as_short = any(hold.key == SHORT and hold.placed_by == "sidecar" for hold in self.facts.holds)
+            return "short" if held_as_short else ""
         return "short" if held_at_completion(balance.kept, order) < total_then else "over"
 
     @property
@@ -157,14 +158,15 @@ class Purchase(Struct, frozen=True):
 
     @property
     def releases_itself(self) -> bool:
-        """The sidecar held it over a dispute or a review, which cost the shop nothing."""
+        """The sidecar held it over a dispute or a review that cost the shop nothing, and nobody has held it since."""
         ours = [hold for hold in self.active_holds if hold.cause != "under_way" or hold.placed_by == "sidecar"]
         contested = all(hold.return_to and hold.cause in ("dispute", "review") for hold in ours)
-        return self.held_for_nothing and bool(ours) and contested and not self.balance.line.lost
+        untouched = any(holds.is_untouched(hold, self.order) for hold in ours)
+        return self.held_for_nothing and contested and untouched and not self.balance.line.lost
 
     @property
     def ships(self) -> bool:
-        """Verified money stands behind it, or staff have lifted each hold over a doubt."""
+        """Verified money stands behind it, or a manager has lifted each hold over a doubt."""
         order = self.order
         doubts = (self.hold(c.key) for c in self.causes if c.stands and c.kind in ("dispute", "review"))
         # Records can exceed a total that was edited down. With no refund behind them, they say that it is off.
@@ -254,10 +256,19 @@ def assess(order: Order, facts: Facts) -> Purchase:
     traces = ACTION_META not in order.meta and any(facts.plugin_meta[p.gateway].plugin for p in facts.payments)
     memory = replace(memory, plugin=memory.plugin or traces or any(p.claim.by_plugin for p in facts.payments))
     purchase = Purchase(facts, order, _position(order, facts), balance(order, facts), memory)
+    if purchase.wrong_amount and (accepted := _accepted_by_our_write(purchase)):
+        facts = replace(facts, memory=replace(memory, verified=accepted))
+        purchase = replace(purchase, facts=facts, balance=balance(order, facts), memory=facts.memory)
     causes = tuple(holds.causes(order, purchase.balance, short=purchase.short and not purchase.unconfirmed_rest))
-    by_staff = facts.changed_by_hand or not _plugin_may_lift_holds(purchase)
-    advanced = holds.advance(order, causes, facts, by_staff=by_staff)
+    advanced = holds.advance(order, purchase.balance, causes, facts)
     return replace(purchase, causes=causes, holds=advanced, memory=_remember(purchase))
+
+
+def _accepted_by_our_write(purchase: Purchase) -> tuple[str, ...]:
+    """The payments on which the journal shows that the sidecar let the order go ahead."""
+    actions = {change.action for change in purchase.order.changes if change.goes_ahead}
+    went_ahead = (key for key in purchase.balance.keys if f"pay:{key}" in actions or f"release:{SHORT}" in actions)
+    return tuple(went_ahead) if purchase.order.paid else ()
 
 
 def _position(order: Order, facts: Facts) -> Position:
@@ -272,37 +283,26 @@ def _position(order: Order, facts: Facts) -> Position:
     return next((position for position in Position if position == order.status), Position.ELSEWHERE)
 
 
-def _plugin_may_lift_holds(purchase: Purchase) -> bool:
-    """Plugins move an order on when they hear that something about its payment has ended."""
-    return purchase.memory.plugin and any(
-        purchase.meta(p).completes_held or p.disputes or p.review or p.refunds or p.was_authorised
-        for p in purchase.facts.payments
-    )
-
-
 def _remember(purchase: Purchase) -> Memory:
-    order, balance, memory = purchase.order, purchase.balance, purchase.memory
+    order, balance, memory, family = purchase.order, purchase.balance, purchase.memory, purchase.facts.family
     paired = balance.refunds.paired
-    refunds = (r.id for p in balance.kept for r in p.refunds if r.state == "succeeded" and r.id in paired)
-    to_book = {refund.id for _, refund, _ in purchase.missing_records}
-    spare = (
-        o.part.id for o in balance.refunds.unbooked if o.part.state == "succeeded" and o.payment in purchase.own_kept
-    )
-    judged = purchase.verified and not (balance.other_currency or balance.refunds.unexplained)
-    maybe_shipped = order.custom and not order.awaits_the_rest and (order.paid or balance.kept or balance.promised)
+    made = (refund.id for payment in balance.kept for refund in payment.refunds if refund.state == "succeeded")
     seen_paid = order.paid and bool(balance.kept) and order.status not in ("on-hold", "refunded")
-    present = {record.id for record in order.refunds}
-    deleted = {amount: record for record, amount in memory.glimpsed.items() if record not in present}
-    unrecorded = {r.id: deleted[amount] for _, r, amount in purchase.missing_records if amount in deleted}
-    unread = any(payment.read_at < order.modified_at for payment in balance.kept)  # so a refund may be still to show
     return replace(
         memory,
         verified=balance.keys if purchase.verified else memory.verified,
-        mismatch="" if purchase.verified else purchase.mismatch or memory.mismatch,
         undated=order.paid_at is None if seen_paid else memory.undated,
-        absorbed=tuple(dict.fromkeys((*memory.absorbed, *(part for part in spare if judged and part not in to_book)))),
-        custom_at=memory.custom_at or (order.modified_at if maybe_shipped else None),
-        role=(purchase.facts.family.role_of(order) if purchase.facts.family else "") or memory.role,
-        recorded=unrecorded | memory.recorded | {refund_id: paired[refund_id] for refund_id in refunds},
-        glimpsed=memory.glimpsed if unread else {},
+        absorbed=tuple(dict.fromkeys((*memory.absorbed, *_needing_no_record(purchase)))),
+        role=(family.role_of(order) if family else "") or memory.role,
+        recorded=memory.recorded | {refund_id: paired[refund_id] for refund_id in made if refund_id in paired},
     )
+
+
+def _needing_no_record(purchase: Purchase) -> list[str]:
+    """The refunds that only gave back what was paid beyond the total."""
+    balance = purchase.balance
+    if not purchase.verified or balance.other_currency or balance.refunds.unexplained:
+        return []
+    to_record = {refund.id for _, refund, _ in purchase.missing_records}
+    made = (o.part for o in balance.refunds.unbooked if o.part.state == "succeeded" and o.payment in purchase.own_kept)
+    return [refund.id for refund in made if refund.id not in to_record]

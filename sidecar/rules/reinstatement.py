@@ -1,5 +1,8 @@
 """When the sidecar undoes the unpaid-order timer's cancellation by itself."""
 
+from collections.abc import Iterator
+from itertools import chain
+
 from sidecar.rules.purchase import Position, Purchase
 
 
@@ -13,28 +16,54 @@ def why_not(purchase: Purchase) -> str:
 
 
 def _considered(purchase: Purchase) -> bool:
-    return bool(purchase.facts.cancellation and purchase.position is Position.CANCELLED and purchase.balance.kept)
+    wanted = purchase.facts.shortage is not None
+    return wanted and purchase.position is Position.CANCELLED and bool(purchase.balance.kept)
 
 
 def _objection(purchase: Purchase) -> str:
-    order, balance, facts = purchase.order, purchase.balance, purchase.facts
-    assert facts.cancellation
-    payment = balance.kept[0]
-    whole = purchase.paid_in_full and balance.untouched and not order.refunds
-    objections: tuple[object, ...] = (
-        balance.changed_at < facts.policy.cut_off and "it was paid before the first start",
-        order.paid_at is not None and "it was cancelled after it had been marked paid",
-        facts.cancellation.doubt,
-        order.renewal and "it renews a subscription",
-        (order.parent_id or facts.family) and "it shares its purchase with other orders",
-        not whole and "the money is not the order's total, or some has gone back",
-        not balance.stands and "the payment is disputed or in fraud review",
-        payment.fraud_warned_at and "the card's issuer has reported the payment as fraud",
-        (balance.surplus or balance.promised) and "it has a second payment",
-        not payment.relay_id and purchase.obstacle(payment),
-        facts.cancellation.shortage,
-        # In these two, staff may since have told the buyer, or have sent the goods on a new order.
-        balance.changed_at < facts.policy.restored_at and "it was paid before the database was restored",
-        any(kind == "paid_after_cancel" for kind, _ in facts.cases) and "this case was already open",
-    )
-    return next((str(objection) for objection in objections if objection), "")
+    """The first reason to leave the order to a person, or ""."""
+    return next(chain(_about_the_order(purchase), _about_the_money(purchase), _about_the_buyer(purchase)), "")
+
+
+def _about_the_order(purchase: Purchase) -> Iterator[str]:
+    order, facts = purchase.order, purchase.facts
+    if purchase.balance.changed_at < facts.policy.cut_off:
+        yield "it was paid before the first start"
+    if order.paid_at is not None:
+        yield "it was cancelled after it had been marked paid"
+    if not order.journal:
+        yield "only the woo-sidecar plugin can show who cancelled it, and the shop does not have version 2 or later"
+    if any(change.by == "person" for change in order.changes):
+        yield "staff have changed its status"
+    if not order.changes or order.changes[-1].by != "timer":
+        yield "nothing shows that its last change was the unpaid-order timer's"
+    if order.renewal:
+        yield "it renews a subscription"
+    if order.parent_id or facts.family:
+        yield "it shares its purchase with other orders"
+
+
+def _about_the_money(purchase: Purchase) -> Iterator[str]:
+    balance, payment = purchase.balance, purchase.balance.kept[0]
+    if not (purchase.paid_in_full and balance.untouched) or purchase.order.refunds:
+        yield "the money is not the order's total, or some has gone back"
+    if not balance.stands:
+        yield "the payment is disputed or in fraud review"
+    if payment.fraud_warned_at:
+        yield "the card's issuer has reported the payment as fraud"
+    if balance.surplus or balance.promised:
+        yield "it has a second payment"
+    if not payment.relay_id and (obstacle := purchase.obstacle(payment)):
+        yield obstacle
+
+
+def _about_the_buyer(purchase: Purchase) -> Iterator[str]:
+    """Whether the buyer can still get the goods, and still expects them."""
+    facts = purchase.facts
+    if facts.shortage:
+        yield facts.shortage
+    # In these two, staff may since have told the buyer, or have sent the goods on a new order.
+    if purchase.balance.changed_at < facts.policy.watched_since:
+        yield "it was paid at a time of which the sidecar has no record"
+    if any(kind == "paid_after_cancel" for kind, _ in facts.cases):
+        yield "this case was already open"

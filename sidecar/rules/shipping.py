@@ -1,21 +1,17 @@
-"""Whether a parcel request may have been overtaken: by a person who shipped by hand, or by a database since lost."""
+"""Whether a person must be asked before a parcel leaves, since staff may have shipped the order by hand."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 from msgspec import Struct
 
 from sidecar.rules.facts import Notice
-from sidecar.rules.order import ACTION_META, OFFLINE_METHODS, Order, action_mark
-from sidecar.rules.payment import Payment
+from sidecar.rules.journal import ONE_SAVE, StatusChange
+from sidecar.rules.order import Order, is_custom, is_part_paid
 
 PARCEL, HELD, RELEASED = "order.paid", "order.held", "order.released"
 UNVERIFIED = "order.unverified"
 PARCELS = (PARCEL, UNVERIFIED)  # either asks for the order's one parcel
 USUAL_DELAY = 900  # when all works, a request leaves sooner than this after the money, even by polling
-_ONE_SAVE = 10  # dates this close together were set by one request to the store
-_TWO_SAVES = 60  # the order's emails are sent between them
-_CLOCKS_DIFFER = 900
-_FOUND_SOON_AFTER = 86400  # what a lost database knew is found again within this time of its restore
 
 
 class Circumstances(Struct, frozen=True):
@@ -25,123 +21,91 @@ class Circumstances(Struct, frozen=True):
     subscribed_at: float  # since when the target gets parcels
     paid_by_us_at: float | None = None
     approved_at: float | None = None  # when a person last said to send it
-    skipped_at: float | None = None  # when a pause last ended with its deliveries skipped
+    skipped_at: float = 0  # when a pause last ended with its deliveries skipped
     absent: tuple[float, float] = (0, 0)  # when the target was out of the config, if that delayed the request
+
+
+class Shipped(Struct, frozen=True, order=True):
+    """The order got a status that may mean that the goods have gone out."""
+
+    at: float
+    status: str
+
+    @property
+    def sentence(self) -> str:
+        return f"The order has been marked {self.status} meanwhile, so it may have been shipped by hand."
 
 
 def doubt(order: Order, parcel: Notice, known: Circumstances) -> str:
     """Why a person must be asked before the request leaves, or ""."""
-    moved_at = _moved_past_processing_at(order, parcel, known)
-    status = order.status if order.custom else "as shipped" if parcel.custom_at else "completed"
-    by_hand = f"The order has been marked {status} meanwhile, so it may have been shipped by hand."
+    shipped = max(_marked_as_shipped(order, parcel, known), default=None)
     if known.approved_at is not None:
         # The answer covers all that had happened by then.
-        moved_since = moved_at is not None and moved_at > known.approved_at
-        return by_hand if moved_since and known.now - known.approved_at > USUAL_DELAY else ""
-    rescued = (known.paid_by_us_at or 0) >= known.subscribed_at
+        is_late = known.now - known.approved_at > USUAL_DELAY
+        return shipped.sentence if shipped and shipped.at > known.approved_at and is_late else ""
+    if why := _left_to_staff(parcel, known):
+        return why
+    if shipped and _is_late(order, parcel, shipped, known.now):
+        return f"{shipped.sentence} {parcel.doubt}".strip()
+    return parcel.doubt
+
+
+def _left_to_staff(parcel: Notice, known: Circumstances) -> str:
+    """Why the order is from a time in which staff could not count on the target to ship it, or ""."""
     payment, was = parcel.payment, "paid" if parcel.payment else "placed"
+    rescued = (known.paid_by_us_at or 0) >= known.subscribed_at
     if payment and parcel.money_at < known.subscribed_at - USUAL_DELAY and not rescued:
         return "Its money came before the target was added."
     if parcel.at < known.subscribed_at:
         return f"It was {was} before the target was added."
-    if parcel.money_at < (known.skipped_at or 0):
+    if parcel.money_at < known.skipped_at:
         return f"It was {was} before a pause whose deliveries were skipped."
-    paid_since = not known.paid_by_us_at and parcel.at > (known.skipped_at or 0)  # its plugin dates the money
-    if payment and 0 < payment.changed_after < (known.skipped_at or 0) and not paid_since:
+    paid_since = not known.paid_by_us_at and parcel.at > known.skipped_at  # its plugin dates the money
+    if payment and 0 < payment.changed_after < known.skipped_at and not paid_since:
         return "It may have been paid during a pause whose deliveries were skipped."
     if known.absent[0] <= parcel.at < known.absent[1]:
         return f"It was {was} while the target was out of the config."
-    if moved_at is None:
-        return parcel.doubt
-    if payment:  # staff may also have shipped before the money came, on the promise of a bank debit
-        late = known.now - min(parcel.money_at, _came_at(payment), parcel.at, moved_at) > USUAL_DELAY
-    else:  # staff enter a sale over the counter as completed, and completing cash on delivery says that the cash came
-        late = status == "completed" or known.now - min(order.created_at, parcel.at, moved_at) > USUAL_DELAY
-    return f"{by_hand} {parcel.doubt}".strip() if late else parcel.doubt
+    return ""
 
 
-def _came_at(payment: Payment) -> float:
-    """The end of a fraud review moves a payment's date, though staff could see its money all along."""
-    return payment.created_at if payment.review else payment.changed_at
+def _is_late(order: Order, parcel: Notice, shipped: Shipped, now: float) -> bool:
+    """A request that follows the money closely is ahead of any packer, whatever the order's status."""
+    if payment := parcel.payment:
+        # The end of a fraud review moves a payment's date, though staff could see its money all along.
+        came_at = payment.created_at if payment.review else payment.changed_at
+        return now - min(parcel.money_at, came_at, parcel.at, shipped.at) > USUAL_DELAY
+    # Staff enter a sale over the counter as completed, and completing cash on delivery says that the cash came.
+    return shipped.status == "completed" or now - min(order.created_at, parcel.at, shipped.at) > USUAL_DELAY
 
 
-def _moved_past_processing_at(order: Order, parcel: Notice, known: Circumstances) -> float | None:
-    """When a person may have given the order a status that means shipped. None if nobody has."""
-    # The store does not date a custom status, so the order's last change stands in.
-    custom_at = order.modified_at if order.custom else parcel.custom_at
+def _marked_as_shipped(order: Order, parcel: Notice, known: Circumstances) -> Iterator[Shipped]:
+    """The changes in the journal that may mean shipped. A status that it does not explain counts too."""
+    changes = order.changes
+    for place, change in enumerate(changes):
+        if not change.automatic and _may_mean_shipped(change, changes[place + 1 :], parcel):
+            yield Shipped(change.at, change.to)
+    explained = {change.to for change in changes}
+    if order.custom and order.status not in explained:
+        yield Shipped(order.modified_at, order.status)
     completed_at = order.completed_at or (order.modified_at if order.status == "completed" else None)
-    payment = parcel.payment
-    if payment:
-        mark = action_mark(order.key_hash, f"pay:{payment.key}", 0)
-        by_us = known.paid_by_us_at or order.meta.get(ACTION_META) == mark
-        # A plugin leaves the payment's id. But so does a hold, a capture or a refund, so the notes must bear that out.
-        automatic = by_us or (order.transaction_id in payment.ids and not parcel.by_hand)
-    else:
-        at_checkout = not order.total and (order.paid_at or 0) - order.created_at <= _TWO_SAVES
-        automatic = at_checkout or bool(order.transaction_id and order.method not in OFFLINE_METHODS)
-
-    def with_the_payment(at: float) -> bool:
-        # WooCommerce itself completes an order with nothing to ship, in the same save that marks it paid.
-        # A plugin may complete any order in a second save, before it answers the sidecar's relay.
-        window = _TWO_SAVES if payment and payment.obstacle and at <= (known.paid_by_us_at or 0) else _ONE_SAVE
-        return bool(automatic) and order.paid_at is not None and abs(at - order.paid_at) <= window
-
-    return max((at for at in (custom_at, completed_at) if at and not with_the_payment(at)), default=None)
+    if completed_at and "completed" not in explained:
+        # WooCommerce itself completes an order with nothing to pack, in the save that marks it paid.
+        by_our_write = known.paid_by_us_at and abs(completed_at - (order.paid_at or 0)) <= ONE_SAVE
+        if not by_our_write:
+            yield Shipped(completed_at, "completed")
 
 
-def turns_on_who_paid(order: Order, payments: Sequence[Payment], now: float) -> bool:
-    """Whether a request would be late, for an order that went past processing as it was marked paid."""
-    came = [_came_at(payment) for payment in payments if payment.net_amount]
-    if order.paid_at is None or not came or not (order.custom or order.completed_at):
-        return False
-    at_once = any(abs(at - order.paid_at) <= _ONE_SAVE for at in (order.completed_at or 0, order.modified_at))
-    return at_once and now - min(order.paid_at, *came) > USUAL_DELAY - _TWO_SAVES
+def _may_mean_shipped(change: StatusChange, later: tuple[StatusChange, ...], parcel: Notice) -> bool:
+    if not is_custom(change.to) or is_part_paid(change.to):
+        return change.to == "completed"
+    # A custom status that the payment followed is a step before it, such as a quote.
+    before_payment = not parcel.payment or any(step.automatic and step.goes_ahead for step in later)
+    return change.paid or not later or not before_payment
 
 
-def is_a_later_round(notice: Notice, restored_at: float) -> bool:
-    """Whether this is surely news since the restore, of a dispute that a lost database may have told of."""
-    disputes = notice.payment.disputes if notice.payment else ()
-    began = {dispute.id: dispute.created_at for dispute in disputes}.get(notice.key.partition(":")[0])
-    at = notice.held_at or notice.at  # a release goes with its hold, so that a target gets both or neither
-    return began is not None and began <= restored_at and at > restored_at + _FOUND_SOON_AFTER
-
-
-def may_have_left_unverified(order: Order, restored_at: float | None, subscribed_at: float) -> float | None:
-    """As `may_have_left`, whatever the order is now: nothing shows that it was cash on delivery yesterday."""
-    if restored_at is None or subscribed_at > restored_at or order.created_at > restored_at + _CLOCKS_DIFFER:
-        return None
-    return order.created_at - _CLOCKS_DIFFER
-
-
-def _earliest_money_at(parcel: Notice) -> float:
-    """Where the gateway does not date a debit's arrival, `money_at` is only when it was seen."""
-    return (parcel.payment and parcel.payment.changed_after) or parcel.money_at
-
-
-def may_have_left_in_silence(parcel: Notice, since: float, until: float) -> float | None:
-    """As `may_have_left`, for a time that a snapshot of both the store and the database may have undone."""
-    store_remembers = since + USUAL_DELAY < parcel.at < until - _TWO_SAVES
-    if store_remembers or _earliest_money_at(parcel) >= until or parcel.money_at < since - USUAL_DELAY:
-        return None
-    return since
-
-
-def may_have_left(
-    notice: Notice, restored_at: float | None, tried_to_pay_at: float | None, store_restored_at: float = 0
-) -> float | None:
-    """The earliest moment at which a lost database may have sent this, or None if it cannot have."""
-    if restored_at is None or (payment := notice.payment) is None:
-        return None
-    if notice.kind != PARCEL:
-        # The end of a dispute or of a pending refund is dated when it is first seen, which may be after the restore.
-        parts = {r.id: r.created_at for r in payment.refunds} | {d.id: d.created_at for d in payment.disputes}
-        began = min(notice.at, parts.get(notice.key, payment.created_at))
-        return began if began <= restored_at and notice.at <= restored_at + _FOUND_SOON_AFTER else None
-    if (money_at := _earliest_money_at(notice)) < store_restored_at:
-        return min(money_at, notice.at) - _CLOCKS_DIFFER  # a store that went back shows as unpaid what may have left
-    # The paid date is on the store's clock, so near the restore it settles nothing by itself.
-    if abs(notice.at - restored_at) > _CLOCKS_DIFFER:
-        return notice.at - _CLOCKS_DIFFER if notice.at < restored_at else None
-    # An order that is reinstated keeps the paid date under which it may have been sent.
-    found_unpaid = (tried_to_pay_at or 0) >= restored_at and notice.at >= restored_at - _ONE_SAVE
-    return None if found_unpaid or payment.created_at > restored_at else notice.at - _CLOCKS_DIFFER
+def earliest_departure(order: Order, parcel: Notice) -> float:
+    """No request for this parcel can have left before then."""
+    if not parcel.payment:
+        return order.created_at
+    # Where the gateway does not date a debit's arrival, `money_at` is only when the sidecar saw it.
+    return min(parcel.payment.changed_after or parcel.money_at, parcel.money_at, parcel.at)

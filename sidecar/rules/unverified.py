@@ -21,7 +21,6 @@ def unverified(purchase: Purchase) -> Notice | None:
         order.total - order.refunded,
         {"payment_method": order.method},
         money_at=at,
-        custom_at=purchase.memory.custom_at,
         doubt="" if order.paid else unclear,
     )
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sidecar.config import Config, Target
 from sidecar.context import STORE, Context
+from sidecar.engine.core import sidecar_name
 from sidecar.fulfilment import target_client
 from sidecar.gateways.base import Finding
 from sidecar.ledger import outages, services, state
@@ -33,8 +34,9 @@ def examine(
             yield from (("service", finding) for finding in _service(ctx))
         at_the_store = list(store_checks.check(config.store, runtime, must_write=started))
         yield from ((STORE, finding) for finding in at_the_store)
-        if config.targets and not faults(at_the_store):
-            yield STORE, store_checks.bookmark(ctx.store)
+        if not faults(at_the_store):
+            own_name = sidecar_name(config, ctx.gateways.values())
+            yield from ((STORE, finding) for finding in store_checks.check_journal(config, ctx.store, own_name))
         for name, gateway in ctx.gateways.items():
             url = gateway_checks.webhook_url(config, name)
             found = list(gateway_checks.check(gateway, None if faults(at_the_store) else ctx.store, url))

@@ -30,7 +30,7 @@ _ALERTS = (
 _LATE_PAYMENTS = (
     "WooCommerce's timer cancels an unpaid order, by default after an hour. If its money then comes, you get a case. "
     "The sidecar can instead mark the order paid, when the timer cancelled it, it is paid in full and its stock is "
-    "there. A shop that is not in English needs the guard for that, or the setting store.timer_note."
+    "there. That needs the woo-sidecar plugin in WordPress."
 )
 
 

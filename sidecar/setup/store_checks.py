@@ -5,15 +5,16 @@ import ipaddress
 import re
 from collections.abc import Iterator
 from importlib import resources
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from sidecar import config
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Finding
+from sidecar.rules.journal import is_kept_by
 from sidecar.rules.payment import identifier
 from sidecar.runtime import Runtime
 from sidecar.setup.findings import fault
-from sidecar.store import bookmarks
+from sidecar.store import journal
 from sidecar.store.client import ORDERS, Store
 from sidecar.store.transport import CACHED, KeyNotSeen, KeyRefused, Refused
 
@@ -40,6 +41,7 @@ ONLY_READS = Finding(
     f"Before you start the service, give it Read/Write permission under {KEYS}.",
 )
 _UPLOAD = "Run `woo-sidecar guard`, and upload its zip under Plugins > Add Plugin."
+_STILL_AT_WORK = 1800
 _DRIFT, _SIGNATURES_FAIL = 60, 300
 
 
@@ -79,13 +81,35 @@ def check(settings: config.Store, runtime: Runtime, *, must_write: bool = False)
     yield from _dokan(store)
 
 
-def bookmark(store: Store) -> Finding:
+def check_journal(settings: config.Config, store: Store, own_name: str) -> Iterator[Finding]:
+    """What needs the plugin's journal, and whether another sidecar works on this shop."""
     try:
-        bookmarks.read(store, 0)
+        store.probe()
+        heard = journal.sidecars(store) if is_kept_by(store.guard) else None
     except RemoteError as error:
-        cure = "Let the key reach wc/v3/webhooks, where the sidecar keeps its bookmark. Until then no parcel leaves."
-        return Finding("fault", f"WooCommerce's webhooks cannot be listed. {error}", cure)
-    return Finding("ok", "The key can list WooCommerce's webhooks, for the bookmark.")
+        yield fault(error, "Look in WooCommerce > Status > Logs for woo-sidecar-guard. Until then no parcel leaves.")
+        return
+    if heard is None:
+        yield from _without_journal(settings)
+        return
+    yield Finding("ok", "The plugin keeps its journal.")
+    own_mode = unquote(own_name).partition(" ")[0]
+    for other in (other for other in heard if other.name != own_name and other.age < _STILL_AT_WORK):
+        mode, _, where = "".join(filter(str.isprintable, unquote(other.name))).partition(" ")
+        yield Finding(
+            "fault" if mode == own_mode else "warning",  # a test mode's database may serve beside the live one
+            f"Another sidecar worked on this shop {int(other.age // 60)} minutes ago, with the database {where}.",
+            "Stop one of the two. If you have just stopped or moved that one, this message goes within half an hour.",
+        )
+
+
+def _without_journal(settings: config.Config) -> Iterator[Finding]:
+    lacking = "Without version 2 or later of the woo-sidecar plugin"
+    if settings.targets:
+        yield Finding("fault", f"{lacking}, nothing is sent to your targets: {', '.join(settings.targets)}.", _UPLOAD)
+    if settings.store.reinstate_timed_out:
+        yield Finding("fault", f"{lacking}, store.reinstate_timed_out reinstates no order.", _UPLOAD)
+    yield Finding("warning", f"{lacking}, changing an order's status in wp-admin answers no case.", _UPLOAD)
 
 
 def unencrypted(url: str) -> bool:

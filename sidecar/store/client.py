@@ -11,21 +11,19 @@ from sidecar import config
 from sidecar.errors import RemoteError
 from sidecar.ledger.database import portions
 from sidecar.ledger.shop import Profile
-from sidecar.rules.facts import Cancellation
 from sidecar.rules.order import Order, RefundRecord
 from sidecar.rules.payment import identifier, order_number
 from sidecar.runtime import Runtime
-from sidecar.store import stock
+from sidecar.store import journal
 from sidecar.store.listing import PAGE, BadOrders, Listing, gmt
-from sidecar.store.notes import Note, changed_by_hand, ends_with, has_staff_note, paid_by_hand
 from sidecar.store.transport import CACHED, NO_SUCH_ORDER, UNREADABLE, NoRoute, Refused, StoreFatalError, Transport
 
 _ONLY_LOGGED = BadOrders()
-_TIMED_OUT = "_woo_sidecar_timed_out"  # the guard's mark, which holds the order's id
 ORDERS = "wc/v3/orders"
 _FIELDS = {
     "_fields": "id,number,order_key,status,currency,total,date_created_gmt,date_modified_gmt,date_paid_gmt,"
-    "payment_method,transaction_id,customer_id,created_via,date_completed_gmt,refunds,meta_data,parent_id,sidecar_checkouts"
+    "payment_method,transaction_id,customer_id,created_via,date_completed_gmt,refunds,meta_data,parent_id,"
+    "sidecar_checkouts,sidecar_journal"
 }
 # Each read also asks for some of these at random. An answer with others of them was made for another request.
 _CANARIES = (
@@ -74,6 +72,7 @@ def _order(data: Any) -> Order:
             checkouts=tuple(map(str, data.get("sidecar_checkouts") or ())),
             at_the_till=data.get("created_via") in ("pos-rest-api", "woocommerce-pos"),
             trashed_from=identifier(before_trash).removeprefix("wc-"),
+            journal=journal.of_order(data.get("sidecar_journal"), identifier(data["status"])),
         )
     except (KeyError, TypeError, ValueError, ArithmeticError):
         is_order = isinstance(data, dict) and "order_key" in data
@@ -102,6 +101,7 @@ def expects(order: Order) -> dict[str, Any]:
             "currency": order.currency,
             "refunded": str(order.refunded),
             "transaction_id": order.transaction_id,
+            **({"entry": order.last_seq} if order.journal else {}),
         }
     }
 
@@ -270,10 +270,12 @@ class Store(Transport):
             for order_id, item in zip(changes, items, strict=True)
         }
 
-    def record_refund(self, order: Order, amount: Decimal, reason: str, meta: Sequence[Mapping[str, Any]] = ()) -> None:
+    def record_refund(
+        self, order: Order, amount: Decimal, reason: str, meta: Sequence[Mapping[str, Any]] = (), action: str = ""
+    ) -> None:
         # api_refund defaults to true, and would send the money a second time.
         body = {"amount": f"{amount:f}", "reason": reason, "api_refund": False, "api_restock": False, "meta_data": meta}
-        self._create(f"{ORDERS}/{order.id}/refunds", body | expects(order))
+        self._create(f"{ORDERS}/{order.id}/refunds", body | expects(order) | {"sidecar_action": action})
 
     def add_note(self, order_id: int, text: str, link: tuple[str, str] | None = None) -> None:
         """`link` is some words near the end of the text, and the address to which they lead."""
@@ -285,28 +287,6 @@ class Store(Transport):
 
     def notes(self, order_id: int) -> list[str]:
         return [str(note["note"]) for note in _listed(self.call(f"{ORDERS}/{order_id}/notes", {"_fields": "note"}))]
-
-    def _signed_notes(self, order_id: int) -> list[Note]:
-        listed = _listed(self.call(f"{ORDERS}/{order_id}/notes", {"_fields": "id,author,note,date_created_gmt"}))
-        return [
-            Note(str(note["author"]), str(note["note"]), _time(note["date_created_gmt"]) or 0)
-            for note in sorted(listed, key=lambda note: -note["id"])
-        ]
-
-    def changed_by_hand(self, order: Order) -> bool:
-        return changed_by_hand(order, self._signed_notes(order.id))
-
-    def paid_by_hand(self, order: Order) -> bool:
-        return paid_by_hand(order, self._signed_notes(order.id))
-
-    def cancellation(self, order: Order) -> Cancellation:
-        written = self._signed_notes(order.id)
-        if has_staff_note(written):
-            return Cancellation("staff have changed the order, or written a note on it")
-        marked = self.guard and str(order.meta.get(_TIMED_OUT)) == str(order.id)
-        if not (marked or ends_with(self._settings.timer_note, written)):
-            return Cancellation("nothing shows that its last change was the unpaid-order timer's")
-        return Cancellation(shortage=stock.shortage(self, order.id))
 
     def _create(self, route: str, body: dict[str, Any]) -> None:
         reply = self.call(route, {"_fields": "id"}, body)

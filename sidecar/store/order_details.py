@@ -3,18 +3,16 @@
 import html
 import re
 from collections import Counter, defaultdict
-from decimal import Decimal
 from typing import Any
 
 from msgspec import Struct, ValidationError, convert
 
 from sidecar.errors import RemoteError
 from sidecar.rules.order import hash_key
-from sidecar.rules.payment import identifier
 from sidecar.store.listing import PAGE
 from sidecar.store.transport import NO_SUCH_ORDER, UNREADABLE, Refused, Transport
 
-_FIELDS = "order_key,status,total,billing,shipping,customer_note,line_items,shipping_lines,refunds"
+_FIELDS = "order_key,billing,shipping,customer_note,line_items,shipping_lines,refunds"
 
 
 class Address(Struct, frozen=True):
@@ -52,13 +50,7 @@ class Details(Struct, frozen=True):
     customer_note: str
 
 
-class Reading(Struct, frozen=True):
-    details: Details
-    status: str
-    total: Decimal
-
-
-def read(store: Transport, order_id: int, key_hash: str) -> Reading | None:
+def read(store: Transport, order_id: int, key_hash: str) -> Details | None:
     """None if the store no longer has the order. Another customer's may have its id by now."""
     route = f"wc/v3/orders/{order_id}"
     try:
@@ -69,7 +61,7 @@ def read(store: Transport, order_id: int, key_hash: str) -> Reading | None:
         for start in range(0, len(order["refunds"]), PAGE):
             page = {"_fields": "line_items", "per_page": PAGE, "page": start // PAGE + 1}
             refunds += store.call(f"{route}/refunds", page)
-        return Reading(_details(order, _taken_back(refunds)), identifier(order["status"]), Decimal(str(order["total"])))
+        return _details(order, _taken_back(refunds))
     except Refused as refusal:
         if refusal.code == NO_SUCH_ORDER:
             return None

@@ -79,6 +79,7 @@ class Transport:
         self.guard: str | None = None  # its header on the latest answer: "" without it, None before any answer
         self.has_screens = False  # whether the plugin's wp-admin screens announced themselves on it
         self.server_time: float | None = None  # the date on the latest answer
+        self.sidecar_name = ""  # set while this process works on the shop, so that `doctor` can tell of two at work
         self._settings = settings
         self._session, self._retrying = runtime.session(), runtime.retrying
         self._keys = (settings.consumer_key.get_secret_value(), settings.consumer_secret.get_secret_value())
@@ -118,7 +119,7 @@ class Transport:
                     self._signed(url, method) if with_key and self._signs else url,
                     json=body,
                     auth=self._keys if with_key and not self._signs else None,
-                    headers=_HEADERS,
+                    headers=_HEADERS | ({"Woo-Sidecar-Name": self.sidecar_name} if self.sidecar_name else {}),
                     timeout=(CONNECT_TIMEOUT, self._settings.timeout_seconds),
                     allow_redirects=False,  # a followed write turns into a GET that answers 200
                 )

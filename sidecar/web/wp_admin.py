@@ -37,7 +37,8 @@ class Screens:
 
     def next_due(self) -> float | None:
         ctx = self._ctx
-        if not ctx.store.has_screens or STORE in outages.current(ctx.ledger.read()):
+        db = ctx.ledger.read()
+        if not ctx.store.has_screens or STORE in outages.current(db) or state.get(db, "cut_off") is None:
             return None
         return self._last_at + self._gap if self._last_at <= ctx.now() else ctx.now()  # the clock can be set back
 

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -36,7 +37,8 @@ class Call:
         self.request = request
         self.params = request.params
         decimals = self.number("dp", store.decimals, 0)
-        self.view = View(decimals, store.utc_offset, set(self.values("_fields")), store.guard)
+        journal = partial(store.journal.of_order, now=store.now()) if store.keeps_journal else None
+        self.view = View(decimals, store.utc_offset, set(self.values("_fields")), store.guard, journal)
 
     def number(self, name: str, default: int, least: int, most: float = float("inf")) -> int:
         text = self.params.get(name, str(default))

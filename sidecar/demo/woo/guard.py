@@ -1,4 +1,4 @@
-"""The guard's conditional writes and quiet releases. Its locks and the paid total are in `OpenOrder`."""
+"""The guard's conditional writes and quiet releases. Its locks are in `OpenOrder`."""
 
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
@@ -20,7 +20,7 @@ def _holds(expected: Any, actual: Any, decimals: int) -> bool:
     raise error(400, "woo_sidecar_invalid", "sidecar_expects holds something that cannot be checked.")
 
 
-def check_expectations(order: Order, body: Json, decimals: int) -> None:
+def check_expectations(order: Order, body: Json, decimals: int, last_seq: int | None) -> None:
     expects = body.get("sidecar_expects") or {}
     actual = {
         "order_key": order.key,
@@ -30,7 +30,7 @@ def check_expectations(order: Order, body: Json, decimals: int) -> None:
         "currency": order.currency,
         "refunded": order.refunded,
         "transaction_id": order.transaction_id,
-    }
+    } | ({} if last_seq is None else {"entry": last_seq})
     differing = [name for name, value in expects.items() if not _holds(value, actual.get(name, ...), decimals)]
     if differing:
         raise error(409, "woo_sidecar_conflict", f"Order {order.id} differs in {', '.join(differing)}.")

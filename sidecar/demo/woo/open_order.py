@@ -1,8 +1,8 @@
 """What saving an order sets off: stock, emails and hooks."""
 
-from decimal import ROUND_HALF_UP, Decimal
 from typing import TYPE_CHECKING, Any
 
+from .journal import GATEWAY
 from .order import Order
 
 if TYPE_CHECKING:
@@ -12,8 +12,6 @@ PAYABLE = ("pending", "failed", "checkout-draft")
 COMPLETABLE = (*PAYABLE, "on-hold", "cancelled")
 UNPAID = ("pending", "failed", "cancelled")
 PAID = ("processing", "completed")
-PAID_TOTAL = "_woo_sidecar_paid_total"
-TIMED_OUT = "_woo_sidecar_timed_out"
 # An email's id, the statuses it follows (None: any) and the statuses it announces.
 EMAILS = (
     ("failed_order", ("pending", "on-hold"), ("failed",)),
@@ -32,8 +30,8 @@ class OpenOrder:
         self.shop = shop
         self.stored = stored
         self.seen = stored.copy()
-        self.author = "WooCommerce"  # of the note that a change of status leaves
-        self.remark = ""  # with which that note begins
+        self.actor = GATEWAY
+        self.remark = ""  # with which the note on a change of status begins
         self.muted_emails: tuple[str, ...] = ()
         self._changes: dict[str, Any] = {}
         self._meta: dict[str, Any] = {}
@@ -58,8 +56,6 @@ class OpenOrder:
         if status == self.seen.status:
             return
         self.set(status=status)
-        if self.shop.guard:
-            self.set_meta({TIMED_OUT: None})
         if self.seen.date_paid is None and status in (self.paid_status, "completed"):
             self.set(date_paid=self.shop.now())
         if status == "completed":
@@ -75,30 +71,17 @@ class OpenOrder:
                 self._catch_up()
             for hook in self.shop.save_hooks:
                 hook(self)
-            if self.shop.guard and self._becomes_paid():
-                self._record_paid_total()
+            if self.shop.guard and self.stored.date_paid is None and self._changes.get("date_paid"):
+                self.stored.guard_saw |= {"paid"}
             if self._changes or touch or (self._meta and self.shop.storage == "hpos"):
                 self._changes["modified"] = self.shop.now()
             if self._changes or self._meta:
                 self.stored.meta = _merged(self.stored.meta, self._meta)
-                self.shop.table.update(self.stored, self._changes)
+                self.shop.update(self.stored, self._changes, self.actor)
                 self._changes, self._meta = {}, {}
         old, self._saved_status = self._saved_status, self.seen.status
         if old != self.seen.status:
             self._moved(old, self.seen.status)
-
-    def _becomes_paid(self) -> bool:
-        stored = self.stored
-        if stored.date_paid is None:
-            return self._changes.get("date_paid") is not None
-        copied = PAID_TOTAL in stored.meta and "paid" not in stored.guard_saw
-        return copied and stored.status not in PAID and self._changes.get("status") in PAID
-
-    def _record_paid_total(self) -> None:
-        total, currency = (self._changes.get(name, getattr(self.stored, name)) for name in ("total", "currency"))
-        shown = total.quantize(Decimal(1).scaleb(-self.shop.decimals), ROUND_HALF_UP)
-        self.seen.meta[PAID_TOTAL] = self._meta[PAID_TOTAL] = f"{shown} {currency}"
-        self.stored.guard_saw |= {"paid"}
 
     def _catch_up(self) -> None:
         """Under the guard, learn what others saved since the read, and drop what would undo a payment."""
@@ -123,11 +106,11 @@ class OpenOrder:
                 return
             if self.shop.guard:
                 payment = transaction_id or self.seen.transaction_id
-                if "paid" not in self.stored.guard_saw or payment not in ("", *self.stored.completed_by):
-                    self._record_paid_total()
+                self.stored.guard_saw |= {"paid"}
                 self.stored.completed_by += (payment,) if payment else ()
             self.set(transaction_id=transaction_id or self.seen.transaction_id)
             self.set(date_paid=self.seen.date_paid or self.shop.now())
+            self.actor = self.actor if self.actor.by in ("person", "sidecar") else GATEWAY
             self.update_status(self.paid_status)
             self.stored.completions += 1
 
@@ -157,7 +140,7 @@ class OpenOrder:
         for hook in self.shop.status_hooks:
             hook(order.id, old, new)
         note = self.shop.language(f"{self.remark}Order status changed from {old} to {new}.")
-        self.shop.add_note(order.id, note, author=self.author)
+        self.shop.add_note(order.id, note, author=self.actor.name or "WooCommerce")
 
 
 def _merged(meta: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

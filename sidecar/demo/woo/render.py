@@ -3,6 +3,7 @@
 import math
 import time
 import zlib
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
@@ -71,6 +72,7 @@ class View:
     utc_offset: int
     fields: set[str]  # `_fields`; empty for all
     guard: bool = False
+    journal: Callable[[int], Json | None] | None = None  # gives an order's, if the plugin keeps one
 
     def amount(self, value: Decimal) -> str:
         return str(value.quantize(Decimal(1).scaleb(-self.decimals), ROUND_HALF_UP))
@@ -140,6 +142,8 @@ class View:
         }
         if self.guard and "sidecar_checkouts" in self.fields and not (order.date_paid and order.transaction_id):
             data["sidecar_checkouts"] = list(order.checkouts)
+        if self.journal and "sidecar_journal" in self.fields:
+            data["sidecar_journal"] = self.journal(order.id)
         links = {"self": [{"href": f"{home}/wp-json/wc/v3/orders/{order.id}"}]}
         return self.only_wanted(data) | ({} if listed and self.fields else {"_links": links})
 

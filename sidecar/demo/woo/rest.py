@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
@@ -10,9 +11,10 @@ from ..wire import Json, Refusal, Reply, Request
 from . import kses
 from .call import MOST, Call, error, flag, invalid, no_route
 from .guard import check_expectations, repeated_emails
+from .journal import API, Actor
 from .open_order import PAYABLE, OpenOrder
 from .order import Item, Order, Query
-from .render import VIRTUAL_PRODUCT, View
+from .render import VIRTUAL_PRODUCT
 from .shop import RefundError, Shop
 
 STATUSES = ("pending", "processing", "on-hold", "completed", "cancelled", "refunded", "failed")
@@ -134,9 +136,43 @@ class Api(Shop):
         self.run_meanwhile(order_id)
         with self.order_lock(order_id):
             order = self.open(order_id)
-            check_expectations(order.seen, body, self.decimals)
+            self._check_expectations(order.seen, body)
+            is_sidecar = "sidecar_expects" in body and body.get("sidecar_action")
+            order.actor = Actor("sidecar", action=body["sidecar_action"]) if is_sidecar else API
             order.muted_emails = repeated_emails(order.seen, body)
             yield order
+
+    def _check_expectations(self, order: Order, body: Json) -> None:
+        check_expectations(order, body, self.decimals, self.journal.last_seq(order.id) if self.keeps_journal else None)
+
+    def claims_api(self, request: Request) -> Reply:
+        if self.journal.broken:
+            raise error(500, "woo_sidecar_journal_failed", "The journal cannot be read.")
+        if request.method == "GET":
+            heard = self.journal.sidecars.items()
+            return Reply.of({"sidecars": [{"name": name, "age": self.now() - at} for name, at in heard]})
+        return Reply.of({"claims": [self._claim(item) for item in Call(self, request).body()["claims"]]})
+
+    def _claim(self, item: Json) -> Json:
+        with self.order_lock(item["order_id"]), self.lock:
+            changed = "sidecar_expects" in item and not self._is_as_expected(item)
+            if not changed:
+                self.journal.claim(item, self.now())
+            same_payment = [] if changed else self.journal.others_with_payment(item)
+            return {
+                "claim": self.journal.shown(item["key"], self.now()),
+                "changed": changed,
+                "same_payment": same_payment,
+            }
+
+    def _is_as_expected(self, item: Json) -> bool:
+        if item["order_id"] not in self.orders or item["order_id"] in self.guard_busy:
+            return False
+        try:
+            self._check_expectations(self.order(item["order_id"]), item)
+        except Refusal:
+            return False
+        return True
 
     def _checked(self, body: Json) -> Json:
         if "status" in body and not self._known(body["status"]):
@@ -169,7 +205,8 @@ class Api(Shop):
                 order_id = int(item.get("id", 0))
                 try:
                     order = self._create(item) if verb == "create" else self._update(order_id, item)
-                    view = View(int(item.get("dp", self.decimals)), self.utc_offset, set())  # not the query's
+                    fields = set(filter(None, item.get("_fields", "").split(",")))  # not the query's
+                    view = replace(call.view, decimals=int(item.get("dp", self.decimals)), fields=fields)
                     result = view.order(order, self.home)
                 except Refusal as refusal:
                     result = {"id": order_id, "error": refusal.data}
@@ -201,9 +238,11 @@ class Api(Shop):
         if amount < 0:
             raise error(500, "woocommerce_rest_invalid_order_refund", "Refund amount must be greater than zero.")
         gateway = flag(body.get("api_refund", True))
-        with self.guarded(order_id, body):
+        with self.guarded(order_id, body) as opened:
             try:
-                refund = self.record_refund(order_id, amount, body.get("reason", ""), _meta(body), gateway)
+                refund = self.record_refund(
+                    order_id, amount, body.get("reason", ""), _meta(body), gateway, opened.actor
+                )
             except RefundError as refusal:
                 code = "woocommerce_rest_cannot_create_order_refund"
                 raise Refusal(500, {"code": code, "message": str(refusal), "data": 500}) from None

@@ -12,7 +12,6 @@ from . import keys
 from .call import Call, error, no_route
 from .keys import Key
 from .rest import Api
-from .webhooks import webhooks_api
 
 BOT_CHECK = "<!DOCTYPE html><html><title>Just a moment...</title><body>Checking your browser</body></html>"
 MAINTENANCE = (
@@ -43,10 +42,8 @@ class Store(Api):
             "woocommerce_excluded_report_order_statuses": ["pending", "cancelled", "failed"],
             "woocommerce_date_type": "",
         }
-        self.webhooks: dict[int, Json] = {}
         self.plugin_routes: dict[str, Callable[[], Json]] = {}  # what plugins show to a key, such as their settings
         self.plugin_apis: dict[str, Callable[[Request, str], Reply]] = {}  # the same, for all routes under a prefix
-        self.guard_header = "2.0.0"
         self.has_screens = False  # a test that sets this serves their route
         self.namespaces = ["oembed/1.0", "wc/v3", "wc/store/v1", "wp/v2"]
         self.public_routes: dict[str, Callable[[Request], Reply]] = {}  # plugins' own, which take no key
@@ -102,10 +99,9 @@ class Store(Api):
             if route.startswith(prefix):
                 self._authenticate(request, request.method)
                 return api(request, route.removeprefix(prefix))
-        if "wc/v3" in self.namespaces and route.startswith("/wc/v3/webhooks"):
+        if route == "/wc/v3/sidecar/claims" and self.keeps_journal:
             self._authenticate(request, request.method)
-            with self.lock:
-                return webhooks_api(self.webhooks, Call(self, request), request.method, route)
+            return self.claims_api(request)
         if "wc/v3" not in self.namespaces or not route.startswith(
             ("/wc/v3/orders", "/wc/v3/refunds", "/wc/v3/products/")
         ):
@@ -145,6 +141,8 @@ class Store(Api):
             raise error(401, "woocommerce_rest_cannot_edit", "Sorry, you are not allowed to edit this resource.")
         if needed not in key.permissions:
             raise keys.refused(f"The API key provided does not have {needed} permissions.")
+        if self.keeps_journal and (name := request.headers.get("woo-sidecar-name")):
+            self.journal.sidecars[name] = self.now()
 
     def _prefix(self, noise: bytes, scope: Scope) -> Fault:
         def around(request: Request, step: Step) -> Reply:

@@ -6,12 +6,13 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import replace
-from decimal import Decimal
+from dataclasses import asdict, replace
+from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
 from ..standin import Clock, StandIn
-from .open_order import TIMED_OUT, OpenOrder
+from .journal import GATEWAY, MANAGER, TIMER, UNKNOWN, Actor, Journal
+from .open_order import OpenOrder
 from .order import Note, Order, OrderTable, Query, Refund
 from .product import Product
 
@@ -24,6 +25,8 @@ class Shop(StandIn):
     def __init__(self, clock: Clock = time.time, url: str = "http://shop.test", guard: bool = False) -> None:
         super().__init__(clock, url)
         self.guard = guard
+        self.guard_header = "2.0.0"
+        self.journal = Journal()
         self.storage = "hpos"  # or "posts"
         self.decimals = 2
         self.utc_offset = 7200  # not UTC, so that a client that muddles the two is caught
@@ -93,6 +96,22 @@ class Shop(StandIn):
     def order_lock(self, order_id: int) -> AbstractContextManager[object]:
         return self._order_locks.setdefault(order_id, threading.RLock()) if self.guard else nullcontext()
 
+    @property
+    def keeps_journal(self) -> bool:
+        return self.guard and not self.guard_header.startswith("1.")
+
+    def update(self, order: Order, changes: dict[str, Any], actor: Actor) -> None:
+        was = order.status
+        self.table.update(order, changes)
+        if order.status != was:
+            self._enter(order, was, actor)
+
+    def _enter(self, order: Order, was: str, actor: Actor) -> None:
+        if self.keeps_journal and not self.journal.broken:
+            total = order.total.quantize(Decimal(1).scaleb(-self.decimals), ROUND_HALF_UP)
+            change = {"at": self.now(), "from": was, "to": order.status, "paid": order.date_paid is not None}
+            self.journal.add(order.id, change | {"total": str(total), "currency": order.currency} | asdict(actor))
+
     def meanwhile(self, order_id: int, callback: Callable[[], object]) -> None:
         """Provoke a race: call back once, after the next writer has read the order and before it saves.
 
@@ -128,6 +147,7 @@ class Shop(StandIn):
         order = Order(order_id, total=Decimal(total), currency=currency, created=created, **fields)
         with self.lock:
             self.table.add(order)
+            self._enter(order, "", UNKNOWN)
         if status != order.status:
             self.set_status(order_id, status)
         return order
@@ -148,6 +168,7 @@ class Shop(StandIn):
 
     def edit(self, order_id: int, meta: dict[str, Any] | None = None, **fields: Any) -> None:
         order = self.open(order_id)
+        order.actor = UNKNOWN
         if "total" in fields:
             fields["total"] = Decimal(fields["total"])
         status = fields.pop("status", order.seen.status)
@@ -155,10 +176,10 @@ class Shop(StandIn):
         order.set_meta(meta or {})
         order.update_status(status)
 
-    def set_status(self, order_id: int, status: str) -> None:
+    def set_status(self, order_id: int, status: str, by: Actor = MANAGER) -> None:
         """As staff do in wp-admin."""
         order = self.open(order_id)
-        order.author = "Shop manager"
+        order.actor = by
         order.update_status(status)
 
     def payment_complete(self, order_id: int, transaction_id: str = "") -> None:
@@ -169,7 +190,7 @@ class Shop(StandIn):
         with self.lock:
             order = self.order(order_id)
             meta = {"_wp_trash_meta_status": f"wc-{order.status}"} | order.meta
-            self.table.update(order, {"status": "trash", "modified": self.now(), "meta": meta})
+            self.update(order, {"status": "trash", "modified": self.now(), "meta": meta}, MANAGER)
 
     def delete(self, order_id: int) -> None:
         with self.lock:
@@ -199,7 +220,7 @@ class Shop(StandIn):
 
     def refund(self, order_id: int, amount: str | Decimal, reason: str = "", gateway: bool = True) -> Refund:
         """Staff refund in wp-admin: through the gateway's plugin, or as a record only."""
-        return self.record_refund(order_id, Decimal(amount), reason, gateway=gateway)
+        return self.record_refund(order_id, Decimal(amount), reason, gateway=gateway, by=MANAGER)
 
     def record_refund(
         self,
@@ -208,6 +229,7 @@ class Shop(StandIn):
         reason: str,
         meta: dict[str, Any] | None = None,
         gateway: bool = False,
+        by: Actor = GATEWAY,
     ) -> Refund:
         order = self.order(order_id)
         left = order.total - order.refunded
@@ -225,6 +247,7 @@ class Shop(StandIn):
             raise
         self.send_email(order_id, "customer_refunded_order" if amount == left else "customer_partially_refunded_order")
         parent = self.open(order_id, racing=False)
+        parent.actor = by
         if amount == left:
             parent.set_status("refunded")
         parent.save(touch=True)
@@ -244,19 +267,18 @@ class Shop(StandIn):
         for order_id in cancelled:
             order = self.open(order_id)
             order.remark = "Unpaid order cancelled - time limit reached. "
-            order.set_status("cancelled")
-            order.set_meta({TIMED_OUT: str(order_id)} if self.guard else {})
-            order.save()
+            order.actor = TIMER
+            order.update_status("cancelled")
         return cancelled
 
-    def snapshot(self) -> tuple[int, list[Order]]:
+    def snapshot(self) -> tuple[int, list[Order], Journal]:
         with self.lock:
-            return self.next_id, [order.copy() for order in self.orders.values()]
+            return self.next_id, [order.copy() for order in self.orders.values()], self.journal.copy()
 
-    def restore(self, snapshot: tuple[int, list[Order]]) -> None:
+    def restore(self, snapshot: tuple[int, list[Order], Journal]) -> None:
         """Go back to a backup, so that later ids are used again. Fetch orders anew afterwards."""
         with self.lock:
-            self.next_id, orders = snapshot
-            self.table = OrderTable()
+            self.next_id, orders, journal = snapshot
+            self.table, self.journal = OrderTable(), journal.copy()
             for order in orders:
                 self.table.add(order.copy())

@@ -1,4 +1,4 @@
-"""Reads payments from their gateway, finds each one's order, and hands over to the order's worker."""
+"""Reads payments from their gateway, finds out which order each belongs to, and queues that order to be settled."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -6,14 +6,15 @@ from functools import partial
 import structlog
 from msgspec.structs import replace
 
-from sidecar.context import DAY, Context
-from sidecar.engine import attempts, endings, reconciler, shop_marks
+from sidecar.context import DAY, FRESH, Context
+from sidecar.engine import attempts, endings, shop_marks
 from sidecar.engine.matchmaker import Matchmaker
-from sidecar.ledger import history, inbox, index, notes, orders, payments, shop, state, work
+from sidecar.gateways.base import Gateway
+from sidecar.ledger import history, inbox, index, notes, orders, payments, shop, work
 from sidecar.ledger.database import Database, portions
 from sidecar.ledger.payments import Known
 from sidecar.ledger.work import Lease
-from sidecar.ops.availability import calling
+from sidecar.ops.availability import calling, require_right_clock
 from sidecar.rules import progress
 from sidecar.rules.advice import safe_in_a_dispute
 from sidecar.rules.cases import Problem
@@ -22,41 +23,21 @@ from sidecar.rules.payment import Payment, merge_previous
 from sidecar.rules.problems import fraud_warning, open_disputes
 
 log = structlog.get_logger()
-FRESH = 30  # how old a reading may be and still justify a change
 
 
-def handle(ctx: Context, leases: Sequence[Lease]) -> None:
+def link(ctx: Context, leases: Sequence[Lease]) -> None:
     gateway = ctx.gateways[leases[0].queue]
-    for lease in (lease for lease in leases if lease.ref == work.POLL):
-        reconciler.poll_early(ctx, gateway, FRESH)
-        with ctx.ledger.write() as db:
-            work.finish(db, lease, ctx.now())
-    if not (leases := [lease for lease in leases if lease.ref != work.POLL]):
-        return
     known = payments.get(ctx.ledger.read(), gateway.name, (lease.ref for lease in leases))
-    marks = gateway.shop_marks
-    readings = {lease.ref: found for lease in leases if (found := _at_hand(ctx, lease, known.get(lease.ref)))}
-    with calling(ctx, gateway.name):
-        if unread := {lease.ref: lease.payment_created_at for lease in leases if lease.ref not in readings}:
-            readings |= {ref: payment for ref, payment in gateway.read(unread).items() if payment}
-        new = {ref: payment for ref, payment in readings.items() if ref not in known}
-        if shop_marks.outdates(ctx, gateway, new.values(), marks):
-            again = gateway.read({ref: payment.created_at for ref, payment in new.items()})
-            readings |= {ref: payment for ref, payment in again.items() if payment}
-        for ref, found in readings.items():
-            events = inbox.types_about(ctx.ledger.read(), gateway.name, found.ids)
-            readings[ref] = gateway.follow_up(found, events, known[ref].payment if ref in known else None)
-    # A clock that has been set back must not date what happens now before the first start.
-    now, current = max(ctx.now(), state.get(ctx.ledger.read(), "cut_off", 0)), {}
+    readings = _read(ctx, gateway, leases, known)
+    now, current = ctx.now(), {}
     for lease in leases:
         if (reading := readings.get(lease.ref)) and reading.id == lease.ref:
-            old = known.get(lease.ref)
-            current[lease.ref] = merge_previous(
-                reading, old.payment if old else None, lease.claimed_state, lease.claimed_state_at, now
-            )
+            old = known[lease.ref].payment if lease.ref in known else None
+            current[lease.ref] = merge_previous(reading, old, lease.claimed_state, lease.claimed_state_at, now)
     matches = Matchmaker(ctx, gateway, background=leases[0].background).revise(list(current.values()), known)
     for portion in portions(leases, 15):
         with ctx.ledger.write() as db:
+            require_right_clock(ctx)
             now = ctx.now()
             for lease in (lease for lease in portion if work.renew(db, lease, now)):
                 if payment := current.get(lease.ref):
@@ -64,6 +45,26 @@ def handle(ctx: Context, leases: Sequence[Lease]) -> None:
                 else:
                     _redirect(ctx, db, lease, readings.get(lease.ref), now)
     ctx.wakeup.notify()
+
+
+def _read(ctx: Context, gateway: Gateway, leases: Sequence[Lease], known: dict[str, Known]) -> dict[str, Payment]:
+    """The payment behind each lease's id, where the gateway has one."""
+    marks = gateway.shop_marks
+    readings = {lease.ref: found for lease in leases if (found := _at_hand(ctx, lease, known.get(lease.ref)))}
+
+    def ask(refs: dict[str, float]) -> None:
+        readings.update({ref: payment for ref, payment in gateway.read(refs).items() if payment})
+
+    with calling(ctx, gateway.name):
+        if unread := {lease.ref: lease.payment_created_at for lease in leases if lease.ref not in readings}:
+            ask(unread)
+        new = {ref: payment for ref, payment in readings.items() if ref not in known}
+        if shop_marks.outdates(ctx, gateway, new.values(), marks):
+            ask({ref: payment.created_at for ref, payment in new.items()})
+        for ref, found in readings.items():
+            events = inbox.types_about(ctx.ledger.read(), gateway.name, found.ids)
+            readings[ref] = gateway.follow_up(found, events, known[ref].payment if ref in known else None)
+    return readings
 
 
 def _at_hand(ctx: Context, lease: Lease, known: Known | None) -> Payment | None:
@@ -112,44 +113,63 @@ def _redirect(ctx: Context, db: Database, lease: Lease, payment: Payment | None,
 
 
 def _record(db: Database, lease: Lease, payment: Payment, old: Known | None, found: Match | None, now: float) -> None:
+    """`found` is None where the payment's link stands."""
     if found:
         linked = (orders.enter(db, found.order, now), found.order.id) if found.order else (None, None)
-        outcome = Known(payment, found.verdict, found.reason, found.evidence, *linked)
+        new = Known(payment, found.verdict, found.reason, found.evidence, *linked)
     else:
         assert old
-        outcome = replace(old, payment=payment)
-    payments.save(db, outcome)
-    order_ref, order_id = outcome.order_ref, outcome.order_id
-    if old and old.order_ref and old.order_id and old.order_ref != order_ref:
-        history.add(db, old.order_ref, now, "gateway", f"{payment.label} is no longer this order's. {outcome.reason}")
-        work.wake(db, work.ORDERS, old.order_id, now, background=lease.background)
-    before = old.payment if old and old.order_ref == order_ref else None
-    for at, text in progress.since(before, payment, shop.zone(db)) if order_ref else ():
-        history.add(db, order_ref, now, "gateway", text, happened_at=at)
-    if order_id:
-        # It keeps its place in the queue, so its order is decided while the reading is fresh.
-        work.wake(db, work.ORDERS, order_id, lease.due_at, background=lease.background, asked=lease.asked)
-    # Other orders may hold its id, or lack exactly its amount and so have it as a suggestion.
-    stray_changed = _stray_money(old) != _stray_money(outcome)
-    lacking = orders.lacking(db, payment.amount, payment.currency) if stray_changed else []
-    for other in {*index.find(db, payment.ids), *lacking} - {order_id}:
-        work.wake(db, work.ORDERS, other, now, background=lease.background)
-    if found and not order_id and (not old or old.verdict is not found.verdict):
+        new = replace(old, payment=payment)
+    payments.save(db, new)
+    _add_to_timelines(db, old, new, now)
+    _queue_orders(db, lease, old, new, now)
+    if found and not new.order_id and (not old or old.verdict is not found.verdict):
         log.info("payment_not_matched", payment=payment.key, verdict=found.verdict, reason=found.reason)
 
-    foreign = outcome.verdict is Verdict.FOREIGN
-    followed = payment.unsettled or now < payment.open_until
-    # From the reading, so that a stored one which is used again does not put off the next.
-    again = max(now, _follow(min(now, payment.read_at), payment.created_at, 600)) if followed and not foreign else None
+    if new.verdict is Verdict.FOREIGN:
+        _conclude(db, lease, payment, now, None, "", None, [])
+        return
+    problems, again = _problems_of(db, new, found, now)
+    if problems and problems[0].kind == "unconfirmed":  # that order is no longer one with no money
+        work.wake(db, work.ORDERS, problems[0].fingerprint.partition(":")[0], now, background=lease.background)
+    doubt = contradiction(lease.claimed_state, payment, payment.title, payment.id)
+    _conclude(db, lease, payment, now, again, doubt, new.order_ref, problems)
+
+
+def _add_to_timelines(db: Database, old: Known | None, new: Known, now: float) -> None:
+    if old and old.order_ref and old.order_ref != new.order_ref:
+        history.add(db, old.order_ref, now, "gateway", f"{new.payment.label} is no longer this order's. {new.reason}")
+    if new.order_ref:
+        before = old.payment if old and old.order_ref == new.order_ref else None
+        for at, text in progress.since(before, new.payment, shop.zone(db)):
+            history.add(db, new.order_ref, now, "gateway", text, happened_at=at)
+
+
+def _queue_orders(db: Database, lease: Lease, old: Known | None, new: Known, now: float) -> None:
+    payment, wake = new.payment, partial(work.wake, db, work.ORDERS, background=lease.background)
+    if new.order_id:
+        # It keeps the payment's place in the queue, so it is settled while the reading is fresh.
+        wake(new.order_id, lease.due_at, lane=lease.queue, asked=lease.asked)
+    # Other orders may have had it, hold its id, or lack exactly its amount and so have it as a suggestion.
+    others = {old.order_id if old else None, *index.find(db, payment.ids)}
+    if _stray_money(old) != _stray_money(new):
+        others |= {*orders.lacking(db, payment.amount, payment.currency)}
+    for other in filter(None, others - {new.order_id}):
+        wake(other, now)
+
+
+def _problems_of(db: Database, known: Known, found: Match | None, now: float) -> tuple[list[Problem], float | None]:
+    """The cases that the payment has apart from any order, and when to read it again."""
+    payment, again = known.payment, None
+    if payment.unsettled or now < payment.open_until:
+        # Counted from the reading, so that a stored reading which is used again does not put off the next one.
+        again = max(now, _follow(min(now, payment.read_at), payment.created_at, 600))
     problems = [safe_in_a_dispute(found.problem, [payment])] if found and found.problem else []
     if problems and found and found.patient and now < payment.changed_at + PATIENCE:
         problems, again = [], min(_follow(now, payment.changed_at, 5), payment.changed_at + PATIENCE)
-    if problems and problems[0].kind == "unconfirmed":  # that order is no longer one with no money
-        work.wake(db, work.ORDERS, problems[0].fingerprint.partition(":")[0], now, background=lease.background)
-    if outcome.verdict is Verdict.UNMATCHED:
+    if known.verdict is Verdict.UNMATCHED:
         problems += [*open_disputes(payment, shop.zone(db)), *fraud_warning(payment)]
-    doubt = "" if foreign else contradiction(lease.claimed_state, payment, payment.title, payment.id)
-    _conclude(db, lease, payment, now, again, doubt, order_ref, problems)
+    return problems, again
 
 
 def _stray_money(known: Known | None) -> bool:
@@ -181,5 +201,5 @@ def _conclude(
 
 
 def _follow(now: float, since: float, soonest: float) -> float:
-    """Ever less often: after a quarter of the time that it has already taken, and at least daily."""
+    """When to look again. The longer it has taken, the less often: after 2 hours at 8 hours, and at least daily."""
     return now + min(DAY, max(soonest, (now - since) / 4))

@@ -1,0 +1,110 @@
+"""Claims: a delivery is claimed in the store's journal before it leaves, and confirmed there afterwards.
+
+The key of a claim is unique, so only one database can send a delivery. Either side can be restored from a backup,
+and the other still knows what was sent.
+"""
+
+import json
+import secrets
+from typing import Any
+
+from sidecar.context import STORE, Context
+from sidecar.fulfilment import payload, questions
+from sidecar.ledger import deliveries, history, orders
+from sidecar.ledger.database import Database
+from sidecar.ledger.deliveries import ClaimState, Delivery
+from sidecar.ops.availability import calling
+from sidecar.rules.journal import DeliveryClaim
+from sidecar.rules.order import Order
+from sidecar.rules.shipping import PARCEL, PARCELS, UNVERIFIED
+from sidecar.store import journal
+from sidecar.store.client import expects
+
+LANDING = 300  # how long a request with no answer may still take effect
+_LOOK_AGAIN = 30  # at a claim that someone else has just taken
+_MOST_TOKENS = 20
+
+
+def with_token(delivery: Delivery, token: str = "") -> str:
+    """The delivery's tokens with one more, by default a new one."""
+    return " ".join([*delivery.claim_tokens.split(), token or secrets.token_hex(8)][-_MOST_TOKENS:])
+
+
+def _request(db: Database, delivery: Delivery, want: ClaimState, **more: Any) -> journal.ClaimRequest:
+    *earlier, token = delivery.claim_tokens.split() or [secrets.token_hex(8)]
+    data = json.loads(delivery.body)["data"]
+    return journal.ClaimRequest(
+        want,
+        delivery.idempotency_key,
+        orders.get(db, delivery.order_ref).id,
+        delivery.target,
+        delivery.kind,
+        detail=data["payment_method"] if delivery.kind == UNVERIFIED else delivery.key,
+        payment=f"{data['gateway']}:{data['payment_id']}" if delivery.kind == PARCEL else "",
+        token=token,
+        replaces=earlier,
+        **more,
+    )
+
+
+def take(ctx: Context, delivery: Delivery, order: Order | None) -> journal.ClaimResult:
+    """Under its newest token, which must have been committed. A parcel is claimed only if its order is unchanged."""
+    unchanged = expects(order) if order and delivery.kind in PARCELS else {}
+    with calling(ctx, STORE, writing=True):
+        [result] = journal.claim(ctx.store, [_request(ctx.ledger.read(), delivery, "taken", **unchanged)])
+    return result
+
+
+def is_won(delivery: Delivery, claim: DeliveryClaim | None) -> bool:
+    return bool(claim and not claim.confirmed and claim.token == delivery.claim_tokens.split()[-1])
+
+
+def report(ctx: Context) -> None:
+    """Confirm what has arrived, and release what surely has not."""
+    db = ctx.ledger.read()
+    if batch := deliveries.unreported(db, journal.MOST_CLAIMS):
+        with calling(ctx, STORE, writing=True):
+            journal.claim(ctx.store, [_request(db, delivery, delivery.claim_wanted) for delivery in batch])
+        with ctx.ledger.write() as db:
+            for delivery in batch:
+                deliveries.save_claim(db, delivery, delivery.claim_wanted)
+
+
+def learn(db: Database, delivery: Delivery, claim: DeliveryClaim | None, now: float) -> Delivery:
+    """Bring a delivery up to date with its claim, as the store shows it."""
+    if delivery.token and delivery.due_at > now:
+        return delivery  # a worker is sending it
+    if delivery.state == "done":
+        if delivery.claim == "confirmed" and not (claim and claim.confirmed):
+            deliveries.save_claim(db, delivery, "released")  # the store has lost it, and is told again
+        return delivery
+    if claim and claim.confirmed:
+        return _sent_already(db, delivery, claim, now)
+    if claim is None or claim.token in delivery.claim_tokens.split() or delivery.state != "waiting":
+        return delivery
+    if claim.age < LANDING:
+        return deliveries.move(db, delivery, "wait", now, due_at=now + min(_LOOK_AGAIN, LANDING - claim.age))
+    # Whoever took it never said how it went. From now on it is ours to settle.
+    taken_at = now - claim.age
+    return deliveries.move(
+        db,
+        delivery,
+        "wait",
+        now,
+        unsure_at=min(taken_at, delivery.unsure_at or taken_at),
+        tried_at=taken_at,
+        claim="taken",
+        claim_tokens=with_token(delivery, claim.token),
+        error="The shop's journal shows that a request for it was begun, and not how it ended.",
+    )
+
+
+def _sent_already(db: Database, delivery: Delivery, claim: DeliveryClaim, now: float) -> Delivery:
+    as_sent = {}
+    if claim.kind == UNVERIFIED and delivery.unsure_at is None:  # then the courier may collect cash
+        as_sent = {"kind": UNVERIFIED, "body": payload.as_unverified(delivery.body, claim.detail)}
+    delivery = deliveries.move(db, delivery, "confirm", now, claim="confirmed", error=None, **as_sent)
+    text = f"The shop's journal shows that {delivery.target} has {questions.describe(delivery)} already."
+    history.add(db, delivery.order_ref, now, "delivery", text)
+    questions.withdraw(db, delivery, text, now)
+    return delivery
