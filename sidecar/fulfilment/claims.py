@@ -60,11 +60,17 @@ def is_won(delivery: Delivery, claim: DeliveryClaim | None) -> bool:
 
 
 def report(ctx: Context) -> None:
-    """Confirm what has arrived, and release what surely has not."""
-    db = ctx.ledger.read()
-    if batch := deliveries.unreported(db, journal.MOST_CLAIMS):
+    """Confirm what has arrived, release what surely has not, and claim what may have."""
+    batch = deliveries.unreported(ctx.ledger.read(), journal.MOST_CLAIMS)
+    if any(delivery.claim_wanted == "taken" for delivery in batch):
+        with ctx.ledger.write() as db:
+            for delivery in deliveries.unreported(db, journal.MOST_CLAIMS):
+                deliveries.save_claim_tokens(db, delivery, with_token(delivery))
+            batch = deliveries.unreported(db, journal.MOST_CLAIMS)
+    if batch:
+        requests = [_request(ctx.ledger.read(), delivery, delivery.claim_wanted) for delivery in batch]
         with calling(ctx, STORE, writing=True):
-            journal.claim(ctx.store, [_request(db, delivery, delivery.claim_wanted) for delivery in batch])
+            journal.claim(ctx.store, requests)
         with ctx.ledger.write() as db:
             for delivery in batch:
                 deliveries.save_claim(db, delivery, delivery.claim_wanted)

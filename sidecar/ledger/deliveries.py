@@ -147,6 +147,10 @@ def unreported(db: Database, limit: int) -> list[Delivery]:
     return fetch(db, Delivery, f"SELECT * FROM deliveries WHERE {_UNREPORTED} ORDER BY id DESC LIMIT ?", limit)
 
 
+def save_claim_tokens(db: Database, delivery: Delivery, tokens: str) -> None:
+    db.execute("UPDATE deliveries SET claim_tokens = ? WHERE id = ?", [tokens, delivery.id])
+
+
 def save_claim(db: Database, delivery: Delivery, claim: ClaimState) -> None:
     """Unless another try has been made since the delivery was read."""
     sql = "UPDATE deliveries SET claim = ? WHERE id = ? AND claim_tokens = ?"

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sidecar import gateways
+from sidecar.clock import GatewayClock
 from sidecar.config import Config
 from sidecar.context import Context
 from sidecar.errors import RemoteError
@@ -49,7 +50,10 @@ def scratch(config: Config, runtime: Runtime) -> Iterator[tuple[Context, Finding
         with contextlib.closing(ledger):
             store = Store(config.store, runtime)
             connected = {name: gateways.connect(name, part, runtime, store) for name, part in config.gateways.items()}
-            yield Context(config, ledger, store, connected, runtime, "setup", dry_run=True), found
+            yield (
+                Context(config, ledger, store, connected, runtime, GatewayClock(runtime), "setup", dry_run=True),
+                found,
+            )
 
 
 def damage(ctx: Context) -> Finding | None:

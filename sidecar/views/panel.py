@@ -92,7 +92,7 @@ def of_order(ctx: Context, db: Database, order_ref: int) -> Panel:
     needing = [case for case in standing if case.state == "open"]
     changes = [row for row in reports.actions_of(db, order_ref) if row.channel == outbox.STORE]
     checks = reports.work_on(db, work.ORDERS, str(entry.id))
-    unread = work.needs_refresh(db, linked) or any(
+    unread = any(work.with_unread_events(db, payment) for payment in linked) or any(
         row.leased or row.error or (row.due_at and row.due_at.timestamp() <= now) for row in checks
     )
 

@@ -16,12 +16,12 @@ from pathlib import Path
 
 from sqlite_utils import Database, Migrations
 
-from sidecar.ledger.migrations import format_1, format_2
+from sidecar.ledger.migrations import format_1, format_2, format_3
 
 APPLICATION_ID = 0x576F6F53  # "WooS"
-FORMAT = 3  # kept in user_version, which every release reads, so an older one refuses a newer file
+FORMAT = 4  # kept in user_version, which every release reads, so an older one refuses a newer file
 STEPS = Migrations("woo-sidecar")
-_CONVERSIONS = {1: format_1.convert, 2: format_2.convert}  # each from that format to the next
+_CONVERSIONS = {1: format_1.convert, 2: format_2.convert, 3: format_3.convert}  # each from that format to the next
 
 
 class Unusable(Exception):
@@ -100,7 +100,7 @@ def snapshot(db: Database, target: Path) -> None:
         destination.execute("PRAGMA journal_mode = DELETE")  # one file, with nothing beside it
         if version(db):
             with destination:
-                destination.execute("INSERT OR REPLACE INTO state VALUES ('is_copy', 1)")  # see restores.py
+                destination.execute("INSERT OR REPLACE INTO state VALUES ('is_copy', 1)")  # see ops/gaps.py
 
 
 def upgrade(db: Database, path: Path) -> None:
