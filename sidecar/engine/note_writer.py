@@ -2,7 +2,7 @@
 
 from sidecar.context import MOST_ATTEMPTS, STORE, Context
 from sidecar.errors import RemoteError
-from sidecar.ledger import history, orders, outbox, state
+from sidecar.ledger import history, orders, outbox
 from sidecar.ledger.outbox import Row
 from sidecar.ops import addresses
 from sidecar.ops.availability import ServiceDown, calling
