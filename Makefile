@@ -1,12 +1,17 @@
 PYTHON ?= python3
+# Many tests start a Python of their own, which would compile the package each time.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-long lint bench
 
 demo: .venv/installed
 	.venv/bin/woo-sidecar demo
 
 test: .venv/installed-dev
-	.venv/bin/pytest -n auto
+	.venv/bin/pytest -n auto --dist worksteal -m "not slow"
+
+test-long: .venv/installed-dev
+	.venv/bin/pytest -n auto --dist worksteal -m slow
 
 lint: .venv/installed-dev
 	.venv/bin/ruff check .

@@ -1,14 +1,37 @@
 import contextlib
+import gc
 import os
 
 import pytest
 from hypothesis import settings
 
 from sidecar.demo.target import Target
+from tests import shortcuts, slow
 from tests.shop import Shop
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` chooses among them
+def pytest_collection_modifyitems(items):
+    for item in filter(slow.is_slow, items):
+        item.add_marker(pytest.mark.slow)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would walk through all the modules and tests
+
+
+@pytest.fixture(autouse=True)
+def _shortcuts(request, monkeypatch):
+    """A slow test runs as the product does: every request crosses a socket, and every commit is synced."""
+    shortcuts.copy_new_databases(monkeypatch)
+    if not request.node.get_closest_marker("slow"):
+        shortcuts.skip_syncing(monkeypatch)
+        shortcuts.answer_in_process(monkeypatch)
+        if request.path.parent.name != "web":  # those are about the server
+            shortcuts.start_few_threads(monkeypatch)
 
 
 @pytest.fixture(autouse=True)

@@ -52,6 +52,7 @@ class Shop:
         self._plugin = self.engine = self._http = self.running = None
         self.log_path = folder / "serve.log"
         self.session = self.closing.enter_context(requests.Session())
+        self.session.trust_env = False
         self.runtime = Runtime(self.clock, lambda seconds: None, self._sidecar_session, random.Random(1))
         if not store:
             self.store = self.host(Store(self.clock, guard=guard))

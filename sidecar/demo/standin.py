@@ -6,7 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self, TypedDict, Unpack
+from typing import ClassVar, Self, TypedDict, Unpack
 
 from requests import Session
 
@@ -59,6 +59,8 @@ class StandIn:
     Every switch takes the same scope: `method` ("POST" or "POST|PUT"), `path` (a regular expression
     searched in the route), `times` (None for ever) and `skip` (matching requests to let through first).
     """
+
+    listening: ClassVar[dict[str, "StandIn"]] = {}  # those that serve HTTP, by "HOST:PORT"
 
     def __init__(self, clock: Clock = time.time, url: str = "http://standin.test") -> None:
         self.clock = clock
@@ -176,6 +178,10 @@ class StandIn:
 
         return self.intercept(around, **scope)
 
+    @property
+    def healthy(self) -> bool:
+        return not self.down and all(fault.times == 0 for fault in self._faults)
+
     def heal(self) -> None:
         """Clear every fault."""
         with self.lock:
@@ -186,10 +192,12 @@ class StandIn:
         """Serve HTTP on loopback; `url` says where."""
         self._server = LoopbackServer(self.handle, port)
         self.url = self._server.url
+        self.listening[self._server.address] = self
         return self
 
     def stop(self) -> None:
         if self._server:
+            del self.listening[self._server.address]
             self._server.stop()
             self._server = None
 

@@ -60,7 +60,8 @@ class LoopbackServer(ThreadingHTTPServer):
     def __init__(self, answer: Handle, port: int) -> None:
         super().__init__(("127.0.0.1", port), _Connection)
         self.answer = answer
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.address = f"127.0.0.1:{self.server_port}"
+        self.url = f"http://{self.address}"
         self.connections: set[socket.socket] = set()
         self.stopping = False
         self._thread = threading.Thread(target=self._accept, name="stand-in", daemon=True)
