@@ -6,7 +6,7 @@ import os
 import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Self, get_args
+from typing import Annotated, Any, Self, TypeVar, get_args
 
 from pydantic import (
     BaseModel,
@@ -21,7 +21,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsError
 
-from sidecar import gateways
+from sidecar import gateways, layout
 from sidecar.rules.facts import NoticeKind
 from sidecar.settings import BaseAddress, Key, PasswordHash, Secrets, Section, WebAddress, Words, listed
 
@@ -100,14 +100,21 @@ class Dashboard(Section):
     )
 
 
-class Config(Section):
-    database: Path = Field(Path("sidecar.db"), description="The SQLite file, relative to the config file.")
+class Backup(Section):
+    keep: int = Field(5, ge=0, le=1000, description="How many of its daily backups the service keeps. 0 takes none.")
+    folder: Path = Field(Path("backups"), description="Where they go, relative to the config file.")
+
+
+class Served(Section):
+    """What one shop and the overview of many shops both have. It is all that shops.toml holds."""
+
+    name: str | None = Field(
+        None,
+        pattern=r"^[^\x00-\x1f]{1,100}$",
+        description="What alerts and logs call the shop. Unset, its folder's name among many, or else its title.",
+    )
     listen: str = Field("127.0.0.1:8787", description="The address and port to listen on.")
     public_url: BaseAddress | None = Field(None, description="Where the proxy publishes the sidecar.")
-    keep_days: float = Field(90, ge=35, description="How long events and history are kept.")
-    store: Store
-    reconcile: Reconcile = Reconcile()
-    targets: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], Target] = {}
     alerts: Alerts = Alerts()
     dashboard: Dashboard = Dashboard()
 
@@ -118,6 +125,23 @@ class Config(Section):
         if not (re.fullmatch(r"[\w.:%\[\]-]+", host) and re.fullmatch(r"[0-9]{1,5}", port) and int(port) < 65536):
             raise ValueError('must be an address and a port, such as "127.0.0.1:8787"')
         return listen
+
+    @property
+    def address(self) -> tuple[str, int]:
+        host, _, port = self.listen.rpartition(":")
+        return host.strip("[]"), int(port)
+
+    def locate(self, folder: Path) -> None:
+        """Fill in what follows from the folder that the config file is in."""
+
+
+class Config(Served):
+    database: Path = Field(Path("sidecar.db"), description="The SQLite file, relative to the config file.")
+    keep_days: float = Field(90, ge=35, description="How long events and history are kept.")
+    store: Store
+    reconcile: Reconcile = Reconcile()
+    targets: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], Target] = {}
+    backup: Backup = Backup()
 
     @field_validator("database")
     @classmethod
@@ -140,10 +164,14 @@ class Config(Section):
     def sends_unverified(self) -> bool:
         return any("order.unverified" in target.actions for target in self.targets.values())
 
-    @property
-    def address(self) -> tuple[str, int]:
-        host, _, port = self.listen.rpartition(":")
-        return host.strip("[]"), int(port)
+    def locate(self, folder: Path) -> None:
+        self.database = (folder / os.path.expanduser(self.database)).resolve()
+        self.backup.folder = (folder / os.path.expanduser(self.backup.folder)).absolute()
+        if layout.is_among_shops(folder):
+            self.name = self.name or folder.absolute().name
+
+
+Shape = TypeVar("Shape", bound=Served)
 
 
 @functools.cache
@@ -153,27 +181,52 @@ def model() -> type[Config]:
     return create_model("Config", __base__=Config, **sections)
 
 
-def problems(values: dict[str, Any]) -> dict[str, str]:
+def problems(values: dict[str, Any], shape: type[Served] | None = None) -> dict[str, str]:
     """What is wrong, by the dotted name of the setting."""
+    shape = shape or model()
     try:
-        model().model_validate(values)
+        shape.model_validate(values)
     except ValidationError as error:
-        return {_dotted(found): _explain(found) for found in error.errors()}
+        return {_dotted(found): _explain(found, shape) for found in error.errors()}
     return {}
 
 
-def parse(values: dict[str, Any], folder: Path) -> Config:
-    if found := problems(values):
+def parse_as(shape: type[Shape], values: dict[str, Any], folder: Path) -> Shape:
+    if found := problems(values, shape):
         raise ConfigError("\n".join(found.values()))
-    config = model().model_validate(values)
-    config.database = (folder / os.path.expanduser(config.database)).resolve()
+    config = shape.model_validate(values)
+    config.locate(folder)
     return config
+
+
+def parse(values: dict[str, Any], folder: Path) -> Config:
+    return parse_as(model(), values, folder)
 
 
 def load(path: Path | None) -> Config:
     """With no path, every setting comes from the environment."""
     variables = environment()  # first, since a mistyped variable can be why a file is looked for
     return parse(overlay(read(path) if path else {}, variables), path.parent if path else Path.cwd())
+
+
+def checked_address(listen: str) -> str:
+    return parse_as(Served, {"listen": listen}, Path()).listen
+
+
+def load_among_shops(folder: Path) -> Config:
+    """From its file alone, since a variable would give every shop the same value."""
+    config = parse(read(folder / layout.CONFIG), folder)
+    config.name = config.name or folder.name
+    return config
+
+
+def load_overview(parent: Path, listen: str | None = None) -> Served:
+    """The settings of a service of many shops. The file may be missing."""
+    path, variables = parent / layout.SHOPS_CONFIG, environment()
+    if foreign := [variable(name) for name in variables if name not in Served.model_fields]:
+        raise ConfigError(f"With --shops, each shop's settings come from its own file. Unset {foreign[0]}*.")
+    values = overlay(read(path) if os.path.lexists(path) else {}, variables)
+    return parse_as(Served, values | ({"listen": listen} if listen else {}), parent)
 
 
 def read(path: Path) -> dict[str, Any]:
@@ -184,7 +237,9 @@ def read(path: Path) -> dict[str, Any]:
     except FileNotFoundError:
         raise ConfigError(f"There is no {path}. `woo-sidecar init` writes one, and --config names another.") from None
     except OSError as error:
-        raise ConfigError(f"Cannot read {path}: {error.strerror}. Run this as the user who owns it.") from None
+        raise ConfigError(
+            f"Cannot read {path}: {error.strerror}. Use sudo, or run this as the user who owns it."
+        ) from None
     except UnicodeDecodeError:
         raise ConfigError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
     except RecursionError:
@@ -234,13 +289,21 @@ def settings_of(section: type[BaseModel], prefix: str = "") -> dict[str, FieldIn
     return found
 
 
+def field_of(setting: str) -> FieldInfo | None:
+    return settings_of(model()).get(_for_any_target(setting))
+
+
+def _for_any_target(setting: str) -> str:
+    return re.sub(r"^targets\.[^.]+", "targets.NAME", setting)
+
+
 def _dotted(error: ErrorDetails) -> str:
     # A key that was pasted on the wrong side of the = must not be repeated.
     parts = (part for part in error["loc"] if isinstance(part, str) and part != "[key]")
     return ".".join("(a name that looks like a key)" if _KEY_LIKE.search(part) else part for part in parts)
 
 
-def _explain(error: ErrorDetails) -> str:
+def _explain(error: ErrorDetails, shape: type[Served]) -> str:
     name, kind = _dotted(error), error["type"]
     if kind == "missing":
         return f"{name} is missing."
@@ -250,8 +313,11 @@ def _explain(error: ErrorDetails) -> str:
         return f"{name}: use only letters, digits, - and _ in its name."
     if kind != "extra_forbidden":
         return f"{name or 'The config'}: {error['msg'].removeprefix('Value error, ').replace('Input should', 'must')}."
-    known = [*settings_of(model()), *model().model_fields]
-    general = re.sub(r"^targets\.[^.]+", "targets.NAME", name.lower())
+    return f"{name} is not a setting.{_what_was_meant(name, [*settings_of(shape), *shape.model_fields])}"
+
+
+def _what_was_meant(name: str, known: list[str]) -> str:
+    general = _for_any_target(name.lower())
     section, _, last = general.rpartition(".")
     siblings = [setting for setting in known if setting.rpartition(".")[0] == section]
     close = [s for s in siblings if difflib.SequenceMatcher(None, s.rpartition(".")[2], last).ratio() >= 0.6]
@@ -259,7 +325,7 @@ def _explain(error: ErrorDetails) -> str:
     homes = [setting.rpartition(".")[0] for setting in known if setting.rpartition(".")[2] == last]
     places = " or ".join(f"under [{home}]" if home else "above the first [section]" for home in dict.fromkeys(homes))
     moves = places and section not in homes and not any(g.rpartition(".")[2].rstrip("s") == last for g in guess)
-    return f"{name} is not a setting." + (f" Move {last} {places}." if moves else _suggestion(guess))
+    return f" Move {last} {places}." if moves else _suggestion(guess)
 
 
 def _suggestion(guess: list[str]) -> str:

@@ -1,13 +1,45 @@
-"""One JSON object a line. Follow an order by its `order` field."""
+"""One JSON object a line. Follow a shop by its `shop` field, and an order by `order`."""
 
 import contextlib
 import logging
 import sys
 import traceback
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from pathlib import Path
+from typing import ParamSpec, TypeVar
 
 import structlog
 from structlog.typing import EventDict, Processor, WrappedLogger
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+_shop = ContextVar("shop", default="")
+
+
+@contextlib.contextmanager
+def about_shop(name: str) -> Iterator[None]:
+    """What this thread logs meanwhile names that shop."""
+    token = _shop.set(name)
+    try:
+        yield
+    finally:
+        _shop.reset(token)
+
+
+def about_this_shop(work: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """For work that is handed to another thread, which would not know the shop."""
+    name = _shop.get()
+
+    def named(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
+        with about_shop(name):
+            return work(*args, **kwargs)
+
+    return named
+
+
+def _name_the_shop(logger: WrappedLogger, method: str, event: EventDict) -> EventDict:
+    return {"shop": name, **event} if (name := _shop.get()) else event
 
 
 def _where_it_failed(logger: WrappedLogger, method: str, event: EventDict) -> EventDict:
@@ -43,6 +75,7 @@ def configure(level: int = logging.INFO) -> None:
     shared: list[Processor] = [
         structlog.processors.add_log_level,
         structlog.processors.TimeStamper("iso"),
+        _name_the_shop,
         _where_it_failed,
     ]
     render = structlog.processors.JSONRenderer()

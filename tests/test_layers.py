@@ -12,7 +12,7 @@ PACKAGE = Path(sidecar.__file__).parent
 LAYERS = [
     {"__main__"},
     {"cli"},
-    {"demo", "setup"},
+    {"demo", "setup", "shops"},
     {"web"},
     {"statement"},
     {"views"},
@@ -25,7 +25,7 @@ LAYERS = [
     {"gateways"},
     {"ledger"},
     {"export", "logs", "passwords", "rate_limit", "runtime", "settings"},
-    {"rules", "errors", "http_session", "__init__"},
+    {"rules", "errors", "http_session", "layout", "plugin", "__init__"},
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}
 

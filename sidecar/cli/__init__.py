@@ -1,20 +1,43 @@
-"""The `woo-sidecar` command. Each command is a module here, loaded only when it is called."""
+"""The `woo-sidecar` command. A command's module is loaded only when it is called, so --help loads none."""
 
 import importlib
-import os
 import sqlite3
 import traceback
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
-DEFAULT_CONFIG = Path("sidecar.toml")
 _LEAST_SQLITE = (3, 37)  # for STRICT tables
-COMMANDS = (
-    "demo", "init", "doctor", "serve", "status", "reconcile", "statement", "order", "cases", "attach", "detach",
-    "retry", "pause", "resume", "send-test", "backup", "guard",
-)  # fmt: skip
+# Each command's module and function, and its line in --help.
+COMMANDS = {
+    "demo": ("demo:command", "See it work on a pretend shop."),
+    "install": ("install:install", "Set a shop up as a service of this machine, or upgrade."),
+    "uninstall": ("install:uninstall", "Take a shop, or the program, off this machine."),
+    "init": ("init:command", "Ask for the keys, check them, and write the config file."),
+    "doctor": ("doctor:command", "Check the whole chain, and name the cure of each fault."),
+    "serve": ("serve:command", "Receive webhooks and keep the orders right."),
+    "status": ("status:command", "Say whether the money is right, and what needs you."),
+    "reconcile": ("reconcile:command", "Compare payments and orders once."),
+    "statement": ("statement:command", "Show a month's money, tied to payouts and to WooCommerce."),
+    "order": ("order:command", "Show where an order stands, and how it got there."),
+    "cases": ("cases:command", "List what needs a person, or act on it."),
+    "attach": ("attach:attach", "Say that a payment is for this order."),
+    "detach": ("attach:detach", "Say that a payment is not for its order."),
+    "retry": ("cases:retry", "Try these cases again, or all that has given up."),
+    "pause": ("pause:pause", "Keep watching, but change no order and send nothing."),
+    "resume": ("pause:resume", "End a pause."),
+    "send-test": ("send_test:command", "Send a target a made-up action."),
+    "backup": ("backup:command", "Copy the database, or put a copy back."),
+    "guard": ("guard:command", "Write the WordPress plugin as a zip to upload."),
+}
+
+
+class Choice(NamedTuple):
+    """Which shop a command is about, as far as its options say."""
+
+    config: Path | None
+    shop: str | None
 
 
 class Commands(click.Group):
@@ -22,8 +45,15 @@ class Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        module = f"{__name__}.{cmd_name.replace('-', '_')}"
-        return importlib.import_module(module).command if cmd_name in COMMANDS else None
+        if cmd_name not in COMMANDS:
+            return None
+        module, _, function = COMMANDS[cmd_name][0].partition(":")
+        command: click.Command = getattr(importlib.import_module(f"{__name__}.{module}"), function)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
         if sqlite3.sqlite_version_info < _LEAST_SQLITE:
@@ -47,13 +77,15 @@ class Commands(click.Group):
 @click.group(cls=Commands)
 @click.option(
     "--config",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=click.Path(dir_okay=False, readable=False, path_type=Path),
     envvar="WOO_SIDECAR_CONFIG",
-    help=f"The config file. Default: {DEFAULT_CONFIG}, if it is there.",
+    help="The config file. Default: sidecar.toml, or else that of the only installed shop.",
 )
+@click.option("--shop", metavar="NAME", help="An installed shop, by the name that `install` was given.")
 @click.version_option(package_name="woo-sidecar")
 @click.pass_context
-def main(ctx: click.Context, config: Path | None) -> None:
+def main(ctx: click.Context, config: Path | None, shop: str | None) -> None:
     """Keeps WooCommerce orders in agreement with their payments."""
-    from_environment = "WOO_SIDECAR_STORE__URL" in os.environ and not DEFAULT_CONFIG.exists()
-    ctx.obj = config or (None if from_environment else DEFAULT_CONFIG)
+    if shop and ctx.get_parameter_source("config") is click.core.ParameterSource.COMMANDLINE:
+        raise click.UsageError("Give either --config or --shop.")
+    ctx.obj = Choice(config, shop)

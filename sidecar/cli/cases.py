@@ -1,3 +1,5 @@
+"""`cases` and `retry`."""
+
 import time
 from collections.abc import Mapping, Sequence
 
@@ -14,7 +16,7 @@ CASE_ID = click.IntRange(1, reports.LARGEST_ID)
 _HELP = "\n".join(f"  {name:<12}{label}" for name, label in ACTIONS.items())
 
 
-def act(choice: str, seen: Mapping[int, str | None], *, as_json: bool, note: str = "", payment: str = "") -> None:
+def _act(choice: str, seen: Mapping[int, str | None], *, as_json: bool, note: str = "", payment: str = "") -> None:
     """`seen` maps each case to the fingerprint that it must still have, or None. One refusal stops no other case."""
     from sidecar.engine import commands
 
@@ -72,6 +74,28 @@ def _print_counts(counts: cases.Counts, wanted: CaseFilter) -> None:
     say(f"In all: {', '.join(f'{words.number(count)} {name}' for name, count in counts.states.items())}.")
 
 
+def _action_and_cases(arguments: Sequence[str]) -> tuple[str, list[int]]:
+    choice = arguments[0].replace("-", "_") if arguments and not arguments[0].isdecimal() else ""
+    if choice not in ("", "list", "show", *ACTIONS):
+        raise click.UsageError(f"{choice!r} is not an action. Use one of: {', '.join(ACTIONS)}.")
+    return choice, [CASE_ID(text) for text in arguments[bool(choice) :]]
+
+
+def _check_attaching(choice: str, ids: Sequence[int], payment: str) -> None:
+    if (choice == "attach") != bool(payment):
+        raise click.UsageError("`attach` and --payment go together: `cases attach 4 --payment ID`.")
+    if choice == "attach" and len(ids) != 1:
+        raise click.UsageError("A payment belongs to one order, so `attach` takes one case.")
+
+
+def _kind(kind: str | None, every: str | None) -> str:
+    """The kind that --kind or --every names, or "" for all."""
+    named = {kind, every} - {None, "all"}
+    if len(named) > 1:
+        raise click.UsageError("--kind and --every name different kinds.")
+    return next(iter(named), "") or ""
+
+
 @click.command("cases", epilog=f"\b\nActions:\n{_HELP}")
 @click.argument("arguments", nargs=-1, metavar="[ACTION] [CASE]...")
 @click.option("--state", "wanted_state", type=click.Choice(cases.STATES), help="Default: open, or dismissed to reopen.")
@@ -107,24 +131,12 @@ def command(
     With no action it shows cases. With one, such as `cases dismiss 4 7 --note "Refunded by hand"`, it records your
     choice, which `serve` or the next `reconcile` checks against fresh facts and carries out.
     """
-    choice = arguments[0].replace("-", "_") if arguments and not arguments[0].isdecimal() else ""
-    if choice not in ("", "list", "show", *ACTIONS):
-        raise click.UsageError(f"{choice!r} is not an action. Use one of: {', '.join(ACTIONS)}.")
-    ids = [CASE_ID(text) for text in arguments[bool(choice) :]]
+    choice, ids = _action_and_cases(arguments)
     if ids and (kind or search or deadline):
         raise click.UsageError("Give either the cases' numbers or a filter.")
-    if (choice == "attach") != bool(payment):
-        raise click.UsageError("`attach` and --payment go together: `cases attach 4 --payment ID`.")
-    if choice == "attach" and len(ids) != 1:
-        raise click.UsageError("A payment belongs to one order, so `attach` takes one case.")
-    if kind and every not in (None, "all", kind):
-        raise click.UsageError("--kind and --every name different kinds.")
-    wanted = CaseFilter(
-        wanted_state or ("dismissed" if choice == "reopen" else "open"),
-        kind or (every if every and every != "all" else ""),
-        click.format_filename(search),
-        deadline,
-    )
+    _check_attaching(choice, ids, payment)
+    usual_state = "dismissed" if choice == "reopen" else "open"
+    wanted = CaseFilter(wanted_state or usual_state, _kind(kind, every), click.format_filename(search), deadline)
     if choice not in ACTIONS:
         if note or every or facts is not None:
             raise click.UsageError("--note, --every and --facts go with an action, such as `cases dismiss 4`.")
@@ -136,4 +148,22 @@ def command(
     if every:
         with reading() as (_, db):
             seen = {row.id: row.facts if facts is None else facts for row in wanted.every(db)}
-    act(choice, seen, as_json=as_json, note=note, payment=click.format_filename(payment))
+    _act(choice, seen, as_json=as_json, note=note, payment=click.format_filename(payment))
+
+
+@click.command("retry")
+@click.argument("ids", nargs=-1, type=CASE_ID, metavar="[CASE]...")
+@json_option
+def retry(ids: tuple[int, ...], as_json: bool) -> None:
+    """Try these cases again, or all that has given up."""
+    from sidecar.engine import commands
+
+    if ids:
+        _act("retry", dict.fromkeys(ids), as_json=as_json)
+        return
+    with acting() as ctx:
+        count = commands.retry_all(ctx)
+    if as_json:
+        print_json({"retried": count})
+    else:
+        say(words.retried(count))

@@ -4,9 +4,9 @@ import click
 
 from sidecar.cli.common import CannotRun, load_config
 from sidecar.cli.reading import json_option, print_json, say
-from sidecar.fulfilment import sample, target_client
 from sidecar.rules.facts import NoticeKind
 from sidecar.runtime import Runtime
+from sidecar.setup import target_checks
 
 
 @click.command("send-test")
@@ -24,20 +24,13 @@ def command(name: str, kind: str | None, as_json: bool) -> None:
     It is signed like a real one, and has "test": true and order 0. Exits with 1 if the target does not take it,
     or if its lookup_url then does not find it.
     """
-    config, runtime = load_config(), Runtime()
-    if not (target := config.targets.get(name)):
+    config = load_config()
+    if name not in config.targets:
         raise CannotRun(f"The config has no such target. It has: {', '.join(config.targets) or 'none'}.")
-    key, body = sample.action(config.store.url, target, kind, runtime.clock())
-    answer = target_client.send(runtime, target, key, body)
-    taken, error, found = answer.has_it == "yes", answer.error, None
-    if taken and target.lookup_url:
-        lookup = target_client.look_up(runtime, target, key)
-        if not (found := lookup.has_it == "yes"):
-            error = lookup.error or "Its lookup says that it never got it, which would make a real one go twice."
+    trial = target_checks.send_test(config, name, Runtime(), kind)
     if as_json:
-        print_json({"target": name, "key": key, "taken": taken, "found": found, "error": error or None})
+        outcome = {"taken": trial.taken, "found": trial.found, "error": trial.error or None}
+        print_json({"target": name, "key": trial.key, **outcome})
     else:
-        outcome = {"yes": "took", "no": "did not take", "unknown": "may not have got"}[answer.has_it]
-        more = "Its lookup finds it." if found else error
-        say(f"The target {name} {outcome} the test action {key}. {more}".strip())
-    raise SystemExit(1 if error else 0)
+        say(trial.text)
+    raise SystemExit(1 if trial.error else 0)

@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from sidecar import logs
+from sidecar.cli import users
 from sidecar.cli.common import INCOMPLETE, CannotRun, database_errors, load_config
 from sidecar.cli.reading import heading, json_option, say
 from sidecar.context import Context
@@ -107,7 +108,8 @@ def _put_out(found: Statement, as_json: bool, csv_path: Path | None, comma: bool
     else:
         print_summary(view.summary(found))
     if csv_path and csv_path != _PRINTED:
-        _write(csv_path / f"{files.stem(found)}.csv" if csv_path.is_dir() else csv_path, rows)
+        with users.as_caller():
+            _write(csv_path / f"{files.stem(found)}.csv" if csv_path.is_dir() else csv_path, rows)
 
 
 @click.command("statement")

@@ -1,15 +1,19 @@
 import time
 from datetime import UTC, datetime, tzinfo
+from pathlib import Path
 
 import click
 
+from sidecar import config, layout
+from sidecar.cli import users
+from sidecar.cli.common import CannotRun, config_errors, database_errors, shop_folders, shops_option
 from sidecar.cli.reading import heading, json_option, print_case, print_json, reading, say
-from sidecar.ledger import integrity, shop
+from sidecar.ledger import integrity, reports, shop
 from sidecar.ops import health
 from sidecar.rules import times
-from sidecar.views import outstanding, status, words
+from sidecar.views import outstanding, shops, status, words
 
-_COLOURS = {"right": "green", "attention": "yellow", "unsure": "yellow", "paused": "cyan"}
+_COLOURS = {"right": "green", "attention": "yellow", "unsure": "yellow", "paused": "cyan", "fault": "red"}
 
 
 def _print_outstanding(found: status.Status, zone: tzinfo) -> None:
@@ -37,22 +41,7 @@ def _print_outstanding(found: status.Status, zone: tzinfo) -> None:
         say("  The dashboard lists the rest.")
 
 
-@click.command("status")
-@json_option
-def command(as_json: bool) -> None:
-    """Say whether the money is right, and what needs you."""
-    with reading() as (config, db):
-        cause = integrity.failing(config.database)
-        faults = [health.Check("database", False, integrity.takes_no_changes(cause))] if cause else []
-        found, zone = status.status(config, db, time.time(), faults), shop.zone(db)
-    if as_json:
-        print_json(found)
-        return
-    say(f"{found.shop}: {found.headline}", bold=True, fg=_COLOURS[found.verdict])
-    say(found.detail)
-    if found.paused_at:
-        say(f"Paused since {times.moment(found.paused_at, zone)}. {words.PAUSED}", fg="cyan")
-    _print_outstanding(found, zone)
+def _print_unsettled(found: status.Status) -> None:
     for name, orders in (("disagreeing", found.disagreements), ("differing", found.differences)):
         if orders:
             heading(status.COUNTS[name])
@@ -65,11 +54,17 @@ def command(as_json: bool) -> None:
             say(f"  Order {action.order_number}, {amount}: {action.text}")
         if found.counts["actions"] > len(found.actions):
             say("  The dashboard lists the rest.")
+
+
+def _print_health(found: status.Status) -> None:
     heading("Health")
     for check in found.health:
         label = "PROBLEM" if not check.ok else "failing" if check.retrying else "ok"
         say(f"  {label:<9}{check.text}", fg=None if check.ok else "red")
-    say(f"  {'ok     ' if found.guard.present else 'note   '}  {found.guard.text}")
+    say(f"  {'ok     ' if found.guard.present and not found.guard.outdated else 'note   '}  {found.guard.text}")
+
+
+def _print_figures(found: status.Status) -> None:
     heading("In progress")
     for name in ("waiting", "retrying", "actions"):
         say(f"  {status.COUNTS[name]:<20}{words.number(found.counts[name])}")
@@ -81,3 +76,58 @@ def command(as_json: bool) -> None:
             say(f"  {name:<20}{words.sums(values)}")
     for name in ("unmatched", "foreign", "ignored"):
         say(f"  {status.COUNTS[name]:<20}{words.number(found.counts[name])}")
+
+
+def _faults(settings: config.Config) -> list[health.Check]:
+    cause = integrity.failing(settings.database)
+    return [health.Check("database", False, integrity.takes_no_changes(cause))] if cause else []
+
+
+def _summary(folder: Path) -> shops.Summary:
+    with users.as_owner_of(folder):
+        if why := layout.why_idle(folder):
+            return shops.idle(folder.name, why)
+        try:
+            with config_errors(), database_errors():
+                settings = config.load_among_shops(folder)
+                with reports.existing(settings.database) as db:
+                    return shops.summary(folder.name, settings, db, time.time(), _faults(settings))
+        except CannotRun as error:
+            return shops.failed(folder.name, error.message)
+
+
+def _print_all(parent: Path, *, as_json: bool) -> None:
+    found = shops.worst_first(map(_summary, shop_folders(parent)))
+    if as_json:
+        print_json({"shops": found})
+        return
+    say(shops.headline(found), bold=True)
+    width = max(len(each.name) for each in found)
+    for each in found:
+        stake = f" At stake: {each.at_stake.amount}." if each.at_stake else ""
+        deadline = f" Deadline: {each.deadline_text}." if each.deadline else ""
+        label = shops.LABELS[each.verdict]
+        say(f"  {each.name:<{width}}  {label:<11}  {each.headline}{stake}{deadline}", fg=_COLOURS.get(each.verdict))
+
+
+@click.command("status")
+@json_option
+@shops_option
+def command(as_json: bool, parent: Path | None) -> None:
+    """Say whether the money is right, and what needs you. With --shops, in a line for each shop, the worst first."""
+    if parent:
+        _print_all(parent, as_json=as_json)
+        return
+    with reading() as (settings, db):
+        found, zone = status.status(settings, db, time.time(), _faults(settings)), shop.zone(db)
+    if as_json:
+        print_json(found)
+        return
+    say(f"{found.shop}: {found.headline}", bold=True, fg=_COLOURS[found.verdict])
+    say(found.detail)
+    if found.paused_at:
+        say(f"Paused since {times.moment(found.paused_at, zone)}. {words.PAUSED}", fg="cyan")
+    _print_outstanding(found, zone)
+    _print_unsettled(found)
+    _print_health(found)
+    _print_figures(found)

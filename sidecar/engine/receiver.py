@@ -6,6 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import structlog
 
+from sidecar import logs
 from sidecar.context import Context
 from sidecar.gateways.base import Gateway
 from sidecar.ledger import inbox, services, state
@@ -67,7 +68,7 @@ class Receiver:
         """`store`, in a commit that is shared with the other requests that are waiting."""
         with self._lock:
             if not self._waiting:
-                self._next_commit = self._committer.submit(self._store_waiting)
+                self._next_commit = self._committer.submit(logs.about_this_shop(self._store_waiting))
             self._waiting.append((gateway, event))
             commit = self._next_commit
         try:

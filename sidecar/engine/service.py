@@ -13,6 +13,7 @@ from apscheduler.job import Job
 from apscheduler.jobstores.base import JobLookupError
 from apscheduler.schedulers.background import BackgroundScheduler
 
+from sidecar import logs
 from sidecar.context import Context, Wakeup
 from sidecar.engine.core import Engine
 from sidecar.engine.reconciler import Reconciler
@@ -67,7 +68,8 @@ class Service:
             ("reconcile", self._reconcile_or_retry, ctx.config.reconcile.every_seconds),
             ("watch", self.watch, min(_WATCH_EVERY, ctx.config.reconcile.every_seconds)),
         ):
-            self.scheduler.add_job(self._run, "interval", [job], id=name, seconds=seconds, next_run_time=_now())
+            run = logs.about_this_shop(self._run)
+            self.scheduler.add_job(run, "interval", [job], id=name, seconds=seconds, next_run_time=_now())
         self.scheduler.start()
 
     def _run(self, job: Callable[[], None]) -> None:
@@ -137,7 +139,9 @@ class Service:
         return [t.name for t, beat in self._beats.copy().items() if not t.is_alive() or now - beat > HUNG]
 
     def spawn(self, name: str, wakeup: Wakeup, step: Callable[[], bool], next_due: Callable[[], float | None]) -> None:
-        thread = threading.Thread(target=self._loop, args=(wakeup, step, next_due), name=name, daemon=True)
+        thread = threading.Thread(
+            target=logs.about_this_shop(self._loop), args=(wakeup, step, next_due), name=name, daemon=True
+        )
         thread.start()
         self._beats.setdefault(thread, self._ctx.now())
 
@@ -167,6 +171,13 @@ class Service:
             self._ctx.wakeup.notify()
             self._ctx.outbox_wakeup.notify()
         return self._stop_by
+
+    def finish(self) -> None:
+        """`stop`, for a process that lives on: it waits for every thread, however long that takes."""
+        self.wind_down()
+        for thread in list(self._beats):
+            thread.join()
+        self.stop()
 
     def stop(self) -> None:
         """Let what is in flight finish. The outcome of what takes too long is found out after the next start."""

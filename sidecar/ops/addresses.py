@@ -1,12 +1,12 @@
 """Links for alerts, order notes and wp-admin. Those to the dashboard are "" with no public_url."""
 
-from sidecar.config import Config
+from sidecar.config import Config, Served
 from sidecar.ledger import services
 from sidecar.ledger.database import Database
 from sidecar.rules.matching import site_of
 
 
-def of_page(config: Config, path: str = "") -> str:
+def of_page(config: Served, path: str = "") -> str:
     return f"{config.public_url}/{path}" if config.public_url else ""
 
 

@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING
 
 import structlog
 
-from sidecar.config import Config
+from sidecar.config import Config, Served
 from sidecar.ledger import orders, outbox, state, vitals
 from sidecar.ledger.cases import Case
 from sidecar.ledger.database import Database
-from sidecar.ops import addresses, alert_sender, health
+from sidecar.ops import addresses, alert_sender, health, identity
 from sidecar.rules.cases import KINDS, advice_for
-from sidecar.rules.matching import site_of
 
 if TYPE_CHECKING:
     from sidecar.context import Context
@@ -36,24 +35,25 @@ _ALL_CLEAR = {
 }
 
 
-def _destinations(config: Config) -> dict[str, str]:
+def _destinations(config: Served) -> dict[str, str]:
     """By a fingerprint, since the URLs hold passwords and the database must not."""
     urls = (url.get_secret_value() for url in config.alerts.urls)
     return {hashlib.sha256(url.encode()).hexdigest()[:12]: url for url in urls}
 
 
-def _notify(config: Config, url: str, title: str, body: str) -> bool:
+def _notify(config: Served, url: str, title: str, body: str) -> bool:
     home = addresses.of_page(config)
     link = "" if home in body else f"\n\n{home}"
-    return alert_sender.send(url, f"{site_of(config.store.url)}: {title}", body + link)
+    name = identity.shop_name(config) if isinstance(config, Config) else config.name or "woo-sidecar"
+    return alert_sender.send(url, f"{name}: {title}", body + link)
 
 
-def send_now(config: Config, title: str, body: str) -> list[bool]:
+def send_now(config: Served, title: str, body: str) -> list[bool]:
     """Without the database. Says of each destination whether it took it."""
     return [_notify(config, url, title, body) for url in _destinations(config).values()]
 
 
-def send_test(config: Config) -> bool:
+def send_test(config: Served) -> bool:
     """Whether there is a destination, and every one took it."""
     body = "This is a test from woo-sidecar. Cases and outages will be reported here."
     sent = send_now(config, "test alert", body)
@@ -78,8 +78,13 @@ def watch(ctx: "Context") -> None:
 
 
 def queue(config: Config, db: Database, key: str, title: str, body: str, now: float) -> None:
+    queue_once(config, db, f"{key} {now}", title, body, now)
+
+
+def queue_once(config: Config, db: Database, key: str, title: str, body: str, now: float) -> None:
+    """It does nothing if an alert with this key has been queued before."""
     for destination in _destinations(config):
-        outbox.add(db, outbox.ALERT, None, f"{key} {now} {destination}", destination, json.dumps([title, body]), now)
+        outbox.add(db, outbox.ALERT, None, f"{key} {destination}", destination, json.dumps([title, body]), now)
 
 
 def _report_incidents(config: Config, db: Database, failing: dict[str, health.Check], now: float) -> None:

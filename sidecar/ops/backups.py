@@ -3,13 +3,18 @@
 import contextlib
 import fcntl
 import os
+import shutil
 import sqlite3
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from sidecar import layout
 from sidecar.ledger import database, migrations, state
 from sidecar.ledger.database import Database, Unusable
+
+_SCRATCH = ".backup-"
 
 
 @contextlib.contextmanager
@@ -17,7 +22,7 @@ def _checked_copy(source: Path, folder: Path) -> Iterator[Path]:
     """A sound copy under a temporary name, so that a full disk or a crash spoils no other file."""
     if not source.is_file():
         raise Unusable(f"there is no {source}")
-    with tempfile.TemporaryDirectory(prefix=".backup-", dir=folder) as scratch:
+    with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=folder) as scratch:
         copy = Path(scratch, "copy.db")
         database.copy(source.resolve(), copy)
         with contextlib.closing(Database(copy, execute_plugins=False)) as db:
@@ -26,6 +31,13 @@ def _checked_copy(source: Path, folder: Path) -> Iterator[Path]:
             if db.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
                 raise Unusable(f"{source} is damaged")
         yield copy
+
+
+def clear_leftovers(folder: Path) -> None:
+    """Of backups that a crash cut short. A day is longer than any that is still being made."""
+    for scratch in folder.glob(f"{_SCRATCH}*"):
+        if time.time() - scratch.stat().st_mtime > 86400:
+            shutil.rmtree(scratch)
 
 
 def _put(copy: Path, target: Path) -> None:
@@ -54,6 +66,11 @@ def make(path: Path, target: Path) -> None:
         _put(copy, target)
 
 
+def _among_shops(path: Path) -> str:
+    stop_file = path.with_name(layout.STOPPED)
+    return f". To stop only this shop, run `touch {stop_file}`" if layout.is_among_shops(path.parent) else ""
+
+
 def restore(backup: Path, path: Path, keep_as: Path) -> None:
     """The database that was there, which may be too damaged to open, is moved to `keep_as`."""
     with contextlib.ExitStack() as stack:
@@ -61,7 +78,7 @@ def restore(backup: Path, path: Path, keep_as: Path) -> None:
         try:
             fcntl.flock(serve, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise Unusable("`woo-sidecar serve` is running. Stop it first") from None
+            raise Unusable("`woo-sidecar serve` is running. Stop it first" + _among_shops(path)) from None
         fcntl.flock(lock, fcntl.LOCK_EX)
         if keep_as.exists():
             raise Unusable(f"{keep_as} is in the way")

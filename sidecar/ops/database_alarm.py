@@ -11,10 +11,10 @@ def _marker(config: Config) -> Path:
     return Path(f"{config.database}.alerted")
 
 
-def sound(config: Config, text: str) -> bool:
+def sound(config: Config, text: str, title: str = "the database has failed") -> bool:
     """Whether the owner has been told. A file remembers that, since systemd starts a failed service again and again."""
     if not _marker(config).exists():
-        if not any(alerts.send_now(config, "the database has failed", text)):
+        if not any(alerts.send_now(config, title, text)):
             return False
         with contextlib.suppress(OSError):  # the disk may be what has failed
             _marker(config).touch(0o600)

@@ -1,12 +1,28 @@
 """Ties a database to one shop, and to one account and mode at each gateway."""
 
+import contextlib
+import sqlite3
+
+from sidecar.config import Config
 from sidecar.context import STORE, Context
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import MODES
-from sidecar.ledger import services, shop
-from sidecar.ledger.database import Database, Unusable
+from sidecar.ledger import integrity, services, shop, state
+from sidecar.ledger.database import Database, Unusable, connect
 from sidecar.rules.matching import site_of
 from sidecar.store.transport import Refused
+
+
+def shop_name(config: Config) -> str:
+    """What alerts and logs call the shop. Its address has to do until the store has told its title."""
+    if config.name:
+        return config.name
+    with contextlib.suppress(sqlite3.Error, OSError):
+        integrity.refuse_if_lost(config.database)
+        with contextlib.closing(connect(config.database, "ro")) as db:
+            if title := state.get(db, "shop_name"):
+                return title
+    return site_of(config.store.url)
 
 
 def former_site(ctx: Context, db: Database) -> str:

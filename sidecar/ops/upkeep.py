@@ -1,10 +1,23 @@
-"""What follows a reconciliation, whether the service or the command ran it."""
+"""Housekeeping: the heartbeat to a monitor, and the daily pruning and backup."""
+
+import re
+import shutil
+import sqlite3
+import threading
+from datetime import UTC, datetime
+from pathlib import Path
 
 import requests
 import structlog
 
 from sidecar.context import DAY, Context
 from sidecar.ledger import pruning, state
+from sidecar.ledger.database import Unusable
+from sidecar.ops import alerts, backups
+
+log = structlog.get_logger()
+_SPARE_BYTES = 200 * 2**20  # a backup must never be what fills the database's disk
+_one_backup_at_a_time = threading.Lock()  # many shops share a disk, and each measures the room that is left
 
 
 def send_heartbeat(ctx: Context) -> None:
@@ -14,7 +27,7 @@ def send_heartbeat(ctx: Context) -> None:
             with ctx.runtime.session() as session:
                 session.get(url, timeout=10).raise_for_status()
         except requests.RequestException as error:
-            structlog.get_logger().error("heartbeat_failed", cause=type(error).__name__)
+            log.error("heartbeat_failed", cause=type(error).__name__)
 
 
 def prune_daily(ctx: Context) -> None:
@@ -23,3 +36,41 @@ def prune_daily(ctx: Context) -> None:
         pruning.prune(ctx.ledger, now - ctx.config.keep_days * DAY)
         with ctx.ledger.write() as db:
             state.put(db, "pruned_at", now)
+
+
+def back_up_daily(ctx: Context) -> None:
+    """Take today's backup unless it is there. While that fails, the owner is told once a day."""
+    config, today = ctx.config, f"{datetime.fromtimestamp(ctx.now(), UTC):%Y%m%d}"
+    target = config.backup.folder / f"{config.database.stem}-daily-{today}.db"
+    if not config.backup.keep or ctx.ledger.broken():
+        return
+    try:
+        if target.exists():
+            return
+        with _one_backup_at_a_time:
+            _check_room(config.database, target.parent)
+            backups.make(config.database, target)
+        _delete_old_backups(target, config.backup.keep)
+        log.info("backed_up", file=str(target))
+    except (OSError, sqlite3.Error, Unusable) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        log.error("backup_failed", cause=str(cause))
+        text = f"Today's backup could not be written to {target.parent}: {cause}. It is tried again every hour."
+        with ctx.ledger.write() as db:
+            alerts.queue_once(config, db, f"backup {today}", "the backup failed", text, ctx.now())
+        ctx.outbox_wakeup.notify()
+
+
+def _check_room(database: Path, folder: Path) -> None:
+    folder.mkdir(0o700, exist_ok=True)
+    backups.clear_leftovers(folder)
+    if shutil.disk_usage(folder).free < database.stat().st_size + _SPARE_BYTES:
+        raise Unusable("the disk has too little room")
+
+
+def _delete_old_backups(newest: Path, keep: int) -> None:
+    """Only daily ones, so a backup that a person took stays."""
+    pattern = re.escape(newest.name.rpartition("-")[0]) + r"-[0-9]{8}\.db"
+    others = [file for file in newest.parent.iterdir() if re.fullmatch(pattern, file.name) and file != newest]
+    for file in sorted(others, reverse=True)[keep - 1 :]:
+        file.unlink()

@@ -17,7 +17,7 @@ NONE = "none"
 
 
 class Dialogue:
-    def __init__(self, draft: Draft, given: dict[str, Any], *, asks: bool, force: bool = False) -> None:
+    def __init__(self, draft: Draft[Any], given: dict[str, Any], *, asks: bool, force: bool = False) -> None:
         self.draft, self.asks, self._force = draft, asks, force
         self._answered: set[str] = set()
         for setting, value in given.items():
@@ -57,7 +57,7 @@ class Dialogue:
 
     def put(self, setting: str, value: Any) -> None:
         """Answers are text. The file gets each in its own type, so that it reads as if written by hand."""
-        field = config.settings_of(config.model()).get(setting)
+        field = config.field_of(setting)
         if value == NONE and not (field and field.is_required()):
             value = None
         self.draft.set(setting, value)
@@ -69,7 +69,8 @@ class Dialogue:
 
     def ask(self, setting: str, text: str, *, secret: bool = False, suggestion: str = "") -> None:
         """Ask until the answer is valid. Enter keeps the present value."""
-        settled, field = self.answered(setting), config.settings_of(config.model())[setting]
+        settled, field = self.answered(setting), config.field_of(setting)
+        assert field
         suggestion = suggestion or _as_answer(field.default)
         self._answered.discard(setting)
         while True:

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from sidecar.config import Config, Target
+from sidecar.config import Config
 from sidecar.context import STORE, Context
-from sidecar.fulfilment import target_client
 from sidecar.gateways.base import Finding
 from sidecar.ledger import outages, services, state
 from sidecar.ops import health
 from sidecar.runtime import Runtime
-from sidecar.setup import gateway_checks, local_checks, store_checks
+from sidecar.setup import gateway_checks, local_checks, store_checks, target_checks
 from sidecar.setup.findings import faults
 
 
@@ -19,6 +18,7 @@ def examine(
 ) -> Iterator[tuple[str, Finding]]:
     """Each finding with the part that it is about."""
     yield "config", local_checks.config_file(path)
+    yield from (("config", finding) for finding in local_checks.not_in_force(config, path))
     yield "config", local_checks.password(config)
     yield "alerts", (alerts := local_checks.alerts(config))
     if test_alert and alerts.level == "ok":
@@ -42,18 +42,7 @@ def examine(
             found += gateway_checks.public_address(gateway, url, runtime, started=started)
             found += gateway_checks.recent_payments(ctx, gateway) if matches else ()
             yield from ((name, finding) for finding in found)
-    yield from (("targets", _target(name, target, runtime)) for name, target in config.targets.items())
-
-
-def _target(name: str, target: Target, runtime: Runtime) -> Finding:
-    """Only the lookup is tried unasked, since anything sent to the target itself might ship."""
-    if not target.lookup_url:
-        return Finding("ok", f"{name} is set up, and was not tried. `woo-sidecar send-test {name}` tries it.")
-    answer = target_client.look_up(runtime, target, "wsc_doctor")
-    if answer.has_it == "no":
-        return Finding("ok", f"{name} answers lookups.")
-    cure = 'For a key that it never got, its lookup_url must answer {"found": false}.'
-    return Finding("fault", f"{name}: {answer.error or 'It claims to have a made-up action.'}", cure)
+    yield from (("targets", target_checks.lookup(name, target, runtime)) for name, target in config.targets.items())
 
 
 def _service(ctx: Context) -> Iterator[Finding]:

@@ -8,14 +8,14 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from sidecar import gateways
-from sidecar.config import Config
+from sidecar import gateways, layout
+from sidecar.config import Config, Served
 from sidecar.context import Context
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Finding
 from sidecar.ledger import database, integrity
 from sidecar.ledger.database import Ledger, Unusable
-from sidecar.ops import identity
+from sidecar.ops import identity, loaded_config
 from sidecar.ops.alerts import send_test
 from sidecar.runtime import Runtime
 from sidecar.setup.findings import fault
@@ -85,6 +85,19 @@ def config_file(path: Path | None) -> Finding:
     return Finding("ok", f"The settings in {path or 'the environment'} are valid.")
 
 
+def not_in_force(config: Config, path: Path | None) -> Iterator[Finding]:
+    """Why the service is not working by this config, if it is not."""
+    if not path:
+        return
+    among_shops = layout.is_among_shops(path.parent)
+    if among_shops and (why := layout.why_idle(path.parent)):
+        cause, _, cure = why.partition(". ")
+        yield Finding("warning", f"{cause}.", cure)
+    if loaded_config.of_service(config.database) not in (None, "", loaded_config.digest(path)):
+        cure = "It loads a change within seconds. Its log says why not." if among_shops else "Restart the service."
+        yield Finding("warning", f"The running service has not loaded the latest settings of {path}.", cure)
+
+
 def disk(path: Path) -> Finding:
     if not os.path.isdir(path.parent):
         return Finding("fault", f"There is no folder {path.parent} for the database.", "Make it, or change `database`.")
@@ -100,7 +113,7 @@ def disk(path: Path) -> Finding:
     return Finding("ok", text)
 
 
-def alerts(config: Config) -> Finding:
+def alerts(config: Served) -> Finding:
     from apprise import Apprise  # slow to load
 
     urls, cure = config.alerts.urls, "Run `woo-sidecar init alerts`."
@@ -112,13 +125,13 @@ def alerts(config: Config) -> Finding:
     return Finding("ok", f"Alerts go to {len(urls)} address{'es' if len(urls) > 1 else ''}.")
 
 
-def sent_alert(config: Config) -> Finding:
+def sent_alert(config: Served) -> Finding:
     if send_test(config):
         return Finding("ok", "A test alert was sent. Check that it arrived.")
     return Finding("fault", "The test alert could not be sent.", "Check the address and its password or token.")
 
 
-def password(config: Config) -> Finding:
+def password(config: Served) -> Finding:
     if config.dashboard.password_hash:
         return Finding("ok", "The dashboard has a password.")
     return Finding("warning", "The dashboard is closed, since it has no password.", "Run `woo-sidecar init password`.")

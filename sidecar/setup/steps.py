@@ -1,12 +1,15 @@
 """The steps of `init`. Each asks, checks, and leaves its answers in the draft."""
 
+import base64
 import contextlib
+import re
+import secrets
 from collections.abc import Iterable, Iterator
 from functools import partial
 
 import click
 
-from sidecar import config, gateways
+from sidecar import config, gateways, layout
 from sidecar.context import STORE
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Finding, Gateway
@@ -14,8 +17,9 @@ from sidecar.ops import identity
 from sidecar.passwords import check_password, hash_password
 from sidecar.runtime import Runtime
 from sidecar.settings import listed
-from sidecar.setup import gateway_checks, local_checks, store_checks
+from sidecar.setup import gateway_checks, local_checks, store_checks, target_checks
 from sidecar.setup.dialogue import NONE, Dialogue
+from sidecar.setup.draft import Draft
 from sidecar.setup.findings import show, wrap
 from sidecar.store.client import Store
 
@@ -27,6 +31,10 @@ _ALERTS = (
     "  Slack     https://hooks.slack.com/services/T.../B.../...\n"
     "  Telegram  tgram://BOT_TOKEN/CHAT_ID"
 )
+_TARGET = (
+    "A target is a web address that is told once of each paid order, such as a courier's. It gets no order from "
+    "before today. The shop needs the sidecar's WordPress plugin for that."
+)
 _LATE_PAYMENTS = (
     "WooCommerce's timer cancels an unpaid order, by default after an hour. If its money then comes, you get a case. "
     "The sidecar can instead mark the order paid, when the timer cancelled it, it is paid in full and its stock is "
@@ -34,14 +42,70 @@ _LATE_PAYMENTS = (
 )
 
 
-class Steps:
-    def __init__(self, dialogue: Dialogue, runtime: Runtime) -> None:
-        self._dialogue, self._draft, self._runtime = dialogue, dialogue.draft, runtime
-        self.only_reads = False
+class OverviewSteps:
+    """The steps that the overview of many shops has too."""
 
-    def save(self) -> None:
+    def __init__(self, dialogue: Dialogue) -> None:
+        self._dialogue, self._draft = dialogue, dialogue.draft
+
+    def save(self, finished: str = "") -> None:
+        self._draft.finish(finished)
         if kept := self._draft.save():
             click.echo(wrap(f"Comments are not carried over. The file as it was is now {kept}."))
+
+    def alerts(self, given: str | None, *, test: bool) -> None:
+        self._dialogue.heading("Alerts", _ALERTS if self._dialogue.asks else "")
+        before = self._draft.get("alerts.urls")
+        if given:
+            self._dialogue.answer("alerts.urls", given)
+
+        def attempt() -> Iterator[Finding]:
+            self._dialogue.ask("alerts.urls", "Addresses (hidden, as they hold passwords)", secret=True)
+            settings = self._draft.parse()
+            found = local_checks.alerts(settings)
+            new = listed(self._draft.get("alerts.urls")) != listed(before)
+            yield local_checks.sent_alert(settings) if found.level == "ok" and (test or new) else found
+
+        self._dialogue.until_it_works(attempt)
+        self.save("alerts")
+
+    def password(self, password: str | None) -> None:
+        self._dialogue.heading("Dashboard")
+        self._set_password(password, _PASSWORD, other=_READ_ONLY_PASSWORD)
+        self.save("password")
+        show(local_checks.password(self._draft.parse()))
+
+    def read_only_password(self, password: str | None) -> None:
+        self._dialogue.heading("Read-only password", "Its holder sees every page, and can change nothing.")
+        self._set_password(password, _READ_ONLY_PASSWORD, other=_PASSWORD)
+        show(
+            Finding(
+                "ok", f"The dashboard has {'a' if self._draft.get(_READ_ONLY_PASSWORD) else 'no'} read-only password."
+            )
+        )
+
+    def _set_password(self, password: str | None, setting: str, *, other: str) -> None:
+        before, taken = self._draft.get(setting), self._draft.get(other)
+        text = f"Password ({SHORTEST_PASSWORD} characters or more){' [Enter keeps it]' if before else ''}"
+        while password := password or self._dialogue.prompt(text, secret=True, twice=True):
+            if taken and check_password(taken, password):
+                raise config.ConfigError("The dashboard's password and the read-only password must differ.")
+            if len(password) >= SHORTEST_PASSWORD:
+                if not (before and check_password(before, password)):  # a new hash would sign everybody out
+                    self._dialogue.put(setting, hash_password(password))
+                break
+            show(Finding("fault", f"That is shorter than {SHORTEST_PASSWORD} characters."))
+            password = None
+        self.save()
+
+
+class Steps(OverviewSteps):
+    _draft: Draft[config.Config]
+
+    def __init__(self, dialogue: Dialogue, runtime: Runtime) -> None:
+        super().__init__(dialogue)
+        self._runtime = runtime
+        self.only_reads = False
 
     def _store(self) -> config.Store:
         return config.Store.model_validate(self._draft.get(STORE))
@@ -110,7 +174,7 @@ class Steps:
     def _try_gateway(self, name: str) -> Iterable[Finding]:
         for question in gateways.setup(name).questions:
             self._dialogue.ask(f"{name}.{question.setting}", question.prompt, secret=question.secret)
-        if problems := [text for at, text in config.problems(self._draft.values).items() if at.split(".")[0] == name]:
+        if problems := [text for at, text in self._draft.problems().items() if at.split(".")[0] == name]:
             return [Finding("fault", text) for text in problems]
         return gateway_checks.check(self._connect(name), self._client(), None)
 
@@ -135,13 +199,19 @@ class Steps:
             "Under which address will the web server publish the sidecar? "
             f"With `{NONE}`, it gets no webhooks and finds payments by polling.",
         )
-        suggestion = NONE if self._draft.existed else f"{self._store().url}/sidecar"
+        suggestion = self._usual_address() if "webhooks" in self._draft.to_do else NONE
         polled = not self._draft.get("public_url")
         self._dialogue.ask("public_url", "Public address", suggestion=suggestion)
         for name in self._draft.parse().gateways:
             if polled and self._draft.get("public_url"):
                 self._switch_webhooks(name, on=True)
             self.subscribe(name)
+        self.save("webhooks")
+
+    def _usual_address(self) -> str:
+        folder = self._draft.path.absolute().parent
+        shared = config.load_overview(folder.parent).public_url if layout.is_among_shops(folder) else None
+        return f"{shared}/{folder.name}" if shared else f"{self._store().url}/sidecar"
 
     def _switch_webhooks(self, name: str, *, on: bool) -> None:
         """A gateway whose webhooks need no secret has a setting that says whether to expect them."""
@@ -184,57 +254,43 @@ class Steps:
             show(Finding("ok", f"{setup.title} sends its events to {url}."))
         self.save()  # at once: a provider may tell a secret only once
 
-    def alerts(self, given: str | None, *, test: bool) -> None:
-        self._dialogue.heading("Alerts", _ALERTS if self._dialogue.asks else "")
-        before = self._draft.get("alerts.urls")
-        if given:
-            self._dialogue.answer("alerts.urls", given)
+    def target(self, name: str | None, url: str | None, secret: str | None) -> None:
+        dialogue = self._dialogue
+        dialogue.heading("A courier", _TARGET)
+        name = name or dialogue.prompt("A name for it", "courier") or "courier"
+        if not re.fullmatch(r"[\w-]{1,19}", name):
+            raise config.ConfigError("Give the target a name of up to 19 letters, digits, - and _.")
+        section = f"targets.{name}"
+        is_new = not self._draft.get(f"{section}.url")
+        for setting, value in (("url", url), ("secret", secret)):
+            if value:
+                dialogue.answer(f"{section}.{setting}", value)
+        self._choose_secret(f"{section}.secret")
+        if is_new and dialogue.agrees("Send it the shipping address and the items too?", default=True):
+            dialogue.put(f"{section}.include_order", True)
 
         def attempt() -> Iterator[Finding]:
-            self._dialogue.ask("alerts.urls", "Addresses (hidden, as they hold passwords)", secret=True)
-            settings = self._draft.parse()
-            found = local_checks.alerts(settings)
-            new = listed(self._draft.get("alerts.urls")) != listed(before)
-            yield local_checks.sent_alert(settings) if found.level == "ok" and (test or new) else found
+            dialogue.ask(f"{section}.url", "Its address (https://...). A made-up action goes there next")
+            trial = target_checks.send_test(self._draft.parse(), name, self._runtime)
+            cure = "Check the address, and that the target has the signing secret."
+            yield Finding("fault", trial.text, cure) if trial.error else Finding("ok", trial.text)
 
-        self._dialogue.until_it_works(attempt)
+        dialogue.until_it_works(attempt)
         self.save()
 
-    def password(self, password: str | None) -> None:
-        self._dialogue.heading("Dashboard")
-        self._set_password(password, _PASSWORD, other=_READ_ONLY_PASSWORD)
-        show(local_checks.password(self._draft.parse()))
-
-    def read_only_password(self, password: str | None) -> None:
-        self._dialogue.heading("Read-only password", "Its holder sees every page, and can change nothing.")
-        self._set_password(password, _READ_ONLY_PASSWORD, other=_PASSWORD)
-        show(
-            Finding(
-                "ok", f"The dashboard has {'a' if self._draft.get(_READ_ONLY_PASSWORD) else 'no'} read-only password."
-            )
-        )
-
-    def _set_password(self, password: str | None, setting: str, *, other: str) -> None:
-        before, taken = self._draft.get(setting), self._draft.get(other)
-        text = f"Password ({SHORTEST_PASSWORD} characters or more){' [Enter keeps it]' if before else ''}"
-        while password := password or self._dialogue.prompt(text, secret=True, twice=True):
-            if taken and check_password(taken, password):
-                raise config.ConfigError("The dashboard's password and the read-only password must differ.")
-            if len(password) >= SHORTEST_PASSWORD:
-                if not (before and check_password(before, password)):  # a new hash would sign everybody out
-                    self._dialogue.put(setting, hash_password(password))
-                break
-            show(Finding("fault", f"That is shorter than {SHORTEST_PASSWORD} characters."))
-            password = None
-        self.save()
+    def _choose_secret(self, setting: str) -> None:
+        made = "" if self._draft.get(setting) else f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
+        if made:
+            self._dialogue.put(setting, made)
+            click.echo(f"Give the target this signing secret, or paste one that it already has:\n  {made}")
+        self._dialogue.ask(setting, "Signing secret", secret=True)
 
     def reinstate(self) -> None:
         setting = "store.reinstate_timed_out"
-        if not self._dialogue.asks or self._dialogue.answered(setting):
-            return
-        self._dialogue.heading("Late payments", _LATE_PAYMENTS)
-        before = self._store().reinstate_timed_out
-        wanted = self._dialogue.agrees("Reinstate such orders by itself?", default=before)
-        if self._dialogue.asks and wanted != before:
-            self._dialogue.put(setting, wanted)
-            self.save()
+        if self._dialogue.asks and not self._dialogue.answered(setting):
+            self._dialogue.heading("Late payments", _LATE_PAYMENTS)
+            before = self._store().reinstate_timed_out
+            wanted = self._dialogue.agrees("Reinstate such orders by itself?", default=before)
+            if self._dialogue.asks and wanted != before:
+                self._dialogue.put(setting, wanted)
+        self.save("reinstate")

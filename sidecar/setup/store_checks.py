@@ -2,12 +2,10 @@
 
 import contextlib
 import ipaddress
-import re
 from collections.abc import Iterator
-from importlib import resources
 from urllib.parse import urlsplit
 
-from sidecar import config
+from sidecar import config, plugin
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Finding
 from sidecar.rules.payment import identifier
@@ -168,12 +166,10 @@ def _guard(store: Store) -> Finding:
 
 
 def _guard_version(store: Store) -> Iterator[Finding]:
-    source = (resources.files("sidecar") / "wordpress" / "woo-sidecar-guard.php").read_text()
-    shipped, working = source.partition("Version: ")[2].split()[0], identifier((store.guard or "").partition(";")[0])
-    if working and _numbers(working) < _numbers(shipped):
+    if working := plugin.older_version(store.guard):
         yield Finding(
             "warning",
-            f"The guard that is working is version {working}, and this sidecar comes with {shipped}.",
+            f"The guard that is working is version {working}, and this sidecar comes with {plugin.version()}.",
             f"{_UPLOAD} A copy in wp-content/mu-plugins wins over the plugin, so delete that.",
         )
 
@@ -189,7 +185,3 @@ def _dokan(store: Store) -> Iterator[Finding]:
                 "outside. So the sidecar changes no order that has sub-orders, and opens a case instead.",
                 _UPLOAD,
             )
-
-
-def _numbers(version: str) -> list[int]:
-    return [int(number) for number in re.findall(r"[0-9]+", version)]

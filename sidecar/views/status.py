@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from sidecar import plugin
 from sidecar.config import Config
 from sidecar.ledger import outages, outbox, reports, shop, state, work
 from sidecar.ledger.database import Database
@@ -56,6 +57,7 @@ class Check(Struct, frozen=True):
 class Guard(Struct, frozen=True):
     present: bool | None  # None until the store has answered
     text: str
+    outdated: bool = False
 
 
 class Sum(Struct, frozen=True):
@@ -138,6 +140,9 @@ def _guard(header: str | None) -> Guard:
         )
     if "locks=no" in header:
         return Guard(False, "The guard is installed, but the shop's database gives it no locks. Ask your host why.")
+    if working := plugin.older_version(header):
+        text = f"The guard in WordPress is the old version {working}. Upload version {plugin.version()} in its place."
+        return Guard(True, text, outdated=True)
     return Guard(True, "The guard is installed in WordPress.")
 
 

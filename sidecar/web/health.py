@@ -1,6 +1,7 @@
 """/healthz, for uptime monitors. Anyone can read it, so it names causes and no order, amount or address."""
 
 import sqlite3
+from typing import Any
 
 from flask import Blueprint, Response, jsonify
 
@@ -22,21 +23,27 @@ def faults(service: Service) -> list[health.Check]:
     return found
 
 
+def state_of(service: Service) -> dict[str, Any]:
+    ctx, receiver = service.engine.ctx, service.engine.receiver
+    checks = {"workers": True, "database": True} | {fault.name: False for fault in faults(service)}
+    try:
+        checks |= {check.name: check.ok for check in health.report(ctx.config, ctx.ledger.read(), ctx.now())}
+    except sqlite3.Error as error:
+        ctx.ledger.note_damage(error)
+        checks["database"] = False
+    # The other checks are about outside services, and have alerts of their own.
+    ok = all(checks.get(name, True) for name in ("workers", "database", "reconciliation", "alerts"))
+    refused = {f"{gateway}:{cause}": count for (gateway, cause), (count, _) in receiver.rejected.copy().items()}
+    named = {"problem": f"The database {broken.how}."} if (broken := ctx.ledger.broken()) else {}
+    return {"ok": ok, "checks": checks, "refused_deliveries": refused, **named}
+
+
 def blueprint(service: Service) -> Blueprint:
-    pages, ctx, receiver = Blueprint("health", __name__), service.engine.ctx, service.engine.receiver
+    pages = Blueprint("health", __name__)
 
     @pages.get("/healthz")
     def healthz() -> tuple[Response, int]:
-        checks = {"workers": True, "database": True} | {fault.name: False for fault in faults(service)}
-        try:
-            checks |= {check.name: check.ok for check in health.report(ctx.config, ctx.ledger.read(), ctx.now())}
-        except sqlite3.Error as error:
-            ctx.ledger.note_damage(error)
-            checks["database"] = False
-        # The other checks are about outside services, and have alerts of their own.
-        ok = all(checks.get(name, True) for name in ("workers", "database", "reconciliation", "alerts"))
-        refused = {f"{gateway}:{cause}": count for (gateway, cause), (count, _) in receiver.rejected.copy().items()}
-        named = {"problem": f"The database {broken.how}."} if (broken := ctx.ledger.broken()) else {}
-        return jsonify(ok=ok, checks=checks, refused_deliveries=refused, **named), 200 if ok else 503
+        found = state_of(service)
+        return jsonify(found), 200 if found["ok"] else 503
 
     return pages

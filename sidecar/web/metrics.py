@@ -1,6 +1,7 @@
 """/metrics, for Prometheus, behind the dashboard's password."""
 
-from collections.abc import Iterator
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from flask import Blueprint, Response, request
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
@@ -12,7 +13,7 @@ from sidecar.ledger import outages, outbox, state, vitals
 from sidecar.web.dashboard.password import Password
 
 
-class _Figures(Collector):
+class OneShop(Collector):
     def __init__(self, service: Service) -> None:
         self._service = service
 
@@ -42,9 +43,38 @@ class _Figures(Collector):
         yield from (down, waiting, deliveries)
 
 
-def blueprint(service: Service, password: Password) -> Blueprint:
+class ManyShops(Collector):
+    """Each shop's figures, with the label `shop`."""
+
+    def __init__(self, services: Callable[[], Mapping[str, Service | None]]) -> None:
+        self._services = services
+
+    def collect(self) -> Iterable[Metric]:
+        up = GaugeMetricFamily("woo_sidecar_up", "1 while a shop is served and can be read", labels=["shop"])
+        merged: dict[str, Metric] = {}
+        for name, service in self._services().items():
+            figures = _figures_if_readable(service) if service else []
+            up.add_metric([name], bool(figures))
+            for figure in figures:
+                family = merged.setdefault(figure.name, Metric(figure.name, figure.documentation, figure.type))
+                for sample in figure.samples:
+                    family.add_sample(sample.name, {"shop": name, **sample.labels}, sample.value)
+        return [up, *merged.values()]
+
+
+def _figures_if_readable(service: Service) -> list[Metric]:
+    ledger = service.engine.ctx.ledger
+    try:
+        return [] if ledger.broken() else list(OneShop(service).collect())
+    except sqlite3.Error:
+        return []
+    finally:
+        ledger.close_reader()
+
+
+def blueprint(figures: Collector, password: Password) -> Blueprint:
     pages, registry = Blueprint("metrics", __name__), CollectorRegistry()
-    registry.register(_Figures(service))
+    registry.register(figures)
     ProcessCollector(registry=registry)
 
     @pages.get("/metrics")

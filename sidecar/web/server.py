@@ -45,13 +45,13 @@ class Listener(socket.socket):
 class Server:
     """Serves the app from a thread of its own until `stop`."""
 
-    def __init__(self, app: WSGIApplication, listener: Listener) -> None:
+    def __init__(self, app: WSGIApplication, listener: Listener, threads: int = THREADS) -> None:
         self._sockets: dict[int, Any] = {}
         self._waitress: Any = create_server(
             app,
             map=self._sockets,
             sockets=[listener],
-            threads=THREADS,
+            threads=threads,
             connection_limit=2 * MOST_CONNECTIONS,  # never reached: the listener makes room first
             channel_timeout=LONGEST_SILENCE,
             cleanup_interval=1,

@@ -26,9 +26,12 @@ def test_the_install_page_lists_the_permissions_that_are_checked():
     assert f"Read on {', '.join(READS)} and Webhook Endpoints" in PAGE
 
 
-def test_both_services_are_confined_alike():
-    first, second = (re.search(r"User=.*EPERM", unit.read_text(), re.DOTALL)[0] for unit in SERVICES)
-    assert first == second
+def test_the_services_are_confined_alike():
+    def from_setting(setting, units):
+        return {re.search(rf"{setting}=.*EPERM", unit.read_text(), re.DOTALL)[0] for unit in units}
+
+    assert len(from_setting("UMask", SERVICES)) == 1
+    assert len(from_setting("User", (unit for unit in SERVICES if "@" in unit.name))) == 1
 
 
 @needs("systemd-analyze")
@@ -83,4 +86,4 @@ def test_behind_the_nginx_snippet_a_webhook_pays_an_order_and_the_dashboard_open
 
 
 def test_the_units_leave_the_boot_id_readable():
-    assert [re.findall(r"(?m)^ProcSubset=.*", unit.read_text()) for unit in SERVICES] == [[], []]
+    assert [re.findall(r"(?m)^ProcSubset=.*", unit.read_text()) for unit in SERVICES] == [[], [], []]

@@ -1,4 +1,5 @@
 import os
+import re
 import stat
 
 import pytest
@@ -8,6 +9,7 @@ from sidecar.demo.wire import Reply
 from sidecar.gateways.stripe import events
 from sidecar.gateways.stripe.setup import READS
 from sidecar.passwords import check_password
+from sidecar.setup.dialogue import Dialogue
 from tests.cli.conftest import SHOP
 from tests.drivers.paypal import PayPalDriver
 from tests.drivers.viva import VivaDriver
@@ -248,3 +250,43 @@ def test_a_key_that_can_only_read_is_enough_for_a_first_audit(owner, language):
     assert "Run `woo-sidecar reconcile --dry-run` for an audit." in result.said
     result = owner.run("doctor")
     assert (result.exit_code, "match an order: 1 of 1" in result.said) == (0, True)
+
+
+def test_after_ctrl_c_it_makes_the_same_suggestions(owner, monkeypatch):
+    suggested, typed = f"Public address [{SHOP}/sidecar]", answers(owner)
+
+    def interrupted_at(question, types):
+        def prompt(dialogue, text, *args, **options):
+            if text.startswith(question):
+                raise KeyboardInterrupt
+            return asking(dialogue, text, *args, **options)
+
+        with monkeypatch.context() as patched:
+            patched.setattr(Dialogue, "prompt", prompt)
+            return interview(owner, types)
+
+    asking = Dialogue.prompt
+    assert (interrupted_at("Public address", typed[:4]).exit_code, owner.path.exists()) == (1, True)
+    assert suggested in interrupted_at("Addresses", ["", "", "", "", "none"]).said
+    last = interview(owner, ["", "", "", "", "", *typed[5:]])
+    assert ("Public address [none]" in last.said, "Start the service" in last.said) == (True, True)
+    assert ("Unfinished" in owner.path.read_text(), owner.mailbox.request_count) == (False, 1)
+
+
+def test_a_shop_among_many_is_offered_its_address_under_the_overview(owner):
+    (owner.path.parent / "shops.toml").write_text(f'public_url = "{owner.public_url}"')
+    owner.path = owner.path.parent / "bikes" / "sidecar.toml"
+    owner.path.parent.mkdir()
+    assert interview(owner, [*answers(owner)[:4], ""]).exit_code == 0
+    assert owner.stripe.endpoints[0]["url"] == f"{owner.public_url}/bikes/webhooks/stripe"
+
+
+def test_init_target_tests_a_courier_and_saves_it_only_if_that_works(owner, target):
+    owner.write()
+    wrong = owner.run("init", "target", "--target-url", target.settings()["url"], "--no-input")
+    assert (wrong.exit_code, "did not take the test" in wrong.said, "targets" in owner.saved) == (1, True, False)
+    assert re.search(r"signing secret.*: whsec_[\w+/]{43}=", wrong.said)
+    result = owner.run("init", "target", types=["dhl", target.settings()["secret"], "y", target.settings()["url"]])
+    assert (result.exit_code, "dhl took the test action" in result.said) == (0, True)
+    saved = {name: target.settings()[name] for name in ("url", "secret")} | {"include_order": True}
+    assert owner.saved["targets"] == {"dhl": saved}

@@ -52,7 +52,7 @@ def test_a_case_is_alerted_once_and_names_shop_order_and_amount(unstarted, phone
     unstarted.deliver()
     serve(unstarted, 2 * DAY, step=6 * HOUR)
     [message] = phone.messages
-    assert message["title"] == f"{unstarted.store.url.removeprefix('http://')}: Money for a cancelled order"
+    assert message["title"] == f"{unstarted.store.name}: Money for a cancelled order"
     assert f"order {order.number}" in message["message"]
     assert "20.00 EUR" in message["message"]
 

@@ -1,7 +1,11 @@
 import csv
 import io
 import re
+from urllib.parse import urljoin
 
+import requests
+
+from sidecar import plugin
 from sidecar.demo.buyer import PERSONAL_DETAILS
 from sidecar.engine import commands
 from sidecar.ledger import history
@@ -35,6 +39,15 @@ def test_it_does_not_say_that_all_is_well_when_it_cannot_know(shop, owner):
     assert "Nothing needs you" in owner.read("/")
     shop.clock.now += DAY
     assert "Cannot be sure" in owner.read("/")
+
+
+def test_it_offers_the_plugin_and_says_when_the_installed_one_is_old(shop, owner):
+    shop.store.guard, shop.store.guard_header = True, "1.0.0"
+    shop.reconcile()
+    page = owner.open("/")
+    assert f"the old version 1.0.0. Upload version {plugin.version()}" in text(page)
+    address = urljoin(page.url, re.search(r'href="([^"]+)">Download the plugin', page.text)[1])
+    assert (owner.get(address).content, "/login" in requests.get(address).url) == (plugin.archive(), True)
 
 
 def test_it_tells_whether_the_guard_is_there(shop, owner):

@@ -6,11 +6,12 @@ import re
 from flask import Blueprint, Flask, Response, abort, flash, make_response, render_template, request
 from flask_wtf.csrf import CSRFError, CSRFProtect
 
+from sidecar import plugin
 from sidecar.engine.service import Service
 from sidecar.web.dashboard import case_pages, drafts, forms, order_pages, pages, proxy, statement
 from sidecar.web.dashboard.frame import here, link, may_act, relative, see
 from sidecar.web.dashboard.password import Password
-from sidecar.web.dashboard.sessions import Sessions
+from sidecar.web.dashboard.sessions import FROM_OVERVIEW, Sessions
 
 LARGEST_FORM = 64 * 1024
 _OPEN = ("dashboard.login", "dashboard.static")
@@ -20,6 +21,10 @@ _POST_TO_THEIR_PAGE = ("/cases", "/timeline", "/resume")
 _CLOSED = "The dashboard is closed because no password is set. `woo-sidecar init` sets one."
 _READ_ONLY = "You signed in with the read-only password, so nothing was done."
 _STALE_FORM = "That form is out of date, or came from another site. Nothing was done. Reload the page and try again."
+
+
+def _is_signed_in_at_overview() -> bool:
+    return bool(request.environ.get(FROM_OVERVIEW))
 
 
 def _to_sign_in() -> Response:
@@ -32,12 +37,15 @@ def _to_sign_in() -> Response:
     return response
 
 
-def blueprint(app: Flask, service: Service, password: Password) -> Blueprint:
+def behind_password(
+    app: Flask, password: Password, sessions: Sessions, public_url: str | None, closed: str = _CLOSED
+) -> Blueprint:
+    """A blueprint with the pages to sign in and out. Whatever is added to it needs a sign-in."""
     routes = Blueprint("dashboard", __name__, template_folder="templates", static_folder="static")
     routes.add_app_template_global(link)
     routes.add_app_template_global(may_act)
-    ctx = service.engine.ctx
-    public_url, sessions = ctx.config.public_url or "", Sessions(app, ctx.now)
+    routes.add_app_template_global(_is_signed_in_at_overview, "at_overview")
+    public_url = public_url or ""
     # Only this blueprint has forms, and a token lasts as long as its session.
     app.config.update(WTF_CSRF_CHECK_DEFAULT=False, WTF_CSRF_TIME_LIMIT=None, WTF_CSRF_FIELD_NAME="csrf")
     csrf = CSRFProtect(app)
@@ -45,8 +53,8 @@ def blueprint(app: Flask, service: Service, password: Password) -> Blueprint:
     @routes.before_request
     def check_access() -> Response | None:
         request.max_content_length = LARGEST_FORM
-        if not password.is_set and request.endpoint != "dashboard.static":
-            abort(403, _CLOSED)
+        if not (password.is_set or request.endpoint == "dashboard.static" or _is_signed_in_at_overview()):
+            abort(403, closed)
         posts = request.method == "POST"
         if posts and request.headers.get("Sec-Fetch-Site", "same-origin") not in ("same-origin", "none"):
             abort(403, _STALE_FORM)
@@ -87,6 +95,17 @@ def blueprint(app: Flask, service: Service, password: Password) -> Blueprint:
     def logout() -> Response:
         sessions.sign_out()
         return see(link("login"))
+
+    return routes
+
+
+def blueprint(app: Flask, service: Service, password: Password) -> Blueprint:
+    ctx = service.engine.ctx
+    routes = behind_password(app, password, Sessions(app, ctx.now), ctx.config.public_url)
+
+    @routes.get(f"/{plugin.NAME}.zip")
+    def plugin_zip() -> Response:
+        return Response(plugin.archive(), mimetype="application/zip", headers={"Content-Disposition": "attachment"})
 
     pages.add(routes, service)
     order_pages.add(routes, ctx)

@@ -3,11 +3,12 @@
 import hmac
 import secrets
 from collections import deque
+from collections.abc import Callable
 from typing import Literal
 
 from flask import Response, request
 
-from sidecar.context import Context
+from sidecar.config import Dashboard
 from sidecar.passwords import check_password
 from sidecar.rate_limit import BoundedLock, Busy, Limit, RateLimiter
 from sidecar.web.dashboard import proxy
@@ -26,14 +27,14 @@ def _same(one: str, other: str) -> bool:
 class Password:
     """A browser or an address that has given it before has tries of its own, so strangers cannot lock it out."""
 
-    def __init__(self, ctx: Context) -> None:
-        reader, owner = ctx.config.dashboard.read_only_password_hash, ctx.config.dashboard.password_hash
+    def __init__(self, settings: Dashboard, clock: Callable[[], float]) -> None:
+        reader, owner = settings.read_only_password_hash, settings.password_hash
         # The reader's is tried first, so a password that is set as both can only read.
         self._hashes: dict[Role, str] = {"reader": reader.get_secret_value()} if reader else {}
         self._hashes["owner"] = owner.get_secret_value() if owner else ""
         self.is_set = bool(owner)
-        self._stranger_tries = RateLimiter(ctx.now, _ALL_STRANGERS, _EACH_CLIENT)
-        self._known_tries = RateLimiter(ctx.now, None, _EACH_CLIENT)
+        self._stranger_tries = RateLimiter(clock, _ALL_STRANGERS, _EACH_CLIENT)
+        self._known_tries = RateLimiter(clock, None, _EACH_CLIENT)
         self._known_addresses: deque[str] = deque(maxlen=_MOST_KNOWN_ADDRESSES)
         self._hashing = BoundedLock(4)
         # Keyed digests of the right passwords, so that a scrape of /metrics costs no slow hash.

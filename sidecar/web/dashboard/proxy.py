@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from flask import request
 
+MOUNT = "woo_sidecar.mount"  # in the WSGI environment: "/NAME" for one shop among many
 _LOGIN_PAGE = re.compile(r"https?://[^/?#]+(/[^?#;]{1,200}?)?/login(\?.*)?")
 
 
@@ -43,4 +44,5 @@ def prefix(public_url: str) -> str:
     """The folder in which the browser found the sign-in form that it is now posting."""
     if page := _LOGIN_PAGE.fullmatch(request.referrer or ""):
         return page[1] or "/"
-    return "/" if _is_direct() else urlsplit(public_url).path.rstrip("/") or "/"
+    own: str = request.environ.get(MOUNT, "/")
+    return own if _is_direct() or not public_url else urlsplit(public_url).path.rstrip("/") or "/"

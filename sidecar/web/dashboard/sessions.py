@@ -1,15 +1,25 @@
 """Who is signed in, on Flask's session."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import timedelta
+from typing import Any, NamedTuple
 
-from flask import Flask, Request, session
+from flask import Flask, Request, request, session
 from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 from flask_wtf.csrf import generate_csrf
 
+from sidecar.web.dashboard import proxy
+
+FROM_OVERVIEW = "woo_sidecar.from_overview"  # in the WSGI environment: a SignIn at the overview of many shops
 _LIFETIME = timedelta(hours=12)
 _MOST_SESSIONS = 50
+
+
+class SignIn(NamedTuple):
+    role: str
+    path: str  # this and the next are the cookie's
+    secure: bool
 
 
 class _Cookies(SecureCookieSessionInterface):
@@ -29,13 +39,13 @@ class _Cookies(SecureCookieSessionInterface):
 class Sessions:
     """A signed cookie cannot be taken back, so it counts only while its id is on the list that is kept here."""
 
-    def __init__(self, app: Flask, clock: Callable[[], float]) -> None:
-        self._clock = clock
+    def __init__(self, app: Flask, clock: Callable[[], float], cookie: str = "woo_sidecar_session") -> None:
+        self._app, self._clock = app, clock
         self._lists: dict[str, dict[str, float]] = {"owner": {}, "reader": {}}  # for each role, id -> when it ends
         app.session_interface = _Cookies()
         app.config.update(
             SECRET_KEY=secrets.token_bytes(),
-            SESSION_COOKIE_NAME="woo_sidecar_session",
+            SESSION_COOKIE_NAME=cookie,
             SESSION_COOKIE_SAMESITE="Lax",
             SESSION_REFRESH_EACH_REQUEST=False,
             PERMANENT_SESSION_LIFETIME=_LIFETIME,
@@ -47,7 +57,25 @@ class Sessions:
         return self._lists[session.get("role", "reader")]
 
     def signed_in(self) -> bool:
-        return self._clock() < self._open.get(session.get("id", ""), 0)
+        return self._is_open(session) or self._come_in_from_overview()
+
+    def _is_open(self, cookie: Mapping[str, Any]) -> bool:
+        return self._clock() < self._lists[cookie.get("role", "reader")].get(cookie.get("id", ""), 0)
+
+    def of_request(self, environ: dict[str, Any]) -> SignIn | None:
+        """Who is signed in here, in a request that another app will answer."""
+        cookie = self._app.session_interface.open_session(self._app, Request(environ, populate_request=False))
+        return SignIn(cookie["role"], cookie["path"], cookie["secure"]) if cookie and self._is_open(cookie) else None
+
+    def _come_in_from_overview(self) -> bool:
+        """This shop's cookie then has no id, so it opens nothing once the sign-in at the overview has ended."""
+        if not (there := request.environ.get(FROM_OVERVIEW)):
+            return False
+        here = there._replace(path=there.path.rstrip("/") + request.environ[proxy.MOUNT])
+        if "id" in session or tuple(session.get(name) for name in SignIn._fields) != here:
+            session.pop("id", None)
+            session.update(here._asdict())
+        return True
 
     def sign_in(self, role: str, *, path: str, secure: bool) -> None:
         self._open.pop(session.get("id", ""), None)

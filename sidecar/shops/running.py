@@ -1,0 +1,68 @@
+"""One shop at work: its engine, its threads and its pages."""
+
+import contextlib
+import sqlite3
+from collections.abc import Iterator
+
+from sidecar import logs
+from sidecar.config import Config
+from sidecar.engine.core import SERVICE, Engine
+from sidecar.engine.service import Service
+from sidecar.ledger import integrity
+from sidecar.ledger.database import Broken, Unusable
+from sidecar.ops import database_alarm, identity, loaded_config
+from sidecar.views import weekly
+from sidecar.web.app import create_app
+from sidecar.web.wp_admin import Screens
+
+
+class CannotStart(Exception):
+    """Says why, and what to do."""
+
+
+def refuse(config: Config, why: str) -> CannotStart:
+    """A service is started again and again with nobody watching, so the owner is told, once."""
+    database_alarm.sound(config, f"No order is being looked after. {why}", title="the sidecar cannot start")
+    return CannotStart(why)
+
+
+@contextlib.contextmanager
+def _starting(config: Config) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        fault = Broken(config.database, integrity.DAMAGED) if integrity.is_damage(error) else error
+        if not isinstance(fault, Broken):
+            raise refuse(config, f"The database cannot be used: {fault}.") from None
+        database_alarm.sound(config, str(fault))
+        raise CannotStart(str(fault)) from None
+    except Unusable as error:
+        is_looked_after = loaded_config.of_service(config.database) is not None
+        raise CannotStart(str(error)) if is_looked_after else refuse(config, str(error)) from None
+
+
+class RunningShop:
+    def __init__(self, config: Config, digest: str) -> None:
+        """Opens the database. `digest` is of the config file as it was loaded."""
+        self.config, self._digest = config, digest
+        with _starting(config), logs.about_shop(config.name or ""):
+            self._engine = Engine(config, owner=SERVICE)
+        self.name = identity.shop_name(config)
+        with logs.about_shop(self.name):
+            self.service = Service(self._engine, weekly.queue_if_due)
+            self.app = create_app(self.service)
+
+    def start(self) -> None:
+        ctx = self._engine.ctx
+        with _starting(self.config), logs.about_shop(self.name):
+            self.service.start()
+            screens = Screens(ctx)
+            self.service.spawn("wp-admin", ctx.outbox_wakeup, screens.step, screens.next_due)
+        loaded_config.announce(self.config.database, self._digest)
+
+    def stop(self) -> None:
+        with contextlib.closing(self), logs.about_shop(self.name):
+            self.service.stop()
+
+    def close(self) -> None:
+        self._engine.close()
