@@ -129,7 +129,7 @@ class Shop:
 
     def stop(self):
         if self.engine:
-            with contextlib.suppress(sqlite3.DatabaseError):
+            with contextlib.suppress(sqlite3.DatabaseError, Killed):
                 self.engine.end()
         self._close_engine()
 

@@ -181,15 +181,16 @@ def test_without_the_guard_a_change_of_status_is_never_batched(shop):
     assert shop.store.requests("POST", "batch") == []
 
 
-def test_a_rest_index_that_is_closed_to_visitors_stops_nothing(shop):
+def test_a_rest_index_that_is_closed_to_visitors_stops_nothing(unstarted):
+    shop = unstarted
     closed = b'{"code": "rest_login_required", "message": "No.", "data": {"status": 401}}'
     fault = shop.store.fail(401, closed, path="^/?$", times=None)
-    order, _ = shop.paid_order()
+    order, _ = shop.restart().paid_order()
     shop.deliver()
     assert (fault.hits, paid_once(order)) == (1, True)
 
 
-def test_a_hold_that_lands_after_its_dispute_was_won_is_lifted(shop):
+def test_a_hold_that_lands_after_its_dispute_was_won_is_a_case_without_the_plugin(shop):
     order, intent = shop.paid_order()
     shop.deliver()
     delayed = []
@@ -204,6 +205,8 @@ def test_a_hold_that_lands_after_its_dispute_was_won_is_lifted(shop):
     delayed[0]()
     assert order.status == "on-hold"
     shop.reconcile()
+    assert shop.case_kinds() == ["still_on_hold"]  # nothing shows whether staff have held it since
+    shop.choose("release")
     assert (order.status, shop.cases()) == ("processing", [])
 
 

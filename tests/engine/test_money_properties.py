@@ -18,7 +18,10 @@ steps = st.integers(1, 3000) | st.integers(1, 10**12)
 
 @pytest.fixture(scope="module")
 def priced(tmp_path_factory):
-    with contextlib.closing(Shop(tmp_path_factory.mktemp("money"))) as shop, Target(shop.clock) as shop.target:
+    with (
+        contextlib.closing(Shop(tmp_path_factory.mktemp("money"), guard=True)) as shop,
+        Target(shop.clock) as shop.target,
+    ):
         shop.settings["targets"] = {"books": shop.target.settings(actions=["order.paid", "refund.recorded"])}
         yield shop.restart()
 

@@ -99,6 +99,7 @@ def test_a_case_that_left_no_warning_leaves_no_closing_note(unstarted):
 
 
 def test_a_dismissals_note_does_not_hide_that_staff_lifted_the_hold_before_it(shop):
+    shop.store.guard = True
     order = shop.store.create_order()
     intent = shop.plugin.buy(order.id)
     shop.stripe.open_dispute(intent)

@@ -3,13 +3,13 @@
 import pytest
 
 from sidecar.demo.woo.order import Item
-from tests.ops.test_backups import catch_up, put_back, saved
+from tests.ops.test_backups import put_back, saved
 from tests.shop import DAY, HOUR
 
 
-@pytest.fixture(params=[False, True], ids=["unguarded", "guarded"])
-def shop(request, unstarted):
-    unstarted.store.guard = request.param
+@pytest.fixture
+def shop(unstarted):
+    unstarted.store.guard = True
     unstarted.settings["store"]["reinstate_timed_out"] = True
     return unstarted.restart()
 
@@ -23,6 +23,12 @@ def timed_out(shop, product=None, amount=None, count=1):
     for intent in intents:
         shop.stripe.pay(intent)
     return list(zip(orders, intents, strict=True))
+
+
+def reopen_and_time_out(shop, order):
+    shop.store.set_status(order.id, "pending")
+    shop.clock.now += 2 * HOUR
+    shop.store.cancel_unpaid()
 
 
 def reason(shop):
@@ -78,7 +84,10 @@ def test_none_goes_while_another_may_still_be_on_its_way(shop):
     [
         (lambda shop, order, intent: shop.stripe.refund(intent, 500), "some has gone back"),
         (lambda shop, order, intent: shop.store.edit(order.id, total="25.00"), "not the order's total"),
-        (lambda shop, order, intent: shop.store.add_note(order.id, "Phoned.", author="Ann"), "staff"),
+        (lambda shop, order, intent: reopen_and_time_out(shop, order), "staff"),
+        (lambda shop, order, intent: setattr(shop.store, "guard", False), "only the woo-sidecar plugin"),
+        (lambda shop, order, intent: setattr(shop.store, "guard_header", "1.2.0"), "version 2 or later"),
+        (lambda shop, order, intent: shop.store.journal.entries.clear(), "nothing shows"),
         (lambda shop, order, intent: shop.store.edit(order.id, created_via="subscription"), "subscription"),
         (lambda shop, order, intent: shop.store.create_order(parent_id=order.id), "other orders"),
         (lambda shop, order, intent: shop.store.products.clear(), "did not say"),
@@ -118,8 +127,8 @@ def test_a_case_that_a_restore_lost_stays_with_the_person(shop):
     shop.deliver()
     product.stock_quantity = 5
     shop.wait(HOUR)
-    catch_up(put_back(shop, copy))
-    assert (order.status, reason(shop)) == ("cancelled", "it was paid before the database was restored.")
+    put_back(shop, copy).reconcile()
+    assert (order.status, reason(shop)) == ("cancelled", "it was paid at a time of which the sidecar has no record.")
 
 
 def test_a_fraud_warning_keeps_it_cancelled(shop):

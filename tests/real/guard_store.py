@@ -24,7 +24,6 @@ URL = os.environ.get("WOO_TEST_URL", "")
 STORAGE = os.environ.get("WOO_TEST_STORAGE", "hpos")
 PLUGIN = Path(__file__).parents[2] / "wordpress"
 VERSION = re.search(r"Version: (\S+)", (PLUGIN / "woo-sidecar-guard.php").read_text())[1]
-PAID_TOTAL = "_woo_sidecar_paid_total"
 ONCE = {"completions": 1, "emails": ["new_order", "customer_processing_order"], "stock_reductions": 1}
 NOTHING = {"completions": 0, "emails": [], "stock_reductions": 0}
 

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from sidecar.rules.balance import AGREES
 from sidecar.rules.decide import decide
-from sidecar.rules.facts import Cancellation, Facts, Hold, HoldState, Memory, Policy
+from sidecar.rules.facts import Facts, Hold, HoldState, Memory, Policy
+from sidecar.rules.journal import Journal, StatusChange
 from sidecar.rules.order import Order, PluginMeta, RefundRecord
 from sidecar.rules.payment import Dispute, Payment, Refund, State
 from sidecar.rules.purchase import Position, assess
@@ -17,11 +18,29 @@ PAID_AT, LATER, NOW = 1000, 2000, 200_000
 UNPAID = ("pending", "failed", "cancelled", "awaiting", "checkout-draft")
 
 
+def journal(*steps, total="20.00"):
+    """Each step is "FROM TO BY". The order has a paid date from its first paid status on."""
+    changes, paid = [], False
+    for seq, step in enumerate(steps, 1):
+        was, to, who = step.split()
+        by, _, action = who.replace("manager", "person").replace("packer", "person").partition("=")
+        paid = paid or to in ("processing", "completed")
+        changes.append(
+            StatusChange(seq, PAID_AT, was, to, paid, Decimal(total), "EUR", by, who, who == "manager", action)
+        )
+    return Journal(tuple(changes), len(changes))
+
+
+PAID, TIMED_OUT = "pending processing gateway", journal("pending cancelled timer")
+WE_HOLD, WE_HOLD_SHORT = "processing on-hold sidecar=hold:dp", "processing on-hold sidecar=hold:amount"
+
+
 def order(status, total="20.00", *, records=(), edited=False, guard_saw=None, **fields):
     usual = {
         "paid_at": None if status in UNPAID else PAID_AT,
         "method": "g",
         "modified_at": LATER if edited else PAID_AT,
+        "journal": journal(PAID, total=guard_saw) if guard_saw else None,
     }
     return Order(
         id=1,
@@ -32,7 +51,6 @@ def order(status, total="20.00", *, records=(), edited=False, guard_saw=None, **
         total=Decimal(total),
         created_at=PAID_AT,
         refunds=tuple(RefundRecord(n, Decimal(amount), "") for n, amount in enumerate(records)),
-        meta={"_woo_sidecar_paid_total": f"{guard_saw} EUR"} if guard_saw else {},
         **usual | fields,
     )
 
@@ -55,7 +73,18 @@ def facts(order, *payments, chose=None, **fields):
 
 def held(cause, placed_by="sidecar"):
     key = {"dispute": "dp", "amount": "amount"}[cause]
-    return (Hold(key, cause, "g:a", HoldState.ACTIVE, LATER, placed_by, "processing" * (placed_by == "sidecar")),)
+    return (
+        Hold(
+            key,
+            cause,
+            "g:a",
+            HoldState.ACTIVE,
+            LATER,
+            placed_by,
+            "processing" * (placed_by == "sidecar"),
+            saved_at=PAID_AT,
+        ),
+    )
 
 
 VERIFIED, HAD_RECORD = Memory(verified=("g:a",)), Memory(recorded={"re": 77})
@@ -64,6 +93,12 @@ DISPUTED, WON, PART_LOST = pay(dispute=("20", "open")), pay(dispute=("20", "won"
 TWO_REFUNDS = replace(FIVE_BACK, refunds=(*FIVE_BACK.refunds, Refund("r2", Decimal(10), "succeeded", LATER, LATER)))
 TEN = pay("10.00")
 MISSED = {"relay_id": "a", "obstacle": "only its plugin can record it"}
+
+
+def after(*steps, money=DISPUTED):
+    """An order of which only its journal is known."""
+    return facts(order(steps[-1].split()[1], edited=True, journal=journal(*steps)), money)
+
 
 # The write, the cases, and "ships" if a target would be told to.
 EXAMPLES = {
@@ -175,14 +210,17 @@ EXAMPLES = {
     "too much": (facts(order("pending"), pay("25")), "wrong_amount"),
     "short, and accepted": (facts(order("awaiting"), TEN, chose="accept"), "pay wrong_amount"),
     "cancelled": (facts(order("cancelled"), pay()), "paid_after_cancel"),
-    "timed out": (facts(order("cancelled"), pay(), cancellation=Cancellation()), "pay"),
+    "timed out": (facts(order("cancelled", journal=TIMED_OUT), pay(), shortage=""), "pay"),
     "timed out, and relayed": (
-        facts(order("cancelled", method="other"), pay(**MISSED), cancellation=Cancellation()),
+        facts(order("cancelled", method="other", journal=TIMED_OUT), pay(**MISSED), shortage=""),
         "pay",
     ),
-    "timed out, and short": (facts(order("cancelled"), pay("19.99"), cancellation=Cancellation()), "paid_after_cancel"),
+    "timed out, and short": (
+        facts(order("cancelled", journal=TIMED_OUT), pay("19.99"), shortage=""),
+        "paid_after_cancel",
+    ),
     "timed out, and in review": (
-        facts(order("cancelled"), pay(review="open"), cancellation=Cancellation()),
+        facts(order("cancelled", journal=TIMED_OUT), pay(review="open"), shortage=""),
         "paid_after_cancel",
     ),
     "cancelled, and reinstated": (facts(order("cancelled"), pay(), chose="reinstate"), "pay paid_after_cancel"),
@@ -214,7 +252,27 @@ EXAMPLES = {
         facts(order("on-hold"), TEN, holds=held("amount"), chose="accept"),
         "release wrong_amount",
     ),
-    "a short hold is lifted": (facts(order("processing"), TEN, holds=held("amount"), chose=""), "ships"),
+    "a manager lifts a short hold": (after(PAID, WE_HOLD_SHORT, "on-hold processing manager", money=TEN), "ships"),
+    "a packer lifts it": (after(PAID, WE_HOLD_SHORT, "on-hold processing packer", money=TEN), "wrong_amount"),
+    "another program lifts it": (after(PAID, WE_HOLD_SHORT, "on-hold processing api", money=TEN), "wrong_amount"),
+    "it is lifted with no journal": (facts(order("processing"), TEN, holds=held("amount"), chose=""), "wrong_amount"),
+    "a manager lifts it after a packer": (
+        after(
+            PAID,
+            WE_HOLD_SHORT,
+            "on-hold processing packer",
+            "processing on-hold api",
+            "on-hold processing manager",
+            money=TEN,
+        ),
+        "ships",
+    ),
+    "a manager only marked it paid": (after("pending processing manager", money=TEN), "hold wrong_amount"),
+    "the journal shows that we released it": (
+        after(PAID, WE_HOLD_SHORT, "on-hold processing sidecar=release:amount", money=TEN),
+        "ships",
+    ),
+    "the journal shows that we paid it": (after("pending processing sidecar=pay:g:a", money=TEN), "ships"),
     "a refund of a part": (facts(order("processing"), FIVE_BACK), "refund ships"),
     "a refund of a part, on a custom status": (facts(order("shipped"), FIVE_BACK), "refund ships"),
     "a refund of all": (facts(order("completed"), ALL_BACK), "refund"),
@@ -245,12 +303,29 @@ EXAMPLES = {
     "a deposit": (facts(order("partly-paid", paid_at=None), TEN), ""),
     "disputed": (facts(order("processing"), DISPUTED), "hold dispute"),
     "disputed after shipping": (facts(order("completed"), DISPUTED), "dispute"),
-    "a dispute's hold is lifted": (facts(order("processing"), DISPUTED, holds=held("dispute")), "dispute ships"),
-    "a plugin undoes that hold": (
-        facts(order("processing"), DISPUTED, holds=held("dispute"), memory=Memory(plugin=True)),
-        "dispute",
+    "a manager lifts a dispute's hold": (after(PAID, WE_HOLD, "on-hold processing manager"), "dispute ships"),
+    "a packer lifts a dispute's hold": (after(PAID, WE_HOLD, "on-hold processing packer"), "dispute"),
+    "a plugin undoes that hold": (after(PAID, WE_HOLD, "on-hold processing gateway"), "dispute"),
+    "it goes with no journal": (facts(order("processing"), DISPUTED, holds=held("dispute")), "dispute"),
+    "won": (after(PAID, WE_HOLD, money=WON), "release"),
+    "won, and staff have held it anew": (
+        after(PAID, WE_HOLD, "on-hold processing manager", "processing on-hold manager", money=WON),
+        "still_on_hold",
     ),
-    "won": (facts(order("on-hold"), WON, holds=held("dispute")), "release"),
+    "won, with no journal": (facts(order("on-hold"), WON, holds=held("dispute")), "release"),
+    "won, with no journal, and saved since": (
+        facts(order("on-hold", edited=True), WON, holds=held("dispute")),
+        "still_on_hold",
+    ),
+    "won, and the plugin completes it": (
+        after(PAID, WE_HOLD, "on-hold completed gateway", money=WON),
+        "completed_by_plugin ships",
+    ),
+    "won, and staff complete it": (after(PAID, WE_HOLD, "on-hold completed packer", money=WON), "ships"),
+    "won, and the plugin completes it again": (
+        after(PAID, "processing completed packer", "completed on-hold gateway", "on-hold completed gateway", money=WON),
+        "ships",
+    ),
     "won, under another's hold": (facts(order("on-hold"), WON, holds=held("dispute", "other")), "still_on_hold"),
     "that hold is released": (
         facts(order("on-hold"), WON, holds=held("dispute", "other"), chose="release"),

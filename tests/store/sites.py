@@ -60,10 +60,6 @@ class Site:
     def refund(self, order_id, amount, **body):
         return self.api.post(f"orders/{order_id}/refunds", {"amount": amount, "api_refund": False} | body)
 
-    def sidecar_note(self, order_id):
-        body = {"note": "woo-sidecar: Put the order on hold."}
-        assert self.api.post(f"orders/{order_id}/notes", body, params=dict(self.language or {})).ok
-
     def effects(self, order_id):
         order = self.order(order_id)
         completions, stock_taken, emails = self.counts(order)

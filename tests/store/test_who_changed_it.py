@@ -1,104 +1,68 @@
-"""Telling staff, plugins, buyers and the unpaid-order timer apart."""
+"""Telling staff, plugins, buyers and the unpaid-order timer apart, in any language, as the store's client reads it."""
 
 import pytest
 
-from tests.store.sites import FOREIGN
-
-LATER = 12  # than anything that one save leaves
+from sidecar.store.client import expects
 
 
 @pytest.fixture(params=["English", "foreign"])
-def speaking(request, site):
+def speaking(request, guarded):
     if request.param == "foreign":
-        site.speak_foreign()
-    return site
+        guarded.speak_foreign()
+    return guarded
 
 
 def held(site):
     order_id = site.create(status="processing")
     site.plugin_sets(order_id, "on-hold")
-    site.sidecar_note(order_id)
     return order_id
 
 
-def by_hand(site, order_id):
-    return site.client.changed_by_hand(site.client.order(order_id))
-
-
-def doubt(site, order_id):
-    order = site.client.order(order_id)
-    assert order.status == "cancelled"
-    return site.client.cancellation(order).doubt
-
-
-def unpaid(site):
-    return site.create(line_items=[{"product_id": site.add_product(), "quantity": 1}])
+def last(site, order_id):
+    return site.client.order(order_id).changes[-1]
 
 
 @pytest.mark.parametrize("way", ["screen", "quick_button", "bulk"])
-def test_each_way_of_wp_admin_is_by_hand(speaking, way):
+def test_each_way_of_wp_admin_names_the_manager(speaking, way):
     order_id = held(speaking)
     speaking.staff_set(order_id, "processing", way)
-    assert by_hand(speaking, order_id)
+    change = last(speaking, order_id)
+    assert (change.was, change.to, change.by, change.manager) == ("on-hold", "processing", "person", True)
+    assert change.name
 
 
-def test_a_plugins_completion_is_not_and_a_comment_does_not_change_who_it_was(speaking):
+def test_a_plugins_completion_is_its_own_and_a_note_changes_nothing(speaking):
     completed, lifted = held(speaking), held(speaking)
     speaking.staff_set(lifted, "processing")
     speaking.plugin_completes(completed)
-    assert (speaking.order(completed)["status"], by_hand(speaking, completed)) == ("processing", False)
-    speaking.wait_a_second(LATER)
     for order_id in (completed, lifted):
         speaking.staff_note(order_id, "Asking the buyer.")
-    assert (by_hand(speaking, completed), by_hand(speaking, lifted)) == (False, True)
+    assert (last(speaking, completed).by, last(speaking, lifted).by) == ("gateway", "person")
 
 
-def test_an_old_change_by_staff_who_work_in_english_is_not_taken_for_the_last(site):
-    order_id = site.create()
-    site.staff_set(order_id, "processing")
-    site.wait_a_second(LATER)
-    site.speak_foreign()
-    site.plugin_sets(order_id, "on-hold")
-    site.sidecar_note(order_id)
-    site.plugin_completes(order_id)
-    assert (site.order(order_id)["status"], by_hand(site, order_id)) == ("processing", False)
+def test_the_timer_is_told_from_a_buyer_a_plugin_and_staff(speaking):
+    timer, buyer, plugin, staff, again = (speaking.create() for _ in range(5))
+    speaking.buyer_cancels(buyer)
+    speaking.plugin_sets(plugin, "cancelled")
+    speaking.staff_set(staff, "cancelled")
+    speaking.time_out(timer)
+    speaking.time_out(again)
+    speaking.plugin_sets(again, "pending")
+    speaking.buyer_cancels(again)
+    changes = [last(speaking, order_id) for order_id in (timer, buyer, plugin, staff, again)]
+    assert {change.to for change in changes} == {"cancelled"}
+    assert [change.by == "timer" for change in changes] == [True, False, False, False, False]
 
 
-def test_the_timer_is_told_from_a_buyer_a_plugin_and_staff(site):
-    timer, buyer, plugin, staff, noted = (unpaid(site) for _ in range(5))
-    site.buyer_cancels(buyer)
-    site.plugin_sets(plugin, "cancelled")
-    site.staff_set(staff, "cancelled")
-    site.staff_note(noted, "The buyer phoned. Let it lapse.")
-    site.time_out(noted)
-    site.time_out(timer)
-    site.sidecar_note(timer)
-    assert doubt(site, timer) == ""
-    assert all("nothing shows" in doubt(site, order_id) for order_id in (buyer, plugin, staff))
-    assert "staff" in doubt(site, noted)
+def test_our_own_write_bears_its_action_alone_and_in_a_batch(guarded):
+    client, ids = guarded.client, [guarded.create(status="processing") for _ in range(3)]
+    bodies = {i: expects(client.order(i)) | {"status": "on-hold", "sidecar_action": f"hold:{i}"} for i in ids}
+    answers = client.update({ids[0]: bodies.pop(ids[0])}) | client.update(bodies)
+    assert [(answers[i].changes[-1].by, answers[i].changes[-1].action) for i in ids] == [
+        ("sidecar", f"hold:{i}") for i in ids
+    ]
 
 
-def test_an_earlier_timeout_says_nothing_of_a_later_cancellation(speaking):
-    order_id = unpaid(speaking)
-    speaking.time_out(order_id)
-    speaking.plugin_sets(order_id, "pending")
-    speaking.buyer_cancels(order_id)
-    assert "nothing shows" in doubt(speaking, order_id)
-
-
-def test_in_another_language_the_guard_knows_the_timer(guarded):
-    guarded.speak_foreign()
-    order_id = unpaid(guarded)
-    guarded.time_out(order_id)
-    assert doubt(guarded, order_id) == ""
-
-
-def test_in_another_language_without_the_guard_the_owner_must_give_the_wording(unguarded):
-    unguarded.speak_foreign()
-    order_id = unpaid(unguarded)
-    unguarded.time_out(order_id)
-    assert "nothing shows" in doubt(unguarded, order_id)
-    unguarded.settings.timer_note = unguarded.settings.timer_note.translate(FOREIGN)
-    assert doubt(unguarded, order_id) == ""
-    unguarded.settings.timer_note = unguarded.settings.timer_note.replace(" ", "\N{NO-BREAK SPACE}")
-    assert doubt(unguarded, order_id) == ""
+def test_without_the_plugin_nothing_is_known(unguarded):
+    order = unguarded.client.order(held(unguarded))
+    assert (order.journal, order.changes) == (None, ())
