@@ -137,6 +137,8 @@ class Faults:
     def store_request(self, request, step):
         if "/webhooks" in request.path:
             return self.request(request, step)
+        if request.path.endswith("/sidecar/claims"):
+            return self._claim(request, step)
         found, orders = _ORDER.search(request.path), self.world.histories
         if found:
             ids = [found[1]]
@@ -153,6 +155,17 @@ class Faults:
         if request.method == "GET":
             return self._read(request, step, histories)
         return self._write(request, step, histories)
+
+    def _claim(self, request, step):
+        world, claims = self.world, request.json()["claims"]
+        histories = [world.histories[claim["order_id"]] for claim in claims]
+        kind = self._draw(self.rate)
+        for history, claim in zip(histories, claims, strict=True):
+            history.say(f"  its claim on {claim['kind']} is to be {claim['want']}")
+            if claim["want"] == "taken" and self.rng.random() < self.rate:
+                world.counts["race"] += 1
+                world.casts[history].interfere()
+        return self._suffer(kind, lambda: step(request), histories)
 
     def _note(self, request, step, histories):
         kind = self._draw(self.rate)
@@ -223,7 +236,10 @@ class Faults:
             return reply
 
         world.counts["writes"] += len(histories)
-        return self._suffer(self._draw(self.rate * 2), send, histories)
+        kind = self._draw(self.rate * 2)
+        for history in histories:
+            history.write_met_a_fault |= bool(kind)
+        return self._suffer(kind, send, histories)
 
 
 def _summary(request, history):

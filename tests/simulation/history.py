@@ -47,6 +47,8 @@ class History:
         # What the sidecar did.
         self.changes_by_us = 0
         self.held_by_sidecar = False
+        self.held_at = None  # the store's date on its last hold
+        self.write_met_a_fault = False
         self.delivered = set()  # what the target carried out
         self.open_holds = 0  # `order.held` with no `order.released` yet
         self.unanswered = False  # a request to the target met a fault

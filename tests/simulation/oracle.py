@@ -132,6 +132,7 @@ class Oracle:
             self.breach(3, f"nothing justifies the change from ({before}) to ({after})", history, needs_guard=True)
         if moved:
             history.held_by_sidecar = after.status == "on-hold"
+            history.held_at = order.modified
         if after != before:
             history.changes_by_us += 1
             paid_at = zip((driver for driver, _ in history.payments), recent[0], strict=False)
@@ -263,7 +264,7 @@ class Oracle:
     def at_rest(self):
         """The faults have stopped, and the sidecar has had a day. Gives how the orders ended."""
         cases, endings = self.cases(), Counter()
-        for case in cases[None]:
+        for case in (case for case in cases[None] if case.kind != "shop_restored"):
             self.breach(4, f"the case {case.kind} is about no order or payment of this shop: {case.text}")
         for history in self.world.histories.values():
             history.notice(money=True)
@@ -368,6 +369,10 @@ class Oracle:
         old = any(came <= world.first_start for came in history.captures())
         if history.order.status == "completed" or history.skipped or old:  # staff may have shipped it by hand
             alarms = [kind for kind in alarms if kind != "parcel_in_doubt"]
+        # Without the plugin, only the store's answer to a hold can show that nobody has saved the order since.
+        answer_lost = history.write_met_a_fault or world.interrupted
+        if not world.store.guard and (answer_lost or history.order.modified != history.held_at):
+            alarms = [kind for kind in alarms if kind != "still_on_hold"]
         if history.healthy and alarms:
             self.breach(4, f"a healthy order had a case: {', '.join(alarms)}", history, needs_guard=True)
 
@@ -396,7 +401,7 @@ class Oracle:
 
     def _last_words(self, history):
         """The last note about each case says where it stands."""
-        if self.world.counts["restore"]:
+        if self.world.upset in ("restore", "both restored"):
             return  # it forgets cases, and gives their ids to others
         told = {}
         for found in filter(None, map(_CASE_NOTE.fullmatch, history.order.api_notes)):

@@ -21,7 +21,8 @@ _CHOICES = {
 
 class Owner:
     def __init__(self, world):
-        self._snapshot = None
+        self._snapshot = self._store_backup = None
+        self._shop_went_back = False  # since the owner was last asked
         self.world, self.rng = world, world.rng
 
     def _tell_all(self, text):
@@ -31,6 +32,7 @@ class Owner:
     # Cases.
 
     def looks_at_cases(self):
+        self.answers_about_the_gap()
         for history, cases in self.world.oracle.cases().items():
             waiting = [case for case in cases if history and not history.healthy and case.state == "open"]
             old = [case for case in waiting if case.kind == "history"]
@@ -41,6 +43,15 @@ class Owner:
             for case in waiting:
                 if self.rng.random() < 0.1:
                     self._choose(history, case, self._choice(case))
+
+    def answers_about_the_gap(self):
+        for (case_id,) in self.world.oracle.rows(
+            "SELECT id FROM cases WHERE kind = 'shop_restored' AND state = 'open'"
+        ):
+            self.world.counts["asked about a gap"] += 1
+            choice, self._shop_went_back = "restored" if self._shop_went_back else "not_restored", False
+            self._tell_all(f"the owner says that the shop was {choice}")
+            commands.act(self.world.second.ctx, case_id, choice)
 
     def _choice(self, case):
         choice = self.rng.choice((*[_CHOICES.get(case.kind, "recheck")] * 3, "dismiss"))
@@ -106,10 +117,11 @@ class Owner:
 
     def backs_up(self, seconds):
         database = self.world.config.database
-        # Without a target, no parcel is at stake and the store has no bookmark.
-        if self.world.target and self.world.seed % 2:
+        if self.world.upset == "both restored":
+            self._store_backup = self.world.store.snapshot()
+        if self.world.seed % 2:
             self._tell_all("the host takes a snapshot of the machine")
-            files = (database.with_name(database.name + suffix) for suffix in ("", "-wal", ".witness"))
+            files = (database.with_name(database.name + suffix) for suffix in ("", "-wal"))
             self._snapshot = {path: path.read_bytes() for path in files}
         else:
             self._tell_all("the owner makes a backup")
@@ -118,7 +130,7 @@ class Owner:
 
     def _restores(self):
         world, database = self.world, self.world.config.database
-        world.counts["restore"] += 1
+        world.counts[world.upset] += 1
         self._tell_all("the owner restores the backup")
         world.close_database()
         if self._snapshot:
@@ -129,7 +141,17 @@ class Owner:
                 path.write_bytes(contents)
         else:
             backups.restore(database.with_name("backup.db"), database, database.with_name("replaced.db"))
+        if self._store_backup:
+            self._restores_the_store()
         for history in world.histories.values():
             history.forget_what_the_sidecar_knew(world.store.guard)
         world.interrupted = True
         world.open_database()
+
+    def _restores_the_store(self):
+        world, self._shop_went_back = self.world, True
+        world.store.restore(self._store_backup)
+        for history, cast in world.casts.items():
+            history.order = cast.order = world.store.order(history.order.id)
+            history.healthy = False
+            history.notice()

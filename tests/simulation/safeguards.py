@@ -6,10 +6,12 @@ from unittest.mock import patch
 
 from sidecar.engine.decider import Decider
 from sidecar.errors import RemoteError
+from sidecar.fulfilment import claims as delivery_claims
 from sidecar.fulfilment import target_client
 from sidecar.ledger import inbox, work
+from sidecar.ops import gaps
 from sidecar.rules import balance
-from sidecar.rules.order import ACTION_META
+from sidecar.rules.order import ACTION_META, Order
 from sidecar.store.client import Store
 
 SAFEGUARDS = {}
@@ -49,19 +51,17 @@ def lease_token():
 @safeguard
 def recheck():
     """A change that had to wait goes out on the order as it was when the wait began."""
-    look, waited = Decider.look, {}
+    decide, waited = Decider.decide, {}
 
-    def stale(decider, lease, reading):
-        earlier = waited.pop(lease.ref, None)
-        same = earlier and reading and earlier.order.key == reading.order.key
-        if same and earlier.order.meta.get(ACTION_META) == reading.order.meta.get(ACTION_META):
+    def stale(decider, turn, reading):
+        earlier = waited.get(turn.order_id)
+        if earlier and reading and earlier.order.meta.get(ACTION_META) == reading.order.meta.get(ACTION_META):
             reading = earlier
-        write, again = look(decider, lease, reading)
-        if again and again > decider.now + 60 and not write:
-            waited[lease.ref] = reading
-        return write, again
+        decide(decider, turn, reading)
+        if reading and reading.order.status == "pending":
+            waited[turn.order_id] = reading
 
-    with patch.object(Decider, "look", stale):
+    with patch.object(Decider, "decide", stale):
         yield
 
 
@@ -77,6 +77,23 @@ def read_back():
         return call(store, route, query, body)
 
     with patch.object(Store, "call", blindly):
+        yield
+
+
+@safeguard
+def claims():
+    """A delivery leaves whatever the store's journal says of it."""
+    with (
+        patch.object(delivery_claims, "is_won", lambda delivery, claim: True),
+        patch.object(Order, "claims", ()),
+    ):
+        yield
+
+
+@safeguard
+def gap():
+    """Nobody is asked whether the shop was restored too."""
+    with patch.object(gaps, "vet", lambda db, parcel, could_leave_from, now: parcel):
         yield
 
 

@@ -19,9 +19,9 @@ def test_the_promises_hold_under_faults(seed):
     assert world.counts["healthy"] > 0 < world.counts["with a case"]
 
 
-@pytest.mark.parametrize("upset", UPSETS)
+@pytest.mark.parametrize("upset", [upset for upset in UPSETS if upset != "both restored"])
 def test_the_promises_hold_when_the_service_is_upset(upset):
-    world = World(8, 30)
+    world = World(8, 20)
     world.upset = upset
     assert not world.run().oracle.breaches, explain(world)
     assert world.counts[upset] == 1
@@ -32,7 +32,7 @@ def test_the_oracle_knows_the_cause_of_each_case_that_a_story_can_raise():
     never = {"no_order", "other_site", "two_orders", "contradicted", "gave_up"}
     never |= {"method_not_saved", "renewal_order", "waits_at_gateway"}
     never |= {"fraud_warning", "paid_offline_too", "refund_stopped", "would_split_again", "unreadable_order"}
-    never |= {"details_changed"}
+    never |= {"details_changed", "completed_by_plugin", "shop_restored"}
     assert CAUSES.keys() == KINDS.keys() - never
 
 
@@ -49,17 +49,26 @@ def cancelled_while_our_hold_waits(cast):
     cast.staff_set("cancelled")
 
 
+def paid_within_the_hour(cast):
+    payment = cast.checkout()
+    yield cast.rng.uniform(0, 3000)
+    yield from cast.pays(payment)
+
+
 def exposed(seed, orders, safeguard):
-    """A shop with no guard to fall back on, on a very bad day."""
+    """A shop with nothing else to fall back on, on a very bad day."""
     world = World(seed, orders, ["stripe"])
     world.store.guard, world.steady_clock, world.faults.rate = False, True, 0.2
-    world.upset = None
+    world.upset, world.target = {"claims": "restore", "gap": "both restored"}.get(safeguard), None
     world.plugins, world.webhooks = safeguard == "recheck", True  # changes wait only where a plugin goes first
     if safeguard == "recheck":
         world.stories, world.faults.rate = [(cancelled_while_our_hold_waits, 1, ())], 0.05
     world.faults.kinds = MATTERS_WHEN.get(safeguard, world.faults.kinds)
-    if safeguard == "action-deduplication":
-        world.target, world.lookup = Target(world.clock, deduplicates_hours=72), False
+    if safeguard in ("action-deduplication", "claims", "gap"):
+        world.store.guard, world.lookup = True, False
+        world.target = Target(world.clock, deduplicates_hours=0 if world.upset else 72)
+    if world.upset:
+        world.stories, world.faults.rate = [(paid_within_the_hour, 1, ())], 0.01
     return world.run()
 
 

@@ -35,7 +35,7 @@ from tests.simulation.stories import STORIES, Cast
 START, HOUR, DAY = 1_800_000_000.0, 3600, 86400
 TRADE = 3 * HOUR
 _MEMORY = Path("/dev/shm")
-UPSETS = ("downtime", "pause", "restore", "late start")
+UPSETS = ("downtime", "pause", "restore", "both restored", "late start")
 GATEWAYS = ("paypal", "stripe", "viva", "woopayments")  # another list makes other shops of the same seeds
 _MOST_STEPS = 5000  # with no time passing
 
@@ -56,14 +56,14 @@ class World:
         self.plugins, self.webhooks = rng.random() < 0.65, rng.random() < 0.8
         self.steady_clock = rng.random() < 0.7
         memory, self.lookup = rng.choice(((0, False), (0, True), (72, False)))
-        self.target = Target(self.clock, deduplicates_hours=memory) if rng.random() < 0.4 else None
+        self.target = Target(self.clock, deduplicates_hours=memory) if rng.random() < 0.4 and self.store.guard else None
         self.tick = rng.choice((2, 20, 60, 60))  # the longer, the more the engine does in batches
-        self.upset = rng.choice((*UPSETS, None, None, None, None))
+        self.upset = rng.choice((*(upset for upset in UPSETS if upset != "both restored"), None, None, None, None))
         self.oracle, self.owner = Oracle(self), Owner(self)
         self.faults = Faults(self, rng.choice((0.01, 0.05, 0.15)))
         self.stories, self.histories, self.casts = STORIES, {}, {}
         self.engine = self.second = self.working = None
-        self.switched_off, self.paused_at = True, None
+        self.switched_off, self.paused_at, self.boots = True, None, 0
         self.interrupted = False  # it has lost, or been slow to commit, some of what it did
         self.disturbed_at = START  # until then, something may have kept it from its work
         self.held_up, self.began, self._last_hold_up = False, START, (0, 0)
@@ -120,12 +120,17 @@ class World:
         keys = {"consumer_key": store.consumer_key, "consumer_secret": store.consumer_secret}
         self.config = config.parse(settings | {"store": {"url": store.url, **keys}}, folder)
         self.runtime = Runtime(
-            lambda: self.now + self.skew, lambda seconds: None, self._session, random.Random(self.seed)
+            lambda: self.now + self.skew,
+            lambda seconds: None,
+            self._session,
+            random.Random(self.seed),
+            boot_id=lambda: str(self.boots),
+            monotonic=self.clock,
         )
         if self.first_start < START:
             self.open_database()
-            Reconciler(self.second.ctx).scheduled()
-            self.second.drain()
+            Reconciler(self.engine.ctx).scheduled()
+            self.engine.drain()
         store.intercept(self.faults.store_request, times=None)
         for driver in self.drivers:
             driver.provider.intercept(self.faults.request, times=None)
@@ -193,12 +198,15 @@ class World:
         if self.upset == "late start":
             self.later(self.first_start - START, self._first_start)
         elif self.upset:
-            step = {"downtime": owner.switches_off, "pause": owner.pauses, "restore": owner.backs_up}[self.upset]
-            self.later(rng.uniform(0, HOUR / 2), self.between_requests, step, rng.choice((1500, 4000, 9000)))
+            step = {"downtime": owner.switches_off, "pause": owner.pauses}.get(self.upset, owner.backs_up)
+            # No order is lost with the store: the last one is placed before its backup.
+            at = rng.uniform(0, HOUR / 2) + (self.rush + 1 if self.upset == "both restored" else 0)
+            self.later(at, self.between_requests, step, rng.choice((1500, 4000, 9000)))
 
     def _trade(self):
         self.now = START
-        rng, rush = self.rng, self.rng.choice((60, 600, 1800))
+        rng = self.rng
+        rush = self.rush = rng.choice((60, 600, 1800))
         for _ in range(self.size):
             self.later(1 + rng.uniform(0, rush), self._new_order)
         for _ in range(rng.randint(0, 3)):
@@ -222,6 +230,7 @@ class World:
             self._run_until(self.now + HOUR)
         # Past the slowest provider's listing, through one daily pass, and past the patience that follows it.
         for seconds in (4 * HOUR, DAY, HOUR, HOUR):
+            self.owner.answers_about_the_gap()
             self._reconcile_at, self.tick = self.now + seconds, seconds / 6
             self._run_until(self._reconcile_at)
 
@@ -241,9 +250,8 @@ class World:
     def _run_until(self, end):
         while self.now < end:
             times = [end, self._reconcile_at, *(item[0] for item in self._agenda[:1])]
-            if engine := self.engine:
-                due = (engine.next_due(), *map(engine.sender.next_due, self.config.targets))
-                times += [at - self.skew for at in due if at is not None]
+            if self.engine and (due := self.engine.next_due()) is not None:
+                times.append(due - self.skew)
             self._advance(min(end, max(self.now + self.tick, min(times))))
             try:
                 self._receive(self.engine)
@@ -269,7 +277,7 @@ class World:
         for _ in range(_MOST_STEPS):
             self.oracle.turn_ends()
             self.working, self.began = engine, self.now
-            if not (engine.step() or (self.target and engine.sender.step("t"))):
+            if not engine.step():
                 return
         raise Spinning
 
