@@ -118,7 +118,7 @@ def clock_is_right(ctx: Context, gateways: Collection[str]) -> bool:
     """Asks these gateways for the time, unless one has confirmed it already. A wrong clock is an outage."""
     outage = outages.current(ctx.ledger.read()).get(CLOCK)
     if not ctx.clock.is_right() and gateways and (outage is None or _claim_probe(ctx, outage)):
-        for name in (name for name in gateways if not ctx.clock.is_right()):
+        for name in (name for name in sorted(gateways) if not ctx.clock.is_right()):
             with contextlib.suppress(RemoteError, ServiceDown), calling(ctx, name):
                 ctx.gateways[name].probe()
         if (ahead_by := ctx.clock.ahead_by()) and not ctx.clock.is_right():
