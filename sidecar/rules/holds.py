@@ -138,4 +138,4 @@ def is_untouched(hold: Hold, order: Order) -> bool:
     """Whether the sidecar's hold is the last thing that happened to the order's status."""
     if order.changes:
         return order.changes[-1].by == "sidecar"
-    return hold.saved_at == order.modified_at
+    return order.modified_at <= (hold.saved_at or 0)

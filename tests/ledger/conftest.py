@@ -11,6 +11,7 @@ import pytest
 
 from sidecar.demo.stripe.records import INDEXED
 from sidecar.demo.target import Accepted, Target
+from sidecar.demo.woo.journal import Journal
 from sidecar.demo.woo.order import Note, Order, Refund
 from tests.shop import Shop
 
@@ -50,16 +51,19 @@ def old_format(request):
 
 @pytest.fixture
 def old_shop(tmp_path, old_format):
-    """Not started yet. `orders` and `payments` give each story's order and payment by its name in write.py."""
+    """Not started yet, and with the new plugin just installed.
+
+    `orders` and `payments` give each story's order and payment by its name in write.py.
+    """
     world = defaultdict(list)
     stories = files(1 if old_format == 2 else old_format)  # format 2's file is an upgrade of format 1's
     for kind, item in map(json.loads, (stories / "world.jsonl").read_text().splitlines()):
         world[kind].append(item)
     [counters] = world["counters"]
-    with contextlib.closing(Shop(tmp_path, sockets=False, guard=old_format == 3)) as shop:
+    with contextlib.closing(Shop(tmp_path, sockets=False, guard=True)) as shop:
         write_format(old_format, tmp_path / "sidecar.db")
         shop.clock.now = counters["now"]
-        shop.store.restore((counters["next_id"], [_order(fields) for fields in world["orders"]]))
+        shop.store.restore((counters["next_id"], [_order(fields) for fields in world["orders"]], Journal()))
         for serial, stored in enumerate(world["stripe"]):
             _put_back(shop.stripe, serial, stored)
         shop.store._serial, shop.stripe._serial = counters["store"], counters["stripe"]

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from sidecar.engine import commands
+from sidecar.engine.reconciler import Reconciler
 from sidecar.ledger import migrations, payments, services, state, subscriptions
 from sidecar.ledger.database import Database, Ledger, Unusable
 from sidecar.ops import backups
@@ -23,6 +24,8 @@ from tests.shop import DAY, HOUR
 WAITING = dict.fromkeys((1, 2), ("in its grace", "awaits its check", "unknown store write", "waiting work", "chosen"))
 WAITING[3] = ("in its grace", "waiting", "checking", "ready", "unknown store write", "waiting work", "chosen")
 OWN_IDS = "(SELECT * FROM payment_refs WHERE ref NOT GLOB 'part:*')"  # without those of refunds and disputes
+# What format 4 drops, or keeps in another way.
+CONVERTED = {"state": "WHERE key NOT IN ('cut_off_unchecked', 'sends')"}
 CASES_WITH_NOTES = "(SELECT cases.*, coalesce(note, '') AS note FROM cases LEFT JOIN case_steps ON case_id = id)"
 
 
@@ -122,8 +125,9 @@ def test_every_value_of_format_2_is_carried_over(tmp_path):
     path, before = write_format(2, tmp_path / "sidecar.db"), write_format(2, tmp_path / "before.db")
     Ledger(path).close()
     for (table,) in query(before, "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB '_*'"):
-        columns = ", ".join(name for (name,) in query(before, f"SELECT name FROM pragma_table_info('{table}')"))
-        sql = f"SELECT {columns} FROM {table} ORDER BY {columns}"
+        names = (name for (name,) in query(before, f"SELECT name FROM pragma_table_info('{table}')"))
+        columns = ", ".join(name for name in names if name != "unchecked")
+        sql = f"SELECT {columns} FROM {table} {CONVERTED.get(table, '')} ORDER BY {columns}"
         now = sql.replace("FROM cases", f"FROM {CASES_WITH_NOTES}").replace("FROM payment_refs", f"FROM {OWN_IDS}")
         assert (table, query(path, now)) == (table, query(before, sql))
 
@@ -150,7 +154,41 @@ def test_waiting_work_finishes_and_nothing_is_repeated(old_shop, old_format):
     assert after == {name: before[name] for name in after}
     assert len({action.key for action in shop.target.accepted}) == len(shop.target.accepted)
     assert all(len(set(order.api_notes)) == len(order.api_notes) for order in shop.orders.values())
-    assert state.get(shop.ctx.ledger.read(), "restored_at") is None
+    assert state.get(shop.ctx.ledger.read(), "gap_until") is None
+
+
+def test_the_upgrade_claims_what_was_sent_under_the_keys_that_it_had(old_shop):
+    shop = catch_up(old_shop)
+    sent = {row["idempotency_key"] for row in shop.rows("SELECT * FROM deliveries WHERE state = 'done'")}
+    unsure = {row["idempotency_key"] for row in shop.rows("SELECT * FROM deliveries WHERE unsure_at NOT NULL")}
+    assert len(sent) > 10
+    assert {key: claim["confirmed"] for key, claim in shop.store.journal.claims.items()} == {
+        key: key in sent for key in sent | unsure
+    }
+
+
+def test_a_new_database_arrives_at_the_old_keys_and_sends_nothing_again(old_shop):
+    shop = catch_up(old_shop)
+    shop.stop()
+    sent, order = len(shop.target.accepted), shop.orders["refunded in part"]
+    [old_key] = (a.key for a in shop.target.accepted if (a.data["order_id"], a.type) == (order.id, "order.paid"))
+    shop.settings["database"], now = "new.db", shop.clock.now
+    shop.clock.now = order.created - 1  # so that the target is older than the order
+    shop.restart()
+    shop.clock.now = now
+    Reconciler(shop.ctx).order(order.id)
+    shop.settle()
+    parcels = shop.rows("SELECT idempotency_key, state FROM deliveries WHERE kind = 'order.paid'")
+    assert (parcels, len(shop.target.accepted)) == ([{"idempotency_key": old_key, "state": "done"}], sent)
+
+
+def test_parcels_in_hand_wait_for_the_new_plugin_and_then_leave(old_shop, old_format):
+    old_shop.store.guard_header, sent = "1.2.0", len(old_shop.target.accepted)
+    shop = catch_up(old_shop)
+    assert len(shop.target.accepted) == sent
+    shop.store.guard_header = "2.0.0"
+    shop.wait(HOUR)
+    assert {shop.target.parcels(shop.orders[name].id) for name in WAITING[old_format]} == {1}
 
 
 @pytest.mark.parametrize("old_format", [3])
@@ -217,8 +255,20 @@ def test_the_backup_made_first_has_the_old_format_and_opens_as_a_restore(old_sho
     assert query(saved, "PRAGMA user_version") == [(old_format,)]
     put_back(saved, path)
     assert effects(catch_up(shop)) == before
-    assert state.get(shop.ctx.ledger.read(), "restored_at")
-    assert [case["kind"] for case in cases_of(shop, "awaits its check")] == ["delivery_unknown"]
+    assert state.get(shop.ctx.ledger.read(), "gap_until")
+    assert cases_of(shop, "awaits its check") == []  # its claim shows that it was sent
+
+
+def test_an_old_backup_asks_about_what_the_old_release_may_have_sent_without_a_claim(old_shop, old_format):
+    path = old_shop.folder / "sidecar.db"
+    backups.make(path, saved := old_shop.folder / "saved.db")
+    backups.restore(saved, path, old_shop.folder / "replaced.db")
+    old_shop.clock.now += HOUR
+    old_shop.settings["targets"]["courier"].pop("lookup_url", None)
+    sent, name = len(old_shop.target.accepted), WAITING[old_format][1]
+    shop = catch_up(old_shop)
+    assert [case["kind"] for case in cases_of(shop, name)] == ["delivery_unknown"]
+    assert [action.type for action in shop.target.accepted[sent:]].count("order.paid") == 0
 
 
 KILLED_AT = """

@@ -20,8 +20,8 @@ def _convert_holds(db: Database) -> None:
     db.execute("ALTER TABLE old_holds ADD COLUMN saved_at REAL")
     db.execute(
         """UPDATE old_holds SET saved_at = (
-               SELECT CAST(substr(saved_as, length('on-hold ') + 1) AS REAL) FROM old_seen_orders s
-               JOIN old_orders o ON o.id = s.id WHERE o.ref = order_ref AND saved_as GLOB 'on-hold *')
+               SELECT iif(saved_as GLOB 'on-hold *', CAST(substr(saved_as, length('on-hold ') + 1) AS REAL), looked_at)
+               FROM old_orders o LEFT JOIN old_seen_orders s ON s.id = o.id WHERE o.ref = order_ref)
            WHERE state = 'active' AND placed_by = 'sidecar'"""
     )
     # A forgotten hold may never have existed, so its order.held was never to be sent.
