@@ -205,7 +205,7 @@ def parse(values: dict[str, Any], folder: Path) -> Config:
 
 def load(path: Path | None) -> Config:
     """With no path, every setting comes from the environment."""
-    variables = environment()  # first, since a mistyped variable can be why a file is looked for
+    variables = environment()  # checked first: a mistyped variable may be why the file seems to be needed
     return parse(overlay(read(path) if path else {}, variables), path.parent if path else Path.cwd())
 
 

@@ -130,6 +130,32 @@ def _run(engine: Engine, start: datetime | None, end: datetime | None, order_id:
     return run
 
 
+def _show(report: reconcile_report.Report, csv_file: TextIO | None, *, as_json: bool) -> None:
+    if csv_file:
+        report.write_csv(csv_file)
+    if as_json:
+        report.print_json()
+    elif not csv_file or csv_file.name != "<stdout>":
+        report.print_text()
+
+
+def _do_the_services_chores(ctx: Context, *, heartbeat: bool) -> None:
+    """A timer may run this command in place of the service."""
+    if heartbeat:
+        upkeep.send_heartbeat(ctx)
+    upkeep.prune_daily(ctx)
+    alerts.watch(ctx)
+    weekly.queue_if_due(ctx)
+    while alerts.step(ctx):
+        pass
+
+
+def _exit_code(run: Run, report: reconcile_report.Report, *, exit_zero: bool) -> int:
+    if run.failures:
+        return INCOMPLETE
+    return DISAGREES if report.disagrees and not exit_zero else 0
+
+
 @click.command("reconcile")
 @click.option("--dry-run", is_flag=True, help="Change nothing, and show what disagrees in the last 30 days.")
 @click.option("--since", callback=_moment, metavar="WHEN", help="Go back to then, and act on history too.")
@@ -163,29 +189,19 @@ def command(
     """
     if order and (since or until):
         raise click.UsageError("--order cannot be combined with --since or --until.")
+    routine = not (dry_run or order or since or until)  # the same run that the service makes
     with _engine(dry_run=dry_run) as engine:
         ctx = engine.ctx
         began, order_id = ctx.now(), _order_id(ctx, order) if order else None
         run = _run(engine, since, until, order_id)
         if unknown := run.failures.get("order"):
             raise CannotRun(unknown)
-        if not (dry_run or order or since or until or ctx.ledger.has_a_service()):
+        if routine and not ctx.ledger.has_a_service():
             wp_admin.visit(engine)
         report = reconcile_report.Report(ctx, run, began, order_id)
-        if csv_file:
-            report.write_csv(csv_file)
-        if as_json:
-            report.print_json()
-        elif not csv_file or csv_file.name != "<stdout>":
-            report.print_text()
+        _show(report, csv_file, as_json=as_json)
         for cause in dict.fromkeys(run.failures.values()):
             click.echo(f"Not finished: {cause}", err=True)
-        if not (dry_run or run.failures or order or since or until):
-            upkeep.send_heartbeat(ctx)
         if not dry_run:
-            upkeep.prune_daily(ctx)
-            alerts.watch(ctx)
-            weekly.queue_if_due(ctx)
-            while alerts.step(ctx):
-                pass
-    raise SystemExit(INCOMPLETE if run.failures else DISAGREES if report.disagrees and not exit_zero else 0)
+            _do_the_services_chores(ctx, heartbeat=routine and not run.failures)
+    raise SystemExit(_exit_code(run, report, exit_zero=exit_zero))

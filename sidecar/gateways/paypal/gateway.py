@@ -83,7 +83,7 @@ class PayPal(PacedGateway):
             yield [mention.event for mention, stored in page if not (stored and mention.row) or mention.is_news(stored)]
 
     def payments(self, since: float, until: float) -> Iterator[list[Payment | Unread]]:
-        """The lists have too little detail for a reading. They confirm a stored one, or ask for a new one."""
+        """A listed row is too short to make a Payment. It either confirms the stored one, or has it read again."""
         now, confirmed, unread = self.api.clock(), set[str](), set[str]()
         for page in self._mentions(since, until, unreported=max(since, now - REPORT_LAG)):
             found: list[Payment | Unread] = []

@@ -1,4 +1,4 @@
-"""What PayPal's three lists say, and whether that is news. The report and the disputes need no webhook."""
+"""Polls PayPal's transaction report, disputes and events, and tells which entries are news."""
 
 from collections.abc import Callable, Collection, Iterator
 from decimal import Decimal
@@ -36,7 +36,7 @@ class Mention(Struct, frozen=True):
     claim: Claim | None = None  # None where the list does not tell
 
     def is_news(self, stored: Payment) -> bool:
-        """Whether it says anything that this reading does not. What cannot be compared is news."""
+        """Whether this entry says anything that the stored payment does not. An entry that cannot be compared does."""
         if not (row := self.row):
             return self.event.claimed_state is not stored.state
         code, status = row.transaction_event_code, row.transaction_status
@@ -88,20 +88,20 @@ class Lists:
             except RemoteError as error:
                 if error.outage:
                     raise
-                refs = [item.dispute_id]  # queued by its own id, and a case if that keeps failing
+                refs = [item.dispute_id]  # queue the dispute itself. If reading it keeps failing, that becomes a case
             at = item.update_time.timestamp()
             name = f"{item.dispute_id}:{item.status}:{at}"
             yield [Mention(self._event(f"{name}:{ref}", ref, at), claim=Claim()) for ref in refs]
 
     def transactions(self, since: float, until: float) -> Iterator[list[Mention]]:
-        """Afterwards `overdue` is how much of the period the report should have had, and lacked."""
+        """It also sets `overdue`: by how many seconds the report falls short of where it should have reached."""
         now, reached = self._api.clock(), 0.0
         for page in report.pages(self._api, since, until):
             reached = reached or page.reached(now)  # it can be refreshed between two pages
             yield [mention for row in page.rows for mention in self._mentions(row, min(now, until))]
         self.overdue = 0
         if (due := min(until, now - report.REPORT_LAG)) > max(reached, since, now - report.KEPT):
-            # A report that ends before the period begins does not say where.
+            # An empty report does not say how far it has reached, so ask for an earlier period.
             earlier = (page.reached(now) for page in report.pages(self._api, since - _ABNORMAL_HOURS * 3600, since))
             reached = reached or next(earlier, 0)
             if now - reached > _ABNORMAL_HOURS * 3600:
@@ -109,7 +109,7 @@ class Lists:
             self.overdue = max(0, due - reached)
 
     def _mentions(self, row: Transaction | BadRow, at: float) -> Iterator[Mention]:
-        if isinstance(row, BadRow):  # what it names is read by itself
+        if isinstance(row, BadRow):  # read the transactions that it names, one by one
             log.warning("report_row_unreadable", gateway="paypal", transaction=identifier(row.transaction_id))
             for ref in filter(ID.fullmatch, map(identifier, (row.transaction_id, row.paypal_reference_id))):
                 yield Mention(self._event(f"{identifier(row.transaction_id)}:{ref}", ref, at))

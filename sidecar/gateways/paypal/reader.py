@@ -21,7 +21,7 @@ class Reader:
         self._api, self._disputes, self._live, self._prefixes = api, disputes, live, prefixes
 
     def read(self, refs: Collection[str], *, transactions: Collection[str]) -> dict[str, Payment | None]:
-        """`transactions` are those of them that are probably no checkout."""
+        """`transactions` are the refs that probably name a capture or a refund, and not a checkout."""
         found = {ref: (self._api.clock(), self._find(ref, is_transaction=ref in transactions)) for ref in refs}
         captures = {c.id: c for _, checkout in found.values() if checkout for c in snapshot.arrived(checkout.movements)}
         disputes = self._disputes.about(list(captures.values()))
@@ -41,7 +41,7 @@ class Reader:
     def _payment(self, checkout: Checkout, disputes: Mapping[str, list[DisputeRecord]], read_at: float) -> Payment:
         captures = snapshot.arrived(checkout.movements)
         records = {d.dispute_id: d for c in captures for d in disputes[c.id]}
-        # An older capture may have lost that part in a dispute that PayPal no longer lists.
+        # An old capture is not questioned: it may have lost the money in a dispute that PayPal no longer lists.
         recent = (c for c in captures if read_at < c.created_at + DISPUTES_KEPT)
         if any(c.status == "PARTIALLY_REFUNDED" for c in recent) and not (checkout.movements.refunds or records):
             raise Unclear(f"PayPal says that payment {checkout.id} was refunded in part, but lists no refund.")

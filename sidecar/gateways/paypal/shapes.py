@@ -97,7 +97,7 @@ class Unit(Struct, frozen=True):
 
 
 class _Present(Struct, frozen=True):
-    """Only that it is there matters."""
+    """An object whose contents are not read. Only its presence matters."""
 
 
 class _Attributes(Struct, frozen=True):
@@ -173,7 +173,7 @@ class Transaction(Struct, frozen=True):
 
 
 class BadRow(Struct, frozen=True):
-    """What can be saved of a row that is no Transaction."""
+    """The ids in a row of the report that cannot be decoded as a Transaction."""
 
     transaction_id: Any = ""
     paypal_reference_id: Any = ""

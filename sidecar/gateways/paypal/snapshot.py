@@ -32,7 +32,7 @@ _REFUND: dict[str, Literal["succeeded", "failed", "cancelled"]] = {
     "FAILED": "failed",
     "CANCELLED": "cancelled",
 }
-# The last two do not say who paid. If the shop did, its capture shows that as a reversal.
+# RESOLVED_WITH_PAYOUT and NONE do not say who paid the buyer. If the shop did, its capture shows a reversal.
 _TOOK_NOTHING = ("RESOLVED_SELLER_FAVOUR", "CANCELED_BY_BUYER", "DENIED", "RESOLVED_WITH_PAYOUT", "NONE")
 
 
@@ -66,7 +66,7 @@ def claim(custom_id: str, invoice_id: str, prefixes: Collection[str]) -> Claim:
     if invoice_id and prefixes and not invoice_prefix:
         return OTHER_SHOP
     number = identifier(invoice_id.removeprefix(invoice_prefix)) if invoice_prefix else ""
-    # A prefix that runs on into letters may only be the start of another shop's.
+    # With the prefix "AB", the invoice "ABC-12" may be of another shop, whose prefix is "ABC-".
     here = number.isdecimal() or bool(invoice_id and not invoice_prefix[-1:].isalnum())
     return Claim(order_id=int(named[1]), number=number, by_plugin=True, here=here)
 
@@ -128,32 +128,55 @@ def _details(checkout: Checkout, current: Sequence[Movement]) -> dict[str, str]:
     return {name: value for name, value in details.items() if value}
 
 
+def _amount(checkout: Checkout, current: Sequence[Movement]) -> tuple[Decimal, str]:
+    """Of the movements that count or, while there are none, of what the checkout asks for."""
+    sums = [movement.amount for movement in current] or [unit.amount for unit in checkout.purchase_units]
+    currency = sums[0].currency_code
+    return total(money.amount for money in sums if money.currency_code == currency), currency
+
+
+def _refund(made: Movement) -> Refund:
+    return Refund(made.id, made.amount.amount, _REFUND.get(made.status, "pending"), made.created_at, made.updated_at)
+
+
+def _is_frozen(current: Sequence[Movement], disputes: Sequence[Dispute]) -> bool:
+    """PayPal can freeze the money before it lists the dispute, and the parcel must wait from the freeze."""
+    return any(_pending(capture, _FROZEN) for capture in current) and all(d.state == "won" for d in disputes)
+
+
+def _changed_at(current: Sequence[Movement], created_at: float, *, amended: bool) -> float:
+    """A refund or a dispute moves a capture's update time too, so an `amended` one is dated by its creation."""
+    return max((movement.created_at if amended else movement.updated_at for movement in current), default=created_at)
+
+
+def _authorised_before_capture(movements: Movements, state: State) -> Decimal:
+    return movements.authorizations[-1].amount.amount if movements.authorizations and state is State.CAPTURED else ZERO
+
+
+def _lapses_at(state: State, current: Sequence[Movement]) -> float | None:
+    expires = current[0].expiration_time if state is State.AUTHORISED else None
+    return expires.timestamp() if expires else None
+
+
+def _needs(state: State, current: Sequence[Movement]) -> str:
+    """What the owner must do at PayPal before a pending payment can arrive."""
+    reasons = [capture.status_details.reason for capture in current] if state is State.UNDERWAY else []
+    return next((_NEEDS[reason] for reason in reasons if reason in _NEEDS), "")
+
+
 def payment(
     checkout: Checkout, records: Sequence[DisputeRecord], *, live: bool, prefixes: Collection[str], read_at: float
 ) -> Payment:
     movements, (state, current) = checkout.movements, _stage(checkout)
-    sums = [movement.amount for movement in current] or [unit.amount for unit in checkout.purchase_units]
-    currency = sums[0].currency_code
-    amount = total(money.amount for money in sums if money.currency_code == currency)
-    refunds = [
-        Refund(r.id, r.amount.amount, _REFUND.get(r.status, "pending"), r.created_at, r.updated_at)
-        for r in movements.refunds
-    ]
+    amount, currency = _amount(checkout, current)
+    refunds = [_refund(refund) for refund in movements.refunds]
     disputes = [_dispute(record, amount, currency, refunds) for record in records]
     disputes += _reversal(arrived(movements), refunds, disputes)
-    # PayPal can freeze the money before it lists the dispute, and the parcel must wait from the freeze.
-    frozen = any(_pending(c, _FROZEN) for c in current) and all(dispute.state == "won" for dispute in disputes)
+    frozen, authorised = _is_frozen(current, disputes), _authorised_before_capture(movements, state)
     every = (*movements.captures, *movements.authorizations, *movements.refunds)
     began = checkout.create_time.timestamp() if checkout.create_time else 0
-    # Not the checkout's own time: one begun from the cart is older than its order.
+    # The checkout's own time is the last resort: a checkout begun from the cart is older than its order.
     created_at = min((movement.created_at for movement in every), default=began or read_at)
-    # A refund or a dispute moves a capture's update time too.
-    times = (m.created_at if refunds or disputes or frozen else m.updated_at for m in current)
-    reasons = [capture.status_details.reason for capture in current if state is State.UNDERWAY]
-    lapses = current[0].expiration_time if state is State.AUTHORISED else None
-    authorised = (
-        movements.authorizations[-1].amount.amount if movements.authorizations and state is State.CAPTURED else ZERO
-    )
     return Payment(
         gateway="paypal",
         title="PayPal",
@@ -163,7 +186,7 @@ def payment(
         currency=currency,
         amount=amount,
         created_at=created_at,
-        changed_at=max(times, default=created_at),
+        changed_at=_changed_at(current, created_at, amended=bool(refunds or disputes or frozen)),
         read_at=read_at,
         # Refunds too: the plugin writes a refund's id over the order's transaction id.
         aliases=tuple(movement.id for movement in every if movement.id != checkout.id),
@@ -175,8 +198,8 @@ def payment(
         open_until=began + _CHECKOUT_LIFE if began and state is State.OPEN else 0,
         shown_as=current[0].id if current else "",
         review="open" if frozen else "",
-        lapses_at=lapses.timestamp() if lapses else None,
+        lapses_at=_lapses_at(state, current),
         saves_method=any(source.attributes.vault for source in checkout.payment_source.values()),
-        needs=next(filter(None, map(_NEEDS.get, reasons)), ""),
+        needs=_needs(state, current),
         details=_details(checkout, current),
     )

@@ -112,13 +112,22 @@ def reduce(envelope: Envelope) -> Event:
         if envelope.data is None and envelope.related_object is None:
             raise msgspec.ValidationError("no object")
         item = envelope.data.object if envelope.data else _Object()
-        found = item.payment_intent or item.charge or envelope.related_object or msgspec.convert(item.id, _Name)
-        ref = found if isinstance(found, str) else found.id
-        paid = item.payment_status == "paid" or (item.captured and kind in ("charge.succeeded", "charge.captured"))
-        claimed_state = State.CAPTURED if paid else _CLAIMED_STATE.get(kind)
-        if kind.startswith("checkout.") and envelope.data and not item.payment_intent:
-            ref = ""  # nothing to pay, or a subscription that Stripe bills itself
+        ref, claimed_state = _ref(envelope, kind, item), _claimed_state(kind, item)
+        # A refund, dispute or review can be much younger than its payment.
         payment_created_at = 0 if kind.startswith(_FAMILIES) else item.created or 0
     account = envelope.account or (envelope.context or "").rpartition("/")[2]
     at = created.timestamp() if isinstance(created, datetime) else created
     return Event(envelope.id, envelope.type, ref, at, envelope.livemode, account, claimed_state, payment_created_at)
+
+
+def _ref(envelope: Envelope, kind: str, item: _Object) -> str:
+    """The id by which to find the event's payment."""
+    found = item.payment_intent or item.charge or envelope.related_object or msgspec.convert(item.id, _Name)
+    if kind.startswith("checkout.") and envelope.data and not item.payment_intent:
+        return ""  # nothing to pay, or a subscription that Stripe bills itself
+    return found if isinstance(found, str) else found.id
+
+
+def _claimed_state(kind: str, item: _Object) -> State | None:
+    paid = item.payment_status == "paid" or (item.captured and kind in ("charge.succeeded", "charge.captured"))
+    return State.CAPTURED if paid else _CLAIMED_STATE.get(kind)

@@ -15,11 +15,11 @@ from sidecar.rules.payment import Payment, Refund, State, identifier
 
 class Plugin(Struct, frozen=True):
     title: str
-    methods: str  # a pattern. The first two plugins share names such as stripe_ideal
+    methods: str  # a pattern for its payment methods. Two of the plugins share names such as stripe_ideal
     card_methods: tuple[str, ...]
     intent: str  # the order meta that holds the intent's id
     details: dict[str, str]  # where it keeps each of Payment.details
-    signs_with: tuple[str, ...] = ()  # metadata that, all together, only its payments have
+    signs_with: tuple[str, ...] = ()  # a payment with all of these metadata keys was made by this plugin
     traces: tuple[str, ...] = ()  # other order meta that shows it has been at work
     locks: dict[str, int] = {}  # order meta with a time, and how long after that time the lock ends
     mode: str = ""  # the order meta by which it picks the key for a refund
@@ -39,7 +39,7 @@ OFFICIAL = Plugin(
     locks={"_stripe_lock_payment": 0, "_stripe_lock_refund": 0},
     refund_mark="_stripe_refund_id",
 )
-# Its lock is a transient, and its refund mark is on Stripe's refund, so neither is within reach.
+# The sidecar can see neither this plugin's lock (a WordPress transient) nor its mark on Stripe's refund.
 # A move to processing or completed makes it capture the order's transaction id, unless that is captured already.
 PAYMENT_PLUGINS = Plugin(
     "Payment Plugins for Stripe",
@@ -52,7 +52,7 @@ PAYMENT_PLUGINS = Plugin(
     surplus_warning="If you refund it, the Stripe plugin will record that refund on this order and may email the "
     "buyer. Then delete that record, and restore the order's status.",
 )
-# No change of status makes it move money.
+# This plugin moves no money when an order's status changes.
 FUNNELKIT = Plugin(
     "FunnelKit Payment Gateway for Stripe",
     methods=r"fkwcs_stripe\w*",
@@ -124,7 +124,7 @@ def signs(payment: Payment, order: Order) -> bool:
 
 def fields(payment: Payment, order: Order) -> Fields:
     plugin, details, charge = _plugin_of(order, payment), payment.details, payment.details.get("charge", "")
-    # The plugin adds refunds' fees to these, so figures that it already has for this charge stay.
+    # Keep the fee and net that the order already has for this charge: the plugin adjusts them for refunds.
     same = order.transaction_id == charge
     meta: dict[str, Any] = {
         key: details[name]
@@ -147,7 +147,8 @@ def fields(payment: Payment, order: Order) -> Fields:
 def _official_flags(payment: Payment, order: Order) -> dict[str, str]:
     meta = {}
     if "charge" in payment.details and payment.state is not State.FAILED:
-        # The plugin captures on a move to processing if this is "no", and unless it is "yes" a part refund cancels.
+        # With "no", the plugin captures when the order moves to processing.
+        # With anything but "yes", it takes a partial refund for a cancellation.
         meta["_stripe_charge_captured"] = "no" if payment.state is State.AUTHORISED else "yes"
     if payment.disputes and not payment.contested and order.status == "on-hold" and order.paid:
         # A late dispute webhook must not make the plugin hold the order again, or restore our hold as its old status.

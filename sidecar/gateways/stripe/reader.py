@@ -53,7 +53,10 @@ class Reader:
         return found | {ref: self._one(ref) for ref in refs if ref not in found}
 
     def follow_up(self, payment: Payment, events: Mapping[str, float], previous: Payment | None) -> Payment:
-        """A charge shows neither its fraud warning nor when it failed, and its `disputed` flag misses some disputes."""
+        """Add what only events and earlier readings tell: a fraud warning, the time of a failure, and some disputes.
+
+        A charge's `disputed` flag is not set for every dispute.
+        """
         known = previous.disputes if previous else ()
         named = any("charge.dispute." in kind for kind in events) or any(r.disputed for r in payment.refunds)
         if (named or known) and not payment.disputes:
@@ -69,7 +72,10 @@ class Reader:
         )
 
     def _with_retries(self, payment: Payment) -> Payment:
-        """The other two plugins record a refund again if its webhook comes late, so see whether one still may."""
+        """Note until when Stripe may retry a refund's webhook.
+
+        The Payment Plugins and FunnelKit plugins would then record that refund a second time.
+        """
         since = int(self._api.clock()) - _WEBHOOK_RETRIES
         if "plugin" not in payment.details or not any(refund.created_at > since for refund in payment.refunds):
             return payment
@@ -96,7 +102,10 @@ class Reader:
                 return
 
     def _intents_near(self, wanted: Mapping[str, float], since: int, until: int) -> Iterator[tuple[float, list[Json]]]:
-        """Pages of the period's intents. If the first has none of the wanted, as in a flood, skip to the newest one."""
+        """Pages of the period's intents.
+
+        In a flood the first page may have no wanted intent. The list then jumps to the newest wanted one.
+        """
         newest = max(reversed(list(wanted)), key=wanted.__getitem__)
         pages = self._intents(since, until)
         read_at, page = next(pages)
@@ -132,7 +141,7 @@ class Reader:
         try:
             return {owner(item): item["created"] for item in self._api.items(FRAUD_WARNINGS, created={"gte": since})}
         except Forbidden:
-            return {}  # new ones are still known from their events
+            return {}  # the key may not list warnings, but new ones still arrive as events
 
     def _intents(self, since: int, until: int, **cursor: str) -> Iterator[tuple[float, list[Json]]]:
         expand = [f"data.{path}" for path in _EXPAND]
@@ -158,7 +167,7 @@ class Reader:
         except Forbidden:
             if _PATHS[prefix] != FRAUD_WARNINGS:
                 raise
-            return None  # only a thin event names nothing but the warning, and polling finds its payment
+            return None  # a thin event gave only the warning's id. Polling will find its payment
         if item and params and not item.get("payment_intent"):
             return self._payment(snapshot.intent_for(item), read_at, disputed=disputed)
         if not (item and (payment := self._one(owner(item), disputed=disputed or _PATHS[prefix] == "disputes"))):

@@ -56,7 +56,8 @@ class StripeSetup(Setup[Stripe]):
         )
 
     def register(self, gateway: Stripe, url: str) -> dict[str, Any] | None:
-        # A new endpoint gets this tag, which changes once its secret is saved. If it still fits, the secret was lost.
+        # A new endpoint is tagged with a value that changes once the config has its secret.
+        # So an endpoint that has today's value is one whose secret was never saved.
         attempt = fingerprint(url, *gateway.secrets)
         try:
             found = _endpoints(gateway, url)

@@ -23,7 +23,7 @@ _AWAITS_MONEY = (
     "verify_with_microdeposits",
 )
 _DAY = 86400
-# Only a card's charge says when it lapses. Stripe tries to extend PayPal's, but cannot promise it.
+# Only a card's charge says when its authorisation lapses. Stripe may extend one at PayPal, but does not promise to.
 _AUTHORISATION_DAYS = {"klarna": 28, "affirm": 30, "afterpay_clearpay": 13, "paypal": 10}
 _USUAL_AUTHORISATION_DAYS = 7
 _SAME_MOMENT = 300
@@ -96,7 +96,7 @@ def _bookings(dispute: Json) -> list[int]:
 def _outcome(dispute: Json) -> Literal["open", "won", "lost"]:
     if dispute["status"] != "prevented":
         return _DISPUTE.get(dispute["status"], "open")
-    # It was either blocked, or resolved by giving the money back.
+    # A prevented dispute was either blocked, or resolved by giving the money back.
     card = (dispute.get("payment_method_details") or {}).get("card") or {}
     return "lost" if card.get("case_type") == "resolution" or sum(_bookings(dispute)) < 0 else "won"
 
@@ -108,13 +108,19 @@ def _resolves(refund: Json, dispute: Json) -> bool:
     return resolved and same and refund["status"] not in ("failed", "canceled")
 
 
-def _lapses_at(method: str, authorised_at: float) -> float:
+def _lapses_at(charge: Json, method: str, authorised_at: float) -> float:
+    stated: float | None = _method_details(charge, method).get("capture_before")
+    if stated:
+        return stated
     end = authorised_at + _AUTHORISATION_DAYS.get(method, _USUAL_AUTHORISATION_DAYS) * _DAY
-    return end - end % _DAY if method == "klarna" else end  # Klarna's ends as that day begins, in UTC
+    return end - end % _DAY if method == "klarna" else end  # Klarna's lapses at the start of that day, in UTC
 
 
 def _at_stake(dispute: Json) -> int:
-    """Of a dispute lost in part, the share that did not come back. Its bookings may be in another currency."""
+    """The disputed amount or, if the dispute was lost in part, the part that did not come back.
+
+    That is worked out as a share, since the balance transactions may be in another currency.
+    """
     booked = _bookings(dispute)
     withdrawn = -sum(amount for amount in booked if amount < 0)
     if _outcome(dispute) != "lost" or not withdrawn:
@@ -130,30 +136,80 @@ def intent_for(charge: Json) -> Json:
     return charge | {"status": status, "amount_received": received, "latest_charge": charge}
 
 
+def _method_details(charge: Json, method: str) -> Json:
+    return (charge.get("payment_method_details") or {}).get(method) or {}
+
+
+def _metadata(intent: Json, session: Json | None) -> Json:
+    return ((session or {}).get("metadata") or {}) | (intent.get("metadata") or {})
+
+
+def _charged_at(intent: Json, charge: Json) -> float:
+    """A capture, or the arrival of a debit, shows only in the time of the charge's balance transaction."""
+    began: float = charge.get("created") or intent["created"]
+    balance = charge.get("balance_transaction")
+    return max(began, balance.get("created", 0)) if isinstance(balance, dict) else began
+
+
+def _details(charge: Json, method: str, metadata: Json) -> dict[str, str]:
+    details = {"charge": id_of(charge), "method": method}
+    if maker := plugin.made_by(metadata):
+        details |= {"plugin": maker.title, "store_method": identifier(metadata.get("gateway_id"))}
+    if method in ("card", "acss_debit"):
+        details["mandate"] = id_of(_method_details(charge, method).get("mandate"))
+    if isinstance(balance := charge.get("balance_transaction"), dict):
+        settled_in = balance["currency"].upper()
+        details |= {name: str(major(balance[name], settled_in)) for name in ("fee", "net")}
+        details["settled_in"] = settled_in
+    return {name: value for name, value in details.items() if value}
+
+
+def _true_refunds(refunds: Sequence[Json], disputes: Sequence[Json], released: int, captured_at: float) -> list[Json]:
+    """Oldest first, without two things that Stripe also lists as refunds."""
+    # Captures made with an API version before 2025-03-31 list the uncaptured rest as a refund.
+    rest = next((r for r in refunds if r["amount"] == released and abs(r["created"] - captured_at) <= 5), None)
+    resolutions = [next((r for r in reversed(refunds) if _resolves(r, dispute)), None) for dispute in disputes]
+    return [refund for refund in reversed(refunds) if refund not in (rest, *resolutions)]
+
+
+def _refund(refund: Json, currency: str) -> Refund:
+    return Refund(
+        id_of(refund),
+        major(refund["amount"], currency),
+        _REFUND.get(refund["status"], "pending"),
+        refund["created"],
+        disputed=refund.get("failure_reason") == "charge_for_pending_refund_disputed",
+    )
+
+
+def _dispute(dispute: Json, currency: str) -> Dispute:
+    return Dispute(
+        id_of(dispute),
+        major(_at_stake(dispute), currency),
+        _outcome(dispute),
+        dispute["created"],
+        respond_by=(dispute.get("evidence_details") or {}).get("due_by"),
+        answered=dispute["status"].endswith("under_review"),
+    )
+
+
+def _review(charge: Json) -> Literal["", "open", "closed"]:
+    if not (review := charge.get("review")):
+        return ""
+    return "closed" if isinstance(review, dict) and not review["open"] else "open"
+
+
 def payment(
     intent: Json, refunds: Sequence[Json], disputes: Sequence[Json], session: Json | None, read_at: float
 ) -> Payment:
     charge: Json = intent.get("latest_charge") or {}
     currency, state, method = intent["currency"].upper(), _state(intent, charge), _method(intent, charge)
-    used = (charge.get("payment_method_details") or {}).get(method) or {}
-    metadata = ((session or {}).get("metadata") or {}) | (intent.get("metadata") or {})
-    details = {"charge": id_of(charge), "method": method}
-    changed_at: float = charge.get("created") or intent["created"]
-    if maker := plugin.made_by(metadata):
-        details |= {"plugin": maker.title, "store_method": identifier(metadata.get("gateway_id"))}
-    if method in ("card", "acss_debit"):
-        details["mandate"] = id_of(used.get("mandate"))
-    if isinstance(balance := charge.get("balance_transaction"), dict):
-        settled_in = balance["currency"].upper()
-        details |= {name: str(major(balance[name], settled_in)) for name in ("fee", "net")}
-        details["settled_in"] = settled_in
-        changed_at = max(changed_at, balance.get("created", 0))  # a capture, or a debit's arrival
-    released = max(0, intent["amount"] - intent["amount_received"]) if state is State.CAPTURED else 0
-    # Captures made with an API version before 2025-03-31 list the uncaptured rest as a refund.
-    rest = next((r for r in refunds if r["amount"] == released and abs(r["created"] - changed_at) <= 5), None)
-    resolutions = [next((r for r in reversed(refunds) if _resolves(r, d)), None) for d in disputes]
-    review = charge.get("review")
-    lapses_at = used.get("capture_before") or _lapses_at(method, changed_at)
+    metadata, charged_at = _metadata(intent, session), _charged_at(intent, charge)
+    if state is State.CAPTURED:
+        amount, released = intent["amount_received"], max(0, intent["amount"] - intent["amount_received"])
+        refunds = _true_refunds(refunds, disputes, released, charged_at)
+    else:
+        amount, released, refunds = intent["amount"], 0, []
     return Payment(
         gateway="stripe",
         title="Stripe",
@@ -161,41 +217,21 @@ def payment(
         state=state,
         live=intent["livemode"],
         currency=currency,
-        amount=major(intent["amount_received" if state is State.CAPTURED else "amount"], currency),
+        amount=major(amount, currency),
         created_at=intent["created"],
-        changed_at=intent.get("canceled_at") or changed_at,
+        changed_at=intent.get("canceled_at") or charged_at,
         read_at=read_at,
         aliases=tuple(filter(None, (id_of(charge), id_of(session)))),
         checkout_id=id_of(session),
         claim=claim_of(metadata),
-        refunds=tuple(
-            Refund(
-                id_of(r),
-                major(r["amount"], currency),
-                _REFUND.get(r["status"], "pending"),
-                r["created"],
-                disputed=r.get("failure_reason") == "charge_for_pending_refund_disputed",
-            )
-            for r in reversed(refunds)
-            if state is State.CAPTURED and r not in (rest, *resolutions)
-        ),
-        disputes=tuple(
-            Dispute(
-                id_of(d),
-                major(_at_stake(d), currency),
-                _outcome(d),
-                d["created"],
-                respond_by=(d.get("evidence_details") or {}).get("due_by"),
-                answered=d["status"].endswith("under_review"),
-            )
-            for d in disputes
-        ),
-        review="" if not review else "closed" if isinstance(review, dict) and not review["open"] else "open",
+        refunds=tuple(_refund(refund, currency) for refund in refunds),
+        disputes=tuple(_dispute(dispute, currency) for dispute in disputes),
+        review=_review(charge),
         released=major(released, currency),
         was_authorised=intent.get("capture_method") == "manual",
-        lapses_at=lapses_at if state is State.AUTHORISED else None,
+        lapses_at=_lapses_at(charge, method, charged_at) if state is State.AUTHORISED else None,
         saves_method=bool(intent.get("setup_future_usage")) or metadata.get("save_payment_method") == "true",
-        details={name: value for name, value in details.items() if value},
+        details=_details(charge, method, metadata),
     )
 
 

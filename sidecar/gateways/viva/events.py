@@ -18,7 +18,7 @@ from sidecar.rules.payment import Event
 TYPES = {1796: "Transaction Payment Created", 1797: "Transaction Reversal Created", 1798: "Transaction Failed"}
 _REVERSAL = 1797
 LARGEST_BODY = 64 * 1024
-# Together well under the pace of reading, so junk cannot pile up ahead of payments.
+# Webhooks are let in more slowly than transactions can be read, so junk cannot pile up ahead of payments.
 FROM_ONE_SENDER, FROM_ALL = Limit(200, 1), Limit(400, 1 / 3)
 MOST_UNREAD = 2000  # while Viva or the store is down, nothing tells junk from payments
 _KEY_KEPT, _FAILURE_KEPT = 600, 10
@@ -55,7 +55,7 @@ class Intake:
         number, data, now = envelope.event_type_id, envelope.event_data, self._api.clock()
         if not hmac.compare_digest(data.merchant_id.lower().encode(), self._settings.merchant_id.encode()):
             raise Rejected("signature", "the event does not name this merchant")
-        if number not in TYPES:  # acknowledged, or Viva would repeat it for a day; they all share one row
+        if number not in TYPES:  # acknowledge it, or Viva repeats it for a day. All such events share one row
             self._count(headers)
             return Event("other", "other", "", now, self._settings.live)
         ref = transaction_id((number == _REVERSAL and data.parent_id) or data.transaction_id)

@@ -32,7 +32,7 @@ def _days(since: float, until: float) -> list[date]:
 
 
 def _is_plain(row: Transaction, amended: Collection[str]) -> bool:
-    """The row is the whole payment. `amended` must cover every day since it was made."""
+    """Whether this row is the whole payment. `amended` holds the parents of all transactions made since."""
     return row.starts_payment and not row.parent_id and row.untouched and row.id not in amended
 
 
@@ -75,7 +75,7 @@ class Viva(PacedGateway):
         return found
 
     def _from_lists(self, refs: Mapping[str, float]) -> dict[str, Payment]:
-        """Those of the payments that the latest days' lists tell all about."""
+        """The payments that can be read whole from the last days' lists, if listing costs fewer requests."""
         now = self.api.clock()
         days = _days(min((at or now - _LATELY for at in refs.values()), default=now), now)
         if len(refs) < _WORTH_A_LIST * len(days):
@@ -85,7 +85,7 @@ class Viva(PacedGateway):
         return {row.id: self._snapshot(row, (), now) for row in rows if row.id in refs and _is_plain(row, amended)}
 
     def _read(self, ref: str, *, listed: bool) -> Payment | None:
-        """Viva sometimes leaves out a real transaction for a while, so one that it has `listed` must be there."""
+        """Viva sometimes fails to show a real transaction. For one that it has `listed`, that is an error."""
         read_at = self.api.clock()
         if not (valid := transaction_id(ref)):
             if ref.startswith(_NAMELESS) and listed:
@@ -134,7 +134,7 @@ class Viva(PacedGateway):
 
     def _parts(self, parent: Transaction, checkout: Sequence[Transaction]) -> list[Transaction]:
         parts = [row for row in checkout if row.part_of == parent.id]
-        if not parent.untouched and parent.kind != "unreadable":  # which has no date to search from
+        if not parent.untouched and parent.kind != "unreadable":  # an unreadable row has no date to search from
             # Viva does not promise that an amendment keeps its parent's order code, even if an earlier one did.
             days = _days(parent.at, self.api.clock())
             found = {part for day in days for amended, part in self._amendments(day) if amended == parent.id}
@@ -159,7 +159,7 @@ class Viva(PacedGateway):
             amended.update(row.part_of for row in rows)
             page: list[Payment | Unread] = []
             for row in sorted(rows, key=lambda row: bool(row.part_of)):
-                in_period = since <= row.at <= until or row.kind == "unreadable"  # whose time is not known
+                in_period = since <= row.at <= until or row.kind == "unreadable"  # an unreadable row has no time
                 event = self._event(row, day)
                 if not in_period or event.ref in given or not (row.starts_payment or row.part_of):
                     continue

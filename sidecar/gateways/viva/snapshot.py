@@ -38,16 +38,10 @@ _BY_KEY = re.compile(r"order_id=(\d{1,15}) order_key=(\S+)", re.ASCII)
 def payment(
     first: Transaction, parts: Sequence[Transaction], sources: Collection[str], read_at: float, *, live: bool
 ) -> Payment:
-    for row in (first, *parts):
-        if row.kind == "unreadable":
-            raise Unclear(f"Viva.com's transaction {row.id or 'with no id'} cannot be read. Look it up at Viva.com.")
-        if row.status_id not in (_REFUNDS if row.kind == "refund" else _STATUSES):
-            raise Unclear(f"Viva.com transaction {row.id} has a status that the sidecar does not know.")
-    charges = [row for row in (first, *parts) if row.kind in ("sale", "capture") and _took_money(row, parts)]
-    if first.status_id == "C" and not any(row.kind == "capture" for row in parts):
-        raise Unclear(f"Viva.com shows {first.id} as captured, but does not list the capture.")
-    claim = claim_of(first, sources)
+    _require_readable((first, *parts))
+    charges = _charges(first, parts)
     state = State.CAPTURED if charges else _without_money(first)
+    claim = claim_of(first, sources)
     if claim.here and first.order_code and state in (State.CAPTURED, State.AUTHORISED):
         claim = replace(claim, checkout=f"viva:{first.order_code}")
     return Payment(
@@ -73,12 +67,28 @@ def payment(
     )
 
 
+def _require_readable(rows: Sequence[Transaction]) -> None:
+    for row in rows:
+        if row.kind == "unreadable":
+            raise Unclear(f"Viva.com's transaction {row.id or 'with no id'} cannot be read. Look it up at Viva.com.")
+        if row.status_id not in (_REFUNDS if row.kind == "refund" else _STATUSES):
+            raise Unclear(f"Viva.com transaction {row.id} has a status that the sidecar does not know.")
+
+
+def _charges(first: Transaction, parts: Sequence[Transaction]) -> list[Transaction]:
+    """The sale or the captures that took money."""
+    charges = [row for row in (first, *parts) if row.kind in ("sale", "capture") and _took_money(row, parts)]
+    if first.status_id == "C" and not any(row.kind == "capture" for row in parts):
+        raise Unclear(f"Viva.com shows {first.id} as captured, but does not list the capture.")
+    return charges
+
+
 def currency_of(row: Transaction) -> str:
     return _CURRENCIES.get(row.currency_code or 0, f"ISO-{row.currency_code or 0:03}")
 
 
 def _recordable(first: Transaction, charges: Sequence[Transaction]) -> str:
-    """The plugin takes one transaction, with status F and the order code of its own checkout."""
+    """The id under which the plugin would record the payment: one finished transaction of its own checkout."""
     row = charges[0] if len(charges) == 1 else first
     return row.id if row.status_id == "F" and row.order_code and row.order_code == first.order_code else ""
 

@@ -19,7 +19,7 @@ _AUTHORISATIONS = frozenset({1, 80})
 _CAPTURES = frozenset({0, 81})
 _CHARGEBACKS = frozenset({13, 46, 83, 90})
 _IN_INSTALMENTS = 6  # for the whole amount; each instalment is then a sale with this one as its parent
-_UNREADABLE = -1  # ours
+_UNREADABLE = -1  # not one of Viva's: `decode` gives it to a row that it cannot read
 _VOUCHERS = frozenset({15, 16, 32, 56, 68})  # paid later, at a bank, a counter or the door
 _SALES = _VOUCHERS | {5, 6, 9, 20, 23, 25, 27, 29, 34, 36, 38, 40, 42, 44, 48, 50, 52, 54, 58, 60, 62, 64, 66}
 _SALES |= {70, 72, 74, 76, 78, 88}
@@ -103,7 +103,7 @@ class Transaction(Struct, rename="pascal"):
         return transaction_id(self.parent_id) if amends else ""
 
     def is_instalment_of(self, parent: "Transaction") -> bool:
-        """A renewal of such a sale names an order of its own."""
+        """A renewal can have the same parent as an instalment, but names an order of its own."""
         same_order = self.merchant_trns in (None, "", parent.merchant_trns)
         return same_order and parent.transaction_type.transaction_type_id == _IN_INSTALMENTS
 

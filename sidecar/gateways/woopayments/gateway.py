@@ -26,7 +26,7 @@ class WooPayments(Gateway):
     receives, through_store = False, True
     most_reads = 20
     record_key = "_wcpay_refund_id"
-    listing_lag = 3600  # its lists come from a copy at WordPress.com, and nothing says how soon
+    listing_lag = 3600  # its lists come from a copy at WordPress.com, whose delay is not documented
     plugin_meta = staticmethod(plugin.plugin_meta)
     fields = staticmethod(plugin.fields)
 
@@ -61,7 +61,7 @@ class WooPayments(Gateway):
 
     def read(self, refs: Mapping[str, float]) -> dict[str, Payment | None]:
         found = {ref: self._one(ref) for ref in refs}
-        self.account()  # a reading does not say which mode it is of
+        self.account()  # raises if the shop has changed its mode, which a payment does not show
         return found
 
     def _one(self, ref: str) -> Payment | None:
@@ -86,7 +86,10 @@ class WooPayments(Gateway):
         return replace(ended, changed_at=max([ended.changed_at, *ends]))
 
     def changes(self, since: float) -> Iterator[list[Event]]:
-        """Nothing is listed by when it changed. Money that moves makes a transaction, and the rest is watched."""
+        """WooPayments lists nothing by when it changed.
+
+        Money that moves adds a transaction. A dispute or authorisation has ended once it is not listed as open.
+        """
         rows = self._api.rows("transactions", "date", since)
         while page := list(islice(rows, 100)):
             yield [self._event(row["transaction_id"], row["type"], row, row["date"]) for row in page if ref_of(row)]
@@ -104,14 +107,15 @@ class WooPayments(Gateway):
         self._waiting = waiting
 
     def _recent(self, route: str, since: float) -> Iterator[Json]:
-        """All since then, and as many older ones as those pages have room for."""
+        """The rows made after `since`, and the older ones that are on the same pages."""
         for page in self._api.pages(route, "created", since - _LONGEST_WAIT):
             yield from page
             if page and time_of(page[-1]["created"]) < since:
                 return
 
     def _event(self, name: str, kind: str, row: Json, date: str) -> Event:
-        claimed = State.CAPTURED if kind == "charge" else None  # a card's: a bank debit may be listed early
+        # Only a card payment is listed as a "charge". A bank debit may be listed before its money has arrived.
+        claimed = State.CAPTURED if kind == "charge" else None
         return Event(identifier(name), identifier(kind), ref_of(row), time_of(date), self.live, claimed_state=claimed)
 
     def payments(self, since: float, until: float) -> Iterator[list[Payment | Unread]]:

@@ -6,7 +6,7 @@ from sidecar.errors import Unclear
 from sidecar.gateways.stripe import snapshot as stripe
 from sidecar.gateways.stripe.snapshot import Json, id_of
 from sidecar.gateways.stripe.units import major
-from sidecar.rules.payment import Payment, State, identifier
+from sidecar.rules.payment import Claim, Payment, State, identifier
 
 NAME, TITLE = "woopayments", "WooPayments"
 _CHECKOUT_LIFE = 86400
@@ -17,23 +17,26 @@ def order_id(value: object) -> int:
 
 
 def type_of(row: Json) -> str:
-    """As the plugin's own list has it, which tells a card reader's rent by its metadata."""
+    """The row's type. Like the plugin, it prefers the metadata, which is what marks a card reader's fee."""
     return identifier((row.get("metadata") or {}).get("charge_type") or row.get("type"))
 
 
 def ref_of(row: Json) -> str:
-    """The payment behind a listed row, or "" as for a loan."""
+    """The payment behind a listed row, or "" for a row that has none, such as a loan."""
     return "" if type_of(row) == "card_reader_fee" else identifier(row.get("payment_intent_id") or row.get("charge_id"))
 
 
-def payment(shown: Json, *, live: bool, read_at: float) -> Payment:
-    charge, metadata = shown.get("charge") or {}, shown.get("metadata") or {}
+def _refunds_and_disputes(charge: Json) -> tuple[list[Json], list[Json]]:
     refunds = charge.get("refunds") or {"data": [], "has_more": charge.get("captured") and charge["amount_refunded"]}
     if refunds.get("has_more") or (charge.get("disputed") and not isinstance(charge.get("dispute"), dict)):
         raise Unclear(f"{TITLE} does not show all of this payment's refunds and disputes.")
-    methods = shown.get("payment_method_types") or []
-    has_voucher = shown["status"] == "requires_action" and methods == ["multibanco"]
-    intent = shown | {
+    return refunds["data"], [charge["dispute"]] if charge.get("dispute") else []
+
+
+def _as_stripes_intent(shown: Json, charge: Json, *, live: bool) -> Json:
+    """Fill in the fields that the plugin leaves out."""
+    has_voucher = shown["status"] == "requires_action" and shown.get("payment_method_types") == ["multibanco"]
+    return shown | {
         "latest_charge": charge,
         "livemode": live,
         "metadata": {},
@@ -42,11 +45,32 @@ def payment(shown: Json, *, live: bool, read_at: float) -> Payment:
         # The plugin confirms an intent as it makes it, so one that wants a payment method has failed.
         "last_payment_error": {"type": "unknown"} if shown["status"] == "requires_payment_method" else None,
     }
-    found = stripe.payment(intent, refunds["data"], [charge["dispute"]] if charge.get("dispute") else [], None, read_at)
-    booked = [charge.get("balance_transaction"), *(charge.get("dispute") or {}).get("balance_transactions", ())]
-    booked += [r.get(name) for r in refunds["data"] for name in ("balance_transaction", "failure_balance_transaction")]
+
+
+def _transaction_ids(charge: Json, refunds: list[Json], disputes: list[Json]) -> str:
+    """The rows of the plugin's list of transactions that this reading accounts for."""
+    booked = [charge.get("balance_transaction")]
+    booked += [entry for dispute in disputes for entry in dispute.get("balance_transactions", ())]
+    booked += [
+        refund.get(name) for refund in refunds for name in ("balance_transaction", "failure_balance_transaction")
+    ]
+    return " ".join(filter(None, map(id_of, booked)))
+
+
+def _claim(metadata: Json) -> Claim:
+    return replace(
+        stripe.claim_of(metadata),
+        order_id=order_id(metadata.get("order_id")),
+        number=identifier(metadata.get("order_number") or metadata.get("order_id")),
+    )
+
+
+def payment(shown: Json, *, live: bool, read_at: float) -> Payment:
+    charge, metadata = shown.get("charge") or {}, shown.get("metadata") or {}
+    refunds, disputes = _refunds_and_disputes(charge)
+    found = stripe.payment(_as_stripes_intent(shown, charge, live=live), refunds, disputes, None, read_at)
     details = {
-        "transactions": " ".join(filter(None, map(id_of, booked))),  # the listed rows that this reading accounts for
+        "transactions": _transaction_ids(charge, refunds, disputes),
         "charge": id_of(charge),
         "status": identifier(shown["status"]),
         "transaction": id_of(charge.get("balance_transaction")),
@@ -54,17 +78,13 @@ def payment(shown: Json, *, live: bool, read_at: float) -> Payment:
     if found.state is State.CAPTURED and (fee := charge.get("application_fee_amount")) is not None:
         details["fee"] = str(major(fee, found.currency))
     # No list shows a bank debit that has only begun.
-    unlisted = found.state is State.OPEN and any(method in stripe.DELAYED for method in methods)
+    may_be_a_debit = any(method in stripe.DELAYED for method in shown.get("payment_method_types") or ())
     return replace(
         found,
         gateway=NAME,
         title=TITLE,
-        claim=replace(
-            stripe.claim_of(metadata),
-            order_id=order_id(metadata.get("order_id")),
-            number=identifier(metadata.get("order_number") or metadata.get("order_id")),
-        ),
-        open_until=found.created_at + _CHECKOUT_LIFE if unlisted else 0,
+        claim=_claim(metadata),
+        open_until=found.created_at + _CHECKOUT_LIFE if found.state is State.OPEN and may_be_a_debit else 0,
         saves_method=metadata.get("subscription_payment") == "initial",
         details={name: value for name, value in details.items() if value},
     )
