@@ -31,7 +31,13 @@ def _baselines(folder: Path) -> Iterator[tuple[str, int]]:
         yield f"http://127.0.0.1:{int(process.stdout.readline())}", process.pid
 
 
+def _against(textbook: Result, ours: Result) -> None:
+    say("    times the textbook's rate", f"{ours.rate / textbook.rate:.2f}x")
+    say("    share of the textbook's p99", f"{ours.p99 / textbook.p99:.1%}")
+
+
 def run(folder: Path, padding: int = 0) -> None:
+    """Only events of the usual size, with the store at a real one's pace, have a target for their speed."""
     rounds: dict[str, list[Result]] = defaultdict(list)
     with Shop().open() as shop:
         installed = Sidecar(folder / "installed", shop.settings())
@@ -44,15 +50,17 @@ def run(folder: Path, padding: int = 0) -> None:
                 for route in ("empty", "textbook"):
                     rounds[route].append(flood.at(f"{url}/{route}", pid))
 
-    ours = summary(f"woo-sidecar, events of {flood.size:,} bytes", rounds["ours"])
+    empty = summary("empty Flask route, same server", rounds["empty"])
+    textbook = summary("textbook receiver, same server", rounds["textbook"])
+    ours = summary(f"woo-sidecar, events of {flood.size:,} bytes, with an instant store", rounds["ours"])
     say("    acknowledged, and found in the database", f"{sum(result.answered for result in rounds['ours']):,}")
     target("    orders paid during a flood", ours.paid, least=1)
     target("    peak memory", ours.memory, " MB", most=100)
-    empty = summary("empty Flask route, same server", rounds["empty"])
-    say("    share of its rate", f"{ours.rate / empty.rate:.0%}")
-    textbook = summary("textbook receiver, same server", rounds["textbook"])
-    target("    times its rate", ours.rate / textbook.rate, "x", least=4)
-    target("    share of its p99", 100 * ours.p99 / textbook.p99, "%", most=10)
+    say("    share of the empty route's rate", f"{ours.rate / empty.rate:.0%}")
+    _against(textbook, ours)
     paced = summary("woo-sidecar, with the store as slow as a real one", rounds["paced"])
-    say("    times the textbook's rate", f"{paced.rate / textbook.rate:.2f}x")
-    say("    share of the textbook's p99", f"{paced.p99 / textbook.p99:.1%}")
+    if padding:
+        _against(textbook, paced)
+    else:
+        target("    times the textbook's rate", paced.rate / textbook.rate, "x", least=2)
+        target("    share of the textbook's p99", 100 * paced.p99 / textbook.p99, "%", most=10)
