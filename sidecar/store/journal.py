@@ -1,4 +1,4 @@
-"""The journal that the woo-sidecar plugin keeps in the store. docs/journal.md describes the exchange."""
+"""The journal that the woo-sidecar plugin keeps in the store. wordpress/journal/ describes the exchange."""
 
 from collections.abc import Sequence
 from typing import Any, Literal

@@ -22,6 +22,7 @@ EFFECTS = {
     "release": "Releasing lifts the hold, so it can ship.",
     "attach": "Attaching counts the payment as this order's money, so first compare the buyer at the gateway.",
     "send": "If it was shipped by hand, sending it can ship the order twice.",
+    "not_restored": "If the shop was restored after all, saying no can ship these orders twice.",
     "send_again": "If the target did get it, sending again can ship the order twice.",
 }
 _RECEIPTS = {
@@ -110,7 +111,7 @@ def changed_since(db: Database, row: CaseRow, at: float) -> bool:
 def explain(row: CaseRow) -> Case:
     kind = KINDS[row.kind]
     actions = {
-        "open": (*kind.choices, "recheck", "dismiss"),
+        "open": kind.choices if kind.needs_an_answer else (*kind.choices, "recheck", "dismiss"),
         "dismissed": (*kind.choices, "recheck", "reopen"),
         "closed": (),
     }

@@ -170,4 +170,4 @@ def service(name: str) -> str:
         return f"The target {name.removeprefix(outbox.TARGET)}"
     if name in gateways.names():
         return gateways.setup(name).title
-    return "The store" if name == "store" else name.capitalize()
+    return {"store": "The store", "clock": "This machine's clock"}.get(name, name.capitalize())
