@@ -86,7 +86,7 @@ def test_a_reply_has_a_largest_size_after_decompression(packed):
 
 
 def test_sigterm_ends_the_service_while_the_gateway_the_store_and_a_target_hang(served):
-    target = served.host(Target(served.clock))
+    target, served.store.guard = served.host(Target(served.clock)), True
     served.settings["targets"] = {"courier": target.settings(lookup=True) | {"timeout_seconds": 60}}
     served.restart().stop()
     holds = [hold(served, served.stripe, path="payment_intents$"), hold(served, target)]

@@ -1,6 +1,6 @@
 """One life cycle, interrupted at every commit and every outside call in turn.
 
-CRASH_SETUPS=N interrupts every step in N of each gateway's six setups, in rotation. Without it, a few steps are run.
+CRASH_SETUPS=N interrupts every step in N of each gateway's four setups, in rotation. Without it, a few steps are run.
 """
 
 import contextlib
@@ -25,7 +25,7 @@ from tests.crashes.conftest import verified
 from tests.shop import HOUR, MINUTE, Killed, Shop
 
 ACTIONS = ["order.paid", "refund.recorded", "dispute.opened", "order.held", "dispute.closed"]
-SETUPS = [(guard, target) for target in ("deduplicates", "looks up", "plain") for guard in (False, True)]
+SETUPS = ["deduplicates", "looks up", "plain", "no plugin"]  # the kind of target. Without the plugin there is none
 SETUPS_PER_STEP = int(os.environ.get("CRASH_SETUPS", 0))
 SAMPLES = {"commit": 6, "call": 6, "write": 12}  # runs for each fault and gateway, without CRASH_SETUPS
 FAULTS = {
@@ -45,13 +45,14 @@ class Life:
         folder.mkdir()
         self.fault, self.step, self.steps = fault, step, dict.fromkeys(FAULTS.values(), 0)
         self.dead, self.struck, self.late = False, False, []
-        guard, self.kind = setup
+        self.kind, guard = setup, setup != "no plugin"
         self.shop = shop = Shop(folder, stripe=False, guard=guard, sockets=False)
         self.clock, self.store, self.driver = shop.clock, shop.store, shop.add_driver(gateway)
         self.target = shop.host(Target(self.clock, deduplicates_hours=24 * (self.kind == "deduplicates")))
         for stand_in in (self.store, self.driver.provider, self.target):
             stand_in.intercept(self._call, times=None)
-        shop.settings["targets"] = {"courier": self.target.settings(lookup=self.kind == "looks up", actions=ACTIONS)}
+        courier = self.target.settings(lookup=self.kind == "looks up", actions=ACTIONS)
+        shop.settings["targets"] = {"courier": courier} if guard else {}
         self.config = config.parse(shop.settings, folder)
 
     def _reached(self, *kinds):
@@ -101,7 +102,7 @@ class Life:
                     self.begun = True
                 return job()
             except Killed:
-                self.shop.stop()
+                self.shop.crash()
                 self.clock.now += 2
             except sqlite3.OperationalError:
                 assert "full" in self.fault
@@ -197,7 +198,8 @@ class Life:
         assert self.shop.rows("PRAGMA integrity_check") == [{"integrity_check": "ok"}]
         assert not self.store.money_moved
         assert not self.driver.money_moved()
-        self.shop.stop()
+        assert [claim["confirmed"] for claim in self.store.journal.claims.values()] == [True] * len(self.target.accepted)
+        self.shop.crash()
 
 
 @pytest.fixture(scope="module", params=drivers.able_to("webhooks"))
@@ -215,10 +217,11 @@ def undisturbed(gateway, tmp_path_factory):
 
 
 def test_the_life_cycle_has_every_kind_of_effect(undisturbed):
-    for (first, *unannounced), _ in undisturbed.values():
-        assert first[:5] == (["processing", "on-hold", "processing"], 1, 1, [Decimal(5)], ACTIONS)
+    for setup, ((first, *unannounced), _) in undisturbed.items():
+        actions = [] if setup == "no plugin" else ACTIONS
+        assert first[:5] == (["processing", "on-hold", "processing"], 1, 1, [Decimal(5)], actions)
         assert len(first[-1]) >= 4
-        assert [effects[:5] for effects in unannounced] == [(["processing"], 1, 1, [], ["order.paid"])] * 2
+        assert [effects[:5] for effects in unannounced] == [(["processing"], 1, 1, [], actions[:1])] * 2
 
 
 @pytest.mark.parametrize("fault", FAULTS)

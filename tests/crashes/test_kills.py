@@ -117,7 +117,7 @@ def test_no_acknowledged_event_is_lost_and_no_effect_happens_twice(served, guard
     served.store.guard, served.store.write_seconds = guard, 0.01
     careful = served.host(Target(served.clock, deduplicates_hours=24))
     plain = served.host(Target(served.clock))
-    served.settings["targets"] = {"careful": careful.settings(), "plain": plain.settings()}
+    served.settings["targets"] = {"careful": careful.settings(), "plain": plain.settings()} if guard else {}
     load, figures = Load(served), defaultdict(list)
     served.store.intercept(load.queue_at_the_store, times=None)
 
@@ -150,8 +150,8 @@ def test_no_acknowledged_event_is_lost_and_no_effect_happens_twice(served, guard
         assert [refund.amount for refund in order.refunds] == [REFUND] * (order.id in load.refunded)
         assert len(order.emails) == len(set(order.emails))
         assert len(order.api_notes) == len(set(order.api_notes)) > len(order.refunds)
-        assert careful.parcels(order.id) == 1
-        assert plain.parcels(order.id) in ((0, 1) if order.id in asked_about else (1,))
+        assert careful.parcels(order.id) == guard
+        assert plain.parcels(order.id) in ((0, 1) if order.id in asked_about else (guard,))
 
     figures["kill to paid, where the write was lost"] = [load.paid_at[i] - at for i, at in load.abandoned.items()]
     events, sold = len(dict(load.acknowledged)), {driver.name: len(sales) for driver, sales in load.sales.items()}

@@ -105,7 +105,7 @@ def test_a_new_address_is_never_lost_in_a_repeat(start, target, move_house, arri
 def test_an_order_that_is_cancelled_after_its_check_does_not_leave(start, target):
     shop = start(include_order=True)
     order, _ = shop.paid_order()
-    shop.store.before(lambda request: shop.store.set_status(order.id, "cancelled"), method="POST", path="webhooks")
+    shop.store.before(lambda request: shop.store.set_status(order.id, "cancelled"), path="sidecar/claims")
     shop.deliver()
     shop.wait(HOUR)
     assert (target.request_count, shop.rows("SELECT state FROM deliveries")) == (0, [{"state": "withheld"}])

@@ -140,17 +140,16 @@ def test_a_withheld_parcel_leaves_once_the_dispute_is_won(start, target):
 def test_a_cleared_parcel_waits_for_news_that_has_just_come_in(start, target):
     shop = start()
     order, intent = shop.paid_order()
-    for event in shop.stripe.take_events():
-        shop.post(shop.stripe.delivery(event))
-    while shop.engine.step():
-        pass
-    shop.stripe.open_dispute(intent)
-    for event in shop.stripe.take_events():
-        shop.post(shop.stripe.delivery(event))
-    while shop.engine.sender.step("courier"):
-        pass
+
+    def dispute_it(request):
+        shop.stripe.open_dispute(intent)
+        for event in shop.stripe.take_events():
+            shop.post(shop.stripe.delivery(event))
+
+    shop.store.before(dispute_it, path="sidecar/claims")
+    shop.deliver()
     shop.wait(HOUR)
-    assert (order.status, target.request_count) == ("on-hold", 0)
+    assert (order.status, target.request_count, shop.store.journal.claims) == ("on-hold", 0, {})
 
 
 def test_nothing_leaves_while_paused_and_all_of_it_does_on_resuming(start, target):
@@ -228,6 +227,7 @@ def test_a_refund_closes_the_case_of_a_parcel_that_never_left(start, target):
 
 def test_a_dead_target_is_probed_gently_delays_no_other_and_gets_everything_afterwards(unstarted, target):
     shop = unstarted
+    shop.store.guard = True
     with Target(shop.clock) as books:
         shop.settings["targets"] = {"courier": target.settings(), "books": books.settings()}
         shop.restart()

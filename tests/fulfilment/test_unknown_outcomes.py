@@ -5,8 +5,7 @@ import pytest
 
 from sidecar.demo.wire import Reply
 from sidecar.engine import commands
-from sidecar.fulfilment import target_client
-from sidecar.ledger import restores
+from sidecar.fulfilment import claims, target_client
 from tests.fulfilment.conftest import EVERYTHING, sell
 from tests.shop import DAY, HOUR, MINUTE, Killed
 
@@ -162,17 +161,20 @@ def test_killed_around_the_request(start, target, monkeypatch, safeguard, arrive
             sell(shop)
     shop.restart().wait(HOUR)
     assert (len(target.accepted), shop.case_kinds()) == ((1, []) if safeguard else (arrives, ["delivery_unknown"]))
-    assert shop.rows("SELECT * FROM state WHERE key = 'restored_at'") == []
+    assert shop.rows("SELECT * FROM state WHERE key = 'gap_until'") == []
 
 
-def test_a_courier_that_stalls_past_its_lease_sends_and_commits_nothing(start, target, monkeypatch):
-    shop, tell = start(lookup=True), restores.tell_witness
+@pytest.mark.parametrize("has_claimed", [False, True])
+def test_a_courier_that_stalls_past_its_lease_sends_and_commits_nothing(start, target, monkeypatch, has_claimed):
+    shop, take = start(lookup=True), claims.take
 
-    def stalls(ledger):
-        monkeypatch.setattr(restores, "tell_witness", tell)
+    def stalls(*arguments):
+        monkeypatch.undo()
+        claimed = take(*arguments) if has_claimed else None
         shop.wait(HOUR)
+        return claimed or take(*arguments)
 
-    monkeypatch.setattr(restores, "tell_witness", stalls)
+    monkeypatch.setattr(claims, "take", stalls)
     order, _ = sell(shop)
     shop.wait(HOUR)
     assert (target.parcels(order.id), shop.cases()) == (1, [])

@@ -194,7 +194,6 @@ def test_one_that_was_dismissed_before_a_backup_and_sent_after_it_is_not_sent_ag
         shop.choose("send")
         shop.wait(HOUR)
         assert target.got(order.id) == [UNVERIFIED]
-        shop.store.webhooks.clear()  # the bookmark went back too
         put_back(shop, path)
 
 
@@ -324,11 +323,8 @@ def test_neither_follows_the_other_even_after_pruning(start, target):
     assert (first.status, target.got(first.id), target.got(second.id)) == ("processing", [UNVERIFIED], [PAID])
 
 
-@pytest.mark.parametrize(
-    ("safeguard", "kinds"), [({}, ["delivery_unknown"]), ({"lookup": True}, []), ({"deduplicates_hours": 72}, [])]
-)
-def test_order_paid_does_not_follow_one_that_a_lost_database_sent(start, target, safeguard, kinds):
-    shop = start(actions=BOTH, **safeguard)
+def test_order_paid_does_not_follow_one_that_a_lost_database_sent(start, target):
+    shop = start(actions=BOTH)
     backup, order = saved(shop), cash(shop)
     poll(shop)
     shop.store.set_status(order.id, "pending")
@@ -339,12 +335,15 @@ def test_order_paid_does_not_follow_one_that_a_lost_database_sent(start, target,
     new = cash(shop)
     poll(shop)
     shop.wait(HOUR)
-    assert (target.got(order.id), target.got(new.id), shop.case_kinds()) == ([UNVERIFIED], [UNVERIFIED], kinds)
+    assert (target.got(order.id), target.got(new.id)) == ([UNVERIFIED], [UNVERIFIED])
+    [case] = shop.cases()
+    assert (case.kind, "No cash must be collected" in case.text) == ("details_changed", True)
 
 
 @pytest.mark.parametrize(("actions", "asks"), [(BOTH, False), ([UNVERIFIED], True)])
 def test_another_target_still_gets_order_paid_unless_the_two_may_be_one_courier(unstarted, target, actions, asks):
     shop, books = unstarted, unstarted.host(Target(unstarted.clock))
+    shop.store.guard = True
     shop.settings["targets"] = {"courier": target.settings(actions=actions), "books": books.settings()}
     order = cash(shop.restart())
     poll(shop)
@@ -357,7 +356,7 @@ def test_another_target_still_gets_order_paid_unless_the_two_may_be_one_courier(
 @pytest.mark.parametrize("seed", range(12))
 def test_whatever_happens_an_order_is_sent_at_most_once_and_none_is_lost(tmp_path, monkeypatch, seed):
     rng, send = random.Random(seed), target_client.send
-    with contextlib.closing(Shop(tmp_path, sockets=False)) as shop:
+    with contextlib.closing(Shop(tmp_path, guard=True, sockets=False)) as shop:
         store, target = shop.store, shop.host(Target(shop.clock, deduplicates_hours=72 * (seed % 3 == 1)))
         courier = target.settings(actions=BOTH, lookup=seed % 3 == 2, include_order=bool(seed % 2))
         shop.settings["targets"] = {"courier": courier}
@@ -399,11 +398,15 @@ def test_whatever_happens_an_order_is_sent_at_most_once_and_none_is_lost(tmp_pat
                 if rng.random() < 0.7:
                     shop.reconcile()
             except Killed:
+                shop.crash()
                 shop.restart()
         fault.clear()
         monkeypatch.undo()
         poll(shop)
         shop.wait(3 * HOUR)
+        for case in (case for case in shop.cases() if case.kind == "shop_restored"):
+            commands.act(shop.ctx, case.id, "not_restored")
+        shop.wait(HOUR)
         asked = {
             row["id"] for row in shop.rows("SELECT o.id FROM orders o JOIN cases ON order_ref = ref AND state = 'open'")
         }

@@ -42,6 +42,21 @@ def copy_over(shop, path):
     shutil.copy(path, shop.folder / "sidecar.db")
 
 
+def snapshot(shop):
+    """As the disk of a running machine is."""
+    return {path: path.read_bytes() for path in shop.folder.glob("sidecar.db*") if path.suffix != ".db-shm"}
+
+
+def go_back(shop, files):
+    shop.stop()
+    gc.collect()
+    for path in shop.folder.glob("sidecar.db*"):
+        path.unlink()
+    for path, contents in files.items():
+        path.write_bytes(contents)
+    return shop
+
+
 def catch_up(shop):
     shop.restart().reconcile()
     shop.wait(HOUR)
@@ -49,7 +64,8 @@ def catch_up(shop):
 
 
 def restored_at(shop):
-    return state.get(shop.ctx.ledger.read(), "restored_at")
+    """The end of the last gap, if there has been one."""
+    return state.get(shop.ctx.ledger.read(), "gap_until")
 
 
 @pytest.mark.parametrize("safeguard", [{}, {"deduplicates_hours": 48}, {"lookup": True}], ids=str)
@@ -67,18 +83,19 @@ def test_yesterdays_backup_catches_up_and_repeats_nothing(start, target, safegua
     while_down, _ = shop.paid_order()
     put_back(shop, path)
     orders = [old, waiting, in_the_gap, while_down, sell(shop)[0]]
+    assert ([target.parcels(order.id) for order in orders], shop.case_kinds()) == ([1, 1, 1, 0, 1], ["shop_restored"])
+    shop.choose("not_restored")
     assert [(target.parcels(order.id), order.completions) for order in orders] == [(1, 1)] * 5
-    assert (len(in_the_gap.refunds), len(in_the_gap.api_notes)) == (1, 2 if safeguard else 3)
-    assert shop.case_kinds() == ([] if safeguard else ["delivery_unknown"] * 2)
-    assert all("restored from a backup" in case.text for case in shop.cases())
+    assert (len(in_the_gap.refunds), len(in_the_gap.api_notes)) == (1, 2)
+    assert shop.cases() == []
 
 
-def test_a_gap_longer_than_the_targets_memory_is_asked_about(start, target):
+def test_a_backup_older_than_the_targets_memory_repeats_nothing(start, target):
     shop = start(deduplicates_hours=2)
     path = saved(shop)
     order, _ = sell(shop)
     shop.wait(DAY)
-    assert (put_back(shop, path).case_kinds(), target.parcels(order.id)) == (["delivery_unknown"], 1)
+    assert (put_back(shop, path).case_kinds(), target.parcels(order.id)) == ([], 1)
 
 
 def test_a_parcel_withheld_in_the_backup_and_a_dispute_closed_since_are_not_repeated(start, target):
@@ -106,24 +123,21 @@ def test_a_store_whose_clock_is_ahead_hides_no_parcel_from_the_restore(start, ta
     shop.store.clock = lambda: shop.clock.now + 120
     path = saved(shop)
     order, _ = sell(shop)
-    assert (put_back(shop, path).case_kinds(), target.parcels(order.id)) == (["delivery_unknown"], 1)
+    assert (put_back(shop, path).case_kinds(), target.parcels(order.id)) == ([], 1)
 
 
-def test_one_backup_restored_twice_and_with_its_own_witness(start, target):
+def test_one_backup_can_be_restored_twice(start, target):
     shop = start()
-    path, witness = saved(shop), shop.folder / "sidecar.db.witness"
-    at_the_time = witness.read_bytes()
+    path = saved(shop)
     for expected in (1, 2):
         shop.wait(HOUR)
         sell(shop)
         shop.wait(HOUR)
-        witness.write_bytes(at_the_time)
         put_back(shop, path)
-        assert (len(target.accepted), len(shop.cases())) == (expected, expected)
+        assert (len(target.accepted), shop.cases()) == (expected, [])
 
 
-@pytest.mark.parametrize("witness", ["kept", "lost"])
-def test_a_plain_copy_put_back_is_noticed(start, target, witness):
+def test_a_plain_copy_put_back_repeats_nothing(start, target):
     shop = start()
     copy = shop.folder / "plain.db"
     with contextlib.closing(sqlite3.connect(copy)) as destination:
@@ -131,12 +145,9 @@ def test_a_plain_copy_put_back_is_noticed(start, target, witness):
     for expected in (1, 2):
         sell(shop)
         shop.wait(HOUR)
-        shop.stop()
-        if witness == "lost":
-            (shop.folder / "sidecar.db.witness").unlink()
         copy_over(shop, copy)
         catch_up(shop)
-        assert (len(target.accepted), len(shop.cases())) == (expected, expected)
+        assert (len(target.accepted), shop.cases()) == (expected, [])
 
 
 def test_a_restart_is_no_restore_and_a_restore_is_noticed_once(start):

@@ -8,8 +8,7 @@ import pytest
 from sidecar.engine import commands
 from sidecar.ledger import work
 from tests.fulfilment.conftest import sell
-from tests.ops.test_backups import backup, catch_up, put_back, saved
-from tests.ops.test_snapshots import go_back, snapshot
+from tests.ops.test_backups import backup, catch_up, go_back, put_back, saved, snapshot
 from tests.shop import DAY, HOUR, MINUTE, Clock
 
 RESTARTED = pytest.mark.parametrize("restarted", [False, True])
@@ -39,22 +38,18 @@ def put_right(shop, error, restarted):
     shop.wait(HOUR)
 
 
-def lose_a_request_two_days_ahead(shop, target, error):
-    busy = target.fail(503, method="POST")
-    order, _ = sell(shop)
-    busy.clear()
+def lose_a_request_as_the_clock_jumps(shop, target, error):
+    target.before(lambda request: setattr(error, "now", 2 * DAY))
     target.drop(method="POST")
-    error.now = 2 * DAY
-    while len(target.requests("POST")) < 2:
-        assert shop.engine.sender.step("courier") or shop.engine.step()
-    shop.engine.step()
+    order, _ = sell(shop)
+    assert list(shop.outages()) == ["clock"]
     return order
 
 
 @RESTARTED
 def test_a_request_lost_while_the_clock_ran_ahead_is_looked_up_and_sent_soon(error, start, target, restarted):
     shop = start(lookup=True)
-    order = lose_a_request_two_days_ahead(shop, target, error)
+    order = lose_a_request_as_the_clock_jumps(shop, target, error)
     put_right(shop, error, restarted)
     assert (target.parcels(order.id), shop.cases()) == (1, [])
 
@@ -62,10 +57,10 @@ def test_a_request_lost_while_the_clock_ran_ahead_is_looked_up_and_sent_soon(err
 @RESTARTED
 def test_a_targets_memory_is_not_counted_from_a_time_that_was_ahead(error, start, target, restarted):
     shop = start(deduplicates_hours=24)
-    lose_a_request_two_days_ahead(shop, target, error)
+    lose_a_request_as_the_clock_jumps(shop, target, error)
     shop.clock.now += 25 * HOUR
     put_right(shop, error, restarted)
-    assert (len(target.requests("POST")), shop.case_kinds()) == (2, ["delivery_unknown"])
+    assert (len(target.requests("POST")), shop.case_kinds()) == (1, ["delivery_unknown"])
 
 
 @RESTARTED
@@ -188,7 +183,7 @@ def test_a_restore_under_a_clock_that_is_behind_sends_nothing_twice(
     if not put_right_at_once:
         catch_up(shop)
     put_right(shop, error, restarted=False)
-    assert (len(target.accepted), shop.case_kinds()) == (2, ["delivery_unknown"] * 2)
+    assert (len(target.accepted), shop.case_kinds()) == (2, [])
 
 
 def test_a_disputes_end_that_is_seen_again_under_a_clock_that_runs_ahead_is_not_told_again(start, target, error):

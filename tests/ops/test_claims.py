@@ -1,11 +1,11 @@
-"""What happened between a backup and its restore, and that only the store and the target still know."""
+"""The sidecar goes back to a backup or a snapshot. The shop's journal knows what was sent and done since."""
 
 import pytest
 
 from sidecar.engine import commands
 from tests.engine.test_holds import EDGES, short_order
-from tests.fulfilment.conftest import sell
-from tests.ops.test_backups import put_back, saved
+from tests.fulfilment.conftest import EVERYTHING, sell
+from tests.ops.test_backups import catch_up, go_back, put_back, saved, snapshot
 from tests.shop import DAY, HOUR
 
 PAIR = ["order.held", "order.released"]
@@ -15,22 +15,10 @@ def edges(target, order):
     return [kind for kind in target.got(order.id) if kind in PAIR]
 
 
-def answer_truthfully(shop, target):
-    while questions := shop.rows(
-        """SELECT idempotency_key AS key FROM cases c JOIN deliveries d ON subject = 'delivery:' || d.id
-           WHERE c.state = 'open'"""
-    ):
-        shop.choose("sent" if questions[0]["key"] in {action.key for action in target.accepted} else "send_again")
-        shop.wait(HOUR)
-
-
-@pytest.mark.parametrize("safeguard", [{}, {"deduplicates_hours": 48}, {"lookup": True}], ids=str)
 @pytest.mark.parametrize("heard", ["nothing", "of our hold", "of another's hold", "of both"])
 @pytest.mark.parametrize("cause", ["dispute", "review"])
-def test_a_hold_that_began_and_ended_since_the_backup_is_told_as_a_pair_or_not_at_all(
-    start, target, safeguard, heard, cause
-):
-    shop = start(actions=EDGES, **safeguard)
+def test_a_hold_that_began_and_ended_since_the_backup_is_told_as_a_pair_or_not_at_all(start, target, heard, cause):
+    shop = start(actions=EDGES)
     order, intent = sell(shop)
     path = saved(shop)
     doubt = shop.stripe.open_dispute(intent) if cause == "dispute" else shop.stripe.open_review(intent)
@@ -45,31 +33,25 @@ def test_a_hold_that_began_and_ended_since_the_backup_is_told_as_a_pair_or_not_a
         shop.deliver()
     shop.clock.now += 60
     put_back(shop, path)
-    can_tell = "lookup" in safeguard or (safeguard and heard == "of our hold")  # the order shows our own write
-    assert shop.case_kinds() == ([] if can_tell else ["delivery_unknown"])
-    answer_truthfully(shop, target)
     assert (edges(target, order), shop.cases()) == ([] if heard == "nothing" else PAIR, [])
 
 
-def test_no_release_is_sent_on_a_dismissed_question_until_it_is_reopened_and_answered(start, target):
-    shop = start(actions=EDGES, deduplicates_hours=48)
+def test_no_release_is_sent_while_it_is_not_known_whether_the_hold_was_told(start, target):
+    shop = start(actions=EDGES)
     order, intent = sell(shop)
     path = saved(shop)
     dispute = shop.stripe.open_dispute(intent)
     shop.store.set_status(order.id, "on-hold")
+    target.lose_reply()
     shop.deliver()
     shop.wait(HOUR)
     shop.stripe.win_dispute(dispute)
     shop.store.set_status(order.id, "processing")
     shop.clock.now += 60
     put_back(shop, path)
-    [case] = shop.cases()
-    shop.choose("dismiss")
-    shop.wait(HOUR)
-    assert edges(target, order) == ["order.held"]
-    commands.act(shop.ctx, case.id, "reopen")
-    answer_truthfully(shop, target)
-    assert edges(target, order) == PAIR
+    assert (edges(target, order), shop.case_kinds()) == (["order.held"], ["delivery_unknown"])
+    shop.choose("sent")
+    assert (edges(target, order), shop.cases()) == (PAIR, [])
 
 
 def test_a_dispute_that_comes_and_goes_unseen_after_a_restore_is_no_question(start, target):
@@ -99,7 +81,6 @@ def test_our_hold_is_still_ours_to_release(start, target):
 @pytest.mark.parametrize("ending", ["lifted", "accepted"])
 def test_a_short_payment_that_a_person_let_pass_is_not_held_again(start, target, completed, ending):
     shop = start(actions=EDGES, lookup=True)
-    shop.store.guard = True
     path = saved(shop)
     order = short_order(shop, completed=completed)
     shop.choose("accept") if ending == "accepted" else shop.store.set_status(order.id, "processing")
@@ -113,9 +94,6 @@ def test_our_hold_for_a_shortfall_that_has_been_made_good_is_not_taken_for_the_s
     order = short_order(shop, completed=True)
     shop.store.edit(order.id, total="10.00")
     put_back(shop, path)
-    assert shop.case_kinds() == ["still_on_hold"]
-    shop.choose("release")
-    shop.wait(HOUR)
     assert (order.status, edges(target, order), shop.cases()) == ("processing", PAIR, [])
 
 
@@ -221,3 +199,95 @@ def test_a_hold_that_staff_placed_after_our_release_is_not_released_again(shop):
     shop.store.set_status(order.id, "on-hold")
     put_back(shop, path)
     assert order.history == ["processing", "on-hold", "processing", "on-hold"]
+
+
+@pytest.mark.parametrize("safeguard", [{}, {"deduplicates_hours": 48}, {"lookup": True}], ids=str)
+def test_no_parcel_goes_twice_however_often_a_snapshot_is_put_back(start, target, safeguard):
+    shop = start(**safeguard)
+    orders = [sell(shop)[0]]
+    target.fail(503)
+    orders.append(sell(shop)[0])
+    files = snapshot(shop)
+    for _ in range(2):
+        shop.wait(HOUR)
+        orders.append(sell(shop)[0])
+        shop.wait(HOUR)
+        catch_up(go_back(shop, files))
+        assert [target.parcels(order.id) for order in orders] == [1] * len(orders)
+        assert shop.cases() == []
+    assert target.parcels(sell(shop)[0].id) == 1
+
+
+@pytest.mark.parametrize("taken", ["before", "while the write's reply is lost", "while the note waits"])
+def test_a_snapshot_writes_no_note_twice(shop, taken):
+    order, intent = shop.paid_order()
+    if taken == "while the write's reply is lost":
+        shop.store.lose_reply(method="POST|PUT", path=r"orders/(batch|\d+)$")
+        shop.store.after(lambda _: shop.store.fail(500, method="GET"), method="POST|PUT", path=r"orders/(batch|\d+)$")
+    elif taken == "while the note waits":
+        shop.store.fail(500, method="POST", path="notes")
+    if taken != "before":
+        shop.deliver()
+    files = snapshot(shop)
+    shop.deliver()
+    shop.wait(HOUR)
+    shop.stripe.open_dispute(intent)
+    shop.deliver()
+    shop.wait(HOUR)
+    notes = list(order.api_notes)
+    catch_up(go_back(shop, files))
+    assert (len(notes), order.api_notes) == (3, notes)
+
+
+@pytest.mark.parametrize(("ending", "after"), [("lose", 0), ("lose", 3 * DAY), ("win", 3 * DAY)])
+def test_a_dispute_reopened_since_the_backup_has_its_second_ending_told(start, target, ending, after):
+    shop = start(actions=EVERYTHING, deduplicates_hours=24 * 30)
+    order, intent = sell(shop)
+    dispute = shop.stripe.open_dispute(intent)
+    shop.deliver()
+    path = saved(shop)
+    shop.stripe.win_dispute(dispute)
+    shop.deliver()
+    shop.wait(HOUR)
+    shop.stripe.get(dispute)["status"] = "needs_response"
+    put_back(shop, path).wait(after)
+    getattr(shop.stripe, f"{ending}_dispute")(dispute)
+    shop.deliver()
+    shop.wait(HOUR)
+    assert target.got(order.id).count("dispute.closed") == 2
+
+
+def test_nothing_leaves_until_it_is_claimed_but_orders_are_paid(start, target):
+    shop = start()
+    shop.store.fail(403, path="sidecar/claims", times=None)
+    order, _ = sell(shop)
+    shop.wait(DAY)
+    assert (target.request_count, order.completions, shop.cases()) == (0, 1, [])
+    assert "could not be claimed" in shop.outages()["target:courier"]
+    shop.store.heal()
+    shop.wait(HOUR)
+    assert (target.parcels(order.id), shop.cases(), shop.outages()) == (1, [], {})
+
+
+def test_claims_cost_two_requests_a_delivery_and_none_in_a_quiet_run(start):
+    sell(shop := start())
+    shop.wait(HOUR)
+    shop.store.reset_log()
+    shop.restart().reconcile()
+    assert shop.store.requests(path="sidecar/claims") == []
+    for _ in range(3):
+        sell(shop)
+    assert len(shop.store.requests(path="sidecar/claims")) == 6
+
+
+def test_a_shop_without_a_target_claims_nothing(unstarted):
+    unstarted.store.guard = True
+    order, _ = sell(shop := unstarted.restart())
+    assert (order.completions, shop.store.requests(path="sidecar/claims")) == (1, [])
+
+
+def test_a_store_that_is_slow_to_take_a_claim_loses_no_parcel(start, target):
+    shop = start()
+    shop.store.before(lambda request: setattr(shop.clock, "now", shop.clock.now + 11), path="sidecar/claims", times=None)
+    order, _ = sell(shop)
+    assert (target.parcels(order.id), shop.cases()) == (1, [])
