@@ -28,14 +28,13 @@ _SLOW = (
     "engine/test_unreadable_orders.py::test_each_bad_order_*",
     "fulfilment/test_unverified.py::test_whatever_happens_*",
     "gateways/test_woopayments.py::test_a_broken_connection_*",
-    "ops/test_snapshots.py::*",
+    "ops/test_gaps.py::test_a_snapshot_*",
     "web/test_cases.py::test_a_second_retry_*",
     # The larger tables of cases.
     "gateways/conformance/test_one_gateway.py::*polling*",
     "gateways/conformance/test_leaving_paypal.py::*polling*",
     "gateways/conformance/test_two_gateways.py::*",
     "ledger/test_upgrade.py::test_an_old_hold_*format [12]*",
-    "ops/test_forgotten.py::test_a_hold_that_began_*",
 )
 
 # Samples of those, which stay in `make test`.

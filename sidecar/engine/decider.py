@@ -105,6 +105,8 @@ class Decider:
         rows = outbox.writes_of(db, entry.ref)
         if reading and self._read_back(entry, rows, turn.answer, reading.order):
             entry, rows = orders.get(db, entry.ref), outbox.writes_of(db, entry.ref)
+        if reading:
+            gathering.learn_rounds(db, entry, reading.order, now)
         known = cases.standing(db, entry.subject)
         facts = gathering.facts(self._ctx, db, entry, reading, self._policy, now)
         facts = replace(

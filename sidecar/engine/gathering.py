@@ -19,6 +19,7 @@ from sidecar.rules.matching import PATIENCE, Candidate, Verdict, may_be_meant_fo
 from sidecar.rules.money import total
 from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Payment, has_money
+from sidecar.rules.rounds import with_recorded_rounds
 from sidecar.store import stock
 
 _MOST_SUGGESTED = 3
@@ -141,6 +142,14 @@ def policy(ctx: Context, db: Database, *, has_courier: bool) -> Policy:
         has_courier=has_courier,
         zone=shop.zone(db),
     )
+
+
+def learn_rounds(db: Database, entry: Entry, order: Order, now: float) -> None:
+    """Record the rounds of its disputes that the store's journal names and this database missed."""
+    for payment in payments.of_order(db, entry.ref) if order.journal else ():
+        if (learnt := with_recorded_rounds(payment, order, now)) != payment:
+            known = payments.get(db, payment.gateway, [payment.id])[payment.id]
+            payments.save(db, replace(known, payment=learnt))
 
 
 def facts(ctx: Context, db: Database, entry: Entry, reading: Reading | None, policy: Policy, now: float) -> Facts:

@@ -76,6 +76,13 @@ class Dispute(Struct, frozen=True):
         """Each round is held, told of and released by itself."""
         return f"{self.id}:{self.reopened}" if self.reopened else self.id
 
+    def number_of(self, key: str) -> int | None:
+        """The value of `reopened` in the round with this key, or None if it is no round of this dispute."""
+        dispute_id, _, number = key.rpartition(":")
+        if dispute_id == self.id and number.isdecimal():
+            return int(number)
+        return 0 if key == self.id else None
+
 
 class Claim(Struct, frozen=True, omit_defaults=True):
     """What the payment says about its order. It only nominates: the store's data must confirm it."""

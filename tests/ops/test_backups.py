@@ -81,6 +81,7 @@ def test_yesterdays_backup_catches_up_and_repeats_nothing(start, target, safegua
     shop.deliver()
     shop.wait(DAY)
     while_down, _ = shop.paid_order()
+    shop.clock.now += 60
     put_back(shop, path)
     orders = [old, waiting, in_the_gap, while_down, sell(shop)[0]]
     assert ([target.parcels(order.id) for order in orders], shop.case_kinds()) == ([1, 1, 1, 0, 1], ["shop_restored"])

@@ -9,6 +9,7 @@ from tests.ops.test_backups import catch_up, go_back, put_back, saved, snapshot
 from tests.shop import DAY, HOUR
 
 PAIR = ["order.held", "order.released"]
+A_ROUND = ["dispute.opened", "order.held", "dispute.closed", "order.released"]
 
 
 def edges(target, order):
@@ -85,6 +86,9 @@ def test_a_short_payment_that_a_person_let_pass_is_not_held_again(start, target,
     order = short_order(shop, completed=completed)
     shop.choose("accept") if ending == "accepted" else shop.store.set_status(order.id, "processing")
     put_back(shop, path)
+    if ending == "lifted":  # its parcel had not left yet
+        assert shop.case_kinds() == ["shop_restored"]
+        shop.choose("not_restored")
     assert (order.status, sorted(target.got(order.id)), shop.cases()) == ("processing", sorted(EDGES), [])
 
 
@@ -94,6 +98,9 @@ def test_our_hold_for_a_shortfall_that_has_been_made_good_is_not_taken_for_the_s
     order = short_order(shop, completed=True)
     shop.store.edit(order.id, total="10.00")
     put_back(shop, path)
+    assert shop.case_kinds() == ["still_on_hold"]
+    shop.choose("release")
+    shop.wait(HOUR)
     assert (order.status, edges(target, order), shop.cases()) == ("processing", PAIR, [])
 
 
@@ -122,22 +129,18 @@ def test_a_question_about_a_parcel_that_was_answered_since_the_backup_sends_no_s
     if first == "dismissed":
         shop.choose("dismiss")
     path = saved(shop)
-
-    def send():
-        for choice in ("reopen", "send") if first == "dismissed" else ("send",):
-            commands.act(shop.ctx, question.id, choice)
-        shop.wait(HOUR)
-
-    send()
+    for choice in ("reopen", "send") if first == "dismissed" else ("send",):
+        commands.act(shop.ctx, question.id, choice)
+    shop.wait(HOUR)
     assert (question.kind, target.parcels(order.id)) == ("parcel_in_doubt", 1)
     assert put_back(shop, path).cases() == []
-    if first == "dismissed":
-        send()
+    with pytest.raises(commands.NotPossible, match="journal shows that courier has"):
+        commands.act(shop.ctx, question.id, "reopen")
     assert target.parcels(order.id) == 1
 
 
 @pytest.mark.parametrize("known_before", [False, True])
-def test_a_record_that_was_seen_only_while_its_gateway_was_down_is_not_put_back(shop, known_before):
+def test_a_refund_whose_record_came_and_went_while_its_gateway_was_down_is_recorded_once(shop, known_before):
     order = shop.store.create_order()
     shop.plugin.buy(order.id)
     if known_before:
@@ -153,7 +156,7 @@ def test_a_record_that_was_seen_only_while_its_gateway_was_down_is_not_put_back(
     shop.wait(HOUR)
     shop.reconcile()
     shop.wait(HOUR)
-    assert (order.refunds, shop.case_kinds()) == ([], ["refund_record_deleted"])
+    assert ([(refund.amount, refund.moved_money) for refund in order.refunds], shop.cases()) == ([(5, False)], [])
 
 
 @pytest.mark.parametrize("ending", ["its refund is recorded", "the rest is paid", "it is paid again in full"])
@@ -174,22 +177,29 @@ def test_a_shortfall_that_has_left_no_difference_still_gets_its_release(start, t
     target.down = False
     shop.clock.now += 60
     put_back(shop, path)
+    [gap] = (case for case in shop.cases() if case.kind == "shop_restored")
+    commands.act(shop.ctx, gap.id, "not_restored")
+    shop.settle()
     assert (edges(target, order), target.parcels(order.id)) == (PAIR, 1)
 
 
-def test_a_second_payment_on_an_order_that_was_edited_since_is_still_a_case(shop):
-    path = saved(shop)
+@pytest.mark.parametrize(("guard", "kind", "amount"), [(True, "paid_twice", 10), (False, "wrong_amount", 20)])
+def test_a_second_payment_on_an_order_that_was_edited_since_is_still_a_case(unstarted, guard, kind, amount):
+    unstarted.store.guard = guard  # only the journal knows what the total was
+    path = saved(shop := unstarted.restart())
     order, _ = shop.paid_order()
     shop.deliver()
     shop.clock.now += HOUR
     shop.stripe.pay(shop.payment(order))
     shop.store.edit(order.id, total="30.00")
     [case] = put_back(shop, path).cases()
-    assert (case.kind, case.amount) == ("paid_twice", 10)
+    assert (case.kind, case.amount) == (kind, amount)
 
 
-def test_a_hold_that_staff_placed_after_our_release_is_not_released_again(shop):
-    order, intent = sell(shop)
+@pytest.mark.parametrize("guard", [False, True])
+def test_a_hold_that_staff_placed_after_our_release_is_not_released_again(unstarted, guard):
+    unstarted.store.guard = guard
+    order, intent = sell(shop := unstarted.restart())
     dispute = shop.stripe.open_dispute(intent)
     shop.deliver()
     path = saved(shop)
@@ -291,3 +301,40 @@ def test_a_store_that_is_slow_to_take_a_claim_loses_no_parcel(start, target):
     shop.store.before(lambda request: setattr(shop.clock, "now", shop.clock.now + 11), path="sidecar/claims", times=None)
     order, _ = sell(shop)
     assert (target.parcels(order.id), shop.cases()) == (1, [])
+
+
+@pytest.mark.parametrize("actions", [A_ROUND, PAIR, ["dispute.closed"]], ids=" ".join)
+@pytest.mark.parametrize("backed_up", ["before the dispute", "while it was open", "once it was won"])
+@pytest.mark.parametrize("restored", ["before it was seen to be back", "while it was back", "after its second end"])
+def test_a_round_of_a_dispute_that_the_backup_missed_is_told_once(start, target, actions, backed_up, restored):
+    shop = start(actions=actions)
+    order, intent = sell(shop)
+    backup = shop.folder / "saved.db"
+
+    def hear():
+        shop.deliver()
+        shop.wait(HOUR)
+
+    def reach(moment):
+        if moment == backed_up:
+            saved(shop)
+        elif moment == restored:
+            put_back(shop, backup)
+
+    reach("before the dispute")
+    dispute = shop.stripe.open_dispute(intent)
+    hear()
+    reach("while it was open")
+    shop.stripe.win_dispute(dispute)
+    hear()
+    reach("once it was won")
+    shop.stripe.get(dispute)["status"] = "needs_response"
+    shop.stripe.emit("charge.dispute.updated", shop.stripe.get(dispute))
+    reach("before it was seen to be back")
+    hear()
+    reach("while it was back")
+    shop.stripe.win_dispute(dispute)
+    hear()
+    reach("after its second end")
+    assert (target.got(order.id), shop.cases()) == (actions * 2, [])
+    assert order.history == ["processing", *["on-hold", "processing"] * 2]

@@ -8,7 +8,7 @@ import pytest
 from sidecar.engine import commands
 from sidecar.ledger import work
 from tests.fulfilment.conftest import sell
-from tests.ops.test_backups import backup, catch_up, go_back, put_back, saved, snapshot
+from tests.ops.test_backups import backup, go_back, put_back, saved, snapshot
 from tests.shop import DAY, HOUR, MINUTE, Clock
 
 RESTARTED = pytest.mark.parametrize("restarted", [False, True])
@@ -65,7 +65,7 @@ def test_a_targets_memory_is_not_counted_from_a_time_that_was_ahead(error, start
 
 @RESTARTED
 @pytest.mark.parametrize(("wrong_by", "lasts"), [(2 * DAY, HOUR), (2 * HOUR, 3 * HOUR), (-DAY, HOUR)])
-def test_a_first_start_with_a_wrong_clock_ships_what_was_paid_since_and_nothing_older(
+def test_a_first_start_with_a_wrong_clock_ships_nothing_older_and_loses_nothing_newer(
     error, start, target, unstarted, restarted, wrong_by, lasts
 ):
     old, _ = unstarted.paid_order()
@@ -78,8 +78,10 @@ def test_a_first_start_with_a_wrong_clock_ships_what_was_paid_since_and_nothing_
     shop.clock.now += lasts
     shop.reconcile()
     put_right(shop, error, restarted)
-    assert [(o.status, target.parcels(o.id)) for o in (old, new)] == [("pending", 0), ("processing", 1)]
-    assert shop.case_kinds() == ["history"]
+    # A start that no gateway confirmed is not dated, so after a restart a person is asked about both orders.
+    outcomes = [("pending", 0), ("pending", 0) if restarted else ("processing", 1)]
+    assert [(order.status, target.parcels(order.id)) for order in (old, new)] == outcomes
+    assert shop.case_kinds() == ["history"] * (1 + restarted)
 
 
 @RESTARTED
@@ -122,7 +124,7 @@ def test_a_first_start_during_an_outage_keeps_its_time(error, start, target, uns
     order, _ = shop.paid_order()
     shop.wait(HOUR)
     shop.stripe.down = False
-    put_right(shop, error, restarted=True)
+    put_right(shop, error, restarted=False)
     assert (order.status, target.parcels(order.id), shop.cases()) == ("processing", 1, [])
 
 
@@ -144,18 +146,22 @@ def test_a_clock_that_runs_ahead_opens_no_case_on_a_reading_from_before_the_orde
 
 
 @RESTARTED
-def test_a_restore_that_was_dated_ahead_keeps_no_parcel_waiting(start, target, error, restarted):
+def test_a_restore_under_a_clock_that_is_ahead_holds_back_no_later_parcel(start, target, error, restarted):
     shop = start(lookup=True)
     path = saved(shop)
     shop.paid_order()
     target.down = True
     shop.deliver()
+    shop.clock.now += MINUTE
     error.now = 2 * DAY
     put_back(shop, path)
     target.down = False
     put_right(shop, error, restarted)
+    later, _ = sell(shop)
+    assert (target.parcels(later.id), shop.case_kinds()) == (1, ["shop_restored"])
+    shop.choose("not_restored")
     shop.wait(HOUR)
-    assert ([action.type for action in target.accepted], shop.outages()) == (["order.paid"], {})
+    assert ([action.type for action in target.accepted], shop.outages()) == (["order.paid"] * 2, {})
 
 
 @pytest.mark.parametrize("went_back", ["from a backup", "to a snapshot"])
@@ -181,7 +187,9 @@ def test_a_restore_under_a_clock_that_is_behind_sends_nothing_twice(
         go_back(shop, copy)
     shop.restart()
     if not put_right_at_once:
-        catch_up(shop)
+        shop.reconcile()
+        shop.clock.now += HOUR
+        shop.settle()
     put_right(shop, error, restarted=False)
     assert (len(target.accepted), shop.case_kinds()) == (2, [])
 
@@ -202,7 +210,7 @@ def test_a_disputes_end_that_is_seen_again_under_a_clock_that_runs_ahead_is_not_
     assert len(target.accepted) == 1
 
 
-def test_a_pause_that_ended_under_a_clock_that_runs_ahead_puts_no_later_parcel_in_doubt(start, target, error):
+def test_a_pause_that_ended_under_a_clock_that_runs_ahead_loses_no_later_parcel(start, target, error):
     shop = start()
     shop.reconcile()
     commands.pause(shop.ctx)
@@ -210,4 +218,19 @@ def test_a_pause_that_ended_under_a_clock_that_runs_ahead_puts_no_later_parcel_i
     commands.resume(shop.ctx, skip_deliveries=True)
     put_right(shop, error, restarted=False)
     order, _ = sell(shop)
+    assert shop.case_kinds() == ["parcel_in_doubt"]  # the pause's end keeps its wrong date
+    shop.choose("send")
     assert (target.parcels(order.id), shop.cases()) == (1, [])
+
+
+@pytest.mark.parametrize(("wrong_by", "works"), [(299, True), (-299, True), (302, False), (-302, False)])
+def test_a_clock_over_five_minutes_off_changes_and_sends_nothing_and_says_so(start, target, error, wrong_by, works):
+    shop = start()
+    shop.reconcile()
+    order, _ = shop.paid_order()
+    error.now = wrong_by
+    shop.reconcile()
+    assert (order.completions, target.parcels(order.id)) == (works, works)
+    assert ("clock is 5 minutes" in shop.outages().get("clock", "")) != works
+    put_right(shop, error, restarted=False)
+    assert (order.completions, target.parcels(order.id), shop.cases(), shop.outages()) == (1, 1, [], {})
