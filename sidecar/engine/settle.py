@@ -8,7 +8,7 @@ from sidecar.engine import attempts, freshness, gathering, writer
 from sidecar.engine.decider import Decider, Turn
 from sidecar.engine.gathering import Reading
 from sidecar.fulfilment.sender import Sender
-from sidecar.ledger import work
+from sidecar.ledger import orders, outbox, work
 from sidecar.ledger.database import Database, portions
 from sidecar.ledger.work import Lease
 from sidecar.ops.availability import calling, require_right_clock
@@ -100,8 +100,11 @@ def _read_payments(ctx: Context, turns: Sequence[Turn]) -> list[Turn]:
 
 
 def _give_back(ctx: Context, turns: Sequence[Turn]) -> None:
-    """At a clean stop, which is nobody's failed try."""
+    """At a clean stop, which is nobody's failed try. The store's answer to a write is not thrown away."""
     if turns:
         with ctx.ledger.write() as db:
             for turn in turns:
-                work.put_back(db, turn.lease, turn.lease.due_at, None, counts=False)
+                is_ours = work.put_back(db, turn.lease, turn.lease.due_at, None, counts=False)
+                if is_ours and turn.write and turn.answer:
+                    entry, row = orders.get(db, turn.write.entry.ref), outbox.get(db, turn.write.row.id)
+                    writer.read_back(db, entry, row, turn.answer, ctx.now(), is_the_answer=True)

@@ -185,9 +185,11 @@ class Sender:
         return None
 
     def _why_no_journal(self, cleared: Cleared) -> str:
+        if cleared.order and cleared.order.journal:
+            return ""
         if not is_kept_by(self._ctx.store.guard):
             return NEEDS_PLUGIN
-        return _NO_JOURNAL if cleared.order and not cleared.order.journal else ""
+        return _NO_JOURNAL if cleared.order else ""
 
     def _may_send(self, delivery: Delivery) -> bool:
         """It has surely not arrived, or the target would ignore a second copy."""

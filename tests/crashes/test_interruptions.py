@@ -143,7 +143,7 @@ class Life:
         self.do(self.shop.settle)
         end = self.clock.now + HOUR
         while self.clock.now < end:
-            self.do(lambda: self.shop.wait(5 if self.late else MINUTE * 20))
+            self.do(lambda: self.shop.wait(min(5 if self.late else MINUTE * 20, end - self.clock.now)))
             self._land_late_writes()
             for case in () if self.late else self.do(self.shop.cases):
                 if case.kind == "delivery_unknown":
@@ -198,7 +198,9 @@ class Life:
         assert self.shop.rows("PRAGMA integrity_check") == [{"integrity_check": "ok"}]
         assert not self.store.money_moved
         assert not self.driver.money_moved()
-        assert [claim["confirmed"] for claim in self.store.journal.claims.values()] == [True] * len(self.target.accepted)
+        assert [claim["confirmed"] for claim in self.store.journal.claims.values()] == [True] * len(
+            self.target.accepted
+        )
         self.shop.crash()
 
 

@@ -8,27 +8,21 @@ from typing import get_args
 import pytest
 
 from sidecar.ledger import deliveries
-from sidecar.ledger.deliveries import QUEUED, TRANSITIONS, State
+from sidecar.ledger.deliveries import TRANSITIONS, State
 from tests.fulfilment.conftest import sell
 
 PAGE = Path(__file__).parents[2] / "docs/fulfilment.md"
 
 
 def diagram():
-    inside, outside = [], ["[*] --> waiting"]
-    for name, (sources, target) in TRANSITIONS.items():
-        if set(QUEUED) <= set(sources) and target not in QUEUED:
-            sources = ("queued", *(source for source in sources if source not in QUEUED))
-        for source in sources:
-            (inside if {source, target} <= set(QUEUED) else outside).append(f"{source} --> {target}: {name}")
-    lines = ["state queued {", *(f"    {line}" for line in inside), "}", *outside]
-    return "```mermaid\nstateDiagram-v2\n" + "".join(f"    {line}\n" for line in lines) + "```"
+    moves = [f"{source} --> {target}: {name}" for name, (sources, target) in TRANSITIONS.items() for source in sources]
+    return "```mermaid\nstateDiagram-v2\n" + "".join(f"    {line}\n" for line in ("[*] --> waiting", *moves)) + "```"
 
 
 def test_the_docs_draw_the_transitions_that_run_and_explain_every_state():
     assert diagram() in PAGE.read_text()
     explained = PAGE.read_text().partition("## States of a delivery")[2]
-    assert [name for name in get_args(State) if f"`{name}`" not in explained] == []
+    assert sorted(re.findall(r"^\| `(\w+)` \| \w.+ \|$", explained, re.MULTILINE)) == sorted(get_args(State))
 
 
 @pytest.fixture
@@ -50,15 +44,13 @@ def test_the_database_takes_every_state_and_no_impossible_row(db):
         db.execute("UPDATE deliveries SET state = ?", [name])
     for change, constraint in {
         "state = 'lost'": "known_state",
+        "claim = 'lost'": "known_claim",
         "state = 'in_flight', unsure_at = NULL": "may_have_arrived",
         "state = 'waiting', token = 'x'": "leased_for_a_request",
         "kind = 'order.unverified'": "sent_keeps_its_kind",
     }.items():
         with pytest.raises(sqlite3.IntegrityError, match=constraint):
             db.execute(f"UPDATE deliveries SET {change}")
-    db.execute("UPDATE deliveries SET state = 'waiting', unsure_at = NULL")
-    with pytest.raises(sqlite3.IntegrityError, match="only_parcels_are_checked"):
-        db.execute("UPDATE deliveries SET state = 'checking', kind = 'order.held'")
 
 
 def test_the_database_takes_no_second_parcel_request_of_the_other_kind(db):

@@ -298,7 +298,9 @@ def test_a_shop_without_a_target_claims_nothing(unstarted):
 
 def test_a_store_that_is_slow_to_take_a_claim_loses_no_parcel(start, target):
     shop = start()
-    shop.store.before(lambda request: setattr(shop.clock, "now", shop.clock.now + 11), path="sidecar/claims", times=None)
+    shop.store.before(
+        lambda request: setattr(shop.clock, "now", shop.clock.now + 11), path="sidecar/claims", times=None
+    )
     order, _ = sell(shop)
     assert (target.parcels(order.id), shop.cases()) == (1, [])
 

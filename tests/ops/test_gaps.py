@@ -4,7 +4,6 @@ import dataclasses
 
 import pytest
 
-from tests.fulfilment.conftest import sell
 from tests.ops.test_backups import catch_up, go_back, put_back, saved, snapshot
 from tests.shop import DAY, HOUR, MINUTE
 
