@@ -35,7 +35,6 @@ _NO_JOURNAL = "The woo-sidecar plugin cannot read its journal. See the log woo-s
 _CHECK_LASTS = 10  # an order is checked again if its delivery's turn comes later than this
 _MOST_AT_ONCE = 25
 _FAILURES_MAKE_AN_OUTAGE = 3
-_AFTER_A_FAILED_REPORT = 60
 _HELD_UP = Answer("no", "The sidecar was held up before sending.")
 
 Job = tuple[float, Callable[[], None]]  # when it is due, and how to do it
@@ -55,7 +54,7 @@ class Sender:
         self._ctx = ctx
         self._lines = {} if ctx.dry_run else {name: _Line() for name in ctx.config.targets}
         self._unrecorded: list[Callable[[], None]] = []  # answers whose commit failed
-        self._reporting, self._report_at = threading.Lock(), 0.0
+        self._reporting, self._report_at, self._failed_reports = threading.Lock(), 0.0, 0
 
     # Work for the engine's workers.
 
@@ -108,9 +107,11 @@ class Sender:
         with self._reporting:
             try:
                 claims.report(self._ctx)
+                self._failed_reports = 0
             except (RemoteError, ServiceDown) as error:
                 log.warning("claims_not_reported", cause=str(error))
-                self._report_at = self._ctx.now() + _AFTER_A_FAILED_REPORT
+                self._failed_reports += 1
+                self._report_at = self._ctx.backoff(self._failed_reports)
 
     # The last step of settling an order.
 

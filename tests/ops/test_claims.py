@@ -100,7 +100,7 @@ def test_our_hold_for_a_shortfall_that_has_been_made_good_is_not_taken_for_the_s
     put_back(shop, path)
     assert shop.case_kinds() == ["still_on_hold"]
     shop.choose("release")
-    shop.wait(HOUR)
+    shop.choose("not_restored")
     assert (order.status, edges(target, order), shop.cases()) == ("processing", PAIR, [])
 
 
@@ -271,7 +271,7 @@ def test_nothing_leaves_until_it_is_claimed_but_orders_are_paid(start, target):
     shop = start()
     shop.store.fail(403, path="sidecar/claims", times=None)
     order, _ = sell(shop)
-    shop.wait(DAY)
+    shop.wait(4 * HOUR)
     assert (target.request_count, order.completions, shop.cases()) == (0, 1, [])
     assert "could not be claimed" in shop.outages()["target:courier"]
     shop.store.heal()

@@ -228,8 +228,11 @@ def test_a_clock_over_five_minutes_off_changes_and_sends_nothing_and_says_so(sta
     shop = start()
     shop.reconcile()
     order, _ = shop.paid_order()
+    for event in shop.stripe.take_events():
+        shop.post(shop.stripe.delivery(event))
+    shop.clock.now += 10 * MINUTE
     error.now = wrong_by
-    shop.reconcile()
+    shop.settle()
     assert (order.completions, target.parcels(order.id)) == (works, works)
     assert ("clock is 5 minutes" in shop.outages().get("clock", "")) != works
     put_right(shop, error, restarted=False)
