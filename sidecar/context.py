@@ -14,7 +14,6 @@ from sidecar.runtime import Runtime
 from sidecar.store.client import Store
 
 STORE = "store"
-CLOCK = "clock"  # this machine's, which is an outage while it is wrong
 DAY = 86400
 MOST_ATTEMPTS = 12  # some three hours of backing off
 FRESH = 30  # how old a reading of a payment may be and still justify a change

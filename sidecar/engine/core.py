@@ -14,7 +14,7 @@ from urllib.parse import quote
 from sidecar import gateways
 from sidecar.clock import GatewayClock
 from sidecar.config import Config
-from sidecar.context import CLOCK, STORE, Context
+from sidecar.context import STORE, Context
 from sidecar.engine import attempts, linking, note_writer, shop_marks
 from sidecar.engine.receiver import Receiver
 from sidecar.engine.settle import settle
@@ -24,6 +24,7 @@ from sidecar.fulfilment.sender import Job, Sender
 from sidecar.gateways.base import MODES, Gateway
 from sidecar.ledger import database, findings, integrity, leases, outages, outbox, payments, services, state, work
 from sidecar.ledger.database import Database, Ledger
+from sidecar.ledger.outages import CLOCK
 from sidecar.ledger.work import Lane
 from sidecar.ops import availability, gaps, identity
 from sidecar.rules.payment import Payment

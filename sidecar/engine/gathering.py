@@ -66,11 +66,7 @@ def may_be_reinstated(ctx: Context, db: Database, order: Order) -> bool:
 
 def _read_rivals(ctx: Context, db: Database, order: Order) -> dict[str, Order]:
     """For money that this order was not waiting for, the later order that was."""
-    if not order.paid and order.status in ("pending", "failed", "on-hold"):
-        return {}
-    linked = _payments_of(db, order)
-    expected = [p for p in linked if order.paid and order.transaction_id in p.ids and p.amount == order.total]
-    strays = [payment for payment in linked if payment.net_amount and payment not in expected]
+    strays = _unexpected_money(db, order)
     if any(payment.changed_at > ctx.now() - PATIENCE for payment in strays):
         order_index.catch_up(ctx)
     later = {i for payment in strays for i in index.find(db, payment.ids) if i > order.id}
@@ -82,6 +78,14 @@ def _read_rivals(ctx: Context, db: Database, order: Order) -> dict[str, Order]:
         if other.parent_id != order.id or other.renewal
         if (meta := ctx.plugin_meta(other).get(payment.gateway)) and may_be_meant_for(payment, Candidate(other, meta))
     }
+
+
+def _unexpected_money(db: Database, order: Order) -> list[Payment]:
+    if not order.paid and order.status in ("pending", "failed", "on-hold"):
+        return []
+    linked = _payments_of(db, order)
+    expected = [p for p in linked if order.paid and order.transaction_id in p.ids and p.amount == order.total]
+    return [payment for payment in linked if payment.net_amount and payment not in expected]
 
 
 def _read_families(ctx: Context, found: dict[int, Order]) -> dict[int, tuple[Order, ...]]:

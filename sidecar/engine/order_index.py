@@ -36,9 +36,7 @@ def add(ctx: Context, db: Database, order: Order, *, deep: bool = False, since: 
     change = _index(ctx, db, order)
     changed = change is not Change.NONE
     if max(order.created_at, order.paid_at or 0) < min(since, ctx.now() - RECENT) and order.status != "on-hold":
-        # A bulk edit saves thousands of old orders, and a look at each new one costs a read at its gateway.
-        moved = changed and any(entry.status != order.status for entry in entries)
-        changed = moved or change is Change.MONEY or (change is Change.FIRST_SEEN and _may_have_changed(order))
+        changed = _is_news_of_an_old_order(order, change, entries)
         deep = deep and (changed or bool(entries))
     if (changed or deep) and (entries or ctx.follows(order)):
         # Declines come in floods, and the background takes a hundred orders in one request.
@@ -49,6 +47,12 @@ def add(ctx: Context, db: Database, order: Order, *, deep: bool = False, since: 
 
 def _index(ctx: Context, db: Database, order: Order) -> Change:
     return index.add(db, order, (ref for meta in ctx.plugin_meta(order).values() for ref in meta.ids), ctx.now())
+
+
+def _is_news_of_an_old_order(order: Order, change: Change, entries: list[orders.Entry]) -> bool:
+    """A bulk edit saves thousands of old orders, and a look at each new one would cost a read at its gateway."""
+    moved = change is not Change.NONE and any(entry.status != order.status for entry in entries)
+    return moved or change is Change.MONEY or (change is Change.FIRST_SEEN and _may_have_changed(order))
 
 
 def _may_have_changed(order: Order) -> bool:

@@ -7,13 +7,14 @@ from functools import partial
 import structlog
 from msgspec import Struct
 
-from sidecar.context import CLOCK, DAY, STORE, Context
+from sidecar.context import DAY, STORE, Context
 from sidecar.engine import attempts, order_index, shop_marks, unreadable
 from sidecar.engine.receiver import admit
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Gateway, Unread
 from sidecar.ledger import cases, inbox, index, orders, outages, payments, services, shop, state, work
 from sidecar.ledger.database import Database
+from sidecar.ledger.outages import CLOCK
 from sidecar.ops import availability, identity
 from sidecar.ops.availability import ServiceDown, calling
 from sidecar.rules.cases import ENDED_BY_DELETING
@@ -147,11 +148,7 @@ class Reconciler:
         swept = {name: services.cursor(db, name).swept_at or 0 for name in (STORE, *ctx.gateways)}
         due = [name for name, at in swept.items() if not 0 <= self._began - at < DAY]
         if STORE in due:
-            with self._side(STORE):
-                with calling(ctx, STORE):
-                    identity.confirm(ctx, STORE)
-                order_index.store_pages(ctx, order_index.listing(ctx, status="on-hold"), deep=True)
-            self._sweep_orders(since, None)
+            self._sweep_store(since)
         if STORE in self.run.failures:
             return  # payments could not be matched against a partial index
         # What a broken sweep has queued is kept, but its lists are read again, so the gateway gets a rest first.
@@ -159,13 +156,24 @@ class Reconciler:
         due = [name for name in due if name not in resting]
         for name in (name for name in due if name != STORE):
             self._sweep_payments(name, since, None, asked=False)
-        with ctx.ledger.write() as db:
-            for name in (name for name in due if name not in self.run.failures):
+        self._record_deep_pass(due, complete=not (self.run.failures or resting))
+
+    def _sweep_store(self, since: float) -> None:
+        ctx = self._ctx
+        with self._side(STORE):
+            with calling(ctx, STORE):
+                identity.confirm(ctx, STORE)
+            order_index.store_pages(ctx, order_index.listing(ctx, status="on-hold"), deep=True)
+        self._sweep_orders(since, None)
+
+    def _record_deep_pass(self, swept: Sequence[str], *, complete: bool) -> None:
+        with self._ctx.ledger.write() as db:
+            for name in (name for name in swept if name not in self.run.failures):
                 services.move_cursor(db, name, "swept_at", self._began)
-            if not (self.run.failures or resting):
+            if complete:
                 state.put(db, "deep_at", self._began)
-            for case in cases.all_open(db) if STORE in due else ():
-                wake_subject(ctx, db, case, background=True)
+            for case in cases.all_open(db) if STORE in swept else ():
+                wake_subject(self._ctx, db, case, background=True)
 
     def _sweep_orders(self, since: float, until: float | None) -> None:
         with self._side(STORE):

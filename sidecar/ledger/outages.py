@@ -6,6 +6,8 @@ from sidecar.ledger import leases
 from sidecar.ledger.database import Database
 from sidecar.ledger.rows import column, fetch
 
+CLOCK = "clock"  # this machine's, which is an outage while it is wrong
+
 
 class Outage(Struct, frozen=True):
     service: str

@@ -148,7 +148,8 @@ ORDERS = Listing(OrderRow, "orders", "true", "t.id", "t.*", "")
 PAYMENTS = Listing(PaymentRow, "payments", "t.verdict = ?", "t.changed_at", "t.*", "")
 IGNORED = Listing(EventRow, "events", "t.ignored IN ('other_mode', 'other_account')", "t.received_at", "t.*", "")
 _WORK = "t.*, t.token IS NOT NULL AS leased, o.ref AS order_ref, o.number AS order_number"
-WORK = Listing(WorkRow, "work", "t.queue = ? AND t.background = ?", "t.due_at", _WORK, _ORDER_OF_WORK, rising=True)
+_IN_LANE = "t.queue = ? AND t.lane = ? AND t.background = ?"
+WORK = Listing(WorkRow, "work", _IN_LANE, "t.due_at", _WORK, _ORDER_OF_WORK, rising=True)
 # A delivery that waits for a person is listed as a case instead.
 _DELIVERIES = Listing(
     ActionRow,

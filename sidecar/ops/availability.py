@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator
 
 import structlog
 
-from sidecar.context import CLOCK, DAY, LONGEST_BACKOFF, STORE, Context
+from sidecar.context import DAY, LONGEST_BACKOFF, STORE, Context
 from sidecar.errors import RemoteError
 from sidecar.ledger import deliveries, leases, outages, outbox, services, state, work
 from sidecar.ledger.database import Database
-from sidecar.ledger.outages import Outage
+from sidecar.ledger.outages import CLOCK, Outage
 from sidecar.ledger.outbox import TARGET
 from sidecar.ops import identity
 

@@ -29,10 +29,10 @@ def safe_in_a_dispute(problem: Problem, payments: Iterable[Payment]) -> Problem:
 def advise(purchase: Purchase, problem: Problem) -> Problem:
     fitting = _ADVISERS.get(problem.kind)
     advised = replace(problem, advice=fitting(purchase, problem)) if fitting else problem
-    return safe_in_a_dispute(_mind_the_rival(purchase, advised), purchase.facts.payments)
+    return safe_in_a_dispute(_with_a_later_order_in_mind(purchase, advised), purchase.facts.payments)
 
 
-def _mind_the_rival(purchase: Purchase, problem: Problem) -> Problem:
+def _with_a_later_order_in_mind(purchase: Purchase, problem: Problem) -> Problem:
     """A plugin that reuses an order's payment or checkout for a later order may credit the money to the first."""
     rival = purchase.facts.rivals.get(problem.payment)
     if not rival or problem.kind not in _UNWANTED_MONEY:

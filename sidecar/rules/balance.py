@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import partial
-from itertools import combinations
+from itertools import accumulate, combinations
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,7 +12,7 @@ from sidecar.rules.facts import Facts, Line
 from sidecar.rules.matching import CLOCK_SLACK
 from sidecar.rules.money import ZERO, show, show_sum, shows_as, total
 from sidecar.rules.order import ACTION_META, OFFLINE_METHODS, Order
-from sidecar.rules.payment import Dispute, Payment, Refund, State
+from sidecar.rules.payment import Dispute, Payment, State
 from sidecar.rules.refunds import Pairing, pair
 
 AGREES = "The order and the gateway agree."
@@ -143,28 +143,42 @@ def balance(order: Order, facts: Facts) -> Balance:
     surplus = tuple(p for p in captured if p not in kept)
     exact = comes_to_total(kept, order, facts)
     refunds = pair(order, kept, surplus, facts)
-
-    # A store rounds to its own decimals and a gateway to its own, and neither makes a difference.
-    due = total(p.amount for p in kept) + _trimmed(kept, order) if exact else order.total
-    recorded = due if order.refunded == order.total else refunds.recorded
-    if facts.attached and order.paid and order.method in OFFLINE_METHODS:
-        due = min(due, total(payment.amount for payment in kept))  # the rest came as cash or a transfer
-    not_ours = order.paid and not kept and (surplus or not any(meta.owns for meta in facts.plugin_meta.values()))
-    paid_by_parent = not kept and facts.family and facts.family.payer_of(order)
-    if not_ours or paid_by_parent or order.status == "cancelled":
-        due = recorded = ZERO
-    own = [payment for payment in facts.payments if payment.key not in facts.shared]
-    shared = total(p.net_amount for p in captured if p not in own and p.currency == order.currency)
-    others = sorted({p.currency for p in (*captured, *promised)} - {order.currency})
-    lines = (
-        replace(money_in(order.currency, own), due=due, recorded=recorded, shared=shared),
-        *(money_in(currency, own) for currency in others),
+    due, recorded = (
+        (ZERO, ZERO) if _owes_nothing(order, kept, surplus, facts) else _owed(order, kept, refunds, facts, exact=exact)
     )
     rest_is_coming = bool(promised) and comes_to_total((*kept, *promised), order, facts)
-    found = Balance(lines, kept, surplus, promised, exact, False, rest_is_coming, refunds)
-    # A refund from before the completion leaves it short only until the store has recorded it.
-    whole = exact and not any(refunds.is_unbooked(refund.id) for refund in _early_refunds(kept, order))
-    return replace(found, covered=bool(kept) and (any(p.key in verified for p in kept) or whole or found.settled))
+    found = Balance(_lines(order, facts, due, recorded), kept, surplus, promised, exact, False, rest_is_coming, refunds)
+    was_verified = any(payment.key in verified for payment in kept)
+    return replace(found, covered=bool(kept) and (was_verified or exact or found.settled))
+
+
+def _owes_nothing(order: Order, kept: Group, surplus: Group, facts: Facts) -> bool:
+    """Through our gateways, that is."""
+    names_a_gateway = any(meta.owns for meta in facts.plugin_meta.values())
+    paid_another_way = order.paid and not kept and (bool(surplus) or not names_a_gateway)
+    paid_by_parent = not kept and facts.family and facts.family.payer_of(order)
+    return bool(paid_another_way or paid_by_parent or order.status == "cancelled")
+
+
+def _owed(order: Order, kept: Group, refunds: Pairing, facts: Facts, *, exact: bool) -> tuple[Decimal, Decimal]:
+    """What is due, and how much of that the store has recorded as refunded."""
+    paid = total(payment.amount for payment in kept)
+    # A store rounds to its own decimals and a gateway to its own, and neither makes a difference.
+    due = paid + _trimmed(kept, order) if exact else order.total
+    recorded = due if order.refunded == order.total else refunds.recorded
+    if facts.attached and order.paid and order.method in OFFLINE_METHODS:
+        due = min(due, paid)  # the rest came as cash or a transfer
+    return due, recorded
+
+
+def _lines(order: Order, facts: Facts, due: Decimal, recorded: Decimal) -> tuple[Line, ...]:
+    own = [payment for payment in facts.payments if payment.key not in facts.shared]
+    shared = total(p.net_amount for p in facts.payments if p not in own and p.currency == order.currency)
+    others = {p.currency for p in facts.payments if p.state is State.CAPTURED or p.promised} - {order.currency}
+    return (
+        replace(money_in(order.currency, own), due=due, recorded=recorded, shared=shared),
+        *(money_in(currency, own) for currency in sorted(others)),
+    )
 
 
 def comes_to_total(payments: Group, order: Order, facts: Facts) -> bool:
@@ -181,22 +195,6 @@ def _trimmed(payments: Group, order: Order) -> Decimal:
     return total(p.released for p in payments if any(record.amount == p.released for record in order.refunds))
 
 
-def held_at_completion(payments: Group, order: Order) -> Decimal:
-    """In the order's currency."""
-    payments = tuple(payment for payment in payments if payment.currency == order.currency)
-    return total(p.amount for p in payments) - total(refund.amount for refund in _early_refunds(payments, order))
-
-
-def _early_refunds(payments: Group, order: Order) -> Iterator[Refund]:
-    completed_at, refunds = order.paid_at or order.modified_at, (r for p in payments for r in p.refunds)
-    return (r for r in refunds if r.created_at < completed_at and r.state in ("pending", "succeeded"))
-
-
-def _early_refunds_are_recorded(payments: Group, order: Order) -> bool:
-    """By their sum, since refunds are paired with records only once the kept payments are known."""
-    return total(refund.amount for refund in _early_refunds(payments, order)) <= order.refunded
-
-
 def _groups(captured: Sequence[Payment]) -> Iterator[Group]:
     parts = captured[:_MOST_PARTS]
     return (group for size in range(len(parts)) for group in combinations(parts, size + 1))
@@ -204,25 +202,30 @@ def _groups(captured: Sequence[Payment]) -> Iterator[Group]:
 
 def _right_at_completion(order: Order, captured: Sequence[Payment], facts: Facts) -> tuple[str, ...]:
     """The payments that provably made the total when the order was completed, before any edit since."""
+    paid_total = order.paid_total
     for group in sorted(_groups(captured), key=partial(_preference, order, ())) if order.paid_at else ():
-        first = group[0]
         if any(payment.currency != order.currency for payment in group):
             continue
-        if order.paid_total is not None:
-            sums = {held_at_completion(group, order)}
-            if _early_refunds_are_recorded(group, order):
-                sums.add(total(payment.amount for payment in group))
-            proven = any(shows_as(paid, order.paid_total) for paid in sums if first.claim.by_plugin)
-            proven = proven or order.paid_total in sums
-        else:
-            times = (first.created_at, first.changed_after or first.created_at)  # staff may go ahead of a debit
-            quick = all(abs((order.paid_at or 0) - at) <= _CHECKOUT for at in times)
-            signed = len(group) == 1 and first.key in facts.signed_totals and quick
-            seen_to_differ = ("wrong_amount", "") in facts.cases or ACTION_META in order.meta
-            proven = signed and order.changed_since_paid and not seen_to_differ
-        if proven:
+        if _signed_as_the_total(order, group, facts) if paid_total is None else _once_came_to(group, paid_total):
             return tuple(payment.key for payment in group)
     return ()
+
+
+def _once_came_to(group: Group, paid_total: Decimal) -> bool:
+    """As they were paid, or after one of their refunds. The store's clock cannot tell which refunds came first."""
+    refunds = sorted((r for p in group for r in p.refunds if r.state != "failed"), key=lambda r: r.created_at)
+    sums = accumulate((-refund.amount for refund in refunds), initial=total(payment.amount for payment in group))
+    return any(paid == paid_total or (group[0].claim.by_plugin and shows_as(paid, paid_total)) for paid in sums)
+
+
+def _signed_as_the_total(order: Order, group: Group, facts: Facts) -> bool:
+    """With no journal: the plugin signed this amount as the order's total, and completed the order at once."""
+    first = group[0]
+    times = (first.created_at, first.changed_after or first.created_at)  # staff may go ahead of a debit
+    at_once = all(abs((order.paid_at or 0) - at) <= _CHECKOUT for at in times)
+    seen_to_differ = ("wrong_amount", "") in facts.cases or ACTION_META in order.meta
+    signed = len(group) == 1 and first.key in facts.signed_totals
+    return signed and at_once and order.changed_since_paid and not seen_to_differ
 
 
 def _paid_another_way(order: Order, captured: Sequence[Payment], facts: Facts) -> bool:
@@ -243,9 +246,7 @@ def _after_completion(payment: Payment, order: Order) -> bool:
 def _replacements(order: Order, kept: Group, captured: Sequence[Payment]) -> Group:
     """Further payments that make good what the kept ones have lost, and so are no surplus."""
     found, net = [], total(payment.net_amount for payment in kept)
-    gone_at = max(
-        (part.created_at for p in kept for part in list[Refund | Dispute]((*p.refunds, *p.disputes))), default=0
-    )
+    gone_at = max((part.created_at for payment in kept for part in payment.parts), default=0)
     for extra in captured if kept and all(payment.currency == order.currency for payment in kept) else ():
         fits = net + extra.net_amount <= order.total - (order.refunded if net else 0)
         fits = fits or (not net and extra.created_at >= gone_at)  # the buyer may have repaid a dispute's fee too
@@ -260,7 +261,7 @@ def _preference(order: Order, verified: Sequence[str], group: Group) -> tuple[ob
     return (
         any(not p.net_amount for p in group),  # of two, the one that was given back is the surplus
         -sum(p.key in verified and not p.disputed for p in group),
-        not _early_refunds_are_recorded(group, order),
+        total(p.refunded for p in group) > order.refunded,  # a refund with no record is more likely of the surplus
         not (order.paid and any(order.transaction_id in p.ids for p in group)),
         any(p.contested or p.net_amount < p.amount for p in group),
     )

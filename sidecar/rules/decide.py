@@ -24,11 +24,14 @@ _TIME_TO_PAY = 3600  # as long as WooCommerce holds an unpaid order's stock
 _FINDERS = (
     problems.disputes,
     problems.wrong_amount,
+    problems.short_and_lost,
+    problems.will_be_short,
     problems.reviews,
     problems.fraud_warnings,
     problems.set_aside,
     problems.no_money,
     problems.held_for_nothing,
+    problems.held_without_payment,
     refund_problems.mismatch,
     refund_problems.not_recorded,
     refund_problems.wrong_records,
@@ -63,20 +66,11 @@ def decide(facts: Facts) -> Decision:
     waits = [outcome for outcome in outcomes if isinstance(outcome, Wait)]
     found += [outcome for outcome in outcomes if isinstance(outcome, Problem)]
 
-    # A new problem may first wait to see if it lasts.
-    early = [p for p in found if p.not_before > facts.now and (p.kind, p.key) not in facts.cases]
-    cases = [replace(p, history=purchase.is_history(p.at)) for p in found if p not in early]
+    cases, early = _split_by_patience(purchase, found)
     disagreement = next((problem for problem in early if problem.kind not in _REMINDERS), None)
     waits += [*(Wait(problem.not_before) for problem in early), *_wait_for_listing(purchase)]
-
-    reasons = (
-        action and action.reason,
-        cases and cases[0].text,
-        disagreement and f"{disagreement.text} Waiting to see if that lasts.",
-        *(wait.reason for wait in sorted(waits)),
-    )
     return Decision(
-        next((reason for reason in reasons if reason), None) or _summary(purchase),
+        _reason(action, cases, disagreement, waits) or _summary(purchase),
         purchase.memory,
         purchase.holds,
         purchase.balance.lines,
@@ -91,8 +85,26 @@ def decide(facts: Facts) -> Decision:
     )
 
 
+def _split_by_patience(purchase: Purchase, found: Sequence[Problem]) -> tuple[list[Problem], list[Problem]]:
+    """The problems that are cases now, and the new ones that first wait to see if they last."""
+    facts = purchase.facts
+    early = [p for p in found if p.not_before > facts.now and (p.kind, p.key) not in facts.cases]
+    return [replace(p, history=purchase.is_history(p.at)) for p in found if p not in early], early
+
+
+def _reason(action: Action | None, cases: Sequence[Problem], disagreement: Problem | None, waits: list[Wait]) -> str:
+    """The most pressing thing to say of the order, or ""."""
+    if action:
+        return action.reason
+    if cases:
+        return cases[0].text
+    if disagreement:
+        return f"{disagreement.text} Waiting to see if that lasts."
+    return next((wait.reason for wait in sorted(waits) if wait.reason), "")
+
+
 def _is_its_own(purchase: Purchase, problem: Problem) -> bool:
-    """A parent answers for the sum of its children's payments, and each child for the rest."""
+    """Of a child order's payment, the parent has only the cases about the sum. The child has the others."""
     return problem.payment not in purchase.facts.shared or problem.kind in _ABOUT_THE_SUM
 
 
@@ -254,20 +266,33 @@ def _money_may_come(purchase: Purchase) -> bool:
     if order.status not in ("pending", "failed"):
         return False
     if order.status == "pending" and not facts.payments:
-        # Only a full list of its gateway's payments, up to when the buyer had long left, shows that there is none.
-        listed = (facts.policy.listed.get(name, (0, 0)) for name, meta in facts.plugin_meta.items() if meta.owns)
-        return not any(
-            since <= order.created_at and order.modified_at + _TIME_TO_PAY <= until for since, until in listed
-        )
-    # The buyer may have gone on to another way to pay, of which the gateways here know nothing.
-    through_a_plugin = purchase.memory.plugin or any(meta.owns for meta in facts.plugin_meta.values())
-    tried = {purchase.meta(payment).owns for payment in facts.payments}
-    if order.method and through_a_plugin and tried == {False}:
+        return not _no_payment_is_listed(purchase)
+    if _moved_on_to_another_method(purchase):
         return order.status == "pending" or facts.now < order.modified_at + _TIME_TO_PAY
-    # A step such as 3-D Secure stays open for ever. It is abandoned once a later try has failed, or after a while.
-    last_failure = max((p.changed_at for p in facts.payments if p.state in (State.DECLINED, State.FAILED)), default=0)
-    unfinished = [p.changed_at for p in facts.payments if p.state is State.OPEN and p.changed_at > last_failure]
-    return bool(unfinished) and facts.now < max(*unfinished, order.modified_at) + _TIME_TO_PAY
+    return _may_still_be_paying(purchase)
+
+
+def _no_payment_is_listed(purchase: Purchase) -> bool:
+    """Only a full list of its gateway's payments, up to when the buyer had long left, shows that there is none."""
+    order, facts = purchase.order, purchase.facts
+    listed = (facts.policy.listed.get(name, (0, 0)) for name, meta in facts.plugin_meta.items() if meta.owns)
+    return any(since <= order.created_at and order.modified_at + _TIME_TO_PAY <= until for since, until in listed)
+
+
+def _moved_on_to_another_method(purchase: Purchase) -> bool:
+    """The buyer may be paying in a way of which the gateways here know nothing."""
+    facts = purchase.facts
+    through_a_plugin = purchase.memory.plugin or any(meta.owns for meta in facts.plugin_meta.values())
+    tried_its_method = {purchase.meta(payment).owns for payment in facts.payments}
+    return bool(purchase.order.method) and through_a_plugin and tried_its_method == {False}
+
+
+def _may_still_be_paying(purchase: Purchase) -> bool:
+    """A step such as 3-D Secure stays open for ever. It is abandoned once a later try has failed, or after a while."""
+    payments = purchase.facts.payments
+    last_failure = max((p.changed_at for p in payments if p.state in (State.DECLINED, State.FAILED)), default=0)
+    unfinished = [p.changed_at for p in payments if p.state is State.OPEN and p.changed_at > last_failure]
+    return bool(unfinished) and purchase.facts.now < max(*unfinished, purchase.order.modified_at) + _TIME_TO_PAY
 
 
 def _order_is_gone(facts: Facts) -> Decision:

@@ -100,10 +100,16 @@ def _unrecorded(order: Order, possible: Sequence[Cause], facts: Facts) -> Iterat
             yield replace(cause.hold("processing" if entry.was == "processing" else ""), seq=entry.seq)
         elif hold is None and cause.key in told_of:
             yield replace(cause.hold(), placed_by="other")
-        elif not order.changes and order.status == "on-hold" and _last_write_was(order, keys):
-            overtook_payment = hold and hold.state is HoldState.RELEASED and facts.done.get(f"pay:{hold.payment}")
-            if hold is None or overtook_payment:
-                yield cause.hold()
+        elif _may_be_our_late_write(order, keys, hold, facts):
+            yield cause.hold()
+
+
+def _may_be_our_late_write(order: Order, keys: Sequence[str], hold: Hold | None, facts: Facts) -> bool:
+    """With no journal, only the mark of our last write shows that the hold is not the staff's own."""
+    if order.changes or order.status != "on-hold" or not _last_write_was(order, keys):
+        return False
+    landed_after_the_payment = hold and hold.state is HoldState.RELEASED and facts.done.get(f"pay:{hold.payment}")
+    return hold is None or bool(landed_after_the_payment)
 
 
 def _last_write_was(order: Order, keys: Sequence[str]) -> bool:

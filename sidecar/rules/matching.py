@@ -186,63 +186,79 @@ def match(
     confirmed: str = "",
 ) -> Match:
     """`confirmed` is the fingerprint of an "unconfirmed" case on which a person has vouched for the order."""
-    claim, word = (
-        payment.claim,
-        {c.order.id: a.attached for c in candidates for a in attachments if a.is_about(c.order)},
-    )
-    candidates = [candidate for candidate in candidates if word.get(candidate.order.id, True)]
+    said = {c.order.id: a.attached for c in candidates for a in attachments if a.is_about(c.order)}
+    if attached := [candidate.order for candidate in candidates if said.get(candidate.order.id)]:
+        return _matched(attached[0], Evidence.PERSON)
+    candidates = [candidate for candidate in candidates if candidate.order.id not in said]
+    if payment.claim.site and payment.claim.site not in sites:
+        return _from_another_site(payment, candidates)
+    found = _by_evidence(payment, candidates) or _by_resemblance(payment, candidates, confirmed)
+    return found or _with_no_order(payment, detached=bool(attachments))
 
-    def matched(order: Order, evidence: Evidence) -> Match:
-        who = "A person said that it" if evidence is Evidence.PERSON else "It"
-        return Match(Verdict.MATCHED, f"{who} belongs to order {order.number}.", order, evidence)
 
-    def unmatched(kind: str, text: str, fingerprint: str = "", patient: bool = False) -> Match:
-        problem = Problem.about(payment, kind, text, fingerprint=fingerprint) if payment.at_stake else None
-        return Match(Verdict.UNMATCHED, text, problem=problem, patient=patient)
+def _matched(order: Order, evidence: Evidence) -> Match:
+    who = "A person said that it" if evidence is Evidence.PERSON else "It"
+    return Match(Verdict.MATCHED, f"{who} belongs to order {order.number}.", order, evidence)
 
-    if attached := [candidate.order for candidate in candidates if word.get(candidate.order.id)]:
-        return matched(attached[0], Evidence.PERSON)
 
-    if claim.site and claim.site not in sites:
-        # A copy of the shop has the same keys, but only this shop's own payments leave their ids on its orders.
-        named = [candidate for candidate in candidates if names(payment, candidate)]
-        if ours := [candidate.order for candidate in named if payment.ids & candidate.plugin_meta.ids]:
-            return matched(ours[0], Evidence.KEY)
-        if payment.live and payment.at_stake and (unpaid := [c.order for c in named if not c.order.paid]):
-            text = f"{payment.label} fits unpaid order {unpaid[0].number}, but was made on {claim.site}."
-            return unmatched("other_site", text)
-        return Match(Verdict.FOREIGN, f"It was made on another site, {claim.site}.")
+def _unmatched(payment: Payment, kind: str, text: str, fingerprint: str = "", *, patient: bool = False) -> Match:
+    problem = Problem.about(payment, kind, text, fingerprint=fingerprint) if payment.at_stake else None
+    return Match(Verdict.UNMATCHED, text, problem=problem, patient=patient)
 
+
+def _from_another_site(payment: Payment, candidates: Sequence[Candidate]) -> Match:
+    """A copy of the shop has the same keys, but only this shop's own payments leave their ids on its orders."""
+    named, site = [candidate for candidate in candidates if names(payment, candidate)], payment.claim.site
+    if ours := [candidate.order for candidate in named if payment.ids & candidate.plugin_meta.ids]:
+        return _matched(ours[0], Evidence.KEY)
+    if payment.live and payment.at_stake and (unpaid := [c.order for c in named if not c.order.paid]):
+        text = f"{payment.label} fits unpaid order {unpaid[0].number}, but was made on {site}."
+        return _unmatched(payment, "other_site", text)
+    return Match(Verdict.FOREIGN, f"It was made on another site, {site}.")
+
+
+def _by_evidence(payment: Payment, candidates: Sequence[Candidate]) -> Match | None:
     evidence, claimants = _claimants(payment, candidates)
-    if len(claimants) == 1:
-        return matched(_payer(payment, claimants[0], candidates), evidence)
-    if claimants:
+    if len(claimants) > 1:
         numbers = " and ".join(order.number for order in sorted(claimants, key=lambda order: order.id))
-        return unmatched("two_orders", f"Orders {numbers} each claim {payment.label}.", numbers)
+        return _unmatched(payment, "two_orders", f"Orders {numbers} each claim {payment.label}.", numbers)
+    return _matched(_payer(payment, claimants[0], candidates), evidence) if claimants else None
 
-    entered = [candidate.order for candidate in candidates if _entered_for(payment, candidate)]
-    if len(entered) == 1 and claim == Claim():
-        return matched(entered[0], Evidence.PAYMENT_ID)
-    if len(likely := entered or [c.order for c in candidates if _resembles(payment, c)]) == 1:
-        order = likely[0]
-        fingerprint = f"{order.id}:{order.key_hash}"
-        if confirmed == fingerprint:
-            return matched(order, Evidence.PERSON)
-        if any(c.order is order and _plugin_can_confirm(payment, c) for c in candidates):
-            return matched(order, Evidence.NUMBER)
-        text = f"{payment.label} names order {order.number}, but nothing on that order confirms it."
-        if payment.obstacle:
-            text += " It may have been made on a copy of the shop."
-        if entered:
-            text = f"Order {order.number} is marked paid with {payment.label}, which was made for another order."
-        elif not _numbers(payment, order):
-            total = show(order.total, order.currency)
-            text = f"{payment.label} comes from the checkout of order {order.number}, whose total is {total}."
-        return unmatched("unconfirmed", text, fingerprint, patient=True)
-    if attachments:
-        return unmatched("no_order", f"{payment.label} was detached from its order, and fits no other.")
-    if claim.site or claim.here:
-        return unmatched("no_order", f"{payment.label} was made on this shop, but fits no order.", patient=True)
+
+def _by_resemblance(payment: Payment, candidates: Sequence[Candidate], confirmed: str) -> Match | None:
+    """Where one order is likely, and nothing proves it."""
+    entered = [candidate for candidate in candidates if _entered_for(payment, candidate)]
+    likely = entered or [candidate for candidate in candidates if _resembles(payment, candidate)]
+    if len(likely) != 1:
+        return None
+    order = likely[0].order
+    fingerprint = f"{order.id}:{order.key_hash}"
+    if entered and payment.claim == Claim():
+        return _matched(order, Evidence.PAYMENT_ID)
+    if confirmed == fingerprint:
+        return _matched(order, Evidence.PERSON)
+    if _plugin_can_confirm(payment, likely[0]):
+        return _matched(order, Evidence.NUMBER)
+    text = _why_unconfirmed(payment, order, entered=bool(entered))
+    return _unmatched(payment, "unconfirmed", text, fingerprint, patient=True)
+
+
+def _why_unconfirmed(payment: Payment, order: Order, *, entered: bool) -> str:
+    if entered:
+        return f"Order {order.number} is marked paid with {payment.label}, which was made for another order."
+    if not _numbers(payment, order):
+        total = show(order.total, order.currency)
+        return f"{payment.label} comes from the checkout of order {order.number}, whose total is {total}."
+    text = f"{payment.label} names order {order.number}, but nothing on that order confirms it."
+    return text + (" It may have been made on a copy of the shop." if payment.obstacle else "")
+
+
+def _with_no_order(payment: Payment, *, detached: bool) -> Match:
+    if detached:
+        return _unmatched(payment, "no_order", f"{payment.label} was detached from its order, and fits no other.")
+    if payment.claim.site or payment.claim.here:
+        text = f"{payment.label} was made on this shop, but fits no order."
+        return _unmatched(payment, "no_order", text, patient=True)
     return Match(Verdict.FOREIGN, "It names no order of this shop, as with an invoice or a till.")
 
 

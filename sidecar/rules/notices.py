@@ -10,7 +10,14 @@ from sidecar.rules.unverified import unverified
 
 
 def notices(purchase: Purchase) -> Iterator[Notice]:
-    order, balance = purchase.order, purchase.balance
+    yield from _disputes(purchase)
+    yield from _refunds(purchase)
+    yield from _holds(purchase)
+    if parcel := _paid(purchase) if purchase.ships else unverified(purchase):
+        yield parcel
+
+
+def _disputes(purchase: Purchase) -> Iterator[Notice]:
     for payment in (payment for payment in purchase.facts.payments if payment.key not in purchase.facts.shared):
         for dispute in payment.disputes:
             key, at, extra = dispute.round, dispute.changed_at, {"dispute_id": dispute.id}
@@ -19,12 +26,17 @@ def notices(purchase: Purchase) -> Iterator[Notice]:
             if dispute.state != "open":
                 yield Notice("dispute.closed", key, at, payment, dispute.amount, extra | {"outcome": dispute.state})
 
+
+def _refunds(purchase: Purchase) -> Iterator[Notice]:
+    order, balance = purchase.order, purchase.balance
     for payment in purchase.own_kept if order.paid and not balance.other_currency else ():
         for refund in payment.refunds:
             if refund.state == "succeeded" and not balance.refunds.is_unbooked(refund.id):
                 amount, extra = order.recorded_for(refund.id) or refund.amount, {"refund_id": refund.id}
                 yield Notice("refund.recorded", refund.id, refund.changed_at, payment, amount, extra)
 
+
+def _holds(purchase: Purchase) -> Iterator[Notice]:
     payments = {payment.key: payment for payment in purchase.facts.payments}
     for hold in purchase.holds:
         # An order that only waits for its money is no news: its target has not heard of it yet.
@@ -34,18 +46,11 @@ def notices(purchase: Purchase) -> Iterator[Notice]:
                 ended_at = max(hold.began_at, hold.ended_at or 0)
                 yield Notice("order.released", hold.key, ended_at, held, held.amount)
 
-    if purchase.ships:
-        yield Notice(
-            "order.paid",
-            "",
-            order.paid_at or balance.changed_at,
-            balance.kept[0],
-            total(payment.amount for payment in balance.kept),
-            money_at=balance.changed_at,
-            doubt=_doubt(purchase),
-        )
-    elif notice := unverified(purchase):
-        yield notice
+
+def _paid(purchase: Purchase) -> Notice:
+    balance = purchase.balance
+    at, amount = purchase.order.paid_at or balance.changed_at, total(payment.amount for payment in balance.kept)
+    return Notice("order.paid", "", at, balance.kept[0], amount, money_at=balance.changed_at, doubt=_doubt(purchase))
 
 
 def _doubt(purchase: Purchase) -> str:

@@ -144,6 +144,10 @@ class Payment(Struct, frozen=True, omit_defaults=True):
         return f"{self.title} payment {self.shown_as or self.id} ({show(self.amount, self.currency)})"
 
     @property
+    def parts(self) -> tuple[Refund | Dispute, ...]:
+        return (*self.refunds, *self.disputes)
+
+    @property
     def promised(self) -> bool:
         return self.state in (State.UNDERWAY, State.AUTHORISED)
 
@@ -224,41 +228,50 @@ def merge_previous(
     new: Payment, old: Payment | None, claimed_state: State | None, claimed_state_at: float, now: float
 ) -> Payment:
     """Add to a fresh reading what only the past can tell: when things changed, and what was under way."""
-    state, review, changed_at, changed_after = new.state, new.review, new.changed_at, 0.0
     was_promised = claimed_state is State.UNDERWAY or (old and (old.promised or old.state is State.FAILED))
-    if state is State.DECLINED and was_promised:
-        state = State.FAILED
-    if old and old.review and not review:
-        review = "closed"
-    if claimed_state is state:
-        changed_at = max(changed_at, claimed_state_at)
-    if old and old.state is state:
-        changed_at = changed_at if changed_at <= now else 0  # a future date would be clamped to a later "now" each time
-        changed_at = now if old.review == "open" != review else max(changed_at, old.changed_at)
-        changed_after = old.changed_after
-    elif old and claimed_state is not state:
-        changed_at, changed_after = now, max(old.read_at, new.changed_at)
-    # Some gateways stop listing a dispute after a while, and the money that it took stays gone.
-    listed, earlier = {d.id for d in new.disputes}, {d.id: d for d in (old.disputes if old else ())}
-    missing = [d for d in earlier.values() if d.id not in listed]
-    # A recent one that vanishes was a placeholder for a reversal, so only an old one is kept.
-    forgotten = tuple(d for d in missing if d.state == "lost" and d.created_at < now - _DISPUTES_STAY_LISTED)
-    # The gateway may show that old loss again as a reversal, which must not count twice.
-    rest = new.amount - total(d.amount for d in forgotten)
-    current = tuple(d for d in new.disputes if not (forgotten and d.state == "lost" and d.amount > rest))
-    current += tuple(d for d in missing if d.state == "won")  # kept, since it can be reopened
+    state = State.FAILED if new.state is State.DECLINED and was_promised else new.state
+    review = new.review or ("closed" if old and old.review else "")
+    new = replace(new, state=state, review=review)
+    changed_at, changed_after = _time_of_change(new, old, claimed_state_at if claimed_state is state else None, now)
     return replace(
-        new,
-        state=state,
-        review=review,
-        fraud_warned_at=(old and old.fraud_warned_at) or new.fraud_warned_at,
+        _with_what_was_known(new, old) if old else new,
         changed_at=min(changed_at, now),
         changed_after=changed_after,
-        aliases=tuple(dict.fromkeys((*new.aliases, *(old.aliases if old else ())))),
         refunds=_dated(new.refunds, old.refunds if old else (), now),
-        disputes=tuple(
-            _continued(dispute, earlier.get(dispute.id))
-            for dispute in _dated(current + forgotten, old.disputes if old else (), now)
-        ),
-        was_authorised=new.was_authorised or bool(old and (old.was_authorised or old.state is State.AUTHORISED)),
+        disputes=_all_disputes(new, old.disputes if old else (), now),
     )
+
+
+def _with_what_was_known(new: Payment, old: Payment) -> Payment:
+    return replace(
+        new,
+        fraud_warned_at=old.fraud_warned_at or new.fraud_warned_at,
+        aliases=tuple(dict.fromkeys((*new.aliases, *old.aliases))),
+        was_authorised=new.was_authorised or old.was_authorised or old.state is State.AUTHORISED,
+    )
+
+
+def _time_of_change(new: Payment, old: Payment | None, announced_at: float | None, now: float) -> tuple[float, float]:
+    """Its `changed_at` and `changed_after`. `announced_at` is the time of an event that announced its state."""
+    changed_at = max(new.changed_at, announced_at or 0)
+    if old and old.state is new.state:
+        if old.review == "open" != new.review:
+            return now, old.changed_after
+        # A date in the future would be cut back to a later "now" at each reading.
+        return max(changed_at if changed_at <= now else 0, old.changed_at), old.changed_after
+    if old and announced_at is None:
+        return now, max(old.read_at, new.changed_at)
+    return changed_at, 0
+
+
+def _all_disputes(new: Payment, before: tuple[Dispute, ...], now: float) -> tuple[Dispute, ...]:
+    """Some gateways stop listing a dispute after a while, and the money that it took stays gone."""
+    listed, earlier = {d.id for d in new.disputes}, {d.id: d for d in before}
+    missing = [d for d in before if d.id not in listed]
+    # A recent one that vanishes was a placeholder for a reversal, so only an old one is kept.
+    old_losses = tuple(d for d in missing if d.state == "lost" and d.created_at < now - _DISPUTES_STAY_LISTED)
+    # The gateway may show that old loss again as a reversal, which must not count twice.
+    rest = new.amount - total(d.amount for d in old_losses)
+    current = tuple(d for d in new.disputes if not (old_losses and d.state == "lost" and d.amount > rest))
+    won = tuple(d for d in missing if d.state == "won")  # kept, since it can be reopened
+    return tuple(_continued(d, earlier.get(d.id)) for d in _dated(current + won + old_losses, before, now))

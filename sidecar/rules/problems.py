@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from datetime import tzinfo
+from decimal import Decimal
 
 from sidecar.rules import holds, reinstatement, times, transitions
 from sidecar.rules.cases import Problem
 from sidecar.rules.facts import Hold, HoldState
 from sidecar.rules.holds import SHORT
-from sidecar.rules.money import ZERO, show, total
+from sidecar.rules.money import show, total
 from sidecar.rules.order import OFFLINE_METHODS, STANDARD, Order
 from sidecar.rules.payment import Payment, State
 from sidecar.rules.purchase import UNPAID, Position, Purchase
@@ -104,7 +105,11 @@ def wrong_amount(purchase: Purchase) -> Iterator[Problem]:
         yield Problem.about(
             balance.kept[0], "wrong_amount", text, fingerprint=fingerprint, at=at, not_before=wait, difference=gap
         )
-    # A lost dispute has its own case, but that accounts only for what had been paid.
+
+
+def short_and_lost(purchase: Purchase) -> Iterator[Problem]:
+    """A lost dispute has its own case, but that accounts only for what had been paid."""
+    order, balance = purchase.order, purchase.balance
     never_paid = balance.line.due - balance.line.captured - balance.line.shared
     all_lost = (
         balance.kept and balance.line.lost and not (balance.net or balance.other_currency) and balance.difference < 0
@@ -112,9 +117,13 @@ def wrong_amount(purchase: Purchase) -> Iterator[Problem]:
     if order.paid and all_lost and never_paid > 0 and not (balance.covered or purchase.is_deposit):
         text = f"The order's total is {purchase.total}, but only {balance.label} was ever paid."
         yield Problem.about(balance.kept[0], "wrong_amount", text, fingerprint=purchase.total, amount=never_paid)
-    # Staff often trim an authorised order before they capture it, so only a shortfall is a problem yet.
-    will_be_short = balance.difference + balance.line.promised < 0 and not balance.rest_is_coming
-    if purchase.waits_for_money and purchase.position in UNPAID and will_be_short:
+
+
+def will_be_short(purchase: Purchase) -> Iterator[Problem]:
+    """Staff often trim an authorised order before they capture it, so only a shortfall is a problem yet."""
+    order, balance = purchase.order, purchase.balance
+    falls_short = balance.difference + balance.line.promised < 0 and not balance.rest_is_coming
+    if purchase.waits_for_money and purchase.position in UNPAID and falls_short:
         payment = transitions.awaited(purchase)
         yield Problem.about(
             payment,
@@ -174,18 +183,21 @@ def paid_twice(purchase: Purchase) -> Iterator[Problem]:
         text = f"{text} {purchase.meta(first).surplus_warning}".strip()
     if purchase.misnamed and purchase.is_history(at):
         text += f" First run `woo-sidecar reconcile --order id:{order.id}`, or a refund will count against it."
-    # What an edit has added to the order since, or a dispute has taken from it, is owed and so is no surplus.
-    taken = total(
-        o.part.amount for o in balance.refunds.unbooked if o.payment in balance.kept and o.part.state == "lost"
-    )
-    owed = (
-        ZERO if balance.other_currency else max(ZERO, balance.line.due + taken - total(p.amount for p in balance.kept))
-    )
-    amount = total(p.net_amount for p in surplus if p.currency == first.currency)
-    amount -= owed if first.currency == order.currency and owed < amount else ZERO
+    amount = _to_give_back(purchase, surplus)
     # A smaller second payment may be an upsell whose line is about to be added.
     wait = 0 if first.amount == order.total else at + purchase.grace
     yield Problem.about(first, "paid_twice", text, fingerprint=fingerprint, amount=amount, at=at, not_before=wait)
+
+
+def _to_give_back(purchase: Purchase, surplus: list[Payment]) -> Decimal:
+    """What an edit has added to the order since, or a dispute has taken from it, is owed and so is no surplus."""
+    balance, currency = purchase.balance, surplus[0].currency
+    amount = total(payment.net_amount for payment in surplus if payment.currency == currency)
+    if balance.other_currency or currency != purchase.order.currency:
+        return amount
+    lost = (o.part for o in balance.refunds.unbooked if o.payment in balance.kept and o.part.state == "lost")
+    owed = balance.line.due + total(part.amount for part in lost) - total(payment.amount for payment in balance.kept)
+    return amount - owed if 0 < owed < amount else amount
 
 
 def _tidied_away(order: Order) -> bool:
@@ -238,12 +250,16 @@ def promised_money(purchase: Purchase) -> Iterator[Problem]:
 
 
 def held_for_nothing(purchase: Purchase) -> Iterator[Problem]:
-    order, balance, kind = purchase.order, purchase.balance, "held_without_payment"
+    order, balance = purchase.order, purchase.balance
     if purchase.held_for_nothing and not purchase.releases_itself:
         end = transitions.end_of_hold(purchase)
         wait = after_staff(purchase, max(end.at, order.modified_at)) if balance.line.lost else end.at + purchase.grace
         text = f"{end.reason} The order is still on hold."
         yield Problem.about(end.payment, "still_on_hold", text, fingerprint=end.key, at=end.at, not_before=wait)
+
+
+def held_without_payment(purchase: Purchase) -> Iterator[Problem]:
+    order, balance, kind = purchase.order, purchase.balance, "held_without_payment"
     if not purchase.facts.payments and not order.paid and any(h.placed_by == "sidecar" for h in purchase.active_holds):
         yield Problem(kind, "", "The order is on hold for a payment that is not its own.", at=purchase.facts.now)
     # A dispute's end can bring back no money that was refunded.
@@ -254,7 +270,12 @@ def held_for_nothing(purchase: Purchase) -> Iterator[Problem]:
         at = max((r.changed_at for p in balance.kept for r in p.refunds), default=balance.changed_at)
         text = f"{balance.label} was given back, but the order is still on hold and keeps its stock."
         yield Problem.about(balance.kept[0], kind, text, key="refunded", at=at, not_before=at + purchase.grace)
-        return
+    else:
+        yield from _held_for_a_payment_that_never_came(purchase)
+
+
+def _held_for_a_payment_that_never_came(purchase: Purchase) -> Iterator[Problem]:
+    order, kind = purchase.order, "held_without_payment"
     for payment in purchase.failed_payments:
         if purchase.facts.done.get(key := f"fail:{payment.key}"):
             text = f"{payment.label} failed for good. The order is on hold again and keeps its stock."

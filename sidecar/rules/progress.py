@@ -6,7 +6,7 @@ from datetime import tzinfo
 from sidecar.rules import times
 from sidecar.rules.money import show
 from sidecar.rules.order import Order
-from sidecar.rules.payment import Payment, State
+from sidecar.rules.payment import Dispute, Payment, Refund, State
 
 _STATES = {
     State.OPEN: "The buyer began {}.",
@@ -19,6 +19,8 @@ _STATES = {
 _REFUNDS = {"pending": "was started", "succeeded": "was made", "failed": "failed", "cancelled": "was cancelled"}
 _DISPUTES = {"open": "was opened again", "won": "was won", "lost": "was lost"}
 _NEAR_ENOUGH = 3600
+
+Step = tuple[float | None, str]
 
 
 def of_order(order: Order, last_status: str, last_paid_at: float | None) -> tuple[float, str]:
@@ -33,9 +35,18 @@ def of_order(order: Order, last_status: str, last_paid_at: float | None) -> tupl
     return stamps.get(order.status) or order.modified_at, text
 
 
-def since(old: Payment | None, new: Payment, zone: tzinfo) -> Iterator[tuple[float | None, str]]:
+def since(old: Payment | None, new: Payment, zone: tzinfo) -> Iterator[Step]:
     """The time is None where the gateway does not tell it."""
-    of_it = f"of {new.title} payment {new.shown_as or new.id}"
+    yield from _of_the_payment(old, new, zone)
+    yield from _of_its_refunds(old.refunds if old else (), new)
+    yield from _of_its_disputes(old.disputes if old else (), new)
+
+
+def _of_it(payment: Payment) -> str:
+    return f"of {payment.title} payment {payment.shown_as or payment.id}"
+
+
+def _of_the_payment(old: Payment | None, new: Payment, zone: tzinfo) -> Iterator[Step]:
     if not old or (old.state, old.amount) != (new.state, new.amount):
         text = _STATES[new.state].format(new.label)
         if new.changed_after and new.changed_at - new.changed_after > _NEAR_ENOUGH:
@@ -43,17 +54,26 @@ def since(old: Payment | None, new: Payment, zone: tzinfo) -> Iterator[tuple[flo
         yield None if old and old.state is new.state else new.changed_at, text
     if new.review != (old.review if old else ""):
         began = f"{new.title} held the payment for a fraud review."
-        yield None, began if new.review == "open" else f"The fraud review {of_it} ended."
+        yield None, began if new.review == "open" else f"The fraud review {_of_it(new)} ended."
     if new.fraud_warned_at and not (old and old.fraud_warned_at):
         yield new.fraud_warned_at, f"The card's issuer reported that {new.label} may be fraud."
-    before = {refund.id: (refund.state, refund.amount) for refund in old.refunds} if old else {}
+
+
+def _of_its_refunds(old: tuple[Refund, ...], new: Payment) -> Iterator[Step]:
+    before = {refund.id: (refund.state, refund.amount) for refund in old}
     for refund in (refund for refund in new.refunds if before.get(refund.id) != (refund.state, refund.amount)):
-        yield refund.changed_at, f"A refund of {show(refund.amount, new.currency)} {of_it} {_REFUNDS[refund.state]}."
-    states = {dispute.id: dispute.state for dispute in old.disputes} if old else {}
+        yield (
+            refund.changed_at,
+            f"A refund of {show(refund.amount, new.currency)} {_of_it(new)} {_REFUNDS[refund.state]}.",
+        )
+
+
+def _of_its_disputes(old: tuple[Dispute, ...], new: Payment) -> Iterator[Step]:
+    states = {dispute.id: dispute.state for dispute in old}
     for dispute in new.disputes:
         amount, was = show(dispute.amount, new.currency), states.get(dispute.id)
         if not was:
-            yield dispute.created_at, f"The buyer disputed {amount} {of_it}."
+            yield dispute.created_at, f"The buyer disputed {amount} {_of_it(new)}."
         if dispute.state != (was or "open"):
             known = dispute.changed_at > dispute.created_at
             yield dispute.changed_at if known else None, f"The dispute over {amount} {_DISPUTES[dispute.state]}."

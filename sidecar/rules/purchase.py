@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sidecar.rules import holds
-from sidecar.rules.balance import Balance, balance, held_at_completion
+from sidecar.rules.balance import Balance, balance
 from sidecar.rules.cases import Problem
 from sidecar.rules.facts import Facts, Hold, HoldState, Memory, Mismatch
 from sidecar.rules.holds import SHORT, Cause
@@ -131,7 +131,7 @@ class Purchase(Struct, frozen=True):
         if total_then is None:
             held_as_short = any(hold.key == SHORT and hold.placed_by == "sidecar" for hold in self.facts.holds)
             return "short" if held_as_short else ""
-        return "short" if held_at_completion(balance.kept, order) < total_then else "over"
+        return "short" if total(payment.amount for payment in balance.kept) < total_then else "over"
 
     @property
     def short(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sidecar.rules import transitions
 from sidecar.rules.cases import Problem
 from sidecar.rules.money import show, shows_as, total
-from sidecar.rules.payment import Dispute, Payment, Refund
+from sidecar.rules.payment import Payment, Refund
 from sidecar.rules.problems import after_staff
 from sidecar.rules.purchase import Purchase
 
@@ -55,7 +55,7 @@ def still_repaid(purchase: Purchase) -> tuple[str, ...]:
     """What a person said of the refund records holds only while those are there."""
     said, payments = purchase.memory.repaid, purchase.facts.payments
     known = {str(record.id) for record in purchase.records}
-    known |= {part.id for p in payments for part in list[Refund | Dispute]((*p.refunds, *p.disputes))}
+    known |= {part.id for p in payments for part in p.parts}
     failed = {refund.id for payment in payments for refund in payment.refunds if refund.state == "failed"}
     return said if known.issuperset(said) else tuple(item for item in said if item in failed)
 
@@ -69,14 +69,7 @@ def mismatch(purchase: Purchase) -> Iterator[Problem]:
     stopped = total(r.amount for p in balance.kept for r in p.refunds if _left_to_dispute(p, r))
     failed = _failed(purchase)
     if overtaken := [(payment, refund) for payment, refund in failed if refund.disputed]:
-        payment, refund = overtaken[0]
-        lost = total(dispute.amount for dispute in payment.disputes if dispute.state == "lost")
-        text = (
-            f"A refund of {show(refund.amount, order.currency)} ({refund.id}) failed because the buyer disputed the "
-            f"payment. The dispute has ended, and gave the buyer {show(lost, order.currency)}."
-        )
-        amount, at = refund.amount - lost, refund.changed_at
-        yield Problem.about(payment, "refund_stopped", text, fingerprint=fingerprint, amount=amount, at=at)
+        yield _stopped_by_a_dispute(*overtaken[0], fingerprint)
     elif failed:
         (payment, refund), amount = failed[0], total(refund.amount for _, refund in failed)
         text = f"A refund of {show(amount, order.currency)} ({refund.id}) failed at {payment.title}"
@@ -96,6 +89,15 @@ def mismatch(purchase: Purchase) -> Iterator[Problem]:
             # wp-admin saves its record first and asks the gateway next, and staff may also refund there by hand.
             not_before=order.modified_at + purchase.facts.policy.grace,
         )
+
+
+def _stopped_by_a_dispute(payment: Payment, refund: Refund, fingerprint: str) -> Problem:
+    text = (
+        f"A refund of {show(refund.amount, payment.currency)} ({refund.id}) failed because the buyer disputed the "
+        f"payment. The dispute has ended, and gave the buyer {show(payment.lost, payment.currency)}."
+    )
+    amount, at = refund.amount - payment.lost, refund.changed_at
+    return Problem.about(payment, "refund_stopped", text, fingerprint=fingerprint, amount=amount, at=at)
 
 
 def wrong_records(purchase: Purchase) -> Iterator[Problem]:

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from msgspec import Struct
 
-from sidecar.rules.facts import Facts
+from sidecar.rules.facts import Facts, Memory
 from sidecar.rules.money import shows_as, total
 from sidecar.rules.order import Order, RefundRecord
 from sidecar.rules.payment import Dispute, Payment, Refund
@@ -30,54 +30,71 @@ class Pairing(Struct, frozen=True):
 
 
 def pair(order: Order, kept: Sequence[Payment], surplus: Sequence[Payment], facts: Facts) -> Pairing:
-    memory, childrens = facts.memory, facts.family.records_for(order) if facts.family else ()
+    repaid = facts.memory.repaid
+    records = sorted((record for record in order.refunds if record.amount), key=lambda record: record.id)
+    left = _Unpaired(_outflows(order, kept, surplus, facts.memory), records, order.refunded)
+    left.pair_by(lambda record, part: record.names(part.id) or record.made_for == part.id)
+    left.records = [record for record in left.records if str(record.id) not in repaid]
+    left.outflows = [outflow for outflow in left.outflows if outflow.part.id not in repaid]
+    # The staff's records, and most plugins', carry no refund id.
+    left.pair_by(lambda record, part: record.amount == part.amount)
+    left.pair_by(lambda record, part: shows_as(part.amount, record.amount))
+    childrens = facts.family.records_for(order) if facts.family else ()
+    left.add_childrens(order, [record for record in childrens if str(record.id) not in repaid])
+    left.pair_sums()
+    return Pairing(tuple(left.outflows), tuple(left.records), left.paired, left.recorded)
+
+
+def _outflows(order: Order, kept: Sequence[Payment], surplus: Sequence[Payment], memory: Memory) -> list[Outflow]:
     outflows = [
         Outflow(payment, part)
         for payment in (*kept, *surplus)
         if payment.currency == order.currency
         for state in ("succeeded", "pending", "lost")
-        for part in list[Refund | Dispute]((*payment.refunds, *payment.disputes))
+        for part in payment.parts
         if part.state == state
     ]
     # Of equal refunds, the one that had the record before keeps it.
     outflows.sort(key=lambda outflow: (outflow.part.id not in memory.recorded, outflow.part.id in memory.absorbed))
     # Staff who trim an authorised order record the difference, and it is never captured.
-    outflows += [Outflow(p, Refund(p.id, p.released, "cancelled", p.changed_at)) for p in kept if p.released]
-    records = sorted((record for record in order.refunds if record.amount), key=lambda record: record.id)
-    recorded, paired = order.refunded, {}
+    return outflows + [Outflow(p, Refund(p.id, p.released, "cancelled", p.changed_at)) for p in kept if p.released]
 
-    def pair_by(same: Callable[[RefundRecord, Outflow], bool]) -> None:
-        nonlocal recorded
-        for record in records.copy():
-            if outflow := next((outflow for outflow in outflows if same(record, outflow)), None):
-                records.remove(record)
-                outflows.remove(outflow)
-                paired[outflow.part.id] = record.id
+
+class _Unpaired(Struct):
+    """A Pairing while it is being worked out."""
+
+    outflows: list[Outflow]
+    records: list[RefundRecord]
+    recorded: Decimal
+    paired: dict[str, int] = {}
+
+    def pair_by(self, same: Callable[[RefundRecord, Refund | Dispute], bool]) -> None:
+        for record in self.records.copy():
+            if outflow := next((outflow for outflow in self.outflows if same(record, outflow.part)), None):
+                self.records.remove(record)
+                self.outflows.remove(outflow)
+                self.paired[outflow.part.id] = record.id
                 if shows_as(outflow.part.amount, record.amount):
-                    recorded += outflow.part.amount - record.amount
+                    self.recorded += outflow.part.amount - record.amount
 
-    pair_by(lambda record, outflow: record.names(outflow.part.id) or record.made_for == outflow.part.id)
-    records[:] = [record for record in records if str(record.id) not in memory.repaid]
-    outflows[:] = [outflow for outflow in outflows if outflow.part.id not in memory.repaid]
-    # The staff's records, and most plugins', carry no refund id.
-    pair_by(lambda record, outflow: record.amount == outflow.part.amount)
-    pair_by(lambda record, outflow: shows_as(outflow.part.amount, record.amount))
-    # A child's record may repeat one of the parent's, and a parent that is refunded makes one on every child.
-    repeatable = [record.amount for record in order.refunds]
-    for record in (record for record in childrens if str(record.id) not in memory.repaid):
-        if outflow := next((outflow for outflow in outflows if outflow.part.amount == record.amount), None):
-            outflows.remove(outflow)
-            paired[outflow.part.id] = record.id
-            recorded += record.amount
-        elif record.amount in repeatable:
-            repeatable.remove(record.amount)
-        elif order.status != "refunded":
-            records.append(record)
-            recorded += record.amount
-    # One record may sum up several refunds, or the other way round.
-    sums, rest = list(accumulate(o.part.amount for o in outflows)), total(r.amount for r in records)
-    if records and rest in sums:
-        covered = sums.index(rest) + 1
-        paired |= {outflow.part.id: records[-1].id for outflow in outflows[:covered]}
-        outflows, records = outflows[covered:], []
-    return Pairing(tuple(outflows), tuple(records), paired, recorded)
+    def add_childrens(self, order: Order, records: Sequence[RefundRecord]) -> None:
+        """A child's record may repeat one of the parent's, and a parent that is refunded makes one on every child."""
+        repeatable = [record.amount for record in order.refunds]
+        for record in records:
+            if outflow := next((outflow for outflow in self.outflows if outflow.part.amount == record.amount), None):
+                self.outflows.remove(outflow)
+                self.paired[outflow.part.id] = record.id
+                self.recorded += record.amount
+            elif record.amount in repeatable:
+                repeatable.remove(record.amount)
+            elif order.status != "refunded":
+                self.records.append(record)
+                self.recorded += record.amount
+
+    def pair_sums(self) -> None:
+        """One record may sum up several refunds, or the other way round."""
+        sums, rest = list(accumulate(o.part.amount for o in self.outflows)), total(r.amount for r in self.records)
+        if self.records and rest in sums:
+            covered = sums.index(rest) + 1
+            self.paired |= {outflow.part.id: self.records[-1].id for outflow in self.outflows[:covered]}
+            self.outflows, self.records = self.outflows[covered:], []

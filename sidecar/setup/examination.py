@@ -29,7 +29,7 @@ def examine(
         damage = local_checks.damage(ctx)
         yield "database", (database := damage or local_checks.ownership(ctx) or copied)
         usable = database.level != "fault"
-        started = usable and state.get(ctx.ledger.read(), "cut_off") is not None
+        started = usable and _has_started(ctx)
         if started:
             yield from (("service", finding) for finding in _service(ctx))
         at_the_store = list(store_checks.check(config.store, runtime, must_write=started))
@@ -45,6 +45,12 @@ def examine(
             found += gateway_checks.recent_payments(ctx, gateway) if matches else ()
             yield from ((name, finding) for finding in found)
     yield from (("targets", target_checks.lookup(name, target, runtime)) for name, target in config.targets.items())
+
+
+def _has_started(ctx: Context) -> bool:
+    """The first start is dated only once a gateway has answered."""
+    db = ctx.ledger.read()
+    return state.get(db, "cut_off") is not None or state.get(db, "started_at") is not None
 
 
 def _service(ctx: Context) -> Iterator[Finding]:

@@ -111,9 +111,9 @@ class Status(Struct, frozen=True):
     days: list[Day]
 
 
-def queues(config: Config) -> tuple[list[str], list[int]]:
-    """Every queue, in the foreground and the background."""
-    return [work.ORDERS, *config.gateways], [0, 1]
+def queues(config: Config) -> tuple[list[str], list[str], list[int]]:
+    """Every queue and every lane, in the foreground and the background."""
+    return [work.ORDERS, *config.gateways], [work.NO_GATEWAY, *config.gateways, work.EVERY_GATEWAY], [0, 1]
 
 
 def channels(config: Config) -> list[str]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from sidecar.context import CLOCK
 from sidecar.ledger import cases, outages, outbox, payments, reports, state, suggestions, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.reports_rows import ActionRow, CaseRow, WorkRow
@@ -92,6 +91,6 @@ def _actions(db: Database, case: CaseRow) -> list[ActionRow]:
 
 
 def _outage(db: Database, case: CaseRow) -> outages.Outage | None:
-    needed = {outbox.STORE, CLOCK, *(queue for queue, _ in _items(db, case))}
+    needed = {outbox.STORE, outages.CLOCK, *(queue for queue, _ in _items(db, case))}
     needed |= {row.channel for row in _actions(db, case) if case.choice == "retry"}
     return next((outage for name, outage in outages.current(db).items() if name in needed), None)

@@ -157,3 +157,8 @@ def test_the_reference_is_up_to_date_and_its_example_is_valid(load):
     assert reference.PAGE.read_text() == reference.page(), "run: python -m tests.cli.reference"
     assert all(field.description for field in config.settings_of(config.model()).values())
     assert load(re.search(r"```toml\n(.*?)```", reference.page(), re.DOTALL)[1]).gateways
+
+
+def test_the_timers_note_is_named_as_a_setting_that_has_gone():
+    problems = config.problems({"store": {"timer_note": "Unbezahlte Bestellung storniert."}})
+    assert "no longer a setting" in problems["store.timer_note"]

@@ -38,13 +38,23 @@ def test_it_leaves_a_missed_order_alone_and_makes_no_database(owner):
     assert [path.name for path in owner.path.parent.iterdir()] == ["sidecar.toml"]
 
 
-def test_a_store_that_hides_its_webhooks_is_a_fault_once_there_is_a_target(owner):
-    owner.shop.store.fail(403, path="webhooks", times=None)
+@pytest.mark.parametrize("plugin", [None, "1.2.0"])
+def test_each_thing_that_needs_the_journal_is_named_without_it(owner, plugin):
+    owner.store.guard, owner.store.guard_header = bool(plugin), plugin or ""
     assert owner.doctor() == []
+    assert "changing an order's status in wp-admin answers no case" in owner.run("doctor", "--json").stdout
     with Target(owner.shop.clock) as target:
         owner.settings["targets"] = {"courier": target.settings()}
-        [fault] = owner.doctor()
-    assert "webhooks cannot be listed" in fault
+        owner.settings["store"]["reinstate_timed_out"] = True
+        targets, reinstating = owner.doctor()
+    assert "nothing is sent to your targets: courier" in targets
+    assert "store.reinstate_timed_out reinstates no order" in reinstating
+
+
+def test_a_journal_that_cannot_be_read_is_a_fault(owner):
+    owner.store.journal.broken = True
+    [fault] = owner.doctor()
+    assert "woo_sidecar_journal_failed" in fault
 
 
 def test_a_targets_lookup_is_tried_and_nothing_is_sent_to_it(owner):

@@ -2,7 +2,7 @@ import pytest
 
 from sidecar.engine import commands
 from sidecar.engine.reconciler import Reconciler
-from sidecar.ledger import leases, state, work
+from sidecar.ledger import findings, leases, state, work
 from tests.shop import DAY, HOUR, MINUTE
 
 
@@ -290,3 +290,20 @@ def test_dismissing_takes_back_a_go_ahead_that_still_waits(old_shop):
     shop.reconcile()
     shop.wait(HOUR)
     assert shop.missed.status == "pending"
+
+
+def test_one_orders_check_is_not_failed_by_another_orders_retries(shop):
+    healthy, _ = shop.paid_order()
+    shop.deliver()
+    failing, intent = shop.paid_order()
+    shop.store.fail(500, method="POST", path=f"orders/{failing.id}$", times=None)
+    shop.deliver()
+    db = shop.ctx.ledger.read()
+    assert findings.errors(db) == findings.errors(db, failing.id) != []
+    assert findings.errors(db, healthy.id) == []
+    shop.store.heal()
+    shop.wait(HOUR)
+    shop.stripe.fail(500, path=f"payment_intents/{intent}", times=None)
+    shop.stripe.refund(intent, 500)
+    shop.deliver()
+    assert (len(findings.errors(db, failing.id)), findings.errors(db, healthy.id)) == (1, [])

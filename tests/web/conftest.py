@@ -18,6 +18,7 @@ def shop(unstarted):
 @pytest.fixture
 def courier(shop):
     with Target(shop.clock) as target:
+        shop.store.guard = True
         shop.settings["targets"] = {"courier": target.settings()}
         shop.restart()
         yield target

@@ -415,6 +415,7 @@ def test_a_second_sidecar_does_not_take_the_screens_from_one_that_is_heard_from(
     settings = config.parse(admin.shop.settings | {"database": "other.db"}, tmp_path)
     with contextlib.closing(Engine(settings, admin.shop.runtime)) as other:
         other.begin()
+        other.get_ready(other.ctx.gateways)
         other.ctx.store.probe()
         second = wp_admin.Screens(other.ctx)
         assert (second.step(), admin.label(order)) == (True, "Verified")

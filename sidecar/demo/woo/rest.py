@@ -137,8 +137,7 @@ class Api(Shop):
         with self.order_lock(order_id):
             order = self.open(order_id)
             self._check_expectations(order.seen, body)
-            is_sidecar = "sidecar_expects" in body and body.get("sidecar_action")
-            order.actor = Actor("sidecar", action=body["sidecar_action"]) if is_sidecar else API
+            order.actor = Actor("sidecar", action=body.get("sidecar_action", "")) if "sidecar_expects" in body else API
             order.muted_emails = repeated_emails(order.seen, body)
             yield order
 

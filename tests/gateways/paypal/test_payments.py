@@ -226,6 +226,7 @@ def test_staff_may_trim_an_authorised_order_and_capture_the_rest(shop):
 
 
 def test_a_dispute_settled_by_two_refunds_is_no_loss_on_top_of_them(shop):
+    shop.store.guard = True  # without the journal, a hold whose order got a refund record needs a person
     order, checkout = sold(shop)
     dispute = shop.paypal.open_dispute(checkout)
     hear(shop)
@@ -311,6 +312,7 @@ def test_a_lost_dispute_is_not_taken_for_a_refund_once_the_checkout_is_gone(shop
 
 @pytest.mark.parametrize(("amount", "later", "status"), [("8.00", 2, "processing"), ("20.00", HOUR, "refunded")])
 def test_a_refund_dated_after_the_dispute_that_it_settled_counts_once(shop, amount, later, status):
+    shop.store.guard = True
     order, checkout = sold(shop)
     dispute = shop.paypal.open_dispute(checkout)
     hear(shop)

@@ -52,8 +52,9 @@ def test_a_failing_handshake_is_not_passed_on_to_viva_each_time_and_recovers(sho
 
 def test_with_webhooks_off_nothing_is_accepted(shop, sample):
     configure(shop, webhooks=False)
+    at_the_start = shop.viva.request_count
     assert (send(shop, sample), shop.session.get(f"{shop.url}/webhooks/viva").status_code) == (400, 400)
-    assert (stored(shop), shop.viva.request_count) == ((0, 0), 0)
+    assert (stored(shop), shop.viva.request_count) == ((0, 0), at_the_start)
 
 
 @pytest.mark.parametrize(
