@@ -35,6 +35,10 @@ def _print_story(story: order.Story, zone: tzinfo) -> None:
         heading(words.NAMED_BY)
     for stray in story.named_by:
         _print_stray(stray, zone)
+    if story.fitting:
+        heading("Payments that fit it by amount and time")
+    for stray in story.fitting:
+        _print_stray(stray, zone)
     if story.cases:
         heading("Cases")
     for case in story.cases:
@@ -57,9 +61,31 @@ def _print_the_rest(found: search.Found, zone: tzinfo) -> None:
         )
         say(each.text + " --recheck has it checked." * each.checkable)
         say(each.admin_url)
+        for stray in each.fitting:
+            say(f"This payment fits it by amount and time: {stray.payment.id}")
     for stray in found.strays:
-        say("This payment has no order here", bold=True)
+        attached = stray.attached_to and f"This payment is being attached to order {stray.attached_to.number}"
+        say(attached or "This payment has no order here", bold=True)
         _print_stray(stray, zone)
+
+
+def _recheck(found: search.Found) -> bool:
+    """Whether there was an order to check. For an old one with no payment, the gateways' lists are searched first."""
+    from sidecar.engine import commands
+    from sidecar.engine.reconciler import Reconciler
+
+    only_in_store = [each.id for each in found.in_store if each.checkable]
+    if not (found.orders or only_in_store):
+        return False
+    with acting() as ctx:
+        for row in found.orders:
+            if order.unsearched(ctx.ledger.read(), ctx.gateways, row):
+                Reconciler(ctx).order(row.id, asked=False)
+            else:
+                commands.recheck(ctx, row.id)
+        for order_id in only_in_store:
+            Reconciler(ctx).order(order_id, asked=False)
+    return True
 
 
 @click.command("order")
@@ -70,7 +96,7 @@ def _print_the_rest(found: search.Found, zone: tzinfo) -> None:
 def command(query: tuple[str, ...], recheck: bool, after: Mark | None, as_json: bool) -> None:
     """Show where an order stands, and how it got there.
 
-    Give its number, the id of a payment or a refund, or the address of the payment at its gateway.
+    Give its number, its total (77.00), the id of a payment or a refund, or the address of the payment at its gateway.
     """
     if len(text := click.format_filename(" ".join(query))) > search.LONGEST:
         raise click.UsageError(search.TOO_LONG)
@@ -79,21 +105,17 @@ def command(query: tuple[str, ...], recheck: bool, after: Mark | None, as_json: 
         if not found.sure:
             with acting() as ctx:
                 found = search.ask_the_store(ctx, text, found)
+        if search.is_an_amount(text, found) and not text.isdecimal():
+            found = search.with_that_amount(db, text, found)
         stories = [order.story(config, db, row, time.time(), after) for row in found.orders]
-    checkable = [row.id for row in found.orders] + [each.id for each in found.in_store if each.checkable]
-    if recheck and checkable:
-        from sidecar.engine import commands
-
-        with acting() as ctx:
-            for order_id in checkable:
-                commands.recheck(ctx, order_id)
+    rechecks = recheck and _recheck(found)
     if as_json:
         print_json({"orders": stories, "payments_without_order": found.strays, "only_in_store": found.in_store})
     else:
         for story in stories:
             _print_story(story, zone)
         _print_the_rest(found, zone)
-        if recheck and checkable:
+        if rechecks:
             say(cases.receipt("recheck", paused=False))
     if found.anything:
         if found.store_error:

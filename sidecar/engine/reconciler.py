@@ -12,7 +12,7 @@ from sidecar.engine import attempts, order_index, shop_marks, unreadable
 from sidecar.engine.receiver import admit
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Gateway, Unread
-from sidecar.ledger import cases, inbox, index, orders, payments, services, shop, state, work
+from sidecar.ledger import cases, inbox, index, lookups, orders, payments, services, shop, state, work
 from sidecar.ledger.database import Database
 from sidecar.ops import availability, identity
 from sidecar.ops.availability import ServiceDown, calling
@@ -86,8 +86,8 @@ class Reconciler:
         self._queue_orders()
         return self.run
 
-    def order(self, order_id: int) -> Run:
-        """Check one order and its payments, however old, because a person asked."""
+    def order(self, order_id: int, *, asked: bool = True) -> Run:
+        """Check one order and its payments, however old. `asked` lets its history be acted on."""
         ctx, found = self._ctx, None
         with self._side(STORE), calling(ctx, STORE):
             if not (found := ctx.store.order(order_id)) and not orders.with_id(ctx.ledger.read(), order_id):
@@ -97,7 +97,7 @@ class Reconciler:
                 with self._side(name):
                     self._payments_for(gateway, found)
         with ctx.ledger.write() as db:
-            wake_order(ctx, db, order_id, asked=True)
+            wake_order(ctx, db, order_id, asked=asked)
         ctx.wakeup.notify()
         return self.run
 
@@ -114,6 +114,8 @@ class Reconciler:
         with calling(self._ctx, gateway.name):
             for page in gateway.payments(order.created_at - 3600, min(self._began, order.created_at + 14 * DAY) + 1):
                 self._queue_payments(gateway, list(filter(may_be_its, page)))
+        with self._ctx.ledger.write() as db:
+            lookups.mark_searched(db, gateway.name, order)
 
     @contextmanager
     def _side(self, service: str) -> Iterator[None]:

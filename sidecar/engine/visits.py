@@ -4,7 +4,7 @@ import contextlib
 import hmac
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from sidecar.context import STORE, Context
@@ -15,13 +15,14 @@ from sidecar.ledger import index, orders, outages, payments, work
 from sidecar.ledger.orders import Entry
 from sidecar.rate_limit import Limit, RateLimiter
 from sidecar.rules.facts import Standing
-from sidecar.rules.order import hash_key
+from sidecar.rules.order import Order, hash_key
+from sidecar.rules.payment import Payment, State
 
 BURST, SECONDS_EACH = 10, 5  # for all visitors together: for unknown orders, links to pay and rechecks, each apart
 _SOONEST_RECHECK, _SLOWEST_RECHECK = 15, 3600
 _ORDERS_REMEMBERED = 10_000
 _LONGEST_KEY = 200
-Step = Literal["confirmed", "confirming", "checking", "payable", "cancelled", "closed"]
+Step = Literal["confirmed", "confirming", "checking", "payable", "cancelled", "closed", "returned"]
 
 
 class NoSuchOrder(Exception):
@@ -30,6 +31,14 @@ class NoSuchOrder(Exception):
 
 class CannotTell(Exception):
     """Only the store knows, and it cannot be asked now."""
+
+
+def _was_returned(linked: Sequence[Payment]) -> bool:
+    """It was paid, all the money has gone back by refund or dispute, and the buyer has begun no payment since."""
+    captured = [payment.created_at for payment in linked if payment.state is State.CAPTURED]
+    if not captured or any(payment.net_amount or payment.promised for payment in linked):
+        return False
+    return not any(payment.state is State.OPEN and payment.created_at > max(captured) for payment in linked)
 
 
 class Visits:
@@ -54,42 +63,60 @@ class Visits:
         if standing != "failed":
             self._recheck(entry)
             return standing, ""
+        linked = payments.of_order(self._ctx.ledger.read(), entry.ref)
+        if any(payment.state is State.CAPTURED for payment in linked):
+            self._recheck(entry)
+            return "returned", ""
         if entry.status in ("refunded", "trash"):
             return "closed", ""
-        db, ctx = self._ctx.ledger.read(), self._ctx
-        if outages.current(db).keys() & {STORE, *ctx.gateways}:
+        if not self._is_up_to_date(entry, linked):
             return "checking", ""
-        read = [payment.read_at for payment in payments.of_order(db, entry.ref) if payment.gateway in ctx.gateways]
-        if not 0 <= ctx.now() - min((entry.looked_at, *read)) < FRESH:
-            self._recheck(entry, soon=True)
-            return "checking", ""
-        # A webhook about a new try may be waiting. So may, in a sweep, the payment of an order that has none yet.
-        if work.unread(db, ctx.gateways, ctx.now(), background=not read):
-            return "checking", ""
-        return ("cancelled", "") if entry.status == "cancelled" else self._offer(entry)
+        return self._offer(entry)
 
     def _standing(self, entry: Entry) -> Standing:
-        if entry.standing != "failed":
+        db = self._ctx.ledger.read()
+        if entry.standing != "failed" and not _was_returned(payments.of_order(db, entry.ref)):
             return entry.standing
-        named = payments.naming(self._ctx.ledger.read(), entry.id, entry.number, entry.key_hash)
+        named = payments.naming(db, entry.id, entry.number, entry.key_hash)
         return "confirming" if any(k.payment.net_amount or k.payment.promised for k in named) else "failed"
+
+    def _is_up_to_date(self, entry: Entry, linked: Sequence[Payment]) -> bool:
+        """Asks for a recheck if not. A gateway that the buyer has not tried may be down."""
+        ctx, db = self._ctx, self._ctx.ledger.read()
+        down, ours = outages.current(db).keys(), [payment for payment in linked if payment.gateway in ctx.gateways]
+        if down & {STORE, *(payment.gateway for payment in ours)}:
+            return False
+        if not 0 <= ctx.now() - min((entry.looked_at, *(payment.read_at for payment in ours))) < FRESH:
+            self._recheck(entry, soon=True)
+            return False
+        # A webhook about a new try may be waiting. So may, in a sweep, the payment of an order that has none yet.
+        return not work.unread(db, ctx.gateways.keys() - down, ctx.now(), background=not ours)
 
     def _offer(self, entry: Entry) -> tuple[Step, str]:
         """The store has the last word, since its plugin hears of a new try before any webhook does."""
-        ctx, db = self._ctx, self._ctx.ledger.read()
         try:
             with self._turn(self._offers):
-                order, pay_url = ctx.store.payment_page(entry.id)
+                order, pay_url = self._ctx.store.payment_page(entry.id)
         except CannotTell:
             return "checking", ""
-        busy = any(
-            meta.locked_until > ctx.now() or not all(payments.looked_up(db, name, ref) for ref in meta.lookups[:1])
-            for name, meta in ctx.plugin_meta(order).items()
-        )
-        if busy or index.saved_since(db, order) or (order.key_hash, order.status) != (entry.key_hash, entry.status):
+        has_changed = (order.key_hash, order.status) != (entry.key_hash, entry.status)
+        if has_changed or index.saved_since(self._ctx.ledger.read(), order) or self._may_be_paying(order):
             self._recheck(entry, soon=True)
             return "checking", ""
+        if order.status == "cancelled":
+            return "cancelled", ""
         return "payable" if pay_url else "closed", pay_url
+
+    def _may_be_paying(self, order: Order) -> bool:
+        """A plugin is at work on it, it names a payment that has not been read, or it is at a gateway that is down."""
+        ctx, db = self._ctx, self._ctx.ledger.read()
+        plugins = ctx.plugin_meta(order)
+        # An order that no plugin has touched could be paid anywhere.
+        chosen = {name for name, meta in plugins.items() if meta.owns or meta.ids} or plugins.keys()
+        return bool(outages.current(db).keys() & chosen) or any(
+            meta.locked_until > ctx.now() or not all(payments.looked_up(db, name, ref) for ref in meta.lookups[:1])
+            for name, meta in plugins.items()
+        )
 
     def _entry(self, order_id: int, key: str) -> Entry:
         if not (0 < order_id < 2**63 and 0 < len(key) <= _LONGEST_KEY):

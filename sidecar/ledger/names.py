@@ -10,7 +10,11 @@ from sidecar.ledger.rows import column
 _NAMES = """SELECT * FROM (SELECT number FROM orders WHERE number >= ?1 ORDER BY 1 LIMIT 1)
             UNION ALL SELECT * FROM (SELECT ref FROM order_refs WHERE ref >= ?1 ORDER BY 1 LIMIT 1)
             UNION ALL SELECT * FROM (SELECT ref FROM payment_refs WHERE ref >= ?1 ORDER BY 1 LIMIT 1)"""
-_MOST = 20
+_NUMBER = "number:"
+_LAST_NUMBER = "SELECT ref FROM order_refs WHERE ref > ? AND ref < ? ORDER BY ref DESC LIMIT 1"
+_HAS_NUMBER = "SELECT DISTINCT ref FROM order_refs WHERE ref IN (?, ?)"
+_SERIAL = re.compile(r"(.*?)(\d+)(\D*)", re.ASCII)
+_MOST, _MOST_SERIES = 20, 60
 _LABEL = re.compile(r"((order|refund|payment)\b\s*(number|no\b\.?|id\b)?)?[\s:#]*", re.IGNORECASE)
 _CURRENCY = r"(?:[A-Z]{3}|eur|usd|gbp|[^\w\s#.,:+-])"
 _AMOUNT = re.compile(rf"[+-]?(?:{_CURRENCY} ?)?(\d[\d.,' ]{{0,20}}?) ?{_CURRENCY}?", re.ASCII)
@@ -36,6 +40,33 @@ def amounts(text: str) -> set[Decimal]:
 def without_label(text: str) -> str:
     """Gives "1052" for "Order #1052"."""
     return _LABEL.sub("", text, count=1).rstrip(".,")
+
+
+def buried_in(text: str) -> list[str]:
+    """The ids and order numbers in a longer text, such as "Nr. 30" or a line from wp-admin. The likeliest is last."""
+    ids = re.findall(r"\b[a-z]{2,3}_\w{8,}|\b(?=[A-Z]*\d)[A-Z0-9]{17}\b", text, re.ASCII)
+    if marked := re.search(r"# ?([^\s#]*\d[^\s#]*)", text) or re.fullmatch(r"\D+[ .:°№](\S*\d\S*)", text):
+        return [*ids, marked[1].rstrip(".,:;)")]
+    return ids
+
+
+def serial(number: str) -> int | None:
+    """The last digits in an order's number: 1002 for "BS-01002"."""
+    return int(found[2]) if (found := _SERIAL.fullmatch(number)) else None
+
+
+def numbers_with(db: Database, digits: int) -> list[str]:
+    """The order numbers that have this serial. It tries each series, such as "BS-2027-", and reads no more of it."""
+    found, below = [], _NUMBER[:-1] + ";"  # the character after the colon
+    for _ in range(_MOST_SERIES):
+        if not (last := column(db, _LAST_NUMBER, _NUMBER, below)):
+            break
+        if not (parts := _SERIAL.fullmatch(below := last[0])):
+            continue
+        start, width, end = parts[1], len(parts[2]), parts[3]
+        found += column(db, _HAS_NUMBER, f"{start}{digits}{end}", f"{start}{digits:0{width}}{end}")
+        below = f"{start}0"
+    return [ref.removeprefix(_NUMBER) for ref in found]
 
 
 def spellings(db: Database, text: str) -> list[str]:

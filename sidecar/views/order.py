@@ -1,21 +1,24 @@
 """One order: where it stands, its payments, and what else concerns it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
 from decimal import Decimal
 
 from msgspec import Struct
 
 from sidecar.config import Config
-from sidecar.ledger import orders, payments, reports, state, work
+from sidecar.ledger import lookups, orders, payments, reports, services, state, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.payments import Known
 from sidecar.ledger.reports import Mark
-from sidecar.ledger.reports_rows import OrderRow, PaymentRow
+from sidecar.ledger.reports_rows import OrderRow, PaymentRow, WorkRow
 from sidecar.ops import addresses
 from sidecar.rules.decide import NO_PAYMENT
 from sidecar.rules.payment import Payment
-from sidecar.views import cases, headline, timeline, words
+from sidecar.views import cases, fitting, headline, timeline, words
+
+NOT_CHECKED = "Not checked yet"
+_TOO_OLD = "It is older than the payments that the sidecar has read. Recheck looks for its payment."
 
 
 class Money(Struct, frozen=True):
@@ -35,6 +38,7 @@ class Stray(Struct, frozen=True):
 
     payment: PaymentRow
     cases: list[cases.Case]
+    attached_to: OrderRow | None  # by a person. It is linked once it has been read again
 
 
 class Story(Struct, frozen=True):
@@ -48,11 +52,17 @@ class Story(Struct, frozen=True):
     waiting: list[str]
     timeline: list[timeline.Moment]  # oldest first
     earlier: str | None  # where the page before this one begins
+    fitting: list[Stray]  # they name no order, but have this one's total and time
+    next_step_at: datetime | None  # of what it waits for
 
 
 def strays(db: Database, found: Iterable[Known]) -> list[Stray]:
+    def stray(row: PaymentRow) -> Stray:
+        ref = lookups.attached_to(db, row.gateway, row.id)
+        return Stray(row, [*map(cases.explain, reports.cases_about(db, row))], reports.order(db, ref) if ref else None)
+
     rows = {(row.gateway, row.id): row for k in found for row in reports.payments_without_order(db, k.payment.id)}
-    return [Stray(row, [*map(cases.explain, reports.cases_about(db, row))]) for row in rows.values()]
+    return [*map(stray, rows.values())]
 
 
 def admin_url(config: Config, db: Database, order: OrderRow) -> str | None:
@@ -60,33 +70,74 @@ def admin_url(config: Config, db: Database, order: OrderRow) -> str | None:
     return None if order.gone else addresses.in_wp_admin(config, db, order.id)
 
 
-def remark(order: OrderRow, found: headline.Headline) -> str:
-    """The decision's reason, unless the headline covers it. Only the headline knows of unlinked payments."""
-    return "" if order.reason == NO_PAYMENT or order.reason in found.figures else order.reason
+def unsearched(db: Database, gateways: Collection[str], order: OrderRow) -> bool:
+    """Whether the order has no payment, and may have one that is older than those read from some gateway."""
+    if order.gone or not order.total or payments.of_order(db, order.ref):
+        return False
+    key_hash = orders.get(db, order.ref).key_hash
+    return any(not lookups.was_searched(db, name, key_hash) for name in _read_too_late(db, gateways, order))
+
+
+def _read_too_late(db: Database, gateways: Collection[str], order: OrderRow) -> list[str]:
+    """The gateways whose lists have been read only from some time after the order was placed."""
+    placed_at = order.placed_at.timestamp() if order.placed_at else 0
+    return [name for name in gateways if (services.cursor(db, name).listed_since or 0) > placed_at]
+
+
+def standing(db: Database, gateways: Collection[str], order: OrderRow, now: float) -> tuple[headline.Headline, str]:
+    """The headline, and what the latest decision adds to it. No payment is called missing before it was looked for."""
+    found = headline.of_order(db, order.ref)
+    if not (payments.of_order(db, order.ref) or order.gone):
+        if attached := lookups.being_attached(db, order.ref):
+            said = f"{attached[0].label} is attached. It counts once it has been read again."
+            return headline.Headline(NOT_CHECKED, "plain", said), ""
+        if found.title == "Unpaid" and unsearched(db, gateways, order):
+            return headline.Headline(NOT_CHECKED, "plain", _TOO_OLD), ""
+        late = _read_too_late(db, gateways, order)
+        if found.title == "Unpaid" and late and work.unread(db, late, now, background=True):
+            return headline.Headline(NOT_CHECKED, "plain", "The payments of its days are being read."), ""
+    # Only the headline knows of unlinked payments.
+    return found, "" if order.reason == NO_PAYMENT or order.reason in found.figures else order.reason
+
+
+def _checks(db: Database, order: OrderRow, linked: Iterable[Payment]) -> list[WorkRow]:
+    items = (
+        (work.ORDERS, str(order.id)),
+        *((p.gateway, p.id) for p in (*linked, *lookups.being_attached(db, order.ref))),
+    )
+    return [row for queue, ref in items for row in reports.work_on(db, queue, ref)]
+
+
+def _fitting(db: Database, order: OrderRow, named: Collection[Known]) -> list[Known]:
+    if not (order.placed_at and fitting.lacks_money(db, order)) or lookups.being_attached(db, order.ref):
+        return []
+    found = fitting.payments_for(db, order.id, order.total, order.currency, order.placed_at)
+    return [known for known in found if known not in named]
 
 
 def story(config: Config, db: Database, order: OrderRow, now: float, before: Mark | None = None) -> Story:
     linked, paused = payments.of_order(db, order.ref), bool(state.get(db, "paused"))
-    waiting = [
-        f"{words.action(row, paused=paused)} {row.error or ''}".strip()
-        for row in reports.actions_of(db, order.ref)[::-1]
-    ]
-    for queue, ref in ((work.ORDERS, str(order.id)), *((p.gateway, p.id) for p in linked)):
-        for row in reports.work_on(db, queue, ref):
-            waiting.append(f"{words.look(row, datetime.fromtimestamp(now, UTC))} {row.error or ''}".strip())
+    actions, checks = reports.actions_of(db, order.ref)[::-1], _checks(db, order, linked)
+    moment = datetime.fromtimestamp(now, UTC)
+    waiting = [f"{words.action(row, paused=paused)} {row.error or ''}".strip() for row in actions]
+    waiting += [f"{words.look(row, moment)} {row.error or ''}".strip() for row in checks]
+    steps = [moment if row.leased else row.due_at for row in checks] + [row.due_at for row in actions if not paused]
     named = payments.naming(db, order.id, order.number, orders.get(db, order.ref).key_hash, order.reason)
+    found, remark = standing(db, config.gateways, order, now)
     moments, earlier = timeline.page(db, order, linked, before)
     return Story(
-        order,
-        found := headline.of_order(db, order.ref),
-        remark(order, found),
-        admin_url(config, db, order),
-        [*map(_money, linked)],
-        strays(db, named),
-        [*map(cases.explain, reports.cases_of(db, order.ref))],
-        waiting,
-        moments,
-        reports.write_mark(earlier),
+        order=order,
+        headline=found,
+        remark=remark,
+        admin_url=admin_url(config, db, order),
+        payments=[*map(_money, linked)],
+        named_by=strays(db, named),
+        cases=[*map(cases.explain, reports.cases_of(db, order.ref))],
+        waiting=waiting,
+        timeline=moments,
+        earlier=reports.write_mark(earlier),
+        fitting=strays(db, _fitting(db, order, named)),
+        next_step_at=min(filter(None, steps), default=None),
     )
 
 

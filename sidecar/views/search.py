@@ -4,24 +4,27 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from decimal import Decimal
+from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sidecar import gateways
 from sidecar.errors import RemoteError
-from sidecar.ledger import index, names, orders, payments, reports
+from sidecar.ledger import index, lookups, names, orders, payments, reports
 from sidecar.ledger.database import Database
 from sidecar.ledger.reports_rows import OrderRow
 from sidecar.ops import addresses
 from sidecar.rules.order import Order
-from sidecar.views import order
+from sidecar.views import fitting, order
 
 if TYPE_CHECKING:  # a search that the database answers loads no HTTP client
     from sidecar.context import Context
 
 LONGEST = 300
 TOO_LONG = "That is too long for an order number or a payment id."
+_MOST_BY_AMOUNT = 10
 _NO_SUCH_ORDER = (
     "The store has no order with that number, and the sidecar knows no payment or refund with that id. "
     "Check the spelling, and give all of it. A new payment can take some minutes to arrive. "
@@ -42,6 +45,7 @@ class InStore(Struct, frozen=True):
     text: str  # why the sidecar does not follow it
     checkable: bool  # one of the gateways is meant to pay it
     admin_url: str
+    fitting: list[order.Stray]  # payments with no order that have its total and time
 
 
 class Found(Struct, frozen=True):
@@ -50,6 +54,7 @@ class Found(Struct, frozen=True):
     sure: bool  # the store could add nothing
     in_store: list[InStore] = []
     store_error: str = ""
+    by_amount: bool = False
 
     @property
     def anything(self) -> bool:
@@ -57,7 +62,7 @@ class Found(Struct, frozen=True):
 
     @property
     def is_one_order(self) -> bool:
-        return len(self.orders) == 1 and not (self.strays or self.in_store or self.store_error)
+        return len(self.orders) == 1 and not (self.strays or self.in_store or self.store_error or self.by_amount)
 
     @property
     def why_not(self) -> str:
@@ -71,28 +76,29 @@ class _Query(Struct, frozen=True):
     order_id: int = 0
 
 
-def _read(text: str) -> _Query:
-    text = names.tidy(text)
+def _read(db: Database, text: str) -> _Query:
+    text = re.sub(rf"^({'|'.join(gateways.names())}):", "", names.tidy(text), flags=re.IGNORECASE)
     if by_id := re.search(r"(?:^id:|/wp-admin/.*[?&](?:post|id)=)(\d{1,15})\b", text, re.ASCII | re.IGNORECASE):
         return _Query((), int(by_id[1]))
     if address := re.match(r"(https?://)?([\w-]+\.)+[a-z]{2,}/", text, re.IGNORECASE):
         # Ids are long and hold a digit or an underscore. The last is the page's own.
         parts = re.findall(r"[\w-]{8,}", text[address.end() :])
         return _Query((text, *(part for part in reversed(parts) if re.search(r"[\d_]", part))))
-    bare = names.without_label(text)
-    digits = re.fullmatch(r"\d{1,15}", bare, re.ASCII)
-    return _Query(tuple(filter(None, dict.fromkeys((text, bare)))), int(bare) if digits else 0)
+    typed = (text, names.without_label(text))
+    # A shop's own numbers may have words in them, so a text that is known as it stands is not taken apart.
+    is_known = any(names.spellings(db, prefix + name) for name in typed for prefix in ("", "number:"))
+    buried = () if is_known or names.amounts(text) else names.buried_in(text)
+    found = tuple(filter(None, dict.fromkeys((*typed, *buried))))
+    return _Query(found, int(found[-1]) if found and re.fullmatch(r"\d{1,15}", found[-1], re.ASCII) else 0)
 
 
 def may_be_an_id(text: str) -> bool:
     return bool(re.fullmatch(r"(?=.*[a-zA-Z])(?=.*[\d_])[\w.-]{8,255}", names.tidy(text), re.ASCII))
 
 
-def may_be_a_payout(text: str, found: Found) -> bool:
-    """Bare digits and ids are taken for a payout's only if nothing else has them."""
-    if names.amounts(text):
-        return not (found.anything and names.tidy(text).isdecimal())
-    return may_be_an_id(text) and not found.anything
+def is_an_amount(text: str, found: Found) -> bool:
+    """Bare digits are one only if no order has them for its number."""
+    return bool(names.amounts(text)) and not (names.tidy(text).isdecimal() and found.anything)
 
 
 def _spellings(db: Database, query: _Query, prefix: str = "") -> list[str]:
@@ -100,22 +106,33 @@ def _spellings(db: Database, query: _Query, prefix: str = "") -> list[str]:
 
 
 def in_database(db: Database, text: str) -> Found:
-    query = _read(text)
+    query = _read(db, text)
     spelt = _spellings(db, query) + _spellings(db, query, payments.PART)
     named = [row for name in spelt for row in reports.orders_called(db, name)]
     by_id = [reports.order(db, entry.ref) for entry in orders.with_id(db, query.order_id)]
-    rows = {row.ref: row for row in (*named, *by_id) if row}
+    numbers = names.numbers_with(db, query.order_id) if query.names and query.order_id and not named else ()
+    by_serial = [row for number in numbers for row in reports.orders_called(db, number)]
+    rows = {row.ref: row for row in (*named, *by_serial, *by_id) if row}
     strays = order.strays(db, payments.known_as(db, spelt))
     # A match by id alone is not sure: the same digits may be the number of an order that only the store has.
     sure = bool(strays) or any(not row.gone for row in (named if query.names else rows.values()))
     return Found([*rows.values()], strays, sure)
 
 
+def with_that_amount(db: Database, text: str, found: Found) -> Found:
+    """Adds the newest orders of that total, and the payments of that amount that have no order."""
+    amounts = names.amounts(text)
+    entries = [entry for amount in amounts for entry in lookups.orders_of(db, amount, _MOST_BY_AMOUNT)]
+    rows = {row.ref: row for row in (*found.orders, *(reports.order(db, entry.ref) for entry in entries)) if row}
+    strays = order.strays(db, (known for amount in amounts for known in lookups.strays_of(db, amount, _MOST_BY_AMOUNT)))
+    return replace(found, orders=[*rows.values()], strays=[*found.strays, *strays], by_amount=True)
+
+
 def ask_the_store(ctx: "Context", text: str, found: Found) -> Found:
     """It changes nothing, and makes a few requests at most."""
     db, rows = ctx.ledger.read(), {row.ref: row for row in found.orders}
     try:
-        listed = next(filter(None, _candidates(ctx, _read(text), found)), [])
+        listed = next(filter(None, _candidates(ctx, _read(db, text), found)), [])
     except RemoteError as error:
         return replace(found, store_error=str(error))
     outside, named = [], []
@@ -129,47 +146,73 @@ def ask_the_store(ctx: "Context", text: str, found: Found) -> Found:
     return Found([*rows.values()], order.strays(db, named), True, outside)
 
 
+def _is_meant(ctx: "Context", query: _Query, each: Order) -> bool:
+    wanted = {name.casefold() for name in query.names}
+    held = (ref for meta in ctx.plugin_meta(each).values() for ref in meta.ids)
+    return any(name.casefold() in wanted for name in (each.number, each.transaction_id, *held))
+
+
+def _is_like(query: _Query, each: Order) -> bool:
+    """Its number ends in those digits, or its total is that amount."""
+    if query.order_id:
+        return names.serial(each.number) == query.order_id
+    return each.total in names.amounts(query.names[0])
+
+
 def _candidates(ctx: "Context", query: _Query, found: Found) -> Iterator[list[Order]]:
     """The cheapest question first."""
-    db, store, wanted = ctx.ledger.read(), ctx.store, {name.casefold() for name in query.names}
-
-    def is_meant(each: Order) -> bool:
-        held = (ref for meta in ctx.plugin_meta(each).values() for ref in meta.ids)
-        return any(name.casefold() in wanted for name in (each.number, each.transaction_id, *held))
-
-    indexed = index.find(db, _spellings(db, query) + _spellings(db, query, "number:"))[:5]
-    by_id = [*store.orders({*indexed, query.order_id} - {0}).values()]
-    if not wanted or any(map(is_meant, by_id)):
-        yield sorted(by_id, key=lambda each: not is_meant(each))
-    if wanted:
-        # WooCommerce's own search knows custom numbers only with some plugins, and the newest are not indexed yet.
-        by_id = [each for each in by_id if each.id == query.order_id]
-        for listed in store.newest_and_matching(query.names[-1]):
-            if meant := [*filter(is_meant, listed)]:
-                yield meant + by_id
-        yield by_id
+    db, store, is_meant = ctx.ledger.read(), ctx.store, partial(_is_meant, ctx, query)
+    numbers = names.numbers_with(db, query.order_id) if query.names and query.order_id else ()
+    refs = [*_spellings(db, query), *_spellings(db, query, "number:"), *(f"number:{number}" for number in numbers)]
+    by_id = [*store.orders({*index.find(db, refs)[:5], query.order_id} - {0}).values()]
+    if not query.names or any(map(is_meant, by_id)):
+        yield [each for each in by_id if is_meant(each)] + [
+            e for e in by_id if e.id == query.order_id and not is_meant(e)
+        ]
+    if query.names:
+        yield _from_the_lists(ctx, query, by_id)
     if query.order_id and not found.orders and (parent_id := store.order_of_refund(query.order_id)):
         yield [*store.orders([parent_id]).values()]
 
 
+def _from_the_lists(ctx: "Context", query: _Query, read: list[Order]) -> list[Order]:
+    """WooCommerce's own search knows custom numbers only with some plugins, and the newest are not indexed yet."""
+    alike = {each.id: each for each in read if _is_like(query, each)}
+    with_that_id = {each.id: each for each in read if each.id == query.order_id}
+    for listed in ctx.store.newest_and_matching(query.names[-1]):
+        if meant := {each.id: each for each in listed if _is_meant(ctx, query, each)}:
+            return [*(meant | with_that_id).values()]
+        alike |= {each.id: each for each in listed if _is_like(query, each)}
+    return [*(alike | with_that_id).values()][:_MOST_BY_AMOUNT]
+
+
+def _why_not_followed(found: Order, gateway: str) -> str:
+    if gateway and found.ever_paid:
+        return f"The store counts it as paid through {gateway}. The sidecar has not checked that."
+    if not found.total:
+        return "There is nothing to pay."
+    if found.method in _OFFLINE:
+        return f"The buyer chose to pay {_OFFLINE[found.method]}. No gateway sees that, so the sidecar cannot check it."
+    if found.method and not gateway:
+        return f'Its payment method, "{found.method}", is not one of the gateways that the sidecar checks.'
+    if found.ever_paid:
+        return "It was marked paid with no payment method, so the sidecar has no payment to check."
+    return "It is not marked paid. The sidecar has seen no payment for it, and follows it once one comes."
+
+
 def _explain(ctx: "Context", found: Order, *, named: bool) -> InStore:
+    db, placed_at = ctx.ledger.read(), datetime.fromtimestamp(found.created_at, UTC)
     gateway = next((meta.title for meta in ctx.plugin_meta(found).values() if meta.owns or meta.ids), "")
-    if named:
-        text = "A payment names it, but is not linked to it."
-    elif gateway and found.ever_paid:
-        text = f"The store counts it as paid through {gateway}. The sidecar has not checked that."
-    elif not found.total:
-        text = "There is nothing to pay."
-    elif found.method in _OFFLINE:
-        text = f"The buyer chose to pay {_OFFLINE[found.method]}. No gateway sees that, so the sidecar cannot check it."
-    elif found.method and not gateway:
-        text = f'Its payment method, "{found.method}", is not one of the gateways that the sidecar checks.'
-    elif found.ever_paid:
-        text = "It was marked paid with no payment method, so the sidecar has no payment to check."
-    else:
-        text = "It is not marked paid. The sidecar has seen no payment for it, and follows it once one comes."
-    placed, url = (
-        datetime.fromtimestamp(found.created_at, UTC),
-        addresses.in_wp_admin(ctx.config, ctx.ledger.read(), found.id),
+    fits = () if found.ever_paid else fitting.payments_for(db, found.id, found.total, found.currency, placed_at)
+    return InStore(
+        id=found.id,
+        number=found.number,
+        status=found.status,
+        total=found.total,
+        currency=found.currency,
+        placed_at=placed_at,
+        text="A payment names it, but is not linked to it." if named else _why_not_followed(found, gateway),
+        checkable=bool(gateway),
+        admin_url=addresses.in_wp_admin(ctx.config, db, found.id),
+        fitting=order.strays(db, fits),
     )
-    return InStore(found.id, found.number, found.status, found.total, found.currency, placed, text, bool(gateway), url)

@@ -55,6 +55,13 @@ _WORDS = {
         _BACK,
         60,
     ),
+    "returned": _Words(
+        "failed",
+        "This order's payment was returned",
+        "It was refunded, or your bank took it back. The shop can tell you more.",
+        _BACK,
+        60,
+    ),
     "not_found": _Words(
         "not_found", "This link does not match an order", "Check that it is complete, or ask the shop.", _BACK
     ),

@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 import requests
 
 from sidecar.context import MOST_ATTEMPTS
-from tests.shop import HOUR, MINUTE
+from tests.shop import DAY, HOUR, MINUTE
 
 PASSWORD = "correct horse bättery"
 LISTS = ("changes", "actions", "waiting", "retrying", "differing", "unmatched", "foreign", "ignored", "log")
@@ -120,3 +120,17 @@ def charged_by_phone(shop):
         shop.wait(20 * MINUTE)
         shop.reconcile()
     return order, intent
+
+
+def old_order(shop, status):
+    """Of 77.00, from 90 days before the install. Only the plugin leaves a payment's id on it."""
+    shop.clock.now -= 90 * DAY
+    order = shop.store.create_order("77.00", payment_method="stripe")
+    if status == "by its plugin":
+        shop.plugin.buy(order.id)
+    elif status != "never paid":
+        shop.stripe.pay(shop.payment(order))
+        shop.store.set_status(order.id, status)
+    shop.stripe.take_events()
+    shop.clock.now += 90 * DAY
+    return order

@@ -209,6 +209,21 @@ def test_the_export_holds_the_periods_changes_as_text(shop, owner):
     assert (rows[1]["time_utc"], rows[1]["payment"]) == ("2027-01-17 08:00:00", f"stripe:{intent}")
 
 
+def test_the_export_has_the_shops_times_and_says_when_it_reaches_past_what_is_kept(shop, owner):
+    shop.store.time_zone = "Asia/Tokyo"
+    shop.clock.now += DAY
+    shop.paid_order()
+    shop.reconcile()
+    whole = owner.open("/changes.csv?from=2020-01-01")
+    [row] = csv.DictReader(io.StringIO(whole.text))
+    assert (row["time_utc"][:13], row["shop_time"][:13]) == ("2027-01-16 08", "2027-01-16 17")
+    shop.clock.now += 100 * DAY
+    part = owner.open("/changes.csv?from=2027-01-01")
+    assert part.text.splitlines()[1].startswith('"INCOMPLETE: Changes from before 26 Jan 2027')
+    assert "-incomplete.csv" in part.headers["Content-Disposition"]
+    assert "INCOMPLETE" not in owner.open("/changes.csv?from=2027-03-01").text
+
+
 def test_outside_text_stays_text_and_no_page_shows_a_secret_or_a_customer(shop, owner):
     markup = '"><i>x</i>'
     [order] = cancelled_but_paid(shop)

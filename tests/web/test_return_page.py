@@ -238,6 +238,40 @@ def test_a_refunded_order_is_not_offered_for_payment(shop):
     assert ("It was refunded" in page.text, links(page)) == (True, [shop.store.url])
 
 
+@pytest.mark.parametrize("status_in_store", ["failed", "pending", "on-hold", "processing"])
+def test_after_a_lost_dispute_the_buyer_is_neither_asked_to_pay_nor_kept_waiting(shop, status_in_store):
+    order, intent = sell(shop)
+    shop.stripe.lose_dispute(shop.stripe.open_dispute(intent))
+    shop.deliver()
+    shop.store.set_status(order.id, status_in_store)
+    shop.reconcile()
+    page = settled_page(shop, order)
+    assert ("payment was returned" in page.text, links(page), status(shop, order)) == (True, [shop.store.url], "failed")
+
+
+@pytest.mark.parametrize(("refunded", "said"), [(2000, "payment was returned"), (500, "payment is confirmed")])
+def test_an_old_refund_that_the_store_never_recorded_is_not_being_confirmed(shop, refunded, said):
+    shop.clock.now -= 90 * DAY
+    order = shop.store.create_order()
+    shop.stripe.refund(shop.plugin.buy(order.id), refunded)
+    shop.clock.now += 90 * DAY
+    assert said in settled_page(shop, order).text
+
+
+def test_a_gateways_outage_holds_up_only_the_buyers_who_went_to_it(shop):
+    paypal = shop.add_driver("paypal")
+    shop.restart().reconcile()
+    stays, moves_on = (shop.store.create_order() for _ in range(2))
+    for order in (stays, moves_on):
+        shop.stripe.decline(shop.plugin.checkout(order.id))
+    shop.deliver()
+    paypal.provider.fail(503, times=None)
+    shop.reconcile()
+    paypal.checkout(moves_on)
+    assert [*shop.outages()] == ["paypal"]
+    assert [links(settled_page(shop, order)) for order in (stays, moves_on)] == [[pay_url(shop, stays)], []]
+
+
 def test_reloading_asks_the_store_for_few_links(shop):
     order, _ = declined(shop)
     shop.store.reset_log()

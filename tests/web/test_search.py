@@ -2,6 +2,7 @@
 
 import json
 import re
+from decimal import Decimal
 
 import pytest
 
@@ -23,6 +24,9 @@ def test_every_way_of_naming_an_order_leads_to_it_without_asking_the_store(shop,
     shop.store.reset_log()
     for query in (
         *("Order #1052", "order 1052", "ORDER NO. 1052.", "# 1052", "Order\u00a0#1052\u200b", "id:1052"),
+        *("Nr. 1052", "Nr.1052", "Bestellung 1052", "Commande n° 1052", f"stripe:{intent}"),
+        "#1052 Erika Muster\tPreview\tJan 4, 2027\tProcessing\t€20,00",
+        f"Payment via Credit / Debit Card ({order.transaction_id}). Paid on January 4, 2027 @ 9:00 am.",
         *(intent.upper(), order.transaction_id.title(), refund, f"Refund {refund.upper()}", dispute),
         f"https://dashboard.stripe.com/acct_1AbCdEfGh/test/payments/{intent}?tab=events#top",
         f"dashboard.stripe.com/disputes/{dispute}",
@@ -110,6 +114,43 @@ def test_an_old_order_is_found_by_its_number_beyond_the_newest_page(shop, owner)
     for _ in range(101):
         shop.store.create_order()
     assert "by bank transfer" in text(search(owner, "re-2026/ö1"))
+
+
+@pytest.mark.parametrize("number", ["BS-1002", "2026/001002", "1002-A"])
+def test_an_order_is_found_by_the_digits_of_its_number(shop, owner, number):
+    shop.paid_order(number=number)
+    for other in ("BS-11002", "ZZ-7", "2027/000001"):
+        shop.paid_order(number=other)
+    shop.deliver()
+    assert f"Order {number} Paid" in text(search(owner, "1002"))
+    shop.store.create_order(number="BS-1003")
+    assert "Order BS-1003 Pending in the store" in text(search(owner, "Nr. 1003"))
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        *((typed, ["77.5"]) for typed in ("77.50", "77,5", "€77,50", "77.50 EUR", "-77.50", "$ 77.50")),
+        *((typed, ["1234.56"]) for typed in ("1,234.56", "1.234,56", "1 234,56", "1'234.56")),
+        ("1,234", ["1.234", "1234"]),
+        *((typed, []) for typed in ("#77", "BS-77", "1.2.3", "Nr. 77", "", "9" * 30)),
+    ],
+)
+def test_an_amount_is_read_as_any_country_writes_it(typed, meant):
+    assert names.amounts(typed) == {*map(Decimal, meant)}
+
+
+def test_an_amount_finds_orders_and_payments_that_have_no_order(shop, owner):
+    paid, _ = shop.paid_order("77.00")
+    shop.paid_order("78.00")
+    shop.stripe.pay(stray := shop.stripe.create_payment(7700, "eur", {}))
+    shop.deliver()
+    unpaid = shop.store.create_order("77.00")
+    page = text(search(owner, "77,00 €"))
+    assert [part in page for part in (f"Order {paid.id} ", f"Order {unpaid.id} ", stray, "78.00")] == [True] * 3 + [
+        False
+    ]
+    assert f"Order {paid.id} " in text(search(owner, "77"))
 
 
 def test_a_refund_is_found_by_its_number_in_wp_admin(shop, owner):

@@ -11,7 +11,7 @@ from sidecar.rules.payment import Payment, identifier
 
 METHOD = "woocommerce_payments"
 _INTENT, _CHARGE, _STATUS = "_intent_id", "_charge_id", "_intention_status"
-_DETAILS = {"fee": "_wcpay_transaction_fee", "transaction": "_wcpay_payment_transaction_id"}
+_DETAILS = {"fee": "_wcpay_transaction_fee", "net": "_wcpay_net", "transaction": "_wcpay_payment_transaction_id"}
 
 
 def plugin_meta(order: Order) -> PluginMeta:

@@ -77,6 +77,7 @@ def payment(shown: Json, *, live: bool, read_at: float) -> Payment:
     }
     if found.state is State.CAPTURED and (fee := charge.get("application_fee_amount")) is not None:
         details["fee"] = str(major(fee, found.currency))
+        details["net"] = str(found.amount - major(fee, found.currency))
     # No list shows a bank debit that has only begun.
     may_be_a_debit = any(method in stripe.DELAYED for method in shown.get("payment_method_types") or ())
     return replace(

@@ -9,7 +9,7 @@ from sidecar.engine import commands
 from sidecar.ledger import reports, state
 from sidecar.ledger.case_filter import CaseFilter
 from sidecar.rules.cases import KINDS
-from sidecar.views import cases, headline, order, search, words
+from sidecar.views import cases, order, search, waiting, words
 from sidecar.web.dashboard import drafts
 from sidecar.web.dashboard.frame import ID, here, mark, relative, render, see
 
@@ -68,6 +68,7 @@ def add(routes: Blueprint, ctx: Context) -> None:
             kinds=KINDS,
             bulk=cases.bulk_actions(wanted),
             listed_at=listed_at,
+            in_hand=any(row.choice and waiting.is_in_hand(read(), row, listed_at) for row in page.rows),
             draft=drafts.take(),
         )
 
@@ -97,7 +98,8 @@ def add(routes: Blueprint, ctx: Context) -> None:
         row = reports.case(read(), case_id) or abort(404, f"There is no case {case_id}.")
         about = reports.order(read(), row.order_ref) if row.order_ref else None
         admin_url = about and order.admin_url(ctx.config, read(), about)
-        found, money = cases.detail(read(), row, ctx.now()), about and headline.of_order(read(), about.ref)
+        found = cases.detail(read(), row, ctx.now())
+        money = about and order.standing(read(), ctx.gateways, about, ctx.now())[0]
         return render(ctx, "case.html", case=found, order=about, money=money, admin_url=admin_url, draft=drafts.take())
 
     @routes.post(f"/cases/<{ID}:case_id>")

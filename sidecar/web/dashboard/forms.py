@@ -1,23 +1,23 @@
 """What a person can ask for. Each goes to the engine's commands, and comes back to a page that says what happened."""
 
-from flask import Blueprint, Response, abort, flash, request
+from flask import Blueprint, Response, flash, request
 
 from sidecar.context import Context
 from sidecar.engine import attaching, commands
 from sidecar.fulfilment import questions
-from sidecar.ledger import reports
-from sidecar.views import cases, words
-from sidecar.web.dashboard.frame import ID, link, may_act, render, see
+from sidecar.ledger import lookups, payments, reports
+from sidecar.ledger.database import Database
+from sidecar.views import words
+from sidecar.web.dashboard.frame import link, may_act, render, see
+
+
+def _attached_to(db: Database, payment_id: str) -> int:
+    named = (known.payment for known in payments.known_as(db, [payment_id]))
+    return next(filter(None, (lookups.attached_to(db, payment.gateway, payment.id) for payment in named)), 0)
 
 
 def add(routes: Blueprint, ctx: Context) -> None:
     read = ctx.ledger.read
-
-    @routes.post(f"/timeline/<{ID}:ref>")
-    def recheck(ref: int) -> Response:
-        commands.recheck(ctx, (reports.order(read(), ref) or abort(404)).id)
-        flash(cases.receipt("recheck", paused=False))
-        return see(link("story", ref=ref))
 
     @routes.post("/attach")
     @routes.post("/detach", endpoint="detach")
@@ -28,7 +28,7 @@ def add(routes: Blueprint, ctx: Context) -> None:
             flash(f"{done} {words.DECIDED_AGAIN}")
         except commands.NotPossible as refusal:
             flash(f"{refusal} Nothing was done.", "bad")
-        ref = request.form.get("ref", 0, type=int)
+        ref = request.form.get("ref", 0, type=int) or _attached_to(read(), payment)
         return see(link("story", ref=ref) if 0 < ref < reports.LARGEST_ID else link("order_list", q=payment))
 
     @routes.post("/retry")

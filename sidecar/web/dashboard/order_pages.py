@@ -1,51 +1,109 @@
 """The list of orders, the search, and one order's page."""
 
+import threading
+
 from flask import Blueprint, Response, abort, flash, request
 
 from sidecar.context import Context
 from sidecar.engine import commands
-from sidecar.ledger import names, reports
+from sidecar.engine.reconciler import Reconciler
+from sidecar.ledger import names, reports, work
 from sidecar.ledger.reports_rows import OrderRow
 from sidecar.statement import reader, view
-from sidecar.views import headline, order, search
+from sidecar.views import cases, headline, order, search
 from sidecar.web.dashboard.frame import ID, link, mark, render, see
-from sidecar.web.dashboard.readings import PayoutSearch
+from sidecar.web.dashboard.readings import SHORT_WAIT, PayoutSearch, in_a_thread
+
+_MOST_CHECKS = 3  # at a time, since each reads two weeks of every gateway's payments
+
+
+class _Checks:
+    """Looks for an old order's payment as `reconcile --order` does, but acts on none of its history."""
+
+    def __init__(self, ctx: Context) -> None:
+        self._ctx, self._lock = ctx, threading.Lock()
+        self._threads: dict[int, threading.Thread] = {}
+
+    def is_running(self, order_id: int) -> bool:
+        return bool((thread := self._threads.get(order_id)) and thread.is_alive())
+
+    def start(self, order_id: int) -> None:
+        """Tells the person how it began."""
+        failures: dict[str, str] = {}
+        with self._lock:
+            self._threads = {key: thread for key, thread in self._threads.items() if thread.is_alive()}
+            if order_id not in self._threads and len(self._threads) < _MOST_CHECKS:
+                self._threads[order_id] = in_a_thread(
+                    "check", lambda: failures.update(Reconciler(self._ctx).order(order_id, asked=False).failures)
+                )
+            thread = self._threads.get(order_id)
+        if not thread:
+            flash("Several old orders are being checked already. Ask again in a moment.", "bad")
+            return
+        thread.join(SHORT_WAIT)
+        if failures:
+            flash(f"It could not be checked in full. {' '.join(dict.fromkeys(failures.values()))}", "bad")
+        else:
+            flash(cases.receipt("recheck", paused=False))
+
+
+def _payouts(payout_search: PayoutSearch, text: str) -> dict[str, object]:
+    if not (recent := payout_search.recent()):
+        return {"reading_payouts": True}
+    table = view.found_payouts(recent.payouts, recent.titles, text)
+    older = names.tidy(text) if search.may_be_an_id(text) and not table.lines else ""
+    return {"payouts": table, "unasked": recent.missing, "older_id": older, "searched_days": reader.SEARCHED_DAYS}
 
 
 def add(routes: Blueprint, ctx: Context) -> None:
-    read, payout_search = ctx.ledger.read, PayoutSearch(ctx)
-
-    def payouts(text: str) -> dict[str, object]:
-        if not (recent := payout_search.recent()):
-            return {"reading_payouts": True}
-        table = view.found_payouts(recent.payouts, recent.titles, text)
-        older = names.tidy(text) if search.may_be_an_id(text) and not table.lines else ""
-        return {"payouts": table, "unasked": recent.missing, "older_id": older, "searched_days": reader.SEARCHED_DAYS}
+    read, payout_search, checks = ctx.ledger.read, PayoutSearch(ctx), _Checks(ctx)
 
     def summarise(rows: list[OrderRow]) -> list[tuple[OrderRow, headline.Headline, str]]:
-        return [(row, found := headline.of_order(read(), row.ref), order.remark(row, found)) for row in rows]
+        return [(row, *order.standing(read(), ctx.gateways, row, ctx.now())) for row in rows]
+
+    def results(text: str) -> str | Response:
+        if not (found := search.in_database(read(), text)).sure:
+            found = search.ask_the_store(ctx, text, found)
+        if search.is_an_amount(text, found):
+            found = search.with_that_amount(read(), text, found)
+        if found.is_one_order:
+            return see(link("story", ref=found.orders[0].ref))
+        may_be_a_payout = found.by_amount or (search.may_be_an_id(text) and not found.anything)
+        more = _payouts(payout_search, text) if may_be_a_payout else {}
+        queued = [each.id for each in found.in_store if reports.work_on(read(), work.ORDERS, str(each.id))]
+        checking = [each.id for each in found.in_store if checks.is_running(each.id)] + queued
+        return render(
+            ctx, "orders.html", query=text, found=found, orders=summarise(found.orders), checking=checking, **more
+        )
 
     @routes.get("/orders")
     def order_list() -> str | Response:
-        if not (text := request.args.get("q", "").strip()):
-            page = reports.ORDERS.page(read(), after=mark())
-            return render(ctx, "orders.html", page=page, orders=summarise(page.rows))
-        if len(text) > search.LONGEST:
+        if len(text := request.args.get("q", "").strip()) > search.LONGEST:
             abort(400, search.TOO_LONG)
-        if not (found := search.in_database(read(), text)).sure:
-            found = search.ask_the_store(ctx, text, found)
-        if found.is_one_order:
-            return see(link("story", ref=found.orders[0].ref))
-        more = payouts(text) if search.may_be_a_payout(text, found) else {}
-        return render(ctx, "orders.html", query=text, found=found, orders=summarise(found.orders), **more)
+        if text:
+            return results(text)
+        page = reports.ORDERS.page(read(), after=mark())
+        return render(ctx, "orders.html", page=page, orders=summarise(page.rows))
 
     @routes.post(f"/orders/<{ID}:order_id>")
     def check(order_id: int) -> Response:
-        commands.recheck(ctx, order_id)
-        flash("It will be checked with the gateway and the store. Reload this page in a moment.")
+        checks.start(order_id)
         return see(link("order_list", q=f"id:{order_id}"))
 
     @routes.get(f"/timeline/<{ID}:ref>")
     def story(ref: int) -> str:
         row = reports.order(read(), ref) or abort(404, "The sidecar has no such order. Search for its number.")
-        return render(ctx, "order.html", story=order.story(ctx.config, read(), row, ctx.now(), mark()))
+        checking = checks.is_running(row.id)  # asked first, so that the page shows what a finished check has queued
+        found = order.story(ctx.config, read(), row, ctx.now(), mark())
+        unchecked = found.headline.title == order.NOT_CHECKED and not order.unsearched(read(), ctx.gateways, row)
+        return render(ctx, "order.html", story=found, checking=checking or unchecked)
+
+    @routes.post(f"/timeline/<{ID}:ref>")
+    def recheck(ref: int) -> Response:
+        row = reports.order(read(), ref) or abort(404)
+        if order.unsearched(read(), ctx.gateways, row):
+            checks.start(row.id)
+        else:
+            commands.recheck(ctx, row.id)
+            flash(cases.receipt("recheck", paused=False))
+        return see(link("story", ref=ref))

@@ -1,12 +1,14 @@
 """The pages that only read."""
 
-from datetime import date, timedelta
+from datetime import date, timedelta, tzinfo
+from itertools import chain
 
 from flask import Blueprint, Response, abort, request
 
+from sidecar.context import DAY
 from sidecar.engine.service import Service
 from sidecar.export import to_csv
-from sidecar.ledger import reports, shop
+from sidecar.ledger import reports, shop, state
 from sidecar.ledger.reports_rows import HistoryRow
 from sidecar.rules import times
 from sidecar.rules.money import plain
@@ -14,7 +16,17 @@ from sidecar.views import outstanding, status
 from sidecar.web.dashboard.frame import mark, render
 from sidecar.web.health import faults
 
-_COLUMNS = ("time_utc", "order_id", "order_number", "action", "amount", "currency", "payment", "what_and_why")
+_COLUMNS = (
+    "time_utc",
+    "order_id",
+    "order_number",
+    "action",
+    "amount",
+    "currency",
+    "payment",
+    "what_and_why",
+    "shop_time",
+)
 _LISTS = "changes, actions, waiting, retrying, differing, unmatched, foreign, ignored, log"
 
 
@@ -26,10 +38,10 @@ def _day(name: str, default: date) -> date:
     return min(day, date.max - timedelta(1))
 
 
-def _line(row: HistoryRow) -> tuple[object, ...]:
+def _line(row: HistoryRow, zone: tzinfo) -> tuple[object, ...]:
     amount = None if row.amount is None else plain(row.amount, row.currency or "")
     about = (row.order_id, row.order_number, row.action, amount, row.currency, row.payment)
-    return (f"{row.at:%Y-%m-%d %H:%M:%S}", *about, row.text)
+    return (f"{row.at:%Y-%m-%d %H:%M:%S}", *about, row.text, f"{times.local(row.at, zone):%Y-%m-%d %H:%M:%S}")
 
 
 def add(routes: Blueprint, service: Service) -> None:
@@ -78,6 +90,11 @@ def add(routes: Blueprint, service: Service) -> None:
         since, until = (times.midnight(day, shop.zone(read())) for day in days)
         if since >= until:
             abort(400, "The period ends before it begins.")
-        lines = to_csv(_COLUMNS, map(_line, reports.CHANGES_BEFORE.every(read(), until, after=(since, 0))))
-        headers = {"Content-Disposition": 'attachment; filename="woo-sidecar-changes.csv"'}
-        return Response(lines, mimetype="text/csv", headers=headers)
+        zone, kept_since = shop.zone(read()), ctx.now() - config.keep_days * DAY
+        rows = (_line(row, zone) for row in reports.CHANGES_BEFORE.every(read(), until, after=(since, 0)))
+        name, warnings = "woo-sidecar-changes", []
+        if max(since, state.get(read(), "cut_off", kept_since)) < kept_since:  # it was running then
+            text = f"INCOMPLETE: Changes from before {times.moment(kept_since, zone)} are no longer kept (keep_days)."
+            name, warnings = f"{name}-incomplete", [(text, *[None] * len(_COLUMNS[1:]))]
+        headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
+        return Response(to_csv(_COLUMNS, chain(warnings, rows)), mimetype="text/csv", headers=headers)

@@ -18,18 +18,18 @@ log = structlog.get_logger()
 _KEPT_EACH = 10  # payouts, beside a person's one statement
 _KEPT_FOR = 12 * 3600  # as long as a sign-in lasts
 _PAYOUTS_FRESH = 300
-_SHORT_WAIT = 2
+SHORT_WAIT = 2  # for which a page waits for a gateway. After that it refreshes itself
 FAILED = "The sidecar's log says why. It needs room in the temporary folder for a copy of the database."
 
 
-def _start(work: Callable[[], None]) -> threading.Thread:
+def in_a_thread(name: str, work: Callable[[], None]) -> threading.Thread:
     def run() -> None:
         try:
             work()
         except Exception as error:
-            log.error("statement_failed", exc_info=error)
+            log.error(f"{name}_failed", exc_info=error)
 
-    thread = threading.Thread(target=run, name="statement", daemon=True)
+    thread = threading.Thread(target=run, name=name, daemon=True)
     thread.start()
     return thread
 
@@ -44,7 +44,7 @@ class Reading:
         self.problem = FAILED  # why it has no summary
         self.stem, self.decimal_comma = "", False
         self.folder = tempfile.TemporaryDirectory(prefix="woo-sidecar-statement-")
-        self._thread = _start(lambda: self._read(ctx, turn))
+        self._thread = in_a_thread("statement", lambda: self._read(ctx, turn))
 
     @property
     def running(self) -> bool:
@@ -128,9 +128,9 @@ class PayoutSearch:
         with self._lock:
             is_fresh = abs(self._ctx.now() - self._read_at) < (30 if self._found.missing else _PAYOUTS_FRESH)
             if not self._thread or not (is_fresh or self._thread.is_alive()):
-                self._thread = _start(self._read)
+                self._thread = in_a_thread("statement", self._read)
             thread = self._thread
-        thread.join(_SHORT_WAIT)
+        thread.join(SHORT_WAIT)
         return None if thread.is_alive() else self._found
 
     def _read(self) -> None:

@@ -7,8 +7,20 @@ for (const all of document.querySelectorAll("[data-all]")) {
   });
 }
 
-// Show what became of a choice, unless the person has moved on to something else here.
-if (document.querySelector("[data-pending]")) {
-  const timer = setTimeout(() => location.reload(), 2000);
-  for (const sign of ["keydown", "pointerdown"]) addEventListener(sign, () => clearTimeout(timer));
+// A page that waits for something loads itself again, but never while that would lose what the person is doing.
+const waits = [...document.querySelectorAll("[data-pending]")].map((each) => Number(each.dataset.pending));
+if (waits.length) {
+  let touchedAt = 0;
+  for (const sign of ["keydown", "pointerdown"]) addEventListener(sign, () => (touchedAt = Date.now()));
+  const isEdited = (field) => field.value !== field.defaultValue && field.type !== "checkbox";
+  const isBusy = () =>
+    document.hidden ||
+    Date.now() - touchedAt < 2000 ||
+    !getSelection().isCollapsed ||
+    document.querySelector("[name=case]:checked, details[open]") ||
+    [...document.querySelectorAll("input, textarea")].some(isEdited);
+  const reload = () => (isBusy() ? setTimeout(reload, 1000) : location.reload());
+  // A refusal is shown only once, so it stays long enough to be read.
+  const least = document.querySelector(".notice.bad[role=status]") ? 20 : 2;
+  setTimeout(reload, 1000 * Math.max(least, Math.min(60, ...waits)));
 }
