@@ -97,6 +97,8 @@ class Reconciler:
                 with self._side(name):
                     self._payments_for(gateway, found)
         with ctx.ledger.write() as db:
+            if found:
+                lookups.mark_searched(db, ctx.gateways.keys() - self.run.failures.keys(), found)
             wake_order(ctx, db, order_id, asked=asked)
         ctx.wakeup.notify()
         return self.run
@@ -114,8 +116,6 @@ class Reconciler:
         with calling(self._ctx, gateway.name):
             for page in gateway.payments(order.created_at - 3600, min(self._began, order.created_at + 14 * DAY) + 1):
                 self._queue_payments(gateway, list(filter(may_be_its, page)))
-        with self._ctx.ledger.write() as db:
-            lookups.mark_searched(db, gateway.name, order)
 
     @contextmanager
     def _side(self, service: str) -> Iterator[None]:

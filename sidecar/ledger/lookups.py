@@ -1,5 +1,6 @@
 """What the ledger can tell a person who is looking for an order's payment, or for a payment's order."""
 
+from collections.abc import Iterable
 from decimal import Decimal
 
 from sidecar.ledger import payments
@@ -13,9 +14,10 @@ from sidecar.rules.payment import Payment
 _SEARCHED = "searched:"
 
 
-def mark_searched(db: Database, gateway: str, order: Order) -> None:
-    """The gateway's payments from this order's first weeks have been read. It is kept as an id that was looked up."""
-    payments.add_ref(db, gateway, _SEARCHED + order.key_hash, "")
+def mark_searched(db: Database, gateways: Iterable[str], order: Order) -> None:
+    """These gateways have been searched for the order's payment. That is kept like an id that was looked up."""
+    for gateway in gateways:
+        payments.add_ref(db, gateway, _SEARCHED + order.key_hash, "")
 
 
 def was_searched(db: Database, gateway: str, key_hash: str) -> bool:

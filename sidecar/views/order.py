@@ -18,7 +18,7 @@ from sidecar.rules.payment import Payment
 from sidecar.views import cases, fitting, headline, timeline, words
 
 NOT_CHECKED = "Not checked yet"
-_TOO_OLD = "It is older than the payments that the sidecar has read. Recheck looks for its payment."
+_WITHOUT_MONEY = ("Unpaid", "Marked paid, but no payment found")
 
 
 class Money(Struct, frozen=True):
@@ -87,17 +87,22 @@ def _read_too_late(db: Database, gateways: Collection[str], order: OrderRow) -> 
 def standing(db: Database, gateways: Collection[str], order: OrderRow, now: float) -> tuple[headline.Headline, str]:
     """The headline, and what the latest decision adds to it. No payment is called missing before it was looked for."""
     found = headline.of_order(db, order.ref)
-    if not (payments.of_order(db, order.ref) or order.gone):
-        if attached := lookups.being_attached(db, order.ref):
-            said = f"{attached[0].label} is attached. It counts once it has been read again."
-            return headline.Headline(NOT_CHECKED, "plain", said), ""
-        if found.title == "Unpaid" and unsearched(db, gateways, order):
-            return headline.Headline(NOT_CHECKED, "plain", _TOO_OLD), ""
-        late = _read_too_late(db, gateways, order)
-        if found.title == "Unpaid" and late and work.unread(db, late, now, background=True):
-            return headline.Headline(NOT_CHECKED, "plain", "The payments of its days are being read."), ""
+    if attached := () if payments.of_order(db, order.ref) else lookups.being_attached(db, order.ref):
+        said = f"{attached[0].label} is attached. It counts once it has been read again."
+        return headline.Headline(NOT_CHECKED, "plain", said), ""
+    if found.title in _WITHOUT_MONEY and (said := _why_it_may_have_money(db, gateways, order, now)):
+        return headline.Headline(NOT_CHECKED, "plain", said), ""
     # Only the headline knows of unlinked payments.
     return found, "" if order.reason == NO_PAYMENT or order.reason in found.figures else order.reason
+
+
+def _why_it_may_have_money(db: Database, gateways: Collection[str], order: OrderRow, now: float) -> str:
+    if any(payment.net_amount for payment in payments.of_order(db, order.ref)):
+        return "A payment has just been found for it."
+    if unsearched(db, gateways, order):
+        return "It is older than the payments that the sidecar has read. Recheck looks for its payment."
+    late = _read_too_late(db, gateways, order)
+    return "The gateway is being asked." if late and work.unread(db, late, now, background=True) else ""
 
 
 def _checks(db: Database, order: OrderRow, linked: Iterable[Payment]) -> list[WorkRow]:

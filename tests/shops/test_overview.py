@@ -165,3 +165,9 @@ def test_the_real_command_serves_a_folder_notices_a_new_shop_and_stops_cleanly(a
     serve.terminate()
     assert (serve.exit_code(), serve.errors()) == (0, [])
     assert sum(log.stat().st_size for log in agency.folder.glob("*/*-wal")) == 0
+
+
+def test_a_statement_can_be_read_by_someone_who_signed_in_at_the_overview(agency, two):
+    browser, address = agency.browser(), urljoin(f"{agency.url}/", "bakery/statement")
+    browser.post(address, hidden_fields(browser.get(address)))
+    until(lambda: "Download CSV" in browser.get(address).text, "the statement")

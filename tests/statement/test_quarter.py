@@ -157,7 +157,8 @@ def month(shop, first):
     return found, tuple(cents(total[name]) for name in SUMS)
 
 
-@pytest.mark.parametrize("seed", [1, pytest.param(2, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [1, 2])
 @pytest.mark.parametrize(("name", "kind"), [("stripe", AtStripe), ("woopayments", AtWooPayments), ("paypal", AtPayPal)])
 def test_a_quarter_ties_to_the_cent(shop, name, kind, seed):
     quarter, as_closed = kind(shop, name, seed), {}

@@ -17,7 +17,7 @@ def test_an_old_order_is_not_checked_yet_until_its_payment_is_found_and_nothing_
     order = old_order(shop, status)
     page = check(owner, order)
     for _ in range(10):
-        assert "data-pending" in page.text
+        assert "data-pending" in page.text, text(page)
         assert not [words for words in ("Unpaid", "is due", "no payment found") if words in text(page)]
         if not shop.engine.step():
             break

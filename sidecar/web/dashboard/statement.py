@@ -3,6 +3,7 @@
 from functools import partial
 
 from flask import Blueprint, Response, abort, flash, request, send_from_directory, session
+from flask_wtf.csrf import generate_csrf
 
 from sidecar.context import Context
 from sidecar.gateways.movements import Period
@@ -14,6 +15,12 @@ from sidecar.web.dashboard.frame import link, render, see
 from sidecar.web.dashboard.readings import Reading, Readings
 
 _PAYOUT_FRESH = 600
+
+
+def _person() -> str:
+    """The secret behind a browser's form tokens. Someone who came in from the overview has no session id here."""
+    generate_csrf()
+    return str(session["csrf"])
 
 
 def add(routes: Blueprint, ctx: Context) -> None:
@@ -30,7 +37,7 @@ def add(routes: Blueprint, ctx: Context) -> None:
     @routes.get("/statement")
     def statement_page() -> str:
         last_month = periods.asked_for(ctx.now(), shop.zone(ctx.ledger.read()))
-        reading = readings.of(session["id"]).get("")
+        reading = readings.of(_person()).get("")
         period = reading.subject if reading and isinstance(reading.subject, Period) else last_month
         return show("statement.html", reading, period=period, last_month=periods.name(last_month))
 
@@ -38,7 +45,7 @@ def add(routes: Blueprint, ctx: Context) -> None:
     def read_statement() -> Response:
         asked = {name: request.form.get(name, "") for name in ("month", "since", "until")}
         try:
-            if not readings.start(session["id"], periods.asked_for(ctx.now(), shop.zone(ctx.ledger.read()), **asked)):
+            if not readings.start(_person(), periods.asked_for(ctx.now(), shop.zone(ctx.ledger.read()), **asked)):
                 flash("One statement is read at a time. Ask again when this one is done.", "bad")
         except periods.BadPeriod as error:
             flash(str(error), "bad")
@@ -48,17 +55,17 @@ def add(routes: Blueprint, ctx: Context) -> None:
     def payout_page(payout_id: str) -> str | Response:
         if not identifier(payout_id):
             abort(404, "That is not a payout's id.")
-        reading = readings.of(session["id"]).get(payout_id)
+        reading = readings.of(_person()).get(payout_id)
         if "again" in request.args:
-            readings.start(session["id"], payout_id)
+            readings.start(_person(), payout_id)
             return see(link("payout_page", payout_id=payout_id))
         if not reading or (not reading.running and ctx.now() - reading.ended_at > _PAYOUT_FRESH):
-            reading = readings.start(session["id"], payout_id)
+            reading = readings.start(_person(), payout_id)
         return show("payout.html", reading, payout_id=payout_id)
 
     @routes.get("/statement/<name>")
     def statement_file(name: str) -> Response:
-        if not (reading := next((each for each in readings.of(session["id"]).values() if each.has(name)), None)):
+        if not (reading := next((each for each in readings.of(_person()).values() if each.has(name)), None)):
             abort(404, "That file is no longer kept. Ask for it again on the Statement page.")
         response = send_from_directory(reading.folder.name, name, as_attachment=True)
         response.headers["Cache-Control"] = "no-store"
