@@ -30,7 +30,7 @@ def choose(owner, choice, case=1, **fields):
 def waiting(owner, case=1):
     """What the page says of the choice. It must have stopped reloading."""
     page = owner.open(f"/cases/{case}")
-    assert "data-pending" not in page.text
+    assert ("data-pending" in page.text, "data-waits" in page.text) == (False, True)
     return re.search(r"You chose: [^.]+\. (.*?) Note \(optional", text(page))[1]
 
 

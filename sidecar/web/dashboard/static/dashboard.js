@@ -8,7 +8,9 @@ for (const all of document.querySelectorAll("[data-all]")) {
 }
 
 // A page that waits for something loads itself again, but never while that would lose what the person is doing.
-const waits = [...document.querySelectorAll("[data-pending]")].map((each) => Number(each.dataset.pending));
+// data-pending marks work that is under way, and data-waits gives the seconds until the next step.
+const marks = document.querySelectorAll("[data-pending], [data-waits]");
+const waits = [...marks].map((mark) => Number(mark.dataset.waits ?? 0));
 if (waits.length) {
   let touchedAt = 0;
   for (const sign of ["keydown", "pointerdown"]) addEventListener(sign, () => (touchedAt = Date.now()));
