@@ -18,7 +18,8 @@ from sidecar.engine import order_index
 from sidecar.engine.core import Engine, scratch_engine
 from sidecar.engine.reconciler import FIRST_LOOK_BACK, Reconciler, Run
 from sidecar.errors import RemoteError
-from sidecar.ledger import findings, outages, services, shop, work
+from sidecar.ledger import deliveries, findings, orders, outages, outbox, services, shop, work
+from sidecar.ledger.database import Database
 from sidecar.ops import alerts, database_alarm, upkeep
 from sidecar.ops.availability import ServiceDown
 from sidecar.views import weekly
@@ -126,10 +127,18 @@ def _run(engine: Engine, start: datetime | None, end: datetime | None, order_id:
             ctx.runtime.sleep(until_probe)
             engine.drain(enough)
     db = ctx.ledger.read()
-    run.failures |= {service: outage.cause for service, outage in outages.current(db).items()}
+    run.failures |= {name: outage.cause for name, outage in outages.current(db).items() if _matters(db, name, order_id)}
     if errors := findings.errors(db, order_id):
         run.failures["work"] = " ".join(errors)
     return run
+
+
+def _matters(db: Database, service: str, order_id: int | None) -> bool:
+    """A target that is down keeps no order from being checked, unless that order has something to send to it."""
+    if order_id is None or not service.startswith(outbox.TARGET):
+        return True
+    planned = (d for entry in orders.with_id(db, order_id) for d in deliveries.of_order(db, entry.ref))
+    return any(outbox.TARGET + d.target == service and d.state in deliveries.ACTIVE for d in planned)
 
 
 def _show(report: reconcile_report.Report, csv_file: TextIO | None, *, as_json: bool) -> None:

@@ -12,7 +12,7 @@ from sidecar.engine import attempts, order_index, shop_marks, unreadable
 from sidecar.engine.receiver import admit
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Gateway, Unread
-from sidecar.ledger import cases, inbox, index, orders, outages, payments, services, shop, state, work
+from sidecar.ledger import cases, inbox, index, lookups, orders, outages, payments, services, shop, state, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.outages import CLOCK
 from sidecar.ops import availability, identity
@@ -97,8 +97,8 @@ class Reconciler:
         self._queue_orders()
         return self.run
 
-    def order(self, order_id: int) -> Run:
-        """Check one order and its payments, however old, because a person asked."""
+    def order(self, order_id: int, *, asked: bool = True) -> Run:
+        """Check one order and its payments, however old. `asked` lets its history be acted on."""
         ctx, found = self._ctx, None
         with self._side(STORE), calling(ctx, STORE):
             if not (found := ctx.store.order(order_id)) and not orders.with_id(ctx.ledger.read(), order_id):
@@ -108,7 +108,9 @@ class Reconciler:
                 with self._side(name):
                     self._payments_for(gateway, found)
         with ctx.ledger.write() as db:
-            wake_order(ctx, db, order_id, asked=True)
+            if found:
+                lookups.mark_searched(db, ctx.gateways.keys() - self.run.failures.keys(), found)
+            wake_order(ctx, db, order_id, asked=asked)
         ctx.wakeup.notify()
         return self.run
 

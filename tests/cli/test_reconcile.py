@@ -114,3 +114,19 @@ def test_beside_a_service_that_never_runs_out_of_work_it_ends_once_its_own_is_do
     audited.store.before(more_work, times=None)
     reconcile(audited, "--since", "3d")
     assert [order.completions for order in audited.missed] == [1, 1, 1]
+
+
+def test_a_healthy_order_exits_with_0_while_other_items_are_being_retried(unstarted, start, target):
+    unstarted.clock.now = time.time()
+    shop = start()
+    healthy, _ = shop.paid_order()
+    shop.deliver()
+    target.fail(503, times=None)
+    unsent, _ = shop.paid_order()
+    unwritten, _ = shop.paid_order()
+    shop.store.fail(500, method="POST", path=f"orders/({unwritten.id}|batch)$", times=None)
+    shop.deliver()
+    shop.wait(30)
+    shop.stop()
+    codes = [reconcile(shop, "--order", str(order.id)).exit_code for order in (healthy, unsent, unwritten)]
+    assert codes == [0, 3, 3]

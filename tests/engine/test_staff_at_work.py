@@ -242,7 +242,7 @@ def test_a_refund_that_a_wrong_record_keeps_out_needs_no_case_and_is_recorded_on
     record = shop.store.refund(order.id, "20.00")
     shop.deliver()
     shop.wait(HOUR)
-    assert shop.case_kinds() == ["refunded_with_money", "wrong_amount"]
+    assert shop.case_kinds() == ["refunded_with_money"]
     shop.store.delete_refund(order.id, record.id)
     shop.store.set_status(order.id, "processing")
     shop.reconcile()
