@@ -15,6 +15,7 @@ from sidecar.ledger.database import Database
 from sidecar.ledger.deliveries import ClaimState, Delivery
 from sidecar.ops.availability import calling
 from sidecar.rules.journal import DeliveryClaim
+from sidecar.rules.matching import CLOCK_SLACK
 from sidecar.rules.order import Order
 from sidecar.rules.shipping import PARCEL, PARCELS, UNVERIFIED
 from sidecar.store import journal
@@ -76,7 +77,7 @@ def report(ctx: Context) -> None:
                 deliveries.save_claim(db, delivery, delivery.claim_wanted)
 
 
-def learn(db: Database, delivery: Delivery, claim: DeliveryClaim | None, now: float) -> Delivery:
+def learn(db: Database, delivery: Delivery, claim: DeliveryClaim | None, order: Order | None, now: float) -> Delivery:
     """Bring a delivery up to date with its claim, as the store shows it."""
     if delivery.token and delivery.due_at > now:
         return delivery  # a worker is sending it
@@ -91,13 +92,15 @@ def learn(db: Database, delivery: Delivery, claim: DeliveryClaim | None, now: fl
     if claim.age < LANDING:
         return deliveries.move(db, delivery, "wait", now, due_at=now + min(_LOOK_AGAIN, LANDING - claim.age))
     # Whoever took it never said how it went. From now on it is ours to settle.
+    # A claim dates only its last try, and a target's memory counts from the first. None is older than its order.
     taken_at = now - claim.age
+    first_try_after = order.created_at - CLOCK_SLACK if order else 0
     return deliveries.move(
         db,
         delivery,
         "wait",
         now,
-        unsure_at=min(taken_at, delivery.unsure_at or taken_at),
+        unsure_at=min(taken_at, first_try_after),
         tried_at=taken_at,
         claim="taken",
         claim_tokens=with_token(delivery, claim.token),

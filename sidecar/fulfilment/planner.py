@@ -21,6 +21,7 @@ from sidecar.rules.shipping import HELD, PARCEL, PARCELS, RELEASED, UNVERIFIED
 
 Operation = tuple[str, str, str]  # the target, and the notice's kind and key
 _NOT_YET_READY = ("pending", "on-hold", "failed", "cancelled")
+_UNSUBSCRIBED = "The config no longer has that target or action. Put it back, or dismiss this."
 
 
 def _operation(target: str, kind: str, key: str) -> Operation:
@@ -38,10 +39,10 @@ def adopt_targets(ctx: Context, db: Database, since: float) -> None:
         services.forget_sweeps(db)
         state.put(db, "deep_at", None)
     # A target that was only renamed or left out by mistake must not lose its parcels in silence.
-    for delivery in deliveries.active(db):
+    for delivery in (*deliveries.active(db), *gaps.waiting(db)):
         if (delivery.target, delivery.kind) not in wanted:
-            why = "The config no longer has that target or action. Put it back, or dismiss this."
-            questions.give_up(db, delivery, why, now)
+            questions.give_up(db, delivery, _UNSUBSCRIBED, now)
+    gaps.update_case(db, now)
 
 
 def idempotency_key(entry: Entry, target: str, notice: Notice) -> str:
@@ -134,7 +135,7 @@ class Planner:
         if not (order and order.journal):
             return delivery
         claim = next((claim for claim in order.claims if claim.key == delivery.idempotency_key), None)
-        return claims.learn(self._db, delivery, claim, self._now)
+        return claims.learn(self._db, delivery, claim, order, self._now)
 
     def _add_new(
         self, entry: Entry, order: Order, notices: Sequence[Notice], known: dict[Operation, Delivery]
@@ -151,6 +152,8 @@ class Planner:
     def _may_leave(self, delivery: Delivery, order: Order, parcel: Notice) -> bool:
         subscription = self._subscriptions.get((delivery.target, delivery.kind))
         if subscription is None:
+            if not self._paused:
+                questions.give_up(self._db, delivery, _UNSUBSCRIBED, self._now)
             return False
         resumed = deliveries.resume_answer(self._db, delivery)
         if resumed and resumed.answer == "skip":

@@ -23,6 +23,7 @@ from sidecar.ledger.outbox import TARGET
 from sidecar.ops import availability
 from sidecar.ops.availability import ServiceDown
 from sidecar.rules.journal import is_kept_by
+from sidecar.rules.order import Order
 from sidecar.rules.shipping import HELD, PARCELS, RELEASED
 from sidecar.store import journal
 
@@ -219,7 +220,7 @@ class Sender:
             sent = details.to_send(ctx, delivery, repeat=repeat) if settings.include_order else None
             claimed = self._claim(delivery, cleared)
             if not claims.is_won(delivery, claimed.claim) or _shares_its_payment(delivery, claimed, repeat=repeat):
-                self._commit(partial(self._stand_back, delivery, unsure_before, claimed))
+                self._commit(partial(self._stand_back, delivery, unsure_before, claimed, cleared.order))
                 return
             body = payload.with_details(delivery.body, sent) if settings.include_order else delivery.body
             answer = replace(answer, has_it="unknown")
@@ -259,7 +260,9 @@ class Sender:
             self._unrecorded.append(record)
             raise
 
-    def _stand_back(self, delivery: Delivery, unsure_before: float | None, claimed: journal.ClaimResult) -> None:
+    def _stand_back(
+        self, delivery: Delivery, unsure_before: float | None, claimed: journal.ClaimResult, order: Order | None
+    ) -> None:
         """Nothing was sent, since someone else has claimed this delivery, or a parcel for the same payment."""
         with self._ctx.ledger.write() as db:
             now = self._ctx.now()
@@ -273,7 +276,7 @@ class Sender:
                 why = f"The order with id {claimed.same_payment[0]} has been sent for the same payment."
                 questions.ask_whether_to_send(db, delivery, why, now)
             else:
-                claims.learn(db, delivery, claimed.claim, now)
+                claims.learn(db, delivery, claimed.claim, order, now)
 
     def _record_answer(self, delivery: Delivery, unsure_before: float | None, answer: Answer) -> None:
         with self._ctx.ledger.write() as db:

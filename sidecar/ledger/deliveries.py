@@ -29,7 +29,7 @@ TRANSITIONS: dict[str, tuple[tuple[State, ...], State]] = {
     "reinstate": (("withheld",), "waiting"),
     "ask_about_gap": (("waiting",), "behind_gap"),
     "gap_answered": (("behind_gap",), "waiting"),
-    "ask_person": (ACTIVE, "needs_person"),
+    "ask_person": ((*ACTIVE, "behind_gap"), "needs_person"),
     "person_retries": (("needs_person", "skipped"), "waiting"),
     "person_reopens": (("skipped",), "needs_person"),
     "person_skips": (("waiting", "unknown", "needs_person"), "skipped"),

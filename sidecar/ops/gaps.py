@@ -77,13 +77,13 @@ def vet(db: Database, parcel: Delivery, could_leave_from: float, now: float) -> 
     return parcel
 
 
-def _waiting(db: Database) -> list[Delivery]:
+def waiting(db: Database) -> list[Delivery]:
     return [delivery for delivery in deliveries.held_back(db) if delivery.state == "behind_gap"]
 
 
 def update_case(db: Database, now: float, outcome: str = "No parcel waits for the answer any more.") -> None:
     """Keep one case open for as long as any parcel waits behind the gap."""
-    refs = sorted({parcel.order_ref for parcel in _waiting(db)})
+    refs = sorted({parcel.order_ref for parcel in waiting(db)})
     numbers = ", ".join(orders.get(db, ref).number for ref in refs[:_LISTED])
     more = f" and {len(refs) - _LISTED} more" if len(refs) > _LISTED else ""
     text = (
@@ -98,7 +98,7 @@ def update_case(db: Database, now: float, outcome: str = "No parcel waits for th
 def answer(db: Database, choice: str, now: float) -> None:
     restored = choice == "restored"
     _answer(db, restored=restored)
-    for parcel in _waiting(db):
+    for parcel in waiting(db):
         deliveries.move(db, parcel, "gap_answered", now)
     update_case(
         db, now, "Each parcel is now treated as if it may have been sent." if restored else "They are being sent."

@@ -107,5 +107,7 @@ def earliest_departure(order: Order, parcel: Notice) -> float:
     """No request for this parcel can have left before then."""
     if not parcel.payment:
         return order.created_at
+    # An order that went ahead before its money came may have been sent as unverified.
+    went_ahead = (change.at for change in order.changes if change.goes_ahead)
     # Where the gateway does not date a debit's arrival, `money_at` is only when the sidecar saw it.
-    return min(parcel.payment.changed_after or parcel.money_at, parcel.money_at, parcel.at)
+    return min(parcel.payment.changed_after or parcel.money_at, parcel.money_at, parcel.at, *went_ahead)

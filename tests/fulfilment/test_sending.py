@@ -342,3 +342,13 @@ def test_each_round_of_a_reopened_dispute_is_told_of(start, target):
         shop.stripe.get(dispute)["status"] = "needs_response"
         shop.stripe.emit("charge.dispute.updated", shop.stripe.get(dispute))
     assert target.got(order.id) == ["order.paid", *a_round * 2]
+
+
+def test_trying_again_a_parcel_that_its_target_no_longer_takes_is_the_same_case_again(start, target):
+    shop = start()
+    target.fail(503)
+    sell(shop)
+    [case] = start(actions=["order.held"]).cases()
+    commands.act(shop.ctx, case.id, "retry")
+    assert not all(shop.engine.step() for _ in range(20))
+    assert (target.accepted, shop.case_kinds()) == ([], ["gave_up"])

@@ -340,3 +340,15 @@ def test_a_round_of_a_dispute_that_the_backup_missed_is_told_once(start, target,
     reach("after its second end")
     assert (target.got(order.id), shop.cases()) == (actions * 2, [])
     assert order.history == ["processing", *["on-hold", "processing"] * 2]
+
+
+def test_the_sidecar_alone_is_restored_after_twenty_parcels_and_asks_nothing(start, target):
+    path = saved(shop := start())
+    orders = [shop.paid_order()[0] for _ in range(20)]
+    shop.deliver()
+    shop.wait(HOUR)
+    before = [order.copy() for order in orders]
+    put_back(shop, path)
+    assert (target.request_count, [target.parcels(order.id) for order in orders]) == (20, [1] * 20)
+    assert [(order.emails, order.api_notes) for order in orders] == [(old.emails, old.api_notes) for old in before]
+    assert shop.rows("SELECT * FROM cases") == []

@@ -4,6 +4,8 @@ import dataclasses
 
 import pytest
 
+from sidecar.engine import commands
+from tests.fulfilment.conftest import sell
 from tests.ops.test_backups import catch_up, go_back, put_back, saved, snapshot
 from tests.shop import DAY, HOUR, MINUTE
 
@@ -98,3 +100,148 @@ def test_orders_that_the_store_took_while_this_machine_was_off_for_hours_are_sen
     assert (reboot(shop, HOUR).case_kinds(), target.accepted) == (["shop_restored"], [])
     shop.choose("not_restored")
     assert (shop.cases(), len(target.got(card.id)), len(target.got(cash.id))) == ([], 1, 1)
+
+
+def restore_both_around_a_debit(shop, *, shipped, after=HOUR):
+    """Both are backed up while a bank debit is under way. It arrives, and both are restored as the manual says."""
+    order = shop.store.create_order()
+    shop.stripe.start_debit(debit := shop.payment(order))
+    shop.deliver()
+    shop.wait(HOUR)
+    path, store = saved(shop), shop.store.snapshot()
+    shop.wait(HOUR)
+    shop.stripe.succeed(debit)
+    if shipped:
+        shop.deliver()
+    shop.clock.now += after
+    shop.store.restore(store)
+    put_back(shop, path)
+    return shop.store.order(order.id)
+
+
+@pytest.mark.parametrize("safeguard", [{}, {"deduplicates_hours": 48}, {"lookup": True}], ids=str)
+@pytest.mark.parametrize(("shipped", "answer"), [(True, "restored"), (False, "restored"), (False, "not_restored")])
+def test_a_debit_that_arrived_after_both_were_backed_up_is_one_question_and_one_parcel(
+    start, target, safeguard, shipped, answer
+):
+    order = restore_both_around_a_debit(shop := start(**safeguard), shipped=shipped)
+    [case] = shop.cases()
+    assert (case.kind, order.number in case.text, target.request_count) == ("shop_restored", True, shipped)
+    with pytest.raises(commands.NotPossible, match="cannot be dismissed"):
+        shop.choose("dismiss")
+    shop.choose(answer)
+    shop.wait(HOUR)
+    if answer == "restored" and not safeguard:
+        assert (shop.case_kinds(), target.request_count) == (["delivery_unknown"], shipped)
+        shop.choose("sent" if shipped else "send_again")
+    assert (order.status, len(order.customer_emails), order.completions) == ("processing", 2, 1)
+    assert (target.parcels(order.id), shop.cases()) == (1, [])
+    assert [claim["confirmed"] for claim in shop.store.journal.claims.values()] == [True]
+
+
+@pytest.mark.parametrize(
+    ("safeguard", "parcels"), [({}, 2), ({"deduplicates_hours": 48}, 1), ({"lookup": True}, 2)], ids=str
+)
+def test_a_wrong_no_sends_the_parcel_again_under_the_same_key(start, target, safeguard, parcels):
+    order = restore_both_around_a_debit(shop := start(**safeguard), shipped=True)
+    shop.choose("not_restored")
+    assert (target.parcels(order.id), len({action.key for action in target.accepted}), shop.cases()) == (parcels, 1, [])
+
+
+def test_a_gap_longer_than_the_targets_memory_is_asked_about(start, target):
+    order = restore_both_around_a_debit(shop := start(deduplicates_hours=2), shipped=True, after=DAY)
+    shop.choose("restored")
+    assert (target.parcels(order.id), shop.case_kinds()) == (1, ["delivery_unknown"])
+
+
+@pytest.mark.parametrize(
+    ("stop", "rebooted", "minutes", "is_gap"),
+    [
+        ("stop", True, 7, False),
+        ("stop", True, 20, False),
+        ("stop", True, 60, False),
+        ("stop", True, 61, True),
+        ("stop", False, 24 * 60, False),
+        ("crash", True, 15, False),
+        ("crash", True, 16, True),
+        ("crash", False, 15, False),
+        ("crash", False, 16, True),
+    ],
+)
+def test_the_shop_trades_while_the_sidecar_is_off_and_only_a_gap_holds_parcels_back(
+    start, target, stop, rebooted, minutes, is_gap
+):
+    shop, orders = start(), []
+    getattr(shop, stop)()
+    for number in range(4):
+        orders.append(order := shop.store.create_order())
+        shop.plugin.buy(order.id) if number % 2 else shop.stripe.pay(shop.payment(order))
+        shop.clock.now += minutes * MINUTE / 4
+    if rebooted:
+        shop.runtime = dataclasses.replace(shop.runtime, boot_id=lambda: "another")
+    later, _ = sell(catch_up(shop))
+    assert (target.parcels(later.id), len(target.accepted)) == (1, 1 if is_gap else 5)
+    assert shop.case_kinds() == ["shop_restored"] * is_gap
+    if is_gap:
+        shop.choose("not_restored")
+    assert [(target.parcels(order.id), len(order.customer_emails)) for order in orders] == [(1, 1)] * 4
+    assert shop.cases() == []
+
+
+def test_a_gap_with_no_parcel_in_it_is_no_case(start, target):
+    sell(shop := start())
+    shop.crash()
+    shop.clock.now += DAY
+    sell(catch_up(shop))
+    assert (len(target.accepted), shop.rows("SELECT * FROM cases")) == (2, [])
+
+
+def test_hours_in_which_the_running_sidecar_reached_nobody_are_no_gap(start, target):
+    shop = start()
+    shop.stripe.down = shop.store.down = True
+    order, _ = shop.paid_order()
+    shop.reconcile()
+    shop.wait(3 * HOUR)
+    shop.stripe.down = shop.store.down = False
+    shop.wait(10 * MINUTE)
+    shop.reconcile()
+    assert (target.parcels(order.id), shop.cases()) == (1, [])
+
+
+def behind_a_gap(shop):
+    shop.crash()
+    order, intent = shop.paid_order()
+    shop.clock.now += HOUR
+    assert catch_up(shop).case_kinds() == ["shop_restored"]
+    return order, intent
+
+
+def test_the_question_goes_when_its_last_parcel_is_refunded(start, target):
+    _, intent = behind_a_gap(shop := start())
+    shop.stripe.refund(intent, 2000)
+    shop.deliver()
+    assert (target.request_count, shop.cases()) == (0, [])
+
+
+def test_a_parcel_behind_a_gap_is_neither_lost_nor_let_through_when_its_target_is_removed(start, target):
+    order, _ = behind_a_gap(shop := start())
+    shop.settings["targets"] = {}
+    assert shop.restart().case_kinds() == ["gave_up"]
+    start().choose("retry")
+    assert (target.request_count, shop.case_kinds()) == (0, ["shop_restored"])
+    shop.choose("not_restored")
+    assert (target.parcels(order.id), shop.cases()) == (1, [])
+
+
+def test_a_cash_order_from_the_gap_is_not_sent_again_unasked_when_it_is_later_paid_by_card(start, target):
+    shop = start(actions=["order.paid", "order.unverified"])
+    order = shop.store.create_order(status="processing", payment_method="cod")
+    path, store = saved(shop), shop.store.snapshot()
+    shop.reconcile()
+    shop.wait(HOUR)
+    shop.store.restore(store)
+    put_back(shop, path)
+    shop.store.edit(order.id, status="pending", payment_method="stripe")
+    shop.stripe.pay(shop.payment(order))
+    shop.deliver()
+    assert (target.got(order.id), shop.case_kinds()) == (["order.unverified"], ["shop_restored"])
