@@ -163,7 +163,8 @@ class Planner:
             return False  # `resume` will ask
         could_leave_from = max(subscription.since, shipping.earliest_departure(order, parcel))
         delivery = gaps.vet(self._db, delivery, could_leave_from, self._now)
-        if delivery.state != "waiting":
+        if delivery.state == "behind_gap":
+            questions.withdraw(self._db, delivery, "It waits for the answer to another question first.", self._now)
             return False
         why = self._doubt(
             delivery, order, parcel, subscription, max(resumed.at if resumed else 0, delivery.approved_at or 0)
