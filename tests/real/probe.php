@@ -208,6 +208,18 @@ function play( $request ) {
 			throw new \Error( 'A plugin crashed.' );
 		} ),
 		'hooks'          => fn( $hook ) => array_sum( array_map( 'count', $GLOBALS['wp_filter'][ $hook ]->callbacks ) ),
+		'in_analytics'   => function ( $dates, $refunded_at ) use ( $id ) {
+			$dated = wc_get_order( $id );
+			$dated->set_props( $dates );
+			$dated->save();
+			foreach ( $dated->get_refunds() as $refund ) {
+				$refund->set_date_created( $refunded_at );
+				$refund->save();
+			}
+			foreach ( array( $dated, ...$dated->get_refunds() ) as $each ) {
+				\Automattic\WooCommerce\Internal\Admin\Schedulers\OrdersScheduler::import( $each->get_id() );
+			}
+		},
 		'send_deferred'  => fn() => send_deferred(),
 		'create_paid'    => function ( $total, $meta ) {
 			$new = new \WC_Order();

@@ -177,6 +177,8 @@ def test_a_broken_connection_is_an_outage_of_this_gateway_alone(shop, wpcom):
 
 def test_the_statement_ties_a_payment_and_its_fee_to_its_order_and_payout(shop, wpcom):
     order, payment = rescued(wpcom)
+    kept = {item["key"]: item["value"] for item in read(order)["meta_data"]}
+    assert (kept["_wcpay_transaction_fee"], kept["_wcpay_net"]) == ("0.55", "19.45")
     for booked in wpcom.transactions():
         wpcom.get(booked["transaction_id"])["available_on"] = 0
     payout = wpcom.pay_out()
@@ -184,6 +186,9 @@ def test_the_statement_ties_a_payment_and_its_fee_to_its_order_and_payout(shop, 
     [row] = [row for row in csv.reader(ran.stdout.splitlines()) if payment in row]
     assert ran.returncode == 0
     assert {str(order), "20.00", "-0.55", "19.45", payout} <= set(row)
+    found = json.loads(shop.run("statement", "--payout", payout, "--json").stdout)
+    assert (found["complete"], order in [row["order_id"] for row in found["rows"]]) == (True, True)
+    assert sum(Decimal(row["net"]) for row in found["rows"]) == Decimal(found["payouts"][0]["amount"])
 
 
 def test_doctor_names_the_account_and_matches_its_payments(shop, wpcom):

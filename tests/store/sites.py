@@ -3,6 +3,7 @@
 import secrets
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -79,6 +80,16 @@ class StandInSite(Site):
         self.store.storage = wanted
         return self
 
+    @contextmanager
+    def setting(self, group, name, value):
+        if group == "wc_admin":
+            self.store.analytics[f"woocommerce_{name}"] = value
+        elif name == "price_num_decimals":
+            self.store.decimals = int(value)
+        else:
+            self.store.decimal_separator = value
+        yield
+
     def wait_a_second(self, seconds=1):
         self.store.clock = lambda: time.time() + seconds
 
@@ -148,6 +159,16 @@ class RealSite(Site):
         if self.environment.get("WOO_TEST_STORAGE", "hpos") != wanted:
             pytest.skip(f"needs a store with {wanted} storage")
         return self
+
+    @contextmanager
+    def setting(self, group, name, value):
+        route = f"settings/{group}/woocommerce_{name}"
+        before = self.get(route).json()["value"] or "date_paid"  # only the date type is unset in a new store
+        assert self.api.post(route, {"value": value}).ok
+        try:
+            yield
+        finally:
+            assert self.api.post(route, {"value": before}).ok
 
     def wait_a_second(self, seconds=1):
         time.sleep(seconds)
