@@ -125,6 +125,7 @@ CREATE TABLE orders (
     CONSTRAINT one_per_identity UNIQUE (id, key_hash)
 ) STRICT;
 CREATE INDEX orders_by_number ON orders (number);
+CREATE INDEX orders_by_total ON orders (CAST(total AS REAL));
 CREATE INDEX orders_by_missing ON orders (missing) WHERE missing IS NOT NULL;
 CREATE INDEX orders_that_differ ON orders (id) WHERE differs;
 CREATE INDEX orders_uncollected ON orders (id) WHERE differs AND missing IS NOT NULL;

@@ -6,6 +6,7 @@ The other files show how WooCommerce behaves. This one shows that the client rea
 import inspect
 import re
 import time
+import uuid
 from decimal import Decimal
 from pathlib import Path
 
@@ -17,8 +18,9 @@ from sidecar.errors import RemoteError
 from sidecar.runtime import Runtime
 from sidecar.statement import store_books
 from sidecar.statement.sales import Analytics
-from sidecar.store import order_details
-from sidecar.store.client import Store
+from sidecar.store import journal, order_details
+from sidecar.store.client import Store, expects
+from tests.store.sites import StandInSite
 
 UNKNOWN = 99_999_999
 
@@ -32,11 +34,10 @@ def test_every_request_has_a_test_that_can_run_on_a_real_store():
         for path in (*Path(store.__file__).parent.glob("*.py"), Path(store_books.__file__))
         for name in re.findall(r"^def (\w+)\(\s*store: ", path.read_text(), re.MULTILINE)
     ]
-    assert {"client.order(", "store_books.analytics("} <= {*methods, *functions}
+    assert min(len(methods), len(functions)) > 5
+    untested = [call[:-1] for call in (*methods, *functions) if "._" not in call and call not in written]
     # The screens exist only in the plugin, so tests/real/test_wp_admin.py has their one request.
-    assert [call for call in (*methods, *functions) if "._" not in call and call not in written] == [
-        "screens.exchange("
-    ]
+    assert untested == ["screens.exchange"]
 
 
 def test_the_profile_and_the_probes(site):
@@ -132,6 +133,30 @@ def test_the_details_for_a_courier(site):
     assert order_details.read(site.client, UNKNOWN, order.key_hash) is None
 
 
+def test_a_claim_is_taken_once_confirmed_and_shown_with_its_order(guarded):
+    site, key, payment = guarded, uuid.uuid4().hex, f"stripe:pi_{uuid.uuid4().hex}"
+    order, copy = (site.client.order(site.create(set_paid=True)) for _ in range(2))
+    ours, theirs = uuid.uuid4().hex, uuid.uuid4().hex
+
+    def ask(want, token, about=order, key=key, **more):
+        request = journal.ClaimRequest(want, key, about.id, "courier", "order.paid", "", payment, token, (), **more)
+        return journal.claim(site.client, [request])[0]
+
+    stale = ask("taken", ours, sidecar_expects=expects(order)["sidecar_expects"] | {"status": "on-hold"})
+    assert (stale.changed, stale.claim) == (True, None)
+    assert [ask("taken", token).claim.token for token in (ours, theirs)] == [ours, ours]
+    assert ask("confirmed", ours).claim.confirmed
+    assert [(claim.key, claim.confirmed) for claim in site.client.order(order.id).journal.claims] == [(key, True)]
+    assert ask("taken", ours, copy, f"{key}-copy").same_payment == [order.id]
+    assert ask("released", ours, copy, f"{key}-copy").claim is None
+
+
+def test_the_store_lists_the_sidecars_that_work_on_it(guarded):
+    guarded.client.sidecar_name = name = f"test {uuid.uuid4().hex[:8]}"
+    guarded.client.probe()
+    assert [each.age < 120 for each in journal.sidecars(guarded.client) if each.name == name] == [True]
+
+
 def test_the_decimal_separator_and_the_settings_of_analytics(site):
     assert (store_books.writes_decimal_comma(site.client), store_books.analytics(site.client)) == (False, Analytics())
     with (
@@ -144,6 +169,9 @@ def test_the_decimal_separator_and_the_settings_of_analytics(site):
 
 
 def test_the_settings_of_a_payment_method_and_of_a_plugin_that_is_absent(site):
+    if isinstance(site, StandInSite):
+        shown = {"enabled": False, "settings": {"title": {"id": "title", "value": "Cash on delivery"}}}
+        site.store.plugin_routes["/wc/v3/payment_gateways/cod"] = lambda: shown
     settings = site.client.method_settings("cod")
     assert (settings["enabled"] in ("yes", "no"), isinstance(settings["title"], str)) == (True, True)
     assert site.client.method_settings("absent") == site.client.plugin_settings("wc/v3/absent/settings") == {}

@@ -16,6 +16,8 @@ MORE = (
     "/orders?q=1020",
     "/orders?q=pi_1020",
     "/orders?q=none",
+    "/orders?q=12.34",
+    "/orders?q=Nr.+77",
     "/orders?after=1100_0",
 )
 

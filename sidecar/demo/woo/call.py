@@ -38,7 +38,7 @@ class Call:
         self.params = request.params
         decimals = self.number("dp", store.decimals, 0)
         journal = partial(store.journal.of_order, now=store.now()) if store.keeps_journal else None
-        self.view = View(decimals, store.utc_offset, set(self.values("_fields")), store.guard, journal)
+        self.view = View(decimals, store.decimals, store.utc_offset, set(self.values("_fields")), store.guard, journal)
 
     def number(self, name: str, default: int, least: int, most: float = float("inf")) -> int:
         text = self.params.get(name, str(default))

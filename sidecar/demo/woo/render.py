@@ -68,7 +68,8 @@ def _meta(owner: int, meta: dict[str, Any]) -> list[Json]:
 
 @dataclass
 class View:
-    decimals: int
+    decimals: int  # `dp`, or else the shop's
+    shop_decimals: int
     utc_offset: int
     fields: set[str]  # `_fields`; empty for all
     guard: bool = False
@@ -90,6 +91,10 @@ class View:
                 kept.setdefault(name, {})[part] = data[name][part]
         return kept
 
+    def alone(self, data: Json) -> Json:
+        """An object that is not in a list has `_links`, whatever `_fields` asks for."""
+        return data | {"_links": {"self": [{"href": "https://shop.example/wp-json/wc/v3"}]}}
+
     def _dates(self, **moments: int | None) -> Json:
         return {
             name + suffix: None if moment is None else _iso(moment + offset)
@@ -99,7 +104,8 @@ class View:
         }
 
     def order(self, order: Order, home: str, listed: bool = False) -> Json:
-        total = self.amount(order.total)
+        # WooCommerce rounds a total as it loads the order, so `dp` only adds zeros.
+        total = self.amount(order.total.quantize(Decimal(1).scaleb(-self.shop_decimals), ROUND_HALF_UP))
         product = VIRTUAL_PRODUCT if order.virtual else PRODUCT
         item = {"id": order.id, "variation_id": 0, "quantity": 1, "subtotal": total, "total": total}
         lines = [asdict(line) for line in order.items] or [{}]

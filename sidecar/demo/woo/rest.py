@@ -68,7 +68,8 @@ class Api(Shop):
         last = route.rpartition("/")[2]
         if not (last.isdecimal() and (product := self.products.get(int(last)))):
             raise error(404, "woocommerce_rest_product_invalid_id", "Invalid ID.")
-        return Reply.of(Call(self, request).view.only_wanted(product.shown()))
+        view = Call(self, request).view
+        return Reply.of(view.alone(view.only_wanted(product.shown())))
 
     def refunds_api(self, request: Request) -> Reply:
         """Every order's records, by id."""
@@ -222,7 +223,7 @@ class Api(Shop):
                 raise error(404, "woocommerce_rest_shop_order_refund_invalid_id", "Invalid ID.")
             if method == "DELETE":
                 self.delete_refund(order_id, refund_id)
-            return Reply.of(call.view.refund(refund))
+            return Reply.of(call.view.alone(call.view.refund(refund)))
         if method == "GET":
             offset, size = call.paging()
             refunds = order.refunds[::-1][offset : offset + size]
@@ -247,7 +248,7 @@ class Api(Shop):
                 raise Refusal(500, {"code": code, "message": str(refusal), "data": 500}) from None
         if gateway:
             self.money_moved.append((order_id, amount))
-        return Reply.of(call.view.refund(refund), 201)
+        return Reply.of(call.view.alone(call.view.refund(refund)), 201)
 
     def _notes(self, call: Call, method: str, order_id: int) -> Reply:
         order = self._existing(order_id, 404, INVALID_ID if method == "GET" else "woocommerce_rest_order_invalid_id")
@@ -260,7 +261,7 @@ class Api(Shop):
         if "note" not in body:
             raise error(400, "rest_missing_callback_param", "Missing parameter(s): note")
         note = self.add_note(order_id, kses.as_stored(body["note"]), flag(body.get("customer_note")), through_api=True)
-        return Reply.of(call.view.note(note), 201)
+        return Reply.of(call.view.alone(call.view.note(note)), 201)
 
 
 def _as_stored(value: Any) -> Any:

@@ -116,15 +116,12 @@ class Store(Api):
         return self.orders_api(request, method, route)
 
     def _settings(self, call: Call, route: str) -> Reply:
-        """A single setting has `_links` whatever `_fields` asks for. Those of a list do not."""
         if route == "/wc/v3/settings/wc_admin":
             return Reply.of([call.view.only_wanted({"id": k, "value": v}) for k, v in self.analytics.items()])
         if route != "/wc/v3/settings/general/woocommerce_price_decimal_sep":
             raise no_route()
         setting = {"id": route.rpartition("/")[2], "value": self.decimal_separator}
-        return Reply.of(
-            call.view.only_wanted(setting) | {"_links": {"self": [{"href": f"{self.home}/wp-json{route}"}]}}
-        )
+        return Reply.of(call.view.alone(call.view.only_wanted(setting)))
 
     def _authenticate(self, request: Request, method: str) -> None:
         address = f"{'https' if self.https else 'http'}://{request.headers.get('host')}{request.path}"
