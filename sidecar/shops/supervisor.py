@@ -49,6 +49,7 @@ class Tenant:
         self._supervisor = supervisor
         self._seen: object = None
         self._applied: tuple[Version, Version] | None = None
+        self._parsed: tuple[Version, Config | None] = ((), None)
         self._retry_at = 0.0
         self._change: threading.Thread | None = None
 
@@ -69,6 +70,16 @@ class Tenant:
             self._applied, self._retry_at = files, time.monotonic() + _TRY_AGAIN
             self._change = threading.Thread(target=self._apply, args=files[:1], name=f"load-{self.name}", daemon=True)
             self._change.start()
+
+    def holds_a_copy_of(self, settings: Config) -> bool:
+        """It goes by the file, since this shop may not have been loaded yet."""
+        version, own = self._parsed
+        if version != (latest := _version(f"{self.folder}/{layout.CONFIG}")):
+            own = None
+            with contextlib.suppress(ConfigError):
+                own = config.load_among_shops(self.folder)
+            self._parsed = latest, own
+        return bool(own and _is_a_copy(settings, own)) and not layout.why_idle(self.folder)
 
     def _contents(self) -> list[Version]:
         with contextlib.suppress(OSError):
@@ -173,16 +184,7 @@ class Supervisor:
         if tenant.running and _is_a_copy(settings, tenant.running.config):
             return ""
         others = (other for other in self.tenants.values() if other is not tenant)
-        return next((other.name for other in others if _holds_a_copy(other.folder, settings)), "")
+        return next((other.name for other in others if other.holds_a_copy_of(settings)), "")
 
     def running(self) -> list[RunningShop]:
         return [shop for tenant in self.tenants.values() if (shop := tenant.running)]
-
-
-def _holds_a_copy(folder: Path, settings: Config) -> bool:
-    with contextlib.suppress(ConfigError, OSError):
-        # Most name another shop, and that is quicker to see than to parse.
-        host = site_of(settings.store.url).partition("/")[0].encode()
-        if host in (folder / layout.CONFIG).read_bytes().lower() and not layout.why_idle(folder):
-            return _is_a_copy(settings, config.load_among_shops(folder))
-    return False

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import structlog
 
+from sidecar import logs
 from sidecar.context import Context
 from sidecar.gateways.movements import Period
 from sidecar.statement import files, periods, reader, view
@@ -29,7 +30,7 @@ def in_a_thread(name: str, work: Callable[[], None]) -> threading.Thread:
         except Exception as error:
             log.error(f"{name}_failed", exc_info=error)
 
-    thread = threading.Thread(target=run, name=name, daemon=True)
+    thread = threading.Thread(target=logs.about_this_shop(run), name=name, daemon=True)
     thread.start()
     return thread
 
