@@ -60,6 +60,7 @@ class Ledger:
         self._local = threading.local()
         self._files = contextlib.ExitStack()
         self._closed = False
+        self._data_version = 0
         self._broken: str | None = None  # how; it stays so until the next start
         self.failing = ""  # why webhooks cannot be stored just now, as on a full disk
         self._notice, self._noticing = integrity.Notice(self.path), threading.Lock()
@@ -163,6 +164,13 @@ class Ledger:
                 self.note_damage(error)
                 raise
             self._raise_if_broken()  # a commit to a file that has gone is no commit
+
+    def written_by_others(self) -> bool:
+        """Whether another process has committed since this was last asked."""
+        with self._locked():
+            before, self._data_version = self._data_version, self._writer.execute("PRAGMA data_version").fetchone()[0]
+            self._writer.execute("PRAGMA shrink_memory")  # or each of many shops would keep 2 MB of cache
+        return bool(before != self._data_version)
 
     def note_failing(self, cause: str) -> None:
         """Tell `status` and `doctor` why webhooks cannot be stored, or with "" that they can again."""

@@ -24,6 +24,7 @@ Number = Literal[
     "troubled_at",  # when an outage was last seen, or a pause ended
     "screens_serial",  # the last exchange that the wp-admin screens confirmed
     "cases_alerted_at",  # when cases were last alerted on
+    "pause_reminded_at",  # when the owner was last told of parcels that wait behind a pause
     "utc_offset",  # see shop.Profile
 ]
 Text = Literal[

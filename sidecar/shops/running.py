@@ -2,16 +2,18 @@
 
 import contextlib
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from sidecar import logs
 from sidecar.config import Config
+from sidecar.context import Context
 from sidecar.engine.core import SERVICE, Engine
+from sidecar.engine.schedule import Schedule
 from sidecar.engine.service import Service
 from sidecar.ledger import integrity
 from sidecar.ledger.database import Broken, Unusable
 from sidecar.ops import database_alarm, identity, loaded_config
-from sidecar.views import weekly
+from sidecar.views import pause_reminder, weekly
 from sidecar.web.app import create_app
 from sidecar.web.wp_admin import Screens
 
@@ -41,15 +43,26 @@ def _starting(config: Config) -> Iterator[None]:
         raise CannotStart(str(error)) if is_looked_after else refuse(config, str(error)) from None
 
 
+def _remind(ctx: Context) -> None:
+    weekly.queue_if_due(ctx)
+    pause_reminder.queue_if_due(ctx)
+
+
 class RunningShop:
-    def __init__(self, config: Config, digest: str) -> None:
-        """Opens the database. `digest` is of the config file as it was loaded."""
+    def __init__(
+        self,
+        config: Config,
+        digest: str,
+        schedule: Schedule | None = None,
+        is_removed: Callable[[], bool] = lambda: False,
+    ) -> None:
+        """Opens the database. `digest` is of the config file as it was loaded. The rest is for the Service."""
         self.config, self._digest = config, digest
         with _starting(config), logs.about_shop(config.name or ""):
             self._engine = Engine(config, owner=SERVICE)
         self.name = identity.shop_name(config)
         with logs.about_shop(self.name):
-            self.service = Service(self._engine, weekly.queue_if_due)
+            self.service = Service(self._engine, _remind, schedule=schedule, is_removed=is_removed)
             self.app = create_app(self.service)
 
     def start(self) -> None:

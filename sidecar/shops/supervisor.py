@@ -11,6 +11,7 @@ import structlog
 
 from sidecar import config, layout, logs
 from sidecar.config import Config, ConfigError, Served
+from sidecar.engine.schedule import Schedule
 from sidecar.ops import alerts, loaded_config
 from sidecar.rules.matching import site_of
 from sidecar.shops.running import CannotStart, RunningShop
@@ -115,7 +116,7 @@ class Tenant:
             raise ConfigError(f"{twin} has the same shop and keys, and two would do everything twice. Remove one.")
         self.config, self.idle = settings, _STARTING
         self._stop()
-        shop = RunningShop(settings, digest)
+        shop = RunningShop(settings, digest, self._supervisor.schedule, self._is_removed)
         try:
             shop.start()
         except BaseException:
@@ -123,6 +124,9 @@ class Tenant:
             raise
         self.running, self.problem = shop, ""
         log.info("shop_started")
+
+    def _is_removed(self) -> bool:
+        return not _version(f"{self.folder}/{layout.CONFIG}")
 
     def _stop(self) -> None:
         if not (shop := self.running):
@@ -135,6 +139,7 @@ class Tenant:
             time.sleep(0.01)
         with contextlib.suppress(OSError, sqlite3.Error):  # its folder may have gone
             shop.close()
+        shop.service.wait_for_jobs()
         log.info("shop_stopped")
 
     def _report(self, problem: str, *, tell_owner: bool) -> None:
@@ -156,6 +161,7 @@ class Supervisor:
         self._parent, self._listen = parent, listen
         self._settings_version = _version(f"{parent}/{layout.SHOPS_CONFIG}")
         self.settings: Served = config.load_overview(parent, listen)
+        self.schedule = Schedule()
         self.tenants: dict[str, Tenant] = {}  # replaced whole, so that any thread may read it
 
     def look(self, *, at_once: bool = False) -> None:

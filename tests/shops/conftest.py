@@ -57,6 +57,7 @@ class Agency:
         server.stop()
         for shop in self.supervisor.running():
             shop.stop()
+        self.supervisor.schedule.close()
 
     def look(self):
         """Twice, as a change needs, and then until it is applied."""
@@ -101,7 +102,8 @@ class Agency:
 
 
 @pytest.fixture
-def agency(tmp_path, capsys):
+def agency(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("sidecar.engine.schedule.SECONDS_APART", 0.01)
     (tmp_path / "shops").mkdir()
     with contextlib.ExitStack() as closing:
         yield Agency(tmp_path / "shops", closing, capsys)

@@ -163,3 +163,13 @@ def test_a_flood_at_a_shop_whose_database_hangs_is_refused_before_it_has_every_t
     assert {answer.result().status_code for answer in answers} <= {200, 503}
     until(lambda: not tenant.requests, "its threads to be given back")
     assert agency.pays_an_order(bikes)
+
+
+@pytest.mark.slow
+def test_a_folder_that_is_moved_away_is_no_failed_database(agency, phone, bikes, tmp_path):
+    bikes.settings["alerts"] = {"urls": [phone.url.replace("http", "json")]}
+    agency.write(bikes)
+    agency.look()
+    bikes.folder.rename(tmp_path / "elsewhere")
+    agency.running(bikes).service.watch()
+    assert phone.messages == []

@@ -10,11 +10,15 @@ from tests.shop import DAY, MINUTE
 
 
 @pytest.fixture
-def runs(shop):
+def runs(shop, monkeypatch):
     """Counts the reconciliations that the running service has finished."""
+    monkeypatch.setattr("sidecar.engine.service._LOOK_OUT_EVERY", 0.05)
     finished = []
-    shop.service.scheduler.add_listener(lambda run: finished.append(run.job_id), EVENT_JOB_EXECUTED | EVENT_JOB_ERROR)
-    yield lambda: finished.count("reconcile")
+    scheduler = shop.service.schedule.scheduler
+    scheduler.add_listener(
+        lambda run: finished.append(run.job_id), EVENT_JOB_EXECUTED | EVENT_JOB_ERROR
+    )
+    yield lambda: finished.count(shop.service.jobs["reconcile"].id)
     shop.service.stop()
 
 
@@ -24,7 +28,7 @@ def test_it_reconciles_at_the_start_and_comes_back_early_only_after_a_blip(shop,
     shop.stripe.down = bool(down_for)
     shop.service.start()
     until(runs, "the first reconciliation")
-    wait = shop.service.scheduler.get_job("reconcile").next_run_time - datetime.now(UTC)
+    wait = shop.service.jobs["reconcile"].next_run_time - datetime.now(UTC)
     assert round(wait / timedelta(minutes=1)) == minutes
 
 
@@ -32,6 +36,6 @@ def test_a_clock_that_is_set_back_does_not_stop_the_schedule(shop, runs):
     shop.service.start()
     until(runs, "the first reconciliation")
     order, _ = shop.paid_order()
-    shop.service.scheduler.modify_job("reconcile", next_run_time=datetime.now(UTC) + timedelta(days=1))
-    shop.ctx.wakeup.notify()
+    shop.service.jobs["reconcile"].modify(next_run_time=datetime.now(UTC) + timedelta(days=1))
+    shop.clock.now += 2  # the service sees a jump either way
     until(lambda: order.status == "processing", "polling to find the payment")
