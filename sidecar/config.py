@@ -133,6 +133,7 @@ class Served(Section):
 class Config(Served):
     database: Path = Field(Path("sidecar.db"), description="The SQLite file, relative to the config file.")
     keep_days: float = Field(90, ge=35, description="How long events and history are kept.")
+    former_accounts: Words = Field([], description="Gateway accounts that the shop has left. `init` writes it.")
     store: Store
     reconcile: Reconcile = Reconcile()
     targets: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], Target] = {}

@@ -40,6 +40,7 @@ class Answers(NamedTuple):
     password: str | None
     read_only_password: str | None
     moved: bool
+    new_account: bool
     target: tuple[str | None, str | None, str | None]  # its name, address and secret
 
 
@@ -90,7 +91,7 @@ def _connect_the_shop(steps: Steps, wanted: set[str], answers: Answers, *, choos
     for name in names:
         steps.gateway(name)
     if wanted - {"alerts", "password", "read-only-password", "dashboard", "reinstate", "target"}:
-        steps.database(moved=answers.moved)
+        steps.database(moved=answers.moved, new_account=answers.new_account)
     steps.save("store")
     if "webhooks" in wanted:
         steps.webhooks()
@@ -164,6 +165,7 @@ def _set_up_overview(dialogue: Dialogue, only: tuple[str, ...], named: set[str],
 @click.option("--target-url", help="Where to POST to it.")
 @click.option("--target-secret", help="Its signing secret. Default: a new one, which is printed.")
 @click.option("--moved", is_flag=True, help="Confirm that the shop of this database has moved to the new address.")
+@click.option("--new-account", is_flag=True, help="Confirm that the shop has moved to the account of the new key.")
 @click.option("--force", is_flag=True, help="Save settings whose check fails.")
 @click.option("--no-input", is_flag=True, help="Ask nothing.")
 @shops_option
@@ -176,6 +178,7 @@ def command(
     target_url: str | None,
     target_secret: str | None,
     moved: bool,
+    new_account: bool,
     force: bool,
     no_input: bool,
     parent: Path | None,
@@ -198,7 +201,7 @@ def command(
     password, for_reader = (None, password) if "read-only-password" in only else (password, None)
     given = _given(flags, pairs)
     target = (target_name, target_url, target_secret)
-    answers = Answers(given.pop("alerts.urls", None), password, for_reader, moved, target)
+    answers = Answers(given.pop("alerts.urls", None), password, for_reader, moved, new_account, target)
     with config_errors():
         draft: Draft[Any]
         if parent:

@@ -8,12 +8,25 @@ import structlog
 from msgspec.structs import replace
 
 from sidecar.context import FRESH, Context
-from sidecar.engine import attempts, endings, freshness, gathering, writer
+from sidecar.engine import attempts, endings, former_account, freshness, gathering, writer
 from sidecar.engine.freshness import Need
 from sidecar.engine.gathering import Reading
 from sidecar.engine.writer import Write
 from sidecar.fulfilment.planner import Cleared, Planner
-from sidecar.ledger import cases, history, holds, index, notes, orders, outbox, panels, state, suggestions, work
+from sidecar.ledger import (
+    cases,
+    history,
+    holds,
+    index,
+    notes,
+    orders,
+    outbox,
+    panels,
+    services,
+    state,
+    suggestions,
+    work,
+)
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
 from sidecar.ledger.outbox import Row
@@ -68,6 +81,7 @@ class Decider:
         self._ctx, self._db, self._now = ctx, db, ctx.now()
         self.paused = ctx.dry_run or bool(state.get(db, "paused"))
         self._planner = Planner(ctx, db)
+        self._former = former_account.FormerAccounts(services.moves(db))
         self._policy = gathering.policy(ctx, db, has_courier=self._planner.has_courier)
 
     def decide(self, turn: Turn, reading: Reading | None) -> None:
@@ -172,7 +186,8 @@ class Decider:
         writes = look.decision.action and not self.paused
         ships = self._planner.would_clear_a_parcel(look.entry, look.facts.order, look.decision.notices)
         if writes or ships or look.new_problems:
-            needs += freshness.stale_payments(ctx, db, look.facts, self._read_since(turn, look))
+            readable = replace(look.facts, payments=tuple(p for p in look.facts.payments if not self._former.hold(p)))
+            needs += freshness.stale_payments(ctx, db, readable, self._read_since(turn, look))
         return needs
 
     def _read_since(self, turn: Turn, look: _Look) -> float:
@@ -196,6 +211,12 @@ class Decider:
         """Gives the time at which to look again, if there is one."""
         db, now, entry, facts, decision = self._db, self._now, look.entry, look.facts, look.decision
         order, action = facts.order, decision.action
+        if self._former.have_the_money(facts):
+            ships = self._planner.would_clear_a_parcel(entry, order, decision.notices)
+            former_account.leave_alone(db, entry, facts, decision, now, ships=ships)
+            return None
+        if self._former.moves:
+            former_account.ask(db, entry, (), now)
         self._record_the_order(turn, look)
         row, blocked_until = writer.queue(db, entry, look.rows, action, now)
         self._record_cases(look, row)

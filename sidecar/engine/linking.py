@@ -8,9 +8,10 @@ from msgspec.structs import replace
 
 from sidecar.context import DAY, FRESH, Context
 from sidecar.engine import attempts, endings, shop_marks
+from sidecar.engine.former_account import FormerAccounts
 from sidecar.engine.matchmaker import Matchmaker
 from sidecar.gateways.base import Gateway
-from sidecar.ledger import history, inbox, index, notes, orders, payments, shop, work
+from sidecar.ledger import history, inbox, index, notes, orders, payments, services, shop, work
 from sidecar.ledger.database import Database, portions
 from sidecar.ledger.payments import Known
 from sidecar.ledger.work import Lease
@@ -28,6 +29,8 @@ log = structlog.get_logger()
 def link(ctx: Context, leases: Sequence[Lease]) -> None:
     gateway = ctx.gateways[leases[0].queue]
     known = payments.get(ctx.ledger.read(), gateway.name, (lease.ref for lease in leases))
+    if not (leases := _without_former_accounts(ctx, leases, known)):
+        return
     readings = _read(ctx, gateway, leases, known)
     now, current = ctx.now(), {}
     for lease in leases:
@@ -45,6 +48,19 @@ def link(ctx: Context, leases: Sequence[Lease]) -> None:
                 else:
                     _redirect(ctx, db, lease, readings.get(lease.ref), now)
     ctx.wakeup.notify()
+
+
+def _without_former_accounts(ctx: Context, leases: Sequence[Lease], known: dict[str, Known]) -> Sequence[Lease]:
+    """A payment of an account that the shop has left cannot be read again, so its work ends here."""
+    former = FormerAccounts(services.moves(ctx.ledger.read()))
+    ended = [lease for lease in leases if lease.ref in known and former.hold(known[lease.ref].payment)]
+    if ended:
+        with ctx.ledger.write() as db:
+            for lease in (lease for lease in ended if work.renew(db, lease, ctx.now())):
+                attempts.finish(db, lease, ctx.now())
+                if order_id := known[lease.ref].order_id:
+                    work.wake(db, work.ORDERS, order_id, ctx.now(), background=lease.background)
+    return [lease for lease in leases if lease not in ended]
 
 
 def _read(ctx: Context, gateway: Gateway, leases: Sequence[Lease], known: dict[str, Known]) -> dict[str, Payment]:

@@ -16,6 +16,13 @@ class Account(Struct, frozen=True):
     credential: str = ""
 
 
+class Move(Struct, frozen=True):
+    """The shop's latest move to another account at a gateway."""
+
+    at: float
+    seen_until: float  # every payment of the former account up to then is stored
+
+
 class Cursor(Struct, frozen=True):
     changes_until: float | None = None
     listed_since: float | None = None
@@ -48,6 +55,18 @@ def save_account(db: Database, gateway: str, found: Account) -> None:
     sql = """INSERT INTO accounts (gateway, live, id, credential) VALUES (?1, ?2, ?3, ?4)
              ON CONFLICT DO UPDATE SET live = ?2, id = ?3, credential = ?4"""
     db.execute(sql, [gateway, found.live, found.id, found.credential])
+
+
+def moves(db: Database) -> dict[str, Move]:
+    rows = db.execute("SELECT key, value FROM state WHERE key GLOB 'move:*'").fetchall()
+    return {key.removeprefix("move:"): Move(*json.loads(value)) for key, value in rows}
+
+
+def record_move(db: Database, gateway: str, now: float) -> None:
+    """Nothing of the new account has been listed yet."""
+    move = json.dumps([now, cursor(db, gateway).changes_until or 0])
+    db.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", [f"move:{gateway}", move])
+    db.execute("UPDATE cursors SET listed_since = NULL, swept_at = NULL WHERE service = ?", [gateway])
 
 
 def shop_marks(db: Database) -> dict[str, tuple[float, frozenset[str]]]:

@@ -2,11 +2,12 @@
 
 import contextlib
 import sqlite3
+from typing import NamedTuple
 
 from sidecar.config import Config
 from sidecar.context import STORE, Context
 from sidecar.errors import RemoteError
-from sidecar.gateways.base import MODES
+from sidecar.gateways.base import MODES, Gateway
 from sidecar.ledger import integrity, services, shop, state
 from sidecar.ledger.database import Database, Unusable, connect
 from sidecar.rules.matching import site_of
@@ -41,7 +42,7 @@ def check_offline(ctx: Context, db: Database) -> None:
     for name, gateway in ctx.gateways.items():
         known = services.account(db, name)
         if known.id:
-            gateway.bind(known.id, live=bool(known.live))
+            gateway.bind("" if _has_left(ctx, known) else known.id, live=bool(known.live))
         if known.live not in (None, gateway.live):
             raise Unusable(
                 f"This database holds {MODES[not gateway.live]} payments of {gateway.title}, but its key is for "
@@ -52,7 +53,8 @@ def check_offline(ctx: Context, db: Database) -> None:
 def confirmed(ctx: Context, db: Database, service: str) -> bool:
     if service == STORE:
         return services.shop(db) == site_of(ctx.store.url)
-    return services.account(db, service).credential == ctx.gateways[service].credential
+    known = services.account(db, service)
+    return known.credential == ctx.gateways[service].credential and not _has_left(ctx, known)
 
 
 def confirm(ctx: Context, service: str) -> None:
@@ -68,16 +70,57 @@ def confirm(ctx: Context, service: str) -> None:
             services.save_shop(db, site_of(ctx.store.url), found)
             shop.save(db, profile)
         return
-    gateway = ctx.gateways[service]
-    account, before = gateway.account(), services.account(ctx.ledger.read(), service).id
-    if account and before and account != before:
+    gateway, known = ctx.gateways[service], services.account(ctx.ledger.read(), service)
+    account, moves = gateway.account(), _has_left(ctx, known)
+    if moves and not _could_be_a_move(known, gateway, account):
         raise RemoteError(
-            f"This database belongs to the {gateway.title} account {before}, but the key is for {account}. "
-            "Put the right key back, or start a new database.",
+            f"former_accounts names {label(known)}, but the {gateway.title} key is not for another account in the same "
+            "mode. Give the new account's key, or take that name out.",
+            outage=True,
+        )
+    if account and known.id and account != known.id and not moves:
+        raise RemoteError(
+            f"This database belongs to the {gateway.title} account {known.id}, but the key is for {account}. "
+            f"Put the right key back. If the shop has moved to that account, run `woo-sidecar init {service}`.",
             outage=True,
         )
     with ctx.ledger.write() as db:
-        services.save_account(db, service, services.Account(gateway.live, account or before, gateway.credential))
+        if moves and services.account(db, service) == known:  # another thread may have been first
+            services.record_move(db, service, ctx.now())
+            state.put(db, "deep_at", None)
+        latest = services.Account(gateway.live, account or ("" if moves else known.id), gateway.credential)
+        services.save_account(db, service, latest)
+
+
+def label(known: services.Account) -> str:
+    """How former_accounts names it. Where the gateway would not tell the account, its key's fingerprint has to do."""
+    return known.id or known.credential
+
+
+def _has_left(ctx: Context, known: services.Account) -> bool:
+    return label(known) in ctx.config.former_accounts
+
+
+def _could_be_a_move(known: services.Account, gateway: Gateway, account: str) -> bool:
+    differs = account != known.id if account and known.id else gateway.credential != known.credential
+    return differs and bool(label(known)) and gateway.live == known.live
+
+
+class Change(NamedTuple):
+    """The keys are not those that the database last had at this gateway."""
+
+    before: str  # as `label` gives it
+    after: str  # "" if the gateway will not say
+    is_certain: bool  # otherwise it may just be a new key of the same account
+
+
+def change_of_account(ctx: Context, name: str) -> Change | None:
+    """Asks the gateway. Call it before `check_offline`, which ties some gateways to the database's account."""
+    gateway, known = ctx.gateways[name], services.account(ctx.ledger.read(), name)
+    account = gateway.account()
+    if _has_left(ctx, known) or not _could_be_a_move(known, gateway, account):
+        return None
+    return Change(label(known), account, bool(account and known.id))
 
 
 def _aliases(ctx: Context) -> set[str]:

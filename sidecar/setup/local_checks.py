@@ -14,7 +14,7 @@ from sidecar.config import Config, Served
 from sidecar.context import Context
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Finding
-from sidecar.ledger import database, integrity
+from sidecar.ledger import database, integrity, reports, services
 from sidecar.ledger.database import Ledger, Unusable
 from sidecar.ops import identity, loaded_config
 from sidecar.ops.alerts import send_test
@@ -54,6 +54,36 @@ def scratch(config: Config, runtime: Runtime) -> Iterator[tuple[Context, Finding
                 Context(config, ledger, store, connected, runtime, GatewayClock(runtime), "setup", dry_run=True),
                 found,
             )
+
+
+@contextlib.contextmanager
+def identity_only(config: Config, runtime: Runtime) -> Iterator[Context]:
+    """A context on a new database that belongs to the same shop and accounts. Copying a large one takes long."""
+    try:
+        with reports.existing(config.database) as db:
+            site, sites = services.shop(db), services.sites(db)
+            accounts = {name: services.account(db, name) for name in config.gateways}
+    except (Unusable, sqlite3.Error, OSError):  # there is none, or it must be upgraded to be read
+        with scratch(config, runtime) as (ctx, _):
+            yield ctx
+        return
+    with (
+        tempfile.TemporaryDirectory(prefix="woo-sidecar-") as folder,
+        scratch(config.model_copy(update={"database": Path(folder, "none.db")}), runtime) as (ctx, _),
+    ):
+        with ctx.ledger.write() as db:
+            if site:
+                services.save_shop(db, site, sites)
+            for name in (name for name, account in accounts.items() if account.live is not None):
+                services.save_account(db, name, accounts[name])
+        yield ctx
+
+
+def changes_of_account(ctx: Context) -> Iterator[tuple[str, identity.Change]]:
+    for name in ctx.gateways:
+        with contextlib.suppress(RemoteError):  # the gateway's own checks say why
+            if change := identity.change_of_account(ctx, name):
+                yield name, change
 
 
 def damage(ctx: Context) -> Finding | None:

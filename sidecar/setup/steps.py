@@ -178,9 +178,13 @@ class Steps(OverviewSteps):
             return [Finding("fault", text) for text in problems]
         return gateway_checks.check(self._connect(name), self._client(), None)
 
-    def database(self, *, moved: bool) -> None:
+    def database(self, *, moved: bool, new_account: bool = False) -> None:
         """Refuses a database of another shop, mode or account, even with --force. Only a move can be confirmed."""
-        with local_checks.scratch(self._draft.parse(), self._runtime) as (ctx, _):
+        with local_checks.identity_only(self._draft.parse(), self._runtime) as ctx:
+            changes = dict(local_checks.changes_of_account(ctx))
+        for name, change in changes.items():
+            self._offer_to_move(name, change, confirmed=new_account)
+        with local_checks.identity_only(self._draft.parse(), self._runtime) as ctx:
             if not (refusal := local_checks.ownership(ctx)):
                 return
             former, aliases = identity.former_site(ctx, ctx.ledger.read()), ctx.config.store.aliases
@@ -192,6 +196,22 @@ class Steps(OverviewSteps):
                 self.database(moved=False)
                 return
         raise config.ConfigError(f"{refusal.text} {refusal.cure} Nothing was saved.")
+
+    def _offer_to_move(self, name: str, change: identity.Change, *, confirmed: bool) -> None:
+        setup = gateways.setup(name)
+        question = (
+            f"The database belongs to the {setup.title} account {change.before}, and the key is for {change.after}. "
+            "Has the shop moved to that account for good?"
+        )
+        if not (confirmed or (change.is_certain and self._dialogue.agrees(question, default=False))):
+            return
+        earlier = [account for account in self._draft.parse().former_accounts if account != change.after]
+        self._dialogue.put("former_accounts", [*earlier, change.before])
+        # The former account's events must not pass for the new one's.
+        if (webhook := setup.webhook_question) and not self._dialogue.answered(f"{name}.{webhook.setting}"):
+            self._dialogue.put(f"{name}.{webhook.setting}", None)
+        cure = f"Watch for its refunds and disputes at {setup.title} yourself, and delete the sidecar's webhook there."
+        show(Finding("warning", "Orders that were paid in the former account will no longer be checked.", cure))
 
     def webhooks(self) -> None:
         self._dialogue.heading(

@@ -15,9 +15,7 @@ def runs(shop, monkeypatch):
     monkeypatch.setattr("sidecar.engine.service._LOOK_OUT_EVERY", 0.05)
     finished = []
     scheduler = shop.service.schedule.scheduler
-    scheduler.add_listener(
-        lambda run: finished.append(run.job_id), EVENT_JOB_EXECUTED | EVENT_JOB_ERROR
-    )
+    scheduler.add_listener(lambda run: finished.append(run.job_id), EVENT_JOB_EXECUTED | EVENT_JOB_ERROR)
     yield lambda: finished.count(shop.service.jobs["reconcile"].id)
     shop.service.stop()
 

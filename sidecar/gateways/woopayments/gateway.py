@@ -50,7 +50,8 @@ class WooPayments(Gateway):
         if (account, live) != (self._account, self.live):
             raise RemoteError(
                 f"WooPayments now uses {account} in {MODES[live]} mode, but this database holds the "
-                f"{MODES[self.live]} payments of {self._account}. Switch it back, or start a new database.",
+                f"{MODES[self.live]} payments of {self._account}. Switch it back, or start a new database. "
+                "If the shop has moved to that account, run `woo-sidecar init woopayments`.",
                 outage=True,
             )
         return account

@@ -1,0 +1,66 @@
+"""Orders whose money is in a gateway account that the shop has left.
+
+That account cannot be read any more, so nothing is decided about them. They stay quiet, unless one is unfinished.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct
+
+from sidecar.engine import writer
+from sidecar.fulfilment import questions
+from sidecar.ledger import deliveries, history, notes, orders, outbox
+from sidecar.ledger.database import Database
+from sidecar.ledger.orders import Entry
+from sidecar.ledger.services import Move
+from sidecar.rules.cases import Problem
+from sidecar.rules.facts import Decision, Facts
+from sidecar.rules.payment import Payment, has_money
+
+_REASON = "Its payment is in a gateway account that the shop has left, so this order is no longer checked."
+_ENDED = ("completed", "cancelled", "refunded", "failed", "trash")
+_BY_HAND = "Look the payment up in that account, see to the order by hand, and dismiss this."
+
+
+class FormerAccounts(Struct, frozen=True):
+    moves: Mapping[str, Move]  # by gateway
+
+    def hold(self, payment: Payment) -> bool:
+        """Whatever was last read before the move was read there."""
+        return payment.gateway in self.moves and payment.read_at < self.moves[payment.gateway].at
+
+    def have_the_money(self, facts: Facts) -> bool:
+        order = facts.order
+        if not (self.moves and all(map(self.hold, facts.payments))):
+            return False
+        # A decline there does not explain an order that has been marked paid since.
+        if facts.payments and (not (order and order.paid) or has_money(facts.payments) or _is_on_its_way(facts)):
+            return True
+        owners = (name for name, meta in facts.plugin_meta.items() if meta.owns and name in self.moves)
+        paid_at = order.paid_at if order else None
+        return paid_at is not None and any(paid_at <= self.moves[name].seen_until for name in owners)
+
+
+def _is_on_its_way(facts: Facts) -> bool:
+    return any(payment.promised for payment in facts.payments)
+
+
+def leave_alone(db: Database, entry: Entry, facts: Facts, decision: Decision, now: float, *, ships: bool) -> None:
+    """`decision` rests on the last readings. It shows only whether something was left to do."""
+    if entry.reason != _REASON:
+        history.add(db, entry.ref, now, "decision", _REASON)
+    orders.update(db, entry.ref, facts.order, now)
+    orders.remember(db, entry.ref, entry.remembered, _REASON)
+    waiting = [d for d in deliveries.of_order(db, entry.ref) if d.state in deliveries.ACTIVE and not d.token]
+    for delivery in waiting:
+        questions.give_up(db, delivery, f"{_REASON} {_BY_HAND}", now)
+    writer.queue(db, entry, outbox.writes_of(db, entry.ref), None, now)
+    is_open = bool(facts.order and facts.order.status not in _ENDED)
+    unfinished = decision.action or (is_open and _is_on_its_way(facts)) or (ships and not waiting)
+    problem = Problem("gave_up", "", f"This order is not finished. {_REASON}", advice=_BY_HAND)
+    ask(db, entry, [problem] if unfinished else [], now)
+
+
+def ask(db: Database, entry: Entry, problems: Sequence[Problem], now: float) -> None:
+    """Under a subject of its own: the order's other cases stay, since nothing can show that they are over."""
+    notes.with_cases(db, f"former:{entry.ref}", problems, now, entry.ref, ending=lambda _: "Nothing waits any more.")
