@@ -13,7 +13,7 @@ from bench import report
 
 NAMES = (
     "acks", "acks_large", "plugin", "latency", "backlog", "store", "gateways", "quiet", "cost", "dry_run", "large",
-    "statement", "shops", "soak",
+    "commands", "statement", "shops", "soak",
 )  # fmt: skip
 
 

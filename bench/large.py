@@ -12,11 +12,11 @@ from bench.process import Sidecar, until
 from bench.report import say, target
 from bench.shop import Shop
 
-_ORDERS, _EVENTS, _TIMES = 200, 1000, 1000
+_ORDERS, _EVENTS, TIMES = 200, 1000, 1000
 _LISTS = ("changes", "actions", "waiting", "retrying", "unmatched", "foreign", "ignored", "log")
 
 
-def _seed(shop: Shop, sidecar: Sidecar) -> str:
+def seed(shop: Shop, sidecar: Sidecar) -> str:
     """Enough of each kind of row to fill a page. Gives a payment's id."""
     stripe = shop.stripe
     with sidecar.serving():
@@ -54,9 +54,9 @@ def run(folder: Path) -> None:
     with Shop().open() as shop:
         empty, small = (Sidecar(folder / name, shop.settings()) for name in ("empty", "small"))
         empty.command("reconcile")
-        payment = _seed(shop, small)
+        payment = seed(shop, small)
         large = small.copy("large")
-        grow(large.database, _TIMES)
+        grow(large.database, TIMES)
         events, orders = (large.value(f"SELECT count(*) FROM {table}") for table in ("events", "orders"))
         say("stored", f"{events:,} events, {orders:,} orders, {large.database.stat().st_size / 1e6:,.0f} MB")
         pages = ["/", "/cases", "/cases/1", "/orders", "/orders?q=100", f"/orders?q={payment}", "/timeline/1"]
