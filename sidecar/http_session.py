@@ -7,13 +7,17 @@ headers included. Python already gives connecting, the TLS handshake and sending
 import functools
 import http.client
 import io
+import os
 import socket
+import ssl
 import time
 from collections.abc import Iterator
 from typing import Any
 
 import requests
 from requests.adapters import HTTPAdapter
+from requests.utils import DEFAULT_CA_BUNDLE_PATH
+from urllib3.util import create_urllib3_context
 
 LARGEST_REPLY_MIB = 32  # after decompression
 
@@ -64,7 +68,26 @@ def _timed(connection: type) -> type:
     return type(connection.__name__, (connection,), {"response_class": _TimedResponse})
 
 
+@functools.cache
+def _trusting(authorities: str) -> ssl.SSLContext:
+    """Shared, since loading the authorities for each connection costs it 20 ms and 0.8 MB."""
+    context = create_urllib3_context()
+    context.load_verify_locations(**{"capath" if os.path.isdir(authorities) else "cafile": authorities})
+    return context
+
+
 class _Adapter(HTTPAdapter):
+    def build_connection_pool_key_attributes(self, request: Any, verify: Any, cert: Any = None) -> Any:
+        host, options = super().build_connection_pool_key_attributes(request, verify, cert)
+        if host["scheme"] != "https" or not verify or cert:
+            return host, options
+        return host, {"ssl_context": _trusting(DEFAULT_CA_BUNDLE_PATH if verify is True else verify)}
+
+    def cert_verify(self, conn: Any, url: str, verify: Any, cert: Any) -> None:
+        """It would have the authorities loaded again, into a context that has them and demands a certificate."""
+        if not verify or cert:
+            super().cert_verify(conn, url, verify, cert)  # type: ignore[no-untyped-call]
+
     def get_connection_with_tls_context(self, *args: Any, **options: Any) -> Any:
         pool: Any = super().get_connection_with_tls_context(*args, **options)
         kind: Any = type(pool)

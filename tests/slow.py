@@ -9,6 +9,7 @@ _SLOW = (
     # Processes.
     "crashes/*",
     "real/*",
+    "shops/test_overview.py::test_doctor_*",
     "test_no_leaks.py::*",
     "ledger/test_upgrade.py::test_a_kill_*",
     "ops/test_alerts_and_health.py::*",

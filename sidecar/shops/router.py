@@ -9,7 +9,7 @@ from werkzeug.wsgi import ClosingIterator
 
 from sidecar import logs
 from sidecar.shops.overview import Overview
-from sidecar.shops.running import RunningShop
+from sidecar.shops.running import RunningShop, building_an_app
 from sidecar.shops.supervisor import Supervisor, Tenant
 from sidecar.web.dashboard import proxy, sessions
 
@@ -27,7 +27,8 @@ class Router:
 
     def __init__(self, supervisor: Supervisor) -> None:
         self._supervisor = supervisor
-        self._overview = Overview(supervisor)
+        with building_an_app:
+            self._overview = Overview(supervisor)
         self._free = THREADS
         self._counting = threading.Lock()
 
@@ -59,7 +60,8 @@ class Router:
     def _current_overview(self) -> Overview:
         """New settings make a new one, which signs everybody out."""
         if self._overview.settings is not self._supervisor.settings:
-            self._overview = Overview(self._supervisor)
+            with building_an_app:
+                self._overview = Overview(self._supervisor)
         return self._overview
 
     def _take_thread(self, tenant: Tenant) -> bool:

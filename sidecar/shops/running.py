@@ -2,6 +2,7 @@
 
 import contextlib
 import sqlite3
+import threading
 from collections.abc import Callable, Iterator
 
 from sidecar import logs
@@ -16,6 +17,9 @@ from sidecar.ops import database_alarm, identity, loaded_config
 from sidecar.views import pause_reminder, weekly
 from sidecar.web.app import create_app
 from sidecar.web.wp_admin import Screens
+
+# Flask compiles each route with `ast.parse`, which in Python 3.11 can fail while another thread is in it.
+building_an_app = threading.Lock()
 
 
 class CannotStart(Exception):
@@ -60,10 +64,13 @@ class RunningShop:
         self.config, self._digest = config, digest
         with _starting(config), logs.about_shop(config.name or ""):
             self._engine = Engine(config, owner=SERVICE)
-        self.name = identity.shop_name(config)
-        with logs.about_shop(self.name):
+        with contextlib.ExitStack() as on_failure:
+            on_failure.callback(self.close)
+            self.name = identity.shop_name(config)
             self.service = Service(self._engine, _remind, schedule=schedule, is_removed=is_removed)
-            self.app = create_app(self.service)
+            with building_an_app:
+                self.app = create_app(self.service)
+            on_failure.pop_all()
 
     def start(self) -> None:
         ctx = self._engine.ctx

@@ -120,7 +120,7 @@ class Tenant:
         try:
             shop.start()
         except BaseException:
-            shop.close()
+            shop.stop()
             raise
         self.running, self.problem = shop, ""
         log.info("shop_started")
