@@ -151,7 +151,9 @@ def test_a_gateway_that_has_no_key_can_move_too(owner):
     owner.write()
     assert owner.run("reconcile").exit_code == 0
     driver.provider.account = "acct_2"
-    assert owner.run("reconcile").exit_code == 3
+    owner.shop.clock.now += DAY  # the daily pass asks whose account it is
+    result = owner.run("reconcile")
+    assert (result.exit_code, "init woopayments" in result.said) == (3, True), result.output
     assert owner.run("init", "woopayments", "--new-account", "--no-input").exit_code == 0
     owner.shop.clock.now += HOUR
     assert owner.run("reconcile").exit_code == 0
