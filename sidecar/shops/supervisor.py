@@ -11,6 +11,7 @@ import structlog
 
 from sidecar import config, layout, logs
 from sidecar.config import Config, ConfigError, Served
+from sidecar.engine.schedule import Schedule
 from sidecar.ops import alerts, loaded_config
 from sidecar.rules.matching import site_of
 from sidecar.shops.running import CannotStart, RunningShop
@@ -49,6 +50,7 @@ class Tenant:
         self._supervisor = supervisor
         self._seen: object = None
         self._applied: tuple[Version, Version] | None = None
+        self._parsed: tuple[Version, Config | None] = ((), None)
         self._retry_at = 0.0
         self._change: threading.Thread | None = None
 
@@ -69,6 +71,16 @@ class Tenant:
             self._applied, self._retry_at = files, time.monotonic() + _TRY_AGAIN
             self._change = threading.Thread(target=self._apply, args=files[:1], name=f"load-{self.name}", daemon=True)
             self._change.start()
+
+    def holds_a_copy_of(self, settings: Config) -> bool:
+        """It goes by the file, since this shop may not have been loaded yet."""
+        version, own = self._parsed
+        if version != (latest := _version(f"{self.folder}/{layout.CONFIG}")):
+            own = None
+            with contextlib.suppress(ConfigError):
+                own = config.load_among_shops(self.folder)
+            self._parsed = latest, own
+        return bool(own and _is_a_copy(settings, own)) and not layout.why_idle(self.folder)
 
     def _contents(self) -> list[Version]:
         with contextlib.suppress(OSError):
@@ -104,14 +116,17 @@ class Tenant:
             raise ConfigError(f"{twin} has the same shop and keys, and two would do everything twice. Remove one.")
         self.config, self.idle = settings, _STARTING
         self._stop()
-        shop = RunningShop(settings, digest)
+        shop = RunningShop(settings, digest, self._supervisor.schedule, self._is_removed)
         try:
             shop.start()
         except BaseException:
-            shop.close()
+            shop.stop()
             raise
         self.running, self.problem = shop, ""
         log.info("shop_started")
+
+    def _is_removed(self) -> bool:
+        return not _version(f"{self.folder}/{layout.CONFIG}")
 
     def _stop(self) -> None:
         if not (shop := self.running):
@@ -124,6 +139,7 @@ class Tenant:
             time.sleep(0.01)
         with contextlib.suppress(OSError, sqlite3.Error):  # its folder may have gone
             shop.close()
+        shop.service.wait_for_jobs()
         log.info("shop_stopped")
 
     def _report(self, problem: str, *, tell_owner: bool) -> None:
@@ -145,6 +161,7 @@ class Supervisor:
         self._parent, self._listen = parent, listen
         self._settings_version = _version(f"{parent}/{layout.SHOPS_CONFIG}")
         self.settings: Served = config.load_overview(parent, listen)
+        self.schedule = Schedule()
         self.tenants: dict[str, Tenant] = {}  # replaced whole, so that any thread may read it
 
     def look(self, *, at_once: bool = False) -> None:
@@ -173,16 +190,7 @@ class Supervisor:
         if tenant.running and _is_a_copy(settings, tenant.running.config):
             return ""
         others = (other for other in self.tenants.values() if other is not tenant)
-        return next((other.name for other in others if _holds_a_copy(other.folder, settings)), "")
+        return next((other.name for other in others if other.holds_a_copy_of(settings)), "")
 
     def running(self) -> list[RunningShop]:
         return [shop for tenant in self.tenants.values() if (shop := tenant.running)]
-
-
-def _holds_a_copy(folder: Path, settings: Config) -> bool:
-    with contextlib.suppress(ConfigError, OSError):
-        # Most name another shop, and that is quicker to see than to parse.
-        host = site_of(settings.store.url).partition("/")[0].encode()
-        if host in (folder / layout.CONFIG).read_bytes().lower() and not layout.why_idle(folder):
-            return _is_a_copy(settings, config.load_among_shops(folder))
-    return False
