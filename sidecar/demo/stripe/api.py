@@ -246,20 +246,8 @@ class Stripe(Webhooks):
             return (index[at] for at in (span if before else reversed(span)))
 
         indexes = self._indexes_for(kind, params) if self._sees(key) else []
-        wanted = {name: value for name, value in params.plain.items() if "[" not in name and kind != "event"}
-        wanted = {name: value for name, value in wanted.items() if name not in (*PAGING, "created")}
-        if kind == "review":
-            wanted["closed_reason"] = ""  # Stripe lists open reviews only
         candidates = (self.get(entry[2]) for entry in heapq.merge(*map(walk, indexes), reverse=not before))
-        matching = (
-            stored for stored in candidates if all((stored.get(name) or "") == value for name, value in wanted.items())
-        )
-        if kind == "payout":
-            earliest, latest = params.span("arrival_date")
-            matching = (stored for stored in matching if earliest <= stored["arrival_date"] <= latest)
-        if params.plain.get("delivery_success") == "false":
-            matching = (stored for stored in matching if stored.get("pending_webhooks"))
-        found = list(islice(matching, limit + 1))
+        found = list(islice(_filtered(candidates, kind, params), limit + 1))
         return found[:limit][:: -1 if before else 1], len(found) > limit
 
     def _write_once(self, request: Request, key: str, endpoint_id: str | None) -> Reply:
@@ -294,3 +282,19 @@ class Stripe(Webhooks):
         if "disabled" in params.plain:
             endpoint["status"] = "disabled" if params.plain["disabled"].lower() == "true" else "enabled"
         return endpoint if endpoint_id else endpoint | {"secret": self.webhook_secret}
+
+
+def _filtered(candidates: Iterator[Json], kind: str, params: Params) -> Iterator[Json]:
+    wanted = {name: value for name, value in params.plain.items() if "[" not in name and kind != "event"}
+    wanted = {name: value for name, value in wanted.items() if name not in (*PAGING, "created")}
+    if kind == "review":
+        wanted["closed_reason"] = ""  # Stripe lists open reviews only
+    matching = (
+        stored for stored in candidates if all((stored.get(name) or "") == value for name, value in wanted.items())
+    )
+    if kind == "payout":
+        earliest, latest = params.span("arrival_date")
+        matching = (stored for stored in matching if earliest <= stored["arrival_date"] <= latest)
+    if params.plain.get("delivery_success") == "false":
+        matching = (stored for stored in matching if stored.get("pending_webhooks"))
+    return matching

@@ -111,6 +111,16 @@ class Query:
     parents: tuple[int, ...] = ()
     product: int = 0
 
+    def admits(self, order: Order) -> bool:
+        return (
+            any(group in self.statuses for group in _groups(order.status))
+            and self.created[0] < order.created < self.created[1]
+            and self.modified[0] < order.modified < self.modified[1]
+            and (not self.created_via or order.created_via in self.created_via)
+            and (not self.parents or order.parent_id in self.parents)
+            and (not self.product or any(item.product_id == self.product for item in order.items))
+        )
+
     def finds(self, order: Order) -> bool:
         in_transaction = self.searches_transactions and self.search.lower() in order.transaction_id.lower()
         return in_transaction or self.search in ("", str(order.id))
@@ -193,18 +203,8 @@ class OrderTable:
             spans = [(self._span(index, getattr(query, key)), index) for key, index in indexes.items()]
             span, index = min(spans, key=lambda pair: len(pair[0]))
             ids.update(index[at][1] for at in span)
-        found = [
-            order
-            for order_id in ids.difference(query.exclude)
-            if (order := self.rows.get(order_id))
-            and any(group in query.statuses for group in _groups(order.status))
-            and query.created[0] < order.created < query.created[1]
-            and query.modified[0] < order.modified < query.modified[1]
-            and (not query.created_via or order.created_via in query.created_via)
-            and (not query.parents or order.parent_id in query.parents)
-            and (not query.product or any(item.product_id == query.product for item in order.items))
-            and query.finds(order)
-        ]
+        candidates = (self.rows.get(order_id) for order_id in ids.difference(query.exclude))
+        found = [order for order in candidates if order and query.admits(order) and query.finds(order)]
         if query.orderby == "include":
             return sorted(found, key=lambda order: query.include.index(order.id))
         return sorted(found, key=lambda order: (getattr(order, query.orderby), order.id))
