@@ -166,6 +166,19 @@ def test_a_dispute_holds_the_order_and_the_plugins_record_of_its_loss_is_accepte
     assert (cases(shop, order), Decimal(*refunds(order))) == ([], -20)
 
 
+def test_an_unshipped_order_that_the_plugin_completes_after_an_inquiry_is_a_case(shop, wpcom):
+    order, payment = rescued(wpcom)
+    with wpcom.lock:  # so that the sidecar never sees it open
+        inquiry = wpcom.open_dispute(payment, inquiry=True)
+        opened = dict(wpcom.get(inquiry))
+        wpcom.win_dispute(inquiry)
+    tell_plugin("charge.dispute.created", opened)
+    tell_plugin("charge.dispute.closed", wpcom.get(inquiry))
+    assert (cases(shop, order), read(order)["status"]) == (["completed_by_plugin"], "completed")
+    ok(api().put(f"orders/{order}", {"status": "processing"}))
+    assert cases(shop, order) == []
+
+
 def test_a_broken_connection_is_an_outage_of_this_gateway_alone(shop, wpcom):
     wpcom.down = True
     until(lambda: shop.outages())
