@@ -27,15 +27,19 @@ class _Checks:
     def is_running(self, order_id: int) -> bool:
         return bool((thread := self._threads.get(order_id)) and thread.is_alive())
 
+    def _check(self, order_id: int, failures: dict[str, str]) -> None:
+        try:
+            failures |= Reconciler(self._ctx).order(order_id, asked=False).failures
+        finally:
+            self._ctx.ledger.close_reader()
+
     def start(self, order_id: int) -> None:
         """Tells the person how it began."""
         failures: dict[str, str] = {}
         with self._lock:
             self._threads = {key: thread for key, thread in self._threads.items() if thread.is_alive()}
             if order_id not in self._threads and len(self._threads) < _MOST_CHECKS:
-                self._threads[order_id] = in_a_thread(
-                    "check", lambda: failures.update(Reconciler(self._ctx).order(order_id, asked=False).failures)
-                )
+                self._threads[order_id] = in_a_thread("check", lambda: self._check(order_id, failures))
             thread = self._threads.get(order_id)
         if not thread:
             flash("Several old orders are being checked already. Ask again in a moment.", "bad")
