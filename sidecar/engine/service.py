@@ -167,7 +167,13 @@ class Service:
         self._start_thread(name, partial(self._loop, wakeup, step, next_due))
 
     def _start_thread(self, name: str, work: Callable[[], None]) -> None:
-        thread = threading.Thread(target=logs.about_this_shop(work), name=name, daemon=True)
+        def run() -> None:
+            try:
+                work()
+            finally:
+                self._ctx.ledger.close_reader()  # the process may live on, and open the database again
+
+        thread = threading.Thread(target=logs.about_this_shop(run), name=name, daemon=True)
         thread.start()
         self._threads.append(thread)
 

@@ -78,6 +78,7 @@ class RunningShop:
             self.service.start()
             screens = Screens(ctx)
             self.service.spawn("wp-admin", ctx.outbox_wakeup, screens.step, screens.next_due)
+        ctx.ledger.close_reader()
         loaded_config.announce(self.config.database, self._digest)
 
     def stop(self) -> None:
@@ -85,4 +86,5 @@ class RunningShop:
             self.service.stop()
 
     def close(self) -> None:
+        self._engine.ctx.ledger.close_reader()
         self._engine.close()

@@ -1,6 +1,7 @@
 """Keeps each shop of a folder running as its config says. Whatever one shop does, no other waits for it."""
 
 import contextlib
+import gc
 import os
 import sqlite3
 import threading
@@ -19,6 +20,7 @@ from sidecar.shops.running import CannotStart, RunningShop
 log = structlog.get_logger()
 LOOK_EVERY = 2
 _TRY_AGAIN = 30
+_TO_LET_GO = 6  # a webhook is stored or refused in 5 seconds
 _STARTING = "It is starting."
 Version = tuple[int, ...]  # of a file; empty if there is none
 
@@ -35,6 +37,29 @@ def _is_a_copy(one: Config, other: Config) -> bool:
     """A shop may have a second folder for test mode or another account, but that has other keys."""
     same_keys = any(section == other.gateways.get(name) for name, section in one.gateways.items())
     return same_keys and site_of(one.store.url) == site_of(other.store.url)
+
+
+def _is_open(path: Path) -> bool:
+    """Whether this process has the file open."""
+    try:
+        wanted = path.stat()
+    except OSError:
+        return False
+    for descriptor in os.listdir("/dev/fd"):
+        with contextlib.suppress(OSError):
+            if os.path.samestat(wanted, os.fstat(int(descriptor))):
+                return True
+    return False
+
+
+def _wait_until_closed(database: Path) -> None:
+    """File locks belong to the process, so a second opening would drop those of the first when it closes."""
+    deadline = time.monotonic() + _TO_LET_GO
+    while _is_open(database):
+        if time.monotonic() > deadline:
+            raise ConfigError(f"This service has {database} open already. Each shop needs a database of its own.")
+        time.sleep(0.5)
+        gc.collect()  # a connection that was dropped stays open until then
 
 
 class Tenant:
@@ -116,6 +141,7 @@ class Tenant:
             raise ConfigError(f"{twin} has the same shop and keys, and two would do everything twice. Remove one.")
         self.config, self.idle = settings, _STARTING
         self._stop()
+        _wait_until_closed(settings.database)
         shop = RunningShop(settings, digest, self._supervisor.schedule, self._is_removed)
         try:
             shop.start()
@@ -134,8 +160,8 @@ class Tenant:
         # Webhooks are still stored meanwhile. A worker that outlived its shop could repeat what the next one does.
         shop.service.finish()
         self.running = None
-        # SQLite counts its locks for the whole process, so no connection may be left when the file is opened again.
-        while self.requests:
+        deadline = time.monotonic() + _TO_LET_GO
+        while self.requests and time.monotonic() < deadline:
             time.sleep(0.01)
         with contextlib.suppress(OSError, sqlite3.Error):  # its folder may have gone
             shop.close()

@@ -173,3 +173,12 @@ def test_a_folder_that_is_moved_away_is_no_failed_database(agency, phone, bikes,
     bikes.folder.rename(tmp_path / "elsewhere")
     agency.running(bikes).service.watch()
     assert phone.messages == []
+
+
+def test_a_shop_that_names_its_neighbours_database_never_opens_it(agency, bikes, monkeypatch):
+    monkeypatch.setattr("sidecar.shops.supervisor._TO_LET_GO", 0)
+    books = agency.add("books")
+    books.settings["database"] = "../bakery/sidecar.db"
+    agency.write(books)
+    agency.look()
+    assert "needs a database of its own" in agency.supervisor.tenants["books"].problem
