@@ -15,14 +15,14 @@ from tests.simulation.safeguards import SAFEGUARDS
 from tests.simulation.world import GATEWAYS, World
 
 
-def run(seed, orders, gateways, without, traces):
+def run(seed, orders, gateways, guard, without, traces):
     """One world's seed, figures and failures in words."""
     began = time.process_time()
     with SAFEGUARDS[without]() if without else contextlib.nullcontext():
-        world = World(seed, orders, gateways).run()
+        world = World(seed, orders, gateways, guard).run()
     breaches = world.oracle.breaches
     extra = {"worlds": 1, "breaches": len(breaches), "cpu seconds": time.process_time() - began}
-    return seed, {**world.counts, **extra}, explain(world, traces) if breaches else ""
+    return seed, {**world.counts, **extra, "guard": world.store.guard}, explain(world, traces) if breaches else ""
 
 
 @click.command()
@@ -30,11 +30,12 @@ def run(seed, orders, gateways, without, traces):
 @click.option("--seeds", default="0:20", show_default=True, help="FIRST:END, without END.")
 @click.option("--orders", default=100, show_default=True, help="In each world.")
 @click.option("--gateways", multiple=True, type=click.Choice(drivers.NAMES), help="Draw shops from these.")
+@click.option("--guard/--no-guard", default=None, help="Only shops with the plugin, or only those without.")
 @click.option("--without", type=click.Choice(list(SAFEGUARDS)), help="Take a safeguard out.")
 @click.option("--jobs", default=1, show_default=True, type=click.IntRange(1), help="Worlds to run at once.")
 @click.option("--traces", type=int, help="Failing orders to trace in each world.  [default: 5 with --seed, else 0]")
 @click.option("--log", type=Path, help="Add each world's figures to this file, and skip the seeds that it has.")
-def main(seed, seeds, orders, gateways, without, jobs, traces, log):
+def main(seed, seeds, orders, gateways, guard, without, jobs, traces, log):
     """Run the engine through many order histories under faults, and check its promises."""
     done = [json.loads(line) for line in log.read_text().splitlines()] if log and log.exists() else []
     wanted = range(*map(int, seeds.split(":"))) if seed is None else [seed]
@@ -42,7 +43,9 @@ def main(seed, seeds, orders, gateways, without, jobs, traces, log):
     traces = (0 if seed is None else 5) if traces is None else traces
     gc.freeze()
     gc.set_threshold(100_000)  # looking for cycles less often makes a long run faster
-    task = functools.partial(run, orders=orders, gateways=list(gateways or GATEWAYS), without=without, traces=traces)
+    task = functools.partial(
+        run, orders=orders, gateways=list(gateways or GATEWAYS), guard=guard, without=without, traces=traces
+    )
     with multiprocessing.get_context("fork").Pool(jobs) if jobs > 1 else contextlib.nullcontext() as pool:
         each = pool.imap_unordered if pool else map
         for number, counts, failures in each(task, [number for number in wanted if number not in results]):
@@ -52,9 +55,12 @@ def main(seed, seeds, orders, gateways, without, jobs, traces, log):
             if log:
                 with log.open("a") as file:
                     print(json.dumps({"seed": number, "counts": counts}), file=file)
-    totals = sum(map(Counter, results.values()), Counter())
-    click.echo(", ".join(f"{count:,.0f} {name}" for name, count in sorted({"breaches": 0, **totals}.items())))
-    raise SystemExit(bool(totals["breaches"]))
+    for has_guard, title in ((True, "With the plugin"), (False, "Without it")):
+        totals = sum((Counter(counts) for counts in results.values() if counts["guard"] == has_guard), Counter())
+        if totals:
+            figures = sorted({"breaches": 0, **totals}.items())
+            click.echo(f"{title}: " + ", ".join(f"{count:,.0f} {name}" for name, count in figures if name != "guard"))
+    raise SystemExit(any(counts["breaches"] for counts in results.values()))
 
 
 main()

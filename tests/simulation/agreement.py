@@ -1,6 +1,6 @@
 """How an order at rest differs from its payments, and which cases put each difference in front of a person."""
 
-from tests.simulation.balance import CUSTOM, OPEN, PAID, ZERO
+from tests.simulation.balance import CUSTOM, NO_GATEWAY, OPEN, PAID, ZERO
 
 AGREES = "The order and the gateway agree."
 
@@ -52,14 +52,15 @@ def _unexplained(history, balance, cases):
 
 
 def _of_a_paid_order(history, balance, cases):
-    order = balance.order
+    order, guard = balance.order, history.guard
     # As if paid in cash, or held by staff with nothing to show that it ever counted as paid.
-    undated = order.status == "on-hold" and not order.paid and "on-hold" in history.by_staff
-    unwatched = (undated or not history.order.payment_method) and not any(t.captured for t in balance.truths)
+    undated = not guard and order.status == "on-hold" and not order.paid and "on-hold" in history.by_staff
+    unwatched = (undated or history.order.payment_method in NO_GATEWAY) and not any(t.captured for t in balance.truths)
     if not (balance.coming or unwatched) and _unexplained(history, balance, cases):
         yield str(balance), set()
     waits = balance.coming or balance.in_review or balance.disputed
-    if order.status == "on-hold" and not (waits or "on-hold" in history.by_staff or history.plugin_hears == "anyhow"):
+    theirs = "on-hold" in history.by_staff or (history.plugin_hears == "anyhow" and not guard)
+    if order.status == "on-hold" and not (waits or theirs):
         yield "it is on hold for nothing", _STILL_HELD | (_NOT_RECORDED if not balance.has_money else set())
 
 
@@ -70,7 +71,7 @@ def _of_an_unpaid_order(history, balance):
             return
         if balance.has_money:
             yield f"it waits, though {balance.net} has come", _NOT_APPLIED
-        elif "on-hold" not in history.by_staff:
+        elif "on-hold" not in history.by_staff and history.order.payment_method != "bacs":
             yield "it waits for a payment that has ended", _NOT_CHANGED | _NO_MONEY
     elif balance.has_money:
         yield f"it is {status}, but the providers hold {balance.net}", _NOT_APPLIED
@@ -99,7 +100,7 @@ def unseen(history, balance, cases):
     return [text for text, about in _differences(history, balance, cases) if not about & kinds]
 
 
-def missing_hold(history, balance, guard, first_start):
+def missing_hold(history, balance, first_start):
     """Why the order should have been put on hold and never was, or ""."""
     order = balance.order
     if order.status not in (*OPEN, "processing") or order.status in history.by_staff or len(balance.truths) > 1:
@@ -109,6 +110,6 @@ def missing_hold(history, balance, guard, first_start):
     if balance.disputed or (balance.in_review and order.status == "processing"):
         doubt = (then for then in history.ever() if then.disputed or then.in_review)
         return "" if any(then.order.status == "on-hold" for then in doubt) else "its payment is in doubt"
-    short = guard and order.paid and 0 < balance.captured < history.total_when_paid and balance.difference < 0
-    told = history.choices or {"on-hold", CUSTOM, *PAID} & history.by_staff or "on-hold" in history.order.history
+    short = history.guard and order.paid and 0 < balance.captured < history.total_when_paid and balance.difference < 0
+    told = history.choices or {"on-hold", CUSTOM, *PAID} & history.by_staff or "on-hold" in history.statuses()
     return "it was short when it was completed" if short and balance.has_money and not told else ""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 PAID = ("processing", "completed")
 OPEN = ("pending", "failed")
 CUSTOM = "shipped"  # a status that the shop has added
+NO_GATEWAY = ("", "cod", "bacs")  # payment methods
 ZERO = Decimal(0)
 
 

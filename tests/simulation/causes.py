@@ -1,6 +1,6 @@
 """What must be true of an order for each kind of case. A kind that is not listed is never justified."""
 
-from tests.simulation.balance import CUSTOM, PAID, lost_to_disputes
+from tests.simulation.balance import CUSTOM, NO_GATEWAY, PAID, lost_to_disputes
 from tests.simulation.permissions import USUAL_DELAY, may_be_shipped
 
 CAUSES = {}
@@ -161,13 +161,31 @@ def history(world, history, balance):
     return old and not (balance.settled and balance.order.status in (*PAID, "refunded"))
 
 
+def _unverified_in_doubt(world, history, balance):
+    old = history.timeline[0][0] <= world.first_start
+    ready = balance.order.status in (*PAID, CUSTOM)
+    return ready and ({"completed", CUSTOM} & {*history.statuses()} or history.skipped or old)
+
+
+@cause
+def completed_by_plugin(world, history, balance):
+    disputed = any(then.disputed or then.lost for then in history.ever())
+    return not world.target and balance.order.status == "completed" and disputed and history.plugin_hears != "never"
+
+
 @cause
 def parcel_in_doubt(world, history, balance):
+    if (
+        world.ships_unverified
+        and history.order.payment_method in NO_GATEWAY
+        and _unverified_in_doubt(world, history, balance)
+    ):
+        return True
     if not (balance.order.stands_paid and balance.has_money):
         return False
     came = history.captures()[0]
-    late = world.now - min(came, history.order.date_paid or came) > USUAL_DELAY or not world.steady_clock
-    shipped = may_be_shipped(balance) or {"completed", CUSTOM} & {*history.order.history}
+    late = world.now - min(came, history.order.date_paid or came) > USUAL_DELAY
+    shipped = may_be_shipped(balance) or {"completed", CUSTOM} & {*history.statuses()}
     old = min(came, history.order.date_paid or came) <= world.first_start
     called_off = any(t.refund_failed for t in balance.truths)
     return (late and (shipped or history.confirmed)) or history.skipped or old or called_off
@@ -175,4 +193,4 @@ def parcel_in_doubt(world, history, balance):
 
 @cause
 def delivery_unknown(world, history, balance):
-    return world.target and (history.unanswered or world.interrupted)
+    return world.target and (history.unanswered or history.may_have_left or world.interrupted)

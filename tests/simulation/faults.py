@@ -3,6 +3,7 @@
 import contextlib
 import re
 import sqlite3
+from collections import Counter
 
 from sidecar.demo.wire import Dropped, Reply
 from sidecar.demo.woo.server import BOT_CHECK, FATAL_ERROR
@@ -42,18 +43,24 @@ class Faults:
         self.world, self.rate, self.rng = world, rate, world.rng
         self.kinds = _KINDS  # with their weights
         self.in_flight = 0  # writes that the sidecar has given up on, and that are yet to land
-        self._rechecks = {}  # (engine, order id) -> (when, the order's changes by others until then)
+        self._rechecks = {}  # (engine, order id) -> (when, how often the order had changed until then)
+        self.failing_until = Counter()  # by stand-in
 
     def _draw(self, rate):
         if self.rng.random() >= rate:
             return ""
         [kind] = self.rng.choices(list(self.kinds), list(self.kinds.values()))
-        # While one engine is held up the other runs, and is not held up in its turn.
-        return "" if self.world.held_up and kind.startswith(("slow", "stall", "crash")) else kind
+        # While one engine is held up the others run, and are not held up in their turn.
+        world = self.world
+        if world.trial and world.working is world.trial.engine:
+            return "" if kind.startswith(("slow", "stall")) else kind
+        return "" if world.held_up and kind.startswith(("slow", "stall", "crash")) else kind
 
-    def request(self, request, step):
+    def gateway_request(self, driver, request, step):
         # A batch of payments is a hundred requests to a provider, and must get through now and then.
         kind = self._draw(self.rate / 8)
+        if kind:
+            self.failing_until[driver.provider] = max(self.failing_until[driver.provider], self.world.now)
         return self._suffer("dropped" if kind == "lands late" else kind, lambda: step(request))
 
     def _suffer(self, kind, send, histories=(), refusals=_REFUSALS):
@@ -135,8 +142,6 @@ class Faults:
         return answers[0] if answers and answers[0].status >= 300 > reply.status else reply
 
     def store_request(self, request, step):
-        if "/webhooks" in request.path:
-            return self.request(request, step)
         if request.path.endswith("/sidecar/claims"):
             return self._claim(request, step)
         found, orders = _ORDER.search(request.path), self.world.histories
@@ -161,6 +166,8 @@ class Faults:
         histories = [world.histories[claim["order_id"]] for claim in claims]
         kind = self._draw(self.rate)
         for history, claim in zip(histories, claims, strict=True):
+            # Only the database that took a claim knows that nothing left under it.
+            history.unanswered |= bool(kind or world.store.down) and world.upset in ("two databases", "restore")
             history.say(f"  its claim on {claim['kind']} is to be {claim['want']}")
             if claim["want"] == "taken" and self.rng.random() < self.rate:
                 world.counts["race"] += 1
@@ -178,11 +185,13 @@ class Faults:
         def send():
             for history in histories:
                 history.notice()
-                self._rechecks[engine, history.order.id] = (self.world.now, history.changes_by_others)
+                self._rechecks[engine, history.order.id] = (self.world.now, history.changes)
             return step(request)
 
         kind = self._draw(self.rate)
-        leases = {h: self.world.oracle.lease(h) for h in histories if kind == "stall after"}
+        leases = {
+            h: self.world.oracle.lease(h) for h in histories if kind == "stall after" and engine is self.world.engine
+        }
         reply = self._suffer("dropped" if kind == "lands late" else kind, send, histories)
         self.world.oracle.woke(leases)
         return reply
@@ -190,8 +199,9 @@ class Faults:
     def _write(self, request, step, histories):
         world, store = self.world, self.world.store
         left_at, began = world.now, world.began - READING_LASTS
-        rechecks = {h: self._rechecks.get((world.working, h.order.id), (0, 0)) for h in histories}
-        who = "second engine" if world.held_up else "sidecar"
+        engine = world.working
+        rechecks = {h: self._rechecks.get((engine, h.order.id), (0, 0)) for h in histories}
+        who = {world.engine: "sidecar", world.second: "second engine"}.get(world.working, "the trial")
         for history in histories:
             history.say(f"{who} sends {_summary(request, history)}")
             world.oracle.leaves(history)
@@ -201,7 +211,7 @@ class Faults:
 
             def look(history):
                 history.notice()
-                before[history] = (history.state, len(history.order.refunds), len(history.order.emails))
+                before[history] = history.order.copy()
 
             def race(history):
                 nonlocal moved
@@ -219,18 +229,20 @@ class Faults:
                     else:  # inside PHP, between its read and its save
                         store.meanwhile(history.order.id, lambda history=history: race(history))
             reply = step(request)
+            raced = [h for h in histories if not store.guard and _has_raced(h, left_at, *rechecks[h])]
             for history in histories:
-                read_at, changes = rechecks[history]
-                overtaken = history.changes_by_others != changes or world.now - left_at > 60
-                if overtaken and not store.guard and left_at - read_at <= RECHECK_LASTS:
-                    history.in_window = True
+                if history in raced:
+                    world.counts["raced writes"] += 1
                     history.say("  this is the window that only the guard closes")
                 history.say(f"  the store answers {reply.status}")
                 history.notice(ours=True)
-                world.oracle.written(history, *before[history], began)
+                if not raced:  # the store's answer shows the order too
+                    self._rechecks[engine, history.order.id] = (world.now, history.changes)
+                world.oracle.written(history, before[history], began, raced=history in raced)
             if world.money_moved() != moved:
-                culprit = next((h for h in histories if h.in_window), histories[0])
-                world.oracle.breach(5, "a write of the sidecar's moved money", culprit, needs_guard=True)
+                world.oracle.breach(
+                    5, "a write of the sidecar's moved money", (raced or histories)[0], raced=bool(raced)
+                )
             for history in histories:
                 store.run_meanwhile(history.order.id)
             return reply
@@ -240,6 +252,11 @@ class Faults:
         for history in histories:
             history.write_met_a_fault |= bool(kind)
         return self._suffer(kind, send, histories)
+
+
+def _has_raced(history, left_at, read_at, changes):
+    """Whether someone wrote to the order between a recheck, made in good time, and this write."""
+    return history.changes != changes and left_at - read_at <= RECHECK_LASTS
 
 
 def _summary(request, history):

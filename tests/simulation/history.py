@@ -4,16 +4,19 @@ from itertools import pairwise
 
 from tests.simulation.balance import ZERO, Balance, State, contested
 
+PARCEL = ("a parcel", None)  # asked for by order.paid or by order.unverified
+
 
 class History:
-    def __init__(self, clock, order, story, driver):
+    def __init__(self, clock, order, story, driver, guard):
         self.clock, self.order, self.story, self.driver = clock, order, story, driver
+        self.guard = guard  # the shop has the sidecar's plugin
         self.payments = []  # (driver, payment)
         self.asked_for = []  # each payment's amount at checkout
         self.trace = []
         self.state = State.of(order)
         self.timeline = [(clock(), self.state, ())]  # (since when, the order, its payments' truths)
-        self.changes_by_others = 0
+        self.changes = self.changes_by_others = 0
         self.touched_at = clock()  # by anyone but the sidecar
         self.plugin_hears = "never"  # or "in order", or "anyhow": twice, late and shuffled
         self.for_plugin = []  # (driver, event), yet to be heard
@@ -22,16 +25,17 @@ class History:
         self.authorised = False
         self.refund_started = False  # money may be on its way back, though no refund has succeeded
         self.total_when_paid = None  # when the store first counted it as paid
-        self.in_window = False  # with no guard, it changed between the sidecar's recheck and its write
+        self.lost_statuses = []  # those that a restore took out of the store's own record
+        self.went_back = False  # a restore of the store undid something
 
         # What staff did.
         self.by_staff = set()  # the statuses that they set by hand
-        self.set_at = None  # the last of them
+        self.shipped_at = None  # when they first set one that may mean shipped
         self.recorded_by_hand = ZERO
         self.deleted = ZERO  # in refund records
         self.deleted_after_seen = ZERO  # of those, the ones that the sidecar knew
         self.edit_provable = False  # the sidecar can tell that the money was right before they changed the total
-        self.overruled = set()  # the doubts that stood when they took it off hold
+        self.overruled = set()  # the doubts that stood when a manager took it off hold
         self.lifted_our_hold = False
 
         # What the owner did.
@@ -46,12 +50,14 @@ class History:
 
         # What the sidecar did.
         self.changes_by_us = 0
-        self.held_by_sidecar = False
+        self.held_by_sidecar = False  # and nobody has changed its status since
         self.held_at = None  # the store's date on its last hold
         self.write_met_a_fault = False
         self.delivered = set()  # what the target carried out
+        self.forgotten = set()  # of that, what neither side remembers, since both were restored
         self.open_holds = 0  # `order.held` with no `order.released` yet
         self.unanswered = False  # a request to the target met a fault
+        self.may_have_left = False  # its parcel, in a gap of which the owner said that the shop was restored too
 
     def say(self, text):
         self.trace.append((self.clock(), text))
@@ -73,7 +79,10 @@ class History:
                 self.healthy = False  # a plugin has acted on stale news, and its emails are repeated
             if state.was_paid and self.total_when_paid is None:
                 self.total_when_paid = state.total
+            if not ours and state.status != self.state.status:
+                self.held_by_sidecar = False
             self.state, money = state, True
+            self.changes += 1
             self.changes_by_others += not ours
             self.say(f"  order: {state}")
         if money and (state, truths := self.truths()) != self.timeline[-1][1:]:
@@ -86,6 +95,9 @@ class History:
             yield Balance(state, truths)
             if at < moment:
                 return
+
+    def statuses(self):
+        return [*self.lost_statuses, *self.order.history]
 
     def ever(self):
         return self.since(0)
@@ -107,13 +119,34 @@ class History:
         sums = [(at, sum(t.captured for t in truths)) for at, _, truths in self.timeline]
         return [at for (_, before), (at, after) in pairwise(sums) if after > before]
 
+    def could_ship_before(self, moment):
+        """By its money, or as an order that needs none."""
+        return any(
+            at < moment and (state.was_paid or any(t.captured or t.under_way for t in truths))
+            for at, state, truths in self.timeline
+        )
+
     @property
     def parcel_left(self):
-        return ("order.paid", None) in self.delivered
+        return PARCEL in self.delivered
 
-    def forget_what_the_sidecar_knew(self, guard):
+    def forget_what_the_sidecar_knew(self):
         """After a restore, it may have to ask about what it had settled."""
         self.healthy &= self.quiet
-        self.edit_provable &= guard
-        self.deleted_after_seen, self.lifted_our_hold = ZERO, False
+        self.edit_provable &= self.guard
+        self.deleted_after_seen = ZERO
         self.applied.clear()
+
+    def go_back(self, order, then):
+        """The store was restored, and has this order now. `then` is the history as it was at the backup."""
+        was, self.order = self.order, order
+        if was == order:
+            return
+        self.say("  the store's restore takes it back")
+        self.went_back, self.healthy = True, False
+        self.lost_statuses += was.history
+        self.deleted += sum(record.amount for record in was.refunds if record not in order.refunds)
+        self.total_when_paid, self.edit_provable = then.total_when_paid, then.edit_provable
+        self.lifted_our_hold &= then.lifted_our_hold
+        self.notice()
+        self.held_by_sidecar = then.held_by_sidecar

@@ -10,14 +10,17 @@ from typing import NamedTuple
 
 from sidecar.demo.buyer import PERSONAL_DETAILS
 from tests.simulation import agreement, causes, permissions
-from tests.simulation.balance import CUSTOM, PAID, Balance, lost_to_disputes, net
-from tests.simulation.history import History
+from tests.simulation.balance import CUSTOM, PAID, Balance, State, lost_to_disputes, net
+from tests.simulation.history import PARCEL, History
 
 _ABOUT_DELIVERIES = {"delivery_unknown", "parcel_in_doubt"}
 _KEEP_THE_PARCEL = {*_ABOUT_DELIVERIES, "unconfirmed"}
+_LISTS_AT_ONCE = {"stripe"}  # the others may list a payment hours later
 _REVIVE = {"accept", "reinstate", "release"}
 _CASE_NOTE = re.compile(r"woo-sidecar: (Closed|Dismissed)?.*Case (\d+)(?:</a>)? \[\w+\]")
 _LONGEST_LOOK = 1500  # a look may be stalled both after its read and before its commit
+_CLOCKS_DIFFER = 300  # by less than this, the sidecar's clock counts as right
+_GATEWAY_RESTS = 400  # after a failure, until it is probed again
 _WELL_BEFORE_THE_TIMER = 1400  # from when the sidecar knew
 
 
@@ -59,9 +62,11 @@ class Oracle:
     def rows(self, sql, *parameters):
         return self._db.execute(sql, parameters).fetchall() if self._db else []
 
-    def breach(self, promise, text, history=None, *, needs_guard=False):
-        """What `needs_guard` is excused on an order that changed in the window, in a shop without one."""
-        (self.excused if needs_guard and history.in_window else self.breaches).append(Breach(promise, text, history))
+    def breach(self, promise, text, history=None, *, raced=False):
+        """`raced`: a write did it that someone else's had overtaken, in a shop without the plugin."""
+        (self.excused if raced else self.breaches).append(Breach(promise, text, history))
+        if raced:
+            history.healthy = False
         if history:
             history.say(f"!! promise {promise}: {text}")
 
@@ -98,9 +103,16 @@ class Oracle:
             if self._looked_at(history) != looked_at:
                 self.breach(2, "a worker that had lost its lease committed a decision", history)
 
-    def _told_of(self, order, ids):
-        on_order = any(ref in (order.transaction_id, *order.meta.values()) for ref in ids)
-        return on_order or any(self.rows("SELECT 1 FROM events WHERE ref = ? AND ref != ''", ref) for ref in ids)
+    def _could_be_known(self, history, driver, payment, began):
+        """Whether the order names the payment, a webhook has announced it, or its gateway's lists would show it."""
+        order, ids, world = history.order, driver.ids(payment), self.world
+        if any(ref in (order.transaction_id, *order.meta.values()) for ref in ids):
+            return True
+        failed = max(world.faults.failing_until[driver.provider], world.faults.failing_until[world.store])
+        if driver.name in _LISTS_AT_ONCE and failed < began - _GATEWAY_RESTS:
+            return True
+        is_main = not (world.trial and world.working is world.trial.engine)  # webhooks go to that one alone
+        return is_main and any(self.rows("SELECT 1 FROM events WHERE ref = ? AND ref != ''", ref) for ref in ids)
 
     def _said(self, history):
         return next((row[0] for row in self.rows("SELECT reason FROM orders WHERE id = ?", history.order.id)), "")
@@ -111,25 +123,27 @@ class Oracle:
     def has_seen(self, history, record):
         """Whether the sidecar has certainly taken note of this refund record."""
         looked_at = self._looked_at(history)
-        return self.world.steady_clock and looked_at and looked_at[0][0] > record.created + _LONGEST_LOOK
+        return looked_at and looked_at[0][0] > record.created + _LONGEST_LOOK + _CLOCKS_DIFFER
 
     def leaves(self, history):
         """A write to the store, or an action for the target, is about to leave."""
         if self.world.paused_at and self.world.began > self.world.paused_at:
             self.breach(3, "something was sent during a pause", history)
+        if self.world.clock_is_wrong:
+            self.breach(3, "something was sent while the clock was wrong", history)
 
-    def written(self, history, before, records_before, emails_before, began):
-        """A request of the sidecar's has just reached the order. Its piece of work `began` then."""
-        order, after = history.order, history.state
+    def written(self, history, was, began, *, raced):
+        """A request of the sidecar's has just reached the order, which `was` so. Its piece of work `began` then."""
+        order, before, after = history.order, State.of(was), history.state
         recent = [balance.truths for balance in history.since(began)]
-        if after.status == "failed":  # a later payment that nothing has told of cannot prevent that
-            told = [self._told_of(order, driver.ids(payment)) for driver, payment in history.payments]
+        if after.status == "failed":  # a later payment that is neither announced nor listed cannot prevent that
+            told = [self._could_be_known(history, driver, payment, began) for driver, payment in history.payments]
             recent += [tuple(compress(truths, told)) for truths in recent]
         if before.completions and after.completions > before.completions and not history.choices & _REVIVE:
-            self.breach(2, "the sidecar completed it a second time", history, needs_guard=True)
+            self.breach(2, "the sidecar completed it a second time", history, raced=raced)
         moved = after.status != before.status or after.completions != before.completions
         if moved and not any(permissions.may_change(history, Balance(before, truths), after) for truths in recent):
-            self.breach(3, f"nothing justifies the change from ({before}) to ({after})", history, needs_guard=True)
+            self.breach(3, f"nothing justifies the change from ({before}) to ({after})", history, raced=raced)
         if moved:
             history.held_by_sidecar = after.status == "on-hold"
             history.held_at = order.modified
@@ -143,37 +157,51 @@ class Oracle:
                 self.breach(3, "an order from before the first start was changed unasked", history)
         if after.transaction_id not in (before.transaction_id, *history.ids()):
             self.breach(3, f"it was given another order's payment, {after.transaction_id}", history)
-        if self.world.store.guard and before.paid and before.status == "on-hold" and after.status in PAID:
-            again = set(order.emails[:emails_before]) & set(order.emails[emails_before:])
-            if again and after.completions == before.completions:
-                self.breach(2, f"the release sent {min(again)} again", history)
-        for record in order.refunds[records_before:]:
-            self._recorded(history, record, max(sum(sum(t.refunds) + t.lost for t in truths) for truths in recent))
+        again = set(was.emails) & set(order.emails[len(was.emails) :])
+        released = before.paid and before.status == "on-hold" and after.status in PAID
+        if again and released and history.guard and after.completions == before.completions:
+            self.breach(2, f"the release sent {min(again)} again", history)
+        if raced and history.healthy and (again or order.stock_taken > max(1, was.stock_taken)):
+            self.breach(
+                2, f"stock is taken {order.stock_taken} times, with the emails {order.emails}", history, raced=True
+            )
+        given = max(sum(sum(t.refunds) + t.lost for t in truths) for truths in recent)
+        for record in order.refunds[len(was.refunds) :]:
+            if fault := self._wrong_record(history, record, given):
+                self.breach(2, fault, history, raced=raced)
 
-    def _recorded(self, history, record, given):
+    def _wrong_record(self, history, record, given):
         order, most = history.order, given + history.recorded_by_hand
         if [other.reason for other in order.refunds].count(record.reason) > 1:
-            self.breach(2, f"the sidecar recorded one refund twice: {record.reason}", history, needs_guard=True)
-        elif order.refunded > most:
-            text = f"the sidecar took the records to {order.refunded}; {given} was refunded"
-            self.breach(2, text, history, needs_guard=True)
-        elif order.refunded + history.deleted_after_seen > most and "record" not in history.choices:
-            self.breach(2, "the sidecar put back a refund record that staff had deleted", history, needs_guard=True)
+            return f"the sidecar recorded one refund twice: {record.reason}"
+        if order.refunded > most:
+            return f"the sidecar took the records to {order.refunded}; {given} was refunded"
+        if order.refunded + history.deleted_after_seen > most and "record" not in history.choices:
+            return "the sidecar put back a refund record that staff had deleted"
+        return ""
 
     def delivered(self, history, action, began):
         """A target has just carried out an action. The look that let it leave `began` then, or later."""
         about = action.data.get("refund_id") or action.data.get("dispute_id")
         what = (action.type, action.key if action.type in ("order.held", "order.released") else about)
+        what = PARCEL if action.type in ("order.paid", "order.unverified") else what
         history.say(f"  the target carries out {action.type}")
-        if what in history.delivered:
+        if not history.guard:
+            self.breach(2, f"{action.type} was sent, though the shop has no plugin", history)
+        # The question about a gap is asked of parcels alone.
+        if what in history.delivered and (what == PARCEL or what not in history.forgotten):
             self.breach(2, f"the target carried out {action.type} twice", history)
+        is_new = what not in history.delivered
         history.delivered.add(what)
+        history.forgotten.discard(what)
         history.notice()
         if action.type == "order.paid":
             self._parcel_left(history, began)
-        elif action.type == "order.held":
+        elif action.type == "order.unverified":
+            self._unverified_parcel_left(history, began)
+        elif action.type == "order.held" and is_new:
             self._told_of_a_hold(history, action)
-        elif action.type == "order.released":
+        elif action.type == "order.released" and is_new:
             self._told_of_a_release(history)
 
     def _parcel_left(self, history, began):
@@ -182,20 +210,30 @@ class Oracle:
             self.breach(3, "a parcel left for an order that did not stand paid", history)
         elif not history.choices & {"send", "send_again"}:
             came = history.captures()[-1]
-            by_hand = all(permissions.may_be_shipped(b) and b.order.status in history.by_staff for b in recent)
-            late = began > came + permissions.USUAL_DELAY and self.world.steady_clock
-            # In the seconds after a plugin's completion, the store's dates cannot tell staff from the plugin.
-            apart = by_hand and not (history.order.completions and history.set_at - history.order.date_paid <= 11)
-            if apart and late and not history.order.virtual:
-                self.breach(
-                    2, "a late parcel left unasked for an order that staff had shipped", history, needs_guard=True
-                )
+            if self._was_shipped_by_hand(history, recent) and began > came + self._usual_delay():
+                self.breach(2, "a late parcel left unasked for an order that staff had shipped", history)
             elif history.seen_to:
                 self.breach(2, "a parcel left though the owner had skipped what waited", history)
             elif came < self.world.first_start - permissions.USUAL_DELAY and not (
                 history.changes_by_us or history.choices
             ):
                 self.breach(2, "a parcel left unasked for money from before the first start", history)
+
+    def _usual_delay(self):
+        return permissions.USUAL_DELAY + max(0, -self.world.skew)
+
+    def _was_shipped_by_hand(self, history, recent):
+        by_hand = all(permissions.may_be_shipped(b) and b.order.status in history.by_staff for b in recent)
+        return by_hand and history.shipped_at is not None
+
+    def _unverified_parcel_left(self, history, began):
+        recent = list(history.since(began))
+        if not any(permissions.may_ship_unverified(history, balance) for balance in recent):
+            self.breach(3, "order.unverified left for an order that was not ready, or is a gateway's", history)
+            return
+        late = history.order.status == "completed" or began > history.timeline[0][0] + self._usual_delay()
+        if late and self._was_shipped_by_hand(history, recent) and not history.choices & {"send", "send_again"}:
+            self.breach(2, "order.unverified left unasked for an order that staff had shipped", history)
 
     def _told_of_a_hold(self, history, action):
         stands = {
@@ -209,7 +247,7 @@ class Oracle:
         history.open_holds += 1
 
     def _told_of_a_release(self, history):
-        after_hold = dropwhile(lambda status: status != "on-hold", history.order.history)
+        after_hold = dropwhile(lambda status: status != "on-hold", history.statuses())
         if not {*PAID, CUSTOM} & {*after_hold}:
             self.breach(7, "order.released was sent, but it has not stood paid since its hold", history)
         if history.open_holds:
@@ -244,7 +282,7 @@ class Oracle:
         return history.balance().disputed and (history.driver.can("awaits") or not self.world.plugins)
 
     def no_customer_data(self, *texts):
-        files = (path.read_bytes() for path in self.world.config.database.parent.iterdir())
+        files = (path.read_bytes() for path in self.world.config.database.parent.rglob("*") if path.is_file())
         for content in (*files, *(text.encode() for text in texts)):
             for detail in (detail for detail in PERSONAL_DETAILS if detail.encode() in content):
                 self.breach(6, f"{detail} was kept")
@@ -264,8 +302,7 @@ class Oracle:
     def at_rest(self):
         """The faults have stopped, and the sidecar has had a day. Gives how the orders ended."""
         cases, endings = self.cases(), Counter()
-        for case in (case for case in cases[None] if case.kind != "shop_restored"):
-            self.breach(4, f"the case {case.kind} is about no order or payment of this shop: {case.text}")
+        self._cases_of_no_order(cases[None])
         for history in self.world.histories.values():
             history.notice(money=True)
             balance, standing = history.balance(), [case for case in cases[history] if case.state != "closed"]
@@ -277,20 +314,29 @@ class Oracle:
             self._cases_have_causes(history, balance, linked, cases[history])
             self._differences_have_cases(history, balance, linked, standing)
             self._what_it_says(history, balance, standing)
-            self._false_alarms(history, cases[history] if history.quiet and self.world.steady_clock else standing)
-            if self.world.target:
+            self._false_alarms(history, cases[history] if history.quiet else standing)
+            if self.world.target and history.guard:
                 self._target_is_told(history, balance, {case.kind for case in standing})
             self._effects(history)
             self._last_words(history)
             endings["with a case" if standing else "healthy" if history.healthy else "in agreement"] += 1
-        if self.world.steady_clock:
-            self._past_agreements()
-        for what, sql in _LEFT_OVER.items():
+        self._past_agreements()
+        waits_for_the_plugin = self.world.target and not self.world.store.guard
+        for what, sql in (_LEFT_OVER if waits_for_the_plugin else _LEFT_OVER | _LEFT_FOR_TARGETS).items():
             if left := self.rows(sql):
                 self.breach(4, f"{what}: {left[:3]}")
         if [problem for (problem,) in self.rows("PRAGMA quick_check")] != ["ok"]:
             self.breach(1, "the database is damaged")
         return endings
+
+    def _cases_of_no_order(self, cases):
+        for case in cases:
+            if case.kind != "shop_restored":
+                self.breach(4, f"the case {case.kind} is about no order or payment of this shop: {case.text}")
+            elif not self.world.silence.gaps:
+                self.breach(4, "the owner was asked whether the shop was restored, though there was no gap")
+            elif case.state != "closed":
+                self.breach(4, "the question whether the shop was restored never ended")
 
     def _unlinked(self, history, cases):
         """For each payment, whether nothing ties it to its order, so that the sidecar cannot count it."""
@@ -312,7 +358,7 @@ class Oracle:
             if case.state == "closed" or (case.state == "dismissed" and case.kind in _ABOUT_DELIVERIES):
                 past = (view for then in history.ever() for view in (then, *then.without_each_payment()))
                 if not any(causes.justified(case.kind, self.world, history, then) for then in past):
-                    self.breach(4, f"the case {case.kind} never had a cause", history, needs_guard=True)
+                    self.breach(4, f"the case {case.kind} never had a cause", history)
             elif not any(causes.justified(case.kind, self.world, history, view) for view in (balance, linked)):
                 self.breach(4, f"the case {case.kind} is {case.state} with no cause", history)
             elif case.kind == "history" and case.state == "open" and case.id in history.applied:
@@ -327,10 +373,8 @@ class Oracle:
         for difference in unseen:
             self.breach(4, f"there is no case for this: {difference}", history)
         old = history.touched_at <= self.world.first_start or "unconfirmed" in kinds or "history" in kinds
-        if not old and (
-            why := agreement.missing_hold(history, balance, self.world.store.guard, self.world.first_start)
-        ):
-            self.breach(4, f"it was never held, though {why}", history, needs_guard=True)
+        if not old and (why := agreement.missing_hold(history, balance, self.world.first_start)):
+            self.breach(4, f"it was never held, though {why}", history)
 
     def _what_it_says(self, history, balance, standing):
         said = self._said(history)
@@ -360,29 +404,34 @@ class Oracle:
     def _false_alarms(self, history, cases):
         world, alarms = self.world, [case.kind for case in cases]
         # With no lookup, a lost request can only be repeated: if the target deduplicates, the order stands,
-        # and the clock can tell how long ago it left.
-        stood = world.steady_clock and history.quiet and history.order.status in PAID
-        # Nor may a parcel request be repeated later, if staff have shipped the order.
-        stood = stood and "completed" not in history.by_staff
+        # and staff have not shipped it.
+        stood = history.quiet and history.order.status in PAID and "completed" not in history.by_staff
         if world.target and not (world.lookup or (world.target.deduplicates_hours and stood)):
             alarms = [kind for kind in alarms if kind != "delivery_unknown"]
-        old = any(came <= world.first_start for came in history.captures())
-        if history.order.status == "completed" or history.skipped or old:  # staff may have shipped it by hand
+        old = any(came <= world.first_start for came in history.captures() or [history.timeline[0][0]])
+        if "completed" in history.by_staff or history.skipped or old:  # staff may have shipped it by hand
             alarms = [kind for kind in alarms if kind != "parcel_in_doubt"]
         # Without the plugin, only the store's answer to a hold can show that nobody has saved the order since.
         answer_lost = history.write_met_a_fault or world.interrupted
         if not world.store.guard and (answer_lost or history.order.modified != history.held_at):
             alarms = [kind for kind in alarms if kind != "still_on_hold"]
         if history.healthy and alarms:
-            self.breach(4, f"a healthy order had a case: {', '.join(alarms)}", history, needs_guard=True)
+            self.breach(4, f"a healthy order had a case: {', '.join(alarms)}", history)
 
     def _target_is_told(self, history, balance, kinds):
         old = any(at <= self.world.first_start for at in (*history.captures(), history.order.date_paid) if at)
+        old = old or (not history.payments and history.timeline[0][0] <= self.world.first_start)
         if old or history.skipped or kinds & _KEEP_THE_PARCEL:
             return
         if not history.parcel_left and permissions.must_ship(history, balance):
             self.breach(4, "it is paid, but its parcel never left", history)
-        ended = {"cancelled", "refunded"} & {*history.order.history}
+        if (
+            not history.parcel_left
+            and self.world.ships_unverified
+            and permissions.must_ship_unverified(history, balance)
+        ):
+            self.breach(4, "it is ready to ship unverified, but its parcel never left", history)
+        ended = {"cancelled", "refunded"} & {*history.statuses()}
         if history.open_holds and history.parcel_left and permissions.must_ship(history, balance) and not ended:
             self.breach(7, "it stands paid again, but order.held has no order.released", history)
 
@@ -401,8 +450,8 @@ class Oracle:
 
     def _last_words(self, history):
         """The last note about each case says where it stands."""
-        if self.world.upset in ("restore", "both restored"):
-            return  # it forgets cases, and gives their ids to others
+        if self.world.upset in ("restore", "both restored", "two databases") or history.went_back:
+            return  # notes were lost, or tell of cases that this database does not know
         told = {}
         for found in filter(None, map(_CASE_NOTE.fullmatch, history.order.api_notes)):
             said, case_id = (found[1] or "open").lower(), int(found[2])
@@ -427,16 +476,19 @@ class Oracle:
             del emails["customer_processing_order"]  # WooCommerce sends it again when a hold is lifted
         if order.completions > 1 or order.stock_taken > 1 or max(emails.values(), default=0) > 1:
             effects = f"{order.completions} completions, stock taken {order.stock_taken} times, emails {order.emails}"
-            self.breach(2, effects, history, needs_guard=True)
+            self.breach(2, effects, history)
         if paid and not (order.date_paid and order.stock_taken):
             self.breach(4, "a healthy order was never paid", history)
 
 
 _LEFT_OVER = {
-    "an outage never ended": "SELECT service, cause FROM outages",
+    "an outage never ended": "SELECT service, cause FROM outages WHERE service NOT LIKE 'target%'",
     "work is still leased or failing": "SELECT queue, ref, error FROM work WHERE token IS NOT NULL OR attempts",
     "actions still wait": """SELECT channel, key, error FROM actions
                              WHERE state IN ('queued', 'unknown') AND channel != 'alert'""",
+}
+_LEFT_FOR_TARGETS = {
+    "a target's outage never ended": "SELECT service, cause FROM outages WHERE service LIKE 'target%'",
     "deliveries still wait": """SELECT target, kind, key, state, error FROM deliveries
                                 WHERE state NOT IN ('done', 'withheld', 'skipped') AND order_ref NOT IN
                                 (SELECT order_ref FROM cases WHERE state = 'open' AND subject LIKE 'delivery:%')""",

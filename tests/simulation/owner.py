@@ -1,5 +1,7 @@
 """What the shop's owner does with the sidecar: works on its cases, stops it, pauses it and restores it."""
 
+import copy
+
 from sidecar.engine import commands
 from sidecar.ops import backups
 from tests.simulation.balance import CUSTOM, OPEN, PAID
@@ -21,7 +23,7 @@ _CHOICES = {
 
 class Owner:
     def __init__(self, world):
-        self._snapshot = self._store_backup = None
+        self._snapshot = self._store_backup = self._histories_then = None
         self._shop_went_back = False  # since the owner was last asked
         self.world, self.rng = world, world.rng
 
@@ -51,6 +53,8 @@ class Owner:
             self.world.counts["asked about a gap"] += 1
             choice, self._shop_went_back = "restored" if self._shop_went_back else "not_restored", False
             self._tell_all(f"the owner says that the shop was {choice}")
+            for history in self.world.histories.values() if choice == "restored" else ():
+                history.may_have_left = history.could_ship_before(self.world.silence.gap_ended_at)
             commands.act(self.world.second.ctx, case_id, choice)
 
     def _choice(self, case):
@@ -86,7 +90,15 @@ class Owner:
     def switches_off(self, seconds):
         self.world.counts["downtime"] += 1
         self._tell_all("the service is switched off")
-        self.world.stop()
+        self.world.stop(cleanly=True)
+        self.world.later(seconds, self._switches_on)
+
+    def reboots(self, seconds):
+        cleanly = self.rng.random() < 0.6
+        self.world.counts["reboot"] += 1
+        self._tell_all("the machine is shut down" if cleanly else "the machine loses power")
+        self.world.stop(cleanly=cleanly)
+        self.world.boots += 1
         self.world.later(seconds, self._switches_on)
 
     def _switches_on(self):
@@ -116,22 +128,36 @@ class Owner:
         self.world.paused_at = None
 
     def backs_up(self, seconds):
-        database = self.world.config.database
-        if self.world.upset == "both restored":
-            self._store_backup = self.world.store.snapshot()
+        world = self.world
+        if world.upset != "restore":
+            self._tell_all("the store is backed up")
+            self._store_backup = world.store.snapshot()
+            self._histories_then = {history: copy.copy(history) for history in world.histories.values()}
+            for then in self._histories_then.values():
+                then.delivered = set(then.delivered)
+        if world.upset != "store restored":
+            self._backs_up_the_sidecar(world.config.database)
+        world.later(seconds, world.between_requests, self._restores)
+
+    def _backs_up_the_sidecar(self, database):
         if self.world.seed % 2:
-            self._tell_all("the host takes a snapshot of the machine")
+            self._tell_all("the host takes a snapshot of the sidecar's machine")
             files = (database.with_name(database.name + suffix) for suffix in ("", "-wal"))
             self._snapshot = {path: path.read_bytes() for path in files}
         else:
-            self._tell_all("the owner makes a backup")
+            self._tell_all("the owner makes a backup of the sidecar")
             backups.make(database, database.with_name("backup.db"))
-        self.world.later(seconds, self.world.between_requests, self._restores)
 
     def _restores(self):
-        world, database = self.world, self.world.config.database
-        world.counts[world.upset] += 1
-        self._tell_all("the owner restores the backup")
+        self.world.counts[self.world.upset] += 1
+        if self._store_backup:
+            self._restores_the_store()
+        if self.world.upset != "store restored":
+            self._restores_the_sidecar(self.world.config.database)
+
+    def _restores_the_sidecar(self, database):
+        world = self.world
+        self._tell_all("the sidecar is restored")
         world.close_database()
         if self._snapshot:
             world.counts["snapshot restore"] += 1
@@ -141,17 +167,18 @@ class Owner:
                 path.write_bytes(contents)
         else:
             backups.restore(database.with_name("backup.db"), database, database.with_name("replaced.db"))
-        if self._store_backup:
-            self._restores_the_store()
         for history in world.histories.values():
-            history.forget_what_the_sidecar_knew(world.store.guard)
+            history.forget_what_the_sidecar_knew()
         world.interrupted = True
+        world.silence.restored()
         world.open_database()
 
     def _restores_the_store(self):
         world, self._shop_went_back = self.world, True
+        self._tell_all("the store is restored")
         world.store.restore(self._store_backup)
         for history, cast in world.casts.items():
-            history.order = cast.order = world.store.order(history.order.id)
-            history.healthy = False
-            history.notice()
+            then, cast.order = self._histories_then[history], world.store.order(history.order.id)
+            history.go_back(cast.order, then)
+            if world.upset == "both restored":
+                history.forgotten = history.delivered - then.delivered

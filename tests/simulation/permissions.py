@@ -1,6 +1,6 @@
 """What the facts allow the sidecar to do: the transition table and the rule for parcels, written a second time."""
 
-from tests.simulation.balance import CUSTOM, OPEN, PAID, contested, net
+from tests.simulation.balance import CUSTOM, NO_GATEWAY, OPEN, PAID, contested, net
 
 USUAL_DELAY = 900  # a parcel request that leaves later than this after its money may have been overtaken
 
@@ -56,6 +56,18 @@ def may_ship(history, balance):
     stands = balance.stands or balance.doubts() - {"short"} <= overruled
     enough = balance.captured >= min(order.total, history.total_when_paid) or balance.settled or "short" in overruled
     return stands and bool(enough or history.choices & {"accept", "reinstate"})
+
+
+def may_ship_unverified(history, balance):
+    """No gateway is to vouch for it, and its status says that it may be ready."""
+    order = balance.order
+    ready = order.stands_paid or (order.status == CUSTOM and history.order.payment_method == "cod")
+    return ready and order.refunded < order.total and history.order.payment_method in NO_GATEWAY
+
+
+def must_ship_unverified(history, balance):
+    order = balance.order
+    return order.stands_paid and not balance.truths and history.order.payment_method in NO_GATEWAY
 
 
 def must_ship(history, balance):

@@ -5,6 +5,7 @@ from tests.simulation.world import GATEWAYS, START
 
 def explain(world, most=1):
     named = "".join(f" --gateways {name}" for name in world.gateways if tuple(world.gateways) != GATEWAYS)
+    named += " --guard" if world.store.guard else " --no-guard"
     lines = [f"{world}. Replay: python -m tests.simulation --seed {world.seed} --orders {world.size}{named}"]
     for breach in world.oracle.breaches:
         where = f"order {breach.history.order.id} ({breach.history.story}): " if breach.history else ""

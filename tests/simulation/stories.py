@@ -3,13 +3,17 @@
 from decimal import Decimal
 
 from sidecar.demo.woo import RefundError
+from sidecar.demo.woo.journal import MANAGER, Actor
 from tests.drivers.base import Refused
 from tests.simulation.balance import CUSTOM, OPEN, PAID
 
 # Around the plugin's two minutes, the grace and the lease, where the races are.
 PAUSES = (0, 0, 1, 5, 60, 119, 121, 299, 301, 330, 600, 1200, 3700)
 SHARES = (Decimal("0.25"), Decimal("1.5"))  # of the total, after an edit
-_TIME_TO_EDIT = 30  # nobody opens an order and changes it sooner than this after its payment
+_TIME_TO_EDIT = (
+    30  # without the plugin, an edit that comes sooner after the payment cannot be told from a short payment
+)
+_PACKER = Actor("person", "Packer")  # who may edit orders, and may not manage the shop
 _STEPS = (*["staff"] * 4, *["refund", "record", "dispute", "again"] * 2, *["end"] * 4, "edit", "delete")
 STORIES = []  # (method, weight, abilities)
 
@@ -101,16 +105,23 @@ class Cast:
             self._set(status)
 
     def _set(self, status):
-        history = self.history
+        history, person = self.history, self.rng.choice((MANAGER, MANAGER, _PACKER))
+        history.notice()
         history.by_staff.add(status)
-        history.set_at = self.world.now
+        if status in ("completed", CUSTOM) and status != self.order.status:
+            history.shipped_at = history.shipped_at or self.world.now
         if self.order.status == "on-hold" and status in (*PAID, CUSTOM):
-            balance = history.balance()
-            history.overruled |= balance.doubts()
-            if "short" in balance.doubts():  # they accept the amount
-                history.gaps_seen.append(balance.difference)
-            history.lifted_our_hold = history.held_by_sidecar
-        self.do(f"staff set {status}", self.store.set_status, self.order.id, status)
+            answers = person.manager and self.store.guard  # only the plugin shows who it was
+            history.lifted_our_hold = answers and history.held_by_sidecar
+            if answers:
+                self._overrule()
+        self.do(f"{person.name} sets {status}", self.store.set_status, self.order.id, status, person)
+
+    def _overrule(self):
+        history, balance = self.history, self.history.balance()
+        history.overruled |= balance.doubts()
+        if "short" in balance.doubts():  # they accept the amount
+            history.gaps_seen.append(balance.difference)
 
     def ship_by_hand(self):
         status = self.rng.choice(("completed", CUSTOM))
@@ -122,7 +133,7 @@ class Cast:
         history, order = self.history, self.order
         if order.status == "refunded" or (total := (order.total * share).quantize(order.total)) <= order.refunded:
             return
-        if order.date_paid and self.world.now - order.date_paid < _TIME_TO_EDIT:
+        if order.date_paid and self.world.now - order.date_paid < _TIME_TO_EDIT and not self.store.guard:
             return
         self.unhealthy()
         if order.date_paid and not history.edit and len(history.payments) == 1 and history.balance().pays:
@@ -286,7 +297,7 @@ class Cast:
     @story(5)
     def edited_after_payment(self):
         payment = yield from (self.sold() if self.rng.random() < 0.6 else self.bought())
-        yield _TIME_TO_EDIT
+        yield self.rng.choice((0, 5, _TIME_TO_EDIT)) if self.store.guard else _TIME_TO_EDIT
         self.edit_total(self.rng.choice(SHARES))
         if (over := self.history.balance().difference) > 0 and self.rng.random() < 0.7:
             yield self.rng.choice(PAUSES[:6])
@@ -334,6 +345,47 @@ class Cast:
             self.record_by_hand(self.driver.truth(payment).lost)
             if self.rng.random() < 0.6:
                 yield from self.lift_the_hold()
+
+    @story(3, "dispute")
+    def held_again_by_staff(self):
+        """They lift a dispute's hold and put it back, often between two of the sidecar's looks."""
+        self.unhealthy()
+        payment = yield from self.sold()
+        dispute = self.do("buyer disputes", self.driver.open_dispute, payment)
+        if dispute and (yield from self.once(lambda: self.order.status == "on-hold")):
+            yield 1  # the store dates a save to the second
+            self.staff_set("processing")
+            if self.rng.random() < 0.3:
+                yield self.pause()
+            self.staff_set("on-hold")
+            yield self.pause()
+            self.do("the dispute is won", self.driver.close_dispute, dispute, True)
+
+    @story(4)
+    def paid_offline(self):
+        """Cash on delivery, or a bank transfer that staff confirm."""
+        method = self.rng.choice(("cod", "cod", "bacs"))
+        status = "processing" if method == "cod" else "on-hold"
+        self.do(f"buyer chooses {method}", self._place, method, status)
+        yield self.pause()
+        if method == "bacs":
+            self._set("processing")
+            yield self.pause()
+        luck = self.rng.random()
+        if luck < 0.3:
+            self._set("completed")
+        elif luck < 0.45:
+            self.edit_total(self.rng.choice(SHARES))
+        elif luck < 0.6:
+            self.staff_set(self.rng.choice(("cancelled", "on-hold", CUSTOM)))
+            if self.rng.random() < 0.5:
+                yield self.pause()
+                self.staff_set("processing")
+
+    def _place(self, method, status):
+        order = self.store.open(self.order.id)
+        order.set(payment_method=method)
+        order.update_status(status)
 
     @story(6)
     def paid_twice(self):

@@ -19,7 +19,7 @@ def test_the_promises_hold_under_faults(seed):
     assert world.counts["healthy"] > 0 < world.counts["with a case"]
 
 
-@pytest.mark.parametrize("upset", [upset for upset in UPSETS if upset != "both restored"])
+@pytest.mark.parametrize("upset", UPSETS)
 def test_the_promises_hold_when_the_service_is_upset(upset):
     world = World(8, 20)
     world.upset = upset
@@ -32,7 +32,7 @@ def test_the_oracle_knows_the_cause_of_each_case_that_a_story_can_raise():
     never = {"no_order", "other_site", "two_orders", "contradicted", "gave_up"}
     never |= {"method_not_saved", "renewal_order", "waits_at_gateway"}
     never |= {"fraud_warning", "paid_offline_too", "refund_stopped", "would_split_again", "unreadable_order"}
-    never |= {"details_changed", "completed_by_plugin", "shop_restored"}
+    never |= {"details_changed", "shop_restored"}  # that one is about no order
     assert CAUSES.keys() == KINDS.keys() - never
 
 

@@ -8,6 +8,7 @@ import sqlite3
 import tempfile
 import traceback
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
@@ -30,12 +31,17 @@ from tests.simulation.history import History
 from tests.simulation.oracle import Oracle
 from tests.simulation.owner import Owner
 from tests.simulation.session import Session
+from tests.simulation.silence import Silence
 from tests.simulation.stories import STORIES, Cast
+from tests.simulation.trial import Trial
 
 START, HOUR, DAY = 1_800_000_000.0, 3600, 86400
 TRADE = 3 * HOUR
 _MEMORY = Path("/dev/shm")
-UPSETS = ("downtime", "pause", "restore", "both restored", "late start")
+RESTORES = ("restore", "store restored", "both restored")  # the first is of the sidecar alone
+UPSETS = ("downtime", "reboot", "pause", "late start", "two databases", *RESTORES)
+CLOCK_TOLERANCE = 300
+_LONGEST_PROBE_GAP = 375
 GATEWAYS = ("paypal", "stripe", "viva", "woopayments")  # another list makes other shops of the same seeds
 _MOST_STEPS = 5000  # with no time passing
 
@@ -45,24 +51,29 @@ class Spinning(Exception):
 
 
 class World:
-    def __init__(self, seed, orders, gateways=GATEWAYS):
+    def __init__(self, seed, orders, gateways=GATEWAYS, guard=None):
+        """`guard` says whether the shop has the sidecar's plugin, if the seed is not to."""
         self.seed, self.size, self.rng = seed, orders, random.Random(seed)
         rng, self.gateways = self.rng, gateways
-        self.now, self.skew, self.counts = START - DAY / 2, 0, Counter()
-        self.store = Store(self.clock, "https://shop.test", guard=rng.random() < 0.5)
+        self.now, self.skew, self.jumped_at, self.counts = START - DAY / 2, 0, 0, Counter()
+        drawn = rng.random() < 0.75
+        self.store = Store(self.clock, "https://shop.test", guard=drawn if guard is None else guard)
         self.store.storage = rng.choice(("hpos", "hpos", "posts"))
         names = gateways if rng.random() < 0.6 else rng.sample(gateways, rng.randint(1, len(gateways)))
         self.drivers = [drivers.driver(name)(self.store, self.clock) for name in sorted(names)]
         self.plugins, self.webhooks = rng.random() < 0.65, rng.random() < 0.8
         self.steady_clock = rng.random() < 0.7
         memory, self.lookup = rng.choice(((0, False), (0, True), (72, False)))
-        self.target = Target(self.clock, deduplicates_hours=memory) if rng.random() < 0.4 and self.store.guard else None
+        has_target = rng.random() < (0.5 if self.store.guard else 0.1)  # without the plugin, it must get nothing
+        self.target = Target(self.clock, deduplicates_hours=memory) if has_target else None
+        self.ships_unverified = rng.random() < 0.6
         self.tick = rng.choice((2, 20, 60, 60))  # the longer, the more the engine does in batches
-        self.upset = rng.choice((*(upset for upset in UPSETS if upset != "both restored"), None, None, None, None))
+        self.upset = rng.choice((*UPSETS, None, None, None))
         self.oracle, self.owner = Oracle(self), Owner(self)
         self.faults = Faults(self, rng.choice((0.01, 0.05, 0.15)))
         self.stories, self.histories, self.casts = STORIES, {}, {}
-        self.engine = self.second = self.working = None
+        self.engine = self.second = self.working = self.trial = None
+        self.silence = Silence(self)
         self.switched_off, self.paused_at, self.boots = True, None, 0
         self.interrupted = False  # it has lost, or been slow to commit, some of what it did
         self.disturbed_at = START  # until then, something may have kept it from its work
@@ -80,6 +91,10 @@ class World:
     def clock(self):
         return self.now
 
+    @property
+    def clock_is_wrong(self):
+        return abs(self.skew) > CLOCK_TOLERANCE
+
     def money_moved(self):
         return len(self.store.money_moved) + sum([driver.money_moved() for driver in self.drivers])
 
@@ -88,6 +103,7 @@ class World:
             folder = stack.enter_context(tempfile.TemporaryDirectory(dir=_MEMORY if _MEMORY.is_dir() else None))
             logs = stack.enter_context(capture_logs())
             stack.callback(self.close_database)
+            stack.callback(lambda: self.trial and self.trial.stop())
             self._open(Path(folder))
             try:
                 self._trade()
@@ -105,8 +121,7 @@ class World:
                     self.oracle.breach(4, f"the engine hit {entry['exc_info']!r}")
             self._add_the_sidecars_account()
         self.counts["histories"] = len(self.histories)
-        self.counts["changed in the window"] = sum(history.in_window for history in self.histories.values())
-        self.counts["harmed in the window"] = len({breach.history for breach in self.oracle.excused})
+        self.counts["orders harmed by a raced write"] = len({breach.history for breach in self.oracle.excused})
         return self
 
     def _open(self, folder):
@@ -114,11 +129,12 @@ class World:
         self.first_start = START + self.rng.choice((1500, 4000, 7000)) if self.upset == "late start" else self.now
         settings = {driver.name: driver.settings(self.webhooks) for driver in self.drivers}
         if self.target:
-            actions = [kind for kind in get_args(NoticeKind) if kind != "order.unverified"]  # it has its own stories
+            actions = [kind for kind in get_args(NoticeKind) if self.ships_unverified or kind != "order.unverified"]
             settings["targets"] = {"t": self.target.settings(lookup=self.lookup, actions=actions)}
             self.target.intercept(self.faults.target_request, times=None)
         keys = {"consumer_key": store.consumer_key, "consumer_secret": store.consumer_secret}
-        self.config = config.parse(settings | {"store": {"url": store.url, **keys}}, folder)
+        settings["store"] = {"url": store.url, **keys}
+        self.config = config.parse(settings, folder)
         self.runtime = Runtime(
             lambda: self.now + self.skew,
             lambda seconds: None,
@@ -128,12 +144,15 @@ class World:
             monotonic=self.clock,
         )
         if self.first_start < START:
+            rate, self.faults.rate = self.faults.rate, 0
             self.open_database()
-            Reconciler(self.engine.ctx).scheduled()
-            self.engine.drain()
+            self._serve_now()
+            self.faults.rate = rate
+        if self.upset == "two databases":
+            self.trial = Trial(self, settings, folder / "trial")
         store.intercept(self.faults.store_request, times=None)
         for driver in self.drivers:
-            driver.provider.intercept(self.faults.request, times=None)
+            driver.provider.intercept(partial(self.faults.gateway_request, driver), times=None)
 
     def _session(self):
         session = Session(self.clock)
@@ -168,9 +187,15 @@ class World:
         self.switched_off, self._reconcile_at = False, max(self.now, START)
         self._start()
 
-    def stop(self):
+    def stop(self, *, cleanly=False):
         self.switched_off = True
         if self.engine:
+            if cleanly:
+                with contextlib.suppress(Crash, sqlite3.OperationalError):
+                    self.held_up = True  # a stop waits for no stall
+                    self.engine.end()
+                    self.silence.stopped_cleanly()
+                self.held_up = False
             self.engine.close()
         self.engine = None
 
@@ -179,6 +204,7 @@ class World:
             self.disturbed()
             self.engine = Engine(self.config, self.runtime, owner=SERVICE)
             self.engine.begin()
+            self.silence.started()
             self.faults.commits(self.engine.ctx.ledger)
 
     def disturbed(self, seconds=0):
@@ -197,24 +223,29 @@ class World:
         rng, owner = self.rng, self.owner
         if self.upset == "late start":
             self.later(self.first_start - START, self._first_start)
+        elif self.upset == "two databases":
+            self.later(rng.choice((HOUR, TRADE)), self.between_requests, self.trial.stop)
         elif self.upset:
-            step = {"downtime": owner.switches_off, "pause": owner.pauses}.get(self.upset, owner.backs_up)
-            # No order is lost with the store: the last one is placed before its backup.
-            at = rng.uniform(0, HOUR / 2) + (self.rush + 1 if self.upset == "both restored" else 0)
-            self.later(at, self.between_requests, step, rng.choice((1500, 4000, 9000)))
+            steps = {"downtime": owner.switches_off, "reboot": owner.reboots, "pause": owner.pauses}
+            lasts = rng.choice((420, 1200, 4000, 9000) if self.upset == "reboot" else (1500, 4000, 9000))
+            self.later(
+                2 + rng.uniform(0, HOUR / 2), self.between_requests, steps.get(self.upset, owner.backs_up), lasts
+            )
 
     def _trade(self):
         self.now = START
-        rng = self.rng
-        rush = self.rush = rng.choice((60, 600, 1800))
+        rng, rush = self.rng, self.rng.choice((60, 600, 1800))
         for _ in range(self.size):
-            self.later(1 + rng.uniform(0, rush), self._new_order)
+            wait = rng.uniform(0, rush)
+            # Every order is placed before the store's backup, so a restore takes it back and does not lose it.
+            early = self.upset in ("store restored", "both restored")
+            self.later(1 if early else 1 + wait, self._new_order, wait if early else 0)
         for _ in range(rng.randint(0, 3)):
             side = rng.choice([self.store, self.target or self.store, *(driver.provider for driver in self.drivers)])
             self.later(rng.uniform(0, TRADE / 2), self._outage, side, rng.choice((30, 400, 1500, 5000)))
         for _ in range(0 if self.steady_clock else 2):
             at, skew = rng.uniform(0, TRADE / 2), rng.choice((-2 * HOUR, -200, 200, 2 * HOUR, 2 * DAY))
-            self.later(max(0, self.first_start - START) + at, self.between_requests, self._jump, skew)
+            self.later(max(0, self.first_start - START) + at, self._jump, skew)
         for at in range(1200, TRADE, 1200):
             self.later(at, self._unpaid_order_timer)
             self.later(at + 300, self.owner.looks_at_cases)
@@ -252,9 +283,13 @@ class World:
             times = [end, self._reconcile_at, *(item[0] for item in self._agenda[:1])]
             if self.engine and (due := self.engine.next_due()) is not None:
                 times.append(due - self.skew)
+            if self.trial:
+                times += self.trial.due_times()
             self._advance(min(end, max(self.now + self.tick, min(times))))
             try:
                 self._receive(self.engine)
+                if self.trial and self.rng.random() < 0.5:
+                    self.trial.serve()
                 if self.engine:
                     self._serve()
             except sqlite3.OperationalError as error:
@@ -265,31 +300,48 @@ class World:
                 self.engine.close()
                 self.engine, self.interrupted = None, True
                 self.later(self.rng.choice((0, 5, 5, 200, 900)), self._start)
+            if self.trial:
+                self.trial.serve()
 
     def _serve(self):
         if self.now >= self._reconcile_at:
-            self.working, self._reconcile_at = self.engine, self.now + self._every
-            if Reconciler(self.engine.ctx).scheduled().failures:
-                self.disturbed()
-        self._drain(self.engine)
+            self._reconcile_at = self.now + self._every
+            self._serve_now()
+        else:
+            self.drain(self.engine)
 
-    def _drain(self, engine):
+    def _serve_now(self):
+        if self.reconcile(self.engine).failures:
+            self.disturbed()
+        self.drain(self.engine)
+
+    def reconcile(self, engine):
+        self.working, self.began = engine, self.now
+        engine.get_ready(engine.ctx.gateways)
+        return Reconciler(engine.ctx).scheduled()
+
+    def drain(self, engine):
         for _ in range(_MOST_STEPS):
             self.oracle.turn_ends()
             self.working, self.began = engine, self.now
-            if not engine.step():
+            worked = engine.step()
+            if engine is self.engine:
+                self.silence.stepped(self.began)
+            if not worked:
                 return
         raise Spinning
 
     def hold_up(self, seconds):
-        """The service's worker stands still. The world goes on, and so may a second engine on the same database."""
+        """The service's worker stands still. The world goes on, and so may another worker or another sidecar."""
         end, was = self.now + seconds, (self.working, self.began)
-        self.held_up, has_company = True, self.rng.random() < 0.8
+        self.held_up, has_company = True, self.rng.random() < 0.8 and self.silence.has_ended
         while self.now < end:
             self._advance(min(end, self.now + max(self.tick, seconds / 3)))
             if has_company:
                 self._receive(self.second)
-                self._drain(self.second)
+                self.drain(self.second)
+            if self.trial:
+                self.trial.serve()
         self.held_up, (self.working, self.began) = False, was
         self._last_hold_up = (min(self.looks_began(at=end - seconds), self.began), end)
         if seconds > 60:
@@ -304,32 +356,37 @@ class World:
     def _outage(self, side, seconds):
         self.counts["outage"] += 1
         side.down = True
+        self.faults.failing_until[side] = max(self.faults.failing_until[side], self.now + seconds)
         self.disturbed(seconds)
         self.later(seconds, setattr, side, "down", False)
 
     def _jump(self, skew):
-        """The sidecar's clock is wrong for a while. A jump under a write in flight is a stall, which is tried apart."""
-        self.skew = skew
+        """The sidecar's clock is off for a while."""
+        if self.clock_is_wrong:
+            self.disturbed(_LONGEST_PROBE_GAP)
+        self.skew, self.jumped_at = skew, self.now
         self.counts["clock jump"] += 1
         if skew:
-            self.later(self.rng.choice((60, 900)), self.between_requests, self._jump, 0)
+            lasts = self.rng.choice((60, 900))
+            self.disturbed(lasts if self.clock_is_wrong else 0)
+            self.later(lasts, self._jump, 0)
 
     # Orders.
 
-    def _new_order(self):
+    def _new_order(self, wait):
         rng, driver = self.rng, self.rng.choice(self.drivers)
         possible = [(method, weight) for method, weight, abilities in self.stories if driver.can(*abilities)]
         [method] = rng.choices(*zip(*possible, strict=True))
         crosses = method in (Cast.paid_twice, Cast.changes_gateway, Cast.anything)
         currency, total = ("EUR", "20.00") if crosses or rng.random() < 0.7 else rng.choice(driver.currencies)
         order = self.store.create_order(total, currency, payment_method="", virtual=rng.random() < 0.15)
-        history = self.histories[order.id] = History(self.clock, order, method.__name__, driver)
+        history = self.histories[order.id] = History(self.clock, order, method.__name__, driver, self.store.guard)
         cast = self.casts[history] = Cast(self, history)
         if self.plugins:
             history.plugin_hears = rng.choice(("never", "never", "in order", "in order", "anyhow"))
             history.healthy = history.plugin_hears != "anyhow"
         self.counts[f"at {driver.name}"] += 1
-        self._resume(method(cast))
+        self.later(wait, self._resume, method(cast))
 
     def _resume(self, story):
         if (seconds := next(story, None)) is not None:
@@ -343,7 +400,7 @@ class World:
             self.after_step(history)
 
     def _check_on_pending_orders(self):
-        if self.engine and self.steady_clock and not self.held_up:
+        if self.engine and not self.held_up:
             self.oracle.in_good_time()
 
     def _staff_go_on_by_hand(self):
