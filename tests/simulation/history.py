@@ -52,6 +52,7 @@ class History:
         self.changes_by_us = 0
         self.held_by_sidecar = False  # and nobody has changed its status since
         self.held_at = None  # the store's date on its last hold
+        self.seemed = []  # its balances when it was held or failed, without the payments that could not be known
         self.write_met_a_fault = False
         self.delivered = set()  # what the target carried out
         self.forgotten = set()  # of that, what neither side remembers, since both were restored

@@ -136,9 +136,12 @@ class Oracle:
         """A request of the sidecar's has just reached the order, which `was` so. Its piece of work `began` then."""
         order, before, after = history.order, State.of(was), history.state
         recent = [balance.truths for balance in history.since(began)]
-        if after.status == "failed":  # a later payment that is neither announced nor listed cannot prevent that
+        if before.status != after.status in ("failed", "on-hold"):
+            # A second payment that is neither announced nor listed cannot prevent that.
             told = [self._could_be_known(history, driver, payment, began) for driver, payment in history.payments]
-            recent += [tuple(compress(truths, told)) for truths in recent]
+            known = [tuple(compress(truths, told)) for truths in recent]
+            history.seemed += [Balance(after, truths) for truths in known]
+            recent += known
         if before.completions and after.completions > before.completions and not history.choices & _REVIVE:
             self.breach(2, "the sidecar completed it a second time", history, raced=raced)
         moved = after.status != before.status or after.completions != before.completions
@@ -241,7 +244,7 @@ class Oracle:
             "review": lambda balance: balance.in_review,
             "amount": lambda balance: balance.has_money and balance.net < balance.order.total,
         }[action.data["cause"]]
-        past = list(history.ever())
+        past = [*history.ever(), *history.seemed]
         if not (any(map(stands, past)) and any(balance.order.status == "on-hold" for balance in past)):
             self.breach(7, f"order.held told of a hold for {action.data['cause']} that there never was", history)
         history.open_holds += 1
