@@ -53,7 +53,7 @@ def causes(order: Order, balance: Balance, *, short: bool) -> Iterator[Cause]:
 
 def advance(order: Order, balance: Balance, found: Sequence[Cause], facts: Facts) -> tuple[Hold, ...]:
     """The order's holds as they are now."""
-    known = {hold.key: hold for hold in facts.holds}
+    known = {hold.key: hold for hold in _as_in_the_journal(facts.holds, order, found)}
     known |= {hold.key: hold for hold in _unrecorded(order, _possible(balance, found), facts)}
     ours = next((h for h in known.values() if h.state is HoldState.ACTIVE and h.placed_by == "sidecar"), None)
     for cause in found:
@@ -67,6 +67,16 @@ def advance(order: Order, balance: Balance, found: Sequence[Cause], facts: Facts
             del known[cause.key]
     by_key = {cause.key: cause for cause in found}
     return tuple(_ended(hold, by_key.get(hold.key), order, facts.now) for hold in known.values())
+
+
+def _as_in_the_journal(recorded: Sequence[Hold], order: Order, found: Sequence[Cause]) -> Iterator[Hold]:
+    """A restore of the store can undo a hold, or its end. The ledger's record then gives way to the journal."""
+    standing = {cause.key for cause in found if cause.stands}
+    for hold in recorded:
+        if order.changes and hold.seq == order.last_seq and order.status == "on-hold":
+            yield replace(hold, state=HoldState.ACTIVE, ended_at=None)
+        elif not (order.changes and hold.seq > order.last_seq and hold.key in standing):
+            yield hold
 
 
 def _joining(order: Order, cause: Cause, ours: Hold | None) -> Hold:

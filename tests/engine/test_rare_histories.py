@@ -1,0 +1,101 @@
+"""Histories in which a race, an outage or a restore leaves the ledger and the store with different pasts."""
+
+from decimal import Decimal
+
+from sidecar.ops import backups
+from tests.shop import DAY, HOUR, MINUTE
+
+
+def sold(shop, driver):
+    order = shop.store.create_order(payment_method="")
+    payment = driver.checkout(order, plugin=False)
+    driver.pay(payment)
+    shop.reconcile()
+    assert order.status == "processing"
+    return order, payment
+
+
+def a_day_passes(shop):
+    for seconds in (DAY, HOUR, HOUR):
+        shop.wait(seconds)
+        shop.reconcile()
+
+
+def test_our_hold_that_overtook_staff_is_a_case_even_if_the_ledger_has_forgotten_it(unstarted):
+    viva = unstarted.add_driver("viva")
+    shop, database = unstarted.restart(), unstarted.ctx.config.database
+    shop.reconcile()
+    backups.make(database, shop.folder / "backup.db")
+    order = shop.store.create_order(payment_method="")
+    payment = viva.checkout(order, plugin=False, way="delayed")
+    viva.pay(payment)
+    shop.store.meanwhile(order.id, lambda: shop.store.set_status(order.id, "completed"))
+    shop.reconcile()
+    assert order.history == ["completed", "on-hold"]
+
+    shop.wait(HOUR)
+    shop.stop()
+    backups.restore(shop.folder / "backup.db", database, shop.folder / "replaced.db")
+    shop.restart().reconcile()
+    viva.capture(payment)
+    a_day_passes(shop)
+    assert (order.status, shop.case_kinds()) == ("on-hold", ["still_on_hold"])
+
+
+def short_at_one_gateway_and_paid_at_another(shop, start):
+    woopayments = shop.add_driver("woopayments")
+    start(actions=["order.paid", "order.held"]).reconcile()
+    order, _ = shop.paid_order(payment_method="")
+    second = woopayments.checkout(order)
+    woopayments.pay(second)
+    woopayments.refund(second, Decimal(5))
+    return order
+
+
+def test_a_short_payment_holds_nothing_that_another_gateway_has_been_paid_for(unstarted, start, target):
+    shop, order = unstarted, short_at_one_gateway_and_paid_at_another(unstarted, start)
+    shop.reconcile()
+    shop.wait(15 * MINUTE)
+    assert (order.history, target.got(order.id)) == (["processing"], ["order.paid"])
+
+
+def test_while_that_gateway_is_down_the_order_is_held_and_afterwards_a_person_is_told(unstarted, start, target):
+    shop, order = unstarted, short_at_one_gateway_and_paid_at_another(unstarted, start)
+    shop.stripe.down = True
+    shop.reconcile()
+    shop.wait(15 * MINUTE)
+    assert (order.status, target.got(order.id), shop.case_kinds()) == ("on-hold", ["order.held"], ["wrong_amount"])
+    shop.stripe.down = False
+    a_day_passes(shop)
+    assert "paid_twice" in shop.case_kinds()
+    assert "wrong_amount" not in shop.case_kinds()
+
+
+def test_a_hold_that_a_restore_of_the_store_undid_is_placed_again(unstarted):
+    unstarted.store.guard = True
+    stripe = unstarted.add_driver("stripe")
+    shop = unstarted.restart()
+    order, payment = sold(shop, stripe)
+    backup = shop.store.snapshot()
+    stripe.open_dispute(payment)
+    shop.reconcile()
+    assert order.status == "on-hold"
+    shop.store.restore(backup)
+    a_day_passes(shop)
+    assert (shop.store.order(order.id).status, shop.case_kinds()) == ("on-hold", ["dispute"])
+
+
+def test_a_release_that_a_restore_of_the_store_undid_is_made_again(unstarted):
+    unstarted.store.guard = True
+    stripe = unstarted.add_driver("stripe")
+    shop = unstarted.restart()
+    order, payment = sold(shop, stripe)
+    dispute = stripe.open_dispute(payment)
+    shop.reconcile()
+    backup = shop.store.snapshot()
+    stripe.close_dispute(dispute, won=True)
+    shop.reconcile()
+    assert order.history == ["processing", "on-hold", "processing"]
+    shop.store.restore(backup)
+    a_day_passes(shop)
+    assert (shop.store.order(order.id).status, shop.case_kinds()) == ("processing", [])
