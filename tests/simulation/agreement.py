@@ -109,7 +109,8 @@ def missing_hold(history, balance, first_start):
         return ""
     if balance.disputed or (balance.in_review and order.status == "processing"):
         doubt = (then for then in history.ever() if then.disputed or then.in_review)
-        return "" if any(then.order.status == "on-hold" for then in doubt) else "its payment is in doubt"
+        undone = history.guard and "on-hold" not in history.order.history  # by a restore of the store
+        return "" if any(then.order.status == "on-hold" for then in doubt) and not undone else "its payment is in doubt"
     short = history.guard and order.paid and 0 < balance.captured < history.total_when_paid and balance.difference < 0
     told = history.choices or {"on-hold", CUSTOM, *PAID} & history.by_staff or "on-hold" in history.statuses()
     return "it was short when it was completed" if short and balance.has_money and not told else ""
