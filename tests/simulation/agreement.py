@@ -55,7 +55,7 @@ def _of_a_paid_order(history, balance, cases):
     order, guard = balance.order, history.guard
     # As if paid in cash, or held by staff with nothing to show that it ever counted as paid.
     undated = not guard and order.status == "on-hold" and not order.paid and "on-hold" in history.by_staff
-    unwatched = (undated or history.order.payment_method in NO_GATEWAY) and not any(t.captured for t in balance.truths)
+    unwatched = (undated or order.method in NO_GATEWAY) and not any(t.captured for t in balance.truths)
     if not (balance.coming or unwatched) and _unexplained(history, balance, cases):
         yield str(balance), set()
     waits = balance.coming or balance.in_review or balance.disputed
@@ -71,7 +71,7 @@ def _of_an_unpaid_order(history, balance):
             return
         if balance.has_money:
             yield f"it waits, though {balance.net} has come", _NOT_APPLIED
-        elif "on-hold" not in history.by_staff and history.order.payment_method != "bacs":
+        elif "on-hold" not in history.by_staff and balance.order.method != "bacs":
             yield "it waits for a payment that has ended", _NOT_CHANGED | _NO_MONEY
     elif balance.has_money:
         yield f"it is {status}, but the providers hold {balance.net}", _NOT_APPLIED

@@ -22,11 +22,15 @@ class State(NamedTuple):
     refunded: Decimal
     transaction_id: str
     completions: int
+    method: str
 
     @classmethod
     def of(cls, order):
         paid, refunded = order.date_paid is not None, order.refunded if order.refunds else ZERO
-        was_paid, ids = paid or "processing" in order.history, (order.transaction_id, order.completions)
+        was_paid, ids = (
+            paid or "processing" in order.history,
+            (order.transaction_id, order.completions, order.payment_method),
+        )
         return cls(order.status, paid, was_paid, order.total, order.currency, refunded, *ids)
 
     @property

@@ -175,11 +175,7 @@ def completed_by_plugin(world, history, balance):
 
 @cause
 def parcel_in_doubt(world, history, balance):
-    if (
-        world.ships_unverified
-        and history.order.payment_method in NO_GATEWAY
-        and _unverified_in_doubt(world, history, balance)
-    ):
+    if world.ships_unverified and balance.order.method in NO_GATEWAY and _unverified_in_doubt(world, history, balance):
         return True
     if not (balance.order.stands_paid and balance.has_money):
         return False

@@ -61,13 +61,13 @@ def may_ship(history, balance):
 def may_ship_unverified(history, balance):
     """No gateway is to vouch for it, and its status says that it may be ready."""
     order = balance.order
-    ready = order.stands_paid or (order.status == CUSTOM and history.order.payment_method == "cod")
-    return ready and order.refunded < order.total and history.order.payment_method in NO_GATEWAY
+    ready = order.stands_paid or (order.status == CUSTOM and order.method == "cod")
+    return ready and order.refunded < order.total and order.method in NO_GATEWAY
 
 
 def must_ship_unverified(history, balance):
     order = balance.order
-    return order.stands_paid and not balance.truths and history.order.payment_method in NO_GATEWAY
+    return order.stands_paid and not balance.truths and order.method in NO_GATEWAY
 
 
 def must_ship(history, balance):
