@@ -47,7 +47,7 @@ def _unexplained(history, balance, cases):
         ]
         left -= max(ZERO, min(sign * part, max((sign * _parts(then)[number][0] for then in seen), default=ZERO)))
     # So does a choice. A total that was edited after payment is shown, and needs no case.
-    left -= max(ZERO, *(sign * gap for gap in (ZERO, *history.gaps_seen))) + max(ZERO, -sign * history.edit)
+    left -= max(ZERO, *(sign * gap for gap in (ZERO, *history.gaps_seen))) + history.edited_by(-sign)
     return max(ZERO, left)
 
 
@@ -78,7 +78,8 @@ def _of_an_unpaid_order(history, balance):
     elif balance.coming and history.authorised and status == "cancelled" and "cancelled" not in history.by_staff:
         yield "the timer cancelled it, and its authorisation is left to lapse", {"authorised_after_cancel"}
     elif balance.coming and status == "pending" and not balance.order.paid:  # else staff put it there
-        yield "it is not held for its payment", _NOT_CHANGED
+        if history.can_be_awaited:
+            yield "it is not held for its payment", _NOT_CHANGED
 
 
 def _differences(history, balance, cases):

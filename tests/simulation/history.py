@@ -23,6 +23,7 @@ class History:
         self.healthy = True  # must end with each effect once and no case
         self.quiet = True  # if healthy, must never have had a case either
         self.authorised = False
+        self.can_be_awaited = True  # or else only a gateway's plugin may take it off pending
         self.refund_started = False  # money may be on its way back, though no refund has succeeded
         self.total_when_paid = None  # when the store first counted it as paid
         self.lost_statuses = []  # those that a restore took out of the store's own record
@@ -107,6 +108,11 @@ class History:
     def edit(self):
         """How much staff have added to the total since it was paid."""
         return ZERO if self.total_when_paid is None else self.order.total - self.total_when_paid
+
+    def edited_by(self, sign):
+        """How far the total is above (1) or below (-1) any that it has had since it was paid."""
+        totals = [state.total for _, state, _ in self.timeline if state.was_paid]
+        return max(ZERO, *(sign * (self.order.total - total) for total in (self.order.total, *totals)))
 
     def doubt_is_history(self, first_start, ignoring_last=0):
         """Whether its status and the doubt on its payments have both stood unchanged since before the first start."""

@@ -282,7 +282,7 @@ class Oracle:
         """An order that only its plugin may complete is left alone until it has."""
         if history.doubt_is_history(self.world.first_start):
             return False
-        return history.balance().disputed and (history.driver.can("awaits") or not self.world.plugins)
+        return history.balance().disputed and history.can_be_awaited
 
     def no_customer_data(self, *texts):
         files = (path.read_bytes() for path in self.world.config.database.parent.rglob("*") if path.is_file())

@@ -5,7 +5,7 @@ import copy
 from sidecar.engine import commands
 from sidecar.ops import backups
 from tests.simulation.balance import CUSTOM, OPEN, PAID
-from tests.simulation.permissions import paid_for
+from tests.simulation.permissions import may_ship_unverified, paid_for
 
 _CHOICES = {
     "wrong_amount": "accept",
@@ -115,9 +115,9 @@ class Owner:
     def _resumes(self, skip):
         self._tell_all(f"the owner resumes, and {'skips' if skip else 'sends'} what waits")
         for history in self.world.histories.values():
-            if not history.captures():
-                continue
             balance = history.balance()
+            if not (history.captures() or any(may_ship_unverified(history, then) for then in history.ever())):
+                continue
             if skip:
                 history.skipped = True
                 due = balance.order.status in (*OPEN, *PAID, CUSTOM) and paid_for(history, balance)

@@ -59,6 +59,7 @@ class Cast:
         driver = driver or self.driver
         payment = driver.checkout(self.order, plugin=self.has_plugin(driver), **how)
         self.history.authorised |= how.get("way") == "authorise"
+        self.history.can_be_awaited &= driver.can("awaits") or not self.has_plugin(driver)
         self.history.payments.append((driver, payment))
         self.history.asked_for.append(how.get("amount") or self.order.total)
         self.history.say(f"buyer checks out at {driver.name}: {self.name(payment)} {how or ''}")
@@ -110,7 +111,8 @@ class Cast:
         history.by_staff.add(status)
         if status in ("completed", CUSTOM) and status != self.order.status:
             history.shipped_at = history.shipped_at or self.world.now
-        if self.order.status == "on-hold" and status in (*PAID, CUSTOM):
+        stopped = self.order.status in ("on-hold", "cancelled", *OPEN) and "on-hold" in history.statuses()
+        if stopped and status in (*PAID, CUSTOM):
             answers = person.manager and self.store.guard  # only the plugin shows who it was
             history.lifted_our_hold = answers and history.held_by_sidecar
             if answers:
