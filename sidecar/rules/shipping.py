@@ -72,7 +72,8 @@ def _is_late(order: Order, parcel: Notice, shipped: Shipped, now: float) -> bool
     """A request that follows the money closely is ahead of any packer, whatever the order's status."""
     if payment := parcel.payment:
         # The end of a fraud review moves a payment's date, though staff could see its money all along.
-        came_at = payment.created_at if payment.review else payment.changed_at
+        # Where the gateway does not date its arrival, it may have come at any time since it was last seen missing.
+        came_at = payment.created_at if payment.review else payment.changed_after or payment.changed_at
         return now - min(parcel.money_at, came_at, parcel.at, shipped.at) > USUAL_DELAY
     # Staff enter a sale over the counter as completed, and completing cash on delivery says that the cash came.
     return shipped.status == "completed" or now - min(order.created_at, parcel.at, shipped.at) > USUAL_DELAY

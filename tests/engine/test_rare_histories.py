@@ -99,3 +99,19 @@ def test_a_release_that_a_restore_of_the_store_undid_is_made_again(unstarted):
     shop.store.restore(backup)
     a_day_passes(shop)
     assert (shop.store.order(order.id).status, shop.case_kinds()) == ("processing", [])
+
+
+def test_undated_money_that_is_seen_late_sends_no_parcel_unasked_for_a_completed_order(unstarted, start, target):
+    viva = unstarted.add_driver("viva")
+    shop = start()
+    order = shop.store.create_order(payment_method="")
+    voucher = viva.checkout(order, plugin=False, way="delayed")
+    viva.pay(voucher)
+    shop.reconcile()
+    shop.clock.now += MINUTE
+    viva.capture(voucher)
+    shop.clock.now += HOUR
+    shop.store.set_status(order.id, "completed")
+    shop.reconcile()
+    shop.wait(MINUTE)
+    assert (target.got(order.id), shop.case_kinds()) == ([], ["parcel_in_doubt"])
