@@ -249,7 +249,7 @@ class Sender:
         in_time = 0 <= ctx.now() - asked_at <= ctx.config.store.timeout_seconds + _CHECK_LASTS
         in_time = in_time and ctx.now() - (delivery.tried_at or 0) <= self._longest_preparation()
         is_news = delivery.kind in PARCELS and self._has_unread_events(ctx.ledger.read(), delivery)
-        if not in_time or is_news:
+        if is_news or not (in_time and ctx.clock.is_right()):
             raise NotSent(_HELD_UP)
         return claimed
 
