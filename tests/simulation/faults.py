@@ -21,6 +21,7 @@ _STALLS = (20, 100, 310, 310, 700)
 # A recheck may take as long as the store's timeout, and its write may leave ten seconds after that.
 RECHECK_LASTS = 40
 READING_LASTS = 30  # how old a reading of a payment may be when the work that relies on it begins
+_CLAIM_LASTS = 300
 _KINDS = {
     "refused": 5,
     "dropped": 3,
@@ -166,13 +167,18 @@ class Faults:
         histories = [world.histories[claim["order_id"]] for claim in claims]
         kind = self._draw(self.rate)
         for history, claim in zip(histories, claims, strict=True):
-            # Only the database that took a claim knows that nothing left under it.
-            history.unanswered |= bool(kind or world.store.down) and world.upset in ("two databases", "restore")
+            self._notice_claims(history)
             history.say(f"  its claim on {claim['kind']} is to be {claim['want']}")
             if claim["want"] == "taken" and self.rng.random() < self.rate:
                 world.counts["race"] += 1
                 world.casts[history].interfere()
         return self._suffer(kind, lambda: step(request), histories)
+
+    def _notice_claims(self, history):
+        """Only the database that took a claim can know that nothing has left under it."""
+        if self.world.trial:
+            claims = self.world.store.journal.of_order(history.order.id, self.world.now)["claims"]
+            history.unanswered |= any(not claim["confirmed"] and claim["age"] >= _CLAIM_LASTS for claim in claims)
 
     def _note(self, request, step, histories):
         kind = self._draw(self.rate)
@@ -185,6 +191,7 @@ class Faults:
         def send():
             for history in histories:
                 history.notice()
+                self._notice_claims(history)
                 self._rechecks[engine, history.order.id] = (self.world.now, history.changes)
             return step(request)
 

@@ -31,7 +31,7 @@ class History:
 
         # What staff did.
         self.by_staff = set()  # the statuses that they set by hand
-        self.shipped_at = None  # when they first set one that may mean shipped
+        self.shipped_as = frozenset()  # those that may mean shipped, and that the order did not have already
         self.recorded_by_hand = ZERO
         self.deleted = ZERO  # in refund records
         self.deleted_after_seen = ZERO  # of those, the ones that the sidecar knew
@@ -58,7 +58,7 @@ class History:
         self.delivered = set()  # what the target carried out
         self.forgotten = set()  # of that, what neither side remembers, since both were restored
         self.open_holds = 0  # `order.held` with no `order.released` yet
-        self.unanswered = False  # a request to the target met a fault
+        self.unanswered = False  # a request to the target met a fault, or a claim stayed unconfirmed
         self.may_have_left = False  # its parcel, in a gap of which the owner said that the shop was restored too
 
     def say(self, text):
@@ -154,6 +154,7 @@ class History:
         self.lost_statuses += was.history
         self.deleted += sum(record.amount for record in was.refunds if record not in order.refunds)
         self.total_when_paid, self.edit_provable = then.total_when_paid, then.edit_provable
+        self.shipped_as = then.shipped_as
         self.lifted_our_hold &= then.lifted_our_hold
         self.notice()
         self.held_by_sidecar = then.held_by_sidecar

@@ -16,6 +16,7 @@ from tests.simulation.history import PARCEL, History
 _ABOUT_DELIVERIES = {"delivery_unknown", "parcel_in_doubt"}
 _KEEP_THE_PARCEL = {*_ABOUT_DELIVERIES, "unconfirmed"}
 _LISTS_AT_ONCE = {"stripe"}  # the others may list a payment hours later
+_FORGETFUL = ("restore", "both restored", "two databases")  # upsets that leave a database without part of the past
 _REVIVE = {"accept", "reinstate", "release"}
 _CASE_NOTE = re.compile(r"woo-sidecar: (Closed|Dismissed)?.*Case (\d+)(?:</a>)? \[\w+\]")
 _LONGEST_LOOK = 1500  # a look may be stalled both after its read and before its commit
@@ -122,7 +123,7 @@ class Oracle:
 
     def has_seen(self, history, record):
         """Whether the sidecar has certainly taken note of this refund record."""
-        looked_at = self._looked_at(history)
+        looked_at = not self.world.trial and self._looked_at(history)  # or the other one may not have
         return looked_at and looked_at[0][0] > record.created + _LONGEST_LOOK + _CLOCKS_DIFFER
 
     def leaves(self, history):
@@ -223,11 +224,10 @@ class Oracle:
                 self.breach(2, "a parcel left unasked for money from before the first start", history)
 
     def _usual_delay(self):
-        return permissions.USUAL_DELAY + max(0, -self.world.skew)
+        return permissions.USUAL_DELAY + (0 if self.world.steady_clock else _CLOCKS_DIFFER)
 
     def _was_shipped_by_hand(self, history, recent):
-        by_hand = all(permissions.may_be_shipped(b) and b.order.status in history.by_staff for b in recent)
-        return by_hand and history.shipped_at is not None
+        return all(balance.order.status in history.shipped_as for balance in recent)
 
     def _unverified_parcel_left(self, history, began):
         recent = list(history.since(began))
@@ -435,7 +435,14 @@ class Oracle:
         ):
             self.breach(4, "it is ready to ship unverified, but its parcel never left", history)
         ended = {"cancelled", "refunded"} & {*history.statuses()}
-        if history.open_holds and history.parcel_left and permissions.must_ship(history, balance) and not ended:
+        forgotten = any(kind == "order.held" for kind, _ in history.forgotten)  # nothing is left to show that hold
+        if (
+            history.open_holds
+            and not forgotten
+            and history.parcel_left
+            and permissions.must_ship(history, balance)
+            and not ended
+        ):
             self.breach(7, "it stands paid again, but order.held has no order.released", history)
 
     def sums(self, takings):
@@ -453,7 +460,7 @@ class Oracle:
 
     def _last_words(self, history):
         """The last note about each case says where it stands."""
-        if self.world.upset in ("restore", "both restored", "two databases") or history.went_back:
+        if self.world.upset in _FORGETFUL or history.went_back:
             return  # notes were lost, or tell of cases that this database does not know
         told = {}
         for found in filter(None, map(_CASE_NOTE.fullmatch, history.order.api_notes)):
@@ -467,9 +474,15 @@ class Oracle:
                 if state != said:
                     self.breach(7, f"case {case_id} is {state}, and its last note says that it is {said}", history)
 
+    def _most_copies(self, history, note):
+        """A database that does not know of a change may have to make it too, and notes that in the same words."""
+        if _CASE_NOTE.fullmatch(note):
+            return 2 if self.world.trial else 1
+        return max(1, history.changes_by_us) if self.world.upset in _FORGETFUL else 1
+
     def _effects(self, history):
         order = history.order
-        if len(set(order.api_notes)) < len(order.api_notes):
+        if any(count > self._most_copies(history, note) for note, count in Counter(order.api_notes).items()):
             self.breach(2, "it has the same note twice", history)
         if not history.healthy:
             return

@@ -110,7 +110,7 @@ class Cast:
         history.notice()
         history.by_staff.add(status)
         if status in ("completed", CUSTOM) and status != self.order.status:
-            history.shipped_at = history.shipped_at or self.world.now
+            history.shipped_as |= {status}
         stopped = self.order.status in ("on-hold", "cancelled", *OPEN) and "on-hold" in history.statuses()
         if stopped and status in (*PAID, CUSTOM):
             answers = person.manager and self.store.guard  # only the plugin shows who it was
