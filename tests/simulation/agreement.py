@@ -77,9 +77,8 @@ def _of_an_unpaid_order(history, balance):
         yield f"it is {status}, but the providers hold {balance.net}", _NOT_APPLIED
     elif balance.coming and history.authorised and status == "cancelled" and "cancelled" not in history.by_staff:
         yield "the timer cancelled it, and its authorisation is left to lapse", {"authorised_after_cancel"}
-    elif balance.coming and status == "pending" and not balance.order.paid:  # else staff put it there
-        if history.can_be_awaited:
-            yield "it is not held for its payment", _NOT_CHANGED
+    elif balance.coming and status == "pending" and history.can_be_awaited and not balance.order.paid:
+        yield "it is not held for its payment", _NOT_CHANGED  # with a paid date, staff put it there
 
 
 def _differences(history, balance, cases):

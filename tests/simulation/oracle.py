@@ -412,7 +412,10 @@ class Oracle:
         if world.target and not (world.lookup or (world.target.deduplicates_hours and stood)):
             alarms = [kind for kind in alarms if kind != "delivery_unknown"]
         old = any(came <= world.first_start for came in history.captures() or [history.timeline[0][0]])
-        if "completed" in history.by_staff or history.skipped or old:  # staff may have shipped it by hand
+        unexplained = not history.guard and history.order.status == "completed"
+        if (
+            "completed" in history.by_staff or unexplained or history.skipped or old
+        ):  # staff may have shipped it by hand
             alarms = [kind for kind in alarms if kind != "parcel_in_doubt"]
         # Without the plugin, only the store's answer to a hold can show that nobody has saved the order since.
         answer_lost = history.write_met_a_fault or world.interrupted

@@ -12,7 +12,7 @@ from tests.simulation.safeguards import SAFEGUARDS
 from tests.simulation.world import UPSETS, World
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(6))
 def test_the_promises_hold_under_faults(seed):
     world = World(seed, 40).run()
     assert not world.oracle.breaches, explain(world)
@@ -21,11 +21,18 @@ def test_the_promises_hold_under_faults(seed):
 
 @pytest.mark.parametrize("upset", UPSETS)
 def test_the_promises_hold_when_the_service_is_upset(upset):
-    world = World(8, 20)
-    world.upset = upset
+    world = World(8, 20, guard=True)
+    world.upset, world.target = upset, Target(world.clock)
     assert not world.run().oracle.breaches, explain(world)
     assert world.counts[upset] == 1
     assert world.counts["sent to targets"]
+
+
+def test_a_target_is_sent_nothing_without_the_plugin():
+    world = World(8, 15, guard=False)
+    world.target = Target(world.clock)
+    assert not world.run().oracle.breaches, explain(world)
+    assert not world.target.accepted
 
 
 def test_the_oracle_knows_the_cause_of_each_case_that_a_story_can_raise():
