@@ -105,16 +105,19 @@ def _flood(agency: Agency, event: dict[str, object], folder: Path) -> None:
     script.write_text(f'wrk.method = "POST"\nwrk.body = [==[{delivery.body.decode()}]==]')
     headers = [f"--header={name}: {value}" for name, value in delivery.headers.items()]
     options = ["-t1", f"-c{_FLOOD_CONNECTIONS}", f"-d{_FLOOD_SECONDS}", "-s", str(script), *headers]
-    times = []
+    times, cpu_times = [], []
     with running(["wrk", *options, f"{agency.url}/{flooded}/webhooks/stripe"], stdout=subprocess.PIPE) as wrk:
         while wrk.poll() is None:
+            before = _cpu_seconds(agency.pid)
             times.append(agency.acknowledge(neighbour, event))
+            cpu_times.append(_cpu_seconds(agency.pid) - before)
             time.sleep(0.05)
         output = wrk.stdout.read().decode()
     sent = int(re.search(r"(\d+) requests in", output)[1])
     refused = int(found[1]) if (found := re.search(r"Non-2xx or 3xx responses: (\d+)", output)) else 0
     say(f"a flood on {_FLOOD_CONNECTIONS} connections at one shop", f"{sent - refused:,} stored, {refused:,} put off")
     say("    a neighbour's acknowledgement, median", f"{quiet:.0f} ms, then {statistics.median(times):.0f} ms")
+    say("    the service's CPU time during one, at most", f"{max(cpu_times) * 1000:.0f} ms")
     target(f"    its longest delay, of {len(times)}", max(times) - quiet, " ms", most=250)
 
 

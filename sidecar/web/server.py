@@ -19,6 +19,7 @@ LONGEST_SILENCE = 30
 MOST_CONNECTIONS = 256  # each may also have a temporary file, and the usual limit is 1,024 open files
 _IN_MEMORY = 64 * 1024  # a larger body or answer goes to a temporary file
 _TO_FINISH = 10
+_ACCEPTED_AT_ONCE = 32
 
 
 class Listener(socket.socket):
@@ -32,9 +33,11 @@ class Listener(socket.socket):
         super().__init__(fileno=socket.create_server(address, family=family).detach())
         self.port: int = self.getsockname()[1]
         self._connections: list[socket.socket] = []
+        self.accepted = 0
 
     def accept(self) -> tuple[socket.socket, Any]:
         connection, peer = super().accept()
+        self.accepted += 1
         self._connections = [*(other for other in self._connections if other.fileno() >= 0), connection]
         if len(self._connections) > MOST_CONNECTIONS:
             with contextlib.suppress(OSError):  # the client may have hung up first
@@ -65,9 +68,19 @@ class Server:
             log_socket_errors=False,
             ident="",
         )
+        self._listener, self._accept_one = listener, self._waitress.handle_accept
+        self._waitress.handle_accept = self._accept_waiting
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="http", daemon=True)
         self._thread.start()
+
+    def _accept_waiting(self) -> None:
+        """waitress accepts one connection for each round of all the others, so a new one would wait long in a flood."""
+        for _ in range(_ACCEPTED_AT_ONCE):
+            before = self._listener.accepted
+            self._accept_one()
+            if self._listener.accepted == before:
+                return
 
     def _run(self) -> None:
         # waitress's own `run` ends only on an exception in its thread.
