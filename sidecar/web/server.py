@@ -50,7 +50,8 @@ class Server:
 
     def __init__(self, app: WSGIApplication, listener: Listener, threads: int = THREADS) -> None:
         self._sockets: dict[int, Any] = {}
-        self._waitress: Any = create_server(
+        self._waitress: Any
+        self._waitress = create_server(
             app,
             map=self._sockets,
             sockets=[listener],
