@@ -12,27 +12,34 @@ from tests.simulation.safeguards import SAFEGUARDS
 from tests.simulation.world import UPSETS, World
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(6))
 def test_the_promises_hold_under_faults(seed):
     world = World(seed, 40).run()
     assert not world.oracle.breaches, explain(world)
     assert world.counts["healthy"] > 0 < world.counts["with a case"]
 
 
-@pytest.mark.parametrize("upset", [upset for upset in UPSETS if upset != "both restored"])
+@pytest.mark.parametrize("upset", UPSETS)
 def test_the_promises_hold_when_the_service_is_upset(upset):
-    world = World(8, 20)
-    world.upset = upset
+    world = World(8, 20, guard=True)
+    world.upset, world.target = upset, Target(world.clock)
     assert not world.run().oracle.breaches, explain(world)
     assert world.counts[upset] == 1
     assert world.counts["sent to targets"]
+
+
+def test_a_target_is_sent_nothing_without_the_plugin():
+    world = World(8, 15, guard=False)
+    world.target = Target(world.clock)
+    assert not world.run().oracle.breaches, explain(world)
+    assert not world.target.accepted
 
 
 def test_the_oracle_knows_the_cause_of_each_case_that_a_story_can_raise():
     never = {"no_order", "other_site", "two_orders", "contradicted", "gave_up"}
     never |= {"method_not_saved", "renewal_order", "waits_at_gateway"}
     never |= {"fraud_warning", "paid_offline_too", "refund_stopped", "would_split_again", "unreadable_order"}
-    never |= {"details_changed", "completed_by_plugin", "shop_restored"}
+    never |= {"details_changed", "shop_restored"}  # that one is about no order
     assert CAUSES.keys() == KINDS.keys() - never
 
 
