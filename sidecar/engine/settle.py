@@ -21,16 +21,16 @@ def settle(ctx: Context, leases: Sequence[Lease], sender: Sender) -> None:
 
     An order goes round again after each write, and after each reading that its decision turned out to need.
     """
-    everyone = turns = [Turn(lease, ctx.now()) for lease in leases]
+    everyone = [Turn(lease, ctx.now()) for lease in leases]
+    turns = everyone  # those that go into the next round
     later: deque[list[Turn]] = deque()  # their writes could not share a request with the first ones
     while turns and not ctx.stopping.is_set():
         # The slot is kept from the reading to the write, so that no other request gets in between.
         with ctx.store.slot():
             asked_at = ctx.now()
             readings = _read(ctx, turns)
-            read_at = min(
-                ctx.now(), asked_at + ctx.config.store.timeout_seconds
-            )  # any longer, and it was we who stalled
+            # A reading that took longer than the store's timeout was held up here, and is older than it looks.
+            read_at = min(ctx.now(), asked_at + ctx.config.store.timeout_seconds)
             writing, *waiting = _decide_and_commit(ctx, turns, readings, asked_at)
             written = _write(ctx, writing, read_at)
         later.extend(waiting)
@@ -61,11 +61,11 @@ def _decide_and_commit(
         by_id = {turn.order_id: turn for turn in turns}
         writes = [turn.write for turn in turns if turn.write and work.renew(db, turn.lease, ctx.now())]
         groups = writer.requests_for(ctx, writes)
-        first, *later = groups if groups and not paused else [[], *groups]
+        first = groups.pop(0) if groups and not paused else []
         if first and writer.stock_may_have_moved(ctx, db, first[0], asked_at):
             attempts.finish(db, first.pop().lease, ctx.now(), ctx.now() + _NEXT_TURN_AT_THE_STOCK)
         writer.mark_in_flight(ctx, db, first)
-    return [[by_id[write.order.id] for write in group] for group in (first, *later)]
+    return [[by_id[write.order.id] for write in group] for group in (first, *groups)]
 
 
 def _decide(ctx: Context, db: Database, turns: Sequence[Turn], readings: dict[int, Reading]) -> Decider:

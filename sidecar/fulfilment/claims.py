@@ -83,7 +83,8 @@ def learn(db: Database, delivery: Delivery, claim: DeliveryClaim | None, order: 
         return delivery  # a worker is sending it
     if delivery.state == "done":
         if delivery.claim == "confirmed" and not (claim and claim.confirmed):
-            deliveries.save_claim(db, delivery, "released")  # the store has lost it, and is told again
+            # The store has lost the claim, as if it had been released. The next report confirms it again.
+            deliveries.save_claim(db, delivery, "released")
         return delivery
     if claim and claim.confirmed:
         return _sent_already(db, delivery, claim, now)

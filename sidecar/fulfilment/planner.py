@@ -109,7 +109,8 @@ class Planner:
         known = {operation: self._revise(delivery, entry, order, parcel) for operation, delivery in before.items()}
         if order:
             known |= self._add_new(entry, order, notices, known)
-        if any(d.state == "behind_gap" != known[operation].state for operation, d in before.items()):
+        were_behind_gap = (operation for operation, delivery in before.items() if delivery.state == "behind_gap")
+        if any(known[operation].state != "behind_gap" for operation in were_behind_gap):
             gaps.update_case(self._db, self._now)
         passed = set()
         for delivery in known.values():
@@ -240,6 +241,7 @@ class Planner:
             approved_at=approved_at or None,
             skipped_at=state.get(self._db, "skipped_on_resuming", 0),
             absent=(left_at, back_at) if delivery.created_at >= back_at else (0, 0),
+            forgotten_until=gaps.forgotten_until(self._db),
         )
         return shipping.doubt(order, parcel, known) or ("" if approved_at else self._sent_elsewhere(delivery))
 

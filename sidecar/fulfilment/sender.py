@@ -290,7 +290,8 @@ class Sender:
                 return
             # A refusal speaks only of this try, and not of an earlier one that got no answer.
             unsure_at = unsure_before if answer.has_it == "no" else delivery.unsure_at
-            delivery = replace(delivery, unsure_at=unsure_at, attempts=delivery.attempts - answer.outage)
+            attempts = delivery.attempts - 1 if answer.outage else delivery.attempts  # an outage uses up no try
+            delivery = replace(delivery, unsure_at=unsure_at, attempts=attempts)
             again = answer.repeatable and self._may_send(delivery)
             self._failed(db, delivery, answer, "wait" if again else "stop_resending", now)
 
@@ -332,7 +333,7 @@ class Sender:
         failing.add(delivery.id)
         down = answer.outage or len(failing) >= _FAILURES_MAKE_AN_OUTAGE
         if down or TARGET + target in outages.current(db):
-            cause = f"The target {target} takes nothing. {answer.error}"
+            cause = f"Nothing is reaching the target {target}. {answer.error}"
             availability.trip(self._ctx, db, TARGET + target, cause, answer.retry_after)
         delivery = deliveries.move(
             db,

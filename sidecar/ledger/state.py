@@ -9,12 +9,13 @@ Number = Literal[
     "started_at",  # when `serve` last started
     "paused",  # when the pause began
     "skipped_on_resuming",  # when a pause last ended with its deliveries skipped
-    "is_copy",  # this and the next five: see ops/gaps.py
+    "is_copy",  # this and the next six: see ops/gaps.py
     "heartbeat_at",
     "stopped_cleanly",
+    "gap_from",
     "gap_until",
     "gap_answered_until",
-    "unclaimed_until",
+    "forgotten_until",
     "reconciled_at",  # the last complete reconciliation
     "deep_at",  # the last complete deep pass
     "inventory_pages",  # how many pages of the orders from before the first start are indexed

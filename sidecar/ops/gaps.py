@@ -7,9 +7,10 @@ If only one of them was restored, the other one knows what was sent.
 import structlog
 
 from sidecar.context import Context
-from sidecar.ledger import deliveries, history, notes, orders, state, work
+from sidecar.ledger import deliveries, history, notes, orders, shop, state, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.deliveries import Delivery
+from sidecar.rules import times
 from sidecar.rules.cases import Problem
 
 log = structlog.get_logger()
@@ -44,6 +45,8 @@ def _is_gap(db: Database, until: float, boot_id: str) -> bool:
 def _begin(db: Database, until: float, now: float) -> None:
     copy = state.get(db, "is_copy")
     state.put(db, "is_copy", None)
+    if not _is_unanswered(db):  # otherwise one answer must cover the earlier gap too
+        state.put(db, "gap_from", state.get(db, "heartbeat_at"))
     state.put(db, "gap_until", until)
     if copy == _COPY_FROM_BEFORE_CLAIMS:
         _answer(db, restored=True)
@@ -60,19 +63,28 @@ def watched_since(db: Database) -> float:
     return state.get(db, "gap_until", 0)
 
 
+def _is_unanswered(db: Database) -> bool:
+    return watched_since(db) > state.get(db, "gap_answered_until", 0)
+
+
+def forgotten_until(db: Database) -> float:
+    """The end of the last gap in which the shop was restored too."""
+    return state.get(db, "forgotten_until", 0)
+
+
 def vet(db: Database, parcel: Delivery, could_leave_from: float, now: float) -> Delivery:
     """Hold back a waiting parcel that could have left in a gap, or give it an unknown outcome if the owner said so."""
 
     def could_have_left_before(until: float) -> bool:
         return could_leave_from < until and (parcel.tried_at or 0) < until
 
-    unanswered = watched_since(db) > state.get(db, "gap_answered_until", 0)
-    if unanswered and could_have_left_before(watched_since(db)):
+    if _is_unanswered(db) and could_have_left_before(watched_since(db)):
         parcel = deliveries.move(db, parcel, "ask_about_gap", now)
         update_case(db, now)
-    elif could_have_left_before(until := state.get(db, "unclaimed_until", 0)):
+    elif could_have_left_before(until := forgotten_until(db)):
         unsure_at = min(could_leave_from - _CLOCKS_DIFFER, parcel.unsure_at or until)
         error = "It may have been sent before a backup was restored."
+        # The forgotten try, if there was one, came no later than the gap's end.
         parcel = deliveries.move(db, parcel, "wait", now, unsure_at=unsure_at, tried_at=until, error=error)
     return parcel
 
@@ -86,9 +98,11 @@ def update_case(db: Database, now: float, outcome: str = "No parcel waits for th
     refs = sorted({parcel.order_ref for parcel in waiting(db)})
     numbers = ", ".join(orders.get(db, ref).number for ref in refs[:_LISTED])
     more = f" and {len(refs) - _LISTED} more" if len(refs) > _LISTED else ""
+    began = state.get(db, "gap_from")
+    since = f" at any time since {times.moment(began, shop.zone(db))}" if began else ""
     text = (
-        "The sidecar was restored from a backup, or was off for a long time. If the shop went back to an earlier "
-        f"state too, some parcels may have been sent already. These orders wait for your answer: {numbers}{more}."
+        f"The sidecar was restored from a backup, or was off for a long time. If WordPress was restored too{since}, "
+        f"some parcels may have been sent already. These orders wait for your answer: {numbers}{more}."
     )
     problems = [Problem("shop_restored", "", text, str(watched_since(db)))] if refs else []
     if notes.with_cases(db, SUBJECT, problems, now, ending=lambda _: outcome):
@@ -108,4 +122,4 @@ def answer(db: Database, choice: str, now: float) -> None:
 def _answer(db: Database, *, restored: bool) -> None:
     state.put(db, "gap_answered_until", watched_since(db))
     if restored:
-        state.put(db, "unclaimed_until", watched_since(db))
+        state.put(db, "forgotten_until", watched_since(db))

@@ -175,6 +175,7 @@ class Notice(Struct, frozen=True):
     # For a parcel:
     money_at: float = 0  # when the last of its money came
     doubt: str = ""  # why a person must be asked first, whenever it leaves
+    moved: bool = False  # its money may once have been another order's
 
 
 class Decision(Struct, frozen=True):

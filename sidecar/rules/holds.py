@@ -9,7 +9,7 @@ from sidecar.rules.balance import Balance
 from sidecar.rules.facts import Facts, Hold, HoldCause, HoldState
 from sidecar.rules.journal import StatusChange
 from sidecar.rules.matching import CLOCK_SLACK
-from sidecar.rules.order import ACTION_META, Order, action_mark
+from sidecar.rules.order import ACTION_META, Order, action_mark, is_custom
 from sidecar.rules.payment import Payment
 
 SHORT = "amount"  # the key of the hold for a short payment
@@ -33,14 +33,14 @@ def causes(order: Order, balance: Balance, *, short: bool) -> Iterator[Cause]:
     if short:
         yield Cause(SHORT, "amount", balance.kept[0], max(balance.changed_at, order.paid_at or 0), stands=True)
     for payment in balance.kept:
-        came_at = max(payment.changed_at, payment.changed_after)  # a clock that was set back dates it too early
+        came_at = max(payment.changed_at, payment.changed_after)  # in case our clock was slow when we saw it
         for dispute in payment.disputes:
             stands = dispute.state == "open" or balance.is_unrecorded_loss(payment, dispute)
             yield Cause(dispute.round, "dispute", payment, dispute.changed_at, stands)
         if payment.review:
             yield Cause(f"review:{payment.key}", "review", payment, payment.changed_at, payment.review == "open")
-        # Some plugins date the order paid on a mere authorisation, and hold it until the capture.
-        # A review's end moves the payment's date too, so a reviewed payment shows nothing of that.
+        # An order that was dated paid before its money came was waiting for it. Some plugins date it at the
+        # authorisation. This is not asked of a reviewed payment, whose date is that of the review's end.
         elif order.paid and (order.paid_at or 0) + (0 if payment.was_authorised else CLOCK_SLACK) < came_at:
             yield Cause(f"await:{payment.key}", "under_way", payment, payment.changed_at, stands=False)
     # A plugin holds the order over a surplus payment's dispute too, and may never release it.
@@ -138,7 +138,9 @@ def _ended(hold: Hold, cause: Cause | None, order: Order, now: float) -> Hold:
         state = HoldState.WRITTEN_OFF
     elif cause and cause.stands:
         ending = end_of(hold, order)
-        state = HoldState.LIFTED if ending and ending.manager else HoldState.UNDONE
+        # A custom status may mean anything, such as "awaiting the rest of the money".
+        is_lifted = ending and ending.manager and not is_custom(ending.to)
+        state = HoldState.LIFTED if is_lifted else HoldState.UNDONE
     else:
         state = HoldState.RELEASED
     # It may be seen long after it ended, but it ended no later than the order's last change.
@@ -147,7 +149,13 @@ def _ended(hold: Hold, cause: Cause | None, order: Order, now: float) -> Hold:
 
 def end_of(hold: Hold, order: Order) -> StatusChange | None:
     """The last change that let the order go ahead after this hold, if the journal shows one."""
-    return next((change for change in reversed(order.changes) if change.seq > hold.seq and change.goes_ahead), None)
+
+    def ends_it(change: StatusChange) -> bool:
+        if change.was == "trash":  # restoring an order only brings back the status that it had
+            return False
+        return change.goes_ahead or (is_custom(change.was) and change.to == "processing")
+
+    return next((change for change in reversed(order.changes) if change.seq > hold.seq and ends_it(change)), None)
 
 
 def is_untouched(hold: Hold, order: Order) -> bool:

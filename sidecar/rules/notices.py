@@ -50,7 +50,13 @@ def _holds(purchase: Purchase) -> Iterator[Notice]:
 def _paid(purchase: Purchase) -> Notice:
     balance = purchase.balance
     at, amount = purchase.order.paid_at or balance.changed_at, total(payment.amount for payment in balance.kept)
-    return Notice("order.paid", "", at, balance.kept[0], amount, money_at=balance.changed_at, doubt=_doubt(purchase))
+    moved = any(
+        payment.key in purchase.facts.attached or payment.claim.order_id not in (0, purchase.order.id)
+        for payment in purchase.own_kept
+    )
+    return Notice(
+        "order.paid", "", at, balance.kept[0], amount, money_at=balance.changed_at, doubt=_doubt(purchase), moved=moved
+    )
 
 
 def _doubt(purchase: Purchase) -> str:

@@ -139,6 +139,8 @@ def will_be_short(purchase: Purchase) -> Iterator[Problem]:
 def _who_ended(purchase: Purchase, hold: Hold) -> str:
     """For a hold that has gone though no manager is known to have lifted it."""
     ending = holds.end_of(hold, purchase.order)
+    if ending and ending.manager:
+        return f"{ending.name} set the order to {ending.to}, which does not say that it may be shipped."
     if ending and ending.by == "person":
         return f"{ending.name} took the order off hold, but may not manage the shop."
     if ending and ending.by == "gateway":
@@ -254,7 +256,9 @@ def held_for_nothing(purchase: Purchase) -> Iterator[Problem]:
     if purchase.held_for_nothing and not purchase.releases_itself:
         end = transitions.end_of_hold(purchase)
         wait = after_staff(purchase, max(end.at, order.modified_at)) if balance.line.lost else end.at + purchase.grace
-        text = f"{end.reason} The order is still on hold."
+        last = order.changes[-1] if order.changes else None
+        who = f" {last.name} put it on hold, so ask them first." if last and last.by == "person" else ""
+        text = f"{end.reason} The order is still on hold.{who}"
         yield Problem.about(end.payment, "still_on_hold", text, fingerprint=end.key, at=end.at, not_before=wait)
 
 

@@ -23,6 +23,7 @@ class Circumstances(Struct, frozen=True):
     approved_at: float | None = None  # when a person last said to send it
     skipped_at: float = 0  # when a pause last ended with its deliveries skipped
     absent: tuple[float, float] = (0, 0)  # when the target was out of the config, if that delayed the request
+    forgotten_until: float = 0  # neither the sidecar nor the store remembers all the parcels that left before then
 
 
 class Shipped(Struct, frozen=True, order=True):
@@ -45,6 +46,11 @@ def doubt(order: Order, parcel: Notice, known: Circumstances) -> str:
         return shipped.sentence if shipped and shipped.at > known.approved_at and is_late else ""
     if why := _left_to_staff(parcel, known):
         return why
+    if parcel.payment and parcel.moved and earliest_departure(order, parcel) < known.forgotten_until:
+        return (
+            "It may have been sent under another order, with another key, before the shop was restored. "
+            f"At the target, search for the payment {parcel.payment.id}."
+        )
     if shipped and _is_late(order, parcel, shipped, known.now):
         return f"{shipped.sentence} {parcel.doubt}".strip()
     return parcel.doubt

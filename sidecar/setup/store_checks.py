@@ -8,6 +8,7 @@ from urllib.parse import unquote, urlsplit
 from sidecar import config, plugin
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import Finding
+from sidecar.ops.health import span
 from sidecar.rules.journal import is_kept_by
 from sidecar.rules.payment import identifier
 from sidecar.runtime import Runtime
@@ -96,7 +97,7 @@ def check_journal(settings: config.Config, store: Store, own_name: str) -> Itera
         mode, _, where = "".join(filter(str.isprintable, unquote(other.name))).partition(" ")
         yield Finding(
             "fault" if mode == own_mode else "warning",  # a test mode's database may serve beside the live one
-            f"Another sidecar worked on this shop {int(other.age // 60)} minutes ago, with the database {where}.",
+            f"Another sidecar worked on this shop {span(other.age)} ago, with the database {where}.",
             "Stop one of the two. If you have just stopped or moved that one, this message goes within half an hour.",
         )
 

@@ -254,6 +254,25 @@ EXAMPLES = {
     ),
     "a manager lifts a short hold": (after(PAID, WE_HOLD_SHORT, "on-hold processing manager", money=TEN), "ships"),
     "a packer lifts it": (after(PAID, WE_HOLD_SHORT, "on-hold processing packer", money=TEN), "wrong_amount"),
+    "a manager gives it a custom status": (
+        after(PAID, WE_HOLD_SHORT, "on-hold top-up manager", money=TEN),
+        "wrong_amount",
+    ),
+    "a manager lifts it by way of a custom status": (
+        after(PAID, WE_HOLD_SHORT, "on-hold top-up manager", "top-up processing manager", money=TEN),
+        "ships",
+    ),
+    "a manager takes it out of the trash after a packer lifted it": (
+        after(
+            PAID,
+            WE_HOLD_SHORT,
+            "on-hold processing packer",
+            "processing trash manager",
+            "trash processing manager",
+            money=TEN,
+        ),
+        "wrong_amount",
+    ),
     "another program lifts it": (after(PAID, WE_HOLD_SHORT, "on-hold processing api", money=TEN), "wrong_amount"),
     "it is lifted with no journal": (facts(order("processing"), TEN, holds=held("amount"), chose=""), "wrong_amount"),
     "a manager lifts it after a packer": (
@@ -304,6 +323,7 @@ EXAMPLES = {
     "disputed": (facts(order("processing"), DISPUTED), "hold dispute"),
     "disputed after shipping": (facts(order("completed"), DISPUTED), "dispute"),
     "a manager lifts a dispute's hold": (after(PAID, WE_HOLD, "on-hold processing manager"), "dispute ships"),
+    "a manager gives a disputed order a custom status": (after(PAID, WE_HOLD, "on-hold evidence manager"), "dispute"),
     "a packer lifts a dispute's hold": (after(PAID, WE_HOLD, "on-hold processing packer"), "dispute"),
     "a plugin undoes that hold": (after(PAID, WE_HOLD, "on-hold processing gateway"), "dispute"),
     "it goes with no journal": (facts(order("processing"), DISPUTED, holds=held("dispute")), "dispute"),

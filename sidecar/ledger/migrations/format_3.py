@@ -52,7 +52,7 @@ def _convert_restores(db: Database) -> None:
     state = dict(db.execute("SELECT key, value FROM old_state").fetchall())
     not_caught_up = state.get("silent_until", 0) > state.get("reconciled_at", 0)
     if until := max(state.get("restored_at", 0), state["silent_until"] if not_caught_up else 0):
-        for key in ("gap_until", "gap_answered_until", "unclaimed_until"):
+        for key in ("gap_until", "gap_answered_until", "forgotten_until"):
             db.execute("INSERT INTO old_state VALUES (?, ?)", [key, until])
         # The deliveries that are planned already have been judged.
         db.execute("UPDATE old_deliveries SET tried_at = max(coalesce(tried_at, 0), ?) WHERE state != 'done'", [until])
