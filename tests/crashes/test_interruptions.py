@@ -10,6 +10,7 @@ import re
 import shutil
 import sqlite3
 from decimal import Decimal
+from functools import partial
 
 import pytest
 
@@ -45,6 +46,7 @@ class Life:
         folder.mkdir()
         self.fault, self.step, self.steps = fault, step, dict.fromkeys(FAULTS.values(), 0)
         self.dead, self.struck, self.late = False, False, []
+        self.asked_to_release = False
         self.kind, guard = setup, setup != "no plugin"
         self.shop = shop = Shop(folder, stripe=False, guard=guard, sockets=False)
         self.clock, self.store, self.driver = shop.clock, shop.store, shop.add_driver(gateway)
@@ -139,7 +141,7 @@ class Life:
             self.late.pop()[1]()
 
     def rest(self):
-        """An hour passes, and the owner answers truly whether a target got something."""
+        """An hour passes, and the owner answers truly whether a target got something, or a hold may end."""
         self.do(self.shop.settle)
         end = self.clock.now + HOUR
         while self.clock.now < end:
@@ -150,12 +152,18 @@ class Life:
                     assert self.struck
                     assert self.kind == "plain"
                     arrived = any(action.key in case.text for action in self.target.accepted)
-                    self.do(lambda case=case, arrived=arrived: self._answer(case, arrived))
-                    self.do(self.shop.settle)
+                    self.do(partial(self._answer, case, "sent" if arrived else "send_again"))
+                elif case.kind == "still_on_hold":
+                    # Without the plugin, only the store's answer to the hold shows that nobody has saved it since.
+                    assert (self.struck, self.kind) == (True, "no plugin")
+                    assert self.shop.rows("SELECT saved_at FROM holds WHERE cause = 'dispute'") == [{"saved_at": None}]
+                    self.asked_to_release = True
+                    self.do(partial(self._answer, case, "release"))
+                self.do(self.shop.settle)
 
-    def _answer(self, case, arrived):
+    def _answer(self, case, choice):
         with contextlib.suppress(commands.NotPossible):  # it was recorded just before the kill
-            commands.act(self.shop.ctx, case.id, "sent" if arrived else "send_again")
+            commands.act(self.shop.ctx, case.id, choice)
 
     def live(self):
         self.do(self.shop.settle)
@@ -226,15 +234,29 @@ def test_the_life_cycle_has_every_kind_of_effect(undisturbed):
         assert [effects[:5] for effects in unannounced] == [(["processing"], 1, 1, [], actions[:1])] * 2
 
 
+def without_the_notes_on_the_release(effects, *beginnings):
+    """The first order's last notes must begin like this."""
+    (*first, notes), *others = effects
+    earlier, last = notes[: -len(beginnings)], notes[-len(beginnings) :]
+    assert all(note.startswith(f"woo-sidecar: {start}") for note, start in zip(last, beginnings, strict=True)), last
+    return [(*first, earlier), *others]
+
+
 @pytest.mark.parametrize("fault", FAULTS)
 def test_the_shop_ends_up_the_same_wherever_it_happens(gateway, undisturbed, tmp_path, fault):
-    kind = FAULTS[fault]
+    kind, asked = FAULTS[fault], 0
     runs = [(setup, step) for setup, (_, steps) in undisturbed.items() for step in range(1, steps[kind] + 1)]
     chosen = [(setup, step) for setup, step in runs if (SETUPS.index(setup) + step) % len(SETUPS) < SETUPS_PER_STEP]
     for number, (setup, step) in enumerate(chosen or random.Random(fault).sample(runs, SAMPLES[kind])):
         life = Life(tmp_path / str(number), gateway, setup, fault, step)
-        assert life.live() == undisturbed[setup][0], f"step {step} with {setup}"
+        effects, expected = life.live(), undisturbed[setup][0]
+        if life.asked_to_release:
+            closed, case, released = 'Closed: "Dispute"', KINDS["still_on_hold"].title, "Released the order"
+            effects = without_the_notes_on_the_release(effects, closed, case, released, f'Closed: "{case}"')
+            expected = without_the_notes_on_the_release(expected, closed, released)
+            asked += 1
+        assert effects == expected, f"step {step} with {setup}"
         assert life.struck
         life.check_the_end()
         shutil.rmtree(life.shop.folder)
-    print(f"\n{gateway}, {fault}: {number + 1} of {len(runs)} runs")
+    print(f"\n{gateway}, {fault}: {number + 1} of {len(runs)} runs, {asked} with a hold left to a person")
