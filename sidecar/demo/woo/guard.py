@@ -1,11 +1,15 @@
-"""The guard's conditional writes and quiet releases. Its locks are in `OpenOrder`."""
+"""The guard's conditional writes, checks of claims and quiet releases. Its locks are in `OpenOrder`."""
 
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
 from ..wire import Json
 from .call import error
+from .journal import API, Actor
 from .order import Order
+
+_LONGEST = 255
+_EXPECTABLE = {"order_key", "status", "paid", "total", "currency", "refunded", "transaction_id", "entry"}
 
 
 def _holds(expected: Any, actual: Any, decimals: int) -> bool:
@@ -37,6 +41,33 @@ def check_expectations(order: Order, body: Json, decimals: int, last_seq: int | 
     reopens = body.get("set_paid") and body.get("status", order.status) in ("pending", "failed")
     if reopens and not expects.get("paid") and body.get("transaction_id") in order.completed_by:
         raise error(409, "woo_sidecar_conflict", f"This payment has already completed order {order.id}.")
+
+
+def actor_of(write: Json) -> Actor:
+    if "sidecar_expects" not in write:
+        return API
+    if len(action := write.get("sidecar_action", "")) > _LONGEST:
+        raise error(400, "woo_sidecar_invalid", "sidecar_action is too long.")
+    return Actor("sidecar", action=action)
+
+
+def check_claims(items: list[Json]) -> None:
+    if len(items) > 100 or not all(map(_is_well_formed, items)):
+        raise error(400, "woo_sidecar_invalid", "The claims cannot be read.")
+
+
+def _is_well_formed(item: Json) -> bool:
+    texts = [
+        *(item[name] for name in ("key", "target", "kind", "detail", "payment", "token")),
+        *item.get("replaces", ()),
+    ]
+    fits = bool(item["key"]) and item["key"].isascii() and all(len(text) <= _LONGEST for text in texts)
+    wanted = (
+        bool(item["token"] and item["order_id"])
+        if item["want"] == "taken"
+        else item["want"] in ("confirmed", "released")
+    )
+    return fits and wanted and item.get("sidecar_expects", {}).keys() <= _EXPECTABLE
 
 
 def may_relay(order: Order | None, body: Json) -> bool:

@@ -35,6 +35,10 @@ class Journal:
         self.seq += 1
         self.entries.setdefault(order_id, []).append({"seq": self.seq, **entry})
 
+    def hear(self, name: str, now: int) -> None:
+        others = [(other, at) for other, at in self.sidecars.items() if other != name]
+        self.sidecars = dict([*others, (name, now)][-10:])
+
     def last_seq(self, order_id: int) -> int:
         entries = self.entries.get(order_id)
         return int(entries[-1]["seq"]) if entries else 0
@@ -58,8 +62,9 @@ class Journal:
                 del self.claims[key]
         elif there is None or (want == "taken" and is_ours):
             fields = {name: item[name] for name in ("key", "order_id", "target", "kind", "detail", "payment", "token")}
+            fields |= {name: there[name] for name in ("order_id", "target") if there}
             self.claims[key] = fields | {"confirmed": want == "confirmed", "taken_at": now}
-            self.claimed.setdefault(item["order_id"], set()).add(key)
+            self.claimed.setdefault(fields["order_id"], set()).add(key)
             self.paid_with.setdefault(item["payment"], set()).add(key)
         elif want == "confirmed":
             there["confirmed"] = True

@@ -10,8 +10,7 @@ from typing import Any
 from ..wire import Json, Refusal, Reply, Request
 from . import kses
 from .call import MOST, Call, error, flag, invalid, no_route
-from .guard import check_expectations, repeated_emails
-from .journal import API, Actor
+from .guard import actor_of, check_claims, check_expectations, repeated_emails
 from .open_order import PAYABLE, OpenOrder
 from .order import Item, Order, Query
 from .render import VIRTUAL_PRODUCT
@@ -138,7 +137,7 @@ class Api(Shop):
         with self.order_lock(order_id):
             order = self.open(order_id)
             self._check_expectations(order.seen, body)
-            order.actor = Actor("sidecar", action=body.get("sidecar_action", "")) if "sidecar_expects" in body else API
+            order.actor = actor_of(body)
             order.muted_emails = repeated_emails(order.seen, body)
             yield order
 
@@ -151,14 +150,16 @@ class Api(Shop):
         if request.method == "GET":
             heard = self.journal.sidecars.items()
             return Reply.of({"sidecars": [{"name": name, "age": self.now() - at} for name, at in heard]})
-        return Reply.of({"claims": [self._claim(item) for item in Call(self, request).body()["claims"]]})
+        items = Call(self, request).body()["claims"]
+        check_claims(items)
+        return Reply.of({"claims": [self._claim(item) for item in items]})
 
     def _claim(self, item: Json) -> Json:
         with self.order_lock(item["order_id"]), self.lock:
-            changed = "sidecar_expects" in item and not self._is_as_expected(item)
+            changed = item["want"] == "taken" and "sidecar_expects" in item and not self._is_as_expected(item)
             if not changed:
                 self.journal.claim(item, self.now())
-            same_payment = [] if changed else self.journal.others_with_payment(item)
+            same_payment = self.journal.others_with_payment(item)
             return {
                 "claim": self.journal.shown(item["key"], self.now()),
                 "changed": changed,

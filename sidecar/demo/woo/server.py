@@ -139,7 +139,7 @@ class Store(Api):
         if needed not in key.permissions:
             raise keys.refused(f"The API key provided does not have {needed} permissions.")
         if self.keeps_journal and (name := request.headers.get("woo-sidecar-name")):
-            self.journal.sidecars[name] = self.now()
+            self.journal.hear(name, self.now())
 
     def _prefix(self, noise: bytes, scope: Scope) -> Fault:
         def around(request: Request, step: Step) -> Reply:
