@@ -13,7 +13,7 @@ from bench import report
 
 NAMES = (
     "acks", "acks_large", "plugin", "latency", "backlog", "store", "gateways", "quiet", "cost", "dry_run", "large",
-    "commands", "statement", "shops", "soak",
+    "commands", "statement", "wp_admin", "shops", "soak",
 )  # fmt: skip
 
 

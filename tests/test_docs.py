@@ -8,6 +8,7 @@ import pytest
 
 from sidecar.rules.cases import CHOICES, KINDS
 from sidecar.rules.transitions import REFUNDABLE, TABLE
+from sidecar.views.verdict import LABELS, WITHOUT_A_VERDICT
 
 ROOT = Path(__file__).parent.parent
 
@@ -32,6 +33,10 @@ def case(kind):
 
 ROWS = [transition(row, following) for row, following in pairwise((*TABLE, None)) if not row.target.relay]
 GENERATED = {
+    "wp-admin.md": table(
+        ("The column says", "Meaning"),
+        ((label.text, label.meaning) for label in (*LABELS.values(), *WITHOUT_A_VERDICT)),
+    ),
     "deciding.md": table(("From", "To", "Only when"), ROWS),
     "cases.md": table(
         ("Kind", "What happened, and your choices"),

@@ -14,7 +14,7 @@ if ( ! defined( 'WP_UNINSTALL_PLUGIN' ) ) {
 	$sites = is_multisite() ? get_sites( array( 'fields' => 'ids', 'number' => 0 ) ) : array( get_current_blog_id() );
 	foreach ( $sites as $site ) {
 		is_multisite() && switch_to_blog( $site );
-		foreach ( array( 'entries', 'sidecars', 'panels', 'choices' ) as $table ) {
+		foreach ( array( 'entries', 'sidecars', 'verdicts', 'choices', 'panels' ) as $table ) {
 			$wpdb->query( $wpdb->prepare( 'DROP TABLE IF EXISTS %i', "{$wpdb->prefix}woo_sidecar_$table" ) );
 		}
 		delete_option( 'woo_sidecar_journal' );

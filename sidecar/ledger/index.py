@@ -75,6 +75,11 @@ def mark(db: Database, order_id: int, *, background: bool) -> None:
     db.execute("UPDATE seen_orders SET look = min(coalesce(look, 1), ?) WHERE id = ?", [background, order_id])
 
 
+def take_mark(db: Database, order_id: int) -> bool:
+    """Whether the order needs a look that should not wait for the background. If so, the caller queues it."""
+    return bool(column(db, "UPDATE seen_orders SET look = NULL WHERE id = ? AND look = 0 RETURNING id", order_id))
+
+
 def queue_marked(db: Database, now: float, limit: int = 500) -> int:
     marked = db.execute("SELECT id, look FROM seen_orders WHERE look IS NOT NULL LIMIT ?", [limit]).fetchall()
     for order_id, background in marked:

@@ -2,7 +2,7 @@
 
 import hashlib
 import itertools
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from sidecar.ledger import cases, orders, outbox
 from sidecar.ledger.cases import Case
@@ -10,7 +10,7 @@ from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
 from sidecar.ledger.outbox import Row
 from sidecar.ledger.rows import fetch
-from sidecar.rules.cases import KINDS, Problem, advice_for
+from sidecar.rules.cases import ACTIONS, ANSWERS, KINDS, Problem, advice_for
 
 
 def add(
@@ -79,15 +79,25 @@ def _tell(db: Database, case: Case, now: float) -> None:
 def _words(db: Database, case: Case) -> str:
     title = KINDS[case.kind].title
     if case.state == "open":
-        return f"{title}. {case.text} {advice_for(case.kind, case.advice)}"
+        return f"{title}. {case.text} {advice_for(case.kind, case.advice)}{_choice(db, case, ('reopen',))}"
     if case.state == "closed":
-        said = f'Closed: "{title}". The earlier note about it no longer applies. {case.outcome}'.strip()
+        said = (
+            f'Closed: "{title}". The earlier note about it no longer applies.{_choice(db, case)} {case.outcome}'.strip()
+        )
     else:
         person = next((step.person for step in reversed(cases.steps(db, case.id)) if step.action == "dismiss"), "")
         said = f'Dismissed by {person or "a person"}: "{title}". That changed nothing, and its cause is still there.'
     # It must not read as an all-clear while another warning stands.
     others = fetch(db, Case, "SELECT * FROM cases WHERE order_ref = ? AND +state = 'open' ORDER BY id", case.order_ref)
     return said + "".join(f' Still open: "{KINDS[other.kind].title}".' for other in others)
+
+
+def _choice(db: Database, case: Case, actions: Collection[str] = ANSWERS) -> str:
+    """Who chose what, if a person's last word on the case was one of these actions."""
+    step = cases.last_decision(cases.steps(db, case.id))
+    if not step or step.action not in actions:
+        return ""
+    return f' "{ACTIONS[step.action]}" was chosen by {step.person or "a person on the dashboard or the command line"}.'
 
 
 def drop(db: Database, order_ref: int) -> None:

@@ -71,19 +71,20 @@ class RunningShop:
             with building_an_app:
                 self.app = create_app(self.service)
             on_failure.pop_all()
+        self._screens = Screens(self._engine.ctx)
 
     def start(self) -> None:
         ctx = self._engine.ctx
         with _starting(self.config), logs.about_shop(self.name):
             self.service.start()
-            screens = Screens(ctx)
-            self.service.spawn("wp-admin", ctx.outbox_wakeup, screens.step, screens.next_due)
+            self.service.spawn("wp-admin", ctx.outbox_wakeup, self._screens.step, self._screens.next_due)
         ctx.ledger.close_reader()
         loaded_config.announce(self.config.database, self._digest)
 
     def stop(self) -> None:
         with contextlib.closing(self), logs.about_shop(self.name):
             self.service.stop()
+            self._screens.sign_off()
 
     def close(self) -> None:
         self._engine.ctx.ledger.close_reader()

@@ -1,4 +1,4 @@
-"""The route of the plugin's wp-admin screens. One request brings them verdicts, and fetches the choices of staff."""
+"""The route of the plugin's wp-admin screens. One request brings them verdicts, and fetches choices and news."""
 
 from collections.abc import Sequence
 from typing import Annotated, Literal
@@ -11,6 +11,7 @@ from sidecar.store.transport import Transport
 
 ROUTE = "wc/v3/sidecar/screens"
 MOST_ORDERS = 100
+FROM_NOW = -1  # a place in the plugin's journal: its end
 _Number = Annotated[int, Meta(ge=0, lt=2**53)]
 _Name = Annotated[str, Meta(max_length=300)]
 
@@ -37,6 +38,8 @@ class Message(Struct, frozen=True):
     notices: Sequence[Struct]
     orders: Sequence[Update]
     answers: Sequence[Answer]
+    after_entry: int | None  # asks for the news since this place in the plugin's journal
+    stopped: bool  # the verdicts lapse at once
 
 
 class Choice(Struct, frozen=True):
@@ -53,10 +56,25 @@ class Choice(Struct, frozen=True):
     age: int  # in seconds, by the store's own clock
 
 
+class Change(Struct, frozen=True):
+    seq: _Number
+    order_id: _Number
+
+
+class News(Struct, frozen=True):
+    """Orders that may need a new verdict."""
+
+    changes: Annotated[list[Change], Meta(max_length=MOST_ORDERS)] = []  # of status, by others than the sidecar
+    read_to: int = FROM_NOW  # the place in the journal to go on from
+    more: bool = False
+    outdated: Annotated[list[_Number], Meta(max_length=MOST_ORDERS)] = []  # a screen found them changed in any way
+
+
 class Reply(Struct, frozen=True):
     result: Literal["stored", "out_of_step", "taken"]  # "taken": another sidecar has the screens
     serial: _Number = 0  # the store's own, if it is out of step
     choices: Annotated[list[Choice], Meta(max_length=MOST_ORDERS)] = []
+    news: News | None = None
 
 
 def exchange(store: Transport, message: Message) -> Reply:

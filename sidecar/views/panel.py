@@ -3,33 +3,21 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from typing import Literal
 
 from msgspec import Struct
 
 from sidecar.context import DAY, Context
-from sidecar.ledger import balances, holds, orders, outbox, panels, payments, reports, state, work
+from sidecar.ledger import balances, orders, outbox, panels, payments, reports, state
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
 from sidecar.ledger.reports_rows import CaseRow
 from sidecar.ops import addresses, health
-from sidecar.rules.facts import HoldState, Line
+from sidecar.rules.facts import Line
 from sidecar.rules.money import show
 from sidecar.rules.payment import Payment
-from sidecar.views import cases, headline, words
+from sidecar.views import cases, headline, verdict, words
+from sidecar.views.verdict import Name
 
-Verdict = Literal["verified", "waiting", "needs_you", "do_not_ship", "other"]
-LABELS = {"verified": "Verified", "waiting": "Waiting", "needs_you": "Needs you", "do_not_ship": "Do not ship"}
-_MONEY_IN_DOUBT = (
-    "no_money",
-    "wrong_amount",
-    "dispute",
-    "dispute_lost",
-    "review",
-    "nothing_left",
-    "held_without_payment",
-)
-_NOTHING_TO_SHIP = ("completed", "cancelled", "refunded", "failed", "trash")
 _FIGURES = {
     "due": "Due",
     "recorded": "Recorded as refunded",
@@ -65,7 +53,7 @@ class Link(Struct, frozen=True):
 
 class Panel(Struct, frozen=True):
     fingerprint: str  # of the order that all this is true of
-    verdict: Verdict
+    verdict: Name
     label: str
     detail: str
     needs_someone: bool
@@ -85,49 +73,34 @@ def seal(case: CaseRow, fingerprint: str) -> str:
 
 
 def of_order(ctx: Context, db: Database, order_ref: int) -> Panel:
-    now, decided, entry = ctx.now(), panels.get(db, order_ref), orders.get(db, order_ref)
-    lines, linked = balances.of_order(db, order_ref), payments.of_order(db, order_ref)
-    said, shown = headline.of_order(db, order_ref), _cases_to_show(db, order_ref, now)
-    standing = [case for case in shown if case.state != "closed"]
-    needing = [case for case in standing if case.state == "open"]
-    changes = [row for row in reports.actions_of(db, order_ref) if row.channel == outbox.STORE]
-    checks = reports.work_on(db, work.ORDERS, str(entry.id))
-    unread = any(work.with_unread_events(db, payment) for payment in linked) or any(
-        row.leased or row.error or (row.due_at and row.due_at.timestamp() <= now) for row in checks
-    )
-
-    verdict: Verdict
-    if not decided.ships and entry.status not in _NOTHING_TO_SHIP and _in_doubt(db, entry, lines, standing):
-        verdict = "do_not_ship"
-    elif needing:
-        verdict = "needs_you"
-    elif unread or changes or entry.disagreement:
-        verdict = "waiting"
-    elif said.tone == "good":
-        verdict = "verified"
-    else:
-        verdict = "waiting" if checks or any(line.promised for line in lines) else "other"
-
-    label, paused = LABELS.get(verdict, said.title), bool(state.get(db, "paused"))
-    if unread and verdict == "waiting":
-        detail, summary = "Being checked", ["It is being checked again with the gateway and the store."]
-    else:
-        detail = ", ".join(dict.fromkeys(cases.explain(case).title for case in needing)) or said.title
-        summary = [] if any(case.text == entry.reason for case in standing) else [entry.reason]
+    entry, fingerprint = orders.get(db, order_ref), panels.get(db, order_ref).fingerprint
+    found, shown = verdict.of_order(db, entry, ctx.now()), _cases_to_show(db, order_ref, ctx.now())
+    label = verdict.LABELS[found.name].text
     return Panel(
-        decided.fingerprint,
-        verdict,
+        fingerprint,
+        found.name,
         label,
-        "" if detail in (label, "Paid") else detail,
-        bool(needing),
-        said.title,
-        [*summary, *(words.action(row, paused=paused) for row in changes)],
-        [*_balance(lines)],
-        [_payment(ctx, payment) for payment in linked],
-        [_case(ctx, db, row, decided.fingerprint) for row in shown],
+        "" if found.detail in (label, "Paid") else found.detail,
+        any(case.state == "open" for case in shown),
+        found.detail if found.name in ("underpaid", "cleared") else headline.of_order(db, order_ref).title,
+        [*_summary(db, entry, found, shown)],
+        [*_balance(balances.of_order(db, order_ref))],
+        [_payment(ctx, payment) for payment in payments.of_order(db, order_ref)],
+        [_case(ctx, db, row, fingerprint) for row in shown],
         int(entry.looked_at),
         addresses.of_order(ctx.config, order_ref),
     )
+
+
+def _summary(db: Database, entry: Entry, found: verdict.Verdict, shown: Sequence[CaseRow]) -> Iterator[str]:
+    """Where the order stands, unless a case says the same, and what the sidecar is about to do to it."""
+    if found.being_checked:
+        yield "It is being checked again with the gateway and the store."
+    elif not any(case.text == entry.reason and case.state != "closed" for case in shown):
+        yield entry.reason
+    for row in reports.actions_of(db, entry.ref):
+        if row.channel == outbox.STORE:
+            yield words.action(row, paused=bool(state.get(db, "paused")))
 
 
 def _cases_to_show(db: Database, order_ref: int, now: float) -> list[CaseRow]:
@@ -136,14 +109,6 @@ def _cases_to_show(db: Database, order_ref: int, now: float) -> list[CaseRow]:
 
     found = (case for case in reports.cases_of(db, order_ref) if not is_over(case))
     return sorted(found, key=lambda case: cases.STATES.index(case.state))
-
-
-def _in_doubt(db: Database, entry: Entry, lines: Sequence[Line], standing: Sequence[CaseRow]) -> bool:
-    """Whether the parcel should wait. Dismissed cases count, and so does money that has all gone back."""
-    active = (hold for hold in holds.of_order(db, entry.ref) if hold.state is HoldState.ACTIVE)
-    held = entry.standing != "confirmed" and any(hold.cause != "under_way" for hold in active)
-    gone_back = any(line.captured for line in lines) and not any(line.net or line.promised for line in lines)
-    return held or (gone_back and entry.status == "processing") or any(c.kind in _MONEY_IN_DOUBT for c in standing)
 
 
 def _balance(lines: Sequence[Line]) -> Iterator[tuple[str, str]]:

@@ -1,38 +1,46 @@
 """Keeps the plugin's wp-admin screens up to date, and takes the choices that staff make there.
 
-The sidecar does all the asking, so it need not be reachable. Verdicts ride on a regular beat and cause no request of
-their own. A failure here stops nothing else: the screens notice the silence, and say so.
+The sidecar does all the asking, so it need not be reachable. Verdicts ride on a regular beat, which also fetches
+the news of changed orders. A failure here stops nothing else: the screens notice the silence, and say so.
 """
 
 import math
+import sqlite3
+from collections.abc import Sequence
 
 import structlog
 
 from sidecar.context import DAY, STORE, Context
 from sidecar.engine import commands
 from sidecar.engine.core import Engine
+from sidecar.engine.status_feed import StatusFeed
 from sidecar.errors import RemoteError
 from sidecar.ledger import orders, outages, panels, reports, state
 from sidecar.ledger.database import Database, portions
 from sidecar.store import screens
-from sidecar.store.screens import MOST_ORDERS, Answer, Choice, Message, Update
-from sidecar.views import cases, panel, search
+from sidecar.store.screens import MOST_ORDERS, Answer, Choice, Message, Reply, Update
+from sidecar.views import cases, panel, search, verdict
 
 log = structlog.get_logger()
-# Seconds between exchanges: as a rule, while a case is open, and while someone waits for an outcome.
-QUIET, ATTENTIVE, BRISK = 60, 15, 3
+# Seconds between exchanges. With a brisk one after it, the beat gives a verdict within 30 seconds of a change, and with
+# the reconciler's requests it stays under 3 a minute.
+BEAT = 23
+BRISK = 3  # while someone waits for an outcome or a verdict
 GOOD_FOR = 300  # how long the screens believe a sidecar that has fallen silent
 _BRISK_FOR = 15
 _INTERRUPTED = "The sidecar was interrupted while it recorded this. If the case does not show it, choose again."
+_STOPPED = "woo-sidecar was stopped."
 
 
 class Screens:
     def __init__(self, ctx: Context, good_for: float = GOOD_FOR) -> None:
         self._ctx, self._good_for = ctx, int(good_for)
-        self._last_at = self._chosen_at = -math.inf
-        self._gap: float = QUIET  # 0 while a backlog is being sent
+        self._last_at = self._beat_at = self._chosen_at = -math.inf
+        self._gap: float = BEAT  # until the next exchange. 0 while a backlog is being sent
         self._serial = 0
         self._answers: list[Answer] = []
+        self._feed = StatusFeed(ctx)
+        self._awaited: list[int] = []  # the orders that the last news has queued, until they are checked
         self._trouble = ""
 
     def next_due(self) -> float | None:
@@ -47,13 +55,11 @@ class Screens:
         ctx, due = self._ctx, self.next_due()
         if due is None or due > ctx.now():
             return False
-        goes_on, self._last_at, self._gap = not self._gap, ctx.now(), QUIET
+        goes_on, self._last_at, self._gap = not self._gap, ctx.now(), BEAT
         try:
-            self._gap = 0 if self._exchange(goes_on=goes_on) else min(self._beat(), ctx.config.reconcile.every_seconds)
+            self._gap = 0 if self._exchange(goes_on=goes_on) else self._next_gap()
         except RemoteError as error:
-            if str(error) != self._trouble:
-                log.warning("wp_admin_not_updated", cause=str(error))
-            self._trouble = str(error)
+            self._failed(error)
         else:
             self._trouble = ""
         return True
@@ -64,51 +70,96 @@ class Screens:
         while self.step() and not self._gap:
             pass
 
+    def sign_off(self) -> None:
+        """At a clean stop, once no step is running. Otherwise the screens would trust their verdicts for a while."""
+        try:
+            if self._serial and self.next_due() is not None:
+                self._send([], stopped=True)
+        except (RemoteError, sqlite3.DatabaseError) as error:
+            self._failed(error)
+
     @property
     def has_answers(self) -> bool:
         return bool(self._answers)
 
+    def _failed(self, error: Exception) -> None:
+        if str(error) != self._trouble:
+            log.warning("wp_admin_not_updated", cause=str(error))
+        self._trouble = str(error)
+
+    @property
     def _beat(self) -> float:
-        if self._answers or 0 <= self._ctx.now() - self._chosen_at < _BRISK_FOR:
-            return BRISK
-        return ATTENTIVE if reports.CASES.page(self._ctx.ledger.read(), "open", size=1).rows else QUIET
+        return min(BEAT, self._ctx.config.reconcile.every_seconds)
+
+    def _next_gap(self) -> float:
+        now = self._ctx.now()
+        awaits_an_outcome = self._answers or 0 <= now - self._chosen_at < _BRISK_FOR
+        awaits_a_verdict = self._awaited and now - self._beat_at < _BRISK_FOR
+        until_the_beat = max(1, self._beat_at + self._beat - self._last_at)
+        return min(BRISK, until_the_beat) if awaits_an_outcome or awaits_a_verdict else until_the_beat
 
     def _exchange(self, *, goes_on: bool) -> bool:
         """Says whether another should follow at once."""
-        ctx, db = self._ctx, self._ctx.ledger.read()
+        db = self._ctx.ledger.read()
         if state.get(db, "screens_serial") is None:
             self._start_over()
-        for portion in portions([] if goes_on else panels.waiting(db), MOST_ORDERS):
-            with ctx.ledger.write() as writer:
-                for order_ref in portion:
-                    panels.touch(writer, order_ref)
-        waiting = panels.unpublished(db, MOST_ORDERS + 1)
-        rows, more = waiting[:MOST_ORDERS], len(waiting) > MOST_ORDERS
-        after = int(state.get(db, "screens_serial", 0))
-        self._serial = max(self._serial, after) + 1
-        message = Message(
-            str(int(state.get(db, "cut_off", 0))),
-            any(gateway.live for gateway in ctx.gateways.values()),
-            self._serial,
-            after,
-            0 if more else self._good_for,
-            panel.doubt(ctx, db),
-            panel.notices(ctx, db),
-            [self._update(db, row.order_ref) for row in rows],
-            self._answers,
-        )
-        reply = screens.exchange(ctx.store, message)
+        if not goes_on:
+            self._touch_those_that_wait(db)
+        after, waiting = state.get(db, "screens_serial"), panels.unpublished(db, MOST_ORDERS + 1)
+        more = len(waiting) > MOST_ORDERS
+        on_the_beat = not 0 <= self._last_at - self._beat_at < self._beat - 1  # it may come a moment early
+        if on_the_beat:
+            self._beat_at = self._last_at
+        reply = self._send(waiting[:MOST_ORDERS], more=more, wants_news=on_the_beat)
         if reply.result == "taken":
             raise RemoteError("Another sidecar keeps this shop's wp-admin screens.")
         if reply.result == "out_of_step":
-            self._serial = max(self._serial, reply.serial)
+            self._serial, self._beat_at = max(self._serial, reply.serial), -math.inf
             self._start_over()
             return bool(after)
-        with ctx.ledger.write() as writer:
-            panels.published(writer, rows)
-            state.put(writer, "screens_serial", self._serial)
         self._answers = [self._answer(choice) for choice in reply.choices]
+        if reply.news:
+            self._awaited = self._feed.follow(reply.news)
+            if reply.news.more:
+                self._beat_at = -math.inf
+                return True
         return more
+
+    def _touch_those_that_wait(self, db: Database) -> None:
+        """Some panels change before any decision does, and must say that the order is being checked."""
+        ctx = self._ctx
+        self._awaited = [order_id for order_id in self._awaited if verdict.is_being_checked(db, order_id, ctx.now())]
+        unchecked = [entry.ref for order_id in self._awaited for entry in orders.with_id(db, order_id)]
+        for portion in portions([*panels.waiting(db), *unchecked], MOST_ORDERS):
+            with ctx.ledger.write() as writer:
+                for order_ref in portion:
+                    panels.touch(writer, order_ref)
+
+    def _send(
+        self, rows: Sequence[panels.Row], *, more: bool = False, wants_news: bool = False, stopped: bool = False
+    ) -> Reply:
+        ctx, db = self._ctx, self._ctx.ledger.read()
+        after = int(state.get(db, "screens_serial", 0))
+        self._serial = max(self._serial, after) + 1
+        message = Message(
+            sidecar=str(int(state.get(db, "cut_off", 0))),
+            live=any(gateway.live for gateway in ctx.gateways.values()),
+            serial=self._serial,
+            after=after,
+            good_for=0 if more or stopped else self._good_for,
+            doubt=_STOPPED if stopped else panel.doubt(ctx, db),
+            notices=panel.notices(ctx, db),
+            orders=[self._update(db, row.order_ref) for row in rows],
+            answers=self._answers,
+            after_entry=self._feed.read_to if wants_news else None,
+            stopped=stopped,
+        )
+        reply = screens.exchange(ctx.store, message)
+        if reply.result == "stored":
+            with ctx.ledger.write() as writer:
+                panels.published(writer, rows)
+                state.put(writer, "screens_serial", self._serial)
+        return reply
 
     def _start_over(self) -> None:
         """The screens are new, or they or this database have been restored."""

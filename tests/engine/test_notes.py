@@ -62,7 +62,8 @@ def test_dismissing_says_who_did_and_that_nothing_is_mended_and_reopening_warns_
     assert dismissal == (
         'Dismissed by &lt;i&gt;jane&lt;/i&gt;: "Paid twice". That changed nothing, and its cause is still there. Case 1'
     )
-    assert again == warning
+    reopened = ' "Reopen" was chosen by a person on the dashboard or the command line.'
+    assert again == warning.replace(" Case 1", f"{reopened} Case 1")
 
 
 def test_the_end_of_a_lost_dispute_is_no_all_clear(shop):

@@ -74,6 +74,23 @@ class Staff(WpAdmin):
 
         return update
 
+    def open_list(self):
+        """Gives functions that press an order's Complete button, and complete in bulk. Each gives the next page."""
+        page = self._ask(self._list)
+        fields = self._form(page, "wc-orders-filter" if self._hpos else "posts-filter")
+
+        def button(order_id):
+            link = rf'(admin-ajax.php\?action=woocommerce_mark_order_status&status=completed&order_id={order_id}&[^"]+)'
+            self._ask(re.search(link, html.unescape(page))[1])
+            return self.page(self._list)
+
+        def bulk(*ids):
+            chosen = {"action": "mark_completed", "id[]" if self._hpos else "post[]": ids}
+            self._ask(f"{self._list}&{urlencode(fields | chosen, doseq=True)}")
+            return self.page(self._list)
+
+        return button, bulk
+
     def on_list(self, action, order_id):
         nonce = self._form(self._ask(self._list), "wc-orders-filter" if self._hpos else "posts-filter")["_wpnonce"]
         self._ask(f"{self._list}&action={action}&_wpnonce={nonce}&{'id' if self._hpos else 'post'}[]={order_id}")

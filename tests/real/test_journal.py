@@ -282,6 +282,17 @@ def test_a_stale_form_does_not_undo_a_payment(manager):
     assert order.read()["transaction_id"] == "typed"
 
 
+def test_a_stale_list_changes_only_the_orders_that_are_as_it_showed_them(manager):
+    held, pressed, ticked = (Order("processing") for _ in range(3))
+    button, bulk = manager.open_list()
+    ok(held.write(HOLD))
+    assert f"Left unchanged: #{held.id}." in button(held.id)
+    assert "Left unchanged" not in button(pressed.id)
+    assert f"Left unchanged: #{held.id}." in bulk(held.id, ticked.id)
+    assert f"Left unchanged: #{held.id}." in bulk(held.id)
+    assert [order.read()["status"] for order in (held, pressed, ticked)] == ["on-hold", "completed", "completed"]
+
+
 # Faults and costs.
 
 
@@ -331,7 +342,7 @@ def test_deleting_the_plugin_keeps_only_the_claims():
     order = Order()
     ok(claim(order.id, f"wsc_{order.charge}", "mine", want="confirmed"))
     _, tables = order.play(["plugin", "uninstall"], "tables", probe_no_guard=1)
-    assert [table.rpartition("_")[2] for table in tables] == ["claims"]
+    assert {table.rpartition("_")[2] for table in tables} == {"claims"}  # of each site, on a network
     journal = order.journal()
     assert (journal["entries"], [kept["confirmed"] for kept in journal["claims"]]) == ([], [True])
 

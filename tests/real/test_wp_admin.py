@@ -13,6 +13,7 @@ import pytest
 import requests
 from playwright.sync_api import expect
 
+from tests.real import guard_store
 from tests.real.guard_store import URL, Order, api, needs_store, ok
 from tests.real.serving import new_stripe, real_shop, until
 from tests.web.chromium import browser  # noqa: F401
@@ -21,6 +22,7 @@ pytestmark = needs_store
 HPOS = os.environ.get("WOO_TEST_STORAGE") != "posts"
 LIST = f"{URL}/wp-admin/" + ("admin.php?page=wc-orders" if HPOS else "edit.php?post_type=shop_order")
 PUBLIC_URL = "https://shop.example/sidecar"
+REACT = re.compile(r"/assets/client/|/js/dist/(?!hooks|i18n|a11y|dom-ready)")  # most of a page's time, and not needed
 PATIENT = {"timeout": 60_000}
 
 
@@ -53,7 +55,7 @@ class Staff:
     def __init__(self, context, role):
         self.name, password = f"{role}-{uuid.uuid4().hex[:6]}", uuid.uuid4().hex
         probe([role, self.name, password])
-        context.route(lambda url: not url.startswith(URL), lambda route: route.abort())
+        context.route(lambda url: not url.startswith(URL) or REACT.search(url), lambda route: route.abort())
         context.request.post(f"{URL}/wp-login.php", form={"log": self.name, "pwd": password}, max_redirects=0)
         self.page, self.request = context.new_page(), context.request
         self.page.set_default_timeout(PATIENT["timeout"])
@@ -66,6 +68,14 @@ class Staff:
 
     def sees(self, order, label):
         until(lambda: self.label(order.id) == label)
+
+    def listed(self, *orders):
+        """Those of the orders that the open list shows."""
+        return [order for order in orders if self.cell(order).count()]
+
+    def follow(self, link):
+        with self.page.expect_navigation():
+            self.page.locator(".subsubsub").get_by_role("link", name=link).click()
 
     def cell(self, order):
         return self.page.locator(f"#{'order' if HPOS else 'post'}-{order.id} .column-woo_sidecar")
@@ -157,11 +167,85 @@ def test_the_list_shows_each_verdict_and_filters_those_that_need_someone(shop, m
     page.locator("input[name=s]").fill(str(short.id))
     with page.expect_navigation():
         page.keyboard.press("Enter")
-    assert ("needs_you" in page.url, [manager.cell(order).count() for order in orders]) == (True, [0, 0, 1, 0])
+    assert ("woo_sidecar=needs_you" in page.url, [manager.cell(order).count() for order in orders]) == (
+        True,
+        [0, 0, 1, 0],
+    )
 
     phone = staff("manager", viewport={"width": 360, "height": 740})
     phone.page.goto(LIST)
     expect(phone.cell(short).get_by_text("Do not ship")).to_be_visible()
+
+
+def test_the_filters_follow_the_labels_and_combine_with_a_status(shop, manager):
+    (good, _), (shipped, _), (edited, _), (disputed, intent) = (sold(shop, manager) for _ in range(4))
+    pay(shop, short := new_order(), 100)
+    shop.stripe.open_dispute(intent)
+    ok(shipped.write({"status": "completed"}))
+    for order in (disputed, short):
+        manager.sees(order, "Do not ship")
+    until(lambda: disputed.read()["status"] == "on-hold")
+    manager.open(disputed)
+    manager.press("Dismiss")
+    expect(manager.box.get_by_role("button", name="Reopen")).to_be_visible(**PATIENT)
+    manager.sees(shipped, "Verified")
+    orders, page = (good, shipped, edited, disputed, short), manager.page
+
+    with stopped(shop):
+        ok(edited.write({"fee_lines": [{"name": "Gift wrap", "total": "5.00"}]}))
+        ok(short.write({"status": "processing"}))
+        page.goto(f"{LIST}&woo_sidecar=verified")
+        assert manager.listed(*orders) == [good, shipped]
+        manager.follow("Processing")
+        manager.follow("Verified")
+        assert manager.listed(*orders) == [good]
+        page.goto(LIST)
+        manager.follow("Do not ship")
+        assert manager.listed(*orders) == [disputed, short]
+        manager.follow("On hold")
+        count = int(re.search(r"\d+", page.get_by_role("link", name="Do not ship").inner_text())[0])
+        manager.follow("Do not ship")
+        assert manager.listed(*orders) == [disputed]
+        assert int(page.locator(".displaying-num").first.text_content().split()[0]) == count
+
+        page.locator(f"a.order-preview[data-order-id='{disputed.id}']").click()
+        preview = page.locator(".wc-order-preview .woo-sidecar-preview")
+        expect(preview).to_have_text("Do not ship Disputed.", **PATIENT)
+
+
+def test_a_shortfall_is_cleared_by_a_manager_and_not_by_a_packer(shop, manager):
+    order, packer, owner = new_order(), guard_store.Staff("packer"), guard_store.Staff("manager")
+    with stopped(shop):
+        order.play("load", ["complete", shop.stripe.get(pay(shop, order, 200))["latest_charge"]])
+    until(lambda: order.read()["status"] == "on-hold")
+    packer.bulk(order.id, "processing")
+    until(lambda: f"{packer.name} took the order off hold, but may not manage the shop" in order.notes())
+    assert manager.label(order.id) == "Do not ship"
+    for status in ("on-hold", "processing"):
+        owner.bulk(order.id, status)
+    manager.sees(order, "Cleared")
+    assert "Accepted 18.00 EUR short" in manager.request.get(LIST).text()
+    until(lambda: f"{owner.name} took the order off hold, and so accepted the amount" in order.notes())
+
+
+def test_the_box_follows_a_total_that_is_raised_while_it_is_open(shop, manager):
+    order, _ = sold(shop, manager)
+    manager.open(order)
+    badge = manager.box.locator(".woo-sidecar-badge")
+    expect(badge).to_have_text("Verified")
+    ok(order.write({"fee_lines": [{"name": "Gift wrap", "total": "200.00"}]}))
+    expect(badge).to_have_text("Underpaid", **PATIENT)
+    expect(manager.box).to_contain_text("200.00 EUR not paid")
+
+
+def test_a_box_that_loses_wordpress_stops_saying_verified_until_it_is_back(shop, manager):
+    manager.open(sold(shop, manager)[0])
+    badge, address = manager.box.locator(".woo-sidecar-badge"), re.compile("woo_sidecar_box")
+    manager.page.route(address, lambda route: route.abort())
+    expect(badge).to_have_text("Unknown", **PATIENT)
+    manager.page.unroute(address)
+    expect(badge).to_have_text("Verified", **PATIENT)
+    expect(manager.box.get_by_text("did not answer")).to_have_count(0)
 
 
 def test_a_manager_settles_a_case_and_its_warning_is_withdrawn(shop, manager):
@@ -181,6 +265,7 @@ def test_a_manager_settles_a_case_and_its_warning_is_withdrawn(shop, manager):
 
     until(lambda: "Closed:" in order.notes())
     manager.open(order)
+    assert f"was chosen by {manager.name} in wp-admin" in order.notes()
     closing = manager.page.locator(".note_content", has_text="no longer applies")
     expect(closing.get_by_role("link")).to_have_attribute("href", re.compile(rf"{PUBLIC_URL}/cases/\d+"))
 
@@ -189,7 +274,7 @@ def test_unsaved_edits_outlast_a_choice(shop, manager):
     manager.open(cancelled_but_paid(shop, manager))
     manager.page.locator("input[name=order_date_minute]").fill("7")
     manager.press("Reinstate as paid")
-    expect(manager.box).to_contain_text("Reload the page before you press Update", **PATIENT)
+    expect(manager.box).to_contain_text("status has changed. Reload the page", **PATIENT)
     expect(manager.page.locator("input[name=order_date_minute]")).to_have_value("7")
 
 
@@ -208,7 +293,7 @@ def test_a_note_can_be_typed_while_the_box_keeps_itself_up_to_date(shop, manager
 
     with stopped(shop):
         ok(order.write({"status": "on-hold"}))
-        expect(manager.box).to_contain_text("Reload the page before you press Update", **PATIENT)
+        expect(manager.box).to_contain_text("status has changed. Reload the page", **PATIENT)
 
 
 def test_a_choice_on_an_order_that_has_changed_since_is_refused(shop, manager):
@@ -257,7 +342,7 @@ def test_an_edited_refunded_or_copied_order_is_not_verified_and_a_shipped_one_is
         labels = [manager.label(order_id) for order_id in (edited.id, refunded.id, copy, shipped.id)]
         ok(api().delete(f"orders/{copy}", params={"force": "true"}))
     assert labels == ["Waiting", "Waiting", "Not checked", "Verified"]
-    manager.sees(edited, "Paid in part")
+    manager.sees(edited, "Underpaid")
 
 
 def test_a_refund_that_both_sides_have_is_verified_again(shop, manager):
@@ -292,3 +377,23 @@ def test_publishing_and_showing_leave_an_order_as_it_was(shop, manager):
     probe(["forget_screens"])  # so that it is all published again
     until(lambda: manager.label(order.id) not in ("Not checked", "Unknown"))
     assert (order.read(), order.effects(), order.notes()) == before
+
+
+def test_a_clean_stop_shows_at_once_and_a_verdict_does_not_wait_for_a_reconciliation(shop, manager):
+    good, _ = sold(shop, manager)
+    shop.running.terminate()
+    assert shop.running.exit_code() == 0
+    manager.page.goto(LIST)
+    expect(manager.page.get_by_text("woo-sidecar was stopped")).to_be_visible()
+    assert manager.label(good.id) == "Unknown"
+    del shop.settings["reconcile"]
+    shop.serve()
+    manager.sees(good, "Verified")
+
+    unpaid, paid = new_order(), new_order()
+    claim = {"order_id": unpaid.id, "order_key": unpaid.created["order_key"]}
+    shop.stripe.decline(declined := shop.stripe.create_payment(2000, "eur", claim))
+    for order, intent in ((unpaid, declined), (paid, pay(shop, paid))):
+        ok(order.write({"status": "processing", "meta_data": [{"key": "_stripe_intent_id", "value": intent}]}))
+    manager.sees(unpaid, "Do not ship")
+    manager.sees(paid, "Verified")

@@ -5,13 +5,16 @@ import uuid
 from sidecar.demo.wire import Reply
 from sidecar.rules.order import hash_key
 
+CHECKOUT = {"", "auto-draft", "draft", "checkout-draft", "pending"}
+
 
 class Screens:
     def __init__(self, store):
         self.store, self.contact, self.good_until = store, None, 0
         self.panels = {}  # order id -> (key hash, panel)
         self.choices = {}  # order id -> its latest
-        store.has_screens = True
+        self.outdated = set()  # the ids of orders that a screen has found changed
+        store.guard = store.has_screens = True
         store.plugin_apis["/wc/v3/sidecar/screens"] = lambda request, _: Reply.of(self.exchange(request.json()))
 
     def exchange(self, sent):
@@ -32,8 +35,23 @@ class Screens:
         for choice in self.choices.values():
             choice["answer"] = answers.get(choice["token"], choice["answer"])
         self.contact, self.good_until = sent, now + sent["good_for"] if sent["good_for"] else self.good_until
+        self.good_until = 0 if sent["stopped"] else self.good_until
         waiting = [choice | {"age": now - choice["at"]} for choice in self.choices.values() if not choice["answer"]]
-        return {"result": "stored", "choices": waiting[:25]}
+        news = {} if sent["after_entry"] is None else {"news": self.news(sent["after_entry"])}
+        return {"result": "stored", "choices": waiting[:25]} | news
+
+    def news(self, after):
+        news, self.outdated, journal = {"outdated": sorted(self.outdated)}, set(), self.store.journal
+        if not self.store.keeps_journal or journal.broken:
+            return news
+        if not 0 <= after < journal.seq:
+            return news | {"read_to": journal.seq}
+        entries = (entry | {"order_id": order} for order, found in journal.entries.items() for entry in found)
+        page = sorted((entry for entry in entries if entry["seq"] > after), key=lambda entry: entry["seq"])[:100]
+        more = len(page) == 100
+        read_to = max((entry["seq"] for entry in page if more or entry["at"] < self.store.now() - 10), default=after)
+        changes = [entry for entry in page if entry["by"] != "sidecar" and not {entry["from"], entry["to"]} <= CHECKOUT]
+        return news | {"changes": changes, "read_to": read_to, "more": more}
 
     def panel(self, order):
         key_hash, panel = self.panels.get(order.id, (None, None))

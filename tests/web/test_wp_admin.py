@@ -7,6 +7,7 @@ import time
 import pytest
 
 from sidecar import config
+from sidecar.demo.woo.journal import Actor
 from sidecar.engine import commands
 from sidecar.engine.core import Engine
 from sidecar.web import wp_admin
@@ -39,6 +40,9 @@ class Admin(Screens):
 
     def label(self, order):
         return self.panel(order)["label"]
+
+    def said(self, order):
+        return self.label(order), self.panel(order)["detail"]
 
     def exchanges(self):
         return self.store.requests("POST", "sidecar/screens")
@@ -93,9 +97,9 @@ def dispute_after_shipping(shop, order, intent):
         (pay_again, "Needs you", True),
         (dispute, "Do not ship", True),
         (dispute_after_shipping, "Needs you", True),
-        (lambda shop, order, intent: shop.store.edit(order.id, total="29.95"), "Paid in part", False),
+        (lambda shop, order, intent: shop.store.edit(order.id, total="29.95"), "Underpaid", False),
         (lambda shop, order, intent: shop.store.set_status(order.id, "cancelled"), "Waiting", False),
-        (lambda shop, order, intent: shop.stripe.refund(intent), "Refunded", False),
+        (lambda shop, order, intent: shop.stripe.refund(intent), "Not verified", False),
     ],
 )
 def test_the_verdict_follows_what_happens_after_the_sale(admin, happens, label, needs_someone):
@@ -103,6 +107,108 @@ def test_the_verdict_follows_what_happens_after_the_sale(admin, happens, label, 
     happens(admin.shop, order, intent)
     admin.poll()
     assert (admin.label(order), admin.panel(order)["needs_someone"]) == (label, needs_someone)
+
+
+def held_as_short(admin):
+    order = admin.store.create_order("220.00")
+    admin.shop.stripe.pay(intent := admin.shop.payment(order, 2000))
+    admin.store.payment_complete(order.id, admin.shop.stripe.get(intent)["latest_charge"])
+    admin.poll()
+    assert (order.status, admin.label(order)) == ("on-hold", "Do not ship")
+    return order
+
+
+@pytest.mark.parametrize("way", ["button", "status"])
+def test_a_shortfall_warns_with_its_amount_unless_a_manager_accepted_it(admin, way):
+    order = held_as_short(admin)
+    if way == "button":
+        admin.press(order, "accept")
+    else:
+        admin.store.set_status(order.id, "processing")
+    admin.wait()
+    assert admin.said(order) == ("Cleared", "Accepted 200.00 EUR short")
+    admin.store.edit(order.id, total="250.00")
+    admin.poll()
+    assert admin.said(order) == ("Underpaid", "230.00 EUR not paid")
+
+
+def test_only_a_manager_clears_a_disputed_order(admin):
+    order, intent = sold(admin)
+    admin.shop.stripe.open_dispute(intent)
+    admin.poll()
+    admin.store.set_status(order.id, "processing", by=Actor("person", "Packer"))
+    admin.wait()
+    assert admin.label(order) == "Do not ship"
+    admin.store.set_status(order.id, "on-hold")
+    admin.store.set_status(order.id, "processing")
+    admin.wait()
+    assert admin.label(order) == "Needs you"
+    admin.press(order, "dismiss")
+    admin.wait()
+    assert admin.said(order) == ("Cleared", "Disputed")
+
+
+def declined(shop, order):
+    shop.stripe.decline(shop.plugin.checkout(order.id))
+
+
+def paid_with_no_webhook(shop, order):
+    intent = shop.plugin.checkout(order.id)
+    shop.clock.now += 1
+    shop.reconcile()
+    shop.stripe.pay(intent)
+
+
+@pytest.mark.parametrize("since_the_beat", [1, wp_admin.BEAT - 1])
+@pytest.mark.parametrize(
+    ("before", "label"),
+    [(lambda shop, order: None, "Waiting"), (declined, "Do not ship"), (paid_with_no_webhook, "Verified")],
+)
+def test_a_verdict_follows_a_change_of_status_within_30_seconds(admin, before, label, since_the_beat):
+    before(admin.shop, order := admin.store.create_order(payment_method="stripe"))
+    admin.wait(3 * wp_admin.BEAT + since_the_beat)
+    admin.store.set_status(order.id, "processing")
+    admin.wait(30)
+    assert admin.label(order) == label
+    assert admin.panel(order)["fingerprint"] == admin.shop.ctx.store.order(order.id).fingerprint
+
+
+def test_a_flood_of_changes_is_read_a_page_at_a_time_and_only_once(admin):
+    admin.wait()
+    orders = [admin.store.create_order() for _ in range(120)]
+    for order in orders:
+        admin.shop.plugin.buy(order.id)
+    admin.wait(30)
+    assert {admin.label(order) for order in orders} == {"Verified"}
+    admin.store.reset_log()
+    admin.wait()
+    assert admin.store.request_count == len(admin.exchanges())
+
+
+def test_an_edit_that_a_screen_has_noticed_gets_its_verdict_as_soon(admin):
+    order, _ = sold(admin)
+    admin.store.edit(order.id, total="220.00")
+    admin.outdated.add(order.id)
+    admin.wait(30)
+    assert admin.said(order) == ("Underpaid", "200.00 EUR not paid")
+
+
+def test_an_idle_shop_is_asked_under_three_times_a_minute_even_with_a_case_open(admin):
+    sold(admin, status="cancelled")
+    admin.store.reset_log()
+    admin.wait(10 * MINUTE)
+    admin.shop.reconcile()
+    assert len(admin.exchanges()) < admin.store.request_count <= 30
+
+
+def test_a_clean_stop_withdraws_the_verdicts_and_the_next_start_need_not_send_them_again(admin):
+    order, _ = sold(admin)
+    admin.sidecar.sign_off()
+    assert (admin.good_until, admin.contact["doubt"]) == (0, "woo-sidecar was stopped.")
+    admin.restart()
+    admin.wait(1)
+    assert (admin.good_until > admin.store.now(), admin.label(order)) == (True, "Verified")
+    assert [request.json()["after"] for request in admin.exchanges()].count(0) == 1
 
 
 def test_money_on_its_way_is_waiting_and_a_short_payment_stops_the_parcel(admin):
@@ -145,7 +251,7 @@ def test_a_full_refund_stops_the_parcel_while_the_plugin_has_its_head_start(admi
     assert (order.status, admin.label(order)) == ("processing", "Do not ship")
 
 
-@pytest.mark.parametrize(("happens", "label"), [(pay_again, "Overpaid"), (dispute, "Do not ship")])
+@pytest.mark.parametrize(("happens", "label"), [(pay_again, "Cleared"), (dispute, "Do not ship")])
 def test_dismissing_takes_an_order_off_the_filter_and_verifies_nothing(admin, happens, label):
     order, intent = sold(admin)
     happens(admin.shop, order, intent)
@@ -170,7 +276,7 @@ def test_dismissing_does_not_clear_an_order_with_no_money_for_shipping(admin):
     assert (panel["label"], panel["cases"][0]["state"], panel["summary"]) == ("Do not ship", "dismissed", [])
     admin.store.edit(order.id, payment_method="bacs")
     admin.poll()
-    assert admin.label(order) == "No payment to check"
+    assert admin.said(order) == ("Not verified", "No payment to check")
 
 
 def test_an_order_is_not_verified_while_news_of_its_payment_cannot_be_read(admin):
@@ -212,12 +318,13 @@ def test_a_choice_is_carried_out_recorded_with_its_person_and_its_outcome_shown(
     assert [button["label"] for button in case["buttons"]] == ["Reinstate as paid", "Recheck", "Dismiss"]
     assert case["url"] == "https://shop.example/sidecar/cases/1"
     choice = admin.press(order, "reinstate", "Still\nwanted")
-    admin.wait(wp_admin.ATTENTIVE + wp_admin.BRISK + 1)
+    admin.wait(wp_admin.BEAT + wp_admin.BRISK + 1)
     [case] = admin.panel(order)["cases"]
     assert (order.status, order.completions, admin.label(order)) == ("processing", 1, "Verified")
     assert (choice["answer"]["taken"], case["state"], case["buttons"]) == (True, "closed", [])
     assert case["steps"] == ["Reinstate as paid, by jane in wp-admin. Still wanted"]
     assert "The order is processing." in case["text"]
+    assert any('"Reinstate as paid" was chosen by jane in wp-admin.' in note.text for note in order.notes)
 
 
 def test_a_choice_is_rechecked_against_what_the_gateway_says_now(admin):
@@ -312,7 +419,7 @@ def test_check_now_looks_at_an_edited_order_before_the_schedule_does(admin):
     admin.store.edit(order.id, total="29.95")
     admin.press(order, "recheck", case={"id": 0, "seal": ""})
     admin.wait(2 * MINUTE)
-    assert admin.label(order) == "Paid in part"
+    assert admin.label(order) == "Underpaid"
 
 
 @pytest.mark.parametrize(
@@ -337,7 +444,8 @@ def test_ordinary_orders_ride_on_the_beat_and_are_not_touched(admin):
     shop.store.reset_log()
     admin.wait(10 * MINUTE)
     assert {admin.label(order) for order in orders} == {"Verified"}
-    assert (shop.store.request_count, len(admin.exchanges()), orders) == (11, 11, before)
+    # Besides the exchanges, the changed orders are listed, a hundred to a request.
+    assert (shop.store.request_count, len(admin.exchanges()), orders) == (30, 28, before)
     # The verdicts are not renewed until the last of a backlog has arrived.
     assert [(len(sent["orders"]), sent["good_for"]) for sent in (r.json() for r in admin.exchanges()[:3])] == [
         (100, 0),
@@ -360,7 +468,7 @@ def test_screens_that_fail_stop_no_order_and_lose_no_verdict(admin, reply):
     admin.store.fail(*reply, path="sidecar/screens", times=None)
     order, _ = sold(admin)
     assert (order.status, admin.shop.outages(), admin.contact) == ("processing", {}, None)
-    assert len(admin.exchanges()) <= 2
+    assert len(admin.exchanges()) <= 3  # one for each beat
     admin.store.heal()
     admin.poll()
     assert admin.label(order) == "Verified"

@@ -37,20 +37,12 @@ final class EditForm {
 		$order      = wc_get_order( $id );
 		if ( $stored && $order instanceof WC_Order ) {
 			$shown = (array) wp_unslash( $_POST[ self::SHOWN ] ?? array() );
-			self::keep_status_if_stale( $stored, $shown['entry'] ?? '' );
+			self::keep_status_if_stale( $order, $stored, $shown['entry'] ?? '' );
 			self::keep_untouched_payment_fields( $order, $shown );
 		}
 	}
 
-	public static function show_notice(): void {
-		$notice = get_transient( self::notice_key() );
-		if ( $notice ) {
-			delete_transient( self::notice_key() );
-			wp_admin_notice( esc_html( $notice ), array( 'type' => 'error', 'id' => 'woo-sidecar-stale' ) );
-		}
-	}
-
-	private static function keep_status_if_stale( StoredOrder $stored, $shown_entry ): void {
+	private static function keep_status_if_stale( WC_Order $order, StoredOrder $stored, $shown_entry ): void {
 		$shown  = StoredOrder::plain_status( sanitize_key( $_POST['original_post_status'] ) );
 		$chosen = StoredOrder::plain_status( sanitize_key( $_POST['order_status'] ) );
 		// An order can be released and held again, for another reason. Only the journal shows that.
@@ -62,12 +54,12 @@ final class EditForm {
 		unset( $_POST['post_status'] ); // On posts storage, WordPress saves this one before WooCommerce runs.
 		if ( $chosen !== $stored->status ) {
 			$notice = sprintf(
-				'The status of order %1$d changed while you had it open, so it was left at "%2$s" and not set to "%3$s". Your other changes were saved. Read the order notes before you change the status.',
-				$stored->id,
+				'The status of order #%1$s changed while you had it open, so it was left at "%2$s" and not set to "%3$s". Your other changes were saved. Read the order notes before you change the status.',
+				$order->get_order_number(),
 				wc_get_order_status_name( $stored->status ),
 				wc_get_order_status_name( $chosen )
 			);
-			set_transient( self::notice_key(), $notice, HOUR_IN_SECONDS );
+			StaleNotice::leave( $notice );
 		}
 	}
 
@@ -91,9 +83,5 @@ final class EditForm {
 		} catch ( DatabaseError $e ) {
 			return '';
 		}
-	}
-
-	private static function notice_key(): string {
-		return 'woo_sidecar_stale_' . get_current_user_id();
 	}
 }

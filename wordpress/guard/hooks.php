@@ -9,8 +9,10 @@ require_once __DIR__ . '/database.php';
 require_once __DIR__ . '/edit-form.php';
 require_once __DIR__ . '/emails.php';
 require_once __DIR__ . '/expectations.php';
+require_once __DIR__ . '/list-actions.php';
 require_once __DIR__ . '/lock.php';
 require_once __DIR__ . '/rest.php';
+require_once __DIR__ . '/stale-notice.php';
 require_once __DIR__ . '/stored-order.php';
 require_once __DIR__ . '/writes.php';
 require_once __DIR__ . '/../journal/actor.php';
@@ -52,10 +54,17 @@ on( 'woocommerce_can_reduce_order_stock', array( Writes::class, 'before_stock_re
 on( 'woocommerce_reduce_order_stock', array( Writes::class, 'after_stock_reduction' ) );
 on( 'woocommerce_email_sent', array( Emails::class, 'sent' ) );
 
-// A stale form changes no status.
+// A stale form or list changes no status.
 on( 'woocommerce_admin_order_data_after_order_details', array( EditForm::class, 'add_fields' ) );
 on( 'check_admin_referer', array( EditForm::class, 'before_saving' ) );
-on( 'admin_notices', array( EditForm::class, 'show_notice' ) );
+on( 'current_screen', array( ListActions::class, 'screen_starts' ), PHP_INT_MIN );
+on( 'woocommerce_order_list_table_restrict_manage_orders', array( ListActions::class, 'add_field' ) );
+on( 'restrict_manage_posts', array( ListActions::class, 'add_field' ) );
+on( 'woocommerce_admin_order_actions', array( ListActions::class, 'add_to_buttons' ) );
+on( 'woocommerce_admin_order_preview_actions', array( ListActions::class, 'add_to_buttons' ) );
+on( 'check_admin_referer', array( ListActions::class, 'before_button' ) );
+on( 'woocommerce_bulk_action_ids', array( ListActions::class, 'before_bulk_action' ) );
+on( 'admin_notices', array( StaleNotice::class, 'show' ) );
 
 // The journal. Writes tells it of saves, since it has the order's lock by then.
 on( 'init', array( Tables::class, 'create_once' ), 1 );

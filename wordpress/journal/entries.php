@@ -5,7 +5,8 @@ defined( 'ABSPATH' ) || exit;
 
 /** The journal's entries: one for each change of an order's status. They are never changed. */
 final class Entries {
-	private const MOST_SHOWN = 100;
+	private const MOST_SHOWN        = 100;
+	private const SECONDS_TO_COMMIT = 10;
 
 	public static function add( string $from, string $to, StoredOrder $order, Actor $actor ): void {
 		Database::run(
@@ -20,6 +21,36 @@ final class Entries {
 	/** 0 if the order has no entry. */
 	public static function last_seq( int $order_id ): int {
 		return (int) Database::value( 'SELECT MAX(seq) FROM %i WHERE order_id = %d', Tables::entries(), $order_id );
+	}
+
+	/** Of any order. */
+	public static function newest_seq(): int {
+		return (int) Database::value( 'SELECT MAX(seq) FROM %i', Tables::entries() );
+	}
+
+	/**
+	 * The changes after this `seq` that the sidecar may want to look at, and the `seq` to go on from. With -1, it starts now.
+	 *
+	 * Entries can become visible out of order. So `read_to` stays behind the newest ones, which the reader gets again.
+	 */
+	public static function feed( int $after, int $most ): array {
+		$newest = self::newest_seq();
+		if ( $after < 0 || $after >= $newest ) {
+			return array( 'read_to' => $newest );
+		}
+		$rows    = Database::rows( 'SELECT * FROM %i WHERE seq > %d ORDER BY seq LIMIT %d', Tables::entries(), $after, $most );
+		$is_full = count( $rows ) === $most;
+		$feed    = array( 'changes' => array(), 'read_to' => $after, 'more' => $is_full );
+		foreach ( $rows as $row ) {
+			if ( $is_full || $row->made_at < time() - self::SECONDS_TO_COMMIT ) {
+				$feed['read_to'] = (int) $row->seq;
+			}
+			$is_checkout = ! array_diff( array( $row->from_status, $row->to_status ), array( '', 'auto-draft', 'draft', 'checkout-draft', 'pending' ) );
+			if ( ! $is_checkout && 'sidecar' !== $row->made_by ) {
+				$feed['changes'][] = array( 'seq' => (int) $row->seq, 'order_id' => (int) $row->order_id );
+			}
+		}
+		return $feed;
 	}
 
 	/** By order id, its newest entries, oldest first. */

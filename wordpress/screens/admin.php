@@ -7,7 +7,9 @@ defined( 'ABSPATH' ) || exit;
 
 require_once __DIR__ . '/tables.php';
 require_once __DIR__ . '/verdict.php';
+require_once __DIR__ . '/list-filters.php';
 require_once __DIR__ . '/orders-list.php';
+require_once __DIR__ . '/box-html.php';
 require_once __DIR__ . '/order-box.php';
 
 /** If the callback fails, the page goes on without its part. */
@@ -23,7 +25,7 @@ function safely( callable $callback ): callable {
 }
 
 function on( string $hook, callable $callback, int $priority = 10 ): void {
-	add_filter( $hook, safely( $callback ), $priority, 2 );
+	add_filter( $hook, safely( $callback ), $priority, 3 );
 }
 
 /** A link that leaves wp-admin, or '' without a web address. */
@@ -32,7 +34,7 @@ function link( string $url, string $label ): string {
 	return $url ? sprintf( '<a href="%s" target="_blank" rel="noreferrer">%s</a>', $url, esc_html( $label ) ) : '';
 }
 
-return function () {
+function add_screens(): void {
 	on( 'admin_action_' . OrderBox::ACTION, fn() => OrderBox::respond() );
 	on( 'current_screen', function ( \WP_Screen $screen ) {
 		// With HPOS the list and the order are one screen. Its name depends on the user's language and menus.
@@ -41,12 +43,13 @@ return function () {
 			OrderBox::add_to( $screen );
 		} elseif ( 'edit-shop_order' === $screen->id || $hpos ) {
 			OrdersList::add_to( $screen );
+			ListFilters::add_to( $screen );
 		} else {
 			return;
 		}
 		on( 'admin_enqueue_scripts', function () {
 			wp_enqueue_style( 'woo-sidecar', plugins_url( 'screens.css', __FILE__ ), array(), filemtime( __DIR__ . '/screens.css' ) );
-			wp_enqueue_script( 'woo-sidecar', plugins_url( 'screens.js', __FILE__ ), array(), filemtime( __DIR__ . '/screens.js' ), true );
+			wp_enqueue_script( 'woo-sidecar', plugins_url( 'screens.js', __FILE__ ), array( 'jquery' ), filemtime( __DIR__ . '/screens.js' ), true );
 		} );
 	} );
-};
+}

@@ -87,13 +87,6 @@ final class OrderBox {
 	}
 
 	private static function show( WC_Order $order, string $refusal = '' ): void {
-		$contact = Contact::get();
-		$verdict = new Verdict( $order );
-		$panel   = $verdict->panel;
-		$choice  = $contact->ever ? Tables::choice( $order->get_id() ) : null;
-		$choice  = $choice && $choice->key_hash === $verdict->key_hash && $choice->age < DAY_IN_SECONDS ? $choice : null;
-		$may     = self::may_choose();
-		$ready   = $may && $contact->fresh && ! ( $choice && ! $choice->answer );
-		include __DIR__ . '/order-box.html.php';
+		( new BoxHtml( $order, self::may_choose() ) )->draw( $refusal );
 	}
 }

@@ -8,15 +8,19 @@
 
 namespace WooSidecar\Screens;
 
-use Automattic\WooCommerce\Utilities\OrderUtil;
-
 defined( 'ABSPATH' ) || exit;
 
 final class Tables {
 	private const OPTION = 'woo_sidecar_screens';
+	/** What the sidecar last said counts only for tables of this layout. With a new one, it starts over. */
+	private const LAYOUT = 2;
+	// The values of `outdated`: the order is as it was checked, it is not, or the sidecar has been told that it is not.
+	private const CURRENT  = 0;
+	private const CHANGED  = 1;
+	private const REPORTED = 2;
 
 	public static function panels(): string {
-		return $GLOBALS['wpdb']->prefix . 'woo_sidecar_panels';
+		return $GLOBALS['wpdb']->prefix . 'woo_sidecar_verdicts';
 	}
 
 	public static function choices(): string {
@@ -25,12 +29,17 @@ final class Tables {
 
 	public static function create(): void {
 		global $wpdb;
+		self::run( 'DROP TABLE IF EXISTS %i', "{$wpdb->prefix}woo_sidecar_panels" ); // of version 1
 		self::run( "CREATE TABLE IF NOT EXISTS %i (
 			order_id BIGINT UNSIGNED PRIMARY KEY,
 			key_hash VARCHAR(32) NOT NULL,
+			verdict VARCHAR(20) NOT NULL,
 			needs_someone BOOL NOT NULL,
+			outdated TINYINT NOT NULL,
 			panel MEDIUMTEXT NOT NULL,
-			KEY (needs_someone)
+			KEY (verdict, outdated),
+			KEY (needs_someone),
+			KEY (outdated)
 		) {$wpdb->get_charset_collate()}", self::panels() );
 		// Each order's latest choice. It has no answer until the sidecar has taken or refused it.
 		self::run( "CREATE TABLE IF NOT EXISTS %i (
@@ -62,12 +71,13 @@ final class Tables {
 	public static function contact( bool $lock = false ): ?object {
 		$sql  = 'SELECT option_value FROM %i WHERE option_name = %s' . ( $lock ? ' FOR UPDATE' : '' );
 		$rows = self::rows( $sql, $GLOBALS['wpdb']->options, self::OPTION );
-		return $rows ? json_decode( $rows[0]->option_value ) : null;
+		$last = $rows ? json_decode( $rows[0]->option_value ) : null;
+		return self::LAYOUT === ( $last->layout ?? null ) ? $last : null;
 	}
 
 	public static function save_contact( array $contact ): void {
 		$sql = "INSERT INTO %i (option_name, option_value, autoload) VALUES (%s, %s, 'no') ON DUPLICATE KEY UPDATE option_value = VALUES(option_value)";
-		self::run( $sql, $GLOBALS['wpdb']->options, self::OPTION, wp_json_encode( $contact ) );
+		self::run( $sql, $GLOBALS['wpdb']->options, self::OPTION, wp_json_encode( array( 'layout' => self::LAYOUT ) + $contact ) );
 	}
 
 	public static function forget_contact(): void {
@@ -79,12 +89,23 @@ final class Tables {
 		return $rows ? json_decode( $rows[0]->panel ) : null;
 	}
 
-	/** The ids of the orders that need someone, and that still exist. */
-	public static function needing_someone(): array {
-		global $wpdb;
-		$orders = OrderUtil::custom_orders_table_usage_is_enabled() ? "{$wpdb->prefix}wc_orders" : $wpdb->posts;
-		$rows   = self::rows( 'SELECT order_id FROM %i JOIN %i o ON o.id = order_id WHERE needs_someone = 1', self::panels(), $orders );
-		return array_map( 'intval', array_column( $rows, 'order_id' ) );
+	public static function save_panel( int $order_id, string $key_hash, array $panel ): void {
+		$values = array( $order_id, $key_hash, $panel['verdict'] ?? '', ! empty( $panel['needs_someone'] ), self::CURRENT, wp_json_encode( $panel ) );
+		self::run( 'REPLACE INTO %i VALUES (%d, %s, %s, %d, %d, %s)', self::panels(), ...$values );
+	}
+
+	public static function mark_changed( int $order_id ): void {
+		self::run( 'UPDATE %i SET outdated = %d WHERE order_id = %d AND outdated = %d', self::panels(), self::CHANGED, $order_id, self::CURRENT );
+	}
+
+	/** The ids of orders that a screen has found changed since their verdict. Each is given once. */
+	public static function take_changed( int $most ): array {
+		$rows = self::rows( 'SELECT order_id FROM %i WHERE outdated = %d LIMIT %d', self::panels(), self::CHANGED, $most );
+		$ids  = array_map( 'intval', array_column( $rows, 'order_id' ) );
+		if ( $ids ) {
+			self::run( 'UPDATE %i SET outdated = %d WHERE order_id IN (' . implode( ', ', $ids ) . ')', self::panels(), self::REPORTED );
+		}
+		return $ids;
 	}
 
 	public static function choice( int $order_id ): ?object {

@@ -28,6 +28,8 @@ final class Contact {
 			$this->doubt = $last->doubt;
 		} elseif ( ! $last ) {
 			$this->doubt = 'woo-sidecar has not been heard from yet.';
+		} elseif ( ! empty( $last->stopped ) ) {
+			$this->doubt = sprintf( 'woo-sidecar was stopped %s ago.', human_time_diff( $last->heard_at ) );
 		} elseif ( ! $last->good_for && abs( time() - $last->heard_at ) < MINUTE_IN_SECONDS ) {
 			$this->doubt = 'woo-sidecar is still bringing these screens up to date.';
 		} else {
@@ -54,6 +56,9 @@ final class Verdict {
 		$this->current  = $this->panel && ! $this->changed && ! $contact->doubt;
 
 		list( $this->tone, $this->label, $this->detail ) = $this->words();
+		if ( $this->changed ) {
+			Tables::mark_changed( $order->get_id() ); // which asks the sidecar for a new verdict
+		}
 	}
 
 	/** A warning stays until the sidecar withdraws it. Anything else lapses. */
@@ -62,7 +67,7 @@ final class Verdict {
 		if ( ! $panel ) {
 			return array( 'other', 'Not checked', '' );
 		}
-		if ( $this->current || in_array( $panel->verdict, array( 'needs_you', 'do_not_ship' ), true ) ) {
+		if ( $this->current || in_array( $panel->verdict, array( 'needs_you', 'do_not_ship', 'underpaid' ), true ) ) {
 			return array( $panel->verdict, $panel->label, $panel->detail );
 		}
 		return Contact::get()->doubt ? array( 'other', 'Unknown', '' ) : array( 'waiting', 'Waiting', 'Changed since it was checked' );

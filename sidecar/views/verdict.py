@@ -1,0 +1,157 @@
+"""The answer to a packer's one question about an order: may it ship?"""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Literal
+
+from msgspec import Struct
+
+from sidecar.ledger import balances, cases, holds, orders, outbox, panels, payments, reports, work
+from sidecar.ledger.database import Database
+from sidecar.ledger.orders import Entry
+from sidecar.ledger.reports_rows import CaseRow
+from sidecar.rules.facts import HoldState, Line
+from sidecar.rules.holds import SHORT
+from sidecar.rules.money import ZERO, show
+from sidecar.views import headline
+from sidecar.views.cases import explain
+
+Name = Literal["verified", "cleared", "waiting", "underpaid", "needs_you", "do_not_ship", "other"]
+
+
+class Label(Struct, frozen=True):
+    text: str
+    meaning: str  # for the manual
+
+
+LABELS: dict[Name, Label] = {
+    "verified": Label("Verified", "It may ship. The gateway holds the order's money, and no case is open"),
+    "cleared": Label(
+        "Cleared",
+        "It may ship. It is overpaid, or a manager has accepted a wrong amount or a dispute",
+    ),
+    "waiting": Label("Waiting", "Money or a check is to come, or the order has changed since it was checked"),
+    "underpaid": Label(
+        "Underpaid",
+        "The total is more than was paid, as after an edit, and nobody has accepted that. The amount follows",
+    ),
+    "needs_you": Label("Needs you", "A case is open, but it does not stop the parcel"),
+    "do_not_ship": Label(
+        "Do not ship",
+        "The order is not completed, and its money is missing, wrong, disputed, in fraud review or refunded. "
+        "Dismissing its case does not clear this. A manager can accept the amount, or take the order off hold",
+    ),
+    "other": Label(
+        "Not verified", "No money vouches for it, and no case is open. The reason follows, such as *Unpaid*"
+    ),
+}
+# The plugin shows these where it has no verdict that it can rely on.
+WITHOUT_A_VERDICT = (
+    Label("Not checked", "The sidecar has said nothing of it, as with a bank transfer or an old order"),
+    Label(
+        "Unknown",
+        "The sidecar was stopped, cannot reach a gateway, or has been silent for 5 minutes (with the timer, two "
+        "intervals more)",
+    ),
+)
+_MONEY_IN_DOUBT = (
+    "no_money",
+    "wrong_amount",
+    "dispute",
+    "dispute_lost",
+    "review",
+    "nothing_left",
+    "held_without_payment",
+)
+_NOTHING_TO_SHIP = ("completed", "cancelled", "refunded", "failed", "trash")
+
+
+class Verdict(Struct, frozen=True):
+    name: Name
+    detail: str
+    being_checked: bool = False  # the last decision's reason may be out of date
+
+
+def of_order(db: Database, entry: Entry, now: float) -> Verdict:
+    """The first that applies, from the gravest down."""
+    lines, said = balances.of_order(db, entry.ref), headline.of_order(db, entry.ref)
+    every_case, ships = reports.cases_of(db, entry.ref), panels.get(db, entry.ref).ships
+    open_cases = ", ".join(dict.fromkeys(explain(case).title for case in every_case if case.state == "open"))
+    being_checked, shortfall = is_being_checked(db, entry.id, now), _shortfall(lines) if ships else ""
+
+    if not ships and _must_not_ship(db, entry, lines, every_case, being_checked=being_checked):
+        return Verdict("do_not_ship", open_cases or said.title)
+    if shortfall and not _amount_is_accepted(db, entry, every_case):
+        return Verdict("underpaid", ", ".join(filter(None, (f"{shortfall} not paid", open_cases))))
+    if open_cases:
+        return Verdict("needs_you", open_cases)
+    if being_checked:
+        return Verdict("waiting", "Being checked", being_checked=True)
+    name = _without_a_warning(db, entry, lines, said.tone, ships=ships)
+    return Verdict(name, f"Accepted {shortfall} short" if shortfall else said.title)
+
+
+def is_being_checked(db: Database, order_id: int, now: float) -> bool:
+    looks = reports.work_on(db, work.ORDERS, str(order_id))
+    look_is_due = any(row.leased or row.error or (row.due_at and row.due_at.timestamp() <= now) for row in looks)
+    linked = (payment for entry in orders.with_id(db, order_id) for payment in payments.of_order(db, entry.ref))
+    return look_is_due or any(work.with_unread_events(db, payment) for payment in linked)
+
+
+def _without_a_warning(db: Database, entry: Entry, lines: Sequence[Line], tone: headline.Tone, *, ships: bool) -> Name:
+    will_be_changed = any(row.channel == outbox.STORE for row in reports.actions_of(db, entry.ref))
+    if will_be_changed or entry.disagreement:
+        return "waiting"
+    if tone == "good":
+        return "verified"
+    if reports.work_on(db, work.ORDERS, str(entry.id)) or any(line.promised for line in lines):
+        return "waiting"
+    return "cleared" if ships else "other"
+
+
+def _must_not_ship(
+    db: Database, entry: Entry, lines: Sequence[Line], every_case: Sequence[CaseRow], *, being_checked: bool
+) -> bool:
+    """Dismissed cases count too."""
+    if entry.status in _NOTHING_TO_SHIP:
+        return False
+    has_a_case = any(case.kind in _MONEY_IN_DOUBT and case.state != "closed" for case in every_case)
+    found_no_money = not being_checked and _found_no_money(db, entry)
+    return has_a_case or found_no_money or _is_held_over_a_doubt(db, entry) or _money_has_gone_back(entry, lines)
+
+
+def _found_no_money(db: Database, entry: Entry) -> bool:
+    """The case waits to see if that lasts, but a packer does not. A reading from before the sale proves nothing."""
+    readings = (payment.read_at for payment in payments.of_order(db, entry.ref))
+    return entry.disagreement == "no_money" and all(read_at >= (entry.paid_at or 0) for read_at in readings)
+
+
+def _is_held_over_a_doubt(db: Database, entry: Entry) -> bool:
+    active = (hold for hold in holds.of_order(db, entry.ref) if hold.state is HoldState.ACTIVE)
+    return entry.standing != "confirmed" and any(hold.cause != "under_way" for hold in active)
+
+
+def _money_has_gone_back(entry: Entry, lines: Sequence[Line]) -> bool:
+    is_left = any(line.net or line.promised for line in lines)
+    return entry.status == "processing" and any(line.captured for line in lines) and not is_left
+
+
+def _shortfall(lines: Sequence[Line]) -> str:
+    """The part of the total that was never paid, such as "5.00 EUR", or "". Other currencies cannot be counted."""
+    if not lines or any(other.net for other in lines[1:]):
+        return ""
+    line = lines[0]
+    missing = min(line.due - line.captured - line.shared, -line.difference)
+    return show(missing, line.currency) if missing > ZERO else ""
+
+
+def _amount_is_accepted(db: Database, entry: Entry, every_case: Sequence[CaseRow]) -> bool:
+    """Whether a manager accepted the money for the total that the order has now."""
+    total = show(Decimal(entry.total), entry.currency)
+    lifted = any(hold.key == SHORT and hold.state is HoldState.LIFTED for hold in holds.of_order(db, entry.ref))
+    about_this_total = (case for case in every_case if case.kind == "wrong_amount" and case.facts.startswith(total))
+    return any(lifted or _was_accepted(db, case) for case in about_this_total)
+
+
+def _was_accepted(db: Database, case: CaseRow) -> bool:
+    return any(step.action == "accept" for step in cases.steps(db, case.id))
