@@ -14,12 +14,12 @@ from structlog.typing import EventDict, Processor, WrappedLogger
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
-_shop = ContextVar("shop", default="")
+_shop = ContextVar[str | Callable[[], str]]("shop", default="")
 
 
 @contextlib.contextmanager
-def about_shop(name: str) -> Iterator[None]:
-    """What this thread logs meanwhile names that shop."""
+def about_shop(name: str | Callable[[], str]) -> Iterator[None]:
+    """What this thread logs meanwhile names that shop. A function gives a name that may change."""
     token = _shop.set(name)
     try:
         yield
@@ -39,7 +39,8 @@ def about_this_shop(work: Callable[_Arguments, _Result]) -> Callable[_Arguments,
 
 
 def _name_the_shop(logger: WrappedLogger, method: str, event: EventDict) -> EventDict:
-    return {"shop": name, **event} if (name := _shop.get()) else event
+    name = _shop.get()
+    return {"shop": name() if callable(name) else name, **event} if name else event
 
 
 def _where_it_failed(logger: WrappedLogger, method: str, event: EventDict) -> EventDict:

@@ -67,7 +67,7 @@ def _serve_one(listen: str | None) -> None:
     with config_errors():
         digest, settings = loaded_config.digest(config_path()), load_config()
         settings.listen = config.checked_address(listen or settings.listen)
-    with contextlib.closing(RunningShop(settings, digest)) as shop, logs.about_shop(shop.name):
+    with contextlib.closing(RunningShop(settings, digest)) as shop, shop.in_the_log():
         try:
             listener = _listen(settings)
         except CannotStart as error:

@@ -11,7 +11,7 @@ from sidecar.context import Context
 from sidecar.engine.core import SERVICE, Engine
 from sidecar.engine.schedule import Schedule
 from sidecar.engine.service import Service
-from sidecar.ledger import integrity
+from sidecar.ledger import integrity, state
 from sidecar.ledger.database import Broken, Unusable
 from sidecar.ops import database_alarm, identity, loaded_config
 from sidecar.views import pause_reminder, weekly
@@ -47,11 +47,6 @@ def _starting(config: Config) -> Iterator[None]:
         raise CannotStart(str(error)) if is_looked_after else refuse(config, str(error)) from None
 
 
-def _remind(ctx: Context) -> None:
-    weekly.queue_if_due(ctx)
-    pause_reminder.queue_if_due(ctx)
-
-
 class RunningShop:
     def __init__(
         self,
@@ -67,22 +62,31 @@ class RunningShop:
         with contextlib.ExitStack() as on_failure:
             on_failure.callback(self.close)
             self.name = identity.shop_name(config)
-            self.service = Service(self._engine, _remind, schedule=schedule, is_removed=is_removed)
+            self.service = Service(self._engine, self._also_watch, schedule=schedule, is_removed=is_removed)
             with building_an_app:
                 self.app = create_app(self.service)
             on_failure.pop_all()
         self._screens = Screens(self._engine.ctx)
 
+    def in_the_log(self) -> contextlib.AbstractContextManager[None]:
+        return logs.about_shop(lambda: self.name)
+
+    def _also_watch(self, ctx: Context) -> None:
+        # At a first start, the store has yet to tell its title.
+        self.name = self.config.name or state.get(ctx.ledger.read(), "shop_name") or self.name
+        weekly.queue_if_due(ctx)
+        pause_reminder.queue_if_due(ctx)
+
     def start(self) -> None:
         ctx = self._engine.ctx
-        with _starting(self.config), logs.about_shop(self.name):
+        with _starting(self.config), self.in_the_log():
             self.service.start()
             self.service.spawn("wp-admin", ctx.outbox_wakeup, self._screens.step, self._screens.next_due)
         ctx.ledger.close_reader()
         loaded_config.announce(self.config.database, self._digest)
 
     def stop(self) -> None:
-        with contextlib.closing(self), logs.about_shop(self.name):
+        with contextlib.closing(self), self.in_the_log():
             self.service.stop()
             self._screens.sign_off()
 

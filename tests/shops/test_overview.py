@@ -3,15 +3,18 @@
 import json
 import re
 import sqlite3
+import time
 from urllib.parse import urljoin
 
 import pytest
 import requests
+import structlog
 from click.testing import CliRunner
 
-from sidecar import layout
+from sidecar import config, layout, logs
 from sidecar.cli import main
 from sidecar.passwords import check_password
+from sidecar.shops.running import RunningShop
 from tests.processes import Serve, until
 from tests.shops.conftest import OVERVIEW_PASSWORD, quick_hash
 from tests.web.owner import hidden_fields, text
@@ -171,3 +174,19 @@ def test_a_statement_can_be_read_by_someone_who_signed_in_at_the_overview(agency
     browser, address = agency.browser(), urljoin(f"{agency.url}/", "bakery/statement")
     browser.post(address, hidden_fields(browser.get(address)))
     until(lambda: "Download CSV" in browser.get(address).text, "the statement")
+
+
+def test_a_shop_by_itself_goes_by_its_title_in_the_log_once_the_store_has_told_it(agency, unstarted):
+    logs.configure()
+    agency.closing.callback(structlog.reset_defaults)
+    unstarted.clock.now = time.time()
+    shop = RunningShop(config.parse(unstarted.settings, unstarted.folder), "")
+    shop.start()
+    agency.closing.callback(shop.stop)
+    until(lambda: unstarted.rows("SELECT 1 FROM state WHERE key = 'reconciled_at'"), "the first reconciliation")
+    shop.service.watch()
+    unstarted.paid_order()
+    delivery = unstarted.stripe.delivery(unstarted.stripe.last_event("payment_intent.succeeded"))
+    shop.app.test_client().post("/webhooks/stripe", data=delivery.body, headers=delivery.headers)
+    until(lambda: any(line["event"] == "decision" for line in agency.log()), "a worker's line")
+    assert {line["shop"] for line in agency.log() if line["event"] == "decision"} == {"Example Shop"}
