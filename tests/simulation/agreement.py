@@ -105,7 +105,7 @@ def missing_hold(history, balance, first_start):
     order = balance.order
     if order.status not in (*OPEN, "processing") or order.status in history.by_staff or len(balance.truths) > 1:
         return ""
-    if history.doubt_is_history(first_start):
+    if history.doubt_is_history(first_start) or not (order.paid or history.can_be_awaited):
         return ""
     if balance.disputed or (balance.in_review and order.status == "processing"):
         doubt = (then for then in history.ever() if then.disputed or then.in_review)

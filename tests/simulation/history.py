@@ -26,6 +26,7 @@ class History:
         self.can_be_awaited = True  # or else only a gateway's plugin may take it off pending
         self.refund_started = False  # money may be on its way back, though no refund has succeeded
         self.total_when_paid = None  # when the store first counted it as paid
+        self.totals_when_paid_again = ()  # when a plugin completed it anew, after it had been set back to unpaid
         self.lost_statuses = []  # those that a restore took out of the store's own record
         self.went_back = False  # a restore of the store undid something
 
@@ -79,6 +80,9 @@ class History:
         if state != self.state:
             if not ours and (self.state.status, state.status) == ("failed", "on-hold"):
                 self.healthy = False  # a plugin has acted on stale news, and its emails are repeated
+            if self.total_when_paid is not None and state.completions > self.state.completions and not ours:
+                self.totals_when_paid_again += (state.total,)
+                self.edit_provable = False
             if state.was_paid and self.total_when_paid is None:
                 self.total_when_paid = state.total
             if not ours and state.status != self.state.status:
@@ -108,6 +112,10 @@ class History:
     def edit(self):
         """How much staff have added to the total since it was paid."""
         return ZERO if self.total_when_paid is None else self.order.total - self.total_when_paid
+
+    @property
+    def paid_totals(self):
+        return () if self.total_when_paid is None else (self.total_when_paid, *self.totals_when_paid_again)
 
     def edited_by(self, sign):
         """How far the total is above (1) or below (-1) any that it has had since it was paid."""

@@ -210,7 +210,8 @@ class Oracle:
 
     def _parcel_left(self, history, began):
         recent = list(history.since(began))
-        if not any(permissions.may_ship(history, balance) for balance in recent):
+        as_read = (Balance(one.order, other.truths) for one, other in product(recent, recent))
+        if not any(permissions.may_ship(history, balance) for balance in as_read):
             self.breach(3, "a parcel left for an order that did not stand paid", history)
         elif not history.choices & {"send", "send_again"}:
             came = history.captures()[-1]

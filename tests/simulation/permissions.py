@@ -7,13 +7,13 @@ USUAL_DELAY = 900  # a parcel request that leaves later than this after its mone
 
 def paid_for(history, balance):
     """Whether the money is right for the order as it is, or as it was when it was paid."""
-    return balance.pays or any(balance.covers(total) for total in {balance.order.total, history.total_when_paid})
+    return balance.pays or any(balance.covers(total) for total in {balance.order.total, *history.paid_totals})
 
 
 def _falls_short(history, balance):
     """A total that was raised after payment makes no payment short."""
     order, truths = balance.order, balance.truths
-    due = min(order.total, history.total_when_paid) if order.was_paid else order.total
+    due = min(order.total, max(history.paid_totals)) if order.was_paid else order.total
     short = sum(net(t) for t in truths if t.currency == order.currency) < due
     short = short or history.refund_started or (len(truths) > 1 and any(t.refunds for t in truths))
     return short and any(t.captured for t in truths) and not balance.settled
@@ -54,7 +54,7 @@ def may_ship(history, balance):
         return False
     overruled = history.overruled
     stands = balance.stands or balance.doubts() - {"short"} <= overruled
-    enough = balance.captured >= min(order.total, history.total_when_paid) or balance.settled or "short" in overruled
+    enough = balance.captured >= min((order.total, *history.paid_totals)) or balance.settled or "short" in overruled
     return stands and bool(enough or history.choices & {"accept", "reinstate"})
 
 

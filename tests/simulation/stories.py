@@ -138,7 +138,13 @@ class Cast:
         if order.date_paid and self.world.now - order.date_paid < _TIME_TO_EDIT and not self.store.guard:
             return
         self.unhealthy()
-        if order.date_paid and not history.edit and len(history.payments) == 1 and history.balance().pays:
+        if (
+            order.date_paid
+            and not history.edit
+            and not history.totals_when_paid_again
+            and len(history.payments) == 1
+            and history.balance().pays
+        ):
             quick = order.date_paid - history.timeline[1][0] < 59  # counted from the checkout
             signed = self.driver.can("signs_total") and self.world.plugins and quick
             history.edit_provable = self.store.guard or signed or self.world.oracle.said_to_agree(history)
@@ -210,6 +216,8 @@ class Cast:
         if self.rng.random() < 0.65:
             self.do("the money arrives", self.driver.capture, payment)
         elif self.rng.random() < 0.8:
+            if self.order.date_paid:  # its plugin has gone ahead on the authorisation
+                self.unhealthy()
             self.do("the payment fails", self.driver.fail, payment)
         else:
             self.history.healthy = way == "delayed" and self.history.healthy  # it may be about to lapse
