@@ -161,8 +161,9 @@ class Planner:
             return False
         if self._paused:
             return False  # `resume` will ask
-        could_leave_from = max(subscription.since, shipping.earliest_departure(order, parcel))
-        delivery = gaps.vet(self._db, delivery, could_leave_from, self._now)
+        takes_unverified = (delivery.target, UNVERIFIED) in self._subscriptions
+        earliest = shipping.earliest_departure(order, parcel, takes_unverified=takes_unverified)
+        delivery = gaps.vet(self._db, delivery, max(subscription.since, earliest), self._now)
         if delivery.state == "behind_gap":
             questions.withdraw(self._db, delivery, "It waits for the answer to another question first.", self._now)
             return False

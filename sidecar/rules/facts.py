@@ -174,6 +174,7 @@ class Notice(Struct, frozen=True):
     extra: Mapping[str, str] = {}
     # For a parcel:
     money_at: float = 0  # when the last of its money came
+    money_from: float = 0  # none of the order's money can have come before then
     doubt: str = ""  # why a person must be asked first, whenever it leaves
 
 

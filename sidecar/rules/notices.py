@@ -50,7 +50,16 @@ def _holds(purchase: Purchase) -> Iterator[Notice]:
 def _paid(purchase: Purchase) -> Notice:
     balance = purchase.balance
     at, amount = purchase.order.paid_at or balance.changed_at, total(payment.amount for payment in balance.kept)
-    return Notice("order.paid", "", at, balance.kept[0], amount, money_at=balance.changed_at, doubt=_doubt(purchase))
+    return Notice(
+        "order.paid",
+        "",
+        at,
+        balance.kept[0],
+        amount,
+        money_at=balance.changed_at,
+        money_from=min(payment.earliest_arrival for payment in (*balance.kept, *balance.surplus)),
+        doubt=_doubt(purchase),
+    )
 
 
 def _doubt(purchase: Purchase) -> str:

@@ -182,6 +182,11 @@ class Payment(Struct, frozen=True, omit_defaults=True):
         return self.amount if self.state is State.AUTHORISED else self.net_amount
 
     @property
+    def earliest_arrival(self) -> float:
+        """Its money cannot have come before then. `changed_at` may be when it was seen, or when a review ended."""
+        return self.created_at if self.review else min(self.changed_after or self.changed_at, self.changed_at)
+
+    @property
     def contested(self) -> bool:
         return self.review == "open" or any(d.state != "won" for d in self.disputes)
 

@@ -71,10 +71,7 @@ def _left_to_staff(parcel: Notice, known: Circumstances) -> str:
 def _is_late(order: Order, parcel: Notice, shipped: Shipped, now: float) -> bool:
     """A request that follows the money closely is ahead of any packer, whatever the order's status."""
     if payment := parcel.payment:
-        # The end of a fraud review moves a payment's date, though staff could see its money all along.
-        # Where the gateway does not date its arrival, it may have come at any time since it was last seen missing.
-        came_at = payment.created_at if payment.review else payment.changed_after or payment.changed_at
-        return now - min(parcel.money_at, came_at, parcel.at, shipped.at) > USUAL_DELAY
+        return now - min(parcel.money_at, payment.earliest_arrival, parcel.at, shipped.at) > USUAL_DELAY
     # Staff enter a sale over the counter as completed, and completing cash on delivery says that the cash came.
     return shipped.status == "completed" or now - min(order.created_at, parcel.at, shipped.at) > USUAL_DELAY
 
@@ -104,11 +101,11 @@ def _may_mean_shipped(change: StatusChange, later: tuple[StatusChange, ...], par
     return change.paid or not later or not before_payment
 
 
-def earliest_departure(order: Order, parcel: Notice) -> float:
-    """No request for this parcel can have left before then."""
-    if not parcel.payment:
+def earliest_departure(order: Order, parcel: Notice, *, takes_unverified: bool) -> float:
+    """No request for this parcel can have left before then. `takes_unverified` is said of its target."""
+    # Until its payment is known, only a plugin's checkout marks an order as a gateway's.
+    if not parcel.payment or (takes_unverified and not parcel.payment.claim.by_plugin):
         return order.created_at
     # An order that went ahead before its money came may have been sent as unverified.
     went_ahead = (change.at for change in order.changes if change.goes_ahead)
-    # Where the gateway does not date a debit's arrival, `money_at` is only when the sidecar saw it.
-    return min(parcel.payment.changed_after or parcel.money_at, parcel.money_at, parcel.at, *went_ahead)
+    return min(parcel.money_from, parcel.at, *went_ahead)

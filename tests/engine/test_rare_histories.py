@@ -1,5 +1,6 @@
 """Histories in which a race, an outage or a restore leaves the ledger and the store with different pasts."""
 
+import contextlib
 from decimal import Decimal
 
 from sidecar.ops import backups
@@ -115,3 +116,56 @@ def test_undated_money_that_is_seen_late_sends_no_parcel_unasked_for_a_completed
     shop.reconcile()
     shop.wait(MINUTE)
     assert (target.got(order.id), shop.case_kinds()) == ([], ["parcel_in_doubt"])
+
+
+@contextlib.contextmanager
+def forgotten_by_both(shop, target, order):
+    """What happens in here sends the order's parcel. Then the shop and the sidecar are both restored."""
+    database, store_backup = shop.ctx.config.database, shop.store.snapshot()
+    backups.make(database, shop.folder / "backup.db")
+    shop.clock.now += MINUTE
+    yield
+    shop.reconcile()
+    shop.wait(HOUR)
+    assert len(target.got(order.id)) == 1
+    shop.stop()
+    shop.store.restore(store_backup)
+    backups.restore(shop.folder / "backup.db", database, shop.folder / "replaced.db")
+    shop.restart().clock.now += MINUTE
+
+
+def waits_for_the_owners_answer(shop, target, order):
+    shop.reconcile()
+    shop.wait(HOUR)
+    stands = shop.store.order(order.id).status == "processing"
+    return stands and len(target.got(order.id)) == 1 and "shop_restored" in shop.case_kinds()
+
+
+def test_a_parcel_whose_fraud_review_ended_in_a_gap_waits(unstarted, start, target):
+    stripe = unstarted.add_driver("stripe")
+    shop = start()
+    order = shop.store.create_order(payment_method="")
+    payment = stripe.checkout(order, plugin=False)
+    stripe.pay_into_review(payment)
+    shop.reconcile()
+    with forgotten_by_both(shop, target, order):
+        stripe.approve_review(payment)
+    assert waits_for_the_owners_answer(shop, target, order)
+
+
+def test_a_parcel_waits_when_the_buyer_pays_again_for_an_order_that_the_restore_made_unpaid(start, target):
+    shop = start()
+    order = shop.store.create_order()
+    with forgotten_by_both(shop, target, order):
+        shop.stripe.pay(shop.payment(order))
+    shop.store.payment_complete(order.id, shop.stripe.pay(shop.payment(order)))
+    assert waits_for_the_owners_answer(shop, target, order)
+
+
+def test_a_parcel_that_may_have_left_unverified_in_a_gap_waits_when_its_money_comes(start, target):
+    shop = start(actions=["order.paid", "order.unverified"])
+    order = shop.store.create_order(payment_method="")
+    with forgotten_by_both(shop, target, order):
+        shop.store.set_status(order.id, "processing")
+    shop.stripe.pay(shop.payment(order))
+    assert waits_for_the_owners_answer(shop, target, order)
