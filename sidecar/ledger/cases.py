@@ -125,7 +125,9 @@ def _close(db: Database, case: Case, ending: str, now: float) -> None:
     outcome = f"You chose: {ACTIONS[chosen].lower()}. {ending}".strip() if chosen else ending
     sql = "UPDATE cases SET state = 'closed', choice = '', outcome = ?, closed_at = ? WHERE id = ?"
     db.execute(sql, [outcome, now, case.id])
-    history.add(db, case.order_ref, now, "case", f"Case {case.id} closed: {KINDS[case.kind].title}.")
+    title = KINDS[case.kind].title
+    full_stop = "" if title.endswith("?") else "."
+    history.add(db, case.order_ref, now, "case", f"Case {case.id} closed: {title}{full_stop}")
 
 
 def steps(db: Database, case_id: int) -> list[Step]:

@@ -55,7 +55,15 @@ def _paid(purchase: Purchase) -> Notice:
         for payment in purchase.own_kept
     )
     return Notice(
-        "order.paid", "", at, balance.kept[0], amount, money_at=balance.changed_at, doubt=_doubt(purchase), moved=moved
+        "order.paid",
+        "",
+        at,
+        balance.kept[0],
+        amount,
+        money_at=balance.changed_at,
+        money_from=min(payment.earliest_arrival for payment in (*balance.kept, *balance.surplus)),
+        doubt=_doubt(purchase),
+        moved=moved,
     )
 
 

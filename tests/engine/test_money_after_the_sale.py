@@ -299,6 +299,7 @@ def test_someone_elses_hold_is_not_lifted_and_is_a_case_if_it_outlives_the_dispu
     shop.stripe.win_dispute(dispute)
     news()
     assert (order.status, shop.case_kinds()) == ("on-hold", ["still_on_hold"])
+    assert ("put it on hold, so ask them first" in shop.cases()[0].text) == bool(shop.ctx.store.guard)
     shop.choose("release")
     shop.store.set_status(order.id, "on-hold")  # for the staff's own reasons, this time
     shop.wait(HOUR)

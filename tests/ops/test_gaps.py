@@ -1,10 +1,12 @@
 """The shop and the sidecar may both have gone back, so that neither remembers a parcel. The owner is asked once."""
 
 import dataclasses
+from datetime import timedelta, timezone
 
 import pytest
 
-from sidecar.engine import commands
+from sidecar.engine import attaching, commands
+from sidecar.rules import times
 from tests.fulfilment.conftest import sell
 from tests.ops.test_backups import catch_up, go_back, put_back, saved, snapshot
 from tests.shop import DAY, HOUR, MINUTE
@@ -146,6 +148,38 @@ def test_a_wrong_no_sends_the_parcel_again_under_the_same_key(start, target, saf
     order = restore_both_around_a_debit(shop := start(**safeguard), shipped=True)
     shop.choose("not_restored")
     assert (target.parcels(order.id), len({action.key for action in target.accepted}), shop.cases()) == (parcels, 1, [])
+
+
+@pytest.mark.parametrize("safeguard", [{}, {"deduplicates_hours": 48}, {"lookup": True}], ids=str)
+def test_an_order_that_the_restore_lost_and_the_owner_made_again_is_not_sent_unasked(start, target, safeguard):
+    shop = start(**safeguard)
+    path, store = saved(shop), shop.store.snapshot()
+    shop.wait(HOUR)
+    _, payment = shop.paid_order()
+    shop.deliver()
+    shop.wait(HOUR)
+    shop.store.restore(store)
+    put_back(shop, path)
+    attaching.attach(shop.ctx, payment, shop.store.create_order().number)
+    shop.wait(MINUTE)
+    shop.choose("restored")
+    shop.wait(HOUR)
+    [case] = shop.cases()
+    assert (len(target.accepted), f"search for the payment {payment}" in case.text) == (1, True)
+
+
+def test_the_question_reaches_back_to_an_earlier_gap_that_nobody_was_asked_about(start, target):
+    shop = start()
+    began, path = shop.clock.now, saved(shop)
+    shop.clock.now += DAY
+    put_back(shop, path)
+    assert shop.cases() == []
+    path = saved(shop)
+    shop.paid_order()
+    shop.clock.now += DAY
+    put_back(shop, path)
+    [case] = shop.cases()
+    assert f"at any time since {times.moment(began, timezone(timedelta(hours=2)))}" in case.text
 
 
 def test_a_gap_longer_than_the_targets_memory_is_asked_about(start, target):

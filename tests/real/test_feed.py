@@ -54,13 +54,14 @@ def test_cash_transfers_and_free_orders_reach_the_courier_with_their_details(sho
     shop.serve()
     cash, transfer, free = check_out(cup, "cod"), check_out(cup, "bacs"), check_out(gift, "")
     assert [(sent(i)["amount"], sent(i)["payment_method"]) for i in (cash, free)] == [("40.00", "cod"), ("0.00", "")]
+    methods = [line["method_title"] for line in ok(api().get(f"orders/{cash}"))["shipping_lines"]]
     assert sent(cash)["order"] == {
         "shipping": HOME,
         "contact": {"name": "Zoë O'Neill", "email": "zoe@shop.example", "phone": "0201234567"},
         "line_items": [
             {"name": "Cup & saucer", "sku": "", "product_id": cup, "variation_id": 0, "quantity": 2, "options": {}}
         ],
-        "shipping_method": "",
+        "shipping_method": ", ".join(methods),
         "customer_note": "Ring twice & wait",
     }
     assert shop.courier.got(transfer) == []

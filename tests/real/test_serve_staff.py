@@ -1,4 +1,4 @@
-"""`serve` on a real store, with a shop manager in wp-admin and WooCommerce's own timer. The guard is optional."""
+"""`serve` on a real store, with a shop manager in wp-admin and WooCommerce's own timer. It needs the plugin."""
 
 import os
 import time
@@ -6,7 +6,7 @@ import time
 import pytest
 
 from sidecar.demo.target import Target
-from tests.real.guard_store import ONCE, URL, Order, guard_header, meta, needs_store, ok
+from tests.real.guard_store import ONCE, URL, Order, meta, needs_store, ok
 from tests.real.serving import cases, new_stripe, real_shop, until
 from tests.store.sites import RealSite
 
@@ -61,7 +61,7 @@ def parcels(shop, order):
 
 def test_staff_lift_a_short_payment_hold_and_the_parcel_leaves(shop, site):
     order = unknown_to_stripe()
-    # Captured after an authorisation, so the plugin could have ended the hold, and the notes must tell.
+    # Captured after an authorisation, so the plugin could have ended the hold, and the journal must tell.
     metadata = {"order_id": order.id, "order_key": order.created["order_key"], "site_url": URL}
     intent = shop.stripe.create_payment(100, "eur", metadata)
     ok(order.write({"meta_data": meta(_stripe_intent_id=intent)}))
@@ -96,8 +96,7 @@ def test_staff_add_a_line_after_payment_and_there_is_no_hold(shop, site, checked
     if not checked_before:
         shop.serve()
         hear(shop)
-    # With nothing to show the total at payment, it asks.
-    assert cases(shop, order.id, longer=6) == ([] if checked_before or guard_header() else ["wrong_amount"])
+    assert cases(shop, order.id, longer=6) == []
     assert (order.read()["status"], order.read()["total"]) == ("processing", "40.00")
     assert order.notes().count("to On hold") == 1, "the staff's own"
 
