@@ -25,6 +25,7 @@ if TYPE_CHECKING:  # a search that the database answers loads no HTTP client
 LONGEST = 300
 TOO_LONG = "That is too long for an order number or a payment id."
 _MOST_BY_AMOUNT = 10
+_ID = re.compile(r"(?=.*[a-zA-Z])(?=.*[\d_])[\w.-]{8,255}", re.ASCII)
 _NO_SUCH_ORDER = (
     "The store has no order with that number, and the sidecar knows no payment or refund with that id. "
     "Check the spelling, and give all of it. A new payment can take some minutes to arrive. "
@@ -92,8 +93,10 @@ def _read(db: Database, text: str) -> _Query:
     return _Query(found, int(found[-1]) if found and re.fullmatch(r"\d{1,15}", found[-1], re.ASCII) else 0)
 
 
-def may_be_an_id(text: str) -> bool:
-    return bool(re.fullmatch(r"(?=.*[a-zA-Z])(?=.*[\d_])[\w.-]{8,255}", names.tidy(text), re.ASCII))
+def id_in(db: Database, text: str) -> str:
+    """What looks like a gateway's id, without the prefix, words or address around it, or ""."""
+    bare = (name.rstrip(".") for name in _read(db, text).names)
+    return next(filter(_ID.fullmatch, bare), "")
 
 
 def is_an_amount(text: str, found: Found) -> bool:

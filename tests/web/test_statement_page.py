@@ -76,7 +76,9 @@ def test_a_payout_is_found_by_its_id_or_amount_and_has_its_own_page_and_file(sho
     order, _ = shop.paid_order()
     shop.clock.now += 25 * DAY
     payout = shop.stripe.pay_out()
-    for typed in (payout, payout.upper(), "19.45", "19,45 €", "EUR 19.45"):
+    address = f"https://dashboard.stripe.com/acct_1AbCdEfGh/payouts/{payout}"
+    by_id = (payout, payout.upper(), f"{payout}.", f"stripe:{payout}", f"Payout {payout}", address)
+    for typed in (*by_id, "19.45", "19,45 €", "EUR 19.45"):
         finished(owner, f"/orders?q={typed}")
         assert f'href="./payouts/{payout}"' in owner.open(f"/orders?q={typed}").text
     assert len(shop.stripe.requests("GET", "payouts")) == 1

@@ -7,7 +7,7 @@ from flask import Blueprint, Response, abort, flash, request
 from sidecar.context import Context
 from sidecar.engine import commands
 from sidecar.engine.reconciler import Reconciler
-from sidecar.ledger import names, reports, work
+from sidecar.ledger import reports, work
 from sidecar.ledger.reports_rows import OrderRow
 from sidecar.statement import reader, view
 from sidecar.views import cases, headline, order, search
@@ -51,11 +51,11 @@ class _Checks:
             flash(cases.receipt("recheck", paused=False))
 
 
-def _payouts(payout_search: PayoutSearch, text: str) -> dict[str, object]:
+def _payouts(payout_search: PayoutSearch, amount: str, payout_id: str) -> dict[str, object]:
     if not (recent := payout_search.recent()):
         return {"reading_payouts": True}
-    table = view.found_payouts(recent.payouts, recent.titles, text)
-    older = names.tidy(text) if search.may_be_an_id(text) and not table.lines else ""
+    table = view.found_payouts(recent.payouts, recent.titles, amount or payout_id)
+    older = "" if table.lines else payout_id
     return {"payouts": table, "unasked": recent.missing, "older_id": older, "searched_days": reader.SEARCHED_DAYS}
 
 
@@ -72,8 +72,9 @@ def add(routes: Blueprint, ctx: Context) -> None:
             found = search.with_that_amount(read(), text, found)
         if found.is_one_order:
             return see(link("story", ref=found.orders[0].ref))
-        may_be_a_payout = found.by_amount or (search.may_be_an_id(text) and not found.anything)
-        more = _payouts(payout_search, text) if may_be_a_payout else {}
+        amount = text if found.by_amount else ""
+        payout_id = "" if amount or found.anything else search.id_in(read(), text)
+        more = _payouts(payout_search, amount, payout_id) if amount or payout_id else {}
         queued = [each.id for each in found.in_store if reports.work_on(read(), work.ORDERS, str(each.id))]
         checking = [each.id for each in found.in_store if checks.is_running(each.id)] + queued
         return render(
