@@ -193,7 +193,7 @@ def _payout_headline(statement: Statement) -> str:
     amount, title = show(payout.amount, payout.currency), statement.titles[payout.gateway]
     said = [f"{amount} from {title}, due at the bank on {day_name(payout.arrival)}.", payout.explanation]
     if not count:
-        said.append(f"It has no rows of its own. The statement for {payout.arrival:%B %Y} accounts for it.")
+        said.append(f"{title} lists no rows for it. It is among the payouts of {payout.arrival:%B %Y}.")
     elif not payout.difference and not statement.missing:
         said.append(f"It is the net of {plural(count, 'row')}, to the cent.")
     return " ".join(filter(None, said))

@@ -45,7 +45,15 @@ def test_a_payout_by_hand_is_no_cost_and_the_next_one_changes_no_closed_month(sh
     assert sums(october(shop)) == [("98.25", "30.00")]
     assert sums(read(shop, "--month", "2026-11")) == [("0.00", "68.25")]
     assert columns(read(shop, "--payout", rest)["rows"], "kind", "net") == [("payment", "98.25"), ("payout", "-30.00")]
-    assert "It has no rows of its own" in " ".join(run(shop, "--payout", by_hand).stdout.split())
+    assert "lists no rows for it" in " ".join(run(shop, "--payout", by_hand).stdout.split())
+
+
+def test_a_payout_whose_rows_are_not_listed_yet_is_not_said_to_have_none(shop):
+    shop.paid_order()
+    go_to(shop, "2026-10-06 12:00")
+    shop.stripe.objects[payout := shop.stripe.pay_out()]["reconciliation_status"] = "in_progress"
+    said = " ".join(run(shop, "--payout", payout).stdout.split())
+    assert "not yet listed what this payout holds. Stripe lists no rows for it. It is among the payouts of" in said
 
 
 @pytest.mark.parametrize("how", ["names it", "has its id", "names nothing"])
