@@ -14,7 +14,7 @@ def run(folder: Path) -> None:
         sidecar.command("reconcile")
         shop.reset_counts()
         sidecar.command("reconcile")
-        target("requests to Stripe", shop.stripe.request_count, most=1)
+        target("requests to Stripe, one of them a new process's check of the clock", shop.stripe.request_count, most=2)
         [events] = shop.stripe.requests("GET", "events")
         target("event types asked for", sum(name.startswith("types") for name, _ in events.query), most=20)
         target("requests to the store", shop.store.request_count, most=3)

@@ -230,7 +230,10 @@ def order(db: Database, ref: int) -> OrderRow | None:
 
 
 def cases_of(db: Database, order_ref: int) -> list[CaseRow]:
-    return _where(db, CASES, "t.order_ref = ?", order_ref)
+    """Its own, and the question about a gap if its parcel waits for that answer."""
+    own = _where(db, CASES, "t.order_ref = ?", order_ref)
+    waits = db.execute("SELECT 1 FROM deliveries WHERE order_ref = ? AND +state = 'behind_gap'", [order_ref]).fetchone()
+    return own + _where(db, CASES, "t.state = 'open' AND t.kind = 'shop_restored'") if waits else own
 
 
 def cases_about(db: Database, payment: PaymentRow) -> list[CaseRow]:

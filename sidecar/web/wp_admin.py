@@ -199,9 +199,10 @@ class Screens:
         if (choice.case_id, choice.choice) == (0, "recheck"):
             commands.recheck(ctx, choice.order_id)
             return self._why_no_verdict(choice.order_id) or receipt
-        case = reports.case(db, choice.case_id)
-        entry = orders.get(db, case.order_ref) if case and case.order_ref else None
-        if not (case and entry and (entry.id, entry.key_hash) == (choice.order_id, choice.key_hash)):
+        entry = next((each for each in orders.with_id(db, choice.order_id) if each.key_hash == choice.key_hash), None)
+        its_cases = reports.cases_of(db, entry.ref) if entry else []
+        case = next((each for each in its_cases if each.id == choice.case_id), None)
+        if not (case and entry):
             raise commands.NotPossible(f"This order has no case {choice.case_id}.")
         if case.state != "closed" and choice.seal != panel.seal(case, panels.get(db, entry.ref).fingerprint):
             raise commands.NotPossible("The order or its case has changed since you opened it. Read it again.")

@@ -7,11 +7,13 @@ import time
 import pytest
 
 from sidecar import config
+from sidecar.demo.target import Target
 from sidecar.demo.woo.journal import Actor
 from sidecar.engine import commands
 from sidecar.engine.core import Engine
 from sidecar.web import wp_admin
-from tests.shop import DAY, MINUTE, Killed, Shop
+from tests.ops.test_backups import put_back, saved
+from tests.shop import DAY, HOUR, MINUTE, Killed, Shop
 from tests.standins.screens import Screens
 
 
@@ -546,3 +548,19 @@ def test_a_timer_in_place_of_the_service_publishes_and_takes_choices(tmp_path):
             "processing",
             "Verified",
         )
+
+
+def test_an_order_whose_parcel_waits_behind_a_gap_shows_the_question_and_takes_its_answer(unstarted):
+    with Target(unstarted.clock) as target:
+        unstarted.settings["targets"] = {"courier": target.settings()}
+        admin = Admin(unstarted)
+        backup = saved(admin.shop)
+        order, _ = admin.shop.paid_order()
+        admin.shop.clock.now += HOUR
+        put_back(admin.shop, backup)
+        admin.restart()
+        admin.wait()
+        assert admin.said(order) == ("Needs you", "Was the shop restored too?")
+        admin.press(order, "not_restored")
+        admin.wait()
+        assert (admin.label(order), target.parcels(order.id)) == ("Verified", 1)
