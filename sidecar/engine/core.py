@@ -58,6 +58,7 @@ class Engine:
         self.ctx = Context(config, ledger, store, connected, runtime, clock, owner or f"pid {os.getpid()}", dry_run)
         for gateway in connected.values():
             gateway.stored = partial(self._stored, gateway.name)
+            gateway.sites = lambda: identity.sites(self.ctx, ledger.read())
         self.receiver = Receiver(self.ctx)
         self._sender = Sender(self.ctx)
         self.sweeps_first = False  # for a command that leaves live work to a running service

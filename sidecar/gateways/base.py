@@ -85,6 +85,8 @@ class Gateway(ABC):
     shop_marks: frozenset[str] = frozenset()  # every `read_shop_mark` so far; set before any payment is read
     # The last readings of the payments that go by these ids. The engine sets it.
     stored: Callable[[Collection[str]], Mapping[str, Payment]] = staticmethod(lambda refs: {})
+    # Every address that means this shop, as `matching.site_of` gives them. The engine sets it too.
+    sites: Callable[[], Collection[str]] = staticmethod(tuple)
 
     @abstractmethod
     def __init__(self, settings: Any, runtime: "Runtime") -> None:

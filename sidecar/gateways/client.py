@@ -57,10 +57,10 @@ class Client:
 
 
 class PacedGateway(Gateway):
-    """For a provider that publishes no limit, and takes a request or two for each payment."""
+    """For a provider that publishes no limit, and may take a request or two for each payment."""
 
     api: Client
     most_reads = 20  # the first reading of a batch should still be fresh after the last
 
     def set_pace(self, *, slow: bool) -> None:
-        self.api.slow, self.most_reads = slow, 4 if slow else PacedGateway.most_reads
+        self.api.slow, self.most_reads = slow, 4 if slow else type(self).most_reads

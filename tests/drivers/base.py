@@ -26,6 +26,7 @@ ABILITIES = {
     "authorise": "a payment can be authorised, and captured or voided later; it holds the order",
     "review": "a captured payment can be in fraud review",
     "dispute": "disputes can be read",
+    "open_dispute": "a dispute is open before it ends; otherwise it is lost at once, and may be won later",
     "dates_disputes": "a dispute says when it began; otherwise it is as new as its first sighting",
     "pending_refund": "a refund can be pending, and then succeed or fail",
     "other_currency": "a payment can be made in USD for an order in EUR",

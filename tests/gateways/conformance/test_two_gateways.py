@@ -19,8 +19,13 @@ def shop(request, open_shop):
 
 
 def skipped_by_paypal(shop):
-    """WooPayments sets a transaction id before any money has come, and PayPal's plugin leaves such an order alone."""
-    return [driver.name for driver in shop.drivers] == ["woopayments", "paypal"]
+    """Two plugins set a transaction id before any money has come, and PayPal's plugin leaves such an order alone."""
+    return [driver.name for driver in shop.drivers] in (["woopayments", "paypal"], ["mollie", "paypal"])
+
+
+def skipped_by_mollie(shop):
+    """PayPal's plugin keeps its method on the order, and Mollie's ignores an order under another method."""
+    return [driver.name for driver in shop.drivers] == ["paypal", "mollie"]
 
 
 def switched(shop, way="card"):
@@ -33,7 +38,7 @@ def switched(shop, way="card"):
     second = chosen.checkout(order)
     chosen.pay(second)
     chosen.buyer_returns(order, second)
-    if skipped_by_paypal(shop):
+    if skipped_by_paypal(shop) or skipped_by_mollie(shop):
         rest(shop)
     if order.status not in PAID:  # PayPal's plugin has kept its method, so Viva.com's ignores the payment
         rest(shop)
@@ -135,7 +140,7 @@ def test_an_order_paid_in_cash_and_online_is_a_case_though_it_holds_a_failed_att
 
 def test_a_dispute_over_one_of_two_payments_warns_against_a_refund_and_its_loss_ends_the_matter(shop):
     left = shop.drivers[0]
-    needs(left, "ties_to_paid", "dispute")
+    needs(left, "ties_to_paid", "dispute", "open_dispute")
     order, surplus, _ = switched(shop)
     hear(shop)
     left.pay(surplus)

@@ -1,0 +1,1 @@
+"""Mollie, and Mollie Payments for WooCommerce."""
