@@ -264,6 +264,7 @@ function play( $request ) {
 			array_map( 'delete_option', $names );
 		},
 		'reduce_stock'   => fn() => wc_reduce_stock_levels( $id ),
+		'option'         => fn( $name, $value ) => update_option( $name, $value ),
 	);
 	$on_order = array(
 		'complete'       => fn( $order, $transaction_id = '' ) => $order->payment_complete( $transaction_id ),
