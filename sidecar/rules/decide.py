@@ -12,9 +12,9 @@ from sidecar.rules.cases import KINDS, SUGGESTING, Problem
 from sidecar.rules.facts import VERBS, Action, Decision, Facts, HoldState, Memory, Standing
 from sidecar.rules.holds import SHORT
 from sidecar.rules.notices import notices
-from sidecar.rules.payment import State
+from sidecar.rules.payment import Payment, State
 from sidecar.rules.purchase import Position, Purchase, assess
-from sidecar.rules.transitions import TABLE, Change, Transition
+from sidecar.rules.transitions import TABLE, Change, Target, Transition
 
 MOST_REPAIRS = 2
 NO_PAYMENT = "No money is linked to this order."
@@ -208,11 +208,23 @@ def _obstacle(purchase: Purchase, row: Transition, change: Change) -> tuple[str,
         return "renewal_order", "changing a renewal order can charge, suspend or revive its subscription"
     if purchase.order.split_by_dokan and not purchase.facts.policy.keeps_sub_orders:
         return "would_split_again", "Dokan would delete the order's sub-orders, and send the vendors new ones"
-    for other in purchase.balance.promised if row.target.relay or kind in ("pay", "release", "refund") else ():
-        if other.state is State.AUTHORISED and other.gateway != payment.gateway:
+    for other in purchase.balance.promised:
+        if _would_move(purchase, row.target, payment, other):
             return "would_move_money", f"that could make a plugin capture or void {other.label}"
     why = "" if row.target.relay or row.target is transitions.DETACHED else purchase.obstacle(payment)
     return ("plugin_missed_it", why) if why and (kind == "link" or not purchase.order.ever_paid) else None
+
+
+def _would_move(purchase: Purchase, target: Target, payment: Payment, other: Payment) -> bool:
+    """Whether a write that is made for one payment could make a plugin capture or void another."""
+    plugin = purchase.meta(other)
+    if other.state is not State.AUTHORISED or not set(target.effects) & set(plugin.moves_money_on):
+        return False
+    if other.gateway != payment.gateway:
+        return True  # even if the order does not name it yet, since its plugin may be about to
+    # A plugin acts on the payment that the order names, and some writes first make that the right one.
+    names_the_right_one = target.relay or (target.payment_ids and payment.key not in purchase.facts.shared)
+    return not names_the_right_one and bool(other.ids & plugin.ids)
 
 
 def _wait_for_listing(purchase: Purchase) -> Iterator[Wait]:

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from decimal import Decimal
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -139,6 +139,10 @@ class Order(Struct, frozen=True):
         return self.paid_at is None or self.modified_at > self.paid_at + ONE_SAVE
 
 
+# What a write does to an order that a plugin may answer by capturing or voiding an authorisation.
+Effect = Literal["marked paid", "marked refunded", "refund recorded"]
+
+
 class PluginMeta(Struct, frozen=True):
     """What one gateway's plugin has left on an order."""
 
@@ -153,3 +157,5 @@ class PluginMeta(Struct, frozen=True):
     completes_held: bool = False  # the plugin completes an on-hold order whenever it hears that the payment succeeded
     surplus_warning: str = ""  # what the plugin does to the order when a surplus payment is refunded
     obstacle: str = ""  # why the order cannot be changed from outside and stay refundable
+    # Those effects on which this plugin would move money. For a plugin that is not known, it is all of them.
+    moves_money_on: tuple[Effect, ...] = ("marked paid", "marked refunded", "refund recorded")

@@ -11,6 +11,7 @@ from sidecar.rules.advice import shortfall
 from sidecar.rules.facts import Action, ActionKind, Hold, HoldState
 from sidecar.rules.holds import SHORT
 from sidecar.rules.money import show, shows_as, total
+from sidecar.rules.order import Effect
 from sidecar.rules.payment import Payment, Refund, State
 from sidecar.rules.purchase import UNPAID, Position, Purchase
 
@@ -193,6 +194,7 @@ class Target(Struct, frozen=True):
     record: bool = False
     relay: bool = False  # the gateway's plugin makes the change, on a webhook that the sidecar passes to it
     renewals: bool = False  # whether it is safe on a subscription's renewal order
+    effects: tuple[Effect, ...] = ()  # what a gateway's plugin may answer by moving money
 
 
 def _payable_status(purchase: Purchase) -> str:
@@ -209,20 +211,25 @@ def _earlier_status(purchase: Purchase) -> str:
     return next(known, "completed" if purchase.order.completed_at else "processing")
 
 
-PAID = Target("pay", "paid", _payable_status, set_paid=True, payment_ids=True, renewals=True)
+_PAYS: tuple[Effect, ...] = ("marked paid",)
+PAID = Target("pay", "paid", _payable_status, set_paid=True, payment_ids=True, renewals=True, effects=_PAYS)
 AWAITING = Target("await", "awaiting", lambda _: "on-hold", payment_ids=True)
 HELD_UNPAID = Target("hold", "awaiting", lambda _: "on-hold", payment_ids=True)
 HELD = Target("hold", "held after payment", lambda _: "on-hold")
 FAILED = Target("fail", "failed", lambda _: "failed")
-RELEASED = Target("release", "its earlier status", _earlier_status, payment_ids=True)
-REFUNDED = Target("refund", "refunded, with a refund record", record=True)
-PART_REFUNDED = Target("refund", "the same, with a refund record", record=True, renewals=True)
+RELEASED = Target("release", "its earlier status", _earlier_status, payment_ids=True, effects=_PAYS)
+REFUNDED = Target(
+    "refund", "refunded, with a refund record", record=True, effects=("refund recorded", "marked refunded")
+)
+PART_REFUNDED = Target(
+    "refund", "the same, with a refund record", record=True, renewals=True, effects=("refund recorded",)
+)
 RELINKED = Target("link", "the same, naming the kept payment", payment_ids=True, renewals=True)
 DETACHED = Target("link", "the same, under the method that paid", payment_ids=True, renewals=True)
 # What takes a target's place where only the plugin can record the payment.
 _RELAYED = {
-    PAID: Target("pay", "paid, by the plugin", _pending_status, relay=True, renewals=True),
-    AWAITING: Target("await", "on-hold, by the plugin", _pending_status, relay=True),
+    PAID: Target("pay", "paid, by the plugin", _pending_status, relay=True, renewals=True, effects=_PAYS),
+    AWAITING: Target("await", "on-hold, by the plugin", _pending_status, relay=True, effects=_PAYS),
 }
 
 

@@ -34,7 +34,13 @@ def plugin_meta(order: Order) -> PluginMeta:
         due=order.total.quantize(Decimal("1" if order.currency in _WHOLE else "0.01"), ROUND_HALF_UP),
         completes_held=True,
         surplus_warning=_SURPLUS,
+        moves_money_on=("marked paid", "refund recorded") if _awaits_capture(order) else ("marked paid",),
     )
+
+
+def _awaits_capture(order: Order) -> bool:
+    """While the plugin takes the order's card for uncaptured, any refund record makes it void that card."""
+    return order.method == _CARD and order.meta.get(_CAPTURE) == "authorized"
 
 
 def fields(payment: Payment, order: Order) -> Fields:
@@ -57,6 +63,6 @@ def fields(payment: Payment, order: Order) -> Fields:
 
 
 def refund_meta(payment: Payment, refund: Refund, order: Order) -> dict[str, Any]:
-    """The plugin books no refund twice. But while it takes the card for uncaptured, any record makes it try to void."""
-    stale = order.meta.get(_CAPTURE) == "authorized" and order.meta.get(_PAYMENT) == payment.id
+    """The plugin books no refund twice. But it may have missed that this payment was captured."""
+    stale = _awaits_capture(order) and order.meta.get(_PAYMENT) == payment.id
     return {_CAPTURE: "captured"} if stale else {}

@@ -40,6 +40,7 @@ def plugin_meta(order: Order) -> PluginMeta:
         locked_until=float(lock) if lock.isdecimal() else 0,
         completes_held=True,
         surplus_warning=_SURPLUS,
+        moves_money_on=("marked paid",),
     )
 
 

@@ -110,6 +110,7 @@ def plugin_meta(order: Order) -> PluginMeta:
         saves_method=order.meta.get("_stripe_should_save_payment_method_to_store") == "yes",
         completes_held=order.meta.get("_stripe_upe_payment_type", "card") != "card" or order.method != "stripe",
         surplus_warning=plugin.surplus_warning,
+        moves_money_on=("marked paid", "marked refunded"),
     )
 
 

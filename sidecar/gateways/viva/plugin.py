@@ -38,6 +38,7 @@ def plugin_meta(order: Order) -> PluginMeta:
         lookups=ids,
         due=order.total.quantize(Decimal("0.01"), ROUND_HALF_UP),
         obstacle=OBSTACLE if plugin and not recorded else "",
+        moves_money_on=(),  # only its own buttons in wp-admin capture and void
     )
 
 

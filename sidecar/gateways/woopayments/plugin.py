@@ -27,6 +27,7 @@ def plugin_meta(order: Order) -> PluginMeta:
         lookups=tuple(ref for ref in ids if ref.startswith("pi_")) or ids,
         due=order.total.quantize(major(1, order.currency), ROUND_HALF_UP),
         completes_held=True,
+        moves_money_on=("marked paid",),
     )
 
 
