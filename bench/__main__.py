@@ -13,7 +13,7 @@ from bench import report
 
 NAMES = (
     "acks", "acks_large", "plugin", "latency", "backlog", "store", "gateways", "quiet", "cost", "dry_run", "large",
-    "commands", "statement", "wp_admin", "shops", "soak",
+    "commands", "statement", "mollie", "wp_admin", "shops", "soak",
 )  # fmt: skip
 
 

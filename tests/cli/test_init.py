@@ -11,6 +11,7 @@ from sidecar.gateways.stripe.setup import READS
 from sidecar.passwords import check_password
 from sidecar.setup.dialogue import Dialogue
 from tests.cli.conftest import SHOP
+from tests.drivers.mollie import MollieDriver
 from tests.drivers.paypal import PayPalDriver
 from tests.drivers.viva import VivaDriver
 from tests.drivers.woopayments import WooPaymentsDriver
@@ -129,15 +130,19 @@ def test_with_no_flag_it_asks_which_gateway(owner):
     assert owner.saved == {"store": owner.settings["store"], "stripe": {"api_key": key}}
 
 
-@pytest.mark.parametrize("driver", [PayPalDriver, VivaDriver])
+@pytest.mark.parametrize("driver", [MollieDriver, PayPalDriver, VivaDriver])
 @pytest.mark.parametrize("published", [False, True])
 def test_a_gateway_can_be_added_later_with_or_without_webhooks(owner, driver, published):
     driver = driver(owner.store, owner.shop.clock)
+    if driver.name == "mollie":
+        driver.provider.scopes.add("webhooks.write")
     owner.init(*([] if published else ["--public-url", "none"]))
     before, name = owner.saved, driver.name
     with driver.provider:
         values = driver.settings(webhooks=False)
-        typed = [{True: "yes"}.get(v := values.get(q.setting, ""), v) for q in gateways.setup(name).questions]
+        typed = [
+            {True: "yes", False: "no"}.get(v := values.get(q.setting, ""), v) for q in gateways.setup(name).questions
+        ]
         result = owner.run("init", name, f"--{name}-api-base", values["api_base"], types=typed)
         assert result.exit_code == 0, result.output
         section = config.load(owner.path).gateways[name]

@@ -78,10 +78,12 @@ class Api(Client):
                 return None
             raise
 
-    def page_from(self, path: str, shape: type[Shape], first: str, limit: int = PAGE) -> list[Shape]:
-        """That entry of a list, and those before it in time. Empty if the list does not have it."""
+    def page_from(
+        self, path: str, shape: type[Shape], first: str, limit: int = PAGE, sort: str = "desc"
+    ) -> list[Shape]:
+        """That entry of a list, and those that follow it in that order. Empty if the list does not have it."""
         try:
-            return self.get(path, _page_of(shape), limit=limit, **{"from": first}).items
+            return self.get(path, _page_of(shape), limit=limit, sort=sort, **{"from": first}).items
         except Refused as refusal:
             if refusal.field == "from":
                 return []

@@ -49,14 +49,18 @@ class Reader:
 
         Each page begins at the newest payment still wanted, so it costs no more than reading that one.
         """
-        wanted, misses = dict.fromkeys(sorted(created, key=created.__getitem__)), 0
+        wanted, misses = dict(sorted(created.items(), key=lambda item: item[1])), 0
         while len(wanted) >= _WORTH_A_LIST and misses < _MOST_MISSES:
-            newest = next(reversed(wanted))
-            read_at, rows = self._api.clock(), self._api.page_from("payments", PaymentRow, newest)
-            misses += not rows
-            yield from ((read_at, row) for row in rows if row.id in wanted)
-            for ref in (newest, *(row.id for row in rows)):
-                wanted.pop(ref, None)
+            newest, at = next(reversed(wanted.items()))
+            for direction in ("desc", "asc"):
+                read_at, rows = self._api.clock(), self._api.page_from("payments", PaymentRow, newest, sort=direction)
+                misses += not rows
+                yield from ((read_at, row) for row in rows if row.id in wanted)
+                for ref in (newest, *(row.id for row in rows)):
+                    wanted.pop(ref, None)
+                # Times are whole seconds, so others of the same second may lie on the newer side.
+                if not (rows and at in wanted.values()):
+                    break
 
     def _find(self, ref: str) -> Payment | None:
         if not (known := _ID.fullmatch(ref)):

@@ -100,7 +100,9 @@ class Mollie(Books):
         return {"href": f"{self.url}/v2/{path}", "type": _HAL}
 
     def _page(self, request, name, oldest_first):
-        items = list(oldest_first)[::-1] if self._visible(request) else []
+        items = (
+            list(oldest_first)[:: 1 if request.params.get("sort") == "asc" else -1] if self._visible(request) else []
+        )
         limit, first = int(request.params.get("limit", 50)), request.params.get("from")
         start = next((place for place, item in enumerate(items) if item["id"] == first), None) if first else 0
         if start is None or not 1 <= limit <= 250:
@@ -109,7 +111,12 @@ class Mollie(Books):
         path = request.path.removeprefix("/v2/")
         following = self._link(f"{path}?{urlencode(request.params | {'from': rest[0]['id']})}") if rest else None
         links = {"self": self._link(path), "previous": None, "next": following, **_DOCS}
-        return {"count": len(page), "_embedded": {name: [self.show(item) for item in page]}, "_links": links}
+        return {"count": len(page), "_embedded": {name: list(map(self._listed, page))}, "_links": links}
+
+    def _listed(self, item):
+        shown = self.show(item)
+        links = {name: link for name, link in shown.get("_links", {}).items() if name != "documentation"}
+        return shown | ({"_links": links} if links else {})
 
     def show(self, item):
         resource = item["resource"]

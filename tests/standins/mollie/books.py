@@ -225,7 +225,9 @@ class Books(StandIn):
         tables["chargeback"] = self.chargebacks
         for row in self.transactions.values():
             if row["type"] in tables and row["createdAt"] <= stamp(self.clock() - delay):
-                tables[row["type"]][row["context"][f"{row['type']}Id"]].setdefault("settlementId", settlement["id"])
+                member = tables[row["type"]][row["context"][f"{row['type']}Id"]]
+                if row["type"] != "refund" or member["status"] == "refunded":
+                    member.setdefault("settlementId", settlement["id"])
         self.book("outgoing-transfer", paid_out, sign=-1, settlementId=settlement["id"], transferId=self.new_id("trf"))
         return settlement["id"]
 
