@@ -65,6 +65,10 @@ def _print_health(found: status.Status) -> None:
 
 
 def _print_figures(found: status.Status) -> None:
+    if found.coverage:
+        heading("Sales that are checked")
+        for line in found.coverage.lines():
+            say(f"  {line}")
     heading("In progress")
     for name in ("waiting", "retrying", "actions"):
         say(f"  {status.COUNTS[name]:<20}{words.number(found.counts[name])}")

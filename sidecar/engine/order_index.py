@@ -7,10 +7,11 @@ from itertools import islice
 
 import structlog
 
+from sidecar import gateways
 from sidecar.context import DAY, STORE, Context
 from sidecar.engine import unreadable
 from sidecar.errors import RemoteError
-from sidecar.ledger import index, orders, services, state
+from sidecar.ledger import index, orders, sales, services, state
 from sidecar.ledger.database import Database
 from sidecar.ledger.index import Change
 from sidecar.ops.availability import calling
@@ -46,6 +47,8 @@ def add(ctx: Context, db: Database, order: Order, *, deep: bool = False, since: 
 
 
 def _index(ctx: Context, db: Database, order: Order) -> Change:
+    if sales.is_recent(order, ctx.now()):
+        sales.note(db, order, gateways.owner(order))
     return index.add(db, order, (ref for meta in ctx.plugin_meta(order).values() for ref in meta.ids), ctx.now())
 
 
@@ -157,6 +160,14 @@ def take_inventory(ctx: Context) -> None:
     if done < first + _INVENTORY_PAGES:
         with ctx.ledger.write() as db:
             state.put(db, "inventory_at", began)
+
+
+def catch_up_on_sales(ctx: Context) -> None:
+    """A first start lists the last 30 days' orders. An upgraded database has not kept their sales, so it does too."""
+    if state.get(ctx.ledger.read(), "sales_unlisted"):
+        store_pages(ctx, listing(ctx, modified_after=ctx.now() - sales.DAYS * DAY), deep=False)
+        with ctx.ledger.write() as db:
+            state.put(db, "sales_unlisted", None)
 
 
 def catch_up_on_trash(ctx: Context, first_since: float) -> None:

@@ -38,10 +38,15 @@ def connect(name: str, section: Section, runtime: "Runtime", store: StoreReader 
     return cast("Gateway", _gateway(name)(section, runtime, *([store] if through_store(name) else [])))
 
 
-def _ask_plugins(question: str, order: Order) -> dict[str, dict[str, Any]]:
+def _ask_plugins(question: str, order: Order) -> dict[str, Any]:
     # Not through their Gateway classes: the libraries of gateways that are not in use would take 10 MB and more.
     plugins = {name: importlib.import_module(f"{__name__}.{name}.plugin") for name in names()}
     return {name: getattr(plugin, question)(order) for name, plugin in plugins.items() if hasattr(plugin, question)}
+
+
+def owner(order: Order) -> str:
+    """The gateway whose payment method the order has, configured or not, or ""."""
+    return next((name for name, meta in _ask_plugins("plugin_meta", order).items() if meta.owns), "")
 
 
 def claiming(order: Order) -> frozenset[str]:

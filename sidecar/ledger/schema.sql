@@ -219,6 +219,20 @@ CREATE TABLE order_refs (
     PRIMARY KEY (ref, order_id)
 ) STRICT, WITHOUT ROWID;
 
+-- The shop's sales of the last 30 days, whichever way they were paid, to tell what share of them is checked.
+CREATE TABLE sales (
+    order_id    INTEGER PRIMARY KEY,
+    key_hash    TEXT NOT NULL,
+    number      TEXT NOT NULL,
+    sold_at     REAL NOT NULL,
+    thousandths REAL NOT NULL,  -- of the order's total
+    currency    TEXT NOT NULL,
+    method      TEXT NOT NULL,
+    gateway     TEXT NOT NULL,  -- whose payment method that is, in the config or not; '' if none that is known
+    marked_by   TEXT NOT NULL   -- for an order with no method, the member of staff who marked it paid, if known
+) STRICT;
+CREATE INDEX sales_by_time ON sales (sold_at);
+
 -- The outbox of changes to orders, order notes and alerts: one row per business operation, never per event.
 CREATE TABLE actions (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -11,7 +11,7 @@ import requests
 import structlog
 
 from sidecar.context import DAY, Context
-from sidecar.ledger import pruning, state
+from sidecar.ledger import pruning, sales, state
 from sidecar.ledger.database import Unusable
 from sidecar.ops import alerts, backups
 
@@ -35,6 +35,7 @@ def prune_daily(ctx: Context) -> None:
     if not 0 <= now - state.get(ctx.ledger.read(), "pruned_at", 0) < DAY:
         pruning.prune(ctx.ledger, now - ctx.config.keep_days * DAY)
         with ctx.ledger.write() as db:
+            sales.forget_old(db, now)
             state.put(db, "pruned_at", now)
 
 

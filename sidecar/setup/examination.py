@@ -10,7 +10,7 @@ from sidecar.gateways.base import Finding
 from sidecar.ledger import outages, services, state
 from sidecar.ops import health
 from sidecar.runtime import Runtime
-from sidecar.setup import gateway_checks, local_checks, store_checks, target_checks
+from sidecar.setup import coverage_checks, gateway_checks, local_checks, store_checks, target_checks
 from sidecar.setup.findings import faults
 
 
@@ -44,6 +44,8 @@ def examine(
             found += gateway_checks.public_address(gateway, url, runtime, started=started)
             found += gateway_checks.recent_payments(ctx, gateway) if matches else ()
             yield from ((name, finding) for finding in found)
+        if usable and not faults(at_the_store):
+            yield from (("coverage", finding) for finding in coverage_checks.check(ctx))
     yield from (("targets", target_checks.lookup(name, target, runtime)) for name, target in config.targets.items())
 
 

@@ -19,6 +19,7 @@ from sidecar.rules import times
 from sidecar.rules.money import plain
 from sidecar.views import cases, words
 from sidecar.views.cases import Case
+from sidecar.views.coverage import Coverage, coverage
 from sidecar.views.outstanding import Outstanding, Tally, outstanding
 
 DAY = 86400
@@ -109,6 +110,7 @@ class Status(Struct, frozen=True):
     paid: Takings
     rescued: Sum
     days: list[Day]
+    coverage: Coverage | None  # None until the month's orders have been listed
 
 
 def queues(config: Config) -> tuple[list[str], list[str], list[int]]:
@@ -209,6 +211,20 @@ def _answer(
     return "right", "Nothing needs you", "No disagreement between your orders and their payments is open."
 
 
+def _as_far_as_checked(answer: tuple[Verdict, str, str], covered: Coverage | None) -> tuple[Verdict, str, str]:
+    """That nothing is wrong can be said only of the sales that are checked."""
+    verdict, headline, detail = answer
+    if verdict != "right" or not covered or not covered.unchecked:
+        return answer
+    if covered.mostly_blind:
+        return "unsure", "Most of your sales are not checked", f"{covered.sentence} No case is open about those."
+    return verdict, headline, f"{detail} {covered.sentence}"
+
+
+def knows_the_sales(db: Database) -> bool:
+    return bool(state.get(db, "deep_at")) and not state.get(db, "sales_unlisted")
+
+
 def status(config: Config, db: Database, now: float, faults: Sequence[health.Check] = ()) -> Status:
     """`faults` are what only the running service can know of itself."""
     zone, recent = shop.zone(db), now - RECENT_DAYS * DAY
@@ -233,16 +249,11 @@ def status(config: Config, db: Database, now: float, faults: Sequence[health.Che
     totals = reports.totals(db, days, zone)
     paid = added_up(totals, "paid")
     first = reports.CASES.page(db, "open", size=len(wrong.deadlines) + SHOWN).rows
+    covered, moment = coverage(config, db, now) if knows_the_sales(db) else None, datetime.fromtimestamp(now, UTC)
+    answer = _answer(wrong, counts, moment, paused=bool(paused_at), healthy=healthy, compared=bool(reconciled_at))
     return Status(
         config.store.url,
-        *_answer(
-            wrong,
-            counts,
-            datetime.fromtimestamp(now, UTC),
-            paused=bool(paused_at),
-            healthy=healthy,
-            compared=bool(reconciled_at),
-        ),
+        *_as_far_as_checked(answer, covered),
         paused_at=paused_at,
         reconciled_at=reconciled_at,
         counts=counts,
@@ -264,4 +275,5 @@ def status(config: Config, db: Database, now: float, faults: Sequence[health.Che
         paid=Takings(paid.orders, paid.value, added_up(totals, "refunded").value, added_up(totals, "lost").value),
         rescued=added_up(totals, "rescued"),
         days=[_day(totals, day) for day in days[-CHART_DAYS:]],
+        coverage=covered,
     )

@@ -61,15 +61,24 @@ def summary(config: Config, db: Database, now: float, week: date) -> tuple[str, 
         for case in found.outstanding.deadlines[:_DEADLINES]
         if case.deadline
     ]
-    well = found.verdict == "right" and not found.counts["differing"]
+    headline, covered = _headline(found), found.coverage
     parts = (
-        ["All is well." if well else f"{found.headline}.", found.detail],
+        [f"{headline}.", found.detail],
         money,
+        [line for line in covered.lines() if line not in found.detail] if covered else [],
         list(_as_of_now(found)),
         ["The next deadlines:", *deadlines] if deadlines else ["No open case has a deadline."],
     )
-    title = "all is well" if well else found.headline[0].lower() + found.headline[1:]
-    return f"weekly summary: {title}", "\n\n".join("\n".join(str(line) for line in part if line) for part in parts)
+    body = "\n\n".join("\n".join(str(line) for line in part if line) for part in parts if part)
+    return f"weekly summary: {headline[0].lower()}{headline[1:]}", body
+
+
+def _headline(found: status.Status) -> str:
+    if found.verdict != "right" or found.counts["differing"]:
+        return found.headline
+    if found.coverage and found.coverage.unchecked:
+        return "All is well with the sales that are checked"
+    return "All is well"
 
 
 def _as_of_now(found: status.Status) -> Iterator[str]:

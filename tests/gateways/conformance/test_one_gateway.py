@@ -248,7 +248,10 @@ def test_a_dispute_holds_the_parcel_until_it_is_won(shop, gateway, won):
     shop.store.set_status(order.id, "processing")
     dispute = gateway.open_dispute(payment)
     hear(shop)
-    assert (order.status, shop.case_kinds()) == ("on-hold", ["dispute" if gateway.can("open_dispute") else "dispute_lost"])
+    assert (order.status, shop.case_kinds()) == (
+        "on-hold",
+        ["dispute" if gateway.can("open_dispute") else "dispute_lost"],
+    )
     gateway.close_dispute(dispute, won)
     rest(shop)
     assert (order.status, shop.case_kinds()) == (("processing", []) if won else ("on-hold", ["dispute_lost"]))

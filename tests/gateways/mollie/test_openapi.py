@@ -135,4 +135,4 @@ def test_every_request_reply_and_event_is_as_described(unstarted):
             description.faults(schema, json.loads(shop.mollie.delivery(event).body))
         )
     assert {name: found for name, found in faults.items() if found} == {}
-    assert len(faults) == 19, sorted(faults)
+    assert len(faults) == 18, sorted(faults)  # 17 operations, and the events

@@ -1,0 +1,110 @@
+"""What share of the sales is checked, on the Overview, in the weekly summary and in `status`."""
+
+from datetime import date
+
+import pytest
+
+from sidecar.ops import upkeep
+from sidecar.views import status, weekly
+from tests.shop import DAY, HOUR
+
+
+def sell(shop, method, count=1, total="20.00", currency="EUR", **fields):
+    orders = [shop.store.create_order(total, currency, payment_method=method, **fields) for _ in range(count)]
+    for order in orders:
+        shop.store.payment_complete(order.id)
+    return orders
+
+
+def look(shop):
+    assert not shop.reconcile().failures
+    shop.wait(HOUR)
+    assert not shop.reconcile().failures
+    return status.status(shop.ctx.config, shop.ctx.ledger.read(), shop.clock.now)
+
+
+def summary(shop):
+    return weekly.summary(shop.ctx.config, shop.ctx.ledger.read(), shop.clock.now, date(2027, 1, 11))
+
+
+@pytest.fixture(autouse=True)
+def _polls(shop):
+    shop.settings["stripe"]["webhook_secrets"] = []
+    shop.restart()
+
+
+def test_a_shop_that_mostly_sells_through_other_gateways_is_not_told_that_all_is_well(shop, owner):
+    shop.plugin.buy(shop.store.create_order().id)
+    sell(shop, "mollie_wc_gateway_ideal", 3)
+    sell(shop, "mollie_wc_gateway_klarna", total="5.00", currency="USD")
+    sell(shop, "square_credit_card", 2)
+    sell(shop, "cod")
+    found = look(shop)
+    assert (found.verdict, found.coverage.checked, found.coverage.sales, found.coverage.percent) == ("unsure", 1, 8, 12)
+    assert [(group.name, group.orders, group.value, group.command) for group in found.coverage.unchecked] == [
+        ("Mollie", 4, {"EUR": "60.00", "USD": "5.00"}, "woo-sidecar init mollie"),
+        ("square_credit_card", 2, {"EUR": "40.00"}, ""),
+        ("Cash on delivery", 1, {"EUR": "20.00"}, ""),
+    ]
+    title, body = summary(shop)
+    assert title == "weekly summary: most of your sales are not checked"
+    for said in (owner.read("/"), body):
+        assert all(part in said for part in ("12%", "woo-sidecar init mollie", "square_credit_card", "40.00 EUR"))
+
+
+def test_cash_is_named_and_raises_no_doubt(shop):
+    shop.plugin.buy(shop.store.create_order().id)
+    assert (look(shop).coverage.percent, summary(shop)[0]) == (100, "weekly summary: all is well")
+    shop.store.create_order(payment_method="cod", status="processing")
+    sell(shop, "bacs", 2)
+    found = look(shop)
+    assert (found.verdict, found.coverage.percent, "25%" in found.detail) == ("right", 25, True)
+    assert summary(shop)[0] == "weekly summary: all is well with the sales that are checked"
+
+
+@pytest.mark.parametrize(("guard", "name"), [(True, "Shop manager"), (False, "")])
+def test_orders_marked_paid_with_no_method_are_listed_with_who_did_it(shop, owner, guard, name):
+    shop.store.guard = guard
+    order = shop.store.create_order("12.50", payment_method="")
+    shop.store.set_status(order.id, "processing")
+    [listed] = look(shop).coverage.by_hand
+    assert (listed.order_id, listed.amount, listed.marked_by) == (order.id, "12.50 EUR", name)
+    assert all(f"Order {order.number}" in said and listed.who in said for said in (owner.read("/"), summary(shop)[1]))
+    assert f"post={order.id}" in owner.open("/").text
+
+
+def test_a_long_list_of_them_says_how_many_more_there_are(shop):
+    sell(shop, "", 23)
+    covered = look(shop).coverage
+    assert (len(covered.by_hand), covered.more_by_hand) == (20, 3)
+
+
+def test_a_payment_makes_a_sale_checked_whatever_its_method(shop):
+    order, _ = shop.paid_order(payment_method="")
+    shop.store.set_status(order.id, "processing")
+    covered = look(shop).coverage
+    assert (covered.checked, covered.unchecked, covered.by_hand) == (1, [], [])
+
+
+def test_only_sales_count_and_only_for_30_days(shop):
+    kept, cancelled, trashed = sell(shop, "square", 3)
+    sell(shop, "square", parent_id=kept.id)
+    sell(shop, "", total="0.00")
+    shop.store.create_order(payment_method="bacs", status="on-hold")
+    assert look(shop).coverage.sales == 3
+    shop.store.set_status(cancelled.id, "cancelled")
+    shop.store.trash(trashed.id)
+    assert look(shop).coverage.sales == 1
+    shop.wait(30 * DAY)
+    assert (look(shop).coverage.sales, look(shop).verdict) == (0, "right")
+    upkeep.prune_daily(shop.ctx)
+    assert shop.rows("SELECT * FROM sales") == []
+
+
+def test_a_name_stays_text(shop, owner):
+    shop.store.guard = True
+    sell(shop, "")
+    look(shop)
+    with shop.ctx.ledger.write() as db:
+        db.execute("UPDATE sales SET marked_by = '<script>'")
+    assert "Marked paid by &lt;script&gt;" in owner.open("/").text
