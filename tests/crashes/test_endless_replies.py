@@ -55,7 +55,7 @@ def test_a_store_that_drips_has_a_deadline(part):
         store_at(url, 0.3).order(1)
 
 
-@pytest.mark.parametrize("name", ["stripe", "paypal", "viva"])
+@pytest.mark.parametrize("name", ["stripe", "paypal", "viva", "mollie"])
 def test_a_gateway_that_drips_has_a_deadline(unstarted, monkeypatch, name):
     for module in ("client", "stripe.api"):
         monkeypatch.setattr(f"sidecar.gateways.{module}.TIMEOUT", (5, 0.3))
