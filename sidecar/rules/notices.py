@@ -23,7 +23,8 @@ def _disputes(purchase: Purchase) -> Iterator[Notice]:
             key, at, extra = dispute.round, dispute.changed_at, {"dispute_id": dispute.id}
             opened_at = at if dispute.reopened else dispute.created_at
             yield Notice("dispute.opened", key, opened_at, payment, dispute.amount, extra)
-            if dispute.state != "open":
+            # A dispute's end is told only once, so a loss that may yet be reversed is not.
+            if dispute.state != "open" and not dispute.provisional:
                 yield Notice("dispute.closed", key, at, payment, dispute.amount, extra | {"outcome": dispute.state})
 
 

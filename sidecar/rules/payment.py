@@ -70,6 +70,7 @@ class Dispute(Struct, frozen=True):
     respond_by: float | None = None
     reopened: int = 0  # how often it has come back after being won
     answered: bool = False  # the evidence is submitted and under review
+    provisional: bool = False  # the money has gone, so it counts as lost, but the gateway never says that this is final
 
     @property
     def round(self) -> str:

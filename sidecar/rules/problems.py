@@ -63,6 +63,8 @@ def disputes(purchase: Purchase) -> Iterator[Problem]:
         for lost in (dispute for dispute in payment.disputes if balance.is_unrecorded_loss(payment, dispute)):
             amount = show(lost.amount, payment.currency)
             text = f"The dispute on {payment.label} was lost, and {amount} went back to the buyer."
+            if lost.provisional:
+                text = f"{amount} of {payment.label} was charged back. {payment.title} may let you contest that."
             yield Problem.about(payment, "dispute_lost", text, key=lost.round, amount=lost.amount, at=lost.changed_at)
 
 

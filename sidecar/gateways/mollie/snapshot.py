@@ -42,7 +42,7 @@ def dispute(row: ChargebackRow) -> Dispute:
     taken = abs(amount(row.amount))
     if row.reversed_at:
         return Dispute(row.id, taken, "won", row.created, row.reversed_at.timestamp())
-    return Dispute(row.id, taken, "lost", row.created, row.created)
+    return Dispute(row.id, taken, "lost", row.created, row.created, provisional=True)
 
 
 def payment(row: PaymentRow, parts: Parts, sites: Collection[str], read_at: float) -> Payment:
