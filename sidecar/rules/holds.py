@@ -58,7 +58,8 @@ def advance(order: Order, balance: Balance, found: Sequence[Cause], facts: Facts
     ours = next((h for h in known.values() if h.state is HoldState.ACTIVE and h.placed_by == "sidecar"), None)
     for cause in found:
         hold = known.get(cause.key)
-        is_new = hold is None or (cause.stands and hold.state is not HoldState.ACTIVE)
+        holds_it = cause.stands or _held_late_by_plugin(order, cause, found)
+        is_new = hold is None or (holds_it and hold.state is not HoldState.ACTIVE)
         if order.status == "on-hold" and is_new:
             known[cause.key] = _joining(order, cause, ours)
         elif hold is None and not cause.stands:
@@ -77,6 +78,12 @@ def _as_in_the_journal(recorded: Sequence[Hold], order: Order, found: Sequence[C
             yield replace(hold, state=HoldState.ACTIVE, ended_at=None)
         elif not (order.changes and hold.seq > order.last_seq and hold.key in standing):
             yield hold
+
+
+def _held_late_by_plugin(order: Order, cause: Cause, found: Sequence[Cause]) -> bool:
+    """A plugin that hears of a dispute after its end holds the order all the same, and may never release it."""
+    by_plugin = bool(order.changes) and order.changes[-1].by == "gateway"
+    return by_plugin and cause.kind == "dispute" and not any(other.stands for other in found)
 
 
 def _joining(order: Order, cause: Cause, ours: Hold | None) -> Hold:

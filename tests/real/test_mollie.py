@@ -231,6 +231,8 @@ def test_releasing_a_hold_captures_nothing(shop, captures_on_release, beside_an_
     # The plugin asks to capture on every move from on-hold. Mollie refuses, since the order then names the paid one.
     assert (sale.status(), shop.mollie.money_requests) == ("processing", ["captures"] if captures_on_release else [])
     assert (shop.mollie.captured(sale.payment), shop.mollie.captured(spare)) == (20, 0)
+    sale.plugin_hears()  # of the chargeback, for the first time
+    assert sale.status() == "processing"
 
 
 def test_a_download_that_the_sidecar_completes_captures_no_other_authorisation(shop, captures_on_release):

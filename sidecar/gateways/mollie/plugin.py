@@ -59,6 +59,9 @@ def fields(payment: Payment, order: Order) -> Fields:
         meta |= {_CAPTURE: "captured"} if order.meta.get(_CAPTURE) else {}
     elif payment.state is State.AUTHORISED and (method, payment.details.get("capture")) == (_CARD, "manual"):
         meta |= {_CAPTURE: "authorized", _AUTHORISED: "1"}  # by which wp-admin offers to capture it
+    if payment.disputes and not payment.contested:
+        # Its next webhook would hold the order over any chargeback that this list lacks, even a reversed one.
+        meta["_mollie_processed_chargeback_ids"] = [dispute.id for dispute in reversed(payment.disputes)]
     return Fields(checkout, method, TITLE, meta)
 
 

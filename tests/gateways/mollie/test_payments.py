@@ -157,6 +157,18 @@ def test_a_chargeback_that_is_reversed_months_later_releases_the_order(shop):
     assert (order.status, shop.case_kinds()) == ("on-hold", ["dispute_lost"])
     shop.mollie.reverse(chargeback)
     poll(shop)
+    shop.plugin.webhook(payment)  # the first that it hears of it
+    assert (order.status, shop.cases()) == ("processing", [])
+
+
+def test_a_hold_that_the_plugin_places_after_the_reversal_is_a_case(shop):
+    order, payment = sold(shop)
+    shop.mollie.reverse(shop.mollie.charge_back(payment))
+    poll(shop)
+    shop.plugin.webhook(payment)
+    poll(shop)
+    assert (order.status, shop.case_kinds()) == ("on-hold", ["still_on_hold"])
+    shop.choose("release")
     assert (order.status, shop.cases()) == ("processing", [])
 
 

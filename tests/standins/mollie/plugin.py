@@ -129,7 +129,7 @@ class MolliePlugin:
     def _is_new(self, order, payment_id, kind):
         key, ids = f"_mollie_processed_{kind}_ids", [part["id"] for part in self.mollie.parts[payment_id][f"{kind}s"]]
         noted = order.meta.get(key, [])
-        if not ids or ids == noted:
+        if set(ids) == set(noted) or not ids:
             return False
         self.store.edit(order.id, {key: list(dict.fromkeys((*noted, *ids)))})
         return True
