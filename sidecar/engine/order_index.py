@@ -162,12 +162,14 @@ def take_inventory(ctx: Context) -> None:
             state.put(db, "inventory_at", began)
 
 
-def catch_up_on_sales(ctx: Context) -> None:
-    """A first start lists the last 30 days' orders. An upgraded database has not kept their sales, so it does too."""
-    if state.get(ctx.ledger.read(), "sales_unlisted"):
+def catch_up_on_sales(ctx: Context, *, just_listed: bool) -> None:
+    """A first start has just listed the last 30 days' orders. An upgraded database has not kept their sales."""
+    if state.get(ctx.ledger.read(), "sales_listed_at"):
+        return
+    if not just_listed:
         store_pages(ctx, listing(ctx, modified_after=ctx.now() - sales.DAYS * DAY), deep=False)
-        with ctx.ledger.write() as db:
-            state.put(db, "sales_unlisted", None)
+    with ctx.ledger.write() as db:
+        state.put(db, "sales_listed_at", ctx.now())
 
 
 def catch_up_on_trash(ctx: Context, first_since: float) -> None:

@@ -65,7 +65,7 @@ class Reconciler:
                 with calling(ctx, STORE):
                     identity.confirm(ctx, STORE)
             order_index.catch_up(ctx)
-            order_index.catch_up_on_sales(ctx)
+            order_index.catch_up_on_sales(ctx, just_listed=deep_at is None and STORE not in self.run.failures)
             order_index.catch_up_on_trash(ctx, began - FIRST_LOOK_BACK)
             with ctx.ledger.write() as db:  # deleting a refund's record does not date its order, so no list shows it
                 for case in cases.open_of_kinds(db, ENDED_BY_DELETING):

@@ -20,7 +20,7 @@ Number = Literal[
     "deep_at",  # the last complete deep pass
     "inventory_pages",  # how many pages of the orders from before the first start are indexed
     "inventory_at",  # when all of them were
-    "sales_unlisted",  # set by an upgrade, until the last 30 days' sales have been listed
+    "sales_listed_at",  # when 30 days of orders were first listed, which the table of sales begins with
     "pruned_at",  # when old detail was last deleted
     "counted_at",  # never read: writing it shows whether commits work again
     "troubled_at",  # when an outage was last seen, or a pause ended

@@ -222,7 +222,7 @@ def _as_far_as_checked(answer: tuple[Verdict, str, str], covered: Coverage | Non
 
 
 def knows_the_sales(db: Database) -> bool:
-    return bool(state.get(db, "deep_at")) and not state.get(db, "sales_unlisted")
+    return bool(state.get(db, "deep_at") and state.get(db, "sales_listed_at"))
 
 
 def status(config: Config, db: Database, now: float, faults: Sequence[health.Check] = ()) -> Status:

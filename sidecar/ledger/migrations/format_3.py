@@ -10,7 +10,6 @@ def convert(db: Database) -> None:
     db.execute("DELETE FROM old_work WHERE ref = '*'")
     # Every delivery starts with no claim, so the store is told of those that were sent or may have been.
     db.execute("UPDATE old_deliveries SET state = 'waiting', due_at = state_since WHERE state IN ('checking', 'ready')")
-    db.execute("INSERT INTO old_state VALUES ('sales_unlisted', 1)")
     _convert_holds(db)
     _convert_memory(db)
     _convert_restores(db)
