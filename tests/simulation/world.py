@@ -42,7 +42,7 @@ RESTORES = ("restore", "store restored", "both restored")  # the first is of the
 UPSETS = ("downtime", "reboot", "pause", "late start", "two databases", *RESTORES)
 CLOCK_TOLERANCE = 300
 _LONGEST_PROBE_GAP = 375
-GATEWAYS = ("paypal", "stripe", "viva", "woopayments")  # another list makes other shops of the same seeds
+GATEWAYS = ("mollie", "paypal", "stripe", "viva", "woopayments")  # another list makes other shops of the same seeds
 _MOST_STEPS = 5000  # with no time passing
 
 
