@@ -251,9 +251,11 @@ def test_the_shop_ends_up_the_same_wherever_it_happens(gateway, undisturbed, tmp
         life = Life(tmp_path / str(number), gateway, setup, fault, step)
         effects, expected = life.live(), undisturbed[setup][0]
         if life.asked_to_release:
-            closed, case, released = 'Closed: "Dispute"', KINDS["still_on_hold"].title, "Released the order"
-            effects = without_the_notes_on_the_release(effects, closed, case, released, f'Closed: "{case}"')
-            expected = without_the_notes_on_the_release(expected, closed, released)
+            ended = ["dispute"] if life.driver.can("open_dispute") else ["repaid_twice", "dispute_lost"]
+            closed = [f'Closed: "{KINDS[kind].title}"' for kind in ended]
+            case, released = KINDS["still_on_hold"].title, "Released the order"
+            effects = without_the_notes_on_the_release(effects, *closed, case, released, f'Closed: "{case}"')
+            expected = without_the_notes_on_the_release(expected, *closed, released)
             asked += 1
         assert effects == expected, f"step {step} with {setup}"
         assert life.struck
