@@ -22,7 +22,7 @@ pytestmark = needs_store
 HPOS = os.environ.get("WOO_TEST_STORAGE") != "posts"
 LIST = f"{URL}/wp-admin/" + ("admin.php?page=wc-orders" if HPOS else "edit.php?post_type=shop_order")
 PUBLIC_URL = "https://shop.example/sidecar"
-REACT = re.compile(r"/assets/client/|/js/dist/(?!hooks|i18n|a11y|dom-ready)")  # most of a page's time, and not needed
+REACT = re.compile(r"/assets/client/|/js/dist/(?!vendor|hooks|i18n|a11y|dom-ready)")  # slow, and not needed
 PATIENT = {"timeout": 60_000}
 
 
