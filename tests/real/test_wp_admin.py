@@ -236,6 +236,10 @@ def test_the_box_follows_a_total_that_is_raised_while_it_is_open(shop, manager):
     ok(order.write({"fee_lines": [{"name": "Gift wrap", "total": "200.00"}]}))
     expect(badge).to_have_text("Underpaid", **PATIENT)
     expect(manager.box).to_contain_text("200.00 EUR not paid")
+    manager.page.goto(LIST)
+    manager.follow("Underpaid")
+    assert manager.listed(order) == [order]
+    assert set(manager.page.locator(".column-woo_sidecar .woo-sidecar-badge").all_inner_texts()) == {"Underpaid"}
 
 
 def test_a_box_that_loses_wordpress_stops_saying_verified_until_it_is_back(shop, manager):

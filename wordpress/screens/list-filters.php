@@ -12,6 +12,7 @@ final class ListFilters {
 	/** By name: its link, and SQL for the verdicts that it takes. */
 	private const FILTERS = array(
 		'do_not_ship' => array( 'Do not ship', "verdict = 'do_not_ship'" ),
+		'underpaid'   => array( 'Underpaid', "verdict = 'underpaid'" ),
 		'needs_you'   => array( 'Payment needs you', 'needs_someone = 1' ),
 		'verified'    => array( 'Verified', "verdict IN ('verified', 'cleared') AND outdated = 0" ),
 	);
