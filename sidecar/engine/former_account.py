@@ -31,10 +31,16 @@ class FormerAccounts(Struct, frozen=True):
 
     def have_the_money(self, facts: Facts) -> bool:
         order = facts.order
-        if not (self.moves and all(map(self.hold, facts.payments))):
+        there = [payment for payment in facts.payments if self.hold(payment)]
+        here = [payment for payment in facts.payments if not self.hold(payment)]
+        if not self.moves:
             return False
+        if here:
+            # An attempt that left nothing here must not let the order ship on the last reading there.
+            matters_here = any(payment.at_stake or payment.promised or payment.contested for payment in here)
+            return any(payment.at_stake or payment.promised for payment in there) and not matters_here
         # A decline there does not explain an order that has been marked paid since.
-        if facts.payments and (not (order and order.paid) or has_money(facts.payments) or _is_on_its_way(facts)):
+        if there and (not (order and order.paid) or has_money(there) or _is_on_its_way(facts)):
             return True
         owners = (name for name, meta in facts.plugin_meta.items() if meta.owns and name in self.moves)
         paid_at = order.paid_at if order else None

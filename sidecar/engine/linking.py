@@ -53,7 +53,13 @@ def link(ctx: Context, leases: Sequence[Lease]) -> None:
 def _without_former_accounts(ctx: Context, leases: Sequence[Lease], known: dict[str, Known]) -> Sequence[Lease]:
     """A payment of an account that the shop has left cannot be read again, so its work ends here."""
     former = FormerAccounts(services.moves(ctx.ledger.read()))
-    ended = [lease for lease in leases if lease.ref in known and former.hold(known[lease.ref].payment)]
+
+    def is_out_of_reach(lease: Lease) -> bool:
+        # The present account can list it too, as when the shop has gone back to its first one.
+        return not lease.snapshot or former.hold(payments.decode(lease.snapshot))
+
+    held = (lease for lease in leases if lease.ref in known and former.hold(known[lease.ref].payment))
+    ended = list(filter(is_out_of_reach, held))
     if ended:
         with ctx.ledger.write() as db:
             for lease in (lease for lease in ended if work.renew(db, lease, ctx.now())):

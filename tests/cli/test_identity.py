@@ -158,3 +158,38 @@ def test_a_gateway_that_has_no_key_can_move_too(owner):
     owner.shop.clock.now += HOUR
     assert owner.run("reconcile").exit_code == 0
     assert owner.shop.rows("SELECT id FROM accounts WHERE gateway = 'woopayments'") == [{"id": "acct_2"}]
+
+
+def test_a_decline_in_the_new_account_does_not_ship_an_order_on_the_former_ones_last_reading(owner, target):
+    shop = owner.shop
+    shop.settings["targets"] = {"courier": target.settings()}
+    owner.write()
+    shop.restart().reconcile()
+    commands.pause(shop.ctx)
+    order, _ = shop.paid_order()
+    shop.deliver()
+    move_to_another_account(owner, "--new-account", "--no-input")
+    shop.stripe.decline(shop.payment(order))  # the order still looks unpaid, so its buyer tries again
+    shop.reconcile()
+    commands.resume(shop.ctx, skip_deliveries=False)
+    shop.wait(DAY)
+    assert (order.status, target.parcels(order.id)) == ("pending", 0)
+    assert [("has left" in case.text) for case in shop.cases()] == [True]
+
+
+def test_a_shop_that_goes_back_to_its_first_account_has_that_accounts_orders_checked_again(owner):
+    shop = owner.shop
+    _, payment = shop.paid_order()
+    shop.restart().deliver()
+    first = move_to_another_account(owner, "--new-account", "--no-input")
+    shop.stop()
+    shop.clock.now += HOUR
+    owner.stripe = shop.stripe = first
+    keys = ("--stripe-api-key", first.api_key, "--stripe-api-base", first.url)
+    assert owner.run("init", "stripe", *keys, "--new-account", "--no-input").exit_code == 0
+    shop.settings = owner.saved
+    shop.restart().reconcile()
+    first.open_dispute(payment)
+    shop.wait(HOUR)
+    shop.reconcile()
+    assert shop.case_kinds() == ["dispute"]
