@@ -1,5 +1,6 @@
 """Housekeeping: the heartbeat to a monitor, and the daily pruning and backup."""
 
+import os
 import re
 import shutil
 import sqlite3
@@ -10,6 +11,7 @@ from pathlib import Path
 import requests
 import structlog
 
+from sidecar.config import Config
 from sidecar.context import DAY, Context
 from sidecar.ledger import pruning, state
 from sidecar.ledger.database import Unusable
@@ -41,7 +43,7 @@ def prune_daily(ctx: Context) -> None:
 def back_up_daily(ctx: Context) -> None:
     """Take today's backup unless it is there. While that fails, the owner is told once a day."""
     config, today = ctx.config, f"{datetime.fromtimestamp(ctx.now(), UTC):%Y%m%d}"
-    target = config.backup.folder / f"{config.database.stem}-daily-{today}.db"
+    target = config.backup.folder / f"{_backup_name(config)}-daily-{today}.db"
     if not config.backup.keep or ctx.ledger.broken():
         return
     try:
@@ -59,6 +61,12 @@ def back_up_daily(ctx: Context) -> None:
         with ctx.ledger.write() as db:
             alerts.queue_once(config, db, f"backup {today}", "the backup failed", text, ctx.now())
         ctx.outbox_wakeup.notify()
+
+
+def _backup_name(config: Config) -> str:
+    """Other shops may use a folder outside this one's, and nearly every database is called sidecar.db."""
+    home, name = config.database.parent, config.database.stem
+    return name if Path(os.path.realpath(config.backup.folder)).is_relative_to(home) else f"{home.name}-{name}"
 
 
 def _check_room(database: Path, folder: Path) -> None:

@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
@@ -11,7 +12,7 @@ from sidecar.engine.schedule import SECONDS_APART, Schedule
 from sidecar.ops import backups, upkeep
 from sidecar.views import pause_reminder
 from tests.processes import until
-from tests.shop import DAY, HOUR
+from tests.shop import DAY, HOUR, Shop
 
 NOWHERE = {"urls": ["json://127.0.0.1:9"]}  # nothing here sends what is queued
 
@@ -104,3 +105,17 @@ def test_parcels_that_have_waited_a_day_behind_a_pause_send_a_daily_reminder(uns
     assert f"1 order cannot be sent to the courier: {order.id}." in after(0)[0]
     commands.resume(shop.ctx, skip_deliveries=False)
     assert len(after(48)) == 2
+
+
+def test_shops_that_share_a_backup_folder_each_get_their_own_backups_and_delete_no_others(tmp_path):
+    everyones, owners = tmp_path / "backups", []
+    for name, keep, days in (("bakery", 3, 3), ("bikes", 1, 4)):
+        (tmp_path / name).mkdir()
+        with closing(Shop(tmp_path / name)) as shop:
+            shop.settings["backup"] = {"folder": str(everyones), "keep": keep}
+            shop.restart()
+            for _ in range(days):
+                upkeep.back_up_daily(shop.ctx)
+                shop.clock.now += DAY
+        owners.append(sorted(file.name.partition("-")[0] for file in everyones.iterdir()))
+    assert owners == [["bakery"] * 3, ["bakery"] * 3 + ["bikes"]]
