@@ -161,7 +161,8 @@ class Config(Served):
         return any("order.unverified" in target.actions for target in self.targets.values())
 
     def locate(self, folder: Path) -> None:
-        self.database = (folder / os.path.expanduser(self.database)).resolve()
+        # Unlike Path.resolve, this leaves a link that loops to whoever opens the database.
+        self.database = Path(os.path.realpath(folder / os.path.expanduser(self.database)))
         self.backup.folder = (folder / os.path.expanduser(self.backup.folder)).absolute()
         if layout.is_among_shops(folder):
             self.name = self.name or folder.absolute().name

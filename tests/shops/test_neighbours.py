@@ -182,3 +182,14 @@ def test_a_shop_that_names_its_neighbours_database_never_opens_it(agency, bikes,
     agency.write(books)
     agency.look()
     assert "needs a database of its own" in agency.supervisor.tenants["books"].problem
+
+
+def test_a_folder_whose_database_cannot_be_located_keeps_no_neighbour_from_starting(agency):
+    bakery, bikes = agency.add("bakery"), agency.add("bikes")
+    bikes.settings["database"] = "loop.db"
+    (bikes.folder / "loop.db").symlink_to("loop.db")
+    agency.write(bikes)
+    agency.serve()
+    assert agency.health()["failing"].get("bikes") == ["running"]
+    assert agency.running(bakery)
+    assert "bakery: Backed up" in agency.run("backup").output
