@@ -68,8 +68,8 @@ def _put_separate_shop(name: str, listen: str | None) -> Path:
 def _put_shared_shop(name: str, listen: str | None) -> Path:
     folder, overview = layout.SHARED_SHOPS / name, layout.SHARED_SHOPS / layout.SHOPS_CONFIG
     machine.put_user(machine.SHARED_USER, layout.SHARED_SHOPS)
-    for each in (layout.SHARED_SHOPS, folder):
-        machine.put_folder(each, machine.SHARED_USER)
+    machine.put_shared_folder()
+    machine.put_folder(folder, machine.SHARED_USER)
     if listen or not overview.exists():
         _start_a_config(overview, listen or machine.free_address())
     if not (folder / layout.CONFIG).exists():

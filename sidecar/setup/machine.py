@@ -121,8 +121,17 @@ def put_folder(folder: Path, user: str) -> None:
     _give(folder, user)
 
 
-def _give(folder: Path, user: str) -> None:
-    run("chown", "--recursive", "--no-dereference", f"{user}:", folder)
+def put_shared_folder() -> None:
+    """A chown that changes nothing still marks each config as changed, and the service would restart every shop."""
+    folder, account = layout.SHARED_SHOPS, _account(SHARED_USER)
+    if account and folder.exists() and folder.lstat().st_uid == account.pw_uid:
+        _give(folder, SHARED_USER, "--from=root")
+    else:
+        put_folder(folder, SHARED_USER)
+
+
+def _give(folder: Path, user: str, *options: str) -> None:
+    run("chown", "--recursive", "--no-dereference", *options, f"{user}:", folder)
 
 
 def free_address() -> str:

@@ -1,5 +1,6 @@
 """The installer's decisions, and commands under sudo. tests/real/test_install.py runs it on a machine of its own."""
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -104,3 +105,17 @@ main(["--help"], standalone_mode=False)
 assert not [name for name in sys.modules if name.startswith(("sidecar.cli.", "pydantic"))]"""
     said = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[2], text=True)
     assert [name for name in COMMANDS if f"  {name}  " not in said or main.get_command(None, name).name != name] == []
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_adding_a_shared_shop_touches_no_file_that_would_restart_another_or_sign_anyone_out(ran, monkeypatch):
+    monkeypatch.setattr(machine, "SHARED_USER", "nobody")
+    monkeypatch.setattr(machine, "put_user", lambda user, home: None)
+    monkeypatch.setattr(machine, "run", lambda *command: command[0] == "chown" and subprocess.run(command, check=True))
+    monkeypatch.setattr("sidecar.cli.users.as_owner_of", lambda folder: contextlib.nullcontext())
+    for _ in range(2):  # the second takes over what root has left
+        assert run("install", "one", "--shared").exit_code == 0
+    watched = [layout.SHARED_SHOPS / layout.SHOPS_CONFIG, layout.SHARED_SHOPS / "one" / layout.CONFIG]
+    before = [(file.owner(), file.stat().st_ctime_ns) for file in watched]
+    assert run("install", "two", "--shared").exit_code == 0
+    assert [("nobody", file.stat().st_ctime_ns) for file in watched] == before
