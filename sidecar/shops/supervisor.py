@@ -102,7 +102,7 @@ class Tenant:
         version, own = self._parsed
         if version != (latest := _version(f"{self.folder}/{layout.CONFIG}")):
             own = None
-            with contextlib.suppress(ConfigError):
+            with contextlib.suppress(Exception):  # this shop reports it, and the one that asks must still start
                 own = config.load_among_shops(self.folder)
             self._parsed = latest, own
         return bool(own and _is_a_copy(settings, own)) and not layout.why_idle(self.folder)

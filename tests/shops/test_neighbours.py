@@ -193,3 +193,11 @@ def test_a_folder_whose_database_cannot_be_located_keeps_no_neighbour_from_start
     assert agency.health()["failing"].get("bikes") == ["running"]
     assert agency.running(bakery)
     assert "bakery: Backed up" in agency.run("backup").output
+
+
+def test_a_config_that_fails_in_an_unforeseen_way_keeps_no_neighbour_from_starting(agency):
+    bakery, bikes = agency.add("bakery"), agency.add("bikes")
+    bikes.settings["backup"] = {"folder": "~a\0b"}
+    agency.write(bikes)
+    agency.serve()
+    assert (bool(agency.running(bakery)), agency.health()["failing"].get("bikes")) == (True, ["running"])
