@@ -78,8 +78,8 @@ def _check_room(database: Path, folder: Path) -> None:
 
 
 def _delete_old_backups(newest: Path, keep: int) -> None:
-    """Only daily ones, so a backup that a person took stays."""
+    """Only daily ones, so a backup that a person took stays. One that a wrong clock dated ahead does not count."""
     pattern = re.escape(newest.name.rpartition("-")[0]) + r"-[0-9]{8}\.db"
-    others = [file for file in newest.parent.iterdir() if re.fullmatch(pattern, file.name) and file != newest]
-    for file in sorted(others, reverse=True)[keep - 1 :]:
+    older = [file for file in newest.parent.iterdir() if re.fullmatch(pattern, file.name) and file < newest]
+    for file in sorted(older, reverse=True)[keep - 1 :]:
         file.unlink()

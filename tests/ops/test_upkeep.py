@@ -40,6 +40,15 @@ def test_one_backup_a_day_is_taken_the_last_few_are_kept_and_one_can_be_restored
     assert [row["id"] for row in shop.restart().rows("SELECT id FROM orders")] == [order.id]
 
 
+def test_a_backup_that_a_wrong_clock_dated_ahead_pushes_out_no_real_one(unstarted):
+    unstarted.settings["backup"] = {"keep": 2}
+    shop = unstarted.restart()
+    for days in (300, -300, 1):
+        shop.clock.now += days * DAY
+        upkeep.back_up_daily(shop.ctx)
+    assert sorted(file.stem[-4:] for file in (shop.folder / "backups").iterdir()) == ["0115", "0116", "1111"]
+
+
 def test_no_backup_is_taken_if_the_config_says_so(unstarted):
     unstarted.settings["backup"] = {"keep": 0}
     upkeep.back_up_daily(unstarted.restart().ctx)
