@@ -81,7 +81,7 @@ class RunningShop:
         ctx = self._engine.ctx
         with _starting(self.config), self.in_the_log():
             self.service.start()
-            self.service.spawn("wp-admin", ctx.outbox_wakeup, self._screens.step, self._screens.next_due)
+            self.service.spawn("wp-admin", ctx.outbox_wakeup, self._screens.step, self._screens.next_look)
         ctx.ledger.close_reader()
         loaded_config.announce(self.config.database, self._digest)
 

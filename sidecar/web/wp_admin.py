@@ -50,6 +50,10 @@ class Screens:
             return None
         return self._last_at + self._gap if self._last_at <= ctx.now() else ctx.now()  # the clock can be set back
 
+    def next_look(self) -> float:
+        """When to call `step`. Nothing announces that the store has begun to answer, so that is looked for."""
+        return self.next_due() or self._ctx.now() + BRISK
+
     def step(self) -> bool:
         """Make one exchange if it is due, and say whether it was."""
         ctx, due = self._ctx, self.next_due()

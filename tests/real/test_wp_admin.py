@@ -387,6 +387,7 @@ def test_a_clean_stop_shows_at_once_and_a_verdict_does_not_wait_for_a_reconcilia
     expect(manager.page.get_by_text("woo-sidecar was stopped")).to_be_visible()
     assert manager.label(good.id) == "Unknown"
     del shop.settings["reconcile"]
+    shop.config_file().unlink()
     shop.serve()
     manager.sees(good, "Verified")
 
