@@ -50,9 +50,11 @@ class Screens:
             return None
         return self._last_at + self._gap if self._last_at <= ctx.now() else ctx.now()  # the clock can be set back
 
-    def next_look(self) -> float:
+    def next_look(self) -> float | None:
         """When to call `step`. Nothing announces that the store has begun to answer, so that is looked for."""
-        return self.next_due() or self._ctx.now() + BRISK
+        store = self._ctx.store
+        may_have_screens = store.has_screens or store.guard is None
+        return self.next_due() or (self._ctx.now() + BRISK if may_have_screens else None)
 
     def step(self) -> bool:
         """Make one exchange if it is due, and say whether it was."""

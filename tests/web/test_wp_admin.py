@@ -213,6 +213,16 @@ def test_a_clean_stop_withdraws_the_verdicts_and_the_next_start_need_not_send_th
     assert [request.json()["after"] for request in admin.exchanges()].count(0) == 1
 
 
+def test_after_a_start_it_keeps_looking_until_the_store_has_answered(admin):
+    admin.shop.restart()
+    screens = wp_admin.Screens(admin.shop.ctx)
+    admin.shop.ctx.store.guard, admin.shop.ctx.store.has_screens = None, False
+    assert (screens.next_due(), screens.next_look()) == (None, admin.shop.clock.now + wp_admin.BRISK)
+    admin.store.has_screens = False
+    admin.shop.ctx.store.probe()
+    assert screens.next_look() is None
+
+
 def test_money_on_its_way_is_waiting_and_a_short_payment_stops_the_parcel(admin):
     shop = admin.shop
     debit, short = shop.store.create_order(), shop.store.create_order()
