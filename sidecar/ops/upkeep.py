@@ -1,5 +1,6 @@
 """Housekeeping: the heartbeat to a monitor, and the daily pruning and backup."""
 
+import os
 import re
 import shutil
 import sqlite3
@@ -10,6 +11,7 @@ from pathlib import Path
 import requests
 import structlog
 
+from sidecar.config import Config
 from sidecar.context import DAY, Context
 from sidecar.ledger import pruning, sales, state
 from sidecar.ledger.database import Unusable
@@ -42,7 +44,7 @@ def prune_daily(ctx: Context) -> None:
 def back_up_daily(ctx: Context) -> None:
     """Take today's backup unless it is there. While that fails, the owner is told once a day."""
     config, today = ctx.config, f"{datetime.fromtimestamp(ctx.now(), UTC):%Y%m%d}"
-    target = config.backup.folder / f"{config.database.stem}-daily-{today}.db"
+    target = config.backup.folder / f"{_backup_name(config)}-daily-{today}.db"
     if not config.backup.keep or ctx.ledger.broken():
         return
     try:
@@ -62,6 +64,12 @@ def back_up_daily(ctx: Context) -> None:
         ctx.outbox_wakeup.notify()
 
 
+def _backup_name(config: Config) -> str:
+    """Other shops may use a folder outside this one's, and nearly every database is called sidecar.db."""
+    home, name = config.database.parent, config.database.stem
+    return name if Path(os.path.realpath(config.backup.folder)).is_relative_to(home) else f"{home.name}-{name}"
+
+
 def _check_room(database: Path, folder: Path) -> None:
     folder.mkdir(0o700, exist_ok=True)
     backups.clear_leftovers(folder)
@@ -70,8 +78,8 @@ def _check_room(database: Path, folder: Path) -> None:
 
 
 def _delete_old_backups(newest: Path, keep: int) -> None:
-    """Only daily ones, so a backup that a person took stays."""
+    """Only daily ones, so a backup that a person took stays. One that a wrong clock dated ahead does not count."""
     pattern = re.escape(newest.name.rpartition("-")[0]) + r"-[0-9]{8}\.db"
-    others = [file for file in newest.parent.iterdir() if re.fullmatch(pattern, file.name) and file != newest]
-    for file in sorted(others, reverse=True)[keep - 1 :]:
+    older = [file for file in newest.parent.iterdir() if re.fullmatch(pattern, file.name) and file < newest]
+    for file in sorted(older, reverse=True)[keep - 1 :]:
         file.unlink()
