@@ -453,7 +453,7 @@ class World:
                 try:
                     verified[number] = (gateway, gateway.verify(delivery.body, headers))
                 except Rejected as rejection:
-                    if not self.skew and self.now == posted_at and rejection.cause != "rate":
+                    if not self.clock_is_wrong and self.now == posted_at and rejection.cause != "rate":
                         self.oracle.breach(1, f"{driver.name} refused a good delivery: {rejection}")
                 except RemoteError:
                     pass  # the provider could not be asked about it
