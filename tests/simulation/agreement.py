@@ -11,7 +11,7 @@ _NOT_RECORDED = {*_RECORDS_DIFFER, *_NOT_CHANGED, "refund_record_deleted", "refu
 _SET_ASIDE = {"not_applied", "paid_after_cancel", "paid_but_not_placed", "refunded_with_money"}
 _NOT_APPLIED = {*_NOT_CHANGED, *_SET_ASIDE, "wrong_amount", "dispute", "dispute_lost"}
 _NO_MONEY = {"held_without_payment", "no_money", "dispute_lost", "nothing_left"}
-_STILL_HELD = {*_NOT_CHANGED, *_NO_MONEY, "still_on_hold", "wrong_amount", "not_applied"}
+_STILL_HELD = {*_NOT_CHANGED, *_NO_MONEY, "still_on_hold", "wrong_amount", "not_applied", "repaid_twice"}
 
 
 def agrees(balance):
