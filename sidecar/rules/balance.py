@@ -267,7 +267,14 @@ def _preference(order: Order, verified: Sequence[str], group: Group) -> tuple[ob
     )
 
 
+def _is_returned_duplicate(payment: Payment, order: Order, verified: Sequence[str]) -> bool:
+    """The order was paid without it, and it has gone back with no record in the store. It pays for no later edit."""
+    is_extra = bool(verified) and payment.key not in verified
+    return is_extra and payment.refunded >= payment.amount > order.refunded
+
+
 def _kept(order: Order, captured: Sequence[Payment], verified: Sequence[str], facts: Facts) -> Group:
+    captured = [payment for payment in captured if not _is_returned_duplicate(payment, order, verified)] or captured
     if exact := [group for group in _groups(captured) if comes_to_total(group, order, facts)]:
         return min(exact, key=partial(_preference, order, verified))
     if not (kept := [p for p in captured if p.key in verified]):

@@ -12,7 +12,7 @@ from sidecar.ledger.orders import Entry
 from sidecar.ledger.reports_rows import CaseRow
 from sidecar.rules.facts import HoldState, Line
 from sidecar.rules.holds import SHORT
-from sidecar.rules.money import ZERO, show
+from sidecar.rules.money import ZERO, show, total
 from sidecar.views import headline
 from sidecar.views.cases import explain
 
@@ -33,12 +33,13 @@ LABELS: dict[Name, Label] = {
     "waiting": Label("Waiting", "Money or a check is to come, or the order has changed since it was checked"),
     "underpaid": Label(
         "Underpaid",
-        "The total is more than was paid, as after an edit, and nobody has accepted that. The amount follows",
+        "The total is more than was paid, as after an edit. The missing amount follows",
     ),
     "needs_you": Label("Needs you", "A case is open, but it does not stop the parcel"),
     "do_not_ship": Label(
         "Do not ship",
-        "The order is not completed, and its money is missing, wrong, disputed, in fraud review or refunded. "
+        "The order is not completed, and its money is missing, wrong, disputed, in fraud review or refunded, or staff "
+        "have put it on hold. "
         "Dismissing its case does not clear this. A manager can accept the amount, or take the order off hold",
     ),
     "other": Label(
@@ -77,17 +78,21 @@ def of_order(db: Database, entry: Entry, now: float) -> Verdict:
     lines, said = balances.of_order(db, entry.ref), headline.of_order(db, entry.ref)
     every_case, ships = reports.cases_of(db, entry.ref), panels.get(db, entry.ref).ships
     open_cases = ", ".join(dict.fromkeys(explain(case).title for case in every_case if case.state == "open"))
-    being_checked, shortfall = is_being_checked(db, entry.id, now), _shortfall(lines) if ships else ""
+    being_checked, shortfall = is_being_checked(db, entry.id, now), _shortfall(db, entry, lines) if ships else ""
+    is_accepted = _amount_is_accepted(db, entry, every_case)
 
     if not ships and _must_not_ship(db, entry, lines, every_case, being_checked=being_checked):
         return Verdict("do_not_ship", open_cases or said.title)
-    if shortfall and not _amount_is_accepted(db, entry, every_case):
+    if shortfall and not is_accepted:
         return Verdict("underpaid", ", ".join(filter(None, (f"{shortfall} not paid", open_cases))))
     if open_cases:
         return Verdict("needs_you", open_cases)
     if being_checked:
         return Verdict("waiting", "Being checked", being_checked=True)
-    name = _without_a_warning(db, entry, lines, said.tone, ships=ships)
+    is_cleared = ships and (is_accepted or all(line.difference >= 0 for line in lines))
+    name = _without_a_warning(db, entry, lines, said.tone, is_cleared=is_cleared)
+    if name in ("verified", "cleared") and entry.status == "on-hold":
+        return Verdict("do_not_ship", "Paid, but on hold")
     return Verdict(name, f"Accepted {shortfall} short" if shortfall else said.title)
 
 
@@ -98,7 +103,9 @@ def is_being_checked(db: Database, order_id: int, now: float) -> bool:
     return look_is_due or any(work.with_unread_events(db, payment) for payment in linked)
 
 
-def _without_a_warning(db: Database, entry: Entry, lines: Sequence[Line], tone: headline.Tone, *, ships: bool) -> Name:
+def _without_a_warning(
+    db: Database, entry: Entry, lines: Sequence[Line], tone: headline.Tone, *, is_cleared: bool
+) -> Name:
     will_be_changed = any(row.channel == outbox.STORE for row in reports.actions_of(db, entry.ref))
     if will_be_changed or entry.disagreement:
         return "waiting"
@@ -106,7 +113,7 @@ def _without_a_warning(db: Database, entry: Entry, lines: Sequence[Line], tone: 
         return "verified"
     if reports.work_on(db, work.ORDERS, str(entry.id)) or any(line.promised for line in lines):
         return "waiting"
-    return "cleared" if ships else "other"
+    return "cleared" if is_cleared else "other"
 
 
 def _must_not_ship(
@@ -136,20 +143,22 @@ def _money_has_gone_back(entry: Entry, lines: Sequence[Line]) -> bool:
     return entry.status == "processing" and any(line.captured for line in lines) and not is_left
 
 
-def _shortfall(lines: Sequence[Line]) -> str:
+def _shortfall(db: Database, entry: Entry, lines: Sequence[Line]) -> str:
     """The part of the total that was never paid, such as "5.00 EUR", or "". Other currencies cannot be counted."""
     if not lines or any(other.net for other in lines[1:]):
         return ""
     line = lines[0]
-    missing = min(line.due - line.captured - line.shared, -line.difference)
+    linked = (payment for payment in payments.of_order(db, entry.ref) if payment.currency == line.currency)
+    returned_whole = total(payment.amount for payment in linked if payment.refunded >= payment.amount)
+    missing = min(line.due - (line.captured - returned_whole) - line.shared, -line.difference)
     return show(missing, line.currency) if missing > ZERO else ""
 
 
 def _amount_is_accepted(db: Database, entry: Entry, every_case: Sequence[CaseRow]) -> bool:
     """Whether a manager accepted the money for the total that the order has now."""
-    total = show(Decimal(entry.total), entry.currency)
+    its_total = show(Decimal(entry.total), entry.currency)
     lifted = any(hold.key == SHORT and hold.state is HoldState.LIFTED for hold in holds.of_order(db, entry.ref))
-    about_this_total = (case for case in every_case if case.kind == "wrong_amount" and case.facts.startswith(total))
+    about_this_total = (case for case in every_case if case.kind == "wrong_amount" and case.facts.startswith(its_total))
     return any(lifted or _was_accepted(db, case) for case in about_this_total)
 
 

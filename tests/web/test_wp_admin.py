@@ -102,6 +102,8 @@ def dispute_after_shipping(shop, order, intent):
         (lambda shop, order, intent: shop.store.edit(order.id, total="29.95"), "Underpaid", False),
         (lambda shop, order, intent: shop.store.set_status(order.id, "cancelled"), "Waiting", False),
         (lambda shop, order, intent: shop.stripe.refund(intent), "Not verified", False),
+        (lambda shop, order, intent: shop.store.set_status(order.id, "on-hold"), "Do not ship", False),
+        (lambda shop, order, intent: shop.store.edit(order.id, total="500.00", currency="GBP"), "Not verified", False),
     ],
 )
 def test_the_verdict_follows_what_happens_after_the_sale(admin, happens, label, needs_someone):
@@ -109,6 +111,19 @@ def test_the_verdict_follows_what_happens_after_the_sale(admin, happens, label, 
     happens(admin.shop, order, intent)
     admin.poll()
     assert (admin.label(order), admin.panel(order)["needs_someone"]) == (label, needs_someone)
+
+
+@pytest.mark.parametrize(("total", "missing"), [("25.00", "5.00"), ("40.00", "20.00"), ("45.00", "25.00")])
+def test_a_duplicate_that_was_given_back_pays_for_no_later_edit(admin, total, missing):
+    order, _ = sold(admin)
+    admin.shop.stripe.pay(duplicate := admin.shop.payment(order))
+    admin.poll()
+    admin.shop.stripe.refund(duplicate)
+    admin.poll()
+    admin.store.edit(order.id, total=total)
+    admin.poll()
+    admin.wait(HOUR)
+    assert (admin.said(order), list(order.refunds)) == (("Underpaid", f"{missing} EUR not paid"), [])
 
 
 def held_as_short(admin):
