@@ -1,19 +1,22 @@
 """Every recent sale of the shop, whichever way it was paid, so that those which nobody checks can be counted."""
 
+import json
 from collections.abc import Collection
 from datetime import UTC, datetime
 from decimal import Decimal
 
 from msgspec import Struct
 
+from sidecar.ledger import services, state
 from sidecar.ledger.database import Database
 from sidecar.ledger.rows import IN, listed
 from sidecar.rules.order import UNPLACED, Order
 
 DAYS = 30
 _NO_SALE = UNPLACED | {"pending", "failed", "cancelled"}
-# Its method is that of a gateway in the config. Or, as in a shop with no plugin, a gateway has shown money for it.
-_CHECKED = f"""(gateway {IN} OR EXISTS (
+# Its method is that of a gateway in the config, whose payments of that time are compared.
+# Or, as in a shop with no plugin, a gateway has shown money for it.
+_CHECKED = f"""(EXISTS (SELECT 1 FROM json_each(?) WHERE key = gateway AND value <= sold_at) OR EXISTS (
     SELECT 1 FROM orders o JOIN payments p ON p.order_ref = o.ref
     WHERE (o.id, o.key_hash) = (sales.order_id, sales.key_hash) AND p.state = 'captured' AND p.gateway {IN}))"""
 
@@ -69,10 +72,16 @@ def forget_old(db: Database, now: float) -> None:
     db.execute("DELETE FROM sales WHERE sold_at < ?", [now - DAYS * 86400])
 
 
+def _compared_since(db: Database, gateways: Collection[str]) -> str:
+    """By gateway, as JSON. The first pass goes back 30 days, but one that is added later is polled from the cut-off."""
+    cut_off = state.get(db, "cut_off", 0) if state.get(db, "deep_at") else 0
+    return json.dumps({name: min(cut_off, services.cursor(db, name).listed_since or cut_off) for name in gateways})
+
+
 def groups(db: Database, gateways: Collection[str], now: float) -> list[Group]:
     sql = f"""SELECT {_CHECKED}, method, gateway, currency, count(*), total(thousandths)
               FROM sales WHERE sold_at >= ? GROUP BY 1, 2, 3, 4"""
-    rows = db.execute(sql, [listed(gateways), listed(gateways), now - DAYS * 86400]).fetchall()
+    rows = db.execute(sql, [_compared_since(db, gateways), listed(gateways), now - DAYS * 86400]).fetchall()
     return [
         Group(bool(checked), method, gateway, currency, orders, Decimal(thousandths) / 1000)
         for checked, method, gateway, currency, orders, thousandths in rows
@@ -83,7 +92,7 @@ def with_no_method(db: Database, gateways: Collection[str], now: float, most: in
     """Those that are not checked, the newest first."""
     sql = f"""SELECT order_id, number, sold_at, thousandths, currency, marked_by FROM sales
               WHERE sold_at >= ? AND method = '' AND NOT {_CHECKED} ORDER BY sold_at DESC, order_id DESC LIMIT ?"""
-    rows = db.execute(sql, [now - DAYS * 86400, listed(gateways), listed(gateways), most]).fetchall()
+    rows = db.execute(sql, [now - DAYS * 86400, _compared_since(db, gateways), listed(gateways), most]).fetchall()
     return [
         Sale(order_id, number, datetime.fromtimestamp(at, UTC), Decimal(thousandths) / 1000, currency, name)
         for order_id, number, at, thousandths, currency, name in rows

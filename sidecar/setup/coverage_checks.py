@@ -27,7 +27,7 @@ def check(ctx: Context) -> Iterator[Finding]:
             return
     found = coverage(ctx.config, ctx.ledger.read(), ctx.now())
     if found.mostly_blind:
-        yield Finding("warning", found.sentence, "Add the gateways below, or check their sales some other way.")
+        yield Finding("warning", found.sentence, "Follow the advice below, or check those sales some other way.")
     else:
         yield Finding("ok", found.sentence)
     for group in found.unchecked:

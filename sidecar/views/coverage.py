@@ -9,13 +9,16 @@ from msgspec import Struct
 
 from sidecar import gateways
 from sidecar.config import Config
-from sidecar.ledger import sales
+from sidecar.context import DAY
+from sidecar.ledger import sales, shop
 from sidecar.ledger.database import Database
 from sidecar.ops import addresses
+from sidecar.rules import times
 from sidecar.rules.money import plain
 from sidecar.views import words
 
 BY_HAND_SHOWN = 20
+_GO_BACK = "woo-sidecar reconcile --since"
 # No gateway could check these, so they are no gap in the set-up.
 _OFFLINE = {
     "bacs": "Direct bank transfer",
@@ -33,11 +36,16 @@ class Unchecked(Struct, frozen=True):
     methods: list[str]
     orders: int
     value: dict[str, str]  # by currency, the most used first
-    command: str  # adds its gateway, or is ""
+    command: str  # adds its gateway, or goes back to before that was added, or is ""
     offline: bool
 
     @property
     def advice(self) -> str:
+        if self.command.startswith(_GO_BACK):
+            return (
+                f"They are from before you added it. Run `{self.command}` to have them checked. "
+                "That also puts their orders right, so try it with `--dry-run` first."
+            )
         if self.command:
             return f"Run `{self.command}` to have them checked."
         return "No gateway is involved." if self.offline else "The sidecar has no way to check them."
@@ -113,7 +121,12 @@ def coverage(config: Config, db: Database, now: float) -> Coverage:
     ways: dict[tuple[str, str], list[sales.Group]] = defaultdict(list)
     for group in (group for group in groups if not group.checked):
         ways[group.gateway, "" if group.gateway else group.method].append(group)
-    unchecked = sorted(map(_unchecked, ways.values()), key=lambda way: (-way.orders, way.name))
+    first_day = times.local(now - sales.DAYS * DAY, shop.zone(db)).date()
+    commands = {"": ""} | dict.fromkeys(config.gateways, f"{_GO_BACK} {first_day}")
+    unchecked = [
+        _unchecked(its, commands.get(gateway, f"woo-sidecar init {gateway}")) for (gateway, _), its in ways.items()
+    ]
+    unchecked.sort(key=lambda way: (-way.orders, way.name))
     by_hand = [
         ByHand(
             sale.order_id,
@@ -129,7 +142,7 @@ def coverage(config: Config, db: Database, now: float) -> Coverage:
     return Coverage(sum(group.orders for group in groups), checked, unchecked, by_hand)
 
 
-def _unchecked(groups: Sequence[sales.Group]) -> Unchecked:
+def _unchecked(groups: Sequence[sales.Group], command: str) -> Unchecked:
     gateway, methods = groups[0].gateway, sorted({group.method for group in groups})
     orders, sums = Counter[str](), defaultdict[str, Decimal](Decimal)
     for group in groups:
@@ -140,6 +153,6 @@ def _unchecked(groups: Sequence[sales.Group]) -> Unchecked:
         methods=methods,
         orders=orders.total(),
         value={currency: plain(sums[currency], currency) for currency, _ in orders.most_common()},
-        command=f"woo-sidecar init {gateway}" if gateway else "",
+        command=command,
         offline=methods[0] in _OFFLINE,
     )

@@ -4,6 +4,7 @@ from datetime import date
 
 import pytest
 
+from sidecar.engine.reconciler import Reconciler
 from sidecar.ops import upkeep
 from sidecar.views import status, weekly
 from tests.shop import DAY, HOUR
@@ -50,6 +51,26 @@ def test_a_shop_that_mostly_sells_through_other_gateways_is_not_told_that_all_is
     assert title == "weekly summary: most of your sales are not checked"
     for said in (owner.read("/"), body):
         assert all(part in said for part in ("12%", "woo-sidecar init mollie", "square_credit_card", "40.00 EUR"))
+
+
+def test_adding_a_gateway_does_not_make_its_earlier_sales_checked(shop):
+    mollie = shop.add_driver("mollie", webhooks=False)
+    section, began = shop.settings.pop("mollie"), shop.clock.now
+    shop.clock.now -= 10 * DAY
+    mollie.plugin.buy((short := shop.store.create_order()).id, amount="1.00")
+    shop.clock.now = began + HOUR
+    shop.store.edit(short.id, {"seen": "1"})  # so that it is listed, as at a first start
+    mollie.plugin.buy(shop.store.create_order().id)
+    assert look(shop).coverage.checked == 0
+    shop.wait(10 * DAY)  # until the daily pass no longer looks at the edited order
+    assert not shop.reconcile().failures
+    shop.settings["mollie"] = section
+    shop.restart()
+    found = look(shop).coverage
+    assert (found.checked, found.sales, shop.cases()) == (1, 2, [])
+    assert [group.command for group in found.unchecked] == ["woo-sidecar reconcile --since 2026-12-26"]
+    assert not Reconciler(shop.ctx).period(shop.clock.now - 30 * DAY, asked=True).failures
+    assert (look(shop).coverage.percent, shop.case_kinds()) == (100, ["wrong_amount"])
 
 
 def test_cash_is_named_and_raises_no_doubt(shop):
