@@ -19,14 +19,9 @@ from sidecar.views import words
 
 BY_HAND_SHOWN = 20
 _GO_BACK = "woo-sidecar reconcile --since"
-# No gateway could check these, so they are no gap in the set-up.
-_OFFLINE = {
-    "bacs": "Direct bank transfer",
-    "cheque": "Cheque",
-    "cod": "Cash on delivery",
-    "other": "Other, as staff entered it",
-    "": "No payment method",
-}
+_UNNAMED = {"other": "Other, as staff entered it", "": "No payment method"}
+# These name no gateway that could check them, so they are no gap in the set-up.
+_OFFLINE = {"bacs": "Direct bank transfer", "cheque": "Cheque", "cod": "Cash on delivery"} | _UNNAMED
 
 
 class Unchecked(Struct, frozen=True):
@@ -48,6 +43,8 @@ class Unchecked(Struct, frozen=True):
             )
         if self.command:
             return f"Run `{self.command}` to have them checked."
+        if self.methods[0] in _UNNAMED:
+            return "Nothing says how they were paid."
         return "No gateway is involved." if self.offline else "The sidecar has no way to check them."
 
     @property

@@ -94,6 +94,13 @@ def test_orders_marked_paid_with_no_method_are_listed_with_who_did_it(shop, owne
     assert f"post={order.id}" in owner.open("/").text
 
 
+@pytest.mark.parametrize(("method", "known"), [("cod", True), ("other", False), ("", False)])
+def test_only_an_offline_method_is_said_to_involve_no_gateway(shop, method, known):
+    sell(shop, method)
+    [group] = look(shop).coverage.unchecked
+    assert ("No gateway is involved" in group.text) == known
+
+
 def test_a_long_list_of_them_says_how_many_more_there_are(shop):
     sell(shop, "", 23)
     covered = look(shop).coverage
