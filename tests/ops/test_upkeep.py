@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
@@ -11,7 +12,7 @@ from sidecar.engine.schedule import SECONDS_APART, Schedule
 from sidecar.ops import backups, upkeep
 from sidecar.views import pause_reminder
 from tests.processes import until
-from tests.shop import DAY, HOUR
+from tests.shop import DAY, HOUR, Shop
 
 NOWHERE = {"urls": ["json://127.0.0.1:9"]}  # nothing here sends what is queued
 
@@ -37,6 +38,15 @@ def test_one_backup_a_day_is_taken_the_last_few_are_kept_and_one_can_be_restored
     shop.stop()
     backups.restore(daily[-1], database, shop.folder / "replaced")
     assert [row["id"] for row in shop.restart().rows("SELECT id FROM orders")] == [order.id]
+
+
+def test_a_backup_that_a_wrong_clock_dated_ahead_pushes_out_no_real_one(unstarted):
+    unstarted.settings["backup"] = {"keep": 2}
+    shop = unstarted.restart()
+    for days in (300, -300, 1):
+        shop.clock.now += days * DAY
+        upkeep.back_up_daily(shop.ctx)
+    assert sorted(file.stem[-4:] for file in (shop.folder / "backups").iterdir()) == ["0115", "0116", "1111"]
 
 
 def test_no_backup_is_taken_if_the_config_says_so(unstarted):
@@ -104,3 +114,17 @@ def test_parcels_that_have_waited_a_day_behind_a_pause_send_a_daily_reminder(uns
     assert f"1 order cannot be sent to the courier: {order.id}." in after(0)[0]
     commands.resume(shop.ctx, skip_deliveries=False)
     assert len(after(48)) == 2
+
+
+def test_shops_that_share_a_backup_folder_each_get_their_own_backups_and_delete_no_others(tmp_path):
+    everyones, owners = tmp_path / "backups", []
+    for name, keep, days in (("bakery", 3, 3), ("bikes", 1, 4)):
+        (tmp_path / name).mkdir()
+        with closing(Shop(tmp_path / name)) as shop:
+            shop.settings["backup"] = {"folder": str(everyones), "keep": keep}
+            shop.restart()
+            for _ in range(days):
+                upkeep.back_up_daily(shop.ctx)
+                shop.clock.now += DAY
+        owners.append(sorted(file.name.partition("-")[0] for file in everyones.iterdir()))
+    assert owners == [["bakery"] * 3, ["bakery"] * 3 + ["bikes"]]

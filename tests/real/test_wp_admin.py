@@ -236,6 +236,10 @@ def test_the_box_follows_a_total_that_is_raised_while_it_is_open(shop, manager):
     ok(order.write({"fee_lines": [{"name": "Gift wrap", "total": "200.00"}]}))
     expect(badge).to_have_text("Underpaid", **PATIENT)
     expect(manager.box).to_contain_text("200.00 EUR not paid")
+    manager.page.goto(LIST)
+    manager.follow("Underpaid")
+    assert manager.listed(order) == [order]
+    assert set(manager.page.locator(".column-woo_sidecar .woo-sidecar-badge").all_inner_texts()) == {"Underpaid"}
 
 
 def test_a_box_that_loses_wordpress_stops_saying_verified_until_it_is_back(shop, manager):
@@ -387,6 +391,7 @@ def test_a_clean_stop_shows_at_once_and_a_verdict_does_not_wait_for_a_reconcilia
     expect(manager.page.get_by_text("woo-sidecar was stopped")).to_be_visible()
     assert manager.label(good.id) == "Unknown"
     del shop.settings["reconcile"]
+    shop.config_file().unlink()
     shop.serve()
     manager.sees(good, "Verified")
 
