@@ -4,6 +4,7 @@ from datetime import date
 
 import pytest
 
+from sidecar.engine.reconciler import Reconciler
 from sidecar.ops import upkeep
 from sidecar.views import status, weekly
 from tests.shop import DAY, HOUR
@@ -52,6 +53,26 @@ def test_a_shop_that_mostly_sells_through_other_gateways_is_not_told_that_all_is
         assert all(part in said for part in ("12%", "woo-sidecar init mollie", "square_credit_card", "40.00 EUR"))
 
 
+def test_adding_a_gateway_does_not_make_its_earlier_sales_checked(shop):
+    mollie = shop.add_driver("mollie", webhooks=False)
+    section, began = shop.settings.pop("mollie"), shop.clock.now
+    shop.clock.now -= 10 * DAY
+    mollie.plugin.buy((short := shop.store.create_order()).id, amount="1.00")
+    shop.clock.now = began + HOUR
+    shop.store.edit(short.id, {"seen": "1"})  # so that it is listed, as at a first start
+    mollie.plugin.buy(shop.store.create_order().id)
+    assert look(shop).coverage.checked == 0
+    shop.wait(10 * DAY)  # until the daily pass no longer looks at the edited order
+    assert not shop.reconcile().failures
+    shop.settings["mollie"] = section
+    shop.restart()
+    found = look(shop).coverage
+    assert (found.checked, found.sales, shop.cases()) == (1, 2, [])
+    assert [group.command for group in found.unchecked] == ["woo-sidecar reconcile --since 2026-12-26"]
+    assert not Reconciler(shop.ctx).period(shop.clock.now - 30 * DAY, asked=True).failures
+    assert (look(shop).coverage.percent, shop.case_kinds()) == (100, ["wrong_amount"])
+
+
 def test_cash_is_named_and_raises_no_doubt(shop):
     shop.plugin.buy(shop.store.create_order().id)
     assert (look(shop).coverage.percent, summary(shop)[0]) == (100, "weekly summary: all is well")
@@ -71,6 +92,13 @@ def test_orders_marked_paid_with_no_method_are_listed_with_who_did_it(shop, owne
     assert (listed.order_id, listed.amount, listed.marked_by) == (order.id, "12.50 EUR", name)
     assert all(f"Order {order.number}" in said and listed.who in said for said in (owner.read("/"), summary(shop)[1]))
     assert f"post={order.id}" in owner.open("/").text
+
+
+@pytest.mark.parametrize(("method", "known"), [("cod", True), ("other", False), ("", False)])
+def test_only_an_offline_method_is_said_to_involve_no_gateway(shop, method, known):
+    sell(shop, method)
+    [group] = look(shop).coverage.unchecked
+    assert ("No gateway is involved" in group.text) == known
 
 
 def test_a_long_list_of_them_says_how_many_more_there_are(shop):
