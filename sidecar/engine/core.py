@@ -128,6 +128,8 @@ class Engine:
             running_since = ctx.now() - (beat - (self._last_beat or self._began or beat))
             if state.get(db, "cut_off") is None:
                 state.put(db, "cut_off", int(running_since))
+            for name in ctx.gateways if is_first else ():
+                services.record_added(db, name, int(running_since))
             if is_first and self._is_in_charge():
                 planner.adopt_targets(ctx, db, running_since)
             gaps.beat(ctx, db, running_since, stopping=stopping)

@@ -145,6 +145,7 @@ def policy(ctx: Context, db: Database, *, has_courier: bool) -> Policy:
         watched_since=gaps.watched_since(db),
         has_courier=has_courier,
         zone=shop.zone(db),
+        added_at={} if ctx.dry_run else services.added_at(db),
     )
 
 

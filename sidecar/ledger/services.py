@@ -57,6 +57,18 @@ def save_account(db: Database, gateway: str, found: Account) -> None:
     db.execute(sql, [gateway, found.live, found.id, found.credential])
 
 
+def added_at(db: Database) -> dict[str, float]:
+    """When each gateway came into the config, where that was recorded."""
+    rows = db.execute("SELECT key, value FROM state WHERE key GLOB 'added:*'").fetchall()
+    return {key.removeprefix("added:"): value for key, value in rows}
+
+
+def record_added(db: Database, gateway: str, at: float) -> None:
+    """Only if it is new: one that has been polled was there before."""
+    if cursor(db, gateway).changes_until is None:
+        db.execute("INSERT OR IGNORE INTO state VALUES (?, ?)", [f"added:{gateway}", at])
+
+
 def moves(db: Database) -> dict[str, Move]:
     rows = db.execute("SELECT key, value FROM state WHERE key GLOB 'move:*'").fetchall()
     return {key.removeprefix("move:"): Move(*json.loads(value)) for key, value in rows}

@@ -178,7 +178,7 @@ KINDS = {
     ),
     "keeps_reverting": Kind("The same repair keeps being undone", "Find the plugin or person that undoes it."),
     "history": Kind(
-        "A disagreement from before the first start",
+        "A disagreement from before the sidecar was watching",
         "Apply it, unless you have already settled it another way.",
         ("apply",),
     ),

@@ -181,7 +181,7 @@ def _vet(
     old = (
         f"A person asked the sidecar to {would}."
         if approved
-        else f"That was before the first start, so the sidecar did not {would}."
+        else f"That was before the sidecar was watching, so it did not {would}."
     )
 
     if wait:

@@ -109,6 +109,7 @@ class Policy(Struct, frozen=True):
     watched_since: float = 0  # money that came after this has been followed without a break
     has_courier: bool = False  # a target is told of each paid order
     zone: tzinfo = UTC  # the shop's, for texts only
+    added_at: Mapping[str, float] = {}  # per gateway, when it came into the config. Its earlier money is history too
 
 
 class Facts(Struct, frozen=True):
@@ -133,6 +134,11 @@ class Facts(Struct, frozen=True):
     shortage: str | None = None  # why its items cannot be had, or "". Only if it may be reinstated after the timer
     overtook_plugin: bool = False  # a write of ours went ahead of a plugin that was to save the payment method
     claimed_by: Collection[str] = ()  # gateways whose plugins treat the order as theirs, whoever was paid
+
+    @property
+    def cut_off(self) -> float:
+        """What happened to this order's money before then is history."""
+        return max([self.policy.cut_off, *(self.policy.added_at.get(p.gateway, 0) for p in self.payments)])
 
 
 class Action(Struct, frozen=True, omit_defaults=True):

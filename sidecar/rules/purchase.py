@@ -240,7 +240,7 @@ class Purchase(Struct, frozen=True):
         return ours or self.memory.recorded.get(refund.id) not in present or self.position is Position.REFUNDED
 
     def is_history(self, at: float) -> bool:
-        return at < self.facts.policy.cut_off and self.memory.asked_at is None
+        return at < self.facts.cut_off and self.memory.asked_at is None
 
     def choice_on(self, problem: Problem) -> str:
         """What a person chose on this problem's case, if its facts have not changed since."""

@@ -27,8 +27,8 @@ def _objection(purchase: Purchase) -> str:
 
 def _about_the_order(purchase: Purchase) -> Iterator[str]:
     order, facts = purchase.order, purchase.facts
-    if purchase.balance.changed_at < facts.policy.cut_off:
-        yield "it was paid before the first start"
+    if purchase.balance.changed_at < facts.cut_off:
+        yield "it was paid before the sidecar was watching"
     if order.paid_at is not None:
         yield "it was cancelled after it had been marked paid"
     if not order.journal:

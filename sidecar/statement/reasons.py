@@ -97,7 +97,7 @@ class Reason:
             return f"{self.title} took less than its total in this period."
         if self.elsewhere.payments is None:
             return f"{self.title} lists no payment for it in this period, and was not asked about other days."
-        return f"{self.title} lists no payment for it in this period, and the order names none."
+        return f"{self.title} lists no payment for it in this period, and has none that the order names."
 
     def _of_refunds(self) -> list[str]:
         gap = self.line.gateway_refunds - self.line.store_refunds

@@ -118,7 +118,7 @@ def test_history_is_left_alone(unstarted):
     shop.clock.now += HOUR
     shop.restart().deliver()
     shop.choose("recheck")
-    assert (order.status, reason(shop)) == ("cancelled", "it was paid before the first start.")
+    assert (order.status, reason(shop)) == ("cancelled", "it was paid before the sidecar was watching.")
 
 
 def test_a_case_that_a_restore_lost_stays_with_the_person(shop):

@@ -36,7 +36,7 @@ def test_each_order_that_differs_is_named_with_why(shop):
     found = october(shop)
     assert columns(found["differences"], "order_id", "reason") == [
         (None, "No order in the store has this payment."),
-        (by_hand.id, "Stripe lists no payment for it in this period, and the order names none."),
+        (by_hand.id, "Stripe lists no payment for it in this period, and has none that the order names."),
         (cancelled.id, "WooCommerce does not count the order, since its status is cancelled."),
         (unrecorded.id, "In this period, Stripe refunded more than WooCommerce records."),
         (only_recorded.id, "In this period, WooCommerce records more as refunded than Stripe does."),

@@ -73,6 +73,22 @@ def test_adding_a_gateway_does_not_make_its_earlier_sales_checked(shop):
     assert (look(shop).coverage.percent, shop.case_kinds()) == (100, ["wrong_amount"])
 
 
+def test_a_gateway_that_is_added_later_changes_no_order_over_its_earlier_payments(shop):
+    mollie = shop.add_driver("mollie", webhooks=False)
+    section = shop.settings.pop("mollie")
+    shop.restart().wait(HOUR)
+    mollie.pay(mollie.checkout(old := shop.store.create_order()))
+    shop.clock.now += 90 * DAY
+    shop.settings["mollie"] = section
+    shop.restart().wait(HOUR)
+    mollie.pay(mollie.checkout(new := shop.store.create_order()))
+    look(shop)
+    shop.wait(HOUR)
+    assert (old.status, new.status, shop.case_kinds()) == ("pending", "processing", ["history"])
+    shop.choose("apply")
+    assert old.status == "processing"
+
+
 def test_cash_is_named_and_raises_no_doubt(shop):
     shop.plugin.buy(shop.store.create_order().id)
     assert (look(shop).coverage.percent, summary(shop)[0]) == (100, "weekly summary: all is well")
