@@ -55,7 +55,7 @@ def test_the_csv_has_no_cell_that_a_spreadsheet_would_run(audited):
 
 
 def test_history_is_reported_and_then_acted_on_as_far_as_asked(audited):
-    assert "before the first start: 3 cases, 214.00 EUR" in reconcile(audited).stdout
+    assert "before the sidecar was watching: 3 cases, 214.00 EUR" in reconcile(audited).stdout
     assert reconcile(audited, "--since", "1d").exit_code == 1
     assert audited.writes() == []
     assert reconcile(audited, "--order", "#-2-3").exit_code == 0
