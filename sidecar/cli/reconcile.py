@@ -18,7 +18,7 @@ from sidecar.engine import order_index
 from sidecar.engine.core import Engine, scratch_engine
 from sidecar.engine.reconciler import FIRST_LOOK_BACK, Reconciler, Run
 from sidecar.errors import RemoteError
-from sidecar.ledger import deliveries, findings, orders, outages, outbox, services, shop, work
+from sidecar.ledger import deliveries, findings, orders, outages, outbox, payments, services, shop, work
 from sidecar.ledger.database import Database
 from sidecar.ops import alerts, database_alarm, upkeep
 from sidecar.ops.availability import ServiceDown
@@ -27,6 +27,7 @@ from sidecar.web import wp_admin
 
 DISAGREES = 1
 _LINGER = 10
+_WAIT_FOR_THE_SERVICE = 60
 _LONGEST_BLOCK = 600
 
 
@@ -126,11 +127,32 @@ def _run(engine: Engine, start: datetime | None, end: datetime | None, order_id:
         while ctx.dry_run and (until_probe := _block_to_wait_out(ctx)) is not None:
             ctx.runtime.sleep(until_probe)
             engine.drain(enough)
+    if order_id is not None and beside_a_service and not _wait_for_the_service(engine, order_id):
+        run.failures["work"] = "The running service is still checking this order."
     db = ctx.ledger.read()
     run.failures |= {name: outage.cause for name, outage in outages.current(db).items() if _matters(db, name, order_id)}
     if errors := findings.errors(db, order_id):
         run.failures["work"] = " ".join(errors)
     return run
+
+
+def _wait_for_the_service(engine: Engine, order_id: int) -> bool:
+    """It may have taken the order's check before this command could. Says whether that has ended."""
+    ctx = engine.ctx
+
+    def is_in_hand() -> bool:
+        db = ctx.ledger.read()
+        linked = [payment for entry in orders.with_id(db, order_id) for payment in payments.of_order(db, entry.ref)]
+        items = [(work.ORDERS, str(order_id)), *((payment.gateway, payment.id) for payment in linked)]
+        return any(work.is_leased(db, queue, ref) for queue, ref in items)
+
+    give_up_at = ctx.now() + _WAIT_FOR_THE_SERVICE
+    while is_in_hand():
+        if ctx.now() >= give_up_at:
+            return False
+        ctx.runtime.sleep(0.1)
+        engine.drain(lambda: not work.is_unfinished(ctx.ledger.read(), work.ORDERS, str(order_id), ctx.now()))
+    return True
 
 
 def _matters(db: Database, service: str, order_id: int | None) -> bool:

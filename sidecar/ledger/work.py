@@ -205,6 +205,10 @@ def with_unread_events(db: Database, payment: Payment) -> list[str]:
     return column(db, sql, payment.gateway, listed(payment.ids))
 
 
+def is_leased(db: Database, queue: str, ref: str) -> bool:
+    return bool(column(db, "SELECT 1 FROM work WHERE queue = ? AND ref = ? AND token NOT NULL", queue, ref))
+
+
 def is_unfinished(db: Database, queue: str, ref: str, now: float) -> bool:
     """Whether the item is due, in another worker's hands, or failing."""
     sql = "SELECT 1 FROM work WHERE queue = ? AND ref = ? AND (due_at <= ? OR token NOT NULL OR error NOT NULL)"

@@ -116,6 +116,16 @@ def test_beside_a_service_that_never_runs_out_of_work_it_ends_once_its_own_is_do
     assert [order.completions for order in audited.missed] == [1, 1, 1]
 
 
+def test_an_order_that_the_service_has_in_hand_is_not_said_to_agree(audited, monkeypatch):
+    monkeypatch.setattr("sidecar.cli.reconcile._WAIT_FOR_THE_SERVICE", 0)
+    order, now = audited.restart().missed[0], time.time()
+    with audited.ctx.ledger.write() as db:
+        work.wake(db, work.ORDERS, order.id, now)
+        assert work.take(db, work.due_in(db, work.Lane(work.ORDERS, work.NO_GATEWAY), now, 1), "serve", now)
+    result = reconcile(audited, "--order", order.number)
+    assert (result.exit_code, "still checking this order" in result.stderr) == (3, True)
+
+
 def test_a_healthy_order_exits_with_0_while_other_items_are_being_retried(unstarted, start, target):
     unstarted.clock.now = time.time()
     shop = start()

@@ -80,7 +80,8 @@ def test_cash_transfers_and_free_orders_reach_the_courier_with_their_details(sho
     for order_id, status in ((old, "completed"), (cash, "completed"), (transfer, "processing")):
         ok(api().post(f"orders/{order_id}", {"status": status}))
     data = sent(transfer)
-    assert (data["amount"], data["payment_method"], data["order"]["shipping_method"]) == ("35.00", "bacs", "Next day")
+    assert (data["amount"], data["payment_method"]) == ("35.00", "bacs")
+    assert data["order"]["shipping_method"] == ", ".join([*methods, "Next day"])
     assert data["order"]["shipping"] == HOME | {"address_1": "Rokin 99"}
     assert [(i["sku"], i["variation_id"], i["quantity"], i["options"]) for i in data["order"]["line_items"]] == [
         ("", 0, 1, {}),

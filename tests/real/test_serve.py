@@ -5,13 +5,14 @@ The store must send the plugin's calls for api.stripe.com to 127.0.0.1:WOO_TEST_
 
 import hashlib
 import os
+from datetime import datetime
 from urllib.parse import parse_qsl
 
 import pytest
 import requests
 
 from sidecar.demo.wire import Reply
-from tests.real.guard_store import ONCE, URL, Order, api, meta, ok
+from tests.real.guard_store import ONCE, URL, Order, api, guard_header, meta, ok
 from tests.real.serving import cases, new_stripe, real_shop, until
 
 GRACE = 4
@@ -76,6 +77,10 @@ def has(order, status):
     return lambda: order.read()["status"] == status
 
 
+def last_save(order):
+    return datetime.fromisoformat(order.read()["date_modified_gmt"] + "Z").timestamp()
+
+
 def refunds(order):
     return sorted(record["total"] for record in order.read()["refunds"])
 
@@ -135,6 +140,13 @@ def test_a_dispute_holds_the_order_until_it_is_won(shop, first):
     both_hear(shop, first, has(order, "on-hold"))
     assert cases(shop, order.id) == ["dispute"]
     shop.stripe.win_dispute(dispute)
+    saved_since_our_hold = shop.rows("SELECT 1 FROM holds WHERE saved_at < ? AND key = ?", last_save(order), dispute)
+    if first == "sidecar" and saved_since_our_hold and not guard_header():
+        # That was Stripe's plugin, but no journal shows that it was not the staff.
+        tell(shop, "sidecar", shop.stripe.take_events())
+        assert (cases(shop, order.id, longer=5), order.read()["status"]) == (["still_on_hold"], "on-hold")
+        [case] = shop.rows("SELECT id FROM cases WHERE kind = 'still_on_hold' AND state = 'open'")
+        assert shop.run("cases", "release", str(case["id"])).returncode == 0
     both_hear(shop, first, has(order, "processing"))
     assert (cases(shop, order.id), order.read()["status"], order.effects()["completions"]) == ([], "processing", 1)
 
