@@ -218,6 +218,8 @@ class Ledger:
         """This thread's read-only connection, which waits for no writer and never checkpoints."""
         if not hasattr(self._local, "reader"):
             self._local.reader = connect(self.path, "ro")
+            # Each commit makes a reader's cache stale, so the usual 2 MB for every thread would buy little.
+            self._local.reader.execute("PRAGMA cache_size = -256")
         reader: Database = self._local.reader
         return reader
 
