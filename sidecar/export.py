@@ -6,6 +6,8 @@ from decimal import Decimal
 
 import msgspec
 
+from sidecar.wording import english
+
 
 def _cell(value: object, decimal_mark: str) -> str:
     if isinstance(value, Decimal):
@@ -27,10 +29,12 @@ def to_csv(header: Sequence[str], rows: Iterable[Sequence[object]], *, decimal_c
 
 def to_json(head: Mapping[str, object], lists: Mapping[str, Iterable[object]]) -> Iterator[str]:
     """One object, with the keys of both."""
-    yield "{\n" + ",\n".join(f'  "{key}": {msgspec.json.encode(value).decode()}' for key, value in head.items())
+    yield "{\n" + ",\n".join(
+        f'  "{key}": {msgspec.json.encode(value, enc_hook=english).decode()}' for key, value in head.items()
+    )
     for key, items in lists.items():
         yield f',\n  "{key}": ['
         for number, item in enumerate(items):
-            yield f"{',' if number else ''}\n    {msgspec.json.encode(item).decode()}"
+            yield f"{',' if number else ''}\n    {msgspec.json.encode(item, enc_hook=english).decode()}"
         yield "\n  ]"
     yield "\n}\n"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from sidecar.rules.cases import CHOICES, KINDS
+from sidecar.cases import CHOICES, KINDS
 from sidecar.rules.transitions import REFUNDABLE, TABLE
 from sidecar.views.verdict import LABELS, WITHOUT_A_VERDICT
 
@@ -20,14 +20,14 @@ def table(header, rows):
 def transition(row, following):
     """A row's relayed twin follows it in the table, and is shown as a mark."""
     target, twin = row.target, following if following and following.target.relay else None
-    when = f"you chose *{CHOICES[row.choice]}*, and {row.only_when}" if row.choice else row.only_when
+    when = f"you chose *{CHOICES[row.choice].label}*, and {row.only_when}" if row.choice else row.only_when
     sources = ", ".join(row.sources).replace(", ".join(REFUNDABLE), "*after payment*")
     marks = " †" * target.renewals + " ‡" * bool(twin)
     return sources, target.name + marks, when
 
 
 def case(kind):
-    choices = ", ".join(f"`{choice}`" for choice in kind.choices)
+    choices = ", ".join(f"`{choice}`" for choice in kind.choice_names())
     return f"{kind.title} ({choices})" if choices else kind.title
 
 

@@ -5,15 +5,15 @@ from collections.abc import Mapping, Sequence
 
 import click
 
+from sidecar.cases import CHOICES, KINDS
 from sidecar.cli.reading import acting, after_option, json_option, print_case, print_json, reading, say
 from sidecar.ledger import payments, reports, shop, state
 from sidecar.ledger.case_filter import CaseFilter
 from sidecar.ledger.reports import Mark
-from sidecar.rules.cases import ACTIONS, KINDS
 from sidecar.views import cases, words
 
 CASE_ID = click.IntRange(1, reports.LARGEST_ID)
-_HELP = "\n".join(f"  {name:<12}{label}" for name, label in ACTIONS.items())
+_HELP = "\n".join(f"  {name:<12}{choice.label}" for name, choice in CHOICES.items())
 
 
 def _act(choice: str, seen: Mapping[int, str | None], *, as_json: bool, note: str = "", payment: str = "") -> None:
@@ -76,8 +76,8 @@ def _print_counts(counts: cases.Counts, wanted: CaseFilter) -> None:
 
 def _action_and_cases(arguments: Sequence[str]) -> tuple[str, list[int]]:
     choice = arguments[0].replace("-", "_") if arguments and not arguments[0].isdecimal() else ""
-    if choice not in ("", "list", "show", *ACTIONS):
-        raise click.UsageError(f"{choice!r} is not an action. Use one of: {', '.join(ACTIONS)}.")
+    if choice not in ("", "list", "show", *CHOICES):
+        raise click.UsageError(f"{choice!r} is not an action. Use one of: {', '.join(CHOICES)}.")
     return choice, [CASE_ID(text) for text in arguments[bool(choice) :]]
 
 
@@ -137,7 +137,7 @@ def command(
     _check_attaching(choice, ids, payment)
     usual_state = "dismissed" if choice == "reopen" else "open"
     wanted = CaseFilter(wanted_state or usual_state, _kind(kind, every), click.format_filename(search), deadline)
-    if choice not in ACTIONS:
+    if choice not in CHOICES:
         if note or every or facts is not None:
             raise click.UsageError("--note, --every and --facts go with an action, such as `cases dismiss 4`.")
         _show(ids, wanted, limit, after, as_json)

@@ -14,6 +14,7 @@ from sidecar.ledger import reports
 from sidecar.ledger.database import Database
 from sidecar.rules import times
 from sidecar.views.cases import Case, Detail
+from sidecar.wording import english
 
 if TYPE_CHECKING:
     from sidecar.context import Context
@@ -49,7 +50,7 @@ def heading(text: str) -> None:
 
 
 def print_json(value: object) -> None:
-    click.echo(msgspec.json.format(msgspec.json.encode(value)))
+    click.echo(msgspec.json.format(msgspec.json.encode(value, enc_hook=english)))
 
 
 def print_case(case: Case, zone: tzinfo) -> None:

@@ -8,12 +8,12 @@ from typing import TextIO
 import click
 from msgspec.structs import replace
 
+from sidecar.cases import KINDS, advice_for
 from sidecar.context import Context
 from sidecar.engine.reconciler import Run
 from sidecar.export import to_csv, to_json
 from sidecar.ledger import findings, state
 from sidecar.ledger.findings import Finding
-from sidecar.rules.cases import KINDS, advice_for
 from sidecar.rules.facts import VERBS
 from sidecar.rules.money import plain, show, show_sum
 from sidecar.views.words import leftovers, plural
@@ -36,7 +36,7 @@ def _action(finding: Finding) -> str:
     if finding.state == "waiting":
         return "It becomes a case if it lasts."
     would, did = VERBS[finding.kind]
-    return f"{did}." if finding.state == "done" else f"Would {would}."
+    return did if finding.state == "done" else f"Would {would}."
 
 
 def _values(finding: Finding) -> dict[str, object]:

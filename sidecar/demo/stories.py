@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
+from sidecar.cases import KINDS
 from sidecar.demo.stage import Stage
 from sidecar.demo.woo.order import Order
 from sidecar.ledger import outages
-from sidecar.rules.cases import KINDS
 from sidecar.views.words import plural
 
 Story = Callable[[Stage], Iterator[str]]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 import structlog
 
+from sidecar.cases.writes import GaveUp
 from sidecar.context import MOST_ATTEMPTS, Context
 from sidecar.engine import unreadable
 from sidecar.errors import RemoteError
@@ -12,7 +13,7 @@ from sidecar.ledger import cases, history, inbox, notes, orders, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.work import Lease
 from sidecar.ops.availability import ServiceDown
-from sidecar.rules.cases import Problem
+from sidecar.wording import say, sentences
 
 log = structlog.get_logger()
 
@@ -83,13 +84,20 @@ def _failed(ctx: Context, lease: Lease, error: str) -> None:
         is_order = lease.queue == work.ORDERS
         order_ref = next((entry.ref for entry in orders.with_id(db, int(lease.ref))), None) if is_order else None
         if order_ref:
-            history.add(db, order_ref, now, "attempt", f"Try {lease.attempts} failed. {error}")
+            history.add(
+                db, order_ref, now, "attempt", sentences(say("Try {number} failed.", number=lease.attempts), error)
+            )
         if spent:
-            what, payment = ("Order", "") if is_order else ("Payment", f"{lease.queue}:{lease.ref}")
-            text = f"{what} {lease.ref} could not be checked in {MOST_ATTEMPTS} tries. {error}"
+            text, payment = sentences(_gave_up(lease), error), "" if is_order else f"{lease.queue}:{lease.ref}"
             cases.retries_used_up(db, _subject(lease))
-            notes.with_cases(db, _subject(lease), [Problem("gave_up", "", text, payment=payment)], now, order_ref)
+            notes.with_cases(db, _subject(lease), [GaveUp.problem(text, payment=payment)], now, order_ref)
     log.warning("attempt_failed", queue=lease.queue, ref=lease.ref, attempt=lease.attempts, cause=error)
+
+
+def _gave_up(lease: Lease) -> str:
+    if lease.queue == work.ORDERS:
+        return say("Order {id} could not be checked in {tries} tries.", id=lease.ref, tries=MOST_ATTEMPTS)
+    return say("Payment {id} could not be checked in {tries} tries.", id=lease.ref, tries=MOST_ATTEMPTS)
 
 
 def _subject(lease: Lease) -> str:
@@ -100,4 +108,4 @@ def finish(db: Database, lease: Lease, now: float, again: float | None = None, *
     work.finish(db, lease, now, again, keep_claim=keep_claim)
     if unreadable.has_case(db, lease):
         work.retry_failed(db, now)  # its payments could not be matched
-    notes.with_cases(db, _subject(lease), (), now, ending=lambda _: "It could be checked again.")
+    notes.with_cases(db, _subject(lease), (), now, ending=lambda _: say("It could be checked again."))

@@ -2,6 +2,8 @@
 
 import contextlib
 
+from sidecar.cases import CHOICES, KINDS
+from sidecar.cases.writes import GaveUp
 from sidecar.context import Context
 from sidecar.engine.reconciler import wake_order, wake_subject
 from sidecar.engine.writer import BATCH
@@ -10,12 +12,11 @@ from sidecar.ledger import attachments, cases, history, notes, outages, outbox, 
 from sidecar.ledger.cases import Case
 from sidecar.ledger.database import Database
 from sidecar.ops import gaps
-from sidecar.rules.cases import ACTIONS, KINDS, SUGGESTING
 from sidecar.rules.payment import Payment
 from sidecar.store.transport import SLOW_IN_FLIGHT
+from sidecar.wording import say, sentences
 
 LONGEST_NOTE = 500
-_SENDS = ("retry", "send", "send_again")
 
 
 class NotPossible(Exception):
@@ -29,16 +30,15 @@ class Overtaken(Exception):
 def act(ctx: Context, case_id: int, choice: str, note: str = "", *, facts: str | None = None, person: str = "") -> Case:
     """`choice` is one of the case's buttons, or "note". `facts` are the case's, as the person saw it."""
     if len(note) > LONGEST_NOTE:
-        raise NotPossible(f"A note can have at most {LONGEST_NOTE} characters.")
+        raise NotPossible(say("A note can have at most {most} characters.", most=LONGEST_NOTE))
     with ctx.ledger.write() as db:
         now, case, action = ctx.now(), cases.get(db, case_id), choice.partition(":")[0]
         if case is None:
-            raise NotPossible(f"There is no case {case_id}.")
+            raise NotPossible(say("There is no case {id}.", id=case_id))
         if refusal := _refusal(ctx, db, case, choice, note, facts):
             raise NotPossible(refusal)
         cases.add_step(db, case, cases.Step(now, action, person, note))
-        by = f", by {person}" if person else ""
-        history.add(db, case.order_ref, now, "person", f"Case {case.id}: {ACTIONS[action]}{by}. {note}".strip())
+        history.add(db, case.order_ref, now, "person", sentences(_what_was_chosen(case, action, person), note))
         if action != "note":
             _carry_out(ctx, db, case, choice, now)
             notes.follow(db, case.subject, now)
@@ -46,29 +46,40 @@ def act(ctx: Context, case_id: int, choice: str, note: str = "", *, facts: str |
     return case
 
 
+def _what_was_chosen(case: Case, action: str, person: str) -> str:
+    if person:
+        return say("Case {id}: {choice}, by {person}.", id=case.id, choice=CHOICES[action].label, person=person)
+    return say("Case {id}: {choice}.", id=case.id, choice=CHOICES[action].label)
+
+
 def _refusal(ctx: Context, db: Database, case: Case, choice: str, note: str, facts: str | None) -> str:
     if choice == "note":
-        return "" if note else "The note is empty."
+        return "" if note else say("The note is empty.")
     if case.state == "closed":
-        return f"Case {case.id} has closed. {case.outcome}".strip()
+        return sentences(say("Case {id} has closed.", id=case.id), case.outcome)
     if choice == "reopen":
-        return f"Case {case.id} is open already." if case.state == "open" else ""
+        return say("Case {id} is open already.", id=case.id) if case.state == "open" else ""
     if choice == "recheck":
         return ""
     if choice == "dismiss" and KINDS[case.kind].needs_an_answer:
-        return f"Case {case.id} cannot be dismissed, since parcels wait for its answer."
+        return say("Case {id} cannot be dismissed, since parcels wait for its answer.", id=case.id)
+    offered = ("recheck", "dismiss", "reopen", "note", *KINDS[case.kind].choice_names())
     if choice.startswith("attach:"):
         if choice not in _attachable(db, case):
-            return f"Case {case.id} no longer suggests that payment. Read it again."
-    elif choice not in (offered := ("recheck", "dismiss", "reopen", "note", *KINDS[case.kind].choices)):
-        return f"Case {case.id} takes only these: {', '.join(offered)}."
+            return say("Case {id} no longer suggests that payment. Read it again.", id=case.id)
+    elif choice not in offered:
+        return say("Case {id} takes only these: {choices}.", id=case.id, choices=", ".join(offered))
     if facts is not None and facts != case.fingerprint:
-        return f"Case {case.id} has changed since you opened it. Read it again."
-    if choice in _SENDS and (target := _removed_target(ctx, db, case)):
-        return f"The config no longer has the target {target}. Put it back, or dismiss the case."
+        return say("Case {id} has changed since you opened it. Read it again.", id=case.id)
+    if _sends(choice) and (target := _removed_target(ctx, db, case)):
+        return say("The config no longer has the target {target}. Put it back, or dismiss the case.", target=target)
     if (delivery := questions.delivery_of(db, case)) and delivery.state == "in_flight":
-        return f"The delivery of case {case.id} is being sent just now. Look again in a moment."
+        return say("The delivery of case {id} is being sent just now. Look again in a moment.", id=case.id)
     return ""
+
+
+def _sends(choice: str) -> bool:
+    return CHOICES[choice.partition(":")[0]].sends
 
 
 def _carry_out(ctx: Context, db: Database, case: Case, choice: str, now: float) -> None:
@@ -78,23 +89,26 @@ def _carry_out(ctx: Context, db: Database, case: Case, choice: str, now: float) 
         cases.reopen(db, case)
     elif choice != "recheck":
         cases.choose(db, case, choice.partition(":")[0])
-    if choice in _SENDS:
+    if _sends(choice):
         state.put(db, "troubled_at", now)  # or health would alert at once on how long it has waited
     if delivery := questions.delivery_of(db, case):
         questions.answer(db, delivery, case, choice, now)
-    elif case.subject == gaps.SUBJECT and choice in KINDS[case.kind].choices:
+    elif case.subject == gaps.SUBJECT and choice in KINDS[case.kind].choice_names():
         gaps.answer(db, choice, now)
     elif choice == "retry" and case.order_ref:
         _revive(db, case.order_ref, now)
     elif case.order_ref and (payment := _attachable(db, case).get(choice)):
-        record_attachment(ctx, db, payment, case.order_ref, f"Attached {payment.label}.", attached=True)
-    if choice in ("recheck", "reopen") or not (delivery or choice == "dismiss") or case.kind == "unconfirmed":
+        record_attachment(
+            ctx, db, payment, case.order_ref, say("Attached {payment}.", payment=payment.label), attached=True
+        )
+    is_done_with = delivery or (choice == "dismiss" and not KINDS[case.kind].rechecked_on_dismissal)
+    if choice in ("recheck", "reopen") or not is_done_with:
         wake_subject(ctx, db, case)
 
 
 def _attachable(db: Database, case: Case) -> dict[str, Payment]:
     """The payments that the case suggests, by the choice that attaches each."""
-    fitting = suggestions.of_order(db, case.order_ref) if case.order_ref and case.kind in SUGGESTING else []
+    fitting = suggestions.of_order(db, case.order_ref) if case.order_ref and KINDS[case.kind].takes_a_payment else []
     return {f"attach:{payment.key}": payment for payment in fitting}
 
 
@@ -130,7 +144,7 @@ def recheck(ctx: Context, order_id: int) -> None:
 def retry_all(ctx: Context) -> int:
     """Try everything that has given up again, and probe what is down. Gives the number of cases."""
     retried = 0
-    for case in (case for case in cases.all_open(ctx.ledger.read()) if case.kind == "gave_up"):
+    for case in (case for case in cases.all_open(ctx.ledger.read()) if case.kind == GaveUp.name):
         with contextlib.suppress(NotPossible):
             act(ctx, case.id, "retry")
             retried += 1
@@ -148,7 +162,7 @@ def pause(ctx: Context) -> None:
     with ctx.ledger.write() as db:
         if not state.get(db, "paused"):
             state.put(db, "paused", ctx.now())
-            history.add(db, None, ctx.now(), "person", "Paused.")
+            history.add(db, None, ctx.now(), "person", say("Paused."))
 
 
 def resume(ctx: Context, *, skip_deliveries: bool = False, seen: str | None = None) -> int:
@@ -163,7 +177,7 @@ def resume(ctx: Context, *, skip_deliveries: bool = False, seen: str | None = No
         questions.answer_on_resuming(db, pile, "skip" if skip_deliveries else "send", now)
         state.put(db, "paused", None)
         state.put(db, "troubled_at", now)
-        history.add(db, None, now, "person", "Resumed.")
+        history.add(db, None, now, "person", say("Resumed."))
         for order_id in outbox.orders_with_changes_waiting(db):
             work.wake(db, work.ORDERS, order_id, now)
     _notify(ctx)

@@ -7,8 +7,10 @@ from functools import partial
 import structlog
 from msgspec.structs import replace
 
+from sidecar.cases import endings
+from sidecar.cases.writes import GaveUp
 from sidecar.context import FRESH, Context
-from sidecar.engine import attempts, endings, former_account, freshness, gathering, writer
+from sidecar.engine import attempts, former_account, freshness, gathering, writer
 from sidecar.engine.freshness import Need
 from sidecar.engine.gathering import Reading
 from sidecar.engine.writer import Write
@@ -32,14 +34,15 @@ from sidecar.ledger.orders import Entry
 from sidecar.ledger.outbox import Row
 from sidecar.ledger.work import Lease
 from sidecar.rules import progress
-from sidecar.rules.cases import Problem
 from sidecar.rules.decide import decide
 from sidecar.rules.facts import Decision, Facts
 from sidecar.rules.order import Order
+from sidecar.rules.problem import Problem
 from sidecar.rules.shipping import PARCEL
+from sidecar.wording import say
 
 log = structlog.get_logger()
-_CHECKING = "Checking the payment with its gateway."
+_CHECKING = say("Checking the payment with its gateway.")
 _WHILE_A_GATEWAY_FAILS = 900  # the order is queued sooner, as soon as its payment can be read
 _WHILE_READINGS_GO_STALE = 5
 _MOST_FETCHES = 2  # of one payment in one turn
@@ -256,8 +259,11 @@ class Decider:
         if write and write.state == "failed":
             cases.retries_used_up(db, entry.subject)
         # A write that is being tried again keeps its case until it works.
-        if write and (write.state == "failed" or ("gave_up", write.key) in look.facts.cases):
+        if write and (write.state == "failed" or (GaveUp.name, write.key) in look.facts.cases):
             problems.append(writer.gave_up(write))
-        ending = partial(endings.of_order, look.facts, look.decision)
+
+        def ending(case: cases.Case) -> str:
+            return endings.of_order(look.facts, look.decision, case.kind, case.key, case.payment)
+
         for problem in notes.with_cases(db, entry.subject, problems, self._now, entry.ref, ending=ending):
             log.warning("case", order=entry.id, kind=problem.kind, reason=problem.text)

@@ -7,19 +7,21 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
+from sidecar.cases.writes import GaveUp
 from sidecar.engine import writer
 from sidecar.fulfilment import questions
 from sidecar.ledger import deliveries, history, notes, orders, outbox
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
 from sidecar.ledger.services import Move
-from sidecar.rules.cases import Problem
 from sidecar.rules.facts import Decision, Facts
 from sidecar.rules.payment import Payment, has_money
+from sidecar.rules.problem import Problem
+from sidecar.wording import say, sentences
 
-_REASON = "Its payment is in a gateway account that the shop has left, so this order is no longer checked."
+_REASON = say("Its payment is in a gateway account that the shop has left, so this order is no longer checked.")
 _ENDED = ("completed", "cancelled", "refunded", "failed", "trash")
-_BY_HAND = "Look the payment up in that account, see to the order by hand, and dismiss this."
+_BY_HAND = say("Look the payment up in that account, see to the order by hand, and dismiss this.")
 
 
 class FormerAccounts(Struct, frozen=True):
@@ -59,14 +61,16 @@ def leave_alone(db: Database, entry: Entry, facts: Facts, decision: Decision, no
     orders.remember(db, entry.ref, entry.remembered, _REASON)
     waiting = [d for d in deliveries.of_order(db, entry.ref) if d.state in deliveries.ACTIVE and not d.token]
     for delivery in waiting:
-        questions.give_up(db, delivery, f"{_REASON} {_BY_HAND}", now)
+        questions.give_up(db, delivery, sentences(_REASON, _BY_HAND), now)
     writer.queue(db, entry, outbox.writes_of(db, entry.ref), None, now)
     is_open = bool(facts.order and facts.order.status not in _ENDED)
     unfinished = decision.action or (is_open and _is_on_its_way(facts)) or (ships and not waiting)
-    problem = Problem("gave_up", "", f"This order is not finished. {_REASON}", advice=_BY_HAND)
+    problem = GaveUp.problem(sentences(say("This order is not finished."), _REASON), advice=_BY_HAND)
     ask(db, entry, [problem] if unfinished else [], now)
 
 
 def ask(db: Database, entry: Entry, problems: Sequence[Problem], now: float) -> None:
     """Under a subject of its own: the order's other cases stay, since nothing can show that they are over."""
-    notes.with_cases(db, f"former:{entry.ref}", problems, now, entry.ref, ending=lambda _: "Nothing waits any more.")
+    notes.with_cases(
+        db, f"former:{entry.ref}", problems, now, entry.ref, ending=lambda _: say("Nothing waits any more.")
+    )

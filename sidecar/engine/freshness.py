@@ -9,13 +9,16 @@ from functools import partial
 
 from msgspec import Struct
 
+from sidecar.cases import KINDS
+from sidecar.cases.amounts import PaidTwice
+from sidecar.cases.missing_money import NoMoney
 from sidecar.context import FRESH, Context
 from sidecar.engine import attempts, linking, reconciler
 from sidecar.ledger import outages, payments, work
 from sidecar.ledger.database import Database
-from sidecar.rules.cases import Problem
 from sidecar.rules.facts import Decision, Facts
 from sidecar.rules.payment import has_money
+from sidecar.rules.problem import Problem
 
 _SOON = 60
 
@@ -55,7 +58,7 @@ def stale_payments(ctx: Context, db: Database, facts: Facts, read_since: float) 
 
 def polls(ctx: Context, db: Database, decision: Decision, new: Sequence[Problem], began: float) -> Iterator[Need]:
     """Before an order is failed or held as short, since a payment for it may have lost its webhook."""
-    short = any(p.kind == "wrong_amount" and (p.difference or 0) < 0 and not p.history for p in new)
+    short = any((p.difference or 0) < 0 and not p.history for p in new)
     if short or _fails(decision):
         for name in sorted(reachable(ctx, db)):
             if not began - FRESH <= reconciler.polled_at(db, ctx.gateways[name]) <= ctx.now():
@@ -75,11 +78,11 @@ def when_all_are_linked(
     names_an_unknown = any(
         not payments.looked_up(db, name, ref) for name, meta in owners.items() for ref in meta.lookups
     )
-    if names_an_unknown and kinds & {"no_money", "paid_twice"}:
+    if names_an_unknown and kinds & {NoMoney.name, PaidTwice.name}:
         return facts.now + _SOON  # that payment's gateway is down
-    if "no_money" in kinds and work.unread(db, owners, facts.now, background=True) is not None:
+    if NoMoney.name in kinds and work.unread(db, owners, facts.now, background=True) is not None:
         return facts.now + _SOON
-    if _fails(decision) or kinds & {"wrong_amount", "no_money"}:
+    if _fails(decision) or any(KINDS[kind].takes_a_payment for kind in kinds):
         return work.unread(db, reachable(ctx, db), facts.now, background=background)
     return None
 

@@ -6,22 +6,24 @@ from functools import partial
 import structlog
 from msgspec.structs import replace
 
+from sidecar.cases import endings, finding
+from sidecar.cases.kind import Stray
+from sidecar.cases.strays import Contradicted, Unconfirmed
 from sidecar.context import DAY, FRESH, Context
-from sidecar.engine import attempts, endings, shop_marks
+from sidecar.engine import attempts, shop_marks
 from sidecar.engine.former_account import FormerAccounts
 from sidecar.engine.matchmaker import Matchmaker
 from sidecar.gateways.base import Gateway
-from sidecar.ledger import history, inbox, index, notes, orders, payments, services, shop, work
+from sidecar.ledger import cases, history, inbox, index, notes, orders, payments, services, shop, work
 from sidecar.ledger.database import Database, portions
 from sidecar.ledger.payments import Known
 from sidecar.ledger.work import Lease
 from sidecar.ops.availability import calling, require_right_clock
 from sidecar.rules import progress
-from sidecar.rules.advice import safe_in_a_dispute
-from sidecar.rules.cases import Problem
 from sidecar.rules.matching import PATIENCE, Match, Verdict, contradiction
 from sidecar.rules.payment import Payment, merge_previous
-from sidecar.rules.problems import fraud_warning, open_disputes
+from sidecar.rules.problem import Problem
+from sidecar.wording import say, sentences
 
 log = structlog.get_logger()
 
@@ -152,15 +154,16 @@ def _record(db: Database, lease: Lease, payment: Payment, old: Known | None, fou
         _conclude(db, lease, payment, now, None, "", None, [])
         return
     problems, again = _problems_of(db, new, found, now)
-    if problems and problems[0].kind == "unconfirmed":  # that order is no longer one with no money
-        work.wake(db, work.ORDERS, problems[0].fingerprint.partition(":")[0], now, background=lease.background)
+    for likely in (p for p in problems if p.kind == Unconfirmed.name):  # that order is no longer one with no money
+        work.wake(db, work.ORDERS, likely.fingerprint.partition(":")[0], now, background=lease.background)
     doubt = contradiction(lease.claimed_state, payment, payment.title, payment.id)
     _conclude(db, lease, payment, now, again, doubt, new.order_ref, problems)
 
 
 def _add_to_timelines(db: Database, old: Known | None, new: Known, now: float) -> None:
     if old and old.order_ref and old.order_ref != new.order_ref:
-        history.add(db, old.order_ref, now, "gateway", f"{new.payment.label} is no longer this order's. {new.reason}")
+        moved = say("{payment} is no longer this order's.", payment=new.payment.label)
+        history.add(db, old.order_ref, now, "gateway", sentences(moved, new.reason))
     if new.order_ref:
         before = old.payment if old and old.order_ref == new.order_ref else None
         for at, text in progress.since(before, new.payment, shop.zone(db)):
@@ -186,12 +189,11 @@ def _problems_of(db: Database, known: Known, found: Match | None, now: float) ->
     if payment.unsettled or now < payment.open_until:
         # Counted from the reading, so that a stored reading which is used again does not put off the next one.
         again = max(now, _follow(min(now, payment.read_at), payment.created_at, 600))
-    problems = [safe_in_a_dispute(found.problem, [payment])] if found and found.problem else []
-    if problems and found and found.patient and now < payment.changed_at + PATIENCE:
-        problems, again = [], min(_follow(now, payment.changed_at, 5), payment.changed_at + PATIENCE)
-    if known.verdict is Verdict.UNMATCHED:
-        problems += [*open_disputes(payment, shop.zone(db)), *fraud_warning(payment)]
-    return problems, again
+    is_stray = known.verdict is Verdict.UNMATCHED
+    problems = finding.on_stray(Stray(payment, found, shop.zone(db))) if is_stray else []
+    if early := [problem.not_before for problem in problems if now < problem.not_before]:
+        again = min(_follow(now, payment.changed_at, 5), *early)
+    return [problem for problem in problems if now >= problem.not_before], again
 
 
 def _stray_money(known: Known | None) -> bool:
@@ -212,12 +214,15 @@ def _conclude(
     if doubt:
         again = _follow(now, lease.claimed_state_at, 5) if now < lease.claimed_state_at + 30 * DAY else None
         if now >= lease.claimed_state_at + PATIENCE:
-            problems = [*problems, Problem("contradicted", "", doubt, payment=key)]
+            problems = [*problems, Contradicted.problem(doubt, payment=key)]
         elif again:
             again = min(again, lease.claimed_state_at + PATIENCE)
         if order_ref and lease.refresh_level:
-            history.add(db, order_ref, now, "gateway", f"{doubt} Looking again shortly.")
-    ending = partial(endings.of_payment, db, payment, order_ref)
+            history.add(db, order_ref, now, "gateway", sentences(doubt, say("Looking again shortly.")))
+
+    def ending(case: cases.Case) -> str:
+        return endings.of_payment(payment, orders.get(db, order_ref).number if order_ref else "", case.kind, case.key)
+
     notes.with_cases(db, f"payment:{key}", problems, now, order_ref, ending=ending)
     attempts.finish(db, lease, now, again, keep_claim=bool(doubt))
 

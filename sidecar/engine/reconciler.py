@@ -7,6 +7,7 @@ from functools import partial
 import structlog
 from msgspec import Struct
 
+from sidecar.cases import kinds_that
 from sidecar.context import DAY, STORE, Context
 from sidecar.engine import attempts, order_index, shop_marks, unreadable
 from sidecar.engine.receiver import admit
@@ -17,7 +18,6 @@ from sidecar.ledger.database import Database
 from sidecar.ledger.outages import CLOCK
 from sidecar.ops import availability, identity
 from sidecar.ops.availability import ServiceDown, calling
-from sidecar.rules.cases import ENDED_BY_DELETING
 from sidecar.rules.order import Order
 from sidecar.rules.payment import Payment
 
@@ -68,7 +68,7 @@ class Reconciler:
             order_index.catch_up_on_sales(ctx, just_listed=deep_at is None and STORE not in self.run.failures)
             order_index.catch_up_on_trash(ctx, began - FIRST_LOOK_BACK)
             with ctx.ledger.write() as db:  # deleting a refund's record does not date its order, so no list shows it
-                for case in cases.open_of_kinds(db, ENDED_BY_DELETING):
+                for case in cases.open_of_kinds(db, kinds_that(lambda kind: kind.ends_unseen)):
                     wake_subject(ctx, db, case, background=True)
         for name, gateway in ctx.gateways.items():
             with self._side(name):

@@ -2,16 +2,17 @@
 
 import structlog
 
+from sidecar.cases.writes import UnreadableOrder
 from sidecar.context import STORE, Context
 from sidecar.errors import RemoteError
 from sidecar.ledger import cases, orders, work
 from sidecar.ledger.database import Database
 from sidecar.ops.availability import calling
-from sidecar.rules.cases import Problem
 from sidecar.store.listing import BadOrders
+from sidecar.wording import say, sentences
 
 log = structlog.get_logger()
-KIND = "unreadable_order"
+KIND = UnreadableOrder.name
 _SUBJECT = f"work:{work.ORDERS}:"  # so the first look at the order that works closes the case
 
 
@@ -25,10 +26,11 @@ def has_case(db: Database, lease: work.Lease) -> bool:
 
 def bad_orders(ctx: Context) -> BadOrders:
     def open_case(order_id: int, error: RemoteError) -> None:
-        text = f"The order with id {order_id} cannot be read, though the store answers otherwise."
+        text = say("The order with id {id} cannot be read, though the store answers otherwise.", id=order_id)
+        problem = UnreadableOrder.problem(sentences(text, str(error)))
         with ctx.ledger.write() as db:
             order_ref = next((entry.ref for entry in reversed(orders.with_id(db, order_id))), None)
-            cases.sync(db, f"{_SUBJECT}{order_id}", [Problem(KIND, "", f"{text} {error}")], ctx.now(), order_ref)
+            cases.sync(db, f"{_SUBJECT}{order_id}", [problem], ctx.now(), order_ref)
         log.warning("order_cannot_be_read", order=order_id, cause=str(error))
 
     return BadOrders(_ids(ctx.ledger.read()), open_case)

@@ -4,31 +4,32 @@ from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 from typing import Any
 
-import msgspec
 import structlog
 from msgspec import Struct
 from msgspec.structs import replace
 
 from sidecar import gateways
+from sidecar.cases.writes import GaveUp
 from sidecar.context import MOST_ATTEMPTS, STORE, Context
 from sidecar.engine import attempts
 from sidecar.errors import RemoteError
-from sidecar.ledger import balances, cases, history, holds, notes, orders, outbox, state, work
+from sidecar.ledger import balances, cases, history, holds, notes, orders, outbox, state, worded, work
 from sidecar.ledger.database import Database, portions
 from sidecar.ledger.orders import Entry
 from sidecar.ledger.outbox import Row
 from sidecar.ledger.rows import encode
 from sidecar.ledger.work import Lease
 from sidecar.ops.availability import ServiceDown, blame
-from sidecar.rules.cases import Problem
 from sidecar.rules.facts import VERBS, Action
 from sidecar.rules.order import ACTION_META, Order, action_mark
 from sidecar.rules.payment import Payment
+from sidecar.rules.problem import Problem
 from sidecar.store.client import expects
 from sidecar.store.transport import DROPPED_IN_FLIGHT, SLOW_IN_FLIGHT, Refused
+from sidecar.wording import say, sentences
 
 log = structlog.get_logger()
-decode = msgspec.json.Decoder(Action).decode
+decode = worded.decoder(Action)
 BATCH = 25
 _STALE_RECHECK = 10
 _READ_BACK_EVERY = 15
@@ -57,7 +58,8 @@ def queue(
             _renew(db, row, action, now)
         elif row.state in ("queued", "unknown", "failed"):
             outbox.change(db, row, state="dropped")
-            history.add(db, entry.ref, now, "attempt", f"No longer any need to {VERBS[row.kind][0]}.", row.id)
+            dropped = say("No longer any need to {step}.", step=VERBS[row.kind][0])
+            history.add(db, entry.ref, now, "attempt", dropped, row.id)
         if is_wanted:
             wanted = outbox.get(db, row.id)
     if action and not wanted:
@@ -86,8 +88,8 @@ def times_done(rows: Sequence[Row], order: Order | None) -> dict[str, int]:
 
 def gave_up(row: Row) -> Problem:
     action = decode(row.body)
-    text = f"{action.reason} The sidecar could not {VERBS[row.kind][0]}. {row.error or ''}".strip()
-    return Problem("gave_up", row.key, text, "", row.amount, action.currency, action.payment)
+    text = sentences(action.reason, say("The sidecar could not {step}.", step=VERBS[row.kind][0]), row.error or "")
+    return GaveUp.problem(text, key=row.key, amount=row.amount, currency=action.currency, payment=action.payment)
 
 
 def requests_for(ctx: Context, writes: Sequence[Write]) -> list[list[Write]]:
@@ -267,7 +269,14 @@ def _not_confirmed(ctx: Context, db: Database, row: Row, error: RemoteError, siz
     )
     spent = MOST_ATTEMPTS if error.permanent else row.attempts - (not counts)
     outbox.change(db, row, due_at=now if error.permanent else due_at, error=str(error), attempts=spent)
-    history.add(db, row.order_ref, now, "attempt", f"Tried to {VERBS[row.kind][0]}. {error}", row.id)
+    history.add(
+        db,
+        row.order_ref,
+        now,
+        "attempt",
+        sentences(say("Tried to {step}.", step=VERBS[row.kind][0]), str(error)),
+        row.id,
+    )
     log.warning("write_unconfirmed", order=orders.get(db, row.order_ref or 0).id, action=row.kind, cause=str(error))
 
 
@@ -290,7 +299,7 @@ def read_back(db: Database, entry: Entry, row: Row, order: Order, now: float, *,
     action = decode(row.body)
     if not _took_effect(entry, row, action, order):
         return False
-    text = f"{VERBS[action.kind][1]}. {action.reason}"
+    text = sentences(VERBS[action.kind][1], action.reason)
     outbox.done(db, row, now)
     orders.remember(db, entry.ref, action.remembered(entry.remembered, order), text)
     seq = next((change.seq for change in reversed(order.changes) if change.action == action.key), 0)
@@ -302,7 +311,7 @@ def read_back(db: Database, entry: Entry, row: Row, order: Order, now: float, *,
         balances.add_to_total(db, now, "rescued", action.currency, 1, action.amount)
     history.add(db, entry.ref, now, "change", text, row.id)
     # A hold's case has a note already, which says why.
-    note = f"{VERBS[action.kind][1]}." if action.kind == "hold" else text
+    note = VERBS[action.kind][1] if action.kind == "hold" else text
     notes.add(db, entry, f"{row.key}:{row.times_done}", note, now, may_be_there=not is_the_answer)
     log.info("changed", order=entry.id, action=action.kind, payment=action.payment)
     return True

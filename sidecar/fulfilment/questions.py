@@ -10,9 +10,9 @@ from msgspec import Struct
 from sidecar.ledger import cases, deliveries, history, notes, orders, payments, state, subscriptions, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.deliveries import Delivery, ResumeAnswer
-from sidecar.rules.cases import Problem
 from sidecar.rules.money import show
 from sidecar.rules.order import STANDARD
+from sidecar.rules.problem import Problem
 from sidecar.rules.shipping import PARCEL, PARCELS, UNVERIFIED
 
 log = structlog.get_logger()

@@ -49,4 +49,4 @@ class CaseFilter(Struct, frozen=True):
         # An order's number must not match as a part of another case's amount or id, or "all that match" would hit it.
         if not text or bare.isdecimal() or db.execute(of_order, [spelt]).fetchone():
             return f"t.order_ref IN ({of_order})", spelt
-        return "instr(lower(t.text || ' ' || t.payment), lower(?))", text
+        return "instr(lower(english(t.text) || ' ' || t.payment), lower(?))", text

@@ -6,10 +6,12 @@ from typing import Literal
 
 from msgspec import Struct
 
+from sidecar.cases import CHOICES, KINDS
 from sidecar.ledger import history
 from sidecar.ledger.database import Database
 from sidecar.ledger.rows import IN, column, fetch, listed
-from sidecar.rules.cases import ACTIONS, ANSWERS, KINDS, Problem
+from sidecar.rules.problem import Problem
+from sidecar.wording import say, sentences
 
 
 class Case(Struct, frozen=True):
@@ -109,7 +111,7 @@ def sync(
                RETURNING id""",
             *(subject, p.kind, p.key, order_ref, p.payment, p.fingerprint, p.history, now, *_shown(p)),
         )
-        history.add(db, order_ref, now, "case", f"Case {case_id} opened: {p.text}")
+        history.add(db, order_ref, now, "case", say("Case {id} opened: {text}", id=case_id, text=p.text))
     return fresh
 
 
@@ -121,13 +123,12 @@ def _shown(it: Problem | Case) -> tuple[str | float | None, ...]:
 
 def _close(db: Database, case: Case, ending: str, now: float) -> None:
     last = last_decision(steps(db, case.id))
-    chosen = last.action if last and last.at >= case.opened_at and last.action in ANSWERS else ""
-    outcome = f"You chose: {ACTIONS[chosen].lower()}. {ending}".strip() if chosen else ending
+    choice = CHOICES[last.action] if last and last.at >= case.opened_at else None
+    chosen = say('You chose "{choice}".', choice=choice.label) if choice and choice.answers else ""
     sql = "UPDATE cases SET state = 'closed', choice = '', outcome = ?, closed_at = ? WHERE id = ?"
-    db.execute(sql, [outcome, now, case.id])
-    title = KINDS[case.kind].title
-    full_stop = "" if title.endswith("?") else "."
-    history.add(db, case.order_ref, now, "case", f"Case {case.id} closed: {title}{full_stop}")
+    db.execute(sql, [sentences(chosen, ending), now, case.id])
+    closed = say('Case {id} closed: "{title}".', id=case.id, title=KINDS[case.kind].title)
+    history.add(db, case.order_ref, now, "case", closed)
 
 
 def steps(db: Database, case_id: int) -> list[Step]:

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from sqlite_utils import Database
 
-from sidecar.ledger import integrity, migrations
+from sidecar.ledger import integrity, migrations, worded
 from sidecar.ledger.integrity import Broken
 from sidecar.ledger.migrations import Unusable
 
@@ -35,6 +35,8 @@ def connect(path: Path, mode: str) -> Database:
         check_same_thread=False,
         cached_statements=256,
     )
+    connection.row_factory = worded.row_with_texts
+    connection.create_function("english", 1, worded.in_english, deterministic=True)
     return Database(connection, execute_plugins=False)
 
 

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from sidecar.cases.set_aside import PaidButNotPlaced
 from sidecar.ledger import leases
 from sidecar.ledger.database import Database
 from sidecar.ledger.rows import IN, column, fetch, listed
@@ -182,7 +183,7 @@ def orders_on_their_way(db: Database) -> list[int]:
 def orders_in_a_custom_status(db: Database, since: float) -> list[int]:
     """Orders found since then to have money, a custom status and no paid date. Staff may have shipped them."""
     sql = f"""SELECT order_ref FROM cases JOIN orders o ON o.ref = order_ref WHERE state IN ('open', 'dismissed')
-              AND kind = 'paid_but_not_placed' AND opened_at >= ? AND status NOT {IN}"""
+              AND kind = '{PaidButNotPlaced.name}' AND opened_at >= ? AND status NOT {IN}"""
     return column(db, sql, since, listed(UNPLACED))
 
 

@@ -2,15 +2,17 @@
 
 import hashlib
 import itertools
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
+from sidecar.cases import CHOICES, KINDS, advice_for
 from sidecar.ledger import cases, orders, outbox
 from sidecar.ledger.cases import Case
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
 from sidecar.ledger.outbox import Row
 from sidecar.ledger.rows import fetch
-from sidecar.rules.cases import ACTIONS, ANSWERS, KINDS, Problem, advice_for
+from sidecar.rules.problem import Problem
+from sidecar.wording import joined, say, sentences
 
 
 def add(
@@ -26,7 +28,8 @@ def add(
     """None if the order has had the note with this key. One that `may_be_there` is looked for before it is written."""
     # The mark is how a note is found again when its reply was lost.
     mark = hashlib.sha256(f"{entry.key_hash} {key}".encode()).hexdigest()[:8]
-    row = outbox.add(db, outbox.NOTE, entry.ref, mark, "note", f"woo-sidecar: {text} [{mark}]", now, case_id=case_id)
+    body = sentences("woo-sidecar:", text, f"[{mark}]")
+    row = outbox.add(db, outbox.NOTE, entry.ref, mark, "note", body, now, case_id=case_id)
     if row and may_be_there:
         outbox.change(db, row, state="unknown")
     return row
@@ -70,34 +73,34 @@ def _tell(db: Database, case: Case, now: float) -> None:
         return
     # The key has no case id, which another database of this shop could give to another case.
     key = f"case {case.kind} {case.key} {case.fingerprint if case.state == 'open' else case.state}"
-    text = f"{_words(db, case)} Case {case.id}"
+    text = sentences(_words(db, case), say("Case {id}", id=case.id))
     for again in itertools.count():  # a case can come back, and end again
         if add(db, entry, f"{key} {again}" if again else key, text, now, case.id):
             return
 
 
 def _words(db: Database, case: Case) -> str:
-    title = KINDS[case.kind].title
+    title, last = KINDS[case.kind].title, cases.last_decision(cases.steps(db, case.id))
     if case.state == "open":
-        return f"{title}. {case.text} {advice_for(case.kind, case.advice)}{_choice(db, case, ('reopen',))}"
+        reopened = _who_chose(last) if last and last.action == "reopen" else ""
+        return sentences(joined("", (title, ".")), case.text, advice_for(case.kind, case.advice), reopened)
     if case.state == "closed":
-        said = (
-            f'Closed: "{title}". The earlier note about it no longer applies.{_choice(db, case)} {case.outcome}'.strip()
-        )
+        closed = say('Closed: "{title}". The earlier note about it no longer applies.', title=title)
+        said = sentences(closed, _who_chose(last) if last and CHOICES[last.action].answers else "", case.outcome)
     else:
-        person = next((step.person for step in reversed(cases.steps(db, case.id)) if step.action == "dismiss"), "")
-        said = f'Dismissed by {person or "a person"}: "{title}". That changed nothing, and its cause is still there.'
+        said = say(
+            'Dismissed by {person}: "{title}". That changed nothing, and its cause is still there.',
+            person=(last and last.person) or say("a person"),
+            title=title,
+        )
     # It must not read as an all-clear while another warning stands.
     others = fetch(db, Case, "SELECT * FROM cases WHERE order_ref = ? AND +state = 'open' ORDER BY id", case.order_ref)
-    return said + "".join(f' Still open: "{KINDS[other.kind].title}".' for other in others)
+    return sentences(said, *(say('Still open: "{title}".', title=KINDS[other.kind].title) for other in others))
 
 
-def _choice(db: Database, case: Case, actions: Collection[str] = ANSWERS) -> str:
-    """Who chose what, if a person's last word on the case was one of these actions."""
-    step = cases.last_decision(cases.steps(db, case.id))
-    if not step or step.action not in actions:
-        return ""
-    return f' "{ACTIONS[step.action]}" was chosen by {step.person or "a person on the dashboard or the command line"}.'
+def _who_chose(step: cases.Step) -> str:
+    person = step.person or say("a person on the dashboard or the command line")
+    return say('"{choice}" was chosen by {person}.', choice=CHOICES[step.action].label, person=person)
 
 
 def drop(db: Database, order_ref: int) -> None:

@@ -3,15 +3,15 @@
 from collections.abc import Collection, Iterable
 from decimal import Decimal
 
-import msgspec
 from msgspec import Struct
 
+from sidecar.ledger import worded
 from sidecar.ledger.database import Database
 from sidecar.ledger.rows import IN, column, encode, listed
 from sidecar.rules.matching import Evidence, Verdict
 from sidecar.rules.payment import Payment
 
-decode = msgspec.json.Decoder(Payment).decode
+decode = worded.decoder(Payment)
 PART = "part:"  # before the id of a refund or a dispute, which must never pass for the payment's own
 
 

@@ -12,6 +12,8 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from msgspec import Struct
 
+from sidecar.cases import kinds_that
+from sidecar.cases.parcels import ShopRestored
 from sidecar.ledger import database, integrity, migrations
 from sidecar.ledger.database import Database, Unusable
 from sidecar.ledger.deliveries import IS_ACTIVE, SUBJECT
@@ -136,8 +138,9 @@ _CASE = """t.*, t.fingerprint AS facts, o.id AS order_id, o.number AS order_numb
 _URGENCY = "iif(t.state = 'closed', t.closed_at, coalesce(1e11 - t.deadline, t.opened_at))"  # as in schema.sql
 HAS_DEADLINE = f"{_URGENCY} > 5e10"
 CASES = Listing(CaseRow, "cases", "t.state = ?", _URGENCY, _CASE)
-# For a case about a parcel, a fraud warning or a saved card, dismissing is an answer and leaves nothing wrong.
-_ANSWERED = f"t.subject GLOB '{SUBJECT}*' OR t.kind IN ('fraud_warning', 'method_not_saved')"
+# For a case about a delivery too, dismissing is an answer and leaves nothing wrong.
+_DISMISSIBLE = ", ".join(f"'{name}'" for name in kinds_that(lambda kind: kind.dismissing_answers))
+_ANSWERED = f"t.subject GLOB '{SUBJECT}*' OR t.kind IN ({_DISMISSIBLE})"
 STILL_WRONG = Listing(CaseRow, "cases", f"t.state = 'dismissed' AND NOT ({_ANSWERED})", _URGENCY, _CASE)
 UNCOLLECTED = Listing(OrderRow, "orders", "t.differs AND t.missing IS NOT NULL", "t.id", "t.*", "")
 _NO_ORDER = "NOT EXISTS (SELECT 1 FROM orders WHERE ref = t.order_ref AND NOT gone)"
@@ -233,7 +236,7 @@ def cases_of(db: Database, order_ref: int) -> list[CaseRow]:
     """Its own, and the question about a gap if its parcel waits for that answer."""
     own = _where(db, CASES, "t.order_ref = ?", order_ref)
     waits = db.execute("SELECT 1 FROM deliveries WHERE order_ref = ? AND +state = 'behind_gap'", [order_ref]).fetchone()
-    return own + _where(db, CASES, "t.state = 'open' AND t.kind = 'shop_restored'") if waits else own
+    return own + _where(db, CASES, "t.state = 'open' AND t.kind = ?", ShopRestored.name) if waits else own
 
 
 def cases_about(db: Database, payment: PaymentRow) -> list[CaseRow]:

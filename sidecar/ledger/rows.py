@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from sidecar.ledger import worded
 from sidecar.ledger.database import Database
 
 T = TypeVar("T")
@@ -26,7 +27,7 @@ def column(db: Database, sql: str, *parameters: Any) -> list[Any]:
 
 
 def encode(value: object) -> str:
-    return msgspec.json.encode(value).decode()
+    return worded.encode(value).decode()
 
 
 def listed(values: Iterable[object]) -> str:

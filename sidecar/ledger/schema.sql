@@ -1,5 +1,6 @@
 -- woo-sidecar's database. It holds identifiers, amounts, times and reasons, and no customer data.
 -- Times are Unix seconds. Amounts are decimal text in major units.
+-- Words for people are in columns of the type ANY: plain text, or a message with its blanks. See worded.py.
 -- `due_at`, `attempts`, `token` and `owner` are a lease wherever they appear together: see leases.py.
 
 -- Single values, such as the cut-off and the pause. state.py lists them.
@@ -87,7 +88,7 @@ CREATE TABLE work (
     attempts   INTEGER NOT NULL DEFAULT 0,
     token      TEXT,
     owner      TEXT,
-    error      TEXT,
+    error      ANY,
     postponed  INTEGER NOT NULL DEFAULT 0,  -- a fact that the order needs could not be had
     asked      INTEGER NOT NULL,  -- a person asked for history to be acted on
     snapshot   TEXT,              -- a reading that came with a list, and saves a request
@@ -115,7 +116,7 @@ CREATE TABLE orders (
     gone      INTEGER NOT NULL DEFAULT 0,
     memory    TEXT NOT NULL DEFAULT '{}',  -- rules.facts.Memory
     -- The next five are of the latest decision.
-    reason    TEXT NOT NULL DEFAULT '',
+    reason    ANY  NOT NULL DEFAULT '',
     standing  TEXT NOT NULL DEFAULT 'confirming'  -- what a buyer is told
               CONSTRAINT known_standing CHECK (standing IN ('confirmed', 'confirming', 'failed')),
     differs   INTEGER NOT NULL DEFAULT 0,  -- the store counts it as paid, and its balance is not zero
@@ -171,7 +172,7 @@ CREATE TABLE payments (
     id         TEXT NOT NULL,
     order_ref  INTEGER REFERENCES orders,
     verdict    TEXT NOT NULL CONSTRAINT known_verdict CHECK (verdict IN ('matched', 'foreign', 'unmatched')),
-    reason     TEXT NOT NULL,
+    reason     ANY  NOT NULL,
     state      TEXT NOT NULL,
     amount     TEXT NOT NULL,
     currency   TEXT NOT NULL,
@@ -240,7 +241,7 @@ CREATE TABLE actions (
     order_ref  INTEGER REFERENCES orders,
     key        TEXT NOT NULL,
     kind       TEXT NOT NULL,
-    body       TEXT NOT NULL,  -- the change or the alert as JSON, or a note's text
+    body       ANY  NOT NULL,  -- the change or the alert as JSON, or a note's text
     amount     TEXT,
     currency   TEXT,
     -- 'unknown' is set before sending and stays until the outcome is known.
@@ -250,7 +251,7 @@ CREATE TABLE actions (
     times_done INTEGER NOT NULL DEFAULT 0,
     token      TEXT,
     owner      TEXT,
-    error      TEXT,
+    error      ANY,
     created_at REAL NOT NULL,
     tried_at   REAL,
     done_at    REAL,
@@ -296,7 +297,7 @@ CREATE TABLE deliveries (
     attempts        INTEGER NOT NULL DEFAULT 0,
     token           TEXT,
     owner           TEXT,
-    error           TEXT,           -- for people to read; nothing depends on it
+    error           ANY,           -- for people to read; nothing depends on it
     reference       TEXT,           -- the target's own id for it
     created_at      REAL NOT NULL,
     tried_at        REAL,
@@ -341,8 +342,8 @@ CREATE TABLE cases (
     key       TEXT NOT NULL,
     order_ref INTEGER REFERENCES orders,
     payment   TEXT NOT NULL,  -- 'GATEWAY:ID', or ''
-    text      TEXT NOT NULL,
-    advice    TEXT NOT NULL DEFAULT '',  -- where the facts call for other advice than the kind's
+    text      ANY  NOT NULL,
+    advice    ANY  NOT NULL DEFAULT '',  -- where the facts call for other advice than the kind's
     fingerprint TEXT NOT NULL,  -- of its facts: a dismissal or a choice holds only while it stays the same
     amount    TEXT,
     difference TEXT,  -- by how much a wrong amount is over, or below zero short
@@ -351,7 +352,7 @@ CREATE TABLE cases (
     history   INTEGER NOT NULL,
     state     TEXT NOT NULL CONSTRAINT known_state CHECK (state IN ('open', 'dismissed', 'closed')),
     choice    TEXT NOT NULL DEFAULT '',  -- what a person chose, until it has been carried out
-    outcome   TEXT NOT NULL DEFAULT '',  -- how it ended, once it has closed
+    outcome   ANY  NOT NULL DEFAULT '',  -- how it ended, once it has closed
     noted     TEXT,  -- the state in which the order's notes last showed it; null if they never have
     alerted   INTEGER NOT NULL DEFAULT 0,
     reminded  INTEGER NOT NULL DEFAULT 0,  -- of its deadline
@@ -371,7 +372,7 @@ CREATE INDEX cases_by_order ON cases (order_ref) WHERE order_ref IS NOT NULL;
 CREATE TABLE case_steps (
     case_id INTEGER NOT NULL REFERENCES cases ON DELETE CASCADE,
     at      REAL NOT NULL,
-    action  TEXT NOT NULL,  -- one of rules.cases.ACTIONS
+    action  TEXT NOT NULL,  -- one of cases.CHOICES
     person  TEXT NOT NULL,  -- '' on the dashboard and the command line, which have no accounts
     note    TEXT NOT NULL   -- the person's own words
 ) STRICT;
@@ -399,7 +400,7 @@ CREATE TABLE screen_answers (
     token TEXT PRIMARY KEY,
     at    REAL NOT NULL,
     taken INTEGER NOT NULL,
-    text  TEXT NOT NULL
+    text  ANY  NOT NULL
 ) STRICT;
 
 -- What was seen, decided and done, in a shop owner's words.
@@ -409,7 +410,7 @@ CREATE TABLE history (
     at        REAL NOT NULL,
     kind      TEXT NOT NULL CONSTRAINT known_kind CHECK (
                   kind IN ('gateway', 'store', 'decision', 'attempt', 'change', 'delivery', 'case', 'person')),
-    text      TEXT NOT NULL,
+    text      ANY  NOT NULL,
     action_id INTEGER,
     happened_at REAL  -- at the gateway or in the store, if before `at`, when the sidecar noticed it
 ) STRICT;
@@ -419,7 +420,7 @@ CREATE INDEX history_changes ON history (at) WHERE kind = 'change';
 -- The circuit breaker: a service that is down. Its work waits, and uses no attempts.
 CREATE TABLE outages (
     service  TEXT PRIMARY KEY,  -- 'store', a gateway, or 'target:NAME'
-    cause    TEXT NOT NULL,
+    cause    ANY  NOT NULL,
     writing  INTEGER NOT NULL,  -- found by a write, so only a write shows that it is over
     since    REAL NOT NULL,
     due_at   REAL NOT NULL,     -- the next probe

@@ -1,5 +1,6 @@
 """The few figures that health, alerts and metrics rest on. Each query follows an index."""
 
+from sidecar.cases import kinds_that
 from sidecar.ledger import deliveries
 from sidecar.ledger.cases import Case
 from sidecar.ledger.database import Database
@@ -67,9 +68,9 @@ def mark_alerted(db: Database, found: list[Case]) -> None:
 
 def unreminded_disputes(db: Database) -> list[Case]:
     """Dismissed ones too: dismissing answers no dispute, and a missed deadline loses the money for good."""
-    sql = """SELECT * FROM cases WHERE state IN ('open', 'dismissed') AND kind = 'dispute' AND NOT reminded
+    sql = f"""SELECT * FROM cases WHERE state IN ('open', 'dismissed') AND kind {IN} AND NOT reminded
              AND (alerted OR state = 'dismissed') ORDER BY deadline"""
-    return fetch(db, Case, sql)
+    return fetch(db, Case, sql, listed(kinds_that(lambda kind: kind.reminds_of_deadline)))
 
 
 def mark_reminded(db: Database, found: list[Case]) -> None:

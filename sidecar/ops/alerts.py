@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import structlog
 
+from sidecar.cases import KINDS, advice_for
 from sidecar.config import Config, Served
 from sidecar.ledger import orders, outbox, state, vitals
 from sidecar.ledger.cases import Case
 from sidecar.ledger.database import Database
 from sidecar.ops import addresses, alert_sender, health, identity
-from sidecar.rules.cases import KINDS, advice_for
 
 if TYPE_CHECKING:
     from sidecar.context import Context

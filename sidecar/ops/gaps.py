@@ -6,12 +6,12 @@ If only one of them was restored, the other one knows what was sent.
 
 import structlog
 
+from sidecar.cases.parcels import ShopRestored
 from sidecar.context import Context
 from sidecar.ledger import deliveries, history, notes, orders, shop, state, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.deliveries import Delivery
 from sidecar.rules import times
-from sidecar.rules.cases import Problem
 
 log = structlog.get_logger()
 SUBJECT = "gap"
@@ -104,9 +104,9 @@ def update_case(db: Database, now: float, outcome: str = "No parcel waits for th
         f"The sidecar was restored from a backup, or was off for a long time. If WordPress was restored too{since}, "
         f"some parcels may have been sent already. These orders wait for your answer: {numbers}{more}."
     )
-    problems = [Problem("shop_restored", "", text, str(watched_since(db)))] if refs else []
+    problems = [ShopRestored.problem(text, fingerprint=str(watched_since(db)))] if refs else []
     if notes.with_cases(db, SUBJECT, problems, now, ending=lambda _: outcome):
-        log.warning("case", kind="shop_restored", reason=text)
+        log.warning("case", kind=ShopRestored.name, reason=text)
 
 
 def answer(db: Database, choice: str, now: float) -> None:

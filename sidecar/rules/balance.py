@@ -14,8 +14,9 @@ from sidecar.rules.money import ZERO, show, show_sum, shows_as, total
 from sidecar.rules.order import ACTION_META, OFFLINE_METHODS, Order
 from sidecar.rules.payment import Dispute, Payment, State
 from sidecar.rules.refunds import Pairing, pair
+from sidecar.wording import Text, listing, say, sentences
 
-AGREES = "The order and the gateway agree."
+AGREES = say("The order and the gateway agree.")
 _MOST_PARTS = 10  # bounds the search for payments that together make the total
 _CHECKOUT = 60  # nobody edits an order in the minute between its placing and its completion
 
@@ -87,35 +88,46 @@ class Balance(Struct, frozen=True):
         return max(payment.changed_at for payment in self.kept)
 
     @property
-    def label(self) -> str:
-        return " and ".join(payment.label for payment in self.kept)
+    def label(self) -> Text:
+        return listing(payment.label for payment in self.kept)
 
     @property
-    def shown(self) -> str:
+    def shown(self) -> Text:
         return show_sum((payment.net_amount, payment.currency) for payment in self.kept)
 
     @property
-    def net_label(self) -> str:
-        return self.label if self.untouched else f"{self.label}, of which {self.shown} is left"
+    def net_label(self) -> Text:
+        if self.untouched:
+            return self.label
+        return say("{payment}, of which {amount} is left", payment=self.label, amount=self.shown)
 
     @property
-    def sentence(self) -> str:
+    def sentence(self) -> Text:
         line, difference = self.line, self.line.difference
         returning = total(o.part.amount for o in self.refunds.unbooked if o.part.state == "pending")
         if twice := total(payment.repaid_twice for payment in self.kept if payment.currency == line.currency):
-            return f"{show(twice, line.currency)} was both refunded and lost in a dispute."
-        said = [f"{show(other.disputed, other.currency)} is disputed." for other in self.lines if other.disputed]
+            return say("{amount} was both refunded and lost in a dispute.", amount=show(twice, line.currency))
+        disputed = (show(other.disputed, other.currency) for other in self.lines if other.disputed)
+        said = [say("{amount} is disputed.", amount=amount) for amount in disputed]
         if returning:
-            said.append(f"A refund of {show(returning, line.currency)} is under way.")
+            said.append(say("A refund of {amount} is under way.", amount=show(returning, line.currency)))
             difference = min(difference + returning, max(difference, ZERO))
+        return sentences(*said, self._what_differs(difference)) or AGREES
+
+    def _what_differs(self, difference: Decimal) -> str:
+        line, gap = self.line, show(abs(difference), self.line.currency)
         if held := [(other.difference, other.currency) for other in self.lines[1:] if other.difference]:
-            said.append(f"The gateway holds {show_sum(held)}, and the order is in {line.currency}.")
-        elif difference < 0:
-            coming = f", and {show(line.promised, line.currency)} is on its way" if line.promised else ""
-            said.append(f"{show(-difference, line.currency)} not collected{coming}.")
-        elif difference > 0:
-            said.append(f"The gateway holds {show(difference, line.currency)} more than the order counts on.")
-        return " ".join(said) or AGREES
+            return say(
+                "The gateway holds {amount}, and the order is in {currency}.",
+                amount=show_sum(held),
+                currency=line.currency,
+            )
+        if difference < 0 and line.promised:
+            coming = show(line.promised, line.currency)
+            return say("{amount} not collected, and {coming} is on its way.", amount=gap, coming=coming)
+        if difference < 0:
+            return say("{amount} not collected.", amount=gap)
+        return say("The gateway holds {amount} more than the order counts on.", amount=gap) if difference else ""
 
 
 def money_in(currency: str, payments: Sequence[Payment]) -> Line:

@@ -9,11 +9,12 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sidecar.rules.cases import Problem
 from sidecar.rules.family import Family, Role
 from sidecar.rules.money import ZERO
 from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Payment
+from sidecar.rules.problem import Problem
+from sidecar.wording import Text, say
 
 ActionKind = Literal["pay", "await", "hold", "fail", "release", "link", "refund"]
 NoticeKind = Literal[
@@ -29,15 +30,15 @@ HoldCause = Literal["dispute", "review", "amount", "under_way"]
 Mismatch = Literal["", "short", "over"]
 Standing = Literal["confirmed", "confirming", "failed"]  # what a buyer is told
 
-# What each action does, as it would be and as it was done.
-VERBS: dict[str, tuple[str, str]] = {
-    "pay": ("mark the order paid", "Marked the order paid"),
-    "await": ("put the order on hold until the money is in", "Put the order on hold until the money is in"),
-    "hold": ("put the order on hold", "Put the order on hold"),
-    "fail": ("mark the order failed", "Marked the order failed"),
-    "release": ("release the order from its hold", "Released the order from its hold"),
-    "link": ("point the order at the payment that is kept", "Pointed the order at the payment that is kept"),
-    "refund": ("record the refund", "Recorded the refund"),
+# Each action as the {step} of a sentence such as "The sidecar could not {step}.", and as a sentence once it is done.
+VERBS: dict[str, tuple[Text, Text]] = {
+    "pay": (say("mark the order paid"), say("Marked the order paid.")),
+    "await": (say("put the order on hold until the money is in"), say("Put the order on hold until the money is in.")),
+    "hold": (say("put the order on hold"), say("Put the order on hold.")),
+    "fail": (say("mark the order failed"), say("Marked the order failed.")),
+    "release": (say("release the order from its hold"), say("Released the order from its hold.")),
+    "link": (say("point the order at the payment that is kept"), say("Pointed the order at the payment that is kept.")),
+    "refund": (say("record the refund"), say("Recorded the refund.")),
 }
 
 
@@ -100,6 +101,12 @@ class Memory(Struct, frozen=True, omit_defaults=True):
     role: Role = ""  # what it has been found to be to its parent
     repaid: tuple[str, ...] = ()  # refund records and failed refunds that were repaid another way
 
+    def approving(self, key: str, is_approved: bool) -> tuple[str, ...]:
+        """`approved`, with or without this action."""
+        if is_approved:
+            return self.approved if key in self.approved else (*self.approved, key)
+        return tuple(other for other in self.approved if other != key)
+
 
 class Policy(Struct, frozen=True):
     grace: float
@@ -146,7 +153,7 @@ class Action(Struct, frozen=True, omit_defaults=True):
 
     kind: ActionKind
     key: str  # names the business operation, never an event
-    reason: str
+    reason: Text
     payment: str
     amount: Decimal
     currency: str

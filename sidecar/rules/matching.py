@@ -3,15 +3,15 @@
 import hashlib
 import re
 from collections.abc import Collection, Sequence
-from enum import IntEnum, StrEnum
+from enum import Enum, IntEnum, StrEnum, auto
 from urllib.parse import urlsplit
 
 from msgspec import Struct
 
-from sidecar.rules.cases import Problem
 from sidecar.rules.money import show, shows_as
 from sidecar.rules.order import Order, PluginMeta
-from sidecar.rules.payment import Claim, Payment, State
+from sidecar.rules.payment import Claim, Payment, State, state_name
+from sidecar.wording import listing, say, sentences
 
 PATIENCE = 1800  # how long a payment may lack its order, or contradict its event, before a person is asked
 CLOCK_SLACK = 300
@@ -35,6 +35,15 @@ class Verdict(StrEnum):
     MATCHED = "matched"
     FOREIGN = "foreign"
     UNMATCHED = "unmatched"
+
+
+class Doubt(Enum):
+    """Why a payment that may be the shop's has no order."""
+
+    FITS_NONE = auto()
+    FITS_SEVERAL = auto()
+    ONLY_LIKELY = auto()
+    MADE_ELSEWHERE = auto()
 
 
 class Evidence(IntEnum):
@@ -70,8 +79,9 @@ class Match(Struct, frozen=True):
     reason: str
     order: Order | None = None
     evidence: Evidence = Evidence.NONE
-    problem: Problem | None = None
-    patient: bool = False  # the problem waits a while, since the order may still turn up
+    doubt: Doubt | None = None
+    fingerprint: str = ""  # of the orders that the doubt is about
+    patient: bool = False  # its case waits a while, since the order may still turn up
 
 
 def names(payment: Payment, candidate: Candidate) -> bool:
@@ -185,7 +195,7 @@ def match(
     attachments: Sequence[Attachment] = (),
     confirmed: str = "",
 ) -> Match:
-    """`confirmed` is the fingerprint of an "unconfirmed" case on which a person has vouched for the order."""
+    """`confirmed` is the fingerprint of a likely match for which a person has vouched for the order."""
     said = {c.order.id: a.attached for c in candidates for a in attachments if a.is_about(c.order)}
     if attached := [candidate.order for candidate in candidates if said.get(candidate.order.id)]:
         return _matched(attached[0], Evidence.PERSON)
@@ -197,13 +207,15 @@ def match(
 
 
 def _matched(order: Order, evidence: Evidence) -> Match:
-    who = "A person said that it" if evidence is Evidence.PERSON else "It"
-    return Match(Verdict.MATCHED, f"{who} belongs to order {order.number}.", order, evidence)
+    if evidence is Evidence.PERSON:
+        reason = say("A person said that it belongs to order {number}.", number=order.number)
+    else:
+        reason = say("It belongs to order {number}.", number=order.number)
+    return Match(Verdict.MATCHED, reason, order, evidence)
 
 
-def _unmatched(payment: Payment, kind: str, text: str, fingerprint: str = "", *, patient: bool = False) -> Match:
-    problem = Problem.about(payment, kind, text, fingerprint=fingerprint) if payment.at_stake else None
-    return Match(Verdict.UNMATCHED, text, problem=problem, patient=patient)
+def _unmatched(doubt: Doubt, text: str, fingerprint: str = "", *, patient: bool = False) -> Match:
+    return Match(Verdict.UNMATCHED, text, doubt=doubt, fingerprint=fingerprint, patient=patient)
 
 
 def _from_another_site(payment: Payment, candidates: Sequence[Candidate]) -> Match:
@@ -212,16 +224,22 @@ def _from_another_site(payment: Payment, candidates: Sequence[Candidate]) -> Mat
     if ours := [candidate.order for candidate in named if payment.ids & candidate.plugin_meta.ids]:
         return _matched(ours[0], Evidence.KEY)
     if payment.live and payment.at_stake and (unpaid := [c.order for c in named if not c.order.paid]):
-        text = f"{payment.label} fits unpaid order {unpaid[0].number}, but was made on {site}."
-        return _unmatched(payment, "other_site", text)
-    return Match(Verdict.FOREIGN, f"It was made on another site, {site}.")
+        text = say(
+            "{payment} fits unpaid order {number}, but was made on {site}.",
+            payment=payment.label,
+            number=unpaid[0].number,
+            site=site,
+        )
+        return _unmatched(Doubt.MADE_ELSEWHERE, text)
+    return Match(Verdict.FOREIGN, say("It was made on another site, {site}.", site=site))
 
 
 def _by_evidence(payment: Payment, candidates: Sequence[Candidate]) -> Match | None:
     evidence, claimants = _claimants(payment, candidates)
     if len(claimants) > 1:
-        numbers = " and ".join(order.number for order in sorted(claimants, key=lambda order: order.id))
-        return _unmatched(payment, "two_orders", f"Orders {numbers} each claim {payment.label}.", numbers)
+        numbers = [order.number for order in sorted(claimants, key=lambda order: order.id)]
+        text = say("Orders {numbers} each claim {payment}.", numbers=listing(numbers), payment=payment.label)
+        return _unmatched(Doubt.FITS_SEVERAL, text, " and ".join(numbers))
     return _matched(_payer(payment, claimants[0], candidates), evidence) if claimants else None
 
 
@@ -240,26 +258,30 @@ def _by_resemblance(payment: Payment, candidates: Sequence[Candidate], confirmed
     if _plugin_can_confirm(payment, likely[0]):
         return _matched(order, Evidence.NUMBER)
     text = _why_unconfirmed(payment, order, entered=bool(entered))
-    return _unmatched(payment, "unconfirmed", text, fingerprint, patient=True)
+    return _unmatched(Doubt.ONLY_LIKELY, text, fingerprint, patient=True)
 
 
 def _why_unconfirmed(payment: Payment, order: Order, *, entered: bool) -> str:
+    blanks = {"payment": payment.label, "number": order.number}
     if entered:
-        return f"Order {order.number} is marked paid with {payment.label}, which was made for another order."
+        return say("Order {number} is marked paid with {payment}, which was made for another order.", **blanks)
     if not _numbers(payment, order):
         total = show(order.total, order.currency)
-        return f"{payment.label} comes from the checkout of order {order.number}, whose total is {total}."
-    text = f"{payment.label} names order {order.number}, but nothing on that order confirms it."
-    return text + (" It may have been made on a copy of the shop." if payment.obstacle else "")
+        return say(
+            "{payment} comes from the checkout of order {number}, whose total is {total}.", **blanks, total=total
+        )
+    text = say("{payment} names order {number}, but nothing on that order confirms it.", **blanks)
+    return sentences(text, say("It may have been made on a copy of the shop.") if payment.obstacle else "")
 
 
 def _with_no_order(payment: Payment, *, detached: bool) -> Match:
     if detached:
-        return _unmatched(payment, "no_order", f"{payment.label} was detached from its order, and fits no other.")
+        text = say("{payment} was detached from its order, and fits no other.", payment=payment.label)
+        return _unmatched(Doubt.FITS_NONE, text)
     if payment.claim.site or payment.claim.here:
-        text = f"{payment.label} was made on this shop, but fits no order."
-        return _unmatched(payment, "no_order", text, patient=True)
-    return Match(Verdict.FOREIGN, "It names no order of this shop, as with an invoice or a till.")
+        text = say("{payment} was made on this shop, but fits no order.", payment=payment.label)
+        return _unmatched(Doubt.FITS_NONE, text, patient=True)
+    return Match(Verdict.FOREIGN, say("It names no order of this shop, as with an invoice or a till."))
 
 
 def may_have_made(payment: Payment, candidate: Candidate) -> bool:
@@ -286,5 +308,13 @@ def contradiction(claimed_state: State | None, payment: Payment | None, title: s
     """How the gateway's record contradicts its own event, or ""."""
     if claimed_state is not State.CAPTURED or (payment and payment.state is State.CAPTURED):
         return ""
-    record = f"shows it as {payment.state}" if payment else "has no such payment"
-    return f"An event said that {payment.label if payment else f'payment {ref}'} succeeded, but {title} {record}."
+    if not payment:
+        return say(
+            "An event said that payment {id} succeeded, but {gateway} has no such payment.", id=ref, gateway=title
+        )
+    return say(
+        "An event said that {payment} succeeded, but {gateway} shows it as {state}.",
+        payment=payment.label,
+        gateway=title,
+        state=state_name(payment.state),
+    )

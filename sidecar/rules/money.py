@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Decimal
 
+from sidecar.wording import Text, listing, say, value
+
 ZERO = Decimal(0)
 
 # For display only (ISO 4217). Each gateway has its own idea of minor units.
@@ -20,16 +22,17 @@ def plain(amount: Decimal, currency: str) -> str:
     return usual if Decimal(usual) == amount else f"{amount.normalize():f}"
 
 
-def show(amount: Decimal, currency: str) -> str:
-    return f"{plain(amount, currency)} {currency}"
+def show(amount: Decimal, currency: str) -> Text:
+    number = plain(amount, currency)
+    return value(f"{number} {currency}", "money", number, currency)
 
 
-def show_sum(amounts: Iterable[tuple[Decimal, str]]) -> str:
+def show_sum(amounts: Iterable[tuple[Decimal, str]]) -> Text:
     """Sums per currency: "20.00 EUR and 5.00 USD"."""
     sums: dict[str, Decimal] = {}
     for amount, currency in amounts:
         sums[currency] = sums.get(currency, ZERO) + amount
-    return " and ".join(show(amount, currency) for currency, amount in sums.items()) or "nothing"
+    return listing(show(amount, currency) for currency, amount in sums.items()) or say("nothing")
 
 
 def shows_as(amount: Decimal, shown: Decimal) -> bool:

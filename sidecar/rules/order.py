@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from sidecar.rules.journal import ONE_SAVE, DeliveryClaim, Journal, StatusChange, payment_among
 from sidecar.rules.money import total
+from sidecar.wording import say_as
 
 STANDARD = frozenset({"pending", "failed", "on-hold", "processing", "completed", "refunded", "cancelled"})
 UNPLACED = frozenset({"checkout-draft", "auto-draft", "draft", "trash"})
@@ -16,6 +17,21 @@ OFFLINE_METHODS = frozenset({"bacs", "cheque", "cod"})
 ACTION_META = "_woo_sidecar_action"  # tells our write from anyone else's when a reply is lost
 # Found in the statuses that deposit plugins add.
 _PART_PAID = re.compile("part(ial|ially|ly)?-pa(id|y)|deposit|instal+ment|layaway|scheduled-pay")
+_STATUS_NAMES = {
+    "pending": say_as("order status", "pending"),
+    "failed": say_as("order status", "failed"),
+    "on-hold": say_as("order status", "on-hold"),
+    "processing": say_as("order status", "processing"),
+    "completed": say_as("order status", "completed"),
+    "refunded": say_as("order status", "refunded"),
+    "cancelled": say_as("order status", "cancelled"),
+    "trash": say_as("order status", "trash"),
+}
+
+
+def status_name(status: str) -> str:
+    """A custom status is known only by its code."""
+    return _STATUS_NAMES.get(status, status)
 
 
 def hash_key(order_key: str) -> str:
@@ -115,6 +131,10 @@ class Order(Struct, frozen=True):
     @property
     def ever_paid(self) -> bool:
         return self.paid or self.paid_at is not None
+
+    @property
+    def may_have_gone_out(self) -> bool:
+        return self.status == "completed" or self.completed_at is not None or (self.custom and self.paid)
 
     @property
     def split_by_dokan(self) -> bool:

@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sidecar.rules.money import ZERO, show, total
+from sidecar.wording import Text, say, say_as
 
 _DISPUTES_STAY_LISTED = 90 * 86400  # at the least
 _IDENTIFIER = re.compile(r"[\w#.:/-]{1,255}", re.ASCII)
@@ -36,6 +37,20 @@ class State(StrEnum):
     AUTHORISED = "authorised"
     CAPTURED = "captured"
     FAILED = "failed"  # a delayed payment or an authorisation that failed for good
+
+
+_STATE_NAMES = {
+    State.OPEN: say_as("a payment is", "open"),
+    State.DECLINED: say_as("a payment is", "declined"),
+    State.UNDERWAY: say_as("a payment is", "underway"),
+    State.AUTHORISED: say_as("a payment is", "authorised"),
+    State.CAPTURED: say_as("a payment is", "captured"),
+    State.FAILED: say_as("a payment is", "failed"),
+}
+
+
+def state_name(state: State) -> Text:
+    return _STATE_NAMES[state]
 
 
 class Event(Struct, frozen=True):
@@ -141,8 +156,13 @@ class Payment(Struct, frozen=True, omit_defaults=True):
         return frozenset((self.id, *self.aliases))
 
     @property
-    def label(self) -> str:
-        return f"{self.title} payment {self.shown_as or self.id} ({show(self.amount, self.currency)})"
+    def name(self) -> Text:
+        return say("{gateway} payment {id}", gateway=self.title, id=self.shown_as or self.id)
+
+    @property
+    def label(self) -> Text:
+        amount = show(self.amount, self.currency)
+        return say("{gateway} payment {id} ({amount})", gateway=self.title, id=self.shown_as or self.id, amount=amount)
 
     @property
     def parts(self) -> tuple[Refund | Dispute, ...]:

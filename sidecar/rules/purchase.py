@@ -8,12 +8,13 @@ from msgspec.structs import replace
 
 from sidecar.rules import holds
 from sidecar.rules.balance import Balance, balance
-from sidecar.rules.cases import Problem
 from sidecar.rules.facts import Facts, Hold, HoldState, Memory, Mismatch
 from sidecar.rules.holds import SHORT, Cause
 from sidecar.rules.money import ZERO, show, total
 from sidecar.rules.order import ACTION_META, Order, PluginMeta, RefundRecord
 from sidecar.rules.payment import Payment, Refund, State
+from sidecar.rules.problem import Problem
+from sidecar.wording import Text
 
 
 class Position(StrEnum):
@@ -46,7 +47,7 @@ class Purchase(Struct, frozen=True):
     holds: tuple[Hold, ...] = ()
 
     @property
-    def total(self) -> str:
+    def total(self) -> Text:
         return show(self.order.total, self.order.currency)
 
     @property
@@ -200,6 +201,21 @@ class Purchase(Struct, frozen=True):
         ]
 
     @property
+    def unchecked_gateway(self) -> str:
+        """The gateway that the store says paid this order, where no money is known to bear that out."""
+        order, explained = self.order, self.balance.kept or self.balance.promised or self.unlinked_money
+        if not order.paid or order.total <= 0 or order.status == "refunded" or explained or self.payer:
+            return ""
+        return next((name for name, meta in self.facts.plugin_meta.items() if meta.owns), "")
+
+    def can_rule_out_money(self, gateway: str) -> bool:
+        """With no id on the order, only a full list of the period's payments shows that none is for it."""
+        order, facts = self.order, self.facts
+        since, until = facts.policy.listed.get(gateway, (0, 0))
+        listed = since <= order.created_at and (order.paid_at or order.modified_at) <= until
+        return bool(facts.plugin_meta[gateway].lookups or facts.payments or listed)
+
+    @property
     def missing_records(self) -> list[tuple[Payment, Refund, Decimal]]:
         """The refunds that have no record, each with the amount that its record should have."""
         order, balance, missing = self.order, self.balance, []
@@ -218,6 +234,14 @@ class Purchase(Struct, frozen=True):
                     whole = amount == balance.line.due - balance.line.recorded  # the gateway may have rounded up
                     missing.append((payment, refund, order.total - order.refunded if whole else amount))
         return missing
+
+    @property
+    def still_repaid(self) -> tuple[str, ...]:
+        """What a person said of the refund records holds only while those are there."""
+        said, payments = self.memory.repaid, self.facts.payments
+        known = {str(record.id) for record in self.records} | {part.id for p in payments for part in p.parts}
+        failed = {refund.id for payment in payments for refund in payment.refunds if refund.state == "failed"}
+        return said if known.issuperset(said) else tuple(item for item in said if item in failed)
 
     @property
     def misnamed(self) -> list[Payment]:

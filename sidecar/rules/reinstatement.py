@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from sidecar.rules.purchase import Position, Purchase
+from sidecar.wording import say
 
 
 def applies(purchase: Purchase) -> bool:
@@ -12,7 +13,9 @@ def applies(purchase: Purchase) -> bool:
 
 def why_not(purchase: Purchase) -> str:
     """A sentence for the case, where the owner has asked for such orders to be reinstated."""
-    return f" The sidecar did not reinstate it: {_objection(purchase)}." if _considered(purchase) else ""
+    if not _considered(purchase):
+        return ""
+    return say("The sidecar did not reinstate it: {cause}.", cause=_objection(purchase))
 
 
 def _considered(purchase: Purchase) -> bool:
@@ -28,31 +31,33 @@ def _objection(purchase: Purchase) -> str:
 def _about_the_order(purchase: Purchase) -> Iterator[str]:
     order, facts = purchase.order, purchase.facts
     if purchase.balance.changed_at < facts.cut_off:
-        yield "it was paid before the sidecar was watching"
+        yield say("it was paid before the sidecar was watching")
     if order.paid_at is not None:
-        yield "it was cancelled after it had been marked paid"
+        yield say("it was cancelled after it had been marked paid")
     if not order.journal:
-        yield "only the woo-sidecar plugin can show who cancelled it, and the shop does not have version 2 or later"
+        yield say(
+            "only the woo-sidecar plugin can show who cancelled it, and the shop does not have version 2 or later"
+        )
     if any(change.by == "person" for change in order.changes):
-        yield "staff have changed its status"
+        yield say("staff have changed its status")
     if not order.changes or order.changes[-1].by != "timer":
-        yield "nothing shows that its last change was the unpaid-order timer's"
+        yield say("nothing shows that its last change was the unpaid-order timer's")
     if order.renewal:
-        yield "it renews a subscription"
+        yield say("it renews a subscription")
     if order.parent_id or facts.family:
-        yield "it shares its purchase with other orders"
+        yield say("it shares its purchase with other orders")
 
 
 def _about_the_money(purchase: Purchase) -> Iterator[str]:
     balance, payment = purchase.balance, purchase.balance.kept[0]
     if not (purchase.paid_in_full and balance.untouched) or purchase.order.refunds:
-        yield "the money is not the order's total, or some has gone back"
+        yield say("the money is not the order's total, or some has gone back")
     if not balance.stands:
-        yield "the payment is disputed or in fraud review"
+        yield say("the payment is disputed or in fraud review")
     if payment.fraud_warned_at:
-        yield "the card's issuer has reported the payment as fraud"
+        yield say("the card's issuer has reported the payment as fraud")
     if balance.surplus or balance.promised:
-        yield "it has a second payment"
+        yield say("it has a second payment")
     if not payment.relay_id and (obstacle := purchase.obstacle(payment)):
         yield obstacle
 
@@ -64,6 +69,6 @@ def _about_the_buyer(purchase: Purchase) -> Iterator[str]:
         yield facts.shortage
     # In these two, staff may since have told the buyer, or have sent the goods on a new order.
     if purchase.balance.changed_at < facts.policy.watched_since:
-        yield "it was paid at a time of which the sidecar has no record"
-    if any(kind == "paid_after_cancel" for kind, _ in facts.cases):
-        yield "this case was already open"
+        yield say("it was paid at a time of which the sidecar has no record")
+    if facts.cases:
+        yield say("this case was already open")

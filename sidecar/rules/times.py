@@ -2,6 +2,8 @@
 
 from datetime import date, datetime, time, tzinfo
 
+from sidecar.wording import Text, value
+
 
 def local(at: float | datetime, zone: tzinfo) -> datetime:
     return at.astimezone(zone) if isinstance(at, datetime) else datetime.fromtimestamp(at, zone)
@@ -12,14 +14,15 @@ def midnight(day: date, zone: tzinfo) -> float:
     return datetime.combine(day, time(), zone).timestamp()
 
 
-def day(at: float | datetime, zone: tzinfo) -> str:
+def day(at: float | datetime, zone: tzinfo) -> Text:
     there = local(at, zone)
-    return f"{there.day} {there:%b %Y}"
+    return value(f"{there.day} {there:%b %Y}", "day", there.date().isoformat())
 
 
-def moment(at: float | datetime, zone: tzinfo, *, seconds: bool = False) -> str:
+def moment(at: float | datetime, zone: tzinfo, *, seconds: bool = False) -> Text:
     """Such as "4 Jan 2027, 14:05 CET". It names the zone, so it stays true when the shop changes its setting."""
     there = local(at, zone)
     name = there.tzname() or ""
+    name = name if name[:1].isalpha() else f"UTC{name}"
     clock = f"{there:%H:%M:%S}" if seconds else f"{there:%H:%M}"
-    return f"{day(there, zone)}, {clock} {name if name[:1].isalpha() else 'UTC' + name}"
+    return value(f"{day(there, zone)}, {clock} {name}", "moment", there.date().isoformat(), clock, name)

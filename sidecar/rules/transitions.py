@@ -7,20 +7,20 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sidecar.rules import reinstatement
-from sidecar.rules.advice import shortfall
 from sidecar.rules.facts import Action, ActionKind, Hold, HoldState
 from sidecar.rules.holds import SHORT
 from sidecar.rules.money import show, shows_as, total
 from sidecar.rules.order import Effect
 from sidecar.rules.payment import Payment, Refund, State
 from sidecar.rules.purchase import UNPAID, Position, Purchase
+from sidecar.wording import NOTHING, Text, say, sentences
 
 
 class Change(Struct, frozen=True):
     """One occasion for a transition."""
 
     key: str
-    reason: str
+    reason: Text
     payment: Payment
     at: float  # when its cause arose
     amount: Decimal | None = None  # if not the payment's
@@ -31,7 +31,7 @@ class Change(Struct, frozen=True):
 # The conditions.
 
 
-def _pay(purchase: Purchase, reason: str) -> Change:
+def _pay(purchase: Purchase, reason: Text) -> Change:
     balance = purchase.balance
     payment = balance.kept[0]
     amount = total(p.amount for p in purchase.own_kept if p.currency == payment.currency)
@@ -40,39 +40,58 @@ def _pay(purchase: Purchase, reason: str) -> Change:
 
 def paid_in_full(purchase: Purchase) -> Iterator[Change]:
     if purchase.paid_in_full and purchase.balance.stands:
-        yield _pay(purchase, f"{purchase.balance.label} succeeded.")
+        yield _pay(purchase, say("{payment} succeeded.", payment=purchase.balance.label))
 
 
 def accepted(purchase: Purchase) -> Iterator[Change]:
     if purchase.wrong_amount and purchase.balance.stands:
-        change = _pay(purchase, f"A person accepted {purchase.balance.shown} for this order of {purchase.total}.")
+        paid, due = purchase.balance.shown, purchase.total
+        change = _pay(purchase, say("A person accepted {amount} for this order of {total}.", amount=paid, total=due))
         yield replace(change, key=SHORT) if purchase.order.paid else change
 
 
 def reinstated(purchase: Purchase) -> Iterator[Change]:
     balance = purchase.balance
     if balance.stands:
-        reason = f"A person reinstated the order, for which {balance.net_label} stands.{shortfall(purchase)}"
-        if purchase.order.ever_paid and purchase.obstacle(balance.kept[0]):
-            reason += f" Any refund must be made at {balance.kept[0].title}."
-        yield _pay(purchase, reason)
+        reason = say("A person reinstated the order, for which {payment} stands.", payment=balance.net_label)
+        is_unrefundable = purchase.order.ever_paid and purchase.obstacle(balance.kept[0])
+        warning = _refund_at_the_gateway(balance.kept[0]) if is_unrefundable else ""
+        yield _pay(purchase, sentences(reason, shortfall(purchase), warning))
+
+
+def shortfall(purchase: Purchase) -> Text:
+    """What someone who reinstates the order must know."""
+    balance, order = purchase.balance, purchase.order
+    if balance.other_currency:
+        return say("It was paid in another currency.")
+    missing = order.total - order.refunded - balance.net
+    if missing > 0 and not purchase.paid_in_full:
+        return say("It is {amount} short.", amount=show(missing, order.currency))
+    return NOTHING
+
+
+def _refund_at_the_gateway(payment: Payment) -> Text:
+    return say("Any refund must be made at {gateway}.", gateway=payment.title)
 
 
 def timed_out(purchase: Purchase) -> Iterator[Change]:
     if reinstatement.applies(purchase):
-        label = purchase.balance.label
-        yield _pay(purchase, f"The unpaid-order timer had cancelled it, but {label} succeeded and the stock is there.")
+        reason = say(
+            "The unpaid-order timer had cancelled it, but {payment} succeeded and the stock is there.",
+            payment=purchase.balance.label,
+        )
+        yield _pay(purchase, reason)
 
 
 def under_way(purchase: Purchase) -> Iterator[Change]:
     balance, holds = purchase.balance, {(c.kind, c.payment.key): c.hold() for c in purchase.causes if c.stands}
     if purchase.waits_for_money:
         payment = awaited(purchase)
-        reason, hold = f"{payment.label} is {stage(payment)}.", holds["under_way", payment.key]
+        reason, hold = stage(payment), holds["under_way", payment.key]
         yield Change(payment.key, reason, payment, payment.changed_at, hold=hold)
     elif purchase.paid_in_full and balance.in_review and not balance.disputed:
         payment = next(payment for payment in balance.kept if payment.review == "open")
-        reason, hold = f"{balance.label} is in fraud review.", holds["review", payment.key]
+        reason, hold = say("{payment} is in fraud review.", payment=balance.label), holds["review", payment.key]
         yield Change(payment.key, reason, payment, payment.changed_at, hold=hold)
 
 
@@ -80,21 +99,28 @@ def awaited(purchase: Purchase) -> Payment:
     return max(purchase.balance.promised, key=lambda p: (bool(p.ids & purchase.meta(p).ids), p.changed_at))
 
 
-def stage(payment: Payment) -> str:
-    return "authorised, and not yet captured" if payment.state is State.AUTHORISED else "under way"
+def stage(payment: Payment) -> Text:
+    if payment.state is State.AUTHORISED:
+        return say("{payment} is authorised, and not yet captured.", payment=payment.label)
+    return say("{payment} is under way.", payment=payment.label)
+
+
+def paid_with(purchase: Purchase) -> Text:
+    paid = purchase.balance.net_label
+    return say("The order's total is {total}, but it was paid with {payment}.", total=purchase.total, payment=paid)
 
 
 def in_doubt(purchase: Purchase) -> Iterator[Change]:
     """A hold is placed once for each cause: whoever ends it can see why it was there."""
-    order, balance = purchase.order, purchase.balance
+    order = purchase.order
     for cause in (cause for cause in purchase.causes if cause.stands and not purchase.hold(cause.key)):
         payment = cause.payment
         if cause.kind == "amount" and purchase.mismatch == "short":
-            reason = f"The order's total is {purchase.total}, but it was paid with {balance.net_label}."
+            reason = paid_with(purchase)
         elif cause.kind == "dispute" and (order.paid or payment.disputed):
-            reason = f"{payment.label} is disputed."
+            reason = say("{payment} is disputed.", payment=payment.label)
         elif cause.kind == "review" and order.paid:
-            reason = f"{payment.label} is in fraud review."
+            reason = say("{payment} is in fraud review.", payment=payment.label)
         else:
             continue
         at = max(cause.at, order.paid_at or 0)  # an old doubt is news on an order that has only now gone ahead
@@ -104,7 +130,8 @@ def in_doubt(purchase: Purchase) -> Iterator[Change]:
 def failed(purchase: Purchase) -> Iterator[Change]:
     for payment in purchase.failed_payments:
         if not purchase.facts.done.get(f"fail:{payment.key}"):
-            yield Change(payment.key, f"{payment.label} failed for good.", payment, payment.changed_at)
+            reason = say("{payment} failed for good.", payment=payment.label)
+            yield Change(payment.key, reason, payment, payment.changed_at)
 
 
 def end_of_hold(purchase: Purchase) -> Change:
@@ -112,13 +139,19 @@ def end_of_hold(purchase: Purchase) -> Change:
     disputes = [dispute for payment in purchase.facts.payments for dispute in payment.disputes]
     last = max(disputes, key=lambda dispute: dispute.changed_at, default=None)
     if last and not any(last in payment.disputes for payment in balance.kept):
-        reason = f"{balance.label} covers the order, and is not the payment that was disputed."
+        reason = say("{payment} covers the order, and is not the payment that was disputed.", payment=balance.label)
     elif last and last.state == "lost":
-        reason = f"The loss in the dispute on {balance.label} is accounted for, and {balance.shown} is left."
-    elif "amount" not in causes and causes & {"dispute", "review"}:
-        reason = f"The {'dispute' if last else 'fraud review'} on {balance.label} ended in your favour."
+        reason = say(
+            "The loss in the dispute on {payment} is accounted for, and {amount} is left.",
+            payment=balance.label,
+            amount=balance.shown,
+        )
+    elif "amount" in causes or not causes & {"dispute", "review"}:
+        reason = say("{payment} now covers the order.", payment=balance.label)
+    elif last:
+        reason = say("The dispute on {payment} ended in your favour.", payment=balance.label)
     else:
-        reason = f"{balance.label} now covers the order."
+        reason = say("The fraud review on {payment} ended in your favour.", payment=balance.label)
     at = max(balance.changed_at, last.changed_at if last else 0)
     return Change(last.round if last else balance.kept[0].key, reason, balance.kept[0], at)
 
@@ -130,11 +163,12 @@ def cleared(purchase: Purchase) -> Iterator[Change]:
 
 def released(purchase: Purchase) -> Iterator[Change]:
     change = end_of_hold(purchase)
-    yield replace(change, reason=f"{change.reason} A person released the order.")
+    yield replace(change, reason=sentences(change.reason, say("A person released the order.")))
 
 
 def refund_change(payment: Payment, refund: Refund, amount: Decimal) -> Change:
-    reason = f"{show(refund.amount, payment.currency)} was refunded at {payment.title} ({refund.id})."
+    given = show(refund.amount, payment.currency)
+    reason = say("{amount} was refunded at {gateway} ({id}).", amount=given, gateway=payment.title, id=refund.id)
     return Change(refund.id, reason, payment, refund.changed_at, amount)
 
 
@@ -153,7 +187,11 @@ def _refunded(*, whole: bool, again: bool = False) -> Callable[[Purchase], Itera
 def misnamed(purchase: Purchase) -> Iterator[Change]:
     for extra in purchase.misnamed:
         kept, at = purchase.balance.kept[0], max(payment.changed_at for payment in purchase.balance.surplus)
-        reason = f"{kept.label} is kept, so that refunding {extra.label} leaves the order as it is."
+        reason = say(
+            "{kept} is kept, so that refunding {surplus} leaves the order as it is.",
+            kept=kept.label,
+            surplus=extra.label,
+        )
         yield Change(f"{kept.key}:{extra.key}", reason, kept, at)
 
 
@@ -167,9 +205,12 @@ def claimed_by_another(purchase: Purchase) -> Iterator[Change]:
     # The money is right either way, so an order from before the first start is not worth a case.
     if claimed and placed and paid and not purchase.is_history(balance.changed_at):
         kept = balance.kept[0]
-        reason = f"{kept.label} paid for it, but another gateway's plugin still treated the order as its own."
+        reason = say(
+            "{payment} paid for it, but another gateway's plugin still treated the order as its own.",
+            payment=kept.label,
+        )
         if kept.obstacle and order.transaction_id not in kept.ids:
-            reason += f" Any refund must be made at {kept.title}."
+            reason = sentences(reason, _refund_at_the_gateway(kept))
         yield Change(kept.key, reason, kept, balance.changed_at)
 
 

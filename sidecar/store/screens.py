@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 
 from sidecar.errors import RemoteError
 from sidecar.store.transport import Transport
+from sidecar.wording import english
 
 ROUTE = "wc/v3/sidecar/screens"
 MOST_ORDERS = 100
@@ -79,6 +80,6 @@ class Reply(Struct, frozen=True):
 
 def exchange(store: Transport, message: Message) -> Reply:
     try:
-        return msgspec.convert(store.call(ROUTE, body=msgspec.to_builtins(message)), Reply)
+        return msgspec.convert(store.call(ROUTE, body=msgspec.to_builtins(message, enc_hook=english)), Reply)
     except msgspec.ValidationError:
         raise RemoteError("The answer of the wp-admin screens cannot be read. Update the plugin.") from None

@@ -6,32 +6,16 @@ from decimal import Decimal
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from sidecar.cases import CHOICES, KINDS, advice_for
 from sidecar.ledger import cases, reports, suggestions
 from sidecar.ledger.case_filter import CaseFilter
 from sidecar.ledger.database import Database
 from sidecar.ledger.reports_rows import CaseRow
-from sidecar.rules.cases import ACTIONS, KINDS, SUGGESTING, advice_for
 from sidecar.rules.money import plain
 from sidecar.rules.payment import Payment
 from sidecar.views import waiting, words
 
 STATES = ("open", "dismissed", "closed")
-EFFECTS = {
-    "accept": "Accepting treats the order as paid in full, so it can ship.",
-    "reinstate": "Reinstating marks the order paid, which takes stock and emails the buyer.",
-    "release": "Releasing lifts the hold, so it can ship.",
-    "attach": "Attaching counts the payment as this order's money, so first compare the buyer at the gateway.",
-    "send": "If it was shipped by hand, sending it can ship the order twice.",
-    "not_restored": "If the shop was restored after all, saying no can ship these orders twice.",
-    "send_again": "If the target did get it, sending again can ship the order twice.",
-}
-_RECEIPTS = {
-    "dismiss": "Dismissed. Nothing is changed or sent for it. It comes back if the facts change, or you reopen it.",
-    "reopen": "Reopened. It will be checked again with the gateway and the store.",
-    "recheck": "It will be checked again with the gateway and the store.",
-    "note": "The note is saved.",
-    "sent": "Recorded as sent.",
-}
 _JUST_ASKED = 60
 
 
@@ -97,7 +81,7 @@ def counts(db: Database, wanted: CaseFilter) -> Counts:
 
 def bulk_actions(wanted: CaseFilter) -> tuple[str, ...]:
     """A kind's own choices are offered only where every case is of that kind."""
-    own = KINDS[wanted.kind].choices if wanted.kind else ()
+    own = KINDS[wanted.kind].choice_names() if wanted.kind else ()
     actions = {"open": (*own, "retry", "dismiss"), "dismissed": ("reopen",), "closed": ()}
     return tuple(dict.fromkeys(actions[wanted.state]))
 
@@ -111,8 +95,8 @@ def changed_since(db: Database, row: CaseRow, at: float) -> bool:
 def explain(row: CaseRow) -> Case:
     kind = KINDS[row.kind]
     actions = {
-        "open": kind.choices if kind.needs_an_answer else (*kind.choices, "recheck", "dismiss"),
-        "dismissed": (*kind.choices, "recheck", "reopen"),
+        "open": kind.choice_names() if kind.needs_an_answer else (*kind.choice_names(), "recheck", "dismiss"),
+        "dismissed": (*kind.choice_names(), "recheck", "reopen"),
         "closed": (),
     }
     worded = replace(
@@ -129,7 +113,7 @@ def explain(row: CaseRow) -> Case:
 def detail(db: Database, row: CaseRow, now: float) -> Detail:
     case, taken = explain(row), cases.steps(db, row.id)
     steps = [
-        Step(datetime.fromtimestamp(step.at, UTC), step.action, ACTIONS[step.action], step.person, step.note)
+        Step(datetime.fromtimestamp(step.at, UTC), step.action, CHOICES[step.action].label, step.person, step.note)
         for step in taken
     ]
     asked = bool(taken) and row.state != "closed" and now - taken[-1].at < _JUST_ASKED
@@ -150,30 +134,32 @@ def _lapsed(case: Case, last: cases.Step | None) -> str:
     if last.action == "retry":
         return "It was tried again, and that did not work either."
     anew = datetime.fromtimestamp(last.at, UTC) < case.opened_at and last.action != "reopen"
-    return f"The facts have changed since you chose: {ACTIONS[last.action].lower()}. Choose again." if anew else ""
+    return (
+        f"The facts have changed since you chose: {CHOICES[last.action].label.lower()}. Choose again." if anew else ""
+    )
 
 
 def buttons(db: Database, case: Case) -> list[Button]:
-    own = KINDS[case.kind].choices
-    found = [Button(action, ACTIONS[action], EFFECTS.get(action, ""), action in own) for action in case.actions]
-    if case.actions and case.order_ref and case.kind in SUGGESTING:
+    own = KINDS[case.kind].choice_names()
+    found = [Button(action, CHOICES[action].label, CHOICES[action].effect, action in own) for action in case.actions]
+    if case.actions and case.order_ref and KINDS[case.kind].takes_a_payment:
         return [*map(_attach, suggestions.of_order(db, case.order_ref)), *found]
     return found
 
 
 def _attach(payment: Payment) -> Button:
     label = f"Attach {payment.shown_as or payment.id}"
-    return Button(f"attach:{payment.key}", label, EFFECTS["attach"], True, payment.key)
+    return Button(f"attach:{payment.key}", label, CHOICES["attach"].effect, True, payment.key)
 
 
 def fitted(db: Database, case_id: int, choice: str) -> str:
     """The choice to record. `retry` means `recheck` for a kind of case that has no retry."""
     case = cases.get(db, case_id)
-    return "recheck" if choice == "retry" and case and choice not in KINDS[case.kind].choices else choice
+    return "recheck" if choice == "retry" and case and choice not in KINDS[case.kind].choice_names() else choice
 
 
 def receipt(choice: str, *, paused: bool) -> str:
     """What becomes of a choice that has been recorded."""
     action, then = choice.partition(":")[0], "once you resume" if paused else "next"
-    recorded = f"Recorded: {ACTIONS[action].lower()}. It is checked against fresh facts and carried out {then}."
-    return _RECEIPTS.get(action, recorded)
+    recorded = f"Recorded: {CHOICES[action].label.lower()}. It is checked against fresh facts and carried out {then}."
+    return CHOICES[action].receipt or recorded

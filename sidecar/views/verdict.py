@@ -6,6 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from sidecar.cases import KINDS
+from sidecar.cases.amounts import WrongAmount
 from sidecar.ledger import balances, cases, holds, orders, outbox, panels, payments, reports, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
@@ -54,15 +56,6 @@ WITHOUT_A_VERDICT = (
         "The sidecar was stopped, cannot reach a gateway, or has been silent for 5 minutes (with the timer, two "
         "intervals more)",
     ),
-)
-_MONEY_IN_DOUBT = (
-    "no_money",
-    "wrong_amount",
-    "dispute",
-    "dispute_lost",
-    "review",
-    "nothing_left",
-    "held_without_payment",
 )
 _NOTHING_TO_SHIP = ("completed", "cancelled", "refunded", "failed", "trash")
 
@@ -122,7 +115,7 @@ def _must_not_ship(
     """Dismissed cases count too."""
     if entry.status in _NOTHING_TO_SHIP:
         return False
-    has_a_case = any(case.kind in _MONEY_IN_DOUBT and case.state != "closed" for case in every_case)
+    has_a_case = any(KINDS[case.kind].stops_parcel and case.state != "closed" for case in every_case)
     found_no_money = not being_checked and _found_no_money(db, entry)
     return has_a_case or found_no_money or _is_held_over_a_doubt(db, entry) or _money_has_gone_back(entry, lines)
 
@@ -130,7 +123,8 @@ def _must_not_ship(
 def _found_no_money(db: Database, entry: Entry) -> bool:
     """The case waits to see if that lasts, but a packer does not. A reading from before the sale proves nothing."""
     readings = (payment.read_at for payment in payments.of_order(db, entry.ref))
-    return entry.disagreement == "no_money" and all(read_at >= (entry.paid_at or 0) for read_at in readings)
+    is_alarming = bool(entry.disagreement and KINDS[entry.disagreement].stops_parcel_at_once)
+    return is_alarming and all(read_at >= (entry.paid_at or 0) for read_at in readings)
 
 
 def _is_held_over_a_doubt(db: Database, entry: Entry) -> bool:
@@ -158,7 +152,9 @@ def _amount_is_accepted(db: Database, entry: Entry, every_case: Sequence[CaseRow
     """Whether a manager accepted the money for the total that the order has now."""
     its_total = show(Decimal(entry.total), entry.currency)
     lifted = any(hold.key == SHORT and hold.state is HoldState.LIFTED for hold in holds.of_order(db, entry.ref))
-    about_this_total = (case for case in every_case if case.kind == "wrong_amount" and case.facts.startswith(its_total))
+    about_this_total = (
+        case for case in every_case if case.kind == WrongAmount.name and case.facts.startswith(its_total)
+    )
     return any(lifted or _was_accepted(db, case) for case in about_this_total)
 
 

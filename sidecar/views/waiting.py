@@ -3,16 +3,12 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
+from sidecar.cases import CHOICES, KINDS
 from sidecar.ledger import cases, outages, outbox, payments, reports, state, suggestions, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.reports_rows import ActionRow, CaseRow, WorkRow
-from sidecar.rules.cases import KINDS
 from sidecar.rules.payment import Payment, State
 from sidecar.views import words
-
-_NEED_MONEY = ("accept", "reinstate", "release")
-_CHANGE_NO_ORDER = ("confirm", "repaid", "attach")  # so a pause does not hold them up
-_OBSTACLES = ("renewal_order", "would_move_money", "would_split_again", "plugin_missed_it", "gave_up")
 
 
 def reason(db: Database, case: CaseRow, now: float) -> str:
@@ -30,11 +26,11 @@ def is_in_hand(db: Database, case: CaseRow, now: float) -> bool:
 
 
 def _reasons(db: Database, case: CaseRow, now: float) -> Iterator[str]:
-    if state.get(db, "paused") and case.choice not in _CHANGE_NO_ORDER:
+    if state.get(db, "paused") and CHOICES[case.choice].changes_order:
         yield "It waits until you resume."
     if outage := _outage(db, case):
         yield f"It waits for an outage to end. {words.service(outage.service)} cannot be used. {outage.cause}"
-    if case.choice in _NEED_MONEY:
+    if CHOICES[case.choice].needs_money:
         yield from _money(_payments(db, case))
     checks, moment = _checks(db, case), datetime.fromtimestamp(now, UTC)
     rows: list[ActionRow | WorkRow] = [*_actions(db, case), *checks]
@@ -42,7 +38,7 @@ def _reasons(db: Database, case: CaseRow, now: float) -> Iterator[str]:
         if row.error and row.due_at and not _is_due(row, now):
             yield f"The last try failed. {row.error} The next is {words.relative(row.due_at, moment)}."
     for other in cases.standing(db, f"order:{case.order_ref}"):
-        if other.kind in _OBSTACLES and other.id != case.id:
+        if KINDS[other.kind].blocks_writes and other.id != case.id:
             yield f'It waits for case {other.id}, "{KINDS[other.kind].title}".'
     if not is_in_hand(db, case, now):
         if later := min((row.due_at for row in checks if row.due_at), default=None):

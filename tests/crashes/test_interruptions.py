@@ -15,12 +15,12 @@ from functools import partial
 import pytest
 
 from sidecar import config
+from sidecar.cases import KINDS
 from sidecar.demo.target import Target
 from sidecar.engine import commands
 from sidecar.engine.core import SERVICE, Engine
 from sidecar.engine.reconciler import Reconciler
 from sidecar.ledger.database import Ledger
-from sidecar.rules.cases import KINDS
 from tests import drivers
 from tests.crashes.conftest import verified
 from tests.shop import HOUR, MINUTE, Killed, Shop

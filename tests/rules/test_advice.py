@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 from hypothesis import given, settings
 
-from sidecar.rules.cases import advice_for
+from sidecar.cases import advice_for
 from sidecar.rules.decide import decide
 from tests.rules.test_examples import PAID_AT, TEN, VERIFIED, facts, order, pay
 from tests.rules.test_properties import facts as any_facts

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
+from sidecar.cases import KINDS
 from sidecar.demo.target import Target
-from sidecar.rules.cases import KINDS
 from tests.simulation.causes import CAUSES
 from tests.simulation.report import explain
 from tests.simulation.safeguards import SAFEGUARDS

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from flask import Blueprint, Response, abort, flash, request
 
+from sidecar.cases import KINDS
 from sidecar.context import Context
 from sidecar.engine import commands
 from sidecar.ledger import reports, state
 from sidecar.ledger.case_filter import CaseFilter
-from sidecar.rules.cases import KINDS
 from sidecar.views import cases, order, search, waiting, words
 from sidecar.web.dashboard import drafts
 from sidecar.web.dashboard.frame import ID, here, mark, relative, render, see
@@ -65,7 +65,6 @@ def add(routes: Blueprint, ctx: Context) -> None:
             page=page,
             cases=[*map(cases.explain, page.rows)],
             counts=cases.counts(read(), wanted),
-            kinds=KINDS,
             bulk=cases.bulk_actions(wanted),
             listed_at=listed_at,
             in_hand=any(row.choice and waiting.is_in_hand(read(), row, listed_at) for row in page.rows),

@@ -6,12 +6,12 @@ from urllib.parse import urlencode
 
 from flask import Response, abort, render_template, request, session, url_for
 
+from sidecar.cases import CHOICES, KINDS
 from sidecar.context import Context
 from sidecar.ledger import payments, shop, state
 from sidecar.ledger.reports import LARGEST_ID, Mark, read_mark, write_mark
 from sidecar.rules import times
-from sidecar.rules.cases import ACTIONS
-from sidecar.views import activity, cases, status, words
+from sidecar.views import activity, status, words
 
 ID = f"int(max={LARGEST_ID})"
 
@@ -76,7 +76,8 @@ def render(ctx: Context, template: str, **values: Any) -> str:
         page_link=_page_link,
         write_mark=write_mark,
         words=words,
-        labels=ACTIONS,
-        effects=cases.EFFECTS,
+        labels={name: choice.label for name, choice in CHOICES.items()},
+        kinds=KINDS,
+        effects={name: choice.effect for name, choice in CHOICES.items() if choice.effect},
         **values,
     )

@@ -1,0 +1,37 @@
+"""How a case ended, in words, from the facts that closed it."""
+
+from sidecar.cases import KINDS
+from sidecar.cases.kind import Closing
+from sidecar.rules.facts import VERBS, Decision, Facts
+from sidecar.rules.order import status_name
+from sidecar.rules.payment import Payment
+from sidecar.wording import NOTHING, Text, say, sentences
+
+
+def of_order(facts: Facts, decision: Decision, kind: str, key: str, payment_key: str) -> Text:
+    payment = next((payment for payment in facts.payments if payment.key == payment_key), None)
+    what = KINDS[kind].ending(Closing(key, payment, facts, decision))
+    if payment_key and not (what or payment):
+        what = say("The payment is no longer this order's.")
+    stands = _where_it_stands(facts.order.status) if facts.order else ""
+    if decision.action:
+        then: str = say("The sidecar's next step is to {step}.", step=VERBS[decision.action.kind][0])
+    else:
+        then = say("Another case on it still stands.") if decision.problems else decision.reason
+    return sentences(what, stands, then)
+
+
+def _where_it_stands(status: str) -> Text:
+    return (
+        say("The order is on hold.")
+        if status == "on-hold"
+        else say("The order is {status}.", status=status_name(status))
+    )
+
+
+def of_payment(payment: Payment | None, order_number: str, kind: str, key: str) -> Text:
+    """For a case that is about a payment alone. `order_number` is of the order that now has it, or ""."""
+    if payment is None:
+        return NOTHING
+    linked = say("{payment} now belongs to order {number}.", payment=payment.label, number=order_number)
+    return sentences(KINDS[kind].ending(Closing(key, payment)), linked if order_number else "")
