@@ -132,7 +132,7 @@ def test_a_choice_that_must_wait_says_what_for_and_is_then_carried_out(shop, own
     shop.deliver()
     shop.wait(10 * MINUTE)
     assert (order.completions, shop.cases()) == (1, [])
-    assert "How it ended You chose: accept the amount." in owner.read("/cases/1")
+    assert 'How it ended You chose "Accept the amount".' in owner.read("/cases/1")
 
 
 def test_a_choice_that_new_facts_have_overtaken_is_said_to_have_lapsed(shop, owner):
@@ -221,7 +221,7 @@ def test_a_reopened_question_about_a_parcel_can_be_answered(shop, courier, owner
         choose(owner, choice)
         assert shop.rows("SELECT state FROM deliveries") == [{"state": state}]
     assert (courier.parcels(order.id), "data-pending" in owner.open("/cases/1").text) == (1, False)
-    assert "Case 1 has closed. You chose: it was sent." in choose(owner, "reopen")
+    assert 'Case 1 has closed. You chose "It was sent".' in choose(owner, "reopen")
 
 
 @pytest.mark.parametrize("meanwhile", ["nothing", "another order took it"])
