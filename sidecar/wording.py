@@ -5,6 +5,7 @@ leaves only that English. Use `sentences`, `listing`, or a blank.
 """
 
 from collections.abc import Iterable
+from decimal import Decimal
 from typing import Any, Self
 
 Form = list[Any]  # a tag and its parts, as JSON can hold them. A part that is a list is itself a form
@@ -70,6 +71,16 @@ def joined(separator: str, items: Iterable[str]) -> Text:
 def value(shown: str, tag: str, *parts: str | float) -> Text:
     """An amount, a time or the like, which each language writes in its own way."""
     return Text(shown, ["value", shown, tag, *parts])
+
+
+def number(figure: int | Decimal) -> Text:
+    """With separators, such as "1,240". An int in a blank has none, which is right for an id."""
+    return value(f"{Decimal(figure):,f}", "number", str(figure))
+
+
+def percent(figure: int | Decimal) -> Text:
+    """Such as "12.5%" for 12.5."""
+    return value(f"{Decimal(figure):f}%", "percent", str(figure))
 
 
 def restore(form: Form | str) -> Text:

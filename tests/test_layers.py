@@ -28,6 +28,7 @@ LAYERS = [
     {"export", "logs", "passwords", "rate_limit", "runtime", "settings"},
     {"cases"},
     {"rules", "errors", "http_session", "layout", "plugin", "__init__"},
+    {"language"},
     {"wording"},
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}

@@ -1,10 +1,11 @@
-"""What the store last said of itself: its name, its address and its time zone."""
+"""What the store last said of itself: its name, its address, its time zone and its language."""
 
 from datetime import timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
-from msgspec import Struct
+from msgspec import Struct, json
 
+from sidecar.language.numbers import NumberFormat
 from sidecar.ledger import state
 from sidecar.ledger.database import Database
 
@@ -19,6 +20,11 @@ class Profile(Struct, frozen=True):
     utc_offset: float = 0  # in seconds, at the time of asking
 
 
+class Locale(Struct, frozen=True):
+    language: str = ""  # as WordPress names it, such as de_DE
+    numbers: NumberFormat | None = None
+
+
 def profile(db: Database) -> Profile | None:
     """None until the store has been asked."""
     if (offset := state.get(db, "utc_offset")) is None:
@@ -31,6 +37,14 @@ def save(db: Database, found: Profile) -> None:
     for key, value in zip(_TEXTS, (found.name, found.url, found.home, found.time_zone), strict=True):
         state.put(db, key, value)
     state.put(db, "utc_offset", found.utc_offset)
+
+
+def locale(db: Database) -> Locale:
+    return json.decode(state.get(db, "locale") or "{}", type=Locale)
+
+
+def save_locale(db: Database, found: Locale) -> None:
+    state.put(db, "locale", json.encode(found).decode())
 
 
 def zone(db: Database) -> tzinfo:

@@ -37,6 +37,7 @@ Text = Literal[
     "shop_url",
     "shop_home",
     "time_zone",
+    "locale",  # see shop.Locale
 ]
 
 

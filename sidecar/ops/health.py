@@ -8,6 +8,7 @@ from sidecar.config import Config
 from sidecar.ledger import outages, outbox, services, state, vitals
 from sidecar.ledger.database import Database
 from sidecar.rules.journal import is_kept_by
+from sidecar.rules.times import span as span
 
 BLIP = 300  # an outage shorter than this pages nobody
 OLD_WORK = 1800
@@ -27,15 +28,6 @@ class Check(Struct, frozen=True):
     text: str
     alarms: bool = False  # worth an alert: it has lasted, and is not just the effect of another check's failure
     retrying: bool = False  # tries are failing, though maybe not for long enough to fail the check
-
-
-def span(seconds: float) -> str:
-    count, unit = next(
-        (int(max(0, seconds) // size), unit)
-        for size, unit in ((86400, "day"), (3600, "hour"), (60, "minute"), (1, "second"))
-        if seconds >= 2 * size or size == 1
-    )
-    return f"{count} {unit}{'' if count == 1 else 's'}"
 
 
 def _counted(count: int) -> str:

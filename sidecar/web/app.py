@@ -10,6 +10,7 @@ from werkzeug.exceptions import HTTPException, NotFound, ServiceUnavailable
 from sidecar.engine.service import Service
 from sidecar.web import dashboard, health, metrics, returns, webhooks
 from sidecar.web.dashboard.password import Password
+from sidecar.wording import counted, say, say_as
 
 log = structlog.get_logger()
 _HEADERS = {
@@ -36,6 +37,7 @@ def new_app(refuse: Callable[[HTTPException], Response]) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.url_map.merge_slashes = app.url_map.redirect_defaults = False  # their redirects would lose a proxy's prefix
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.globals.update(say=say, say_as=say_as, counted=counted)
     app.register_error_handler(HTTPException, refuse)
 
     @app.after_request
