@@ -133,6 +133,11 @@ class Served(Section):
 class Config(Served):
     database: Path = Field(Path("sidecar.db"), description="The SQLite file, relative to the config file.")
     keep_days: float = Field(90, ge=35, description="How long events and history are kept.")
+    language: str = Field(
+        "",
+        pattern=r"^([a-z]{2,3}([_-][A-Za-z0-9]{2,8}){0,2})?$",
+        description="The language that staff read, such as `de` or `pt_BR`. Unset, the store's own.",
+    )
     former_accounts: Words = Field([], description="Gateway accounts that the shop has left. `init` writes it.")
     store: Store
     reconcile: Reconcile = Reconcile()
