@@ -2,7 +2,7 @@ PYTHON ?= python3
 # Many tests start a Python of their own, which would compile the package each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-long lint bench
+.PHONY: demo test test-long lint bench messages
 
 demo: .venv/installed
 	.venv/bin/woo-sidecar demo
@@ -20,6 +20,10 @@ lint: .venv/installed-dev
 
 bench: .venv/installed-dev
 	.venv/bin/python -m bench
+
+# Updates the catalogues. `make messages NEW=fr` also starts one.
+messages: .venv/installed-dev
+	.venv/bin/python -m tools.messages $(NEW)
 
 .venv/bin/python:
 	$(PYTHON) -m venv .venv

@@ -2,13 +2,17 @@
 
 from sidecar.context import MOST_ATTEMPTS, STORE, Context
 from sidecar.errors import RemoteError
+from sidecar.language import Language
 from sidecar.ledger import history, orders, outbox
 from sidecar.ledger.outbox import Row
 from sidecar.ops import addresses
 from sidecar.ops.availability import ServiceDown, calling
+from sidecar.ops.shop_language import shop_language
 from sidecar.store.transport import NO_SUCH_ORDER, Refused
+from sidecar.wording import Text, say, sentences
 
 _STALLED = 120
+_TOO_LATE = say("The sidecar stalled before writing.")
 
 
 def write_next(ctx: Context) -> None:
@@ -17,14 +21,14 @@ def write_next(ctx: Context) -> None:
         if row is None or row.order_ref is None:
             return
         order_id = orders.get(db, row.order_ref).id
-        unknown = row.state == "unknown"
+        unknown, language = row.state == "unknown", shop_language(ctx.config, db)
         outbox.change(db, row, state="unknown")
     try:
         with calling(ctx, STORE, writing=True):
             if not (unknown and any(f"[{row.key}]" in note for note in ctx.store.notes(order_id))):
                 if abs(ctx.now() - claimed_at) > _STALLED:
-                    raise RemoteError("The sidecar stalled before writing.")  # another worker may have written it
-                ctx.store.add_note(order_id, row.body, _link(ctx, row))
+                    raise RemoteError(_TOO_LATE)  # another worker may have written it
+                ctx.store.add_note(order_id, language.show(row.body), _link(ctx, row, language))
     except (ServiceDown, RemoteError) as error:
         _failed(ctx, row, error)
     else:
@@ -32,9 +36,11 @@ def write_next(ctx: Context) -> None:
             outbox.done(db, row, ctx.now())
 
 
-def _link(ctx: Context, row: Row) -> tuple[str, str] | None:
-    url = addresses.of_case(ctx.config, row.case_id) if row.case_id else ""
-    return (f"Case {row.case_id}", url) if url else None
+def _link(ctx: Context, row: Row, language: Language) -> tuple[str, str] | None:
+    if not (row.case_id and (url := addresses.of_case(ctx.config, row.case_id))):
+        return None
+    words = say("Case {id}", id=row.case_id)
+    return (language.show(words) if isinstance(row.body, Text) else words), url  # older releases kept only English
 
 
 def _failed(ctx: Context, row: Row, error: ServiceDown | RemoteError) -> None:
@@ -47,4 +53,5 @@ def _failed(ctx: Context, row: Row, error: ServiceDown | RemoteError) -> None:
         elif row.attempts < MOST_ATTEMPTS:
             outbox.release(db, row, due_at=max(ctx.backoff(row.attempts), now + error.in_flight), error=str(error))
         elif outbox.release(db, row, state="failed", error=str(error)):
-            history.add(db, row.order_ref, now, "attempt", f"An order note could not be written. {error}", row.id)
+            text = sentences(say("An order note could not be written."), str(error))
+            history.add(db, row.order_ref, now, "attempt", text, row.id)

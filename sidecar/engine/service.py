@@ -17,6 +17,7 @@ from sidecar.engine.reconciler import Reconciler
 from sidecar.engine.schedule import Schedule
 from sidecar.ledger import state, work
 from sidecar.ops import alerts, database_alarm, health, upkeep
+from sidecar.wording import say
 
 log = structlog.get_logger()
 HUNG = 600
@@ -152,7 +153,10 @@ class Service:
         ctx = self._ctx
         ctx.ledger.note_damage(error)
         broken = ctx.ledger.broken()
-        text = str(broken or f"The database takes no changes ({error}), so no order is being looked after.")
+        text = str(
+            broken
+            or say("The database takes no changes ({error}), so no order is being looked after.", error=str(error))
+        )
         if self._failing_since is None:
             self._failing_since = ctx.now()
             log.error("database_failed", cause=text)

@@ -14,9 +14,13 @@ FOLDER = Path(__file__).with_name("catalogues")
 
 
 @functools.cache
+def translations() -> tuple[str, ...]:
+    return tuple(sorted(path.stem for path in FOLDER.glob("*.po")))
+
+
 def codes() -> tuple[str, ...]:
     """The languages that we have."""
-    return (ENGLISH, *sorted(path.stem for path in FOLDER.glob("*.po")))
+    return (ENGLISH, *translations())
 
 
 def best_for(locale: str) -> str | None:
@@ -32,12 +36,15 @@ def read(code: str) -> "Catalog":
         return read_po(file, locale=code, abort_invalid=True)
 
 
+def compiled(messages: "Catalog") -> bytes:
+    """As a .mo file."""
+    from babel.messages.mofile import write_mo
+
+    write_mo(file := io.BytesIO(), messages)
+    return file.getvalue()
+
+
 @functools.cache
 def load(code: str) -> NullTranslations:
     """A message that it lacks, such as one that an earlier release stored, stays English."""
-    from babel.messages.mofile import write_mo
-
-    compiled = io.BytesIO()
-    write_mo(compiled, read(code))
-    compiled.seek(0)
-    return GNUTranslations(compiled)
+    return GNUTranslations(io.BytesIO(compiled(read(code))))

@@ -39,8 +39,10 @@ def save(db: Database, found: Profile) -> None:
     state.put(db, "utc_offset", found.utc_offset)
 
 
-def locale(db: Database) -> Locale:
-    return json.decode(state.get(db, "locale") or "{}", type=Locale)
+def locale(db: Database) -> Locale | None:
+    """None until the store has been asked."""
+    saved = state.get(db, "locale")
+    return json.decode(saved, type=Locale) if saved else None
 
 
 def save_locale(db: Database, found: Locale) -> None:

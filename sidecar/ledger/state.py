@@ -38,6 +38,7 @@ Text = Literal[
     "shop_home",
     "time_zone",
     "locale",  # see shop.Locale
+    "screens_language",  # the language and number format of the verdicts that wp-admin holds
 ]
 
 

@@ -7,12 +7,16 @@ from typing import TYPE_CHECKING
 
 import structlog
 
+from sidecar import language
 from sidecar.cases import KINDS, advice_for
 from sidecar.config import Config, Served
 from sidecar.ledger import orders, outbox, state, vitals
 from sidecar.ledger.cases import Case
 from sidecar.ledger.database import Database
 from sidecar.ops import addresses, alert_sender, health, identity
+from sidecar.ops.shop_language import shop_language
+from sidecar.rules.times import span
+from sidecar.wording import counted, joined, number, say, say_as, sentences
 
 if TYPE_CHECKING:
     from sidecar.context import Context
@@ -23,16 +27,15 @@ _LISTED = 10
 _REMINDER = 2 * 86400  # before a dispute's deadline, or half of its time if that is less
 _KEEP_TRYING = 30 * 86400
 _TITLES = {
-    "outage": "work is paused",
-    "reconciliation": "reconciliation has stopped",
-    "work": "work is getting old",
-    "webhooks": "webhooks have stopped",
-    "target": "a target is not being reached",
+    # Translators: like the other lower-case phrases of this file, the subject of an alert, after "Shop name: ".
+    "outage": say("work is paused"),
+    "reconciliation": say("reconciliation has stopped"),
+    "work": say("work is getting old"),
+    "webhooks": say("webhooks have stopped"),
+    "target": say("a target is not being reached"),
 }
-_ALL_CLEAR = {
-    "outage": ("work has resumed", "The outage ({}) is over, and what waited is being done."),
-    "target": ("a target has caught up", "Nothing old waits for {} any more."),
-}
+_OURS = {"store": say_as("what had an outage", "store"), "clock": say_as("what had an outage", "clock")}
+_NOT_TAKEN = say("The destination did not take it.")
 
 
 def _destinations(config: Served) -> dict[str, str]:
@@ -50,13 +53,14 @@ def _notify(config: Served, url: str, title: str, body: str) -> bool:
 
 def send_now(config: Served, title: str, body: str) -> list[bool]:
     """Without the database. Says of each destination whether it took it."""
-    return [_notify(config, url, title, body) for url in _destinations(config).values()]
+    spoken = identity.language_of(config) if isinstance(config, Config) else language.ENGLISH
+    return [_notify(config, url, spoken.show(title), spoken.show(body)) for url in _destinations(config).values()]
 
 
 def send_test(config: Served) -> bool:
     """Whether there is a destination, and every one took it."""
-    body = "This is a test from woo-sidecar. Cases and outages will be reported here."
-    sent = send_now(config, "test alert", body)
+    body = say("This is a test from woo-sidecar. Cases and outages will be reported here.")
+    sent = send_now(config, say("test alert"), body)
     return bool(sent) and all(sent)
 
 
@@ -83,8 +87,10 @@ def queue(config: Config, db: Database, key: str, title: str, body: str, now: fl
 
 def queue_once(config: Config, db: Database, key: str, title: str, body: str, now: float) -> None:
     """It does nothing if an alert with this key has been queued before."""
+    show = shop_language(config, db).show
+    alert = json.dumps([show(title), show(body)])
     for destination in _destinations(config):
-        outbox.add(db, outbox.ALERT, None, f"{key} {destination}", destination, json.dumps([title, body]), now)
+        outbox.add(db, outbox.ALERT, None, f"{key} {destination}", destination, alert, now)
 
 
 def _report_incidents(config: Config, db: Database, failing: dict[str, health.Check], now: float) -> None:
@@ -94,14 +100,18 @@ def _report_incidents(config: Config, db: Database, failing: dict[str, health.Ch
     if begun or ended:
         vitals.save_incidents(db, [*(name for name in known if name not in ended), *(check.name for check in begun)])
     for check in begun:
-        queue(
-            config, db, check.name, _TITLES[check.name.partition(":")[0]], check.text + _stuck(config, db, check), now
-        )
+        body = joined("\n\n", (check.text, _stuck(config, db, check)))
+        queue(config, db, check.name, _TITLES[check.name.partition(":")[0]], body, now)
     for name in ended:
         kind, _, service = name.partition(":")
-        if kind in _ALL_CLEAR:
-            title, body = _ALL_CLEAR[kind]
-            queue(config, db, f"{name} over", title, body.format(service), now)
+        if kind == "outage":
+            body = say(
+                "The outage ({service}) is over, and what waited is being done.", service=_OURS.get(service, service)
+            )
+            queue(config, db, f"{name} over", say("work has resumed"), body, now)
+        elif kind == "target":
+            body = say("Nothing old waits for {target} any more.", target=service)
+            queue(config, db, f"{name} over", say("a target has caught up"), body, now)
 
 
 def _stuck(config: Config, db: Database, check: health.Check) -> str:
@@ -114,7 +124,7 @@ def _stuck(config: Config, db: Database, check: health.Check) -> str:
         return ""
     entry = orders.get(db, order_ref)
     link = addresses.of_order(config, order_ref) or _in_wp_admin(config, db, entry)
-    return f"\n\nOne of them is order {entry.number}.\n{link}"
+    return joined("\n", (say("One of them is order {number}.", number=entry.number), link))
 
 
 def _in_wp_admin(config: Config, db: Database, entry: orders.Entry | None) -> str:
@@ -136,7 +146,8 @@ def _report_cases(config: Config, db: Database, now: float) -> None:
         return
     vitals.mark_alerted(db, found)
     state.put(db, "cases_alerted_at", now)
-    title = KINDS[found[0].kind].title if len(found) == 1 else f"{len(found)} cases need you"
+    several = counted("{count} case needs you", "{count} cases need you", len(found))
+    title = KINDS[found[0].kind].title if len(found) == 1 else several
     queue(config, db, "cases", title, _digest(config, db, found), now)
 
 
@@ -152,25 +163,31 @@ def _remind(config: Config, db: Database, now: float) -> None:
     if not (found := _to_remind_of(db, now)):
         return
     vitals.mark_reminded(db, found)
-    left = health.span((found[0].deadline or now) - now)
-    what = "a dispute must be answered" if len(found) == 1 else f"{len(found)} disputes must be answered, the first"
-    queue(config, db, "reminder", f"{what} within {left}", _digest(config, db, found), now)
+    left = span((found[0].deadline or now) - now)
+    title = counted(
+        "a dispute must be answered within {span}",
+        "{count} disputes must be answered, the first within {span}",
+        len(found),
+        span=left,
+    )
+    queue(config, db, "reminder", title, _digest(config, db, found), now)
 
 
 def _digest(config: Config, db: Database, found: list[Case]) -> str:
     lines = [_describe(config, db, case) for case in found[:_LISTED]]
     if rest := Counter(KINDS[case.kind].title for case in found[_LISTED:]):
-        kinds = " ".join(f"{title}: {count}." for title, count in rest.most_common())
-        lines.append(f"And more. {kinds}\n{addresses.of_page(config, 'cases')}".strip())
-    return "\n\n".join(lines)
+        kinds = (joined("", (title, ": ", number(count), ".")) for title, count in rest.most_common())
+        lines.append(joined("\n", (sentences(say("And more."), *kinds), addresses.of_page(config, "cases"))))
+    return joined("\n\n", lines)
 
 
 def _describe(config: Config, db: Database, case: Case) -> str:
     entry = orders.get(db, case.order_ref) if case.order_ref else None
-    order = f", order {entry.number}" if entry else ""
-    link = addresses.of_case(config, case.id) or _in_wp_admin(config, db, entry)
-    dismissed = " (dismissed)" if case.state == "dismissed" else ""
-    return f"Case {case.id}{dismissed}{order}: {case.text} {advice_for(case.kind, case.advice)}\n{link}".strip()
+    name = say("Case {id} (dismissed)", id=case.id) if case.state == "dismissed" else say("Case {id}", id=case.id)
+    if entry:
+        name = say("{case}, order {number}", case=name, number=entry.number)
+    said = sentences(joined("", (name, ":")), case.text, advice_for(case.kind, case.advice))
+    return joined("\n", (said, addresses.of_case(config, case.id) or _in_wp_admin(config, db, entry)))
 
 
 def next_due(ctx: "Context") -> float | None:
@@ -191,7 +208,7 @@ def step(ctx: "Context") -> bool:
             if sent:
                 outbox.done(db, row, ctx.now())
             elif urls and ctx.now() - row.created_at < _KEEP_TRYING:
-                outbox.release(db, row, due_at=ctx.backoff(row.attempts), error="The destination did not take it.")
+                outbox.release(db, row, due_at=ctx.backoff(row.attempts), error=_NOT_TAKEN)
                 log.warning("alert_not_sent", attempt=row.attempts)
             else:
                 outbox.release(db, row, state="failed" if urls else "dropped")

@@ -12,6 +12,7 @@ from sidecar.ledger.database import Database
 from sidecar.ledger.outages import CLOCK, Outage
 from sidecar.ledger.outbox import TARGET
 from sidecar.ops import identity
+from sidecar.wording import counted, say, sentences
 
 log = structlog.get_logger()
 _PROBE_GAPS = (1, 300)  # the least and the most seconds between probes, before jitter
@@ -134,16 +135,30 @@ def clock_is_right(ctx: Context, gateways: Collection[str]) -> bool:
 
 
 def _wrong_clock(ahead_by: float) -> str:
-    return (
-        f"This machine's clock is {abs(ahead_by) / 60:,.0f} minutes {'ahead of' if ahead_by > 0 else 'behind'} the "
-        "payment gateway's, so no order is changed and nothing is sent. Run `timedatectl set-ntp true`."
-    )
+    minutes = round(abs(ahead_by) / 60)
+    if ahead_by > 0:
+        fault = counted(
+            "This machine's clock is {count} minute ahead of the payment gateway's, so no order is changed and "
+            "nothing is sent.",
+            "This machine's clock is {count} minutes ahead of the payment gateway's, so no order is changed and "
+            "nothing is sent.",
+            minutes,
+        )
+    else:
+        fault = counted(
+            "This machine's clock is {count} minute behind the payment gateway's, so no order is changed and "
+            "nothing is sent.",
+            "This machine's clock is {count} minutes behind the payment gateway's, so no order is changed and "
+            "nothing is sent.",
+            minutes,
+        )
+    return sentences(fault, say("Run `timedatectl set-ntp true`."))
 
 
 def require_right_clock(ctx: Context) -> None:
     """For work that is under way when the clock jumps."""
     if not ctx.clock.is_right():
-        raise ServiceDown("This machine's clock has jumped.")
+        raise ServiceDown(say("This machine's clock has jumped."))
 
 
 def pull_in(db: Database, now: float) -> None:

@@ -5,13 +5,17 @@ from pathlib import Path
 
 from sidecar.config import Config
 from sidecar.ops import alerts
+from sidecar.wording import say
+
+# Translators: the subject of an alert, after the shop's name and a colon.
+_TITLE = say("the database has failed")
 
 
 def _marker(config: Config) -> Path:
     return Path(f"{config.database}.alerted")
 
 
-def sound(config: Config, text: str, title: str = "the database has failed") -> bool:
+def sound(config: Config, text: str, title: str = _TITLE) -> bool:
     """Whether the owner has been told. A file remembers that, since systemd starts a failed service again and again."""
     if not _marker(config).exists():
         if not any(alerts.send_now(config, title, text)):

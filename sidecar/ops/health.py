@@ -8,7 +8,9 @@ from sidecar.config import Config
 from sidecar.ledger import outages, outbox, services, state, vitals
 from sidecar.ledger.database import Database
 from sidecar.rules.journal import is_kept_by
+from sidecar.rules.times import relative
 from sidecar.rules.times import span as span
+from sidecar.wording import number, say, sentences
 
 BLIP = 300  # an outage shorter than this pages nobody
 OLD_WORK = 1800
@@ -16,10 +18,12 @@ LATE_WEBHOOK = 900
 _MOST = 1000  # rows read per figure, since anyone can ask for health
 _LATE_DEEP_PASS = 3 * 86400
 _REJECTIONS = {
-    "clock": "Deliveries are refused for their time, though their signature is right: set this machine's clock.",
-    "signature": "Deliveries are refused for their signature: the webhook secret in the config is not the endpoint's.",
+    "clock": say("Deliveries are refused for their time, though their signature is right: set this machine's clock."),
+    "signature": say(
+        "Deliveries are refused for their signature: the webhook secret in the config is not the endpoint's."
+    ),
 }
-_NO_ENDPOINT = "The endpoint may have been deleted or disabled: run `woo-sidecar doctor`."
+_NO_ENDPOINT = say("The endpoint may have been deleted or disabled: run `woo-sidecar doctor`.")
 
 
 class Check(Struct, frozen=True):
@@ -31,7 +35,11 @@ class Check(Struct, frozen=True):
 
 
 def _counted(count: int) -> str:
-    return f"{_MOST:,} or more" if count >= _MOST else str(count)
+    return say("{number} or more", number=number(_MOST)) if count >= _MOST else number(count)
+
+
+def _ago(seconds: float) -> str:
+    return relative(-max(0, seconds))
 
 
 def report(config: Config, db: Database, now: float) -> list[Check]:
@@ -40,7 +48,9 @@ def report(config: Config, db: Database, now: float) -> list[Check]:
     well_since = now if down else max(state.get(db, key, 0) for key in ("cut_off", "started_at", "troubled_at"))
     checks = []
     for service, outage in down.items():
-        text = f"{outage.cause} Work has waited for {span(now - outage.since)}, and nothing is lost."
+        text = sentences(
+            outage.cause, say("Work has waited for {span}, and nothing is lost.", span=span(now - outage.since))
+        )
         checks.append(Check(f"outage:{service}", False, text, alarms=now - outage.since >= BLIP))
     return [
         *checks,
@@ -54,13 +64,18 @@ def report(config: Config, db: Database, now: float) -> list[Check]:
 def _reconciliation(config: Config, db: Database, now: float, well_since: float) -> Check:
     last, allowed = state.get(db, "reconciled_at"), 3 * config.reconcile.every_seconds + 600
     text = (
-        f"The last complete reconciliation was {span(now - last)} ago." if last else "No reconciliation has finished."
+        say("The last complete reconciliation was {ago}.", ago=_ago(now - last))
+        if last
+        else say("No reconciliation has finished.")
     )
     ok = now - (last or state.get(db, "cut_off", state.get(db, "started_at", 0))) < allowed
     if ok and (deep := now - state.get(db, "deep_at", state.get(db, "cut_off", now))) > _LATE_DEEP_PASS:
-        ok, text = False, f"The daily comparison of all recent payments has not finished for {span(deep)}."
+        ok, text = (
+            False,
+            say("The daily comparison of all recent payments has not finished for {span}.", span=span(deep)),
+        )
     if not ok and (cause := state.get(db, "incomplete_because")):
-        text = f"{text} {cause}"
+        text = sentences(text, cause)
     return Check("reconciliation", ok, text, alarms=not ok and now - well_since >= allowed)
 
 
@@ -70,10 +85,17 @@ def _work(config: Config, db: Database, now: float, well_since: float) -> Check:
         (0, None, None) if state.get(db, "paused") else vitals.waiting_actions(db, outbox.STORE, _MOST)
     )
     if not depth + changes:
-        return Check("work", True, "No work is waiting.")
+        return Check("work", True, say("No work is waiting."))
     age = now - min(at for at in (since, changes_since) if at is not None)
-    text = f"Waiting to be checked or changed: {_counted(depth + changes)}, the oldest for {span(age)}. {error or ''}"
-    return Check("work", age < OLD_WORK, text.strip(), min(age, now - well_since) >= OLD_WORK, retrying=bool(error))
+    text = sentences(
+        say(
+            "Waiting to be checked or changed: {number}, the oldest for {span}.",
+            number=_counted(depth + changes),
+            span=span(age),
+        ),
+        error or "",
+    )
+    return Check("work", age < OLD_WORK, text, min(age, now - well_since) >= OLD_WORK, retrying=bool(error))
 
 
 def _webhooks(db: Database, now: float) -> Iterator[Check]:
@@ -85,15 +107,18 @@ def _webhooks(db: Database, now: float) -> Iterator[Check]:
         missed = vitals.unannounced_payments(db, name, quiet_since, now - LATE_WEBHOOK)
         refusal = next((text for cause, text in _REJECTIONS.items() if seen.get(cause, 0) > last), "")
         if missed:
-            text = f"Payments at {title} are arriving without webhooks. Polling keeps the orders right, but later."
-            yield Check(f"webhooks:{name}", False, f"{text} {refusal or _NO_ENDPOINT}", alarms=True)
+            text = say(
+                "Payments at {gateway} are arriving without webhooks. Polling keeps the orders right, but later.",
+                gateway=title,
+            )
+            yield Check(f"webhooks:{name}", False, sentences(text, refusal or _NO_ENDPOINT), alarms=True)
         else:
             text = (
-                f"The last webhook from {title} came {span(now - last)} ago."
+                say("The last webhook from {gateway} came {ago}.", gateway=title, ago=_ago(now - last))
                 if last
-                else f"No webhook from {title} yet."
+                else say("No webhook from {gateway} yet.", gateway=title)
             )
-            yield Check(f"webhooks:{name}", True, f"{text} {refusal}".strip())
+            yield Check(f"webhooks:{name}", True, sentences(text, refusal))
 
 
 def _targets(config: Config, db: Database, now: float, well_since: float) -> Iterator[Check]:
@@ -104,14 +129,18 @@ def _targets(config: Config, db: Database, now: float, well_since: float) -> Ite
         outage = outages.current(db).get(outbox.TARGET + name)
         if count and outage:
             error = outage.cause
-        advice = f"{error or ''} They leave by themselves, so do not ship them by hand.".strip()
-        text = f"Waiting to be sent to {name}: {_counted(count)}. {advice}" if count else f"Nothing waits for {name}."
+        text = say("Nothing waits for {target}.", target=name)
+        if count:
+            waiting = say("Waiting to be sent to {target}: {number}.", target=name, number=_counted(count))
+            text = sentences(waiting, error or "", say("They leave by themselves, so do not ship them by hand."))
         # Without the plugin they would wait for ever, so that is told at once.
         stuck = bool(count and outage and not paused) and not is_kept_by(state.get(db, "guard"))
         alarms = stuck or min(age, now - well_since) >= OLD_WORK
         yield Check(f"target:{name}", age < OLD_WORK and not stuck, text, alarms, retrying=bool(error))
     count, since, _ = vitals.waiting_actions(db, outbox.ALERT, _MOST)
     if since and now - since > OLD_WORK:
-        yield Check(
-            "alerts", False, f"Alerts that could not be sent: {count}. Check alerts.urls with `woo-sidecar doctor`."
+        text = say(
+            "Alerts that could not be sent: {number}. Check alerts.urls with `woo-sidecar doctor`.",
+            number=_counted(count),
         )
+        yield Check("alerts", False, text)

@@ -2,28 +2,43 @@
 
 import contextlib
 import sqlite3
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple, TypeVar
 
+from sidecar import language
 from sidecar.config import Config
 from sidecar.context import STORE, Context
 from sidecar.errors import RemoteError
 from sidecar.gateways.base import MODES, Gateway
+from sidecar.language import Language
 from sidecar.ledger import integrity, services, shop, state
 from sidecar.ledger.database import Database, Unusable, connect
+from sidecar.ops.shop_language import shop_language
 from sidecar.rules.matching import site_of
+from sidecar.store import locale
 from sidecar.store.transport import Refused
+from sidecar.wording import say
+
+T = TypeVar("T")
 
 
 def shop_name(config: Config) -> str:
     """What alerts and logs call the shop. Its address has to do until the store has told its title."""
-    if config.name:
-        return config.name
+    return config.name or _if_readable(config, lambda db: state.get(db, "shop_name")) or site_of(config.store.url)
+
+
+def language_of(config: Config) -> Language:
+    """For an alert that must go out even when the database has failed."""
+    return _if_readable(config, partial(shop_language, config)) or language.get(config.language)
+
+
+def _if_readable(config: Config, read: Callable[[Database], T]) -> T | None:
     with contextlib.suppress(sqlite3.Error, OSError):
         integrity.refuse_if_lost(config.database)
         with contextlib.closing(connect(config.database, "ro")) as db:
-            if title := state.get(db, "shop_name"):
-                return title
-    return site_of(config.store.url)
+            return read(db)
+    return None
 
 
 def former_site(ctx: Context, db: Database) -> str:
@@ -52,7 +67,7 @@ def check_offline(ctx: Context, db: Database) -> None:
 
 def confirmed(ctx: Context, db: Database, service: str) -> bool:
     if service == STORE:
-        return services.shop(db) == site_of(ctx.store.url)
+        return services.shop(db) == site_of(ctx.store.url) and shop.locale(db) is not None
     known = services.account(db, service)
     return known.credential == ctx.gateways[service].credential and not _has_left(ctx, known)
 
@@ -66,22 +81,37 @@ def confirm(ctx: Context, service: str) -> None:
         except Refused:  # security plugins close the index to visitors
             profile = shop.profile(ctx.ledger.read()) or shop.Profile()
             found = list(sites(ctx, ctx.ledger.read()) - _aliases(ctx))
+        try:
+            spoken = locale.ask(ctx.store)
+        except RemoteError:  # no order waits for this, and the next daily pass asks again
+            spoken = shop.locale(ctx.ledger.read()) or shop.Locale()
         with ctx.ledger.write() as db:
             services.save_shop(db, site_of(ctx.store.url), found)
+            shop.save_locale(db, spoken)
             shop.save(db, profile)
         return
     gateway, known = ctx.gateways[service], services.account(ctx.ledger.read(), service)
     account, moves = gateway.account(), _has_left(ctx, known)
     if moves and not _could_be_a_move(known, gateway, account):
         raise RemoteError(
-            f"former_accounts names {label(known)}, but the {gateway.title} key is not for another account in the same "
-            "mode. Give the new account's key, or take that name out.",
+            say(
+                "former_accounts names {account}, but the {gateway} key is not for another account in the same "
+                "mode. Give the new account's key, or take that name out.",
+                account=label(known),
+                gateway=gateway.title,
+            ),
             outage=True,
         )
     if account and known.id and account != known.id and not moves:
         raise RemoteError(
-            f"This database belongs to the {gateway.title} account {known.id}, but the key is for {account}. "
-            f"Put the right key back. If the shop has moved to that account, run `woo-sidecar init {service}`.",
+            say(
+                "This database belongs to the {gateway} account {known}, but the key is for {account}. "
+                "Put the right key back. If the shop has moved to that account, run `woo-sidecar init {name}`.",
+                gateway=gateway.title,
+                known=known.id,
+                account=account,
+                name=service,
+            ),
             outage=True,
         )
     with ctx.ledger.write() as db:

@@ -9,5 +9,5 @@ from sidecar.ledger.database import Database
 
 def shop_language(config: Config, db: Database) -> Language:
     """The config's, or else the store's. English until the store has told its own."""
-    locale = shop.locale(db)
-    return language.get(getattr(config, "language", "") or locale.language, locale.numbers)
+    locale = shop.locale(db) or shop.Locale()
+    return language.get(config.language or locale.language, locale.numbers)

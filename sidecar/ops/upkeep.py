@@ -16,6 +16,7 @@ from sidecar.context import DAY, Context
 from sidecar.ledger import pruning, sales, state
 from sidecar.ledger.database import Unusable
 from sidecar.ops import alerts, backups
+from sidecar.wording import say
 
 log = structlog.get_logger()
 _SPARE_BYTES = 200 * 2**20  # a backup must never be what fills the database's disk
@@ -58,9 +59,13 @@ def back_up_daily(ctx: Context) -> None:
     except (OSError, sqlite3.Error, Unusable) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         log.error("backup_failed", cause=str(cause))
-        text = f"Today's backup could not be written to {target.parent}: {cause}. It is tried again every hour."
+        text = say(
+            "Today's backup could not be written to {folder}: {cause}. It is tried again every hour.",
+            folder=str(target.parent),
+            cause=str(cause),
+        )
         with ctx.ledger.write() as db:
-            alerts.queue_once(config, db, f"backup {today}", "the backup failed", text, ctx.now())
+            alerts.queue_once(config, db, f"backup {today}", say("the backup failed"), text, ctx.now())
         ctx.outbox_wakeup.notify()
 
 
@@ -74,7 +79,7 @@ def _check_room(database: Path, folder: Path) -> None:
     folder.mkdir(0o700, exist_ok=True)
     backups.clear_leftovers(folder)
     if shutil.disk_usage(folder).free < database.stat().st_size + _SPARE_BYTES:
-        raise Unusable("the disk has too little room")
+        raise Unusable(say("the disk has too little room"))
 
 
 def _delete_old_backups(newest: Path, keep: int) -> None:

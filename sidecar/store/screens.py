@@ -7,8 +7,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from sidecar.errors import RemoteError
+from sidecar.language import Language
 from sidecar.store.transport import Transport
-from sidecar.wording import english
 
 ROUTE = "wc/v3/sidecar/screens"
 MOST_ORDERS = 100
@@ -78,8 +78,8 @@ class Reply(Struct, frozen=True):
     news: News | None = None
 
 
-def exchange(store: Transport, message: Message) -> Reply:
+def exchange(store: Transport, message: Message, language: Language) -> Reply:
     try:
-        return msgspec.convert(store.call(ROUTE, body=msgspec.to_builtins(message, enc_hook=english)), Reply)
+        return msgspec.convert(store.call(ROUTE, body=msgspec.to_builtins(message, enc_hook=language.show)), Reply)
     except msgspec.ValidationError:
         raise RemoteError("The answer of the wp-admin screens cannot be read. Update the plugin.") from None

@@ -22,13 +22,16 @@ from sidecar.errors import RemoteError
 from sidecar.http_session import LARGEST_REPLY_MIB, ReplyTooLarge
 from sidecar.rules.payment import identifier
 from sidecar.runtime import CONNECT_TIMEOUT, Runtime, never_sent, retry_after, server_time
+from sidecar.wording import say
 
 NO_SUCH_ORDER = "woocommerce_rest_shop_order_invalid_id"
-CACHED = "A cache answers for the store. Exclude /wp-json/ from caching."
-UNREADABLE = "The store's answer is not what WooCommerce would say. Is a firewall or a plugin in the way?"
+CACHED = say("A cache answers for the store. Exclude /wp-json/ from caching.")
+UNREADABLE = say("The store's answer is not what WooCommerce would say. Is a firewall or a plugin in the way?")
 # PHP goes on after its client has left, and for longer when it was already slow.
 DROPPED_IN_FLIGHT, SLOW_IN_FLIGHT = 60, 300
 _PERMANENT = ("woocommerce_rest_invalid_order_id", "woocommerce_rest_cannot_create_order_refund", "rest_invalid_param")
+_BAD_KEY = "woocommerce_rest_authentication_error"
+_SIGNATURE_LASTS = 15 * 60
 _JSON_START = re.compile(r'\{"|\[[{\]]')
 _CACHE_HEADERS = (
     "X-Cache",
@@ -46,7 +49,7 @@ class Refused(RemoteError):
 
     def __init__(self, error: Mapping[str, Any]) -> None:
         self.code, self.said = identifier(error.get("code")), str(error.get("message"))
-        super().__init__(f"WooCommerce refused it ({self.code}).", permanent=self.code in _PERMANENT)
+        super().__init__(say("WooCommerce refused it ({code}).", code=self.code), permanent=self.code in _PERMANENT)
 
 
 class KeyRefused(RemoteError):
@@ -81,7 +84,7 @@ class Transport:
         self.server_time: float | None = None  # the date on the latest answer
         self.sidecar_name = ""  # set while this process works on the shop, so that `doctor` can tell of two at work
         self._settings = settings
-        self._session, self._retrying = runtime.session(), runtime.retrying
+        self._session, self._retrying, self._clock = runtime.session(), runtime.retrying, runtime.clock
         self._keys = (settings.consumer_key.get_secret_value(), settings.consumer_secret.get_secret_value())
         self._signs = settings.sign_requests or settings.url.startswith("http:")
         self._slots = threading.Semaphore(settings.concurrency)
@@ -144,10 +147,14 @@ class Transport:
         if 300 <= status < 400:
             target = urlsplit(headers.get("Location", ""))
             where = identifier(f"{target.scheme}://{target.hostname}" if target.hostname else target.path)
-            raise RemoteError(f"The store redirects to {where or 'elsewhere'}. Set store.url to its final address.")
+            raise RemoteError(
+                say("The store redirects to {address}. Set store.url to its final address.", address=where)
+                if where
+                else say("The store redirects elsewhere. Set store.url to its final address.")
+            )
         if status == 429:
             wait = retry_after(headers.get("Retry-After"))
-            raise RemoteError("The store asks for fewer requests.", outage=True, retry_after=wait, transient=True)
+            raise RemoteError(say("The store asks for fewer requests."), outage=True, retry_after=wait, transient=True)
         if method == "GET" and route and _cached(headers):
             raise RemoteError(CACHED, outage=True)
         text = response.content.decode("utf-8-sig", errors="replace")
@@ -169,27 +176,42 @@ class Transport:
     def _refusal(self, error: dict[str, Any], status: int, method: str, route: str) -> RemoteError:
         code, message = error["code"], str(error["message"]).lower()
         if code == "rest_no_route":
-            return NoRoute("WordPress answers, but WooCommerce's REST API does not. Is WooCommerce active?")
+            return NoRoute(say("WordPress answers, but WooCommerce's REST API does not. Is WooCommerce active?"))
         if code == "internal_server_error":
-            return StoreFatalError("The store had a PHP fatal error. Its error log names the plugin.")
+            return StoreFatalError(say("The store had a PHP fatal error. Its error log names the plugin."))
         if code == "rest_encode_error":
-            return StoreFatalError("WordPress cannot write the data as JSON.")
+            return StoreFatalError(say("WordPress cannot write the data as JSON."))
         if status not in (401, 403) or not route:  # the index takes no key
             return Refused(error)
-        if "write" in message and method == "POST":
-            return KeyRefused("store.consumer_key can only read. Give it Read/Write permission in WooCommerce.")
-        if "timestamp" in message:
-            return RemoteError("The store's clock and this machine's are over 15 minutes apart.")
+        # WooCommerce gives one code for all faults of a key, and its words are in the shop's language.
+        if method == "POST" and ("write" in message or (code == _BAD_KEY and self._can_read())):
+            return KeyRefused(say("store.consumer_key can only read. Give it Read/Write permission in WooCommerce."))
+        if "timestamp" in message or (code == _BAD_KEY and self._signature_is_too_old()):
+            return RemoteError(say("The store's clock and this machine's are over 15 minutes apart."))
         if str(code).startswith("woocommerce_rest_cannot_") and not self._signs:
             return KeyNotSeen(
-                "The store does not accept store.consumer_key. If the key is right, the host strips the "
-                "Authorization header (set store.sign_requests = true), or hides https from WordPress. "
-                "`woo-sidecar doctor` tells which."
+                say(
+                    "The store does not accept store.consumer_key. If the key is right, the host strips the "
+                    "Authorization header (set store.sign_requests = true), or hides https from WordPress. "
+                    "`woo-sidecar doctor` tells which."
+                )
             )
         return KeyRefused(
-            "The store refuses store.consumer_key or store.consumer_secret. Was the key revoked, "
-            "or is store.url not exactly the shop's address?"
+            say(
+                "The store refuses store.consumer_key or store.consumer_secret. Was the key revoked, "
+                "or is store.url not exactly the shop's address?"
+            )
         )
+
+    def _can_read(self) -> bool:
+        try:
+            self._call_once("wc/v3/orders", {"per_page": 1, "_fields": "id"}, None)
+        except RemoteError:
+            return False
+        return True
+
+    def _signature_is_too_old(self) -> bool:
+        return self._signs and abs(self._clock() - (self.server_time or self._clock())) > _SIGNATURE_LASTS
 
 
 def _json_at_the_end(text: str) -> Any:
@@ -210,35 +232,47 @@ def _cached(headers: Mapping[str, str]) -> bool:
 
 def _unreachable(error: requests.RequestException) -> RemoteError:
     if isinstance(error, ReplyTooLarge):
-        return StoreFatalError(f"The store's answer is over {LARGEST_REPLY_MIB} MiB.", in_flight=DROPPED_IN_FLIGHT)
+        return StoreFatalError(
+            say("The store's answer is over {size} MiB.", size=LARGEST_REPLY_MIB), in_flight=DROPPED_IN_FLIGHT
+        )
     if never_sent(error):
         if isinstance(error, requests.exceptions.SSLError):
-            return RemoteError("The store's certificate is not valid.")
-        return RemoteError("The store cannot be reached.", transient=True)
+            return RemoteError(say("The store's certificate is not valid."))
+        return RemoteError(say("The store cannot be reached."), transient=True)
     if "timed out" in str(error) or isinstance(error, requests.Timeout):
-        return RemoteError("The store did not answer in time.", in_flight=SLOW_IN_FLIGHT)
-    return RemoteError("The connection to the store broke.", in_flight=DROPPED_IN_FLIGHT, transient=True)
+        return RemoteError(say("The store did not answer in time."), in_flight=SLOW_IN_FLIGHT)
+    return RemoteError(say("The connection to the store broke."), in_flight=DROPPED_IN_FLIGHT, transient=True)
 
 
 def _not_the_api(status: int, text: str) -> RemoteError:
     page, fatal = text[:20000].lower(), False
     if re.search("captcha|challenge|just a moment|checking your browser|bot.protection|are you (a )?human", page):
-        cause = "A bot check answers for the store (HTTP {}). Allow this machine in the firewall or CDN."
+        cause = say(
+            "A bot check answers for the store (HTTP {status}). Allow this machine in the firewall or CDN.",
+            status=status,
+        )
     elif re.search("maintenance|coming soon", page):
-        cause = "The store shows a maintenance page (HTTP {})."
+        cause = say("The store shows a maintenance page (HTTP {status}).", status=status)
     elif re.search("fatal error|critical error", page):
-        cause, fatal = "The store had a PHP fatal error (HTTP {}). Its error log names the plugin.", True
+        cause, fatal = (
+            say("The store had a PHP fatal error (HTTP {status}). Its error log names the plugin.", status=status),
+            True,
+        )
     elif status >= 500:
-        cause = "The store answered with HTTP {}."
+        cause = say("The store answered with HTTP {status}.", status=status)
     elif status in (401, 403, 405, 406):
-        cause = "A firewall or password blocks the store's API (HTTP {}). Allow GET and POST to /wp-json/."
+        cause = say(
+            "A firewall or password blocks the store's API (HTTP {status}). Allow GET and POST to /wp-json/.",
+            status=status,
+        )
     else:
-        cause = (
-            "The store answered with a page and not its API (HTTP {}). Check store.url, and in "
-            "Settings > Permalinks choose anything but Plain."
+        cause = say(
+            "The store answered with a page and not its API (HTTP {status}). Check store.url, and in "
+            "Settings > Permalinks choose anything but Plain.",
+            status=status,
         )
     # When a proxy gives up, the PHP behind it may still carry out the request.
     in_flight = SLOW_IN_FLIGHT if status in (504, 524) else DROPPED_IN_FLIGHT if status == 502 or status > 504 else 0
     return (StoreFatalError if status in (500, 502) or fatal else RemoteError)(
-        cause.format(status), in_flight=in_flight, transient=status >= 500 and not fatal
+        cause, in_flight=in_flight, transient=status >= 500 and not fatal
     )

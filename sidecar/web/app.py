@@ -28,7 +28,7 @@ _HEADERS = {
 
 def error_page(error: HTTPException) -> Response:
     if error.description == NotFound.description:
-        error.description = "There is no page at this address."
+        error.description = say("There is no page at this address.")
     return make_response(render_template("error.html", error=error), error.code, error.get_headers(request.environ))
 
 
@@ -73,6 +73,6 @@ def create_app(service: Service) -> Flask:
     @app.errorhandler(sqlite3.OperationalError)
     def unavailable(error: sqlite3.OperationalError) -> Response:
         log.error("page_failed", exc_info=error)
-        return refuse(ServiceUnavailable("The database cannot be used just now. `woo-sidecar doctor` says why."))
+        return refuse(ServiceUnavailable(say("The database cannot be used just now. `woo-sidecar doctor` says why.")))
 
     return app

@@ -8,13 +8,15 @@ from flask import Blueprint, Response, jsonify
 from sidecar.engine.service import Service
 from sidecar.ledger import integrity
 from sidecar.ops import health
+from sidecar.wording import say
 
 
 def faults(service: Service) -> list[health.Check]:
     """What only the running service can know of itself. The texts are for the dashboard."""
     found = []
     if stalled := service.stalled():
-        found.append(health.Check("workers", False, f"Stopped working: {', '.join(stalled)}. Restart the sidecar."))
+        text = say("Stopped working: {workers}. Restart the sidecar.", workers=", ".join(stalled))
+        found.append(health.Check("workers", False, text))
     ledger = service.engine.ctx.ledger
     if broken := ledger.broken():
         found.append(health.Check("database", False, str(broken)))

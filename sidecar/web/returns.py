@@ -7,9 +7,12 @@ from importlib import resources
 from flask import Blueprint, Response, jsonify, make_response, render_template, request
 from msgspec import Struct
 
+from sidecar import language
 from sidecar.context import Context
 from sidecar.engine.visits import SECONDS_EACH, CannotTell, NoSuchOrder, Visits
+from sidecar.language import catalogue
 from sidecar.ledger import shop
+from sidecar.wording import say, sentences
 
 
 class _Words(Struct, frozen=True):
@@ -21,54 +24,59 @@ class _Words(Struct, frozen=True):
     final: bool = True  # it holds for as long as the status does
 
 
-_NOT_TWICE = "If your bank shows that you have paid, do not pay again: contact the shop."
-_BACK = "Go to the shop"
+# Translators: a buyer reads the messages of this file.
+_NOT_TWICE = say("If your bank shows that you have paid, do not pay again: contact the shop.")
+_BACK = say("Go to the shop")
 _WORDS = {
-    "confirmed": _Words("confirmed", "Your payment is confirmed", "Thank you. You can close this page."),
+    "confirmed": _Words("confirmed", say("Your payment is confirmed"), say("Thank you. You can close this page.")),
     "confirming": _Words(
         "confirming",
-        "Your payment is still being confirmed",
-        "Please do not pay again. This page updates by itself. A bank payment can take some days.",
+        say("Your payment is still being confirmed"),
+        say("Please do not pay again. This page updates by itself. A bank payment can take some days."),
         seconds=SECONDS_EACH,
     ),
     "checking": _Words(
         "confirming",
-        "Checking your order",
-        "It was not paid when we last looked. Please wait here while we make sure that no payment is on its way.",
+        say("Checking your order"),
+        say("It was not paid when we last looked. Please wait here while we make sure that no payment is on its way."),
         seconds=SECONDS_EACH,
         final=False,
     ),
     "payable": _Words(
-        "failed", "This order is not paid", f"The payment was not completed. {_NOT_TWICE}", "Pay for this order", 60
+        "failed",
+        say("This order is not paid"),
+        sentences(say("The payment was not completed."), _NOT_TWICE),
+        say("Pay for this order"),
+        60,
     ),
     "cancelled": _Words(
         "failed",
-        "This order is not paid",
-        f"It was cancelled, so you would need to order again. {_NOT_TWICE}",
+        say("This order is not paid"),
+        sentences(say("It was cancelled, so you would need to order again."), _NOT_TWICE),
         _BACK,
         60,
     ),
     "closed": _Words(
         "failed",
-        "This order is not paid",
-        "It was refunded, or can no longer be paid. The shop can tell you more.",
+        say("This order is not paid"),
+        say("It was refunded, or can no longer be paid. The shop can tell you more."),
         _BACK,
         60,
     ),
     "returned": _Words(
         "failed",
-        "This order's payment was returned",
-        "It was refunded, or your bank took it back. The shop can tell you more.",
+        say("This order's payment was returned"),
+        say("It was refunded, or your bank took it back. The shop can tell you more."),
         _BACK,
         60,
     ),
     "not_found": _Words(
-        "not_found", "This link does not match an order", "Check that it is complete, or ask the shop.", _BACK
+        "not_found", say("This link does not match an order"), say("Check that it is complete, or ask the shop."), _BACK
     ),
     "broken": _Words(
         "confirming",
-        "We cannot check your payment just now",
-        "Please do not pay again. This page keeps trying by itself.",
+        say("We cannot check your payment just now"),
+        say("Please do not pay again. This page keeps trying by itself."),
         seconds=SECONDS_EACH,
         final=False,
     ),
@@ -78,6 +86,7 @@ _SCRIPT_HASH = base64.b64encode(hashlib.sha256(_SCRIPT.encode()).digest()).decod
 _HEADERS = {  # over those that app.py gives every page
     "Referrer-Policy": "no-referrer",  # the address holds the order key
     "X-Robots-Tag": "noindex",
+    "Vary": "Accept-Language",
     "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; connect-src 'self'; "
     f"script-src 'sha256-{_SCRIPT_HASH}'",
     # The key is the only authority and no cookie is read, so any site may ask.
@@ -87,13 +96,34 @@ _HEADERS = {  # over those that app.py gives every page
 }
 
 
-def _answer(ctx: Context, state: str, code: int, profile: shop.Profile | None = None, pay_url: str = "") -> Response:
+def _language(ctx: Context, locale: shop.Locale | None) -> language.Language:
+    """The first that we have of those that the buyer's browser asks for, or else the shop's."""
+    asked = (catalogue.best_for(tag) for tag, quality in request.accept_languages if quality)
+    return language.get(next(filter(None, asked), ctx.config.language or (locale.language if locale else "")))
+
+
+def _answer(
+    ctx: Context,
+    state: str,
+    code: int,
+    profile: shop.Profile | None = None,
+    locale: shop.Locale | None = None,
+    pay_url: str = "",
+) -> Response:
     words, home = _WORDS[state], profile.home if profile and profile.home.startswith("http") else ctx.config.store.url
     if request.path.endswith(".json"):
         return make_response(jsonify(status=words.status), code)
     name = (profile and profile.name) or home.partition("://")[2]
     return make_response(
-        render_template("return.html", words=words, shop=name, address=pay_url or home, script=_SCRIPT), code
+        render_template(
+            "return.html",
+            spoken=_language(ctx, locale),
+            words=words,
+            shop=name,
+            address=pay_url or home,
+            script=_SCRIPT,
+        ),
+        code,
     )
 
 
@@ -121,16 +151,17 @@ def blueprint(ctx: Context) -> Blueprint:
     @pages.route("/return/<int:order_id>", methods=["GET", "POST"], strict_slashes=False)
     @pages.get("/return/<int:order_id>.json")
     def page(order_id: int) -> Response:
-        key, profile = request.args.get("key", ""), shop.profile(ctx.ledger.read())
+        key, profile = request.args.get("key", ""), shop.profile(db := ctx.ledger.read())
+        locale = shop.locale(db)
         try:
             if request.path.endswith(".json"):
                 return jsonify(status=visits.standing(order_id, key))
             state, pay_url = visits.next_step(order_id, key)
         except NoSuchOrder:
-            return _answer(ctx, "not_found", 404, profile)
+            return _answer(ctx, "not_found", 404, profile, locale)
         except CannotTell:
-            return _answer(ctx, "broken", 429, profile)
-        return _answer(ctx, state, 200, profile, pay_url)
+            return _answer(ctx, "broken", 429, profile, locale)
+        return _answer(ctx, state, 200, profile, locale, pay_url)
 
     pages.after_request(_add_headers)
     return pages

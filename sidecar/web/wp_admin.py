@@ -15,11 +15,14 @@ from sidecar.engine import commands
 from sidecar.engine.core import Engine
 from sidecar.engine.status_feed import StatusFeed
 from sidecar.errors import RemoteError
+from sidecar.language import Language
 from sidecar.ledger import orders, outages, panels, reports, state
 from sidecar.ledger.database import Database, portions
+from sidecar.ops.shop_language import shop_language
 from sidecar.store import screens
 from sidecar.store.screens import MOST_ORDERS, Answer, Choice, Message, Reply, Update
 from sidecar.views import cases, panel, search, verdict
+from sidecar.wording import say, sentences
 
 log = structlog.get_logger()
 # Seconds between exchanges. With a brisk one after it, the beat gives a verdict within 30 seconds of a change, and with
@@ -28,8 +31,8 @@ BEAT = 23
 BRISK = 3  # while someone waits for an outcome or a verdict
 GOOD_FOR = 300  # how long the screens believe a sidecar that has fallen silent
 _BRISK_FOR = 15
-_INTERRUPTED = "The sidecar was interrupted while it recorded this. If the case does not show it, choose again."
-_STOPPED = "woo-sidecar was stopped."
+_INTERRUPTED = say("The sidecar was interrupted while it recorded this. If the case does not show it, choose again.")
+_STOPPED = say("woo-sidecar was stopped.")
 
 
 class Screens:
@@ -80,7 +83,7 @@ class Screens:
         """At a clean stop, once no step is running. Otherwise the screens would trust their verdicts for a while."""
         try:
             if self._serial and self.next_due() is not None:
-                self._send([], stopped=True)
+                self._send([], shop_language(self._ctx.config, self._ctx.ledger.read()), stopped=True)
         except (RemoteError, sqlite3.DatabaseError) as error:
             self._failed(error)
 
@@ -107,8 +110,9 @@ class Screens:
     def _exchange(self, *, goes_on: bool) -> bool:
         """Says whether another should follow at once."""
         db = self._ctx.ledger.read()
-        if state.get(db, "screens_serial") is None:
-            self._start_over()
+        language = shop_language(self._ctx.config, db)
+        if state.get(db, "screens_serial") is None or state.get(db, "screens_language") != _name(language):
+            self._start_over(language)
         if not goes_on:
             self._touch_those_that_wait(db)
         after, waiting = state.get(db, "screens_serial"), panels.unpublished(db, MOST_ORDERS + 1)
@@ -116,12 +120,12 @@ class Screens:
         on_the_beat = not 0 <= self._last_at - self._beat_at < self._beat - 1  # it may come a moment early
         if on_the_beat:
             self._beat_at = self._last_at
-        reply = self._send(waiting[:MOST_ORDERS], more=more, wants_news=on_the_beat)
+        reply = self._send(waiting[:MOST_ORDERS], language, more=more, wants_news=on_the_beat)
         if reply.result == "taken":
             raise RemoteError("Another sidecar keeps this shop's wp-admin screens.")
         if reply.result == "out_of_step":
             self._serial, self._beat_at = max(self._serial, reply.serial), -math.inf
-            self._start_over()
+            self._start_over(language)
             return bool(after)
         self._answers = [self._answer(choice) for choice in reply.choices]
         if reply.news:
@@ -142,7 +146,13 @@ class Screens:
                     panels.touch(writer, order_ref)
 
     def _send(
-        self, rows: Sequence[panels.Row], *, more: bool = False, wants_news: bool = False, stopped: bool = False
+        self,
+        rows: Sequence[panels.Row],
+        language: Language,
+        *,
+        more: bool = False,
+        wants_news: bool = False,
+        stopped: bool = False,
     ) -> Reply:
         ctx, db = self._ctx, self._ctx.ledger.read()
         after = int(state.get(db, "screens_serial", 0))
@@ -160,19 +170,20 @@ class Screens:
             after_entry=self._feed.read_to if wants_news else None,
             stopped=stopped,
         )
-        reply = screens.exchange(ctx.store, message)
+        reply = screens.exchange(ctx.store, message, language)
         if reply.result == "stored":
             with ctx.ledger.write() as writer:
                 panels.published(writer, rows)
                 state.put(writer, "screens_serial", self._serial)
         return reply
 
-    def _start_over(self) -> None:
-        """The screens are new, or they or this database have been restored."""
+    def _start_over(self, language: Language) -> None:
+        """The screens are new, the language has changed, or the store or this database has been restored."""
         ctx = self._ctx
         panels.start_over(ctx.ledger, ctx.now() - ctx.config.keep_days * DAY, ctx.now())
         with ctx.ledger.write() as db:
             state.put(db, "screens_serial", 0)
+            state.put(db, "screens_language", _name(language))
         ctx.wakeup.notify()
 
     def _update(self, db: Database, order_ref: int) -> Update:
@@ -189,7 +200,7 @@ class Screens:
         try:
             taken, text = True, self._act(choice)
         except commands.NotPossible as refusal:
-            taken, text = False, f"{refusal} Nothing was done."
+            taken, text = False, sentences(str(refusal), say("Nothing was done."))
         with ctx.ledger.write() as db:
             panels.save_answer(db, choice.token, ctx.now(), text, taken=taken)
         self._chosen_at = ctx.now()
@@ -200,7 +211,7 @@ class Screens:
         """Says what becomes of it."""
         ctx, db = self._ctx, self._ctx.ledger.read()
         if choice.age > 2 * self._good_for:
-            raise commands.NotPossible("It reached the sidecar too late. Choose again if it still applies.")
+            raise commands.NotPossible(say("It reached the sidecar too late. Choose again if it still applies."))
         receipt = cases.receipt(choice.choice, paused=bool(state.get(db, "paused")))
         if (choice.case_id, choice.choice) == (0, "recheck"):
             commands.recheck(ctx, choice.order_id)
@@ -209,9 +220,9 @@ class Screens:
         its_cases = reports.cases_of(db, entry.ref) if entry else []
         case = next((each for each in its_cases if each.id == choice.case_id), None)
         if not (case and entry):
-            raise commands.NotPossible(f"This order has no case {choice.case_id}.")
+            raise commands.NotPossible(say("This order has no case {id}.", id=choice.case_id))
         if case.state != "closed" and choice.seal != panel.seal(case, panels.get(db, entry.ref).fingerprint):
-            raise commands.NotPossible("The order or its case has changed since you opened it. Read it again.")
+            raise commands.NotPossible(say("The order or its case has changed since you opened it. Read it again."))
         note, person = " ".join(choice.note.split()), f"{' '.join(choice.user.split())} in wp-admin"
         commands.act(ctx, case.id, choice.choice, note, facts=case.facts, person=person)
         return receipt
@@ -221,6 +232,10 @@ class Screens:
         found = search.in_database(self._ctx.ledger.read(), name := f"id:{order_id}")
         outside = [] if found.sure else search.ask_the_store(self._ctx, name, found).in_store
         return next((order.text for order in outside if not order.checkable), "")
+
+
+def _name(language: Language) -> str:
+    return f"{language.code} {language.numbers}"
 
 
 def visit(engine: Engine) -> None:

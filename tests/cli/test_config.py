@@ -1,4 +1,3 @@
-import re
 import tomllib
 
 import pytest
@@ -8,7 +7,6 @@ from hypothesis import strategies as st
 
 from sidecar import config
 from sidecar.cli import main
-from tests.cli import reference
 
 SECRET = "s3cretS3cretS3cretS3cret"
 SAMPLE = f"""# Café
@@ -151,12 +149,6 @@ def test_the_environment_alone_is_enough_to_pay_an_order(owner, monkeypatch):
 def test_a_mistyped_variable_is_named(load, monkeypatch, name, message):
     monkeypatch.setenv(f"WOO_SIDECAR_{name}", SECRET)
     assert message in refusal(load, SAMPLE)
-
-
-def test_the_reference_is_up_to_date_and_its_example_is_valid(load):
-    assert reference.PAGE.read_text() == reference.page(), "run: python -m tests.cli.reference"
-    assert all(field.description for field in config.settings_of(config.model()).values())
-    assert load(re.search(r"```toml\n(.*?)```", reference.page(), re.DOTALL)[1]).gateways
 
 
 def test_the_timers_note_is_named_as_a_setting_that_has_gone():

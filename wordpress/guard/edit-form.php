@@ -54,7 +54,8 @@ final class EditForm {
 		unset( $_POST['post_status'] ); // On posts storage, WordPress saves this one before WooCommerce runs.
 		if ( $chosen !== $stored->status ) {
 			$notice = sprintf(
-				'The status of order #%1$s changed while you had it open, so it was left at "%2$s" and not set to "%3$s". Your other changes were saved. Read the order notes before you change the status.',
+				/* translators: %1$s is the order's number. The others are statuses. */
+				__( 'The status of order #%1$s changed while you had it open, so it was left at "%2$s" and not set to "%3$s". Your other changes were saved. Read the order notes before you change the status.', 'woo-sidecar-guard' ),
 				$order->get_order_number(),
 				wc_get_order_status_name( $stored->status ),
 				wc_get_order_status_name( $chosen )

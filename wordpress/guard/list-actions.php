@@ -60,7 +60,8 @@ final class ListActions {
 		if ( $stale ) {
 			$orders  = array_filter( array_map( 'wc_get_order', $stale ) );
 			$numbers = implode( ', ', array_map( fn( $order ) => '#' . $order->get_order_number(), $orders ) );
-			StaleNotice::leave( "Left unchanged: $numbers. The status changed while you had the list open. Read the order notes before you change it." );
+			/* translators: %s is one or more order numbers. */
+			StaleNotice::leave( sprintf( __( 'Left unchanged: %s. The status changed while you had the list open. Read the order notes before you change it.', 'woo-sidecar-guard' ), $numbers ) );
 		}
 		return array_values( array_diff( $ids, $stale ) );
 	}

@@ -48,7 +48,7 @@ final class Writes {
 			return array();
 		}
 		if ( self::$deliberate !== $id && $stored->was_completed_by( $transaction_id ) ) {
-			$order->add_order_note( esc_html( "woo-sidecar guard: payment $transaction_id was reported again. It has already completed this order, so the status was left as it is." ) );
+			$order->add_order_note( esc_html( sprintf( __( 'woo-sidecar guard: payment %s was reported again. It has already completed this order, so the status was left as it is.', 'woo-sidecar-guard' ), $transaction_id ) ) );
 			return array();
 		}
 		$transaction_id = '' === $transaction_id ? (string) $order->get_transaction_id( 'edit' ) : $transaction_id;
@@ -155,7 +155,8 @@ final class Writes {
 			}
 		} )->call( $order );
 		if ( $refused ) {
-			$order->add_order_note( esc_html( sprintf( 'woo-sidecar guard: a change to "%s" was left out, because the order was paid while that change was under way.', wc_get_order_status_name( $wanted ) ) ) );
+			/* translators: %s is an order status. */
+			$order->add_order_note( esc_html( sprintf( __( 'woo-sidecar guard: a change to "%s" was left out, because the order was paid while that change was under way.', 'woo-sidecar-guard' ), wc_get_order_status_name( $wanted ) ) ) );
 		}
 	}
 }

@@ -27,7 +27,7 @@ final class PayPal {
 		if ( $unknown || $own === $payment || 'AUTHORIZE' === strtoupper( (string) $order->get_meta( '_ppcp_paypal_intent' ) ) ) {
 			return false;
 		}
-		$order->add_order_note( "PayPal payment $payment was refunded, reversed or cancelled. Another payment paid this order, so the order was left as it is." );
+		$order->add_order_note( sprintf( __( 'PayPal payment %s was refunded, reversed or cancelled. Another payment paid this order, so the order was left as it is.', 'woo-sidecar-guard' ), $payment ) );
 		return true;
 	}
 

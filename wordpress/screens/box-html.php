@@ -41,7 +41,7 @@ final class BoxHtml {
 			$this->draw_money( $this->verdict->panel );
 		}
 		if ( $this->takes_a_choice() && ( ! $this->standing_cases() || $this->verdict->changed ) ) {
-			echo '<p><button type="button" class="button" data-choice="recheck">Check now</button></p>';
+			printf( '<p><button type="button" class="button" data-choice="recheck">%s</button></p>', esc_html__( 'Check now', 'woo-sidecar-guard' ) );
 		}
 		echo '</div>';
 	}
@@ -53,18 +53,19 @@ final class BoxHtml {
 		self::say( $refusal, 'woo-sidecar-alert is-refusal is-of-this-choice' );
 		self::say( $this->contact->doubt, 'woo-sidecar-alert' );
 		if ( ! $verdict->panel ) {
-			self::say( 'woo-sidecar has said nothing about this order.' );
+			self::say( __( 'woo-sidecar has said nothing about this order.', 'woo-sidecar-guard' ) );
 		} elseif ( $verdict->changed ) {
-			self::say( 'The order has changed since it was checked, so what follows may be out of date.', 'woo-sidecar-alert' );
+			self::say( __( 'The order has changed since it was checked, so what follows may be out of date.', 'woo-sidecar-guard' ), 'woo-sidecar-alert' );
 		} elseif ( $verdict->current ) {
 			array_map( fn( $sentence ) => self::say( $sentence ), $verdict->panel->summary );
 		}
 	}
 
 	private function draw_choice( object $choice ): void {
-		$said = sprintf( '%s chose "%s" %s.', $choice->user, $choice->label, self::ago( $choice->age ) );
+		/* translators: %1$s is a user, %2$s a button. %3$s is WordPress's own span of time, made to stand in its "%s ago" (in German it is dative: "5 Tagen"). */
+		$said = sprintf( __( '%1$s chose "%2$s" %3$s ago.', 'woo-sidecar-guard' ), $choice->user, $choice->label, self::span( $choice->age ) );
 		if ( ! $choice->answer ) {
-			self::say( "$said Waiting for woo-sidecar to fetch it.", 'woo-sidecar-choice' );
+			self::say( "$said " . __( 'Waiting for woo-sidecar to fetch it.', 'woo-sidecar-guard' ), 'woo-sidecar-choice' );
 		} elseif ( ! $choice->answer->taken ) {
 			self::say( "$said {$choice->answer->text}", 'woo-sidecar-alert is-refusal' );
 		} elseif ( $this->has_new_choice() && in_array( $choice->case_id, array( 0, ...array_column( $this->standing_cases(), 'id' ) ), true ) ) {
@@ -76,7 +77,13 @@ final class BoxHtml {
 	private function draw_case( object $case ): void {
 		printf( '<section class="woo-sidecar-case is-%s" data-case="%d" data-seal="%s">', esc_attr( $case->state ), $case->id, esc_attr( $case->seal ) );
 		printf( '<h3>%s</h3>', esc_html( $case->title ) );
-		printf( '<p class="description">%s, %s</p>', link( $case->url, "Case $case->id" ) ?: 'Case ' . (int) $case->id, esc_html( $case->state ) );
+		$name   = sprintf( __( 'Case %d', 'woo-sidecar-guard' ), $case->id );
+		$states = array(
+			'open'      => _x( 'open', 'state of a case', 'woo-sidecar-guard' ),
+			'dismissed' => _x( 'dismissed', 'state of a case', 'woo-sidecar-guard' ),
+			'closed'    => _x( 'closed', 'state of a case', 'woo-sidecar-guard' ),
+		);
+		printf( '<p class="description">%s, %s</p>', link( $case->url, $name ) ?: esc_html( $name ), esc_html( $states[ $case->state ] ?? $case->state ) );
 		self::say( $case->text );
 		self::say( $case->advice, 'woo-sidecar-advice' );
 		array_map( fn( $step ) => self::say( $step, 'description' ), $case->steps );
@@ -84,14 +91,18 @@ final class BoxHtml {
 		if ( $case->buttons && $this->takes_a_choice() && ! $this->verdict->changed ) {
 			$this->draw_buttons( $case );
 		} elseif ( $case->buttons && ! $this->may_choose ) {
-			self::say( 'A shop manager can settle this.', 'description' );
+			self::say( __( 'A shop manager can settle this.', 'woo-sidecar-guard' ), 'description' );
 		}
 		echo '</section>';
 	}
 
 	private function draw_buttons( object $case ): void {
 		$was_refused = $this->choice && $this->choice->case_id === $case->id && ! $this->choice->answer->taken;
-		echo '<label>Note <span class="description">(optional; it is kept with your choice, so leave out customer details)</span>';
+		printf(
+			'<label>%s <span class="description">%s</span>',
+			esc_html__( 'Note', 'woo-sidecar-guard' ),
+			esc_html__( '(optional; it is kept with your choice, so leave out customer details)', 'woo-sidecar-guard' )
+		);
 		printf( '<textarea rows="2" maxlength="500">%s</textarea></label>', esc_textarea( $was_refused ? $this->choice->note : '' ) );
 		echo '<p class="woo-sidecar-buttons">';
 		foreach ( $case->buttons as $button ) {
@@ -111,7 +122,9 @@ final class BoxHtml {
 		foreach ( $panel->payments as $payment ) {
 			printf( '<p>%s %s</p>', esc_html( $payment->text ), link( $payment->url, $payment->label ) );
 		}
-		printf( '<p class="description">Checked %s. %s</p>', esc_html( self::ago( time() - $panel->checked_at ) ), link( $panel->url, 'Timeline' ) );
+		/* translators: %s is WordPress's own span of time, made to stand in its "%s ago" (in German it is dative: "5 Tagen"). */
+		$checked = sprintf( __( 'Checked %s ago.', 'woo-sidecar-guard' ), self::span( time() - $panel->checked_at ) );
+		printf( '<p class="description">%s %s</p>', esc_html( $checked ), link( $panel->url, __( 'Timeline', 'woo-sidecar-guard' ) ) );
 	}
 
 	private function standing_cases(): array {
@@ -133,7 +146,7 @@ final class BoxHtml {
 		}
 	}
 
-	private static function ago( int $seconds ): string {
-		return human_time_diff( 0, max( 1, $seconds ) ) . ' ago';
+	private static function span( int $seconds ): string {
+		return human_time_diff( 0, max( 1, $seconds ) );
 	}
 }

@@ -9,12 +9,12 @@ defined( 'ABSPATH' ) || exit;
 
 final class ListFilters {
 	private const PARAMETER = 'woo_sidecar';
-	/** By name: its link, and SQL for the verdicts that it takes. */
+	/** By name, SQL for the verdicts that it takes. */
 	private const FILTERS = array(
-		'do_not_ship' => array( 'Do not ship', "verdict = 'do_not_ship'" ),
-		'underpaid'   => array( 'Underpaid', "verdict = 'underpaid'" ),
-		'needs_you'   => array( 'Payment needs you', 'needs_someone = 1' ),
-		'verified'    => array( 'Verified', "verdict IN ('verified', 'cleared') AND outdated = 0" ),
+		'do_not_ship' => "verdict = 'do_not_ship'",
+		'underpaid'   => "verdict = 'underpaid'",
+		'needs_you'   => 'needs_someone = 1',
+		'verified'    => "verdict IN ('verified', 'cleared') AND outdated = 0",
 	);
 
 	public static function add_to( \WP_Screen $screen ): void {
@@ -57,7 +57,7 @@ final class ListFilters {
 	/** SQL that is true if the order with the id in this column passes the filter. */
 	private static function condition( string $filter, string $id_column ): string {
 		$is_unknown = ! Contact::get()->ever || ( 'verified' === $filter && Contact::get()->doubt );
-		return $is_unknown ? '1 = 0' : sprintf( '%s IN (SELECT order_id FROM %s WHERE %s)', $id_column, Tables::panels(), self::FILTERS[ $filter ][1] );
+		return $is_unknown ? '1 = 0' : sprintf( '%s IN (SELECT order_id FROM %s WHERE %s)', $id_column, Tables::panels(), self::FILTERS[ $filter ] );
 	}
 
 	/** The table cannot know that an order has just been edited, so each order on a page of verified ones is compared. */
@@ -120,9 +120,18 @@ final class ListFilters {
 			'<a href="%s"%s>%s%s</a>',
 			esc_url( add_query_arg( array_filter( array( self::status_parameter() => self::chosen_status(), self::PARAMETER => $filter ) ), $list ) ),
 			$is_current ? ' class="current" aria-current="page"' : '',
-			self::FILTERS[ $filter ][0],
+			esc_html( self::label( $filter ) ),
 			null === $count ? '' : sprintf( ' <span class="count">(%s)</span>', number_format_i18n( $count ) )
 		);
+	}
+
+	private static function label( string $filter ): string {
+		return array(
+			'do_not_ship' => __( 'Do not ship', 'woo-sidecar-guard' ),
+			'underpaid'   => __( 'Underpaid', 'woo-sidecar-guard' ),
+			'needs_you'   => __( 'Payment needs you', 'woo-sidecar-guard' ),
+			'verified'    => __( 'Verified', 'woo-sidecar-guard' ),
+		)[ $filter ];
 	}
 
 	private static function count( string $filter ): int {

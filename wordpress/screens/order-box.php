@@ -15,12 +15,17 @@ final class OrderBox {
 		$show = function ( $order ) {
 			$order = $order instanceof WC_Order ? $order : wc_get_order( $order->ID );
 			$url   = add_query_arg( array( 'action' => self::ACTION, 'order' => $order->get_id() ), admin_url( 'admin.php' ) );
-			printf( '<div data-url="%s" data-nonce="%s" aria-live="polite">', esc_url( $url ), esc_attr( wp_create_nonce( self::nonce_for( $order ) ) ) );
+			printf(
+				'<div data-url="%s" data-nonce="%s" data-words="%s" aria-live="polite">',
+				esc_url( $url ),
+				esc_attr( wp_create_nonce( self::nonce_for( $order ) ) ),
+				esc_attr( wp_json_encode( self::words_of_the_script() ) )
+			);
 			safely( fn() => self::show( $order ) )();
 			echo '</div>';
 		};
 		on( 'add_meta_boxes', function () use ( $screen, $show ) {
-			add_meta_box( 'woo-sidecar', 'Payment', safely( $show ), $screen, 'side', 'high' );
+			add_meta_box( 'woo-sidecar', __( 'Payment', 'woo-sidecar-guard' ), safely( $show ), $screen, 'side', 'high' );
 			// It goes under the Update button. Last among the boxes, a warning would be out of sight.
 			$boxes = &$GLOBALS['wp_meta_boxes'][ $screen->id ]['side']['high'];
 			$boxes = wp_array_slice_assoc( $boxes, array( 'woocommerce-order-actions', 'woo-sidecar' ) ) + $boxes;
@@ -31,18 +36,26 @@ final class OrderBox {
 	public static function respond(): void {
 		$order = wc_get_order( absint( $_GET['order'] ?? 0 ) );
 		if ( ! $order instanceof WC_Order || ! self::may_see( $order ) ) {
-			self::refuse( 403, 'You may not see this order.' );
+			self::refuse( 403, __( 'You may not see this order.', 'woo-sidecar-guard' ) );
 		}
 		$field = fn( $name ) => is_string( $_POST[ $name ] ?? null ) ? wp_unslash( $_POST[ $name ] ) : '';
 		if ( ! wp_verify_nonce( $field( 'nonce' ), self::nonce_for( $order ) ) ) {
-			self::refuse( 403, 'This page has expired. Reload it.' );
+			self::refuse( 403, __( 'This page has expired. Reload it.', 'woo-sidecar-guard' ) );
 		}
 		if ( isset( $_POST['choice'] ) && ! self::may_choose() ) {
-			self::refuse( 403, 'You may not settle payment cases.' );
+			self::refuse( 403, __( 'You may not settle payment cases.', 'woo-sidecar-guard' ) );
 		}
 		$refusal = isset( $_POST['choice'] ) ? self::choose( $order, ...array_map( $field, array( 'seal', 'choice', 'note' ) ) ) : '';
-		self::show( $order, $refusal ? "$refusal Nothing was done." : '' );
+		self::show( $order, $refusal ? "$refusal " . __( 'Nothing was done.', 'woo-sidecar-guard' ) : '' );
 		exit;
+	}
+
+	private static function words_of_the_script(): array {
+		return array(
+			'unknown' => __( 'Unknown', 'woo-sidecar-guard' ),
+			'moved'   => __( 'The order\'s status has changed. Reload the page to see it.', 'woo-sidecar-guard' ),
+			'silent'  => __( 'WordPress did not answer, so this may be out of date.', 'woo-sidecar-guard' ),
+		);
 	}
 
 	private static function refuse( int $status, string $why ): void {
@@ -71,19 +84,19 @@ final class OrderBox {
 			return Contact::get()->doubt;
 		}
 		if ( mb_strlen( $note ) > self::LONGEST_NOTE ) {
-			return sprintf( 'A note can have at most %d characters.', self::LONGEST_NOTE );
+			return sprintf( __( 'A note can have at most %d characters.', 'woo-sidecar-guard' ), self::LONGEST_NOTE );
 		}
-		$label = 'Check now';
+		$label = __( 'Check now', 'woo-sidecar-guard' );
 		if ( '' !== $seal || 'recheck' !== $choice ) {
 			$case  = array_column( $verdict->panel->cases ?? array(), null, 'seal' )[ $seal ] ?? null;
 			$label = array_column( $case->buttons ?? array(), 'label', 'choice' )[ $choice ] ?? null;
 			if ( ! $label || $verdict->changed ) {
-				return 'The order or its case has changed since you opened it. Read it again.';
+				return __( 'The order or its case has changed since you opened it. Read it again.', 'woo-sidecar-guard' );
 			}
 		}
 		$user = wp_get_current_user();
 		$made = compact( 'seal', 'choice', 'label', 'note' ) + array( 'key_hash' => $verdict->key_hash, 'case_id' => $case->id ?? 0, 'user' => $user->user_login );
-		return Tables::add_choice( $order->get_id(), $made ) ? '' : 'An earlier choice on this order is still on its way.';
+		return Tables::add_choice( $order->get_id(), $made ) ? '' : __( 'An earlier choice on this order is still on its way.', 'woo-sidecar-guard' );
 	}
 
 	private static function show( WC_Order $order, string $refusal = '' ): void {

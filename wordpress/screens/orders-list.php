@@ -28,7 +28,7 @@ final class OrdersList {
 	private static function columns( array $columns ): array {
 		$place = array_search( 'order_status', array_keys( $columns ), true );
 		$place = false === $place ? count( $columns ) : $place + 1;
-		return array_slice( $columns, 0, $place ) + array( self::COLUMN => 'Payment' ) + $columns;
+		return array_slice( $columns, 0, $place ) + array( self::COLUMN => __( 'Payment', 'woo-sidecar-guard' ) ) + $columns;
 	}
 
 	private static function cell( string $column, $order ): void {
@@ -42,7 +42,7 @@ final class OrdersList {
 		$contact = Contact::get();
 		$notice  = fn( $type, $html ) => wp_admin_notice( $html, array( 'type' => $type, 'additional_classes' => array( 'woo-sidecar-notice' ) ) );
 		if ( $contact->doubt ) {
-			$notice( 'warning', '<strong>The Payment column is not up to date.</strong> ' . esc_html( $contact->doubt ) );
+			$notice( 'warning', '<strong>' . esc_html__( 'The Payment column is not up to date.', 'woo-sidecar-guard' ) . '</strong> ' . esc_html( $contact->doubt ) );
 		}
 		foreach ( $contact->notices as $said ) {
 			$notice( 'info', esc_html( $said->text ) . ' ' . link( $said->url, $said->label ) );

@@ -3,6 +3,7 @@
   const holder = document.querySelector("#woo-sidecar [data-url]");
   const box = () => holder.querySelector(".woo-sidecar-box");
   if (!holder || !box()) return;
+  const words = JSON.parse(holder.dataset.words);
   const loadedAs = box().dataset.status;
   const drafts = new Map(); // each case's own note field, which keeps its text and caret when the box is redrawn
   const warnings = new Map();
@@ -45,7 +46,7 @@
     warn("contact", text);
     shown = "";
     const badge = box().querySelector(".is-verified, .is-cleared");
-    if (badge) Object.assign(badge, { className: "woo-sidecar-badge", textContent: "Unknown" });
+    if (badge) Object.assign(badge, { className: "woo-sidecar-badge", textContent: words.unknown });
   }
 
   function follow() {
@@ -56,7 +57,7 @@
     const moved = box().dataset.status !== loadedAs;
     const typed = [...drafts.values()].some((note) => note.value);
     if (moved && mayReload && !edited && !typed) return location.reload();
-    warn("status", moved && "The order's status has changed. Reload the page to see it.");
+    warn("status", moved && words.moved);
   }
 
   async function ask(choice, caseId) {
@@ -71,7 +72,7 @@
     choosing = false;
     if (reply?.status === 403 && reply.headers.get("Content-Type")?.startsWith("text/plain")) return lose(text);
     if (!reply?.ok || !text.trimStart().startsWith('<div class="woo-sidecar-box"')) {
-      lose("WordPress did not answer, so this may be out of date.");
+      lose(words.silent);
       return follow();
     }
     warn("contact");

@@ -27,13 +27,15 @@ final class Contact {
 		if ( $this->fresh ) {
 			$this->doubt = $last->doubt;
 		} elseif ( ! $last ) {
-			$this->doubt = 'woo-sidecar has not been heard from yet.';
+			$this->doubt = __( 'woo-sidecar has not been heard from yet.', 'woo-sidecar-guard' );
 		} elseif ( ! empty( $last->stopped ) ) {
-			$this->doubt = sprintf( 'woo-sidecar was stopped %s ago.', human_time_diff( $last->heard_at ) );
+			/* translators: %s is WordPress's own span of time, made to stand in its "%s ago" (in German it is dative: "5 Tagen"). */
+			$this->doubt = sprintf( __( 'woo-sidecar was stopped %s ago.', 'woo-sidecar-guard' ), human_time_diff( $last->heard_at ) );
 		} elseif ( ! $last->good_for && abs( time() - $last->heard_at ) < MINUTE_IN_SECONDS ) {
-			$this->doubt = 'woo-sidecar is still bringing these screens up to date.';
+			$this->doubt = __( 'woo-sidecar is still bringing these screens up to date.', 'woo-sidecar-guard' );
 		} else {
-			$this->doubt = sprintf( 'woo-sidecar has not been heard from for %s.', human_time_diff( $last->heard_at ) );
+			/* translators: %s is WordPress's own span of time, made to stand in its "%s ago" (in German it is dative: "5 Tagen"). */
+			$this->doubt = sprintf( __( 'woo-sidecar has not been heard from for %s.', 'woo-sidecar-guard' ), human_time_diff( $last->heard_at ) );
 		}
 	}
 }
@@ -65,12 +67,12 @@ final class Verdict {
 	private function words(): array {
 		$panel = $this->panel;
 		if ( ! $panel ) {
-			return array( 'other', 'Not checked', '' );
+			return array( 'other', __( 'Not checked', 'woo-sidecar-guard' ), '' );
 		}
 		if ( $this->current || in_array( $panel->verdict, array( 'needs_you', 'do_not_ship', 'underpaid' ), true ) ) {
 			return array( $panel->verdict, $panel->label, $panel->detail );
 		}
-		return Contact::get()->doubt ? array( 'other', 'Unknown', '' ) : array( 'waiting', 'Waiting', 'Changed since it was checked' );
+		return Contact::get()->doubt ? array( 'other', __( 'Unknown', 'woo-sidecar-guard' ), '' ) : array( 'waiting', __( 'Waiting', 'woo-sidecar-guard' ), __( 'Changed since it was checked', 'woo-sidecar-guard' ) );
 	}
 
 	public function badge(): string {
