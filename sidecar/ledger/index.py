@@ -22,7 +22,7 @@ class Change(Enum):
 
 def add(db: Database, order: Order, payment_ids: Iterable[str], now: float) -> Change:
     refs = [*sorted(payment_ids), f"key:{order.key_hash}", f"number:{order.number}"]
-    refs += [f"parent:{order.parent_id}"] if order.parent_id and not order.renewal else []
+    refs += _parent_refs(order)
     status = "processing" if order.status == "completed" else order.status  # shipping it moves no money
     records = sorted((record.id, record.amount) for record in order.refunds)
     facts = (refs, status, order.total, order.currency, order.paid_at, order.method, records)
@@ -47,6 +47,16 @@ def add(db: Database, order: Order, payment_ids: Iterable[str], now: float) -> C
         for gateway, payment_id in db.execute(waiting, [added, order.id]).fetchall():
             work.wake(db, gateway, payment_id, now)  # its order may just have turned up
     return change
+
+
+def _parent_refs(order: Order) -> list[str]:
+    return [f"parent:{order.parent_id}"] if order.parent_id and not order.renewal else []
+
+
+def add_to_its_parent(db: Database, order: Order) -> None:
+    """No list shows a child that has an order type of its own, so its parent knows of it only from here."""
+    for ref in _parent_refs(order):
+        db.execute("INSERT OR IGNORE INTO order_refs VALUES (?, ?)", [ref, order.id])
 
 
 def _saved_as(order: Order) -> str:
