@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from sidecar.cases import endings
 from sidecar.cases.writes import GaveUp
 from sidecar.context import FRESH, Context
-from sidecar.engine import attempts, former_account, freshness, gathering, writer
+from sidecar.engine import attempts, former_account, freshness, gathering, twins, writer
 from sidecar.engine.freshness import Need
 from sidecar.engine.gathering import Reading
 from sidecar.engine.writer import Write
@@ -93,8 +93,8 @@ class Decider:
         turn.needs, turn.write, turn.cleared = [], None, []
         if not work.renew(db, turn.lease, now):
             return
-        if reading and reading.shortage is None and gathering.may_be_reinstated(ctx, db, reading.order):
-            attempts.finish(db, turn.lease, now, now)  # its money came during the reading, so its stock was not read
+        if reading and gathering.is_overtaken(ctx, db, reading):
+            attempts.finish(db, turn.lease, now, now)
             return
         looks = [self._look(turn, entry, reading) for entry in self._entries(turn, reading)]
         turn.answer = None
@@ -250,6 +250,9 @@ class Decider:
         suggestions.save(db, entry.ref, facts.unclaimed)
         ships = any(notice.kind == PARCEL for notice in decision.notices)
         panels.decided(db, entry.ref, order.fingerprint if order else "", ships=ships)
+        if order and order.checkout and ships:
+            index.add_cleared(db, order)
+        twins.recheck_duplicates_of(db, entry, now)
         if order and facts.family and facts.payments and facts.family.is_instalment(order):
             orders.enter(db, facts.family.parent.order, now)
             work.wake(db, work.ORDERS, order.parent_id, min(turn.lease.due_at, now), background=turn.lease.background)

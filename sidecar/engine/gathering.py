@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from sidecar import gateways
 from sidecar.context import DAY, Context
-from sidecar.engine import order_index
+from sidecar.engine import order_index, twins
 from sidecar.ledger import attachments, cases, deliveries, holds, index, orders, payments, services, shop, state
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
@@ -17,7 +17,7 @@ from sidecar.rules.facts import Facts, Policy
 from sidecar.rules.family import Family, Member
 from sidecar.rules.matching import PATIENCE, Candidate, Verdict, may_be_meant_for
 from sidecar.rules.money import total
-from sidecar.rules.order import Order, PluginMeta
+from sidecar.rules.order import UNPLACED, Order, PluginMeta
 from sidecar.rules.payment import Payment, has_money
 from sidecar.rules.rounds import with_recorded_rounds
 from sidecar.store import stock
@@ -32,21 +32,32 @@ class Reading(Struct, frozen=True):
     relatives: tuple[Order, ...] = ()  # its family with itself, the parent first
     shortage: str | None = None  # as in Facts
     rivals: dict[str, Order] = {}
+    children_sought: Collection[int] = ()  # those that the index had when the reading began
 
 
 def read_store(ctx: Context, ids: Collection[int]) -> dict[int, Reading]:
     """One request for ordinary orders. The others ask only for what their decision turns on."""
     db, found = ctx.ledger.read(), ctx.store.orders(ids)
+    indexed = {order_id: index.children_of(db, order_id) for order_id in found}
     families = _read_families(ctx, found)
+    found |= {member.id: member for members in families.values() for member in members if member.id in found}
     return {
         order.id: Reading(
             _with_refund_ids(ctx, order),
             families.get(order.id) or (() if order.renewal else families.get(order.parent_id, ())),
             stock.shortage(ctx.store, order.id) if may_be_reinstated(ctx, db, order) else None,
             _read_rivals(ctx, db, order),
+            indexed[order.id],
         )
         for order in found.values()
     }
+
+
+def is_overtaken(ctx: Context, db: Database, reading: Reading) -> bool:
+    """Whether money came during the reading, for which the order's stock or a child should have been read too."""
+    sought = {*reading.children_sought, *(relative.id for relative in reading.relatives)}
+    lacks_stock = reading.shortage is None and may_be_reinstated(ctx, db, reading.order)
+    return lacks_stock or not sought.issuperset(index.children_of(db, reading.order.id))
 
 
 def _with_refund_ids(ctx: Context, order: Order) -> Order:
@@ -95,16 +106,25 @@ def _read_families(ctx: Context, found: dict[int, Order]) -> dict[int, tuple[Ord
     if not parent_ids:
         return {}
     parents = ctx.store.orders(parent_ids - found.keys(), sure_of=()) | {i: found[i] for i in parent_ids & found.keys()}
-    children = [found.get(child.id, child) for child in ctx.store.children(parent_ids) if not child.renewal]
+    children = [child for child in _read_children(ctx, parent_ids, found) if not child.renewal]
     families = {i: (parent, *(child for child in children if child.parent_id == i)) for i, parent in parents.items()}
     return {parent_id: members for parent_id, members in families.items() if len(members) > 1}
+
+
+def _read_children(ctx: Context, parent_ids: Collection[int], found: dict[int, Order]) -> list[Order]:
+    """Those of a plugin's own order type are in no list. One is known once a payment names it, and is read by id."""
+    listed = {child.id: found.get(child.id, child) for child in ctx.store.children(parent_ids)}
+    known = {i for parent_id in parent_ids for i in index.children_of(ctx.ledger.read(), parent_id)}
+    known |= {order.id for order in found.values() if order.parent_id in parent_ids}
+    others = filter(None, (found.get(i) or ctx.store.order(i) for i in sorted(known - listed.keys())))
+    return [*listed.values(), *(replace(child, own_type=True) for child in others if child.status not in UNPLACED)]
 
 
 def _children_may_matter(db: Database, order: Order) -> bool:
     """The index may not have its children yet, so the store is asked whenever they could explain its money."""
     linked = _payments_of(db, order)
     differs = total(payment.net_amount for payment in linked) != order.total - order.refunded
-    return (order.paid and has_money(linked) and differs) or index.has_children(db, order.id)
+    return (order.paid and has_money(linked) and differs) or bool(index.children_of(db, order.id))
 
 
 def _entry(db: Database, order: Order) -> Entry | None:
@@ -186,6 +206,7 @@ def facts(ctx: Context, db: Database, entry: Entry, reading: Reading | None, pol
         signed_totals=[payment.key for payment in own if _signs_amount(ctx, payment, order)],
         shortage=reading.shortage,
         claimed_by=gateways.claiming(order),
+        twin=twins.find(db, entry, order, replace(known, payments=linked).cut_off),
     )
 
 

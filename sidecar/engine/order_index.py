@@ -17,6 +17,7 @@ from sidecar.ledger.index import Change
 from sidecar.ops.availability import calling
 from sidecar.rules.order import Order
 from sidecar.store.listing import PAGE
+from sidecar.wording import say
 
 log = structlog.get_logger()
 RECENT = 30 * DAY  # an order that was made or paid since then is looked at whenever it is saved
@@ -83,9 +84,10 @@ def id_of(ctx: Context, name: str) -> int:
         case [order_id]:
             return order_id
         case []:
-            raise NoSuchNumber(f"Found no order {number}. Give its id, from its address in wp-admin, as in id:900.")
+            raise NoSuchNumber(say("Found no order {number}. Give its id, from its address in wp-admin, as in id:900.", number=number))
         case ids:
-            raise NoSuchNumber(f"Several orders have that number. Choose {' or '.join(f'id:{i}' for i in ids)}.")
+            choices = ", ".join(f"id:{order_id}" for order_id in ids)
+            raise NoSuchNumber(say("Several orders have that number. Choose one of these: {ids}.", ids=choices))
 
 
 def listing(

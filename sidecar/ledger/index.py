@@ -9,6 +9,7 @@ from sidecar.ledger.database import Database
 from sidecar.ledger.rows import IN, column, encode, listed
 from sidecar.rules.matching import Evidence
 from sidecar.rules.order import Order
+from sidecar.rules.twins import WITHIN
 
 
 class Change(Enum):
@@ -76,8 +77,26 @@ def find(db: Database, refs: Iterable[str]) -> list[int]:
     return column(db, f"SELECT DISTINCT order_id FROM order_refs WHERE ref {IN} LIMIT 50", listed(refs))
 
 
-def has_children(db: Database, order_id: int) -> bool:
-    return bool(find(db, [f"parent:{order_id}"]))
+def children_of(db: Database, order_id: int) -> list[int]:
+    return find(db, [f"parent:{order_id}"])
+
+
+def _checkout_ref(order: Order, at: float) -> str:
+    """It changes by the hour, so that the database cannot tie a buyer's repeat purchases together."""
+    return "cleared:" + hashlib.sha256(f"{order.checkout} {int(at // 3600)}".encode()).hexdigest()[:20]
+
+
+def add_cleared(db: Database, order: Order) -> None:
+    """Note that the order's parcel may leave."""
+    db.execute("INSERT OR IGNORE INTO order_refs VALUES (?, ?)", [_checkout_ref(order, order.created_at), order.id])
+
+
+def cleared_with_checkout_of(db: Database, order: Order) -> list[int]:
+    """The refs of the orders like this one, and placed just before or after it, that have been cleared to ship."""
+    ends = (order.created_at - WITHIN, order.created_at + WITHIN)
+    sql = f"""SELECT DISTINCT o.ref FROM order_refs r JOIN orders o ON o.id = r.order_id
+              WHERE r.ref {IN} AND o.placed_at BETWEEN ? AND ? ORDER BY o.ref"""
+    return column(db, sql, listed(_checkout_ref(order, at) for at in ends), *ends)
 
 
 def mark(db: Database, order_id: int, *, background: bool) -> None:

@@ -88,13 +88,18 @@ def _answered(purchase: Purchase, found: Sequence[Problem]) -> Memory:
 
 
 def _run_table(purchase: Purchase, found: Sequence[Problem]) -> Iterator[Action | Wait | Problem]:
-    for row in (row for row in TABLE if purchase.position in row.sources):
+    for row in (row for row in TABLE if purchase.position in row.sources and not _is_left_to_the_parent(purchase, row)):
         if not row.choice:
             for change in row.changes(purchase):
                 yield from _vet(purchase, row, change, None)
         for case in (problem for problem in found if row.choice and purchase.choice_on(problem) == row.choice):
             for change in (change for change in row.changes(purchase) if case.key in ("", change.key)):
                 yield from _vet(purchase, row, change, case)
+
+
+def _is_left_to_the_parent(purchase: Purchase, row: Transition) -> bool:
+    """A child that cannot be changed has no parcel and no stock, so nobody need be asked to hold it or fail it."""
+    return purchase.order.own_type and row.target.kind in ("await", "hold", "release", "fail")
 
 
 def _vet(

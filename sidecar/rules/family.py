@@ -42,7 +42,8 @@ class Family(Struct, frozen=True):
         begun = (parent.status == "pending" or parent.awaits_the_rest) and any(c.captured for c in self.children)
         if rest > 0 and (together == rest or (begun and together < rest)):
             return self.children
-        return tuple(child for child in self.children if child.role == "instalment")
+        # A child of a plugin's own type has no goods, and its siblings stay unknown until they are paid.
+        return tuple(c for c in self.children if c.role == "instalment" or (c.order.own_type and rest > 0))
 
     @property
     def sub_orders(self) -> tuple[Member, ...]:

@@ -90,6 +90,8 @@ class Order(Struct, frozen=True):
     checkouts: tuple[str, ...] = ()  # "gateway:id", from a plugin's own table, which only the guard can show
     at_the_till: bool = False  # sold through WooCommerce's point of sale or WCPOS, so the buyer has the goods
     journal: Journal | None = None  # None without the plugin
+    checkout: str = ""  # a keyed digest of its buyer, address, cart and total, if a buyer placed it from a cart
+    own_type: bool = False  # a child of a plugin's own order type. Known only once its family has been read
 
     @property
     def changes(self) -> tuple[StatusChange, ...]:

@@ -1,7 +1,9 @@
 """Orders, refund records and notes."""
 
 import contextlib
+import hmac
 import html
+import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -17,18 +19,21 @@ from sidecar.runtime import Runtime
 from sidecar.store import journal
 from sidecar.store.listing import PAGE, BadOrders, Listing, gmt
 from sidecar.store.transport import CACHED, NO_SUCH_ORDER, UNREADABLE, NoRoute, Refused, StoreFatalError, Transport
+from sidecar.wording import say, sentences
 
 _ONLY_LOGGED = BadOrders()
+_BAD_META = say("One of its meta values cannot be written as JSON, as with INF or NAN in an array.")
+_BAD_FIELD = say("A field of the order holds what it never should.")
 ORDERS = "wc/v3/orders"
 _FIELDS = {
     "_fields": "id,number,order_key,status,currency,total,date_created_gmt,date_modified_gmt,date_paid_gmt,"
     "payment_method,transaction_id,customer_id,created_via,date_completed_gmt,refunds,meta_data,parent_id,"
-    "sidecar_checkouts,sidecar_journal"
+    "sidecar_checkouts,sidecar_journal,cart_hash,billing.email,shipping"
 }
 # Each read also asks for some of these at random. An answer with others of them was made for another request.
 _CANARIES = (
     "version prices_include_tax discount_total discount_tax shipping_total shipping_tax cart_tax total_tax "
-    "date_created date_modified date_paid date_completed cart_hash currency_symbol"
+    "date_created date_modified date_paid date_completed payment_method_title currency_symbol"
 )
 
 
@@ -44,13 +49,27 @@ def _offset(hours: Any) -> int:
         return 0
 
 
-def _order(data: Any) -> Order:
+def _checkout(data: Any, secret: bytes) -> str:
+    """The key is not in the database, so whoever has the database cannot test a guess at a buyer."""
+    billing, cart = data.get("billing"), data.get("cart_hash")
+    email = billing.get("email") if isinstance(billing, dict) else ""
+    if not (cart and email):
+        return ""
+    purchase = [str(email).casefold(), data.get("shipping"), cart, data["total"], data["currency"]]
+    return hmac.new(secret, b"checkout " + json.dumps(purchase, sort_keys=True).encode(), "sha256").hexdigest()
+
+
+def _order(data: Any, secret: bytes) -> Order:
     try:
         if {} in data["meta_data"]:  # WordPress drops both the key and the value of what JSON cannot hold
-            raise StoreFatalError("One of its meta values cannot be written as JSON, as with INF or NAN in an array.")
+            raise StoreFatalError(_BAD_META)
         meta = {item["key"]: item["value"] for item in reversed(data["meta_data"])}  # WooCommerce reads the first
         created_at = _time(data.get("date_created_gmt")) or 0
         before_trash = meta.get("_wp_trash_meta_status", "") if data["status"] == "trash" else ""
+        renewal = "_subscription_renewal" in meta or data.get("created_via") == "subscription"
+        at_the_till = data.get("created_via") in ("pos-rest-api", "woocommerce-pos")
+        # These may be copies of an order that a buyer placed, with its cart's hash.
+        is_made_by_the_shop = renewal or at_the_till or data.get("parent_id") or data.get("created_via") == "admin"
         return Order(
             id=int(data["id"]),
             number=order_number(data.get("number")) or str(data["id"]),
@@ -64,19 +83,20 @@ def _order(data: Any) -> Order:
             method=identifier(data["payment_method"]),
             transaction_id=data["transaction_id"] or "",
             customer_id=data.get("customer_id") or 0,
-            renewal="_subscription_renewal" in meta or data.get("created_via") == "subscription",
+            renewal=renewal,
             refunds=tuple(RefundRecord(r["id"], abs(Decimal(r["total"])), r["reason"] or "") for r in data["refunds"]),
             completed_at=_time(data.get("date_completed_gmt")),
             meta=meta,
             parent_id=int(data.get("parent_id") or 0),
             checkouts=tuple(map(str, data.get("sidecar_checkouts") or ())),
-            at_the_till=data.get("created_via") in ("pos-rest-api", "woocommerce-pos"),
+            at_the_till=at_the_till,
+            checkout="" if is_made_by_the_shop else _checkout(data, secret),
             trashed_from=identifier(before_trash).removeprefix("wc-"),
             journal=journal.of_order(data.get("sidecar_journal"), identifier(data["status"])),
         )
     except (KeyError, TypeError, ValueError, ArithmeticError):
         is_order = isinstance(data, dict) and "order_key" in data
-        raise StoreFatalError("A field of the order holds what it never should." if is_order else UNREADABLE) from None
+        raise StoreFatalError(_BAD_FIELD if is_order else UNREADABLE) from None
 
 
 def _searchable(text: str) -> bool:
@@ -110,6 +130,7 @@ class Store(Transport):
     def __init__(self, settings: config.Store, runtime: Runtime) -> None:
         super().__init__(settings, runtime)
         self.url, self._rng = settings.url, runtime.rng
+        self._digest_key = settings.consumer_secret.get_secret_value().encode()
         self._cached: tuple[int | None, dict[str, Any]] | None = None
 
     @property
@@ -164,7 +185,7 @@ class Store(Transport):
     def payment_page(self, order_id: int) -> tuple[Order, str]:
         """The order, and where its buyer can pay it, or "" if WooCommerce would not let them."""
         data = self.call(f"{ORDERS}/{order_id}", {"_fields": f"{_FIELDS['_fields']},needs_payment,payment_url"})
-        order, url = _order(data), str(data.get("payment_url"))
+        order, url = _order(data, self._digest_key), str(data.get("payment_url"))
         return order, url if data.get("needs_payment") and url.startswith(("https://", "http://")) else ""
 
     def orders(self, ids: Collection[int], *, sure_of: Collection[int] | None = None) -> dict[int, Order]:
@@ -201,7 +222,8 @@ class Store(Transport):
         """The orders that have one of these as their parent, without trash and drafts. All of them, or an error."""
 
         def refuse(order_id: int, error: RemoteError) -> None:
-            raise RemoteError(f"The store fails on its child order with id {order_id}. {error}")
+            which = say("The store fails on its child order with id {id}.", id=str(order_id))
+            raise RemoteError(sentences(which, str(error)))
 
         queries = ({"parent": ",".join(map(str, portion))} for portion in portions(sorted(parent_ids), PAGE))
         pages = (page for query in queries for page in Listing(self, query, BadOrders(found=refuse)).pages())
@@ -248,7 +270,7 @@ class Store(Transport):
         asked, unasked = canaries[::2], canaries[1::2]
         query["_fields"] = ",".join((_FIELDS["_fields"], *asked))
         items = _listed(self.call(ORDERS, query)) if order_id is None else [self.call(f"{ORDERS}/{order_id}", query)]
-        orders = [_order(item) for item in items]
+        orders = [_order(item, self._digest_key) for item in items]
         if any("line_items" not in item and item.keys() & unasked for item in items):
             self._cached = (order_id, query)
             raise RemoteError(CACHED, outage=True)
@@ -258,7 +280,7 @@ class Store(Transport):
         """Each order as the store returned it, or why not. Several go as one batch."""
         if len(changes) == 1:
             [(order_id, body)] = changes.items()
-            return {order_id: _order(self.call(f"{ORDERS}/{order_id}", _FIELDS, body))}
+            return {order_id: _order(self.call(f"{ORDERS}/{order_id}", _FIELDS, body), self._digest_key)}
         # A batch ignores the query's `_fields`. Without its own, each order's line items are loaded for the reply.
         updates = [{"id": i, **body, **_FIELDS} for i, body in changes.items()]
         reply = self.call(f"{ORDERS}/batch", body={"update": updates})
@@ -266,7 +288,7 @@ class Store(Transport):
         if len(items) != len(changes):
             raise RemoteError(UNREADABLE)
         return {
-            order_id: Refused(item["error"]) if "error" in item else _order(item)
+            order_id: Refused(item["error"]) if "error" in item else _order(item, self._digest_key)
             for order_id, item in zip(changes, items, strict=True)
         }
 
