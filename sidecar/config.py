@@ -165,6 +165,10 @@ class Config(Served):
     def sends_unverified(self) -> bool:
         return any("order.unverified" in target.actions for target in self.targets.values())
 
+    @property
+    def sends_parcels(self) -> bool:
+        return self.sends_unverified or any("order.paid" in target.actions for target in self.targets.values())
+
     def locate(self, folder: Path) -> None:
         # Unlike Path.resolve, this leaves a link that loops to whoever opens the database.
         self.database = Path(os.path.realpath(folder / os.path.expanduser(self.database)))

@@ -37,6 +37,7 @@ TRANSITIONS: dict[str, tuple[tuple[State, ...], State]] = {
 }
 IS_ACTIVE = f"state IN {ACTIVE}"
 SUBJECT = "delivery:"  # begins the subject of a case about one
+CHANGES = "parcel:"  # begins the subject of the case about what has changed since a parcel was sent
 
 
 class Delivery(Struct, frozen=True):
@@ -66,6 +67,10 @@ class Delivery(Struct, frozen=True):
     def claim_wanted(self) -> ClaimState:
         """What the store's journal should say of it. _UNREPORTED says the same in SQL."""
         return "confirmed" if self.state == "done" else "released" if self.unsure_at is None else "taken"
+
+    @property
+    def may_have_arrived(self) -> bool:
+        return self.state == "done" or self.unsure_at is not None
 
     @property
     def subject(self) -> str:

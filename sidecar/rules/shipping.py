@@ -9,7 +9,7 @@ from sidecar.rules.journal import ONE_SAVE, StatusChange
 from sidecar.rules.order import Order, is_custom, is_part_paid
 
 PARCEL, HELD, RELEASED = "order.paid", "order.held", "order.released"
-UNVERIFIED = "order.unverified"
+UNVERIFIED, UPDATED, CANCELLED = "order.unverified", "order.updated", "order.cancelled"
 PARCELS = (PARCEL, UNVERIFIED)  # either asks for the order's one parcel
 USUAL_DELAY = 900  # when all works, a request leaves sooner than this after the money, even by polling
 
