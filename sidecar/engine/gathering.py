@@ -37,7 +37,7 @@ class Reading(Struct, frozen=True):
 
 def read_store(ctx: Context, ids: Collection[int]) -> dict[int, Reading]:
     """One request for ordinary orders. The others ask only for what their decision turns on."""
-    db, found = ctx.ledger.read(), ctx.store.orders(ids)
+    db, found = ctx.ledger.read(), ctx.store.orders(ids, contents=ctx.config.sends_parcels and not ctx.dry_run)
     indexed = {order_id: index.children_of(db, order_id) for order_id in found}
     families = _read_families(ctx, found)
     found |= {member.id: member for members in families.values() for member in members if member.id in found}
@@ -105,7 +105,7 @@ def _read_families(ctx: Context, found: dict[int, Order]) -> dict[int, tuple[Ord
     parent_ids |= {order.id for order in found.values() if may_be_reinstated(ctx, ctx.ledger.read(), order)}
     if not parent_ids:
         return {}
-    parents = ctx.store.orders(parent_ids - found.keys(), sure_of=()) | {i: found[i] for i in parent_ids & found.keys()}
+    parents = ctx.store.orders(parent_ids - found.keys()) | {i: found[i] for i in parent_ids & found.keys()}
     children = [child for child in _read_children(ctx, parent_ids, found) if not child.renewal]
     families = {i: (parent, *(child for child in children if child.parent_id == i)) for i, parent in parents.items()}
     return {parent_id: members for parent_id, members in families.items() if len(members) > 1}
@@ -113,9 +113,9 @@ def _read_families(ctx: Context, found: dict[int, Order]) -> dict[int, tuple[Ord
 
 def _read_children(ctx: Context, parent_ids: Collection[int], found: dict[int, Order]) -> list[Order]:
     """Those of a plugin's own order type are in no list. One is known once a payment names it, and is read by id."""
-    listed = {child.id: found.get(child.id, child) for child in ctx.store.children(parent_ids)}
     known = {i for parent_id in parent_ids for i in index.children_of(ctx.ledger.read(), parent_id)}
     known |= {order.id for order in found.values() if order.parent_id in parent_ids}
+    listed = {child.id: found.get(child.id, child) for child in ctx.store.children(parent_ids)}
     others = filter(None, (found.get(i) or ctx.store.order(i) for i in sorted(known - listed.keys())))
     return [*listed.values(), *(replace(child, own_type=True) for child in others if child.status not in UNPLACED)]
 
@@ -201,7 +201,6 @@ def facts(ctx: Context, db: Database, entry: Entry, reading: Reading | None, pol
         family=relatives,
         shared=[payment.key for payment in shared],
         attached=attached,
-        sent_as=deliveries.sent_for_another(db, entry.ref, linked) if ctx.config.targets else "",
         rivals=reading.rivals,
         signed_totals=[payment.key for payment in own if _signs_amount(ctx, payment, order)],
         shortage=reading.shortage,

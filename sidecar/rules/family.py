@@ -43,7 +43,7 @@ class Family(Struct, frozen=True):
         if rest > 0 and (together == rest or (begun and together < rest)):
             return self.children
         # A child of a plugin's own type has no goods, and its siblings stay unknown until they are paid.
-        return tuple(c for c in self.children if c.role == "instalment" or (c.order.own_type and rest > 0))
+        return tuple(c for c in self.children if c.role == "instalment" or (c.order.own_type and c.payments))
 
     @property
     def sub_orders(self) -> tuple[Member, ...]:

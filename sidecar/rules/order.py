@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from sidecar.rules.contents import Contents
 from sidecar.rules.journal import ONE_SAVE, DeliveryClaim, Journal, StatusChange, payment_among
 from sidecar.rules.money import total
 from sidecar.wording import say_as
@@ -92,6 +93,7 @@ class Order(Struct, frozen=True):
     journal: Journal | None = None  # None without the plugin
     checkout: str = ""  # a keyed digest of its buyer, address, cart and total, if a buyer placed it from a cart
     own_type: bool = False  # a child of a plugin's own order type. Known only once its family has been read
+    contents: Contents | None = None  # read only for a decision, in a shop that sends parcels
 
     @property
     def changes(self) -> tuple[StatusChange, ...]:

@@ -9,6 +9,8 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
+from msgspec.structs import replace
+
 from sidecar import config
 from sidecar.errors import RemoteError
 from sidecar.ledger.database import portions
@@ -16,7 +18,7 @@ from sidecar.ledger.shop import Profile
 from sidecar.rules.order import Order, RefundRecord
 from sidecar.rules.payment import identifier, order_number
 from sidecar.runtime import Runtime
-from sidecar.store import journal
+from sidecar.store import journal, order_details
 from sidecar.store.listing import PAGE, BadOrders, Listing, gmt
 from sidecar.store.transport import CACHED, NO_SUCH_ORDER, UNREADABLE, NoRoute, Refused, StoreFatalError, Transport
 from sidecar.wording import say, sentences
@@ -171,9 +173,9 @@ class Store(Transport):
         else:
             raise RemoteError(UNREADABLE)
 
-    def order(self, order_id: int) -> Order | None:
+    def order(self, order_id: int, *, contents: bool = False) -> Order | None:
         try:
-            [order] = self._read(order_id)
+            [order] = self._read(order_id, contents=contents)
         except Refused as refusal:
             if refusal.code == NO_SUCH_ORDER:
                 return None
@@ -188,7 +190,7 @@ class Store(Transport):
         order, url = _order(data, self._digest_key), str(data.get("payment_url"))
         return order, url if data.get("needs_payment") and url.startswith(("https://", "http://")) else ""
 
-    def orders(self, ids: Collection[int], *, sure_of: Collection[int] | None = None) -> dict[int, Order]:
+    def orders(self, ids: Collection[int], *, sure_of: Collection[int] | None = None, contents: bool = False) -> dict[int, Order]:
         """The orders that exist. Lists leave out trash and drafts, so those in `sure_of` (all) are asked for by id."""
         wanted = sorted(ids)
         found: dict[int, Order] = {}
@@ -196,12 +198,13 @@ class Store(Transport):
             sure_of = None  # asking by id costs no more than a list
         else:
             for portion in portions(wanted, PAGE):
-                found |= {order.id: order for order in self.listed(per_page=PAGE, include=",".join(map(str, portion)))}
+                page = self._read(None, contents=contents, per_page=PAGE, include=",".join(map(str, portion)))
+                found |= {order.id: order for order in page}
         if not found.keys() <= set(ids):
             raise RemoteError(CACHED, outage=True)
         for order_id in wanted:
             ask = order_id not in found and (sure_of is None or order_id in sure_of)
-            if ask and (order := self.order(order_id)):
+            if ask and (order := self.order(order_id, contents=contents)):
                 found[order_id] = order
         return found
 
@@ -263,18 +266,20 @@ class Store(Transport):
     def listed_ids(self, **query: Any) -> list[int]:
         return [int(item["id"]) for item in _listed(self.call(ORDERS, query | {"_fields": "id"}))]
 
-    def _read(self, order_id: int | None, **query: Any) -> list[Order]:
+    def _read(self, order_id: int | None, *, contents: bool = False, **query: Any) -> list[Order]:
         """The canaries catch a cache that ignores the query and Cache-Control and sends no cache header."""
         canaries = _CANARIES.split()
         self._rng.shuffle(canaries)
         asked, unasked = canaries[::2], canaries[1::2]
-        query["_fields"] = ",".join((_FIELDS["_fields"], *asked))
+        query["_fields"] = ",".join((_FIELDS["_fields"], *asked, *([order_details.CONTENTS] if contents else [])))
         items = _listed(self.call(ORDERS, query)) if order_id is None else [self.call(f"{ORDERS}/{order_id}", query)]
         orders = [_order(item, self._digest_key) for item in items]
-        if any("line_items" not in item and item.keys() & unasked for item in items):
+        if any("coupon_lines" not in item and item.keys() & unasked for item in items):
             self._cached = (order_id, query)
             raise RemoteError(CACHED, outage=True)
-        return orders
+        if not contents:
+            return orders
+        return [replace(o, contents=order_details.contents(self, item)) for o, item in zip(orders, items, strict=True)]
 
     def update(self, changes: Mapping[int, dict[str, Any]]) -> dict[int, Order | RemoteError]:
         """Each order as the store returned it, or why not. Several go as one batch."""

@@ -1,0 +1,108 @@
+"""A deposit and the rest are paid on children of a plugin's own order type, which no list shows."""
+
+import pytest
+
+from sidecar.engine.reconciler import Reconciler
+from sidecar.rules.balance import AGREES
+from tests.shop import DAY, HOUR, MINUTE
+
+
+@pytest.fixture(params=["webhooks", "polling"])
+def shop(request, start):
+    shop = start(actions=["order.paid", "order.unverified"])
+    shop.reconcile()
+
+    def hear(wait=10 * MINUTE):
+        shop.deliver() if request.param == "webhooks" else shop.reconcile()
+        shop.wait(wait)
+
+    shop.hear = hear
+    return shop
+
+
+def place(shop, method="stripe"):
+    shop.store.custom_statuses = ("partially-paid",)
+    parent = shop.store.create_order("100.00", payment_method=method)
+    parts = [shop.store.create_order(total, parent_id=parent.id, own_type=True) for total in ("30.00", "70.00")]
+    return parent, *parts
+
+
+def pay(shop, child, parent_becomes):
+    """As the deposit plugin does once the gateway's plugin has completed the child."""
+    intent = shop.plugin.buy(child.id)
+    shop.store.edit(child.parent_id, status=parent_becomes, date_paid=shop.store.order(child.parent_id).date_paid or shop.store.now())
+    return intent
+
+
+def later(shop):
+    for wait in (2 * HOUR, DAY):
+        shop.hear(wait)
+        shop.reconcile()
+
+
+def sent(target):
+    return [action.data["order_id"] for action in target.accepted]
+
+
+def reason(shop, order):
+    return shop.rows("SELECT reason FROM orders WHERE id = ?", order.id)[0]["reason"]
+
+
+@pytest.mark.parametrize("method", ["stripe", ""])
+@pytest.mark.parametrize("status_between", ["partially-paid", "processing", None])
+def test_there_is_no_case_and_one_parcel_for_the_parent(shop, target, method, status_between):
+    parent, deposit, rest = place(shop, method)
+    pay(shop, deposit, status_between or "partially-paid")
+    if status_between == "partially-paid":
+        later(shop)
+        assert sent(target) == []
+    elif status_between:
+        shop.clock.now += 1
+    pay(shop, rest, "processing")
+    later(shop)
+    assert (shop.rows("SELECT text FROM cases"), shop.writes()) == ([], [])
+    assert (target.got(parent.id), sent(target), reason(shop, parent)) == (["order.paid"], [parent.id], AGREES)
+
+
+def test_a_first_audit_finds_nothing_wrong(unstarted):
+    shop = unstarted
+    parent, deposit, rest = place(shop)
+    pay(shop, deposit, "partially-paid")
+    shop.clock.now += DAY
+    pay(shop, rest, "processing")
+    shop.clock.now += DAY
+    Reconciler(shop.restart().ctx).period(shop.clock.now - 30 * DAY, asked=True)
+    shop.wait(HOUR)
+    assert (shop.rows("SELECT text FROM cases"), shop.writes(), reason(shop, parent)) == ([], [], AGREES)
+
+
+def test_a_parent_that_goes_ahead_on_its_deposit_alone_is_a_case_and_nothing_is_sent(shop, target):
+    _, deposit, _ = place(shop)
+    pay(shop, deposit, "processing")
+    later(shop)
+    assert (shop.case_kinds(), sent(target)) == (["wrong_amount"], [])
+
+
+def test_an_instalment_that_its_plugin_missed_is_left_to_staff(shop, target):
+    parent, deposit, _ = place(shop)
+    shop.stripe.pay(intent := shop.plugin.checkout(deposit.id))
+    later(shop)
+    assert (shop.case_kinds(), shop.writes()) == (["instalment_out_of_date"], [])
+    shop.store.set_status(deposit.id, "completed")
+    shop.store.edit(parent.id, status="partially-paid", date_paid=shop.store.now())
+    later(shop)
+    assert (shop.cases(), sent(target), shop.stripe.charge_of(intent)["amount_refunded"]) == ([], [], 0)
+
+
+def test_a_refund_is_recorded_on_the_instalment_and_a_dispute_holds_the_parent(shop, target):
+    parent, deposit, rest = place(shop)
+    pay(shop, deposit, "partially-paid")
+    intent = pay(shop, rest, "processing")
+    shop.hear()
+    shop.stripe.refund(intent, 500)
+    dispute = shop.stripe.open_dispute(intent)
+    later(shop)
+    assert (rest.refunded, parent.refunded, parent.status, shop.case_kinds()) == (5, 0, "on-hold", ["dispute"])
+    shop.stripe.win_dispute(dispute)
+    later(shop)
+    assert (parent.status, shop.cases(), sent(target)) == ("processing", [], [parent.id])
