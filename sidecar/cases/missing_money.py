@@ -2,12 +2,73 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
+from sidecar.cases.choices import Choice
 from sidecar.cases.kind import TIME_FOR_STAFF, Kind
+from sidecar.rules.detachment import lost_payments
+from sidecar.rules.facts import Memory
 from sidecar.rules.money import show
+from sidecar.rules.order import status_name
 from sidecar.rules.payment import State
 from sidecar.rules.problem import Problem
 from sidecar.rules.purchase import Position, Purchase
-from sidecar.wording import say
+from sidecar.wording import listing, say, sentences
+
+PAID_ELSEWHERE = Choice("paid_elsewhere", say("It was paid another way"), changes_order=False)
+
+
+def _lost_payments(purchase: Purchase) -> tuple[str, ...]:
+    """Those that the order has lost, for as long as the store counts on money for it."""
+    order = purchase.order
+    counts_on_money = order.paid and order.status != "refunded" and order.total > order.refunded
+    return lost_payments(purchase.facts, purchase.balance) if counts_on_money and not purchase.payer else ()
+
+
+class PaymentGone(Kind):
+    name = "payment_gone"
+    title = say("The order went ahead on money that is not its own")
+    advice = say(
+        "Do not ship it, and stop its parcel if that is being packed. If the buyer has paid, attach their payment or "
+        "say that it was paid another way. If not, cancel the order, or ask the buyer to pay."
+    )
+    choices = (PAID_ELSEWHERE,)
+    stops_parcel = stops_parcel_at_once = takes_a_payment = True
+
+    @classmethod
+    def find(cls, purchase: Purchase) -> Iterator[Problem]:
+        if not (lost := _lost_payments(purchase)):
+            return
+        order, balance, facts = purchase.order, purchase.balance, purchase.facts
+        owed = -balance.difference if balance.kept else order.total - order.refunded
+        if labels := [payment.label for payment in facts.detached if payment.key in lost]:
+            cause = say("The order counted on {payment}, which a person has detached from it.", payment=listing(labels))
+        else:
+            cause = say("The order counted on a payment that no longer belongs to it.")
+        state = say(
+            'It still has the status "{status}", and no payment is known for {amount} of it.',
+            status=status_name(order.status),
+            amount=show(owed, order.currency),
+        )
+        gone_out = say(
+            "Its goods may have gone out. If the buyer has paid, attach their payment or say that it was paid another "
+            "way. If not, ask the buyer to pay or to send the goods back."
+        )
+        yield cls.problem(
+            sentences(cause, state),
+            fingerprint=" ".join(lost),
+            amount=owed,
+            currency=order.currency,
+            at=facts.now,
+            advice=gone_out if order.may_have_gone_out else "",
+        )
+
+    @classmethod
+    def remember(cls, purchase: Purchase, problem: Problem, memory: Memory) -> Memory:
+        if purchase.choice_on(problem) != PAID_ELSEWHERE.name:
+            return memory
+        lost = _lost_payments(purchase)
+        return replace(memory, verified=tuple(key for key in memory.verified if key not in lost))
 
 
 class NoMoney(Kind):
@@ -19,7 +80,7 @@ class NoMoney(Kind):
     @classmethod
     def find(cls, purchase: Purchase) -> Iterator[Problem]:
         order, facts, gateway = purchase.order, purchase.facts, purchase.unchecked_gateway
-        if not (gateway and purchase.can_rule_out_money(gateway)):
+        if not (gateway and purchase.can_rule_out_money(gateway)) or _lost_payments(purchase):
             return
         at, owed = order.paid_at or order.modified_at, order.total - order.refunded
         yield cls.problem(
@@ -45,13 +106,24 @@ class HeldWithoutPayment(Kind):
 
     @classmethod
     def find(cls, purchase: Purchase) -> Iterator[Problem]:
-        balance, held_by_us = purchase.balance, any(hold.placed_by == "sidecar" for hold in purchase.active_holds)
-        if held_by_us and not (purchase.facts.payments or purchase.order.paid):
-            yield cls.problem(say("The order is on hold for a payment that is not its own."), at=purchase.facts.now)
+        balance = purchase.balance
+        yield from () if balance.kept or balance.promised else cls._not_its_own(purchase)
         # A dispute's end can bring back no money that was refunded.
         may_return = balance.disputed and any(payment.refunded < payment.amount for payment in balance.kept)
         if purchase.position is Position.AWAITING and not (balance.promised or balance.net or may_return):
             yield from cls._given_back(purchase) if balance.kept else cls._never_came(purchase)
+
+    @classmethod
+    def _not_its_own(cls, purchase: Purchase) -> Iterator[Problem]:
+        own = {payment.key for payment in purchase.facts.payments}
+        held_for_another = any(h.placed_by == "sidecar" and h.payment not in own for h in purchase.active_holds)
+        if held_for_another and not (purchase.unchecked_gateway or _lost_payments(purchase)):
+            was_paid = say("It was marked paid before that. If it was paid another way, give it its earlier status.")
+            yield cls.problem(
+                say("The order is on hold for a payment that is not its own."),
+                at=purchase.facts.now,
+                advice=was_paid if purchase.order.paid else "",
+            )
 
     @classmethod
     def _given_back(cls, purchase: Purchase) -> Iterator[Problem]:

@@ -46,11 +46,19 @@ class _SetAside(Kind):
         yield cls.about(
             balance.kept[0],
             sentences(text, reinstatement.why_not(purchase)),
-            fingerprint=f"{order.status} {purchase.total} {balance.shown}",
+            fingerprint=cls._fingerprint(purchase),
             at=balance.changed_at,
             not_before=_once_staff_are_done(purchase),
-            advice=_advice_on_reinstating(purchase) if cls.choices else "",
+            advice=sentences(_stock_warning(purchase), _advice_on_reinstating(purchase)) if cls.choices else "",
         )
+
+    @classmethod
+    def _fingerprint(cls, purchase: Purchase) -> str:
+        """A choice lapses when the stock runs out. One that was made in spite of that stands if stock comes in."""
+        usual = f"{purchase.order.status} {purchase.total} {purchase.balance.shown}"
+        sold_out = f"{usual} sold_out"
+        was_warned = purchase.facts.cases.get((cls.name, "")) == (sold_out, REINSTATE.name)
+        return sold_out if purchase.facts.shortage or was_warned else usual
 
 
 class _Reinstatable(_SetAside):
@@ -110,6 +118,15 @@ def _once_staff_are_done(purchase: Purchase) -> float:
     if purchase.position is Position.REOPENED:
         return after_staff(purchase, purchase.order.modified_at, _TIME_TO_EDIT)
     return after_staff(purchase, purchase.order.modified_at)
+
+
+def _stock_warning(purchase: Purchase) -> str:
+    if not purchase.facts.shortage:
+        return ""
+    return say(
+        "Check the stock first: {cause}. Reinstating takes the items even if that brings the stock below zero.",
+        cause=purchase.facts.shortage,
+    )
 
 
 def _advice_on_reinstating(purchase: Purchase) -> Text:

@@ -94,6 +94,8 @@ class PluginMissedIt(Obstacle):
 
     @classmethod
     def harm(cls, purchase: Purchase, target: Target, change: Change) -> str:
+        if target is transitions.UNLINKED:
+            return ""
         stays_refundable = target.relay or target is transitions.DETACHED
         names_the_payment = target.kind == "link" or not purchase.order.ever_paid
         return purchase.obstacle(change.payment) if names_the_payment and not stays_refundable else ""

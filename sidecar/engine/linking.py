@@ -138,6 +138,8 @@ def _redirect(ctx: Context, db: Database, lease: Lease, payment: Payment | None,
 
 def _record(db: Database, lease: Lease, payment: Payment, old: Known | None, found: Match | None, now: float) -> None:
     """`found` is None where the payment's link stands."""
+    if found and found.order:
+        index.add_to_its_parent(db, found.order)
     if found:
         linked = (orders.enter(db, found.order, now), found.order.id) if found.order else (None, None)
         new = Known(payment, found.verdict, found.reason, found.evidence, *linked)

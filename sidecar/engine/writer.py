@@ -13,16 +13,19 @@ from sidecar.cases.writes import GaveUp
 from sidecar.context import MOST_ATTEMPTS, STORE, Context
 from sidecar.engine import attempts
 from sidecar.errors import RemoteError
-from sidecar.ledger import balances, cases, history, holds, notes, orders, outbox, state, worded, work
+from sidecar.gateways.base import Gateway
+from sidecar.ledger import attachments, balances, cases, history, holds, notes, orders, outbox, state, worded, work
 from sidecar.ledger.database import Database, portions
 from sidecar.ledger.orders import Entry
 from sidecar.ledger.outbox import Row
 from sidecar.ledger.rows import encode
 from sidecar.ledger.work import Lease
 from sidecar.ops.availability import ServiceDown, blame
+from sidecar.rules import detachment
+from sidecar.rules.detachment import FORMER_METHOD
 from sidecar.rules.facts import VERBS, Action
 from sidecar.rules.order import ACTION_META, Order, action_mark
-from sidecar.rules.payment import Payment
+from sidecar.rules.payment import Payment, identifier
 from sidecar.rules.problem import Problem
 from sidecar.store.client import expects
 from sidecar.store.transport import DROPPED_IN_FLIGHT, SLOW_IN_FLIGHT, Refused
@@ -110,7 +113,7 @@ def requests_for(ctx: Context, writes: Sequence[Write]) -> list[list[Write]]:
 
 def stock_may_have_moved(ctx: Context, db: Database, write: Write, read_at: float) -> bool:
     """Whether another cancelled order was reinstated since the stock was read for this one, or may be about to be."""
-    if write.action.was != "cancelled" or write.action.case:
+    if write.action.was != "cancelled":
         return False
     in_flight_since = ctx.now() - ctx.config.store.timeout_seconds - SLOW_IN_FLIGHT
     return outbox.other_reinstatement(db, write.row, tried_since=in_flight_since, done_since=read_at)
@@ -139,21 +142,50 @@ def _meta(values: dict[str, Any]) -> list[dict[str, Any]]:
     return [{"key": key, "value": value} for key, value in values.items()]
 
 
+def _method(gateway: Gateway, payment: Payment, order: Order) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The fields that put the order under the payment's method, and the meta by which that can be taken back."""
+    if gateway.plugin_meta(order).owns:
+        return {}, {}
+    fields = gateway.fields(payment, order)
+    return {"payment_method": fields.method, "payment_method_title": fields.method_title}, {FORMER_METHOD: order.method}
+
+
 def _body(ctx: Context, write: Write) -> dict[str, Any]:
     order, action, gateway = write.order, write.action, ctx.gateways[write.payment.gateway]
-    body, meta = expects(order) | {"sidecar_action": action.key}, {ACTION_META: _token(write.entry, write.row)}
+    body: dict[str, Any] = expects(order) | {"sidecar_action": action.key}
+    meta: dict[str, Any] = {ACTION_META: _token(write.entry, write.row)}
+    if action.takes_back:
+        body |= {"transaction_id": ""} if order.transaction_id in action.takes_back else {}
+        meta |= dict.fromkeys(detachment.meta_naming(order, action.takes_back))  # WooCommerce deletes a null
+    if action.kind == "unlink":
+        method, traces = _other_traces(ctx, write)
+        body, meta = body | method, meta | dict.fromkeys(traces)
     if action.payment_ids:
-        fields = gateway.fields(write.payment, order)
-        meta |= gateways.detach_meta(order, gateway.name) | fields.meta
+        fields, (method, former) = gateway.fields(write.payment, order), _method(gateway, write.payment, order)
+        body, meta = body | method, meta | gateways.detach_meta(order, gateway.name) | fields.meta | former
         if fields.transaction_id:
             body["transaction_id"] = fields.transaction_id
-        if not gateway.plugin_meta(order).owns:
-            body |= {"payment_method": fields.method, "payment_method_title": fields.method_title}
     if action.status:
         body["status"] = action.status
     if action.set_paid:
         body["set_paid"] = True
     return body | {"meta_data": _meta(meta)}
+
+
+def _other_traces(ctx: Context, write: Write) -> tuple[dict[str, Any], list[str]]:
+    """Besides its ids, what a detached payment brought to the order: the fields to put back, and the meta to delete."""
+    order, payment, gateway = write.order, write.payment, ctx.gateways[write.payment.gateway]
+    rest = detachment.without(order, write.action.takes_back)
+    if gateway.plugin_meta(rest).lookups:
+        return {}, []  # they now describe another payment
+    written = gateway.fields(payment, order).meta | gateway.fields(payment, rest).meta
+    traces = [key for key in written if key in order.meta]
+    # A plugin that records each payment in a table of its own would refund it with no id on the order.
+    if not (gateway.plugin_meta(order).owns and (FORMER_METHOD in order.meta or payment.obstacle)):
+        return {}, traces
+    former = identifier(order.meta.get(FORMER_METHOD))
+    title = former and ctx.store.plugin_settings(f"wc/v3/payment_gateways/{former}").get("title")
+    return {"payment_method": former, "payment_method_title": str(title or former)}, [*traces, FORMER_METHOD]
 
 
 def _record_refund(ctx: Context, write: Write) -> None:
@@ -175,12 +207,11 @@ def _record_refund(ctx: Context, write: Write) -> None:
 def _reopen(ctx: Context, write: Write) -> Order:
     """A plugin records a payment only on a pending order under its own method."""
     order, gateway = write.order, ctx.gateways[write.payment.gateway]
-    body: dict[str, Any] = {"status": write.action.status} if write.action.status else {}
-    if meta := gateways.detach_meta(order, gateway.name):
+    body, former = _method(gateway, write.payment, order)
+    if write.action.status:
+        body["status"] = write.action.status
+    if meta := gateways.detach_meta(order, gateway.name) | former:
         body["meta_data"] = _meta(meta)
-    if not gateway.plugin_meta(order).owns:
-        fields = gateway.fields(write.payment, order)
-        body |= {"payment_method": fields.method, "payment_method_title": fields.method_title}
     signed = expects(order) | {"sidecar_action": write.action.key}
     reopened = ctx.store.update({order.id: signed | body})[order.id] if body else order
     if isinstance(reopened, RemoteError):
@@ -207,12 +238,20 @@ def _relay(ctx: Context, write: Write, read_at: float) -> Order:
         return found
     if status == HTTPStatus.CONFLICT or not found or expects(found) != expects(reopened):
         raise Refused({"code": "order_changed"})
-    why = (
-        "ignored the payment. It may have been made on a copy of the shop: compare the buyer with the order"
-        if status == HTTPStatus.OK
-        else f"refused the payment (HTTP {status}). Check its keys, and that nothing blocks /wp-json/{relay.route}"
-    )
-    raise RemoteError(f"The {payment.title} plugin {why}.", permanent=write.row.attempts + 1 >= _MOST_RELAYS)
+    if status == HTTPStatus.OK:
+        why = say(
+            "The {gateway} plugin ignored the payment. "
+            "It may have been made on a copy of the shop: compare the buyer with the order.",
+            gateway=payment.title,
+        )
+    else:
+        why = say(
+            "The {gateway} plugin refused the payment (HTTP {status}). Check its keys, and that nothing blocks {path}.",
+            gateway=payment.title,
+            status=int(status),
+            path=f"/wp-json/{relay.route}",
+        )
+    raise RemoteError(why, permanent=write.row.attempts + 1 >= _MOST_RELAYS)
 
 
 def _require_fresh(ctx: Context, read_at: float) -> None:
@@ -239,7 +278,7 @@ def send(ctx: Context, writes: Sequence[Write], read_at: float) -> dict[int, Ord
         if isinstance(reply, RemoteError):
             failed.append((write, reply))
         elif reply and not _took_effect(write.entry, write.row, write.action, reply):
-            failed.append((write, RemoteError("The store answered, but the order did not change.")))
+            failed.append((write, RemoteError(say("The store answered, but the order did not change."))))
         else:
             taken[write.order.id] = reply
     for portion in portions(failed, 9):
@@ -307,7 +346,11 @@ def read_back(db: Database, entry: Entry, row: Row, order: Order, now: float, *,
     holds.save(db, entry.ref, (replace(hold, **placed) if hold.ended_at is None else hold for hold in action.holds))
     if action.case:
         cases.choice_carried_out(db, entry.subject, *action.case)
-    if action.kind == "pay" and not row.times_done:
+    if (
+        action.kind == "pay"
+        and not row.times_done
+        and not attachments.paid_another_order(db, action.payment, entry.ref)
+    ):
         balances.add_to_total(db, now, "rescued", action.currency, 1, action.amount)
     history.add(db, entry.ref, now, "change", text, row.id)
     # A hold's case has a note already, which says why.

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from sidecar.ledger import worded
+from sidecar.ledger import attachments, worded
 from sidecar.ledger.database import Database
 from sidecar.ledger.rows import IN, column, encode, listed
 from sidecar.rules.matching import Evidence, Verdict
@@ -45,6 +45,13 @@ def attached_to(db: Database, order_ref: int) -> list[str]:
     return column(db, sql, order_ref, Evidence.PERSON)
 
 
+def detached_from(db: Database, order_ref: int) -> tuple[Payment, ...]:
+    """Those of which a person said that they are not this order's, and that have left it since."""
+    where = """(gateway, p.id) IN (SELECT gateway, payment_id FROM attachments WHERE order_ref = ?1 AND NOT attached)
+               AND p.order_ref IS NOT ?1"""
+    return tuple(known.payment for known in _select(db, where, order_ref))
+
+
 def unclaimed(db: Database, amount: Decimal, currency: str, since: float, until: float) -> list[Known]:
     """Captured payments of this sum and period that have no order."""
     where = """order_ref IS NULL AND CAST(amount AS REAL) = ? AND changed_at BETWEEN ? AND ? AND p.currency = ?
@@ -75,12 +82,16 @@ def unmatched_naming(db: Database, number: str, since: float) -> list[Known]:
 
 
 def naming(db: Database, order_id: int, number: str, key_hash: str, text: str = "") -> list[Known]:
-    """Payments with no order that name this one, or whose id is a word of `text`, such as its latest decision."""
+    """Payments with no order that name this one, or whose id is a word of `text`, such as its latest decision.
+
+    One that a person has detached from it is left out.
+    """
     found = [k for name in {number, str(order_id)} for k in unmatched_naming(db, name, 0)]
     found += [k for k in known_as(db, [f"key:{key_hash}"]) if k.verdict is Verdict.UNMATCHED]
     found = [k for k in found if k.payment.claim.key_hash in ("", key_hash)]
     found = [k for k in found if k.payment.claim.order_id in (0, order_id)]
     found += [k for k in known_as(db, text.split()) if k.order_ref is None]
+    found = [k for k in found if not attachments.detached(db, k.payment, order_id)]
     return list({k.payment.key: k for k in found}.values())
 
 

@@ -14,9 +14,10 @@ from sidecar.rules.money import ZERO
 from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Payment
 from sidecar.rules.problem import Problem
+from sidecar.rules.twins import WANTED, Twin
 from sidecar.wording import Text, say
 
-ActionKind = Literal["pay", "await", "hold", "fail", "release", "link", "refund"]
+ActionKind = Literal["pay", "await", "hold", "fail", "release", "link", "unlink", "refund"]
 NoticeKind = Literal[
     "order.paid",
     "order.unverified",
@@ -38,6 +39,10 @@ VERBS: dict[str, tuple[Text, Text]] = {
     "fail": (say("mark the order failed"), say("Marked the order failed.")),
     "release": (say("release the order from its hold"), say("Released the order from its hold.")),
     "link": (say("point the order at the payment that is kept"), say("Pointed the order at the payment that is kept.")),
+    "unlink": (
+        say("take the detached payment's ids off the order"),
+        say("Took the detached payment's ids off the order."),
+    ),
     "refund": (say("record the refund"), say("Recorded the refund.")),
 }
 
@@ -115,6 +120,7 @@ class Policy(Struct, frozen=True):
     keeps_sub_orders: bool = False  # a write to an order that Dokan has split is safe
     watched_since: float = 0  # money that came after this has been followed without a break
     has_courier: bool = False  # a target is told of each paid order
+    reinstates_timed_out: bool = False  # the setting of that name
     zone: tzinfo = UTC  # the shop's, for texts only
     added_at: Mapping[str, float] = {}  # per gateway, when it came into the config. Its earlier money is history too
 
@@ -134,13 +140,19 @@ class Facts(Struct, frozen=True):
     family: Family | None = None
     shared: Collection[str] = ()  # those of its payments that are linked to its children
     attached: Collection[str] = ()  # those that a person vouched for
+    detached: tuple[Payment, ...] = ()  # payments of which a person said that they are not this order's
     sent_as: str = ""  # the number of another order whose parcel has left on this money
     unclaimed: tuple[Payment, ...] = ()  # payments with no order that fit what is missing
     rivals: Mapping[str, Order] = {}  # per payment, a later, unpaid order that it may have been meant for
     signed_totals: Collection[str] = ()  # payments whose amount the plugin signed as the order's total
-    shortage: str | None = None  # why its items cannot be had, or "". Only if it may be reinstated after the timer
+    shortage: str | None = None  # why its items cannot be had, or "". Read only where reinstating would take stock
     overtook_plugin: bool = False  # a write of ours went ahead of a plugin that was to save the payment method
     claimed_by: Collection[str] = ()  # gateways whose plugins treat the order as theirs, whoever was paid
+    twin: Twin | None = None
+
+    @property
+    def may_be_duplicate(self) -> bool:
+        return self.twin is not None and WANTED not in self.memory.approved
 
     @property
     def cut_off(self) -> float:
@@ -163,6 +175,7 @@ class Action(Struct, frozen=True, omit_defaults=True):
     payment_ids: bool = False  # leave the ids and flags that the gateway's plugin would
     relay: str = ""  # have the plugin record this transaction, once `status` and the payment method are in place
     refund: str = ""  # make a record of this refund
+    takes_back: tuple[str, ...] = ()  # remove these ids of a detached payment, wherever the order holds them
     case: tuple[str, str] | None = None  # the (kind, key) of the case whose choice it carries out
     # Once it has taken effect, these are true.
     holds: tuple[Hold, ...] = ()

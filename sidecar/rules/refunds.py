@@ -7,7 +7,7 @@ from itertools import accumulate
 from msgspec import Struct
 
 from sidecar.rules.facts import Facts, Memory
-from sidecar.rules.money import shows_as, total
+from sidecar.rules.money import ZERO, shows_as, total
 from sidecar.rules.order import Order, RefundRecord
 from sidecar.rules.payment import Dispute, Payment, Refund
 
@@ -24,6 +24,7 @@ class Pairing(Struct, frozen=True):
     unexplained: tuple[RefundRecord, ...]  # with no outflow
     paired: dict[str, int]  # the record that explains each of the other outflows
     recorded: Decimal  # the records' sum, as it was before the store rounded them
+    repaid: Decimal  # the part of that which the buyer got another way, so it stands for no money at the gateway
 
     def is_unbooked(self, part_id: str) -> bool:
         return any(outflow.part.id == part_id for outflow in self.unbooked)
@@ -34,15 +35,14 @@ def pair(order: Order, kept: Sequence[Payment], surplus: Sequence[Payment], fact
     records = sorted((record for record in order.refunds if record.amount), key=lambda record: record.id)
     left = _Unpaired(_outflows(order, kept, surplus, facts.memory), records, order.refunded)
     left.pair_by(lambda record, part: record.names(part.id) or record.made_for == part.id)
-    left.records = [record for record in left.records if str(record.id) not in repaid]
-    left.outflows = [outflow for outflow in left.outflows if outflow.part.id not in repaid]
+    elsewhere = left.set_aside(repaid)
     # The staff's records, and most plugins', carry no refund id.
     left.pair_by(lambda record, part: record.amount == part.amount)
     left.pair_by(lambda record, part: shows_as(part.amount, record.amount))
     childrens = facts.family.records_for(order) if facts.family else ()
     left.add_childrens(order, [record for record in childrens if str(record.id) not in repaid])
     left.pair_sums()
-    return Pairing(tuple(left.outflows), tuple(left.records), left.paired, left.recorded)
+    return Pairing(tuple(left.outflows), tuple(left.records), left.paired, left.recorded, elsewhere)
 
 
 def _outflows(order: Order, kept: Sequence[Payment], surplus: Sequence[Payment], memory: Memory) -> list[Outflow]:
@@ -76,6 +76,14 @@ class _Unpaired(Struct):
                 self.paired[outflow.part.id] = record.id
                 if shows_as(outflow.part.amount, record.amount):
                     self.recorded += outflow.part.amount - record.amount
+
+    def set_aside(self, repaid: Sequence[str]) -> Decimal:
+        """Leave out what a person has explained, and say how much the buyer was repaid another way."""
+        recorded = total(record.amount for record in self.records if str(record.id) in repaid)
+        given = total(outflow.part.amount for outflow in self.outflows if outflow.part.id in repaid)
+        self.records = [record for record in self.records if str(record.id) not in repaid]
+        self.outflows = [outflow for outflow in self.outflows if outflow.part.id not in repaid]
+        return max(ZERO, recorded - given)
 
     def add_childrens(self, order: Order, records: Sequence[RefundRecord]) -> None:
         """A child's record may repeat one of the parent's, and a parent that is refunded makes one on every child."""

@@ -6,7 +6,7 @@ from decimal import Decimal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sidecar.rules import reinstatement
+from sidecar.rules import detachment, reinstatement
 from sidecar.rules.facts import Action, ActionKind, Hold, HoldState
 from sidecar.rules.holds import SHORT
 from sidecar.rules.money import show, shows_as, total
@@ -26,6 +26,7 @@ class Change(Struct, frozen=True):
     amount: Decimal | None = None  # if not the payment's
     hold: Hold | None = None  # the one that it places
     not_before: float = 0  # until then a plugin may still make the same change
+    takes_back: tuple[str, ...] = ()  # as in Action
 
 
 # The conditions.
@@ -214,6 +215,23 @@ def claimed_by_another(purchase: Purchase) -> Iterator[Change]:
         yield Change(kept.key, reason, kept, balance.changed_at)
 
 
+def _names_a_detached_payment(*, has_its_own: bool) -> Callable[[Purchase], Iterator[Change]]:
+    def condition(purchase: Purchase) -> Iterator[Change]:
+        order, facts = purchase.order, purchase.facts
+        in_use = order.paid or purchase.position is Position.AWAITING
+        paying = (*purchase.own_kept, *purchase.balance.promised) if in_use else ()
+        own = next((payment for payment in paying if not purchase.obstacle(payment)), None)
+        for detached in facts.detached if bool(own) == has_its_own else ():
+            if ids := detachment.ids_left_on(order, detached, facts):
+                reason = say(
+                    "{payment} is not this order's, so a refund of this order must not reach it.",
+                    payment=detached.label,
+                )
+                yield Change(f"without:{detached.key}", reason, own or detached, facts.now, takes_back=ids)
+
+    return condition
+
+
 def _needs_relay(purchase: Purchase, payment: Payment) -> bool:
     # The plugin compares no amounts, and dates the order paid even on an authorisation.
     fits = not payment.promised or purchase.balance.rest_is_coming
@@ -267,6 +285,7 @@ PART_REFUNDED = Target(
 )
 RELINKED = Target("link", "the same, naming the kept payment", payment_ids=True, renewals=True)
 DETACHED = Target("link", "the same, under the method that paid", payment_ids=True, renewals=True)
+UNLINKED = Target("unlink", "the same, without that payment's ids", renewals=True)
 # What takes a target's place where only the plugin can record the payment.
 _RELAYED = {
     PAID: Target("pay", "paid, by the plugin", _pending_status, relay=True, renewals=True, effects=_PAYS),
@@ -310,6 +329,7 @@ class Transition(Struct, frozen=True):
             payment_ids=target.payment_ids and payment.key not in purchase.facts.shared,
             relay=payment.relay_id if target.relay else "",
             refund=change.key if target.record else "",
+            takes_back=change.takes_back,
             case=case,
             holds=(change.hold,) if change.hold else tuple(ended) if goes_ahead else (),
             # Without the guard, an edit can overtake a relay. The next look compares the amounts again.
@@ -323,6 +343,7 @@ _OPEN = (Position.PENDING, Position.FAILED)
 _SET_ASIDE = (Position.ON_HOLD, Position.CANCELLED, Position.REOPENED)
 REFUNDABLE = (Position.PROCESSING, Position.COMPLETED, Position.HELD, Position.REFUNDED)
 _ANY_PAID = (*REFUNDABLE, Position.CUSTOM)
+_ANY_PLACED = (*UNPAID, *_SET_ASIDE, *_ANY_PAID)
 _STANDS = "the money still stands"
 _DELETED = "the refund's record was deleted"
 
@@ -379,6 +400,20 @@ TABLE = _with_relays(
         "it is paid twice, and names the surplus payment",
         urgent=True,
         has_case=True,
+    ),
+    Transition(
+        (Position.AWAITING, *_ANY_PAID),
+        RELINKED,
+        _names_a_detached_payment(has_its_own=True),
+        "it names a payment that you detached, and has another of its own",
+        urgent=True,
+    ),
+    Transition(
+        _ANY_PLACED,
+        UNLINKED,
+        _names_a_detached_payment(has_its_own=False),
+        "it names a payment that you detached",
+        urgent=True,
     ),
     Transition(_ANY_PAID, DETACHED, claimed_by_another, "the plugin of a gateway that did not pay still claims it"),
 )

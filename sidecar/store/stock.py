@@ -7,13 +7,15 @@ from typing import Any, TypeVar
 
 from msgspec import Struct, ValidationError, convert
 
+from sidecar.rules.order import Order
 from sidecar.store.listing import PAGE
 from sidecar.store.transport import Refused, StoreFatalError, Transport
+from sidecar.wording import say
 
 T = TypeVar("T")
 _PRODUCT = {"_fields": "id,type,status,manage_stock,stock_quantity,stock_status,backorders_allowed"}
 _CHECKOUTS = ("checkout", "store-api")  # only orders that were made there reserve stock
-_UNKNOWN = "the store did not say whether its items are in stock"
+_UNKNOWN = say("the store did not say whether its items are in stock")
 
 
 class _Item(Struct, frozen=True):
@@ -37,6 +39,11 @@ class _Product(Struct, frozen=True):
     type: str = ""
 
 
+def was_given_back(order: Order) -> bool:
+    """Whether WooCommerce has put this order's items back in stock, so that reinstating it takes them again."""
+    return order.status == "cancelled" or (order.status == "pending" and order.paid_at is not None)
+
+
 def shortage(store: Transport, order_id: int) -> str:
     """Why the order's items cannot all be taken from stock, or ""."""
     try:
@@ -54,15 +61,15 @@ def _read(store: Transport, kind: type[T], route: str, query: dict[str, Any]) ->
 def _shortages(store: Transport, order_id: int) -> Iterator[str]:
     items = _read(store, _Basket, f"orders/{order_id}", {"_fields": "line_items"}).line_items
     # Checkouts are read before the stock, so one that is paid in between is counted twice, and never missed.
-    checkouts = {product: _checkouts(store, product) for product in {item.product_id for item in items} - {0}}
+    checkouts = {product: _checkouts(store, product, order_id) for product in {item.product_id for item in items} - {0}}
     wanted: dict[int, Decimal] = defaultdict(Decimal)
     for item in items:
         if not (found := _on_sale(store, item)):
-            yield "one of its products is no longer on sale"
+            yield say("one of its products is no longer on sale")
             continue
         product, sold = found
         if sold.stock_status == "outofstock":
-            yield f"product {sold.id} is out of stock"
+            yield say("product {id} is out of stock", id=sold.id)
         elif sold.manage_stock and not sold.backorders_allowed:
             keeper = product if sold.manage_stock == "parent" else sold
             wanted[keeper.id] += item.quantity
@@ -70,9 +77,9 @@ def _shortages(store: Transport, order_id: int) -> Iterator[str]:
             rivals = (other for other in checkouts[product.id] if keeper.id in (other.product_id, other.variation_id))
             left, reserved = keeper.stock_quantity or 0, sum(other.quantity for other in rivals)
             if left < wanted[keeper.id]:
-                yield f"product {keeper.id} has only {left} in stock"
+                yield say("product {id} has only {quantity} in stock", id=keeper.id, quantity=str(left))
             elif left - reserved < wanted[keeper.id]:
-                yield f"buyers who are still paying may need the last of product {keeper.id}"
+                yield say("buyers who are still paying may need the last of product {id}", id=keeper.id)
 
 
 def _on_sale(store: Transport, item: _Item) -> tuple[_Product, _Product] | None:
@@ -86,10 +93,10 @@ def _on_sale(store: Transport, item: _Item) -> tuple[_Product, _Product] | None:
     return (product, sold) if product.status == sold.status == "publish" and not lost_its_variation else None
 
 
-def _checkouts(store: Transport, product_id: int) -> list[_Item]:
-    """The items of the pending orders that have this product. The API does not show the reservations themselves."""
+def _checkouts(store: Transport, product_id: int, order_id: int) -> list[_Item]:
+    """The items of the other pending orders that have this product. The API does not show the reservations."""
     query = {"status": "pending", "product": product_id, "per_page": PAGE, "_fields": "created_via,line_items"}
-    baskets = _read(store, list[_Basket], "orders", query)
+    baskets = _read(store, list[_Basket], "orders", query | {"exclude": order_id})
     if len(baskets) == PAGE:
         raise StoreFatalError(_UNKNOWN)
     return [item for basket in baskets if basket.created_via in _CHECKOUTS for item in basket.line_items]

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any
 
+from .. import buyer
+
 HIDDEN_FROM_LISTS = ("trash", "checkout-draft", "auto-draft")
 SORT_KEYS = ("id", "created", "modified")
 Window = tuple[float, float]  # both ends excluded, as WooCommerce's `after` and `before` are
@@ -55,6 +57,9 @@ class Order:
     created_via: str = "checkout"
     customer_id: int = 0
     parent_id: int = 0
+    own_type: bool = False  # a plugin's order type, which the API gives by id but neither lists nor changes
+    cart_hash: str = ""  # the checkout gives equal carts the same one
+    email: str = buyer.EMAIL
     checkouts: tuple[str, ...] = ()  # in a plugin's own table, which only the guard shows
     virtual: bool = False  # and downloadable, so that payment completes it
     items: tuple[Item, ...] = ()  # by default, one of a product whose stock is not managed
@@ -113,7 +118,8 @@ class Query:
 
     def admits(self, order: Order) -> bool:
         return (
-            any(group in self.statuses for group in _groups(order.status))
+            not order.own_type
+            and any(group in self.statuses for group in _groups(order.status))
             and self.created[0] < order.created < self.created[1]
             and self.modified[0] < order.modified < self.modified[1]
             and (not self.created_via or order.created_via in self.created_via)
@@ -162,7 +168,8 @@ class OrderTable:
 
     @staticmethod
     def _entries(order: Order) -> set[tuple[str, str, int]]:
-        return {(group, key, getattr(order, key)) for group in _groups(order.status) for key in SORT_KEYS}
+        groups = () if order.own_type else _groups(order.status)
+        return {(group, key, getattr(order, key)) for group in groups for key in SORT_KEYS}
 
     def _move(self, order_id: int, old: set[tuple[str, str, int]], new: set[tuple[str, str, int]]) -> None:
         self._found.clear()

@@ -27,12 +27,10 @@ SHIPPING = {
 ORDER_DETAILS: Json = {
     "version": "10.9.1",
     "prices_include_tax": False,
-    "billing": SHIPPING | {"email": buyer.EMAIL},
     "shipping": SHIPPING,
     "customer_ip_address": buyer.IP_ADDRESS,
     "customer_user_agent": "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0",
     "customer_note": f"Please leave it with the neighbour of {buyer.NAME}.",
-    "cart_hash": "",
     "tax_lines": [],
     "shipping_lines": [],
     "fee_lines": [],
@@ -139,6 +137,8 @@ class View:
             "needs_processing": not order.virtual,
             **dict.fromkeys(ZERO_AMOUNTS, self.amount(Decimal(0))),
             **ORDER_DETAILS,
+            "billing": SHIPPING | {"email": order.email},
+            "cart_hash": order.cart_hash,
             **self._dates(
                 date_created=order.created,
                 date_modified=order.modified,

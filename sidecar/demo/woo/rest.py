@@ -82,8 +82,8 @@ class Api(Shop):
         page = sorted(made, key=lambda pair: pair[0].id)[offset : offset + size]
         return _page([call.view.refund(refund) | {"parent_id": parent} for refund, parent in page], len(made), size)
 
-    def _existing(self, order_id: int, status: int, code: str) -> Order:
-        if order_id not in self.orders:
+    def _existing(self, order_id: int, status: int, code: str, *, any_type: bool = True) -> Order:
+        if order_id not in self.orders or (self.order(order_id).own_type and not any_type):
             raise error(status, code, "Invalid ID.")
         return self.order(order_id)
 
@@ -184,7 +184,7 @@ class Api(Shop):
         return body
 
     def _update(self, order_id: int, body: Json) -> Order:
-        self._existing(order_id, 400, INVALID_ID)
+        self._existing(order_id, 400, INVALID_ID, any_type=False)
         with self.guarded(order_id, body) as order:
             order.set(**{name: str(body[name]) for name in WRITABLE if name in body})
             order.set_meta({key: _as_stored(value) for key, value in _meta(body).items()})
@@ -252,7 +252,8 @@ class Api(Shop):
         return Reply.of(call.view.alone(call.view.refund(refund)), 201)
 
     def _notes(self, call: Call, method: str, order_id: int) -> Reply:
-        order = self._existing(order_id, 404, INVALID_ID if method == "GET" else "woocommerce_rest_order_invalid_id")
+        code = INVALID_ID if method == "GET" else "woocommerce_rest_order_invalid_id"
+        order = self._existing(order_id, 404, code, any_type=False)
         if method == "GET":
             wanted = {"customer": (True,), "internal": (False,)}.get(call.params.get("type", ""), (True, False))
             return Reply.of([call.view.note(note) for note in order.notes[::-1] if note.for_customer in wanted])
