@@ -109,6 +109,7 @@ class Sidecar:
         """As if it had been installed long ago, so that earlier payments are not history."""
         with contextlib.closing(Ledger(self.database)) as ledger, ledger.write() as db:
             state.put(db, "cut_off", 0)
+            db.execute("UPDATE state SET value = 0 WHERE key GLOB 'added:*'")  # each gateway has a cut-off too
 
     def idle(self) -> bool:
         sql = """SELECT EXISTS (SELECT 1 FROM work WHERE due_at < ? OR token IS NOT NULL)
