@@ -59,6 +59,7 @@ def run(folder: Path, padding: int = 0) -> None:
     say("    share of the empty route's rate", f"{ours.rate / empty.rate:.0%}")
     _against(textbook, ours)
     paced = summary("woo-sidecar, with the store as slow as a real one", rounds["paced"])
+    target("    orders paid during a flood", paced.paid, least=1)
     if padding:
         _against(textbook, paced)
     else:

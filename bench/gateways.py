@@ -18,7 +18,7 @@ from tests.drivers.base import Driver
 
 _BACKLOG = 100
 _JUNK = 5_000
-_APART = 0.6  # so that the limit of ten requests a second delays none
+_APART = 0.3  # each payment takes two requests, so the limit of ten a second delays none
 _FLOOD = 5_000 * SECONDS
 
 

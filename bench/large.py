@@ -71,4 +71,5 @@ def run(folder: Path) -> None:
         rounds = [(flood.at_copy_of(empty), flood.at_copy_of(large)) for _ in range(ROUNDS)]
     few = summary("acknowledgements, empty database", [result for result, _ in rounds])
     many = summary("acknowledgements, large database", [result for _, result in rounds])
+    target("    orders paid during a flood, in the slower of the two", min(few.paid, many.paid), least=1)
     target("    share of the empty one's rate", 100 * many.rate / few.rate, "%", least=80)

@@ -41,6 +41,7 @@ def measure(url: str, stand_ins: Iterable[StandIn], sell: Callable[[], Delivery]
     with requests.Session() as session:
         session.trust_env = False
         for _ in range(PAYMENTS):
+            time.sleep(apart)  # before the first one too: a start uses up the gateway's allowance of requests
             delivery = sell()
             outside.clear()
             began = time.perf_counter()
@@ -48,7 +49,6 @@ def measure(url: str, stand_ins: Iterable[StandIn], sell: Callable[[], Delivery]
             at, waited, count = paid.get(timeout=30)
             overheads.append((at - began - waited) * 1000)
             calls.append(count)
-            time.sleep(apart)
     say("outside calls, the write included", f"{statistics.median(calls):g}")
     target("on top of them, median", statistics.median(overheads), " ms", most=30)
     target("on top of them, 95th percentile", statistics.quantiles(overheads, n=20)[-1], " ms", most=30)

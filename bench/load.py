@@ -1,9 +1,11 @@
 """Signed webhooks: a flood from wrk, or a few from Python."""
 
 import json
+import math
 import re
 import statistics
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +22,7 @@ SECONDS = 5
 ROUNDS = 3
 _EVENTS = 6_000 * SECONDS  # more than the sidecar can take, so that none is sent twice
 _EVENTS_A_PAYMENT = 3
+_SIGN_EVERY = 150  # seconds. Signatures are good for five minutes, and a round must end within them
 
 
 class Result(NamedTuple):
@@ -66,14 +69,17 @@ class Flood:
         self._places = [names.index(name) for name in re.findall(pattern, body)]
         self._body, self.size = re.sub(pattern, "~", body), len(body)
         self._events = [self._ids(charge, copy) for charge in charges for copy in range(_EVENTS_A_PAYMENT)]
+        self._signed_at = -math.inf
 
     @staticmethod
     def _ids(event: Json, copy: int) -> tuple[str, ...]:
         charge = event["data"]["object"]
         return f"evt_{copy}{event['id'][4:]}", charge["id"], charge["payment_intent"], str(charge["created"])
 
-    def _sign(self) -> None:
-        """Signatures are good for five minutes."""
+    def _sign_if_due(self) -> None:
+        if time.monotonic() - self._signed_at < _SIGN_EVERY:
+            return
+        self._signed_at = time.monotonic()
         form = self._body.replace("%", "%%").replace("~", "%s")
         self._files[0].write_text(self._body)
         with self._files[1].open("w") as file:
@@ -91,7 +97,7 @@ class Flood:
         """Each round starts from the same database and the same unpaid orders."""
         self._store.restore(self._unpaid)
         self._store.write_seconds = write_seconds
-        self._sign()
+        self._sign_if_due()
         sidecar = installed.copy("flooded")
         sidecar.forget_cut_off()
         with sidecar.serving():
