@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from sidecar.cases.set_aside import PaidButNotPlaced
 from sidecar.ledger import leases
 from sidecar.ledger.database import Database
 from sidecar.ledger.rows import IN, column, fetch, listed
@@ -36,6 +37,7 @@ TRANSITIONS: dict[str, tuple[tuple[State, ...], State]] = {
 }
 IS_ACTIVE = f"state IN {ACTIVE}"
 SUBJECT = "delivery:"  # begins the subject of a case about one
+CHANGES = "parcel:"  # begins the subject of the case about what has changed since a parcel was sent
 
 
 class Delivery(Struct, frozen=True):
@@ -65,6 +67,10 @@ class Delivery(Struct, frozen=True):
     def claim_wanted(self) -> ClaimState:
         """What the store's journal should say of it. _UNREPORTED says the same in SQL."""
         return "confirmed" if self.state == "done" else "released" if self.unsure_at is None else "taken"
+
+    @property
+    def may_have_arrived(self) -> bool:
+        return self.state == "done" or self.unsure_at is not None
 
     @property
     def subject(self) -> str:
@@ -182,7 +188,7 @@ def orders_on_their_way(db: Database) -> list[int]:
 def orders_in_a_custom_status(db: Database, since: float) -> list[int]:
     """Orders found since then to have money, a custom status and no paid date. Staff may have shipped them."""
     sql = f"""SELECT order_ref FROM cases JOIN orders o ON o.ref = order_ref WHERE state IN ('open', 'dismissed')
-              AND kind = 'paid_but_not_placed' AND opened_at >= ? AND status NOT {IN}"""
+              AND kind = '{PaidButNotPlaced.name}' AND opened_at >= ? AND status NOT {IN}"""
     return column(db, sql, since, listed(UNPLACED))
 
 
