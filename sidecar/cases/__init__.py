@@ -2,12 +2,36 @@
 
 from collections.abc import Callable
 
-from sidecar.cases import amounts, disputes, duplicates, instalments, missing_money, parcels, promises, refunds, set_aside, strays, writes
+from sidecar.cases import (
+    amounts,
+    disputes,
+    duplicates,
+    instalments,
+    missing_money,
+    parcels,
+    promises,
+    refunds,
+    set_aside,
+    strays,
+    writes,
+)
 from sidecar.cases.choices import EVERYDAY, Choice
 from sidecar.cases.kind import Kind
 
 # An order's first case gives its reason, so the graver families come first.
-_FAMILIES = (disputes, amounts, set_aside, missing_money, refunds, duplicates, promises, strays, writes, instalments, parcels)
+_FAMILIES = (
+    disputes,
+    amounts,
+    set_aside,
+    missing_money,
+    refunds,
+    duplicates,
+    promises,
+    strays,
+    writes,
+    instalments,
+    parcels,
+)
 
 KINDS: dict[str, type[Kind]] = {
     declared.name: declared

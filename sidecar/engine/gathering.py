@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from sidecar import gateways
 from sidecar.context import DAY, Context
 from sidecar.engine import order_index, twins
-from sidecar.ledger import attachments, cases, deliveries, holds, index, orders, payments, services, shop, state
+from sidecar.ledger import attachments, cases, holds, index, orders, payments, services, shop, state
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
 from sidecar.ops import gaps

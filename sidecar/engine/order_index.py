@@ -84,7 +84,9 @@ def id_of(ctx: Context, name: str) -> int:
         case [order_id]:
             return order_id
         case []:
-            raise NoSuchNumber(say("Found no order {number}. Give its id, from its address in wp-admin, as in id:900.", number=number))
+            raise NoSuchNumber(
+                say("Found no order {number}. Give its id, from its address in wp-admin, as in id:900.", number=number)
+            )
         case ids:
             choices = ", ".join(f"id:{order_id}" for order_id in ids)
             raise NoSuchNumber(say("Several orders have that number. Choose one of these: {ids}.", ids=choices))

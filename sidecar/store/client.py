@@ -190,7 +190,9 @@ class Store(Transport):
         order, url = _order(data, self._digest_key), str(data.get("payment_url"))
         return order, url if data.get("needs_payment") and url.startswith(("https://", "http://")) else ""
 
-    def orders(self, ids: Collection[int], *, sure_of: Collection[int] | None = None, contents: bool = False) -> dict[int, Order]:
+    def orders(
+        self, ids: Collection[int], *, sure_of: Collection[int] | None = None, contents: bool = False
+    ) -> dict[int, Order]:
         """The orders that exist. Lists leave out trash and drafts, so those in `sure_of` (all) are asked for by id."""
         wanted = sorted(ids)
         found: dict[int, Order] = {}

@@ -30,7 +30,11 @@ def place(shop, method="stripe"):
 def pay(shop, child, parent_becomes):
     """As the deposit plugin does once the gateway's plugin has completed the child."""
     intent = shop.plugin.buy(child.id)
-    shop.store.edit(child.parent_id, status=parent_becomes, date_paid=shop.store.order(child.parent_id).date_paid or shop.store.now())
+    shop.store.edit(
+        child.parent_id,
+        status=parent_becomes,
+        date_paid=shop.store.order(child.parent_id).date_paid or shop.store.now(),
+    )
     return intent
 
 
