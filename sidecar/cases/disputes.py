@@ -5,19 +5,42 @@ from datetime import tzinfo
 
 from msgspec.structs import replace
 
+from sidecar.cases import dispute_words
+from sidecar.cases.choices import Choice
 from sidecar.cases.kind import Closing, Kind, Stray
-from sidecar.rules import times
-from sidecar.rules.facts import Facts, HoldState
-from sidecar.rules.money import show
+from sidecar.rules.facts import Facts, HoldState, Memory
+from sidecar.rules.money import show, total
 from sidecar.rules.payment import Dispute, Payment
 from sidecar.rules.problem import Problem
 from sidecar.rules.purchase import UNPAID, Purchase
 from sidecar.wording import NOTHING, Text, listing, say, sentences
 
 _LONG_REVIEW = 86400
+_TIME_TO_HOLD = 600
+
+
+COLLECTED = Choice(
+    "collected",
+    say("Paid another way"),
+    say(
+        '"Paid another way" ends the debt here, and changes nothing in the store. '
+        "The sidecar cannot verify that money, so it sends no parcel for it."
+    ),
+    changes_order=False,
+)
+WRITE_OFF = Choice(
+    "write_off",
+    say("Write it off"),
+    say(
+        "Writing it off ends the debt here. It changes nothing in the store and emails nobody, so tell your bookkeeper."
+    ),
+    changes_order=False,
+)
 
 
 class OpenDispute(Kind):
+    """It is a case while a person must do something. Once it is answered, its hold alone keeps the parcel back."""
+
     name = "dispute"
     title = say("Dispute")
     advice = say("Answer it at the gateway before the deadline, and keep the parcel back.")
@@ -25,47 +48,84 @@ class OpenDispute(Kind):
 
     @classmethod
     def find(cls, purchase: Purchase) -> Iterator[Problem]:
-        for payment in purchase.facts.payments:
-            for problem in cls._on(payment, purchase.facts.policy.zone):
+        facts = purchase.facts
+        for payment in facts.payments:
+            for problem in cls._unanswered(payment, facts.now, facts.policy.zone):
                 yield replace(problem, advice=sentences(problem.advice, _about_the_parcel(purchase, problem)))
+            for dispute in (d for d in payment.disputes if d.state == "open" and d.answered):
+                if _lacks_its_hold(purchase, payment, dispute):
+                    advice = say("Keep the parcel back: set the order to On hold until the dispute is decided.")
+                    problem = cls._problem(payment, dispute, facts.now, facts.policy.zone, advice)
+                    yield replace(problem, not_before=dispute.changed_at + _TIME_TO_HOLD)
 
     @classmethod
     def find_on_stray(cls, stray: Stray) -> Iterator[Problem]:
-        return cls._on(stray.payment, stray.zone)
+        return cls._unanswered(stray.payment, stray.payment.read_at, stray.zone)
 
     @classmethod
     def find_on_deleted_order(cls, facts: Facts) -> Iterator[Problem]:
-        return (problem for payment in facts.payments for problem in cls._on(payment, facts.policy.zone))
+        for payment in facts.payments:
+            yield from cls._unanswered(payment, facts.now, facts.policy.zone)
 
     @classmethod
-    def _on(cls, payment: Payment, zone: tzinfo) -> Iterator[Problem]:
-        """A new deadline is a new round, and a new case."""
-        for dispute in (dispute for dispute in payment.disputes if dispute.state == "open"):
-            due, amount = dispute.respond_by, show(dispute.amount, payment.currency)
-            text = say("The buyer disputes {amount} of {payment}.", amount=amount, payment=payment.label)
-            if due and not dispute.answered:
-                text = sentences(text, say("The deadline to answer is {time}.", time=times.moment(due, zone)))
-            yield cls.about(
-                payment,
-                text,
-                key=dispute.round,
-                fingerprint=str(int(due or 0)),
-                amount=dispute.amount,
-                deadline=None if dispute.answered else due,
-                advice=say("Wait for the outcome.") if dispute.answered else say("Answer it at the gateway in time."),
-                at=dispute.changed_at,
-            )
+    def _unanswered(cls, payment: Payment, now: float, zone: tzinfo) -> Iterator[Problem]:
+        for dispute in (d for d in payment.disputes if d.state == "open" and not d.answered):
+            yield cls._problem(payment, dispute, now, zone, dispute_words.what_to_do(payment, dispute, now, zone))
+
+    @classmethod
+    def _problem(cls, payment: Payment, dispute: Dispute, now: float, zone: tzinfo, advice: Text) -> Problem:
+        """A new deadline, or an inquiry that becomes a chargeback, needs a new answer. So a dismissal lapses."""
+        due = int(dispute.respond_by or 0)
+        return cls.about(
+            payment,
+            dispute_words.account(payment, dispute, now, zone),
+            key=dispute.round,
+            fingerprint=f"{due} inquiry" if dispute.stage == "inquiry" else str(due),
+            amount=dispute.amount,
+            deadline=dispute.respond_by if due and not dispute.answered else None,
+            advice=advice,
+            at=dispute.changed_at,
+        )
 
     @classmethod
     def ending(cls, closing: Closing) -> Text:
         payment = closing.payment
         dispute = next((d for d in payment.disputes if d.round == closing.key), None) if payment else None
-        if dispute and dispute.state == "won":
+        if not (payment and dispute):
+            return super().ending(closing)
+        amount = show(dispute.amount, payment.currency)
+        if dispute.outcome == "refunded":
+            return say("The dispute ended because you refunded {amount} to the buyer.", amount=amount)
+        if dispute.outcome == "won":
             return say("The dispute ended in your favour.")
-        if payment and dispute and dispute.state == "lost":
-            amount = show(dispute.amount, payment.currency)
+        if dispute.outcome == "lost":
             return say("The dispute was lost, and {amount} went back to the buyer.", amount=amount)
-        return super().ending(closing)
+        if dispute.answered:
+            return say(
+                "The dispute is not decided yet, but {gateway} needs nothing more from you now. "
+                "This case comes back if that changes.",
+                gateway=payment.title,
+            )
+        return NOTHING
+
+
+def awaited_outcome(purchase: Purchase) -> Text:
+    """Where an order stands whose dispute is answered, or nothing."""
+    for payment in purchase.facts.payments:
+        if any(dispute.state == "open" and dispute.answered for dispute in payment.disputes):
+            return say(
+                "{payment} is disputed. {gateway} needs nothing from you now, so wait for the outcome.",
+                payment=payment.label,
+                gateway=payment.title,
+            )
+    return NOTHING
+
+
+def _lacks_its_hold(purchase: Purchase, payment: Payment, dispute: Dispute) -> bool:
+    """The order waits to be packed, and no manager has chosen that."""
+    order, hold = purchase.order, purchase.hold(dispute.round)
+    to_be_packed = order.status == "processing" and not order.may_have_gone_out and payment in purchase.balance.kept
+    return to_be_packed and not (hold and hold.state is HoldState.LIFTED)
 
 
 class RepaidTwice(Kind):
@@ -94,7 +154,10 @@ class DisputeLost(Kind):
     @classmethod
     def find(cls, purchase: Purchase) -> Iterator[Problem]:
         for payment, lost in unrecorded_losses(purchase):
-            text, advice = cls._text(payment, lost), cls._advice(purchase, payment, lost)
+            if _is_a_debt(purchase, payment, lost):
+                continue
+            text = sentences(cls._text(payment, lost), dispute_words.reason(lost), dispute_words.fee(payment, lost))
+            advice = cls._advice(purchase, payment, lost)
             yield cls.about(payment, text, key=lost.round, amount=lost.amount, at=lost.changed_at, advice=advice)
 
     @staticmethod
@@ -116,7 +179,7 @@ class DisputeLost(Kind):
         order, balance = purchase.order, purchase.balance
         if payment.currency != order.currency or not order.paid_at:
             return say("Ask the buyer to pay, or cancel the order. Send no money back: the buyer has had it.")
-        if any(extra.net_amount >= lost.amount and extra.currency == payment.currency for extra in balance.surplus):
+        if _is_covered(purchase, payment, lost):
             return say(
                 "Record nothing: another payment covers the loss. Refund only what the case about that payment says."
             )
@@ -127,6 +190,84 @@ class DisputeLost(Kind):
             'In wp-admin, record {amount} with "Refund manually", which moves no money, or cancel the order.',
             amount=amount,
         )
+
+
+class DebitReturned(Kind):
+    """A bank returns a debit without judging the sale. A refund record would email the buyer and erase the debt."""
+
+    name = "debit_returned"
+    title = say("Direct debit returned")
+    advice = say(
+        "Ask the buyer to pay. Send them a payment link from the gateway's dashboard, and attach that payment to this "
+        'order. If they pay into your bank account, choose "Paid another way". If you give up, choose "Write it off".'
+    )
+    choices = (COLLECTED, WRITE_OFF)
+    stops_parcel = takes_a_payment = True
+
+    @classmethod
+    def find(cls, purchase: Purchase) -> Iterator[Problem]:
+        unrecorded = list(unrecorded_losses(purchase))
+        for payment in purchase.facts.payments:
+            for lost in (d for d in payment.disputes if d.state == "lost" and _is_a_debt(purchase, payment, d)):
+                if (payment, lost) in unrecorded:
+                    yield cls._problem(payment, lost, cls._while_unrecorded(purchase))
+                elif _only_the_plugin_gave_up(purchase, payment, lost):
+                    stray_record = say(
+                        "The {gateway} plugin has recorded it as a refund. Delete that record if the buyer pays.",
+                        gateway=payment.title,
+                    )
+                    yield cls._problem(payment, lost, stray_record)
+
+    @classmethod
+    def _problem(cls, payment: Payment, lost: Dispute, in_the_store: Text) -> Problem:
+        owed = min(lost.amount, payment.amount - payment.refunded)  # the rest is a case of being repaid twice
+        text = say(
+            "The debit was returned, and the buyer still owes it: {amount} of {payment}.",
+            amount=show(owed, payment.currency),
+            payment=payment.label,
+        )
+        return cls.about(
+            payment,
+            sentences(text, dispute_words.reason(lost), dispute_words.fee(payment, lost)),
+            key=lost.round,
+            amount=owed,
+            at=lost.changed_at,
+            advice=sentences(cls.advice, in_the_store),
+        )
+
+    @staticmethod
+    def _while_unrecorded(purchase: Purchase) -> Text:
+        no_record = say("Record no refund: WooCommerce would tell the buyer that you have paid them back.")
+        if purchase.order.may_have_gone_out:
+            return no_record
+        return sentences(no_record, say("Keep the parcel back until they pay, or cancel the order."))
+
+    @classmethod
+    def remember(cls, purchase: Purchase, problem: Problem, memory: Memory) -> Memory:
+        if purchase.choice_on(problem) not in cls.choice_names():
+            return memory
+        ended = (d.id for payment in purchase.facts.payments for d in payment.disputes if d.round == problem.key)
+        return replace(memory, repaid=(*memory.repaid, *ended))
+
+
+def _is_covered(purchase: Purchase, payment: Payment, lost: Dispute) -> bool:
+    extras = purchase.balance.surplus
+    return any(extra.net_amount >= lost.amount and extra.currency == payment.currency for extra in extras)
+
+
+def _is_a_debt(purchase: Purchase, payment: Payment, lost: Dispute) -> bool:
+    """Of a loss. A debit in another currency than the order's cannot be set against its total."""
+    pays_the_order = payment in purchase.balance.kept and payment.currency == purchase.order.currency
+    return payment.is_debit and pays_the_order and not _is_covered(purchase, payment, lost)
+
+
+def _only_the_plugin_gave_up(purchase: Purchase, payment: Payment, lost: Dispute) -> bool:
+    """The loss has a refund record that no person chose, and the buyer has not paid since."""
+    balance = purchase.balance
+    still_short = balance.net + total(kept.refunded for kept in balance.kept) < purchase.order.total
+    ended = lost.id in purchase.memory.repaid or purchase.order.status == "cancelled"
+    unasked = lost.booked_by_plugin and not purchase.is_history(lost.changed_at)
+    return unasked and still_short and not ended and payment.refunded < payment.amount
 
 
 def unrecorded_losses(purchase: Purchase) -> Iterator[tuple[Payment, Dispute]]:

@@ -197,6 +197,15 @@ class Gateway(ABC):
     def link(self, payment_id: str) -> str:
         """The payment's page in the provider's dashboard."""
 
+    def dispute_link(self, dispute_id: str) -> str:
+        """Needed only where a dispute is not answered on its payment's page."""
+        return ""
+
+    def page_of(self, payment: Payment) -> str:
+        """Where a person acts on the payment: its open dispute's page, or else its own."""
+        waiting = sorted((d for d in payment.disputes if d.state == "open"), key=lambda dispute: dispute.answered)
+        return (self.dispute_link(waiting[0].id) if waiting else "") or self.link(payment.shown_as or payment.id)
+
 
 def in_turn(*lists: Iterator[_Page]) -> Iterator[_Page]:
     """The pages of each list. One list's error is raised after the others are read, and a second's at once."""

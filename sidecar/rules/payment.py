@@ -3,15 +3,18 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from datetime import tzinfo
 from decimal import Decimal
 from enum import StrEnum
-from typing import Literal, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sidecar.rules import methods, times
+from sidecar.rules.methods import Method
 from sidecar.rules.money import ZERO, show, total
-from sidecar.wording import Text, say, say_as
+from sidecar.wording import NOTHING, Text, say, say_as
 
 _DISPUTES_STAY_LISTED = 90 * 86400  # at the least
 _IDENTIFIER = re.compile(r"[\w#.:/-]{1,255}", re.ASCII)
@@ -76,16 +79,55 @@ class Refund(Struct, frozen=True):
     retried_until: float = 0  # until when a webhook about it may still reach a plugin that would record it again
 
 
+class Reason(StrEnum):
+    """Why a payment is disputed, or was returned."""
+
+    UNKNOWN = ""
+    NOT_RECEIVED = "not_received"
+    NOT_AS_DESCRIBED = "not_as_described"
+    UNAUTHORISED = "unauthorised"
+    UNRECOGNISED = "unrecognised"
+    PAID_TWICE = "paid_twice"
+    WRONG_AMOUNT = "wrong_amount"
+    NOT_REFUNDED = "not_refunded"
+    CANCELLED = "cancelled"  # a subscription
+    OBJECTED = "objected"  # the buyer had it taken back, and needed to give no reason
+    NO_FUNDS = "no_funds"
+    BAD_ACCOUNT = "bad_account"
+    BANK_REFUSED = "bank_refused"
+
+
+Stage = Literal["", "inquiry", "claim", "chargeback"]  # the gateway decides a claim, and a bank a chargeback
+
+
+class Sum(NamedTuple):
+    """Money in the shop's balance, whose currency may not be the payment's."""
+
+    amount: Decimal
+    currency: str
+
+
 class Dispute(Struct, frozen=True):
     id: str
     amount: Decimal
-    state: Literal["open", "won", "lost"]
+    state: Literal["open", "won", "lost"]  # "won" is any end at which the dispute itself took no money
     created_at: float
     changed_at: float = 0
-    respond_by: float | None = None
+    respond_by: float | None = None  # 0 where the bank accepts no answer
     reopened: int = 0  # how often it has come back after being won
-    answered: bool = False  # the evidence is submitted and under review
+    answered: bool = False  # it is the turn of the bank, the gateway or the buyer
     provisional: bool = False  # the money has gone, so it counts as lost, but the gateway never says that this is final
+    reason: Reason = Reason.UNKNOWN
+    stage: Stage = ""
+    taken: Sum | None = None  # from the balance, while it is open. None where the gateway does not say
+    fee: Sum | None = None
+    refunded: bool = False  # it took nothing because the shop refunded the buyer
+    booked_by_plugin: bool = False  # the plugin records its loss as a refund, with nobody asked
+
+    @property
+    def outcome(self) -> Literal["open", "won", "lost", "refunded"]:
+        """The state as people and targets are told it."""
+        return "refunded" if self.state == "won" and self.refunded else self.state
 
     @property
     def round(self) -> str:
@@ -142,8 +184,9 @@ class Payment(Struct, frozen=True, omit_defaults=True):
     open_until: float = 0  # until when an open checkout may be paid without any list showing it
     shown_as: str = ""  # the id by which the provider's dashboard knows it, if not `id`
     saves_method: bool = False
-    needs: str = ""  # what the owner must do at the gateway before a payment under way can arrive
-    obstacle: str = ""  # as PluginMeta.obstacle, for an order that has moved on to another way to pay
+    method: Method = Method.UNKNOWN
+    needs: Text = NOTHING  # what the owner must do at the gateway before a payment under way can arrive
+    obstacle: Text = NOTHING  # as PluginMeta.obstacle, for an order that has moved on to another way to pay
     relay_id: str = ""  # the id under which the plugin would still record it, if its webhook were relayed
     details: dict[str, str] = {}  # the adapter's own: ids and amounts to leave on the order
 
@@ -163,6 +206,16 @@ class Payment(Struct, frozen=True, omit_defaults=True):
     def label(self) -> Text:
         amount = show(self.amount, self.currency)
         return say("{gateway} payment {id} ({amount})", gateway=self.title, id=self.shown_as or self.id, amount=amount)
+
+    def when_and_how(self, zone: tzinfo) -> Text:
+        """Such as "4 Jan 2027, 14:05:09 CET, by card". Two payments for one order can be seconds apart."""
+        time = times.moment(self.created_at, zone, seconds=True)
+        return say("{time}, by {method}", time=time, method=methods.NAMES[self.method]) if self.method else time
+
+    @property
+    def is_debit(self) -> bool:
+        """The buyer's bank can return it after it has arrived, and nobody then judges who was right."""
+        return self.method in methods.DEBITS
 
     @property
     def parts(self) -> tuple[Refund | Dispute, ...]:
@@ -247,7 +300,9 @@ def _continued(dispute: Dispute, old: Dispute | None) -> Dispute:
         return dispute
     if old.state == "won" != dispute.state:
         return replace(dispute, reopened=old.reopened + 1)
-    return replace(dispute, reopened=old.reopened, respond_by=dispute.respond_by or old.respond_by)
+    asks_again = old.answered and not dispute.answered  # so the deadline that was met no longer counts
+    respond_by = old.respond_by if dispute.respond_by is None and not asks_again else dispute.respond_by
+    return replace(dispute, reopened=old.reopened, respond_by=respond_by)
 
 
 def merge_previous(

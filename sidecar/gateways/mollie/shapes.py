@@ -60,10 +60,15 @@ class RefundRow(Dated, frozen=True):
     status: Word
 
 
+class BankReason(Shape, frozen=True):
+    code: str = ""
+
+
 class ChargebackRow(Dated, frozen=True):
     payment_id: Id
     amount: Money
     reversed_at: Time | None = None
+    reason: BankReason | None = None  # only for a SEPA direct debit
 
 
 class Parts(Shape, frozen=True):

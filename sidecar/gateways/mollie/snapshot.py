@@ -4,10 +4,11 @@ from collections.abc import Collection
 from typing import Literal
 
 from sidecar.errors import Unclear
+from sidecar.gateways.method_names import method_named
 from sidecar.gateways.mollie.claims import claim
 from sidecar.gateways.mollie.shapes import ChargebackRow, Parts, PaymentRow, RefundRow, amount
 from sidecar.rules.money import ZERO
-from sidecar.rules.payment import Dispute, Payment, Refund, State
+from sidecar.rules.payment import Dispute, Payment, Reason, Refund, State
 
 NAME, TITLE = "mollie", "Mollie"
 _SLOW_METHODS = ("banktransfer", "directdebit", "bacs")
@@ -18,6 +19,11 @@ _REFUNDS: dict[str, Literal["succeeded", "failed", "cancelled"]] = {
     "failed": "failed",
     "canceled": "cancelled",
 }
+# SEPA's own codes for a debit that comes back.
+_REASONS = {"AM04": Reason.NO_FUNDS, "AM05": Reason.PAID_TWICE, "MD01": Reason.UNAUTHORISED}
+_REASONS |= dict.fromkeys(("MD06", "MS02"), Reason.OBJECTED)
+_REASONS |= dict.fromkeys(("AC01", "AC04", "AC06"), Reason.BAD_ACCOUNT)
+_REASONS |= dict.fromkeys(("AG01", "MS03", "SL01"), Reason.BANK_REFUSED)
 
 
 def state_of(row: PaymentRow) -> State:
@@ -42,7 +48,8 @@ def dispute(row: ChargebackRow) -> Dispute:
     taken = abs(amount(row.amount))
     if row.reversed_at:
         return Dispute(row.id, taken, "won", row.created, row.reversed_at.timestamp())
-    return Dispute(row.id, taken, "lost", row.created, row.created, provisional=True)
+    reason = _REASONS.get(row.reason.code if row.reason else "", Reason.UNKNOWN)
+    return Dispute(row.id, taken, "lost", row.created, row.created, provisional=True, reason=reason, stage="chargeback")
 
 
 def payment(row: PaymentRow, parts: Parts, sites: Collection[str], read_at: float) -> Payment:
@@ -77,5 +84,6 @@ def payment(row: PaymentRow, parts: Parts, sites: Collection[str], read_at: floa
         lapses_at=lapses.timestamp() if lapses else None,
         open_until=max(expires, read_at) + _EXPIRY_LAG if state is State.OPEN else 0,
         saves_method=row.sequence_type == "first",
+        method=method_named(row.method),
         details={name: value for name, value in details.items() if value},
     )

@@ -116,5 +116,8 @@ class PayPal(PacedGateway):
             f"https://www.{'' if self.live else 'sandbox.'}paypal.com/cgi-bin/webscr?cmd=_view-a-trans&id={payment_id}"
         )
 
+    def dispute_link(self, dispute_id: str) -> str:
+        return f"https://www.{'' if self.live else 'sandbox.'}paypal.com/resolutioncenter/view/{dispute_id}"
+
 
 GATEWAY = PayPal

@@ -7,12 +7,14 @@ from sidecar.gateways.base import Fields, Plugins
 from sidecar.gateways.paypal.reader import ID
 from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Payment, Refund, State, identifier
+from sidecar.wording import say
 
 METHOD = "ppcp-gateway"
 _CHECKOUT, _LOCK, _REFUNDS, _FEES = "_ppcp_paypal_order_id", "_ppcp_processing", "_ppcp_refunds", "_ppcp_paypal_fees"
 _FORMER_CHECKOUT = "_woo_sidecar_former_paypal_order_id"
 _WHOLE = ("HUF", "JPY", "TWD")
-_SURPLUS = (
+_DEFAULT_PREFIX = "WC-"
+_SURPLUS = say(
     "Unless the guard (1.2.0 or later) stops it, the PayPal plugin will record that refund on this order and may "
     "email the buyer. If it does, delete that record, and restore the order's status."
 )
@@ -20,7 +22,10 @@ _SURPLUS = (
 
 def invoice_prefix(plugins: Plugins) -> str:
     data = plugins.plugin_settings("wc/v3/wc_paypal/settings").get("data")
-    return str(data.get("invoicePrefix") or "") if isinstance(data, dict) else ""
+    if not isinstance(data, dict) or "invoicePrefix" not in data:
+        return ""
+    prefix = str(data["invoicePrefix"] or "")
+    return _DEFAULT_PREFIX if prefix in ("", "0") else prefix  # PHP takes "0" for blank too
 
 
 def plugin_meta(order: Order) -> PluginMeta:

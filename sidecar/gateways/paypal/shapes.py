@@ -133,6 +133,13 @@ class _Outcome(Struct, frozen=True):
     amount_refunded: Money | None = None
 
 
+class MoneyMovement(Struct, frozen=True):
+    affected_party: Word = ""
+    type: Word = ""
+    reason: Word = ""
+    amount: Money | None = None
+
+
 class DisputeRecord(Struct, frozen=True):
     dispute_id: Id
     create_time: Time
@@ -142,6 +149,10 @@ class DisputeRecord(Struct, frozen=True):
     disputed_transactions: tuple[Disputed, ...] = ()
     dispute_outcome: _Outcome = _Outcome()
     seller_response_due_date: Time | None = None
+    reason: Word = ""
+    dispute_life_cycle_stage: Word = ""
+    dispute_channel: Word = ""
+    money_movements: tuple[MoneyMovement, ...] = ()
 
     @property
     def captures(self) -> list[str]:

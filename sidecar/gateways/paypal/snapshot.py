@@ -6,10 +6,14 @@ from decimal import Decimal
 from itertools import accumulate
 from typing import Literal
 
+from msgspec.structs import replace
+
+from sidecar.gateways.method_names import method_named
 from sidecar.gateways.paypal.shapes import Checkout, DisputeRecord, Movement, Movements
 from sidecar.rules.money import ZERO, total
 from sidecar.rules.order import hash_key
-from sidecar.rules.payment import OTHER_SHOP, Claim, Dispute, Payment, Refund, State, identifier
+from sidecar.rules.payment import OTHER_SHOP, Claim, Dispute, Payment, Reason, Refund, Stage, State, Sum, identifier
+from sidecar.wording import NOTHING, Text, say
 
 _CHECKOUT_LIFE = 3 * 3600
 _AT_ONCE = 60  # a capture that was declined later than this had been pending
@@ -22,18 +26,31 @@ _ARRIVED = ("COMPLETED", "PARTIALLY_REFUNDED", "REFUNDED", "REVERSED")
 _FROZEN, _TAKEN_BACK = ("BUYER_COMPLAINT",), ("CHARGEBACK", "REFUNDED")
 _DELAYED = ("ECHECK", "PENDING_REVIEW", "TRANSACTION_APPROVED_AWAITING_FUNDING")
 _NEEDS = {
-    "RECEIVING_PREFERENCE_MANDATES_MANUAL_ACTION": "Accept or deny it in your PayPal account.",
-    "INTERNATIONAL_WITHDRAWAL": "Accept or deny it in your PayPal account.",
-    "UNILATERAL": "Add and confirm the email address that it was sent to in your PayPal account.",
-    "VERIFICATION_REQUIRED": "Verify your PayPal account.",
+    "RECEIVING_PREFERENCE_MANDATES_MANUAL_ACTION": say("Accept or deny it in your PayPal account."),
+    "INTERNATIONAL_WITHDRAWAL": say("Accept or deny it in your PayPal account."),
+    "UNILATERAL": say("Add and confirm the email address that it was sent to in your PayPal account."),
+    "VERIFICATION_REQUIRED": say("Verify your PayPal account."),
 }
 _REFUND: dict[str, Literal["succeeded", "failed", "cancelled"]] = {
     "COMPLETED": "succeeded",
     "FAILED": "failed",
     "CANCELLED": "cancelled",
 }
+_DECIDED_FOR_THE_SHOP = ("RESOLVED_SELLER_FAVOUR", "DENIED")
 # RESOLVED_WITH_PAYOUT and NONE do not say who paid the buyer. If the shop did, its capture shows a reversal.
-_TOOK_NOTHING = ("RESOLVED_SELLER_FAVOUR", "CANCELED_BY_BUYER", "DENIED", "RESOLVED_WITH_PAYOUT", "NONE")
+_TOOK_NOTHING = (*_DECIDED_FOR_THE_SHOP, "CANCELED_BY_BUYER", "RESOLVED_WITH_PAYOUT", "NONE")
+_REASONS = {
+    "MERCHANDISE_OR_SERVICE_NOT_RECEIVED": Reason.NOT_RECEIVED,
+    "MERCHANDISE_OR_SERVICE_NOT_AS_DESCRIBED": Reason.NOT_AS_DESCRIBED,
+    "UNAUTHORISED": Reason.UNAUTHORISED,
+    "CREDIT_NOT_PROCESSED": Reason.NOT_REFUNDED,
+    "DUPLICATE_TRANSACTION": Reason.PAID_TWICE,
+    "PAYMENT_BY_OTHER_MEANS": Reason.PAID_TWICE,
+    "INCORRECT_AMOUNT": Reason.WRONG_AMOUNT,
+    "CANCELED_RECURRING_BILLING": Reason.CANCELLED,
+}
+_CHANNELS: dict[str, Stage] = {"INTERNAL": "claim", "EXTERNAL": "chargeback"}
+_FEES = ("DISPUTE_FEE", "CHARGEBACK_FEE")
 
 
 def _pending(capture: Movement, reasons: Sequence[str]) -> bool:
@@ -88,14 +105,39 @@ def _stage(checkout: Checkout) -> tuple[State, Sequence[Movement]]:
     return (State.DECLINED if refused else State.FAILED), [last]
 
 
+def _stage_of(record: DisputeRecord) -> Stage:
+    """PayPal calls every stage after the inquiry a chargeback or an appeal, even where no bank is involved."""
+    if record.dispute_life_cycle_stage == "INQUIRY":
+        return "inquiry"
+    return _CHANNELS.get(record.dispute_channel, "") if record.dispute_life_cycle_stage else ""
+
+
+def _debited(record: DisputeRecord, reasons: Sequence[str]) -> Sum | None:
+    """What the shop has paid for these reasons, less what it got back. A hold is not listed, so none is unknown."""
+    ours = [m for m in record.money_movements if m.affected_party == "SELLER" and m.reason in reasons]
+    sums = [(m.amount.amount * (1 if m.type == "DEBIT" else -1), m.amount.currency_code) for m in ours if m.amount]
+    net = total(amount for amount, _ in sums)
+    return Sum(net, sums[0][1]) if net > 0 and len({currency for _, currency in sums}) == 1 else None
+
+
 def _dispute(record: DisputeRecord, paid: Decimal, currency: str, refunds: Sequence[Refund]) -> Dispute:
     opened_at, changed_at = record.create_time.timestamp(), record.update_time.timestamp()
     stake = record.dispute_outcome.amount_refunded or record.dispute_amount
     amount = min(paid, stake.amount) if stake and stake.currency_code == currency else paid
+    opened = Dispute(
+        record.dispute_id,
+        amount,
+        "open",
+        opened_at,
+        opened_at,
+        reason=_REASONS.get(record.reason, Reason.UNKNOWN),
+        stage=_stage_of(record),
+        taken=_debited(record, ("DISPUTE_SETTLEMENT",)),
+        fee=_debited(record, _FEES),
+    )
     if record.status != "RESOLVED":
         due = record.seller_response_due_date.timestamp() if record.seller_response_due_date else None
-        answered = record.status in _OTHERS_TURN
-        return Dispute(record.dispute_id, amount, "open", opened_at, opened_at, due, answered=answered)
+        return replace(opened, respond_by=due, answered=record.status in _OTHERS_TURN)
     # A seller who gives in makes one refund or several, and that money must not be counted twice.
     made = sorted((r for r in refunds if r.state in ("succeeded", "pending")), key=lambda r: r.created_at)
     # If refunds and the dispute together exceed the payment, they are the same money, however late the refunds came.
@@ -104,8 +146,13 @@ def _dispute(record: DisputeRecord, paid: Decimal, currency: str, refunds: Seque
         r.amount for r in made if opened_at < r.created_at and (overlap or r.created_at <= changed_at + _SETTLING)
     ]
     refunded = amount in (*during, *accumulate(during))
-    won = refunded or record.dispute_outcome.outcome_code in _TOOK_NOTHING
-    return Dispute(record.dispute_id, amount, "won" if won else "lost", opened_at, changed_at)
+    outcome = record.dispute_outcome.outcome_code
+    return replace(
+        opened,
+        state="won" if refunded or outcome in _TOOK_NOTHING else "lost",
+        changed_at=changed_at,
+        refunded=refunded and outcome not in _DECIDED_FOR_THE_SHOP,
+    )
 
 
 def _reversal(captures: Sequence[Movement], refunds: Sequence[Refund], disputes: Sequence[Dispute]) -> list[Dispute]:
@@ -158,10 +205,10 @@ def _lapses_at(state: State, current: Sequence[Movement]) -> float | None:
     return expires.timestamp() if expires else None
 
 
-def _needs(state: State, current: Sequence[Movement]) -> str:
+def _needs(state: State, current: Sequence[Movement]) -> Text:
     """What the owner must do at PayPal before a pending payment can arrive."""
     reasons = [capture.status_details.reason for capture in current] if state is State.UNDERWAY else []
-    return next((_NEEDS[reason] for reason in reasons if reason in _NEEDS), "")
+    return next((_NEEDS[reason] for reason in reasons if reason in _NEEDS), NOTHING)
 
 
 def payment(
@@ -200,6 +247,7 @@ def payment(
         review="open" if frozen else "",
         lapses_at=_lapses_at(state, current),
         saves_method=any(source.attributes.vault for source in checkout.payment_source.values()),
+        method=method_named(next(iter(checkout.payment_source), "")),
         needs=_needs(state, current),
         details=_details(checkout, current),
     )

@@ -81,5 +81,8 @@ class Stripe(Gateway):
     def link(self, payment_id: str) -> str:
         return f"https://dashboard.stripe.com/{'' if self.live else 'test/'}payments/{payment_id}"
 
+    def dispute_link(self, dispute_id: str) -> str:
+        return f"https://dashboard.stripe.com/{'' if self.live else 'test/'}disputes/{dispute_id}"
+
 
 GATEWAY = Stripe

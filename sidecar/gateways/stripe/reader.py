@@ -19,7 +19,7 @@ _WORTH_A_LIST = 4  # fewer payments than this are read one by one
 _PATHS = {"cs": "checkout/sessions", "re": "refunds", "pyr": "refunds", "dp": "disputes", "du": "disputes"}
 _PATHS |= {"prv": "reviews", "ch": "charges", "py": "charges", "issfr": FRAUD_WARNINGS}
 _KEPT = ("id", "metadata", "amount", "status", "created")
-_KEPT_OF_DISPUTES = ("evidence_details", "balance_transactions", "payment_method_details")
+_KEPT_OF_DISPUTES = ("reason", "evidence_details", "balance_transactions", "payment_method_details")
 
 
 def owner(item: Json) -> str:

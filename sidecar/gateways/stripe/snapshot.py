@@ -6,12 +6,14 @@ from datetime import UTC, datetime
 from fractions import Fraction
 from typing import Any, Literal
 
+from sidecar.gateways.method_names import method_named
 from sidecar.gateways.movements import Payout, PayoutStatus
 from sidecar.gateways.stripe import plugin
 from sidecar.gateways.stripe.units import major
 from sidecar.rules.matching import site_of
+from sidecar.rules.methods import Method
 from sidecar.rules.order import hash_key
-from sidecar.rules.payment import Claim, Dispute, Payment, Refund, State, identifier, order_number
+from sidecar.rules.payment import Claim, Dispute, Payment, Reason, Refund, State, Sum, identifier, order_number
 
 Json = dict[str, Any]
 _VOUCHERS = ("boleto", "konbini", "multibanco", "oxxo")
@@ -37,6 +39,21 @@ _DISPUTE: dict[str, Literal["won", "lost"]] = {
     "warning_closed": "won",
     "charge_refunded": "won",
     "lost": "lost",
+}
+_REASONS = {
+    "product_not_received": Reason.NOT_RECEIVED,
+    "product_unacceptable": Reason.NOT_AS_DESCRIBED,
+    "fraudulent": Reason.UNAUTHORISED,
+    "debit_not_authorized": Reason.UNAUTHORISED,
+    "unrecognized": Reason.UNRECOGNISED,
+    "duplicate": Reason.PAID_TWICE,
+    "credit_not_processed": Reason.NOT_REFUNDED,
+    "subscription_canceled": Reason.CANCELLED,
+    "customer_initiated": Reason.OBJECTED,
+    "insufficient_funds": Reason.NO_FUNDS,
+    "incorrect_account_details": Reason.BAD_ACCOUNT,
+    "bank_cannot_process": Reason.BANK_REFUSED,
+    "check_returned": Reason.BANK_REFUSED,
 }
 _PAYOUT_STATUS: dict[str, PayoutStatus] = {"paid": "paid", "failed": "failed", "canceled": "failed"}
 
@@ -182,7 +199,23 @@ def _refund(refund: Json, currency: str) -> Refund:
     )
 
 
-def _dispute(dispute: Json, currency: str) -> Dispute:
+def _cost(dispute: Json, currency: str) -> tuple[Sum, Sum | None]:
+    """What the dispute has taken from the balance so far, and its fees."""
+    entries = dispute.get("balance_transactions") or ()
+    settled_in = identifier(entries[0]["currency"]).upper() if entries else currency
+    taken, fee = max(0, -sum(_bookings(dispute))), sum(entry.get("fee") or 0 for entry in entries)
+    return Sum(major(taken, settled_in), settled_in), Sum(major(fee, settled_in), settled_in) if fee > 0 else None
+
+
+def _ended_by_refund(dispute: Json, refunds: Sequence[Json]) -> bool:
+    """An inquiry that is refunded closes with the same status as one that the bank has dropped."""
+    since = (r for r in refunds if r["created"] >= dispute["created"] and r["status"] not in ("failed", "canceled"))
+    given_back = dispute["status"] == "warning_closed" and sum(r["amount"] for r in since) >= dispute["amount"]
+    return bool(given_back or dispute["status"] == "charge_refunded")
+
+
+def _dispute(dispute: Json, currency: str, refunds: Sequence[Json]) -> Dispute:
+    taken, fee = _cost(dispute, currency)
     return Dispute(
         id_of(dispute),
         major(_at_stake(dispute), currency),
@@ -190,6 +223,11 @@ def _dispute(dispute: Json, currency: str) -> Dispute:
         dispute["created"],
         respond_by=(dispute.get("evidence_details") or {}).get("due_by"),
         answered=dispute["status"].endswith("under_review"),
+        reason=_REASONS.get(dispute.get("reason") or "", Reason.UNKNOWN),
+        stage="inquiry" if dispute["status"].startswith("warning_") else "chargeback",
+        taken=taken,
+        fee=fee,
+        refunded=_ended_by_refund(dispute, refunds),
     )
 
 
@@ -225,12 +263,13 @@ def payment(
         checkout_id=id_of(session),
         claim=claim_of(metadata),
         refunds=tuple(_refund(refund, currency) for refund in refunds),
-        disputes=tuple(_dispute(dispute, currency) for dispute in disputes),
+        disputes=tuple(_dispute(dispute, currency, refunds) for dispute in disputes),
         review=_review(charge),
         released=major(released, currency),
         was_authorised=intent.get("capture_method") == "manual",
         lapses_at=_lapses_at(charge, method, charged_at) if state is State.AUTHORISED else None,
         saves_method=bool(intent.get("setup_future_usage")) or metadata.get("save_payment_method") == "true",
+        method=Method.WALLET if _method_details(charge, "card").get("wallet") else method_named(method),
         details=_details(charge, method, metadata),
     )
 

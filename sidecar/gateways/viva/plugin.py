@@ -9,11 +9,12 @@ from sidecar.gateways.base import Fields, Relay
 from sidecar.gateways.viva.transactions import Card, Transaction, transaction_id
 from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Payment, identifier
+from sidecar.wording import say
 
 TITLE = "Viva.com"
 METHOD = "vivacom_smart"
 REFERENCE = "WooCommerce - "  # and the order's number
-OBSTACLE = "the Viva.com plugin has not recorded the payment, so it could then be refunded only at Viva.com"
+OBSTACLE = say("the Viva.com plugin has not recorded the payment, so it could then be refunded only at Viva.com")
 ROUTE = "wc_vivacom_smart/v1/payments_methods_endpoint"
 
 _PAYMENT_CREATED = 1796

@@ -11,7 +11,8 @@ from sidecar.gateways.viva import plugin
 from sidecar.gateways.viva.transactions import Transaction
 from sidecar.rules.money import total
 from sidecar.rules.order import hash_key
-from sidecar.rules.payment import OTHER_SHOP, Claim, Dispute, Payment, Refund, State, order_number
+from sidecar.rules.payment import OTHER_SHOP, Claim, Dispute, Payment, Refund, State, Sum, order_number
+from sidecar.wording import NOTHING
 
 _CURRENCIES = {191: "HRK", 203: "CZK", 208: "DKK", 348: "HUF", 352: "ISK", 578: "NOK", 752: "SEK", 756: "CHF"}
 _CURRENCIES |= {826: "GBP", 840: "USD", 946: "RON", 975: "BGN", 978: "EUR", 985: "PLN"}
@@ -62,7 +63,8 @@ def payment(
         was_authorised=first.kind == "authorisation",
         # Polls list only the newest days, and a bank transfer can end long after the day that it is listed under.
         open_until=first.at + _SLOWEST_TRANSFER if first.status_id == "A" else 0,
-        obstacle=plugin.OBSTACLE if claim.by_plugin else "",
+        method=first.method,
+        obstacle=plugin.OBSTACLE if claim.by_plugin else NOTHING,
         relay_id=_recordable(first, charges) if claim.by_plugin else "",
     )
 
@@ -126,7 +128,17 @@ def _dispute(charge: Transaction, parts: Sequence[Transaction], read_at: float) 
     left = charge.amount - total(refund.amount for refund in _refunds(charge, parts) if refund.state == "succeeded")
     amount = min(left, total(-row.amount for row in taken if row.amount < 0)) or left
     changed_at = read_at if state == "open" else max(row.at for row in (charge, *taken))
-    return Dispute(f"{charge.id}:dispute", amount, state, charge.at, changed_at, answered=charge.status_id == _ANSWERED)
+    gone = -total(row.amount for row in taken)
+    return Dispute(
+        f"{charge.id}:dispute",
+        amount,
+        state,
+        charge.at,
+        changed_at,
+        answered=charge.status_id == _ANSWERED,
+        stage="chargeback" if taken else "",
+        taken=Sum(gone, currency_of(charge)) if gone > 0 else None,
+    )
 
 
 def claim_of(first: Transaction, sources: Collection[str]) -> Claim:

@@ -9,6 +9,8 @@ from zoneinfo import ZoneInfo
 import msgspec
 from msgspec import Struct
 
+from sidecar.rules.methods import Method
+
 VIVA_TIME = ZoneInfo("Europe/Athens")
 Kind = Literal["sale", "authorisation", "capture", "refund", "chargeback", "other", "unreadable"]
 
@@ -23,6 +25,11 @@ _UNREADABLE = -1  # not one of Viva's: `decode` gives it to a row that it cannot
 _VOUCHERS = frozenset({15, 16, 32, 56, 68})  # paid later, at a bank, a counter or the door
 _SALES = _VOUCHERS | {5, 6, 9, 20, 23, 25, 27, 29, 34, 36, 38, 40, 42, 44, 48, 50, 52, 54, 58, 60, 62, 64, 66}
 _SALES |= {70, 72, 74, 76, 78, 88}
+_METHODS = {44: Method.SEPA_DEBIT, 48: Method.PAYPAL, 15: Method.BANK_TRANSFER, 32: Method.VOUCHER}
+_METHODS |= dict.fromkeys((0, 1, 5, 6), Method.CARD)
+_METHODS |= dict.fromkeys((9, 20, 40, 58), Method.WALLET)
+_METHODS |= dict.fromkeys((23, 25, 27, 29, 34, 36, 38, 50, 60, 62), Method.ONLINE_BANKING)
+_METHODS |= dict.fromkeys((52, 66), Method.PAY_LATER)
 
 
 def transaction_id(text: str | None) -> str:
@@ -115,6 +122,10 @@ class Transaction(Struct, rename="pascal"):
     def untouched(self) -> bool:
         """Its status tells of no capture, refund, void or dispute."""
         return self.status_id in ("F", "A", "E") and self.kind != "unreadable"
+
+    @property
+    def method(self) -> Method:
+        return _METHODS.get(self.transaction_type.transaction_type_id, Method.UNKNOWN)
 
     @property
     def voucher(self) -> bool:

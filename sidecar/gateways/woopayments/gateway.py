@@ -77,7 +77,8 @@ class WooPayments(Gateway):
             intent = charge and intent_for(charge) | {"charge": charge}
         if intent is None:
             return None
-        found = snapshot.payment(intent, live=self.live, read_at=read_at)
+        previous = self.stored([id_of(intent)]).get(id_of(intent))
+        found = snapshot.payment(intent, previous, live=self.live, read_at=read_at)
         return self._dated(found) if found.state is State.FAILED else found
 
     def _dated(self, ended: Payment) -> Payment:

@@ -1,12 +1,17 @@
 """Turns the plugin's view of a payment intent into a Payment. It is Stripe's intent, with some fields left out."""
 
+from collections.abc import Sequence
+from decimal import Decimal
+
 from msgspec.structs import replace
 
 from sidecar.errors import Unclear
 from sidecar.gateways.stripe import snapshot as stripe
 from sidecar.gateways.stripe.snapshot import Json, id_of
 from sidecar.gateways.stripe.units import major
-from sidecar.rules.payment import Claim, Payment, State, identifier
+from sidecar.rules.money import total
+from sidecar.rules.payment import Claim, Payment, Refund, State, identifier
+from sidecar.wording import say
 
 NAME, TITLE = "woopayments", "WooPayments"
 _CHECKOUT_LIFE = 86400
@@ -27,9 +32,10 @@ def ref_of(row: Json) -> str:
 
 
 def _refunds_and_disputes(charge: Json) -> tuple[list[Json], list[Json]]:
-    refunds = charge.get("refunds") or {"data": [], "has_more": charge.get("captured") and charge["amount_refunded"]}
-    if refunds.get("has_more") or (charge.get("disputed") and not isinstance(charge.get("dispute"), dict)):
-        raise Unclear(f"{TITLE} does not show all of this payment's refunds and disputes.")
+    refunds = charge.get("refunds") or {"data": []}
+    hides_refunds = charge.get("captured") and charge["amount_refunded"] and not refunds["data"]
+    if hides_refunds or (charge.get("disputed") and not isinstance(charge.get("dispute"), dict)):
+        raise Unclear(say("WooPayments does not show all of this payment's refunds and disputes."))
     return refunds["data"], [charge["dispute"]] if charge.get("dispute") else []
 
 
@@ -65,10 +71,36 @@ def _claim(metadata: Json) -> Claim:
     )
 
 
-def payment(shown: Json, *, live: bool, read_at: float) -> Payment:
+def _counted(refunds: Sequence[Refund]) -> Decimal:
+    return total(refund.amount for refund in refunds if refund.state in ("pending", "succeeded"))
+
+
+def _older_refunds(found: Payment, charge: Json, previous: Payment | None) -> list[Refund]:
+    """WooPayments shows only the ten newest refunds, and the sum of all.
+
+    The older ones come from the last reading. What that does not account for counts as one refund.
+    """
+    hidden = major(charge["amount_refunded"], found.currency) - _counted(found.refunds)
+    if hidden >= found.released:  # Stripe counts the uncaptured rest of an authorisation as refunded
+        hidden -= found.released
+    shown = {refund.id for refund in found.refunds}
+    known = [refund for refund in (previous.refunds if previous else ()) if refund.id not in shown]
+    if _counted(known) > hidden:  # one has failed since, and nothing says which
+        known, previous = [], None
+    # A pending one can no longer be followed. Should it fail, the sum will show that.
+    older = [replace(refund, state="succeeded") if refund.state == "pending" else refund for refund in known]
+    if (rest := hidden - _counted(known)) > 0:
+        oldest, at = found.refunds[0], previous.read_at if previous else found.created_at
+        older.append(Refund(f"before_{oldest.id}", rest, "succeeded", min(at, oldest.created_at)))
+    return older
+
+
+def payment(shown: Json, previous: Payment | None, *, live: bool, read_at: float) -> Payment:
     charge, metadata = shown.get("charge") or {}, shown.get("metadata") or {}
     refunds, disputes = _refunds_and_disputes(charge)
     found = stripe.payment(_as_stripes_intent(shown, charge, live=live), refunds, disputes, None, read_at)
+    if found.refunds and charge["refunds"].get("has_more"):
+        found = replace(found, refunds=(*_older_refunds(found, charge, previous), *found.refunds))
     details = {
         "transactions": _transaction_ids(charge, refunds, disputes),
         "charge": id_of(charge),
@@ -85,6 +117,7 @@ def payment(shown: Json, *, live: bool, read_at: float) -> Payment:
         gateway=NAME,
         title=TITLE,
         claim=_claim(metadata),
+        disputes=tuple(replace(dispute, booked_by_plugin=True) for dispute in found.disputes),
         open_until=found.created_at + _CHECKOUT_LIFE if found.state is State.OPEN and may_be_a_debit else 0,
         saves_method=metadata.get("subscription_payment") == "initial",
         details={name: value for name, value in details.items() if value},
