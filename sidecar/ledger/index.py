@@ -9,6 +9,7 @@ from sidecar.ledger.database import Database
 from sidecar.ledger.rows import IN, column, encode, listed
 from sidecar.rules.matching import Evidence
 from sidecar.rules.order import Order
+from sidecar.rules.twins import WITHIN
 
 
 class Change(Enum):
@@ -22,7 +23,7 @@ class Change(Enum):
 
 def add(db: Database, order: Order, payment_ids: Iterable[str], now: float) -> Change:
     refs = [*sorted(payment_ids), f"key:{order.key_hash}", f"number:{order.number}"]
-    refs += [f"parent:{order.parent_id}"] if order.parent_id and not order.renewal else []
+    refs += _parent_refs(order)
     status = "processing" if order.status == "completed" else order.status  # shipping it moves no money
     records = sorted((record.id, record.amount) for record in order.refunds)
     facts = (refs, status, order.total, order.currency, order.paid_at, order.method, records)
@@ -49,6 +50,16 @@ def add(db: Database, order: Order, payment_ids: Iterable[str], now: float) -> C
     return change
 
 
+def _parent_refs(order: Order) -> list[str]:
+    return [f"parent:{order.parent_id}"] if order.parent_id and not order.renewal else []
+
+
+def add_to_its_parent(db: Database, order: Order) -> None:
+    """No list shows a child that has an order type of its own, so its parent knows of it only from here."""
+    for ref in _parent_refs(order):
+        db.execute("INSERT OR IGNORE INTO order_refs VALUES (?, ?)", [ref, order.id])
+
+
 def _saved_as(order: Order) -> str:
     return f"{order.status} {order.modified_at} {order.last_seq or ''}".strip()
 
@@ -66,8 +77,26 @@ def find(db: Database, refs: Iterable[str]) -> list[int]:
     return column(db, f"SELECT DISTINCT order_id FROM order_refs WHERE ref {IN} LIMIT 50", listed(refs))
 
 
-def has_children(db: Database, order_id: int) -> bool:
-    return bool(find(db, [f"parent:{order_id}"]))
+def children_of(db: Database, order_id: int) -> list[int]:
+    return find(db, [f"parent:{order_id}"])
+
+
+def _checkout_ref(order: Order, at: float) -> str:
+    """It changes by the hour, so that the database cannot tie a buyer's repeat purchases together."""
+    return "cleared:" + hashlib.sha256(f"{order.checkout} {int(at // 3600)}".encode()).hexdigest()[:20]
+
+
+def add_cleared(db: Database, order: Order) -> None:
+    """Note that the order's parcel may leave."""
+    db.execute("INSERT OR IGNORE INTO order_refs VALUES (?, ?)", [_checkout_ref(order, order.created_at), order.id])
+
+
+def cleared_with_checkout_of(db: Database, order: Order) -> list[int]:
+    """The refs of the orders like this one, and placed just before or after it, that have been cleared to ship."""
+    ends = (order.created_at - WITHIN, order.created_at + WITHIN)
+    sql = f"""SELECT DISTINCT o.ref FROM order_refs r JOIN orders o ON o.id = r.order_id
+              WHERE r.ref {IN} AND o.placed_at BETWEEN ? AND ? ORDER BY o.ref"""
+    return column(db, sql, listed(_checkout_ref(order, at) for at in ends), *ends)
 
 
 def mark(db: Database, order_id: int, *, background: bool) -> None:
