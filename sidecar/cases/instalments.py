@@ -10,13 +10,13 @@ class InstalmentOutOfDate(Obstacle):
     name = "instalment_out_of_date"
     title = say("An instalment must be changed by hand")
     advice = say(
-        "Open the instalment in wp-admin, where the deposit plugin lists its payments, and make the change there. "
-        "Then recheck this case."
+        "Open the instalment in wp-admin, where the deposit plugin lists its payments. If it was paid, set it to "
+        'completed. If money went back, record that with "Refund manually", which sends none again.'
     )
     ends_unseen = True
 
     @classmethod
     def harm(cls, purchase: Purchase, target: Target, change: Change) -> str:
-        if purchase.order.own_type and target.kind != "refund":
+        if purchase.order.own_type:
             return say("WooCommerce lets no outside program change an order of this type")
         return ""

@@ -89,11 +89,11 @@ class Decider:
 
     def decide(self, turn: Turn, reading: Reading | None) -> None:
         """Leaves the turn with a write to make or payments to read, or else ends its lease."""
-        ctx, db, now = self._ctx, self._db, self._now
+        db, now = self._db, self._now
         turn.needs, turn.write, turn.cleared = [], None, []
         if not work.renew(db, turn.lease, now):
             return
-        if reading and gathering.is_overtaken(ctx, db, reading):
+        if reading and gathering.is_overtaken(db, reading):
             attempts.finish(db, turn.lease, now, now)
             return
         looks = [self._look(turn, entry, reading) for entry in self._entries(turn, reading)]
@@ -227,7 +227,7 @@ class Decider:
         if order is None:
             notes.drop(db, entry.ref)
         if order and action and row and row.state != "failed" and not (blocked_until or self.paused):
-            payment = next(payment for payment in facts.payments if payment.key == action.payment)
+            payment = next(payment for payment in (*facts.payments, *facts.detached) if payment.key == action.payment)
             turn.write = Write(turn.lease, entry, row, action, order, payment)
         elif cleared:
             turn.cleared.append(cleared)

@@ -45,7 +45,7 @@ def read_store(ctx: Context, ids: Collection[int]) -> dict[int, Reading]:
         order.id: Reading(
             _with_refund_ids(ctx, order),
             families.get(order.id) or (() if order.renewal else families.get(order.parent_id, ())),
-            stock.shortage(ctx.store, order.id) if may_be_reinstated(ctx, db, order) else None,
+            stock.shortage(ctx.store, order.id) if _needs_stock(db, order) else None,
             _read_rivals(ctx, db, order),
             indexed[order.id],
         )
@@ -53,10 +53,10 @@ def read_store(ctx: Context, ids: Collection[int]) -> dict[int, Reading]:
     }
 
 
-def is_overtaken(ctx: Context, db: Database, reading: Reading) -> bool:
+def is_overtaken(db: Database, reading: Reading) -> bool:
     """Whether money came during the reading, for which the order's stock or a child should have been read too."""
     sought = {*reading.children_sought, *(relative.id for relative in reading.relatives)}
-    lacks_stock = reading.shortage is None and may_be_reinstated(ctx, db, reading.order)
+    lacks_stock = reading.shortage is None and _needs_stock(db, reading.order)
     return lacks_stock or not sought.issuperset(index.children_of(db, reading.order.id))
 
 
@@ -69,7 +69,12 @@ def _with_refund_ids(ctx: Context, order: Order) -> Order:
     return order
 
 
-def may_be_reinstated(ctx: Context, db: Database, order: Order) -> bool:
+def _needs_stock(db: Database, order: Order) -> bool:
+    """Whether the order has money, and reinstating it would take stock."""
+    return stock.was_given_back(order) and any(payment.net_amount for payment in _payments_of(db, order))
+
+
+def _may_be_reinstated(ctx: Context, db: Database, order: Order) -> bool:
     """Whether this is a cancelled order with money, in a shop that has store.reinstate_timed_out."""
     wanted = ctx.config.store.reinstate_timed_out and order.status == "cancelled"
     return wanted and any(payment.net_amount for payment in _payments_of(db, order))
@@ -102,7 +107,7 @@ def _unexpected_money(db: Database, order: Order) -> list[Payment]:
 def _read_families(ctx: Context, found: dict[int, Order]) -> dict[int, tuple[Order, ...]]:
     parent_ids = {order.parent_id for order in found.values() if order.parent_id and not order.renewal}
     parent_ids |= {order.id for order in found.values() if _children_may_matter(ctx.ledger.read(), order)}
-    parent_ids |= {order.id for order in found.values() if may_be_reinstated(ctx, ctx.ledger.read(), order)}
+    parent_ids |= {order.id for order in found.values() if _may_be_reinstated(ctx, ctx.ledger.read(), order)}
     if not parent_ids:
         return {}
     parents = ctx.store.orders(parent_ids - found.keys()) | {i: found[i] for i in parent_ids & found.keys()}
@@ -164,6 +169,7 @@ def policy(ctx: Context, db: Database, *, has_courier: bool) -> Policy:
         keeps_sub_orders=ctx.store.keeps_sub_orders,
         watched_since=gaps.watched_since(db),
         has_courier=has_courier,
+        reinstates_timed_out=ctx.config.store.reinstate_timed_out,
         zone=shop.zone(db),
         added_at={} if ctx.dry_run else services.added_at(db),
     )
@@ -201,6 +207,9 @@ def facts(ctx: Context, db: Database, entry: Entry, reading: Reading | None, pol
         family=relatives,
         shared=[payment.key for payment in shared],
         attached=attached,
+        detached=tuple(
+            p for p in payments.detached_from(db, entry.ref) if p.gateway in ctx.gateways and p not in linked
+        ),
         rivals=reading.rivals,
         signed_totals=[payment.key for payment in own if _signs_amount(ctx, payment, order)],
         shortage=reading.shortage,
@@ -230,4 +239,5 @@ def unclaimed(db: Database, order: Order, amount: Decimal) -> tuple[Payment, ...
     found = payments.unclaimed(db, amount, order.currency, order.created_at - DAY, order.created_at + 30 * DAY)
     free = (k.payment for k in found if k.verdict is Verdict.UNMATCHED or not k.payment.claim.site)
     fitting = [p for p in free if p.net_amount == amount and p.claim.key_hash in ("", order.key_hash)]
+    fitting = [payment for payment in fitting if not attachments.detached(db, payment, order.id)]
     return tuple(sorted(fitting, key=lambda payment: abs(payment.changed_at - order.modified_at))[:_MOST_SUGGESTED])

@@ -91,6 +91,7 @@ class Order(Struct, frozen=True):
     checkouts: tuple[str, ...] = ()  # "gateway:id", from a plugin's own table, which only the guard can show
     at_the_till: bool = False  # sold through WooCommerce's point of sale or WCPOS, so the buyer has the goods
     journal: Journal | None = None  # None without the plugin
+    tax: Decimal = Decimal(0)  # the part of the total that is tax
     checkout: str = ""  # a keyed digest of its buyer, address, cart and total, if a buyer placed it from a cart
     own_type: bool = False  # a child of a plugin's own order type. Known only once its family has been read
     contents: Contents | None = None  # read only for a decision, in a shop that sends parcels

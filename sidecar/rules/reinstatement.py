@@ -19,7 +19,7 @@ def why_not(purchase: Purchase) -> str:
 
 
 def _considered(purchase: Purchase) -> bool:
-    wanted = purchase.facts.shortage is not None
+    wanted = purchase.facts.policy.reinstates_timed_out and purchase.facts.shortage is not None
     return wanted and purchase.position is Position.CANCELLED and bool(purchase.balance.kept)
 
 

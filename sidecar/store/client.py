@@ -30,11 +30,11 @@ ORDERS = "wc/v3/orders"
 _FIELDS = {
     "_fields": "id,number,order_key,status,currency,total,date_created_gmt,date_modified_gmt,date_paid_gmt,"
     "payment_method,transaction_id,customer_id,created_via,date_completed_gmt,refunds,meta_data,parent_id,"
-    "sidecar_checkouts,sidecar_journal,cart_hash,billing.email,shipping"
+    "sidecar_checkouts,sidecar_journal,total_tax,cart_hash,billing.email,shipping"
 }
 # Each read also asks for some of these at random. An answer with others of them was made for another request.
 _CANARIES = (
-    "version prices_include_tax discount_total discount_tax shipping_total shipping_tax cart_tax total_tax "
+    "version prices_include_tax discount_total discount_tax shipping_total shipping_tax cart_tax is_editable "
     "date_created date_modified date_paid date_completed payment_method_title currency_symbol"
 )
 
@@ -79,6 +79,7 @@ def _order(data: Any, secret: bytes) -> Order:
             status=identifier(data["status"]),
             currency=identifier(data["currency"]).upper(),
             total=Decimal(str(data["total"])),
+            tax=Decimal(str(data.get("total_tax") or 0)),
             created_at=created_at,
             modified_at=_time(data.get("date_modified_gmt")) or created_at,
             paid_at=_time(data["date_paid_gmt"]),
@@ -300,10 +301,17 @@ class Store(Transport):
         }
 
     def record_refund(
-        self, order: Order, amount: Decimal, reason: str, meta: Sequence[Mapping[str, Any]] = (), action: str = ""
+        self,
+        order: Order,
+        amount: Decimal,
+        reason: str,
+        meta: Sequence[Mapping[str, Any]] = (),
+        action: str = "",
+        lines: Sequence[Mapping[str, Any]] = (),
     ) -> None:
         # api_refund defaults to true, and would send the money a second time.
         body = {"amount": f"{amount:f}", "reason": reason, "api_refund": False, "api_restock": False, "meta_data": meta}
+        body |= {"line_items": lines} if lines else {}
         self._create(f"{ORDERS}/{order.id}/refunds", body | expects(order) | {"sidecar_action": action})
 
     def add_note(self, order_id: int, text: str, link: tuple[str, str] | None = None) -> None:

@@ -98,15 +98,30 @@ def test_an_instalment_that_its_plugin_missed_is_left_to_staff(shop, target):
     assert (shop.cases(), sent(target), shop.stripe.charge_of(intent)["amount_refunded"]) == ([], [], 0)
 
 
-def test_a_refund_is_recorded_on_the_instalment_and_a_dispute_holds_the_parent(shop, target):
+def paid_in_full(shop):
     parent, deposit, rest = place(shop)
     pay(shop, deposit, "partially-paid")
     intent = pay(shop, rest, "processing")
     shop.hear()
+    return parent, rest, intent
+
+
+def test_so_is_the_record_of_a_refund_that_its_plugin_missed(shop):
+    parent, rest, intent = paid_in_full(shop)
     shop.stripe.refund(intent, 500)
+    later(shop)
+    assert (shop.case_kinds(), shop.writes()) == (["instalment_out_of_date"], [])
+    shop.store.refund(rest.id, "5.00", gateway=False)
+    later(shop)
+    assert (shop.cases(), parent.refunded, reason(shop, parent)) == ([], 0, AGREES)
+    assert shop.stripe.charge_of(intent)["amount_refunded"] == 500
+
+
+def test_a_dispute_over_an_instalment_holds_the_parent_until_it_is_won(shop, target):
+    parent, _, intent = paid_in_full(shop)
     dispute = shop.stripe.open_dispute(intent)
     later(shop)
-    assert (rest.refunded, parent.refunded, parent.status, shop.case_kinds()) == (5, 0, "on-hold", ["dispute"])
+    assert (parent.status, shop.case_kinds()) == ("on-hold", ["dispute"])
     shop.stripe.win_dispute(dispute)
     later(shop)
     assert (parent.status, shop.cases(), sent(target)) == ("processing", [], [parent.id])
