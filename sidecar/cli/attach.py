@@ -1,5 +1,6 @@
 """`attach` and `detach`."""
 
+import sys
 from collections.abc import Callable
 
 import click
@@ -14,7 +15,7 @@ from sidecar.views import words
 def _record(change: Callable[[Context], str], *, as_json: bool) -> None:
     with acting() as ctx:
         try:
-            ok, text = True, f"{change(ctx)} {words.DECIDED_AGAIN}"
+            ok, text = True, change(ctx)
         except NotPossible as refusal:
             ok, text = False, str(refusal)
     if as_json:
@@ -27,13 +28,34 @@ def _record(change: Callable[[Context], str], *, as_json: bool) -> None:
 @click.command("attach")
 @click.argument("payment", metavar="PAYMENT_ID")
 @click.argument("order", metavar="ORDER_NUMBER")
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+@click.option("--dry-run", is_flag=True, help="Only show the order, and what would happen.")
 @json_option
-def attach(payment: str, order: str, as_json: bool) -> None:
+def attach(payment: str, order: str, yes: bool, dry_run: bool, as_json: bool) -> None:
     """Say that an unmatched or foreign payment is for this order.
 
     It then counts as the order's money, and can mark the order paid. id:900 names an order by its id.
+    It first shows the order and what will happen, and asks. With --json or with no terminal, it does not ask.
     """
-    _record(lambda ctx: attaching.attach(ctx, *map(click.format_filename, (payment, order))), as_json=as_json)
+    payment_id, order_name = map(click.format_filename, (payment, order))
+
+    def change(ctx: Context) -> str:
+        outlook = attaching.preview(ctx, payment_id, order_name)
+        described = (outlook.about_the_payment, outlook.about_the_order, *outlook.effects)
+        if dry_run:
+            return " ".join((*described, "Nothing was done."))
+        for line in () if as_json else described:
+            say(line)
+        if not (yes or as_json) and _has_terminal() and not click.confirm("Attach it?"):
+            raise NotPossible("Nothing was done.")
+        done = attaching.attach(ctx, payment_id, f"id:{outlook.order.id}", seen=outlook.order.fingerprint)
+        return f"{done} {words.DECIDED_AGAIN}"
+
+    _record(change, as_json=as_json)
+
+
+def _has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 @click.command("detach")
@@ -41,4 +63,4 @@ def attach(payment: str, order: str, as_json: bool) -> None:
 @json_option
 def detach(payment: str, as_json: bool) -> None:
     """Say that a payment is not for the order that it is linked to."""
-    _record(lambda ctx: attaching.detach(ctx, click.format_filename(payment)), as_json=as_json)
+    _record(lambda ctx: f"{attaching.detach(ctx, click.format_filename(payment))} {words.DECIDED_AGAIN}", as_json=as_json)

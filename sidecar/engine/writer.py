@@ -23,6 +23,7 @@ from sidecar.ledger.work import Lease
 from sidecar.ops.availability import ServiceDown, blame
 from sidecar.rules import detachment
 from sidecar.rules.detachment import FORMER_METHOD
+from sidecar.ops.shop_language import shop_language
 from sidecar.rules.facts import VERBS, Action
 from sidecar.rules.order import ACTION_META, Order, action_mark
 from sidecar.rules.payment import Payment, identifier
@@ -199,7 +200,8 @@ def _record_refund(ctx: Context, write: Write) -> None:
         stalled = abs(ctx.now() - asked_at) > _STALE_RECHECK  # the next try needs no mark, so a slow store gets through
         if stalled or isinstance(marked, RemoteError) or expects(marked) != expects(order):
             raise Refused({"code": "order_changed"})
-    reason = f"Refunded at {payment.title} ({refund.id})"
+    where = shop_language(ctx.config, ctx.ledger.read()).show(say("Refunded at {gateway}", gateway=payment.title))
+    reason = f"{where} ({refund.id})"  # the record is known by this id, so no translation may move it
     mark = {gateway.record_key: refund.id} if gateway.record_key else {}
     ctx.store.record_refund(order, write.action.amount, reason, _meta(mark), write.action.key)
 

@@ -21,6 +21,8 @@ ActionKind = Literal["pay", "await", "hold", "fail", "release", "link", "unlink"
 NoticeKind = Literal[
     "order.paid",
     "order.unverified",
+    "order.updated",
+    "order.cancelled",
     "order.held",
     "order.released",
     "refund.recorded",

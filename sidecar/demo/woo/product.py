@@ -13,6 +13,8 @@ class Product:
     stock_quantity: int | None = None  # None where it manages no stock of its own
     stock_status: str = "instock"  # where no stock is managed
     backorders: str = "no"
+    virtual: bool = False
+    downloadable: bool = False
     parent: "Product | None" = None
 
     @property
@@ -31,6 +33,8 @@ class Product:
             "id": self.id,
             "type": self.type,
             "status": self.status,
+            "virtual": self.virtual,
+            "downloadable": self.downloadable,
             "manage_stock": left is not None and (self.keeper is self or "parent"),
             "stock_quantity": left,
             "stock_status": self.stock_status if left is None else "instock" if left > 0 else empty,

@@ -13,6 +13,7 @@ from sidecar.statement import reader, view
 from sidecar.views import cases, headline, order, search
 from sidecar.web.dashboard.frame import ID, link, mark, render, see
 from sidecar.web.dashboard.readings import SHORT_WAIT, PayoutSearch, in_a_thread
+from sidecar.wording import say, sentences
 
 _MOST_CHECKS = 3  # at a time, since each reads two weeks of every gateway's payments
 
@@ -42,11 +43,11 @@ class _Checks:
                 self._threads[order_id] = in_a_thread("check", lambda: self._check(order_id, failures))
             thread = self._threads.get(order_id)
         if not thread:
-            flash("Several old orders are being checked already. Ask again in a moment.", "bad")
+            flash(say("Several old orders are being checked already. Ask again in a moment."), "bad")
             return
         thread.join(SHORT_WAIT)
         if failures:
-            flash(f"It could not be checked in full. {' '.join(dict.fromkeys(failures.values()))}", "bad")
+            flash(sentences(say("It could not be checked in full."), *dict.fromkeys(failures.values())), "bad")
         else:
             flash(cases.receipt("recheck", paused=False))
 
@@ -97,7 +98,7 @@ def add(routes: Blueprint, ctx: Context) -> None:
 
     @routes.get(f"/timeline/<{ID}:ref>")
     def story(ref: int) -> str:
-        row = reports.order(read(), ref) or abort(404, "The sidecar has no such order. Search for its number.")
+        row = reports.order(read(), ref) or abort(404, say("The sidecar has no such order. Search for its number."))
         checking = checks.is_running(row.id)  # asked first, so that the page shows what a finished check has queued
         found = order.story(ctx.config, read(), row, ctx.now(), mark())
         unchecked = found.headline.title == order.NOT_CHECKED and not order.unsearched(read(), ctx.gateways, row)
