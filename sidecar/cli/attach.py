@@ -63,4 +63,6 @@ def _has_terminal() -> bool:
 @json_option
 def detach(payment: str, as_json: bool) -> None:
     """Say that a payment is not for the order that it is linked to."""
-    _record(lambda ctx: f"{attaching.detach(ctx, click.format_filename(payment))} {words.DECIDED_AGAIN}", as_json=as_json)
+    _record(
+        lambda ctx: f"{attaching.detach(ctx, click.format_filename(payment))} {words.DECIDED_AGAIN}", as_json=as_json
+    )

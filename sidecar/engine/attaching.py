@@ -1,21 +1,22 @@
 """A person ties a payment to an order, or unties it. The payment's worker then makes the link, on fresh facts."""
 
-from sidecar.context import STORE, Context
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+from sidecar.context import STORE, Context
 from sidecar.engine import gathering, order_index, outlook
+from sidecar.engine.commands import NotPossible, record_attachment
 from sidecar.engine.gathering import Reading
 from sidecar.engine.outlook import Outlook
-from sidecar.rules.order import Order
-from sidecar.rules.payment import Payment
-from sidecar.wording import say
-from sidecar.engine.commands import NotPossible, record_attachment
 from sidecar.errors import RemoteError
 from sidecar.ledger import attachments, orders, payments
 from sidecar.ledger.database import Database
 from sidecar.ledger.payments import Known
 from sidecar.ops.availability import ServiceDown, calling
 from sidecar.rules.money import show
+from sidecar.rules.order import Order
+from sidecar.rules.payment import Payment
+from sidecar.wording import say
 
 
 def preview(ctx: Context, payment_id: str, order_name: str) -> Outlook:
@@ -94,5 +95,7 @@ def _free_payment(ctx: Context, db: Database, payment_id: str) -> Payment:
 def _payment(ctx: Context, db: Database, payment_id: str) -> Known:
     found = [known for known in payments.known_as(db, [payment_id.strip()]) if known.payment.gateway in ctx.gateways]
     if len(found) != 1:
-        raise NotPossible(say("The sidecar knows no such payment. Give its whole id, and a new one some minutes to arrive."))
+        raise NotPossible(
+            say("The sidecar knows no such payment. Give its whole id, and a new one some minutes to arrive.")
+        )
     return found[0]

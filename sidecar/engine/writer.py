@@ -21,9 +21,9 @@ from sidecar.ledger.outbox import Row
 from sidecar.ledger.rows import encode
 from sidecar.ledger.work import Lease
 from sidecar.ops.availability import ServiceDown, blame
+from sidecar.ops.shop_language import shop_language
 from sidecar.rules import detachment
 from sidecar.rules.detachment import FORMER_METHOD
-from sidecar.ops.shop_language import shop_language
 from sidecar.rules.facts import VERBS, Action
 from sidecar.rules.order import ACTION_META, Order, action_mark
 from sidecar.rules.payment import Payment, identifier
