@@ -2,12 +2,23 @@
 
 from collections.abc import Callable
 
-from sidecar.cases import amounts, disputes, missing_money, parcels, promises, refunds, set_aside, strays, writes
+from sidecar.cases import (
+    amounts,
+    disputes,
+    missing_money,
+    parcels,
+    promises,
+    refunds,
+    set_aside,
+    strays,
+    surplus,
+    writes,
+)
 from sidecar.cases.choices import EVERYDAY, Choice
 from sidecar.cases.kind import Kind
 
 # An order's first case gives its reason, so the graver families come first.
-_FAMILIES = (disputes, amounts, set_aside, missing_money, refunds, promises, strays, writes, parcels)
+_FAMILIES = (disputes, amounts, set_aside, missing_money, refunds, surplus, promises, strays, writes, parcels)
 
 KINDS: dict[str, type[Kind]] = {
     declared.name: declared

@@ -1,35 +1,27 @@
-"""An order has money, and it is too little or too much."""
+"""An order has money, and it is not the order's total."""
 
 from collections.abc import Iterator
-from decimal import Decimal
 
 from msgspec.structs import replace
 
-from sidecar.cases.choices import CONFIRM, Choice
+from sidecar.cases.choices import ACCEPT, COMBINE
 from sidecar.cases.kind import Closing, Kind
 from sidecar.rules import holds, transitions
 from sidecar.rules.facts import Hold, HoldState, Memory
 from sidecar.rules.holds import SHORT
-from sidecar.rules.money import show, show_sum, total
-from sidecar.rules.order import OFFLINE_METHODS, status_name
-from sidecar.rules.payment import Payment, State
+from sidecar.rules.money import show
+from sidecar.rules.order import status_name
+from sidecar.rules.payment import State
 from sidecar.rules.problem import Problem
 from sidecar.rules.purchase import UNPAID, Position, Purchase
 from sidecar.wording import NOTHING, Text, listing, say, sentences
-
-ACCEPT = Choice(
-    "accept",
-    say("Accept the amount"),
-    say("Accepting treats the order as paid in full, so it can ship."),
-    needs_money=True,
-)
 
 
 class WrongAmount(Kind):
     name = "wrong_amount"
     title = say("Wrong amount or currency")
     advice = say("Accept the amount, collect the rest, or refund the payment.")
-    choices = (ACCEPT,)
+    choices = (ACCEPT, COMBINE)
     stops_parcel = about_the_sum = may_refund = unwanted_money = takes_a_payment = True
 
     @classmethod
@@ -115,7 +107,7 @@ class WrongAmount(Kind):
         told = hold and (hold.placed_by == "sidecar" or (problem.kind, problem.key) in purchase.facts.cases)
         lifted = told and hold and hold.state is HoldState.LIFTED
         chosen = purchase.choice_on(problem) == ACCEPT.name and (balance.stands or not balance.net)
-        return replace(memory, verified=balance.keys) if lifted or chosen else memory
+        return replace(memory, verified=balance.keys, paid_for=purchase.whole.total) if lifted or chosen else memory
 
     @classmethod
     def ending(cls, closing: Closing) -> Text:
@@ -158,118 +150,23 @@ def _advice_on_the_amount(purchase: Purchase) -> Text:
         return say("First see to that payment's case: confirm it if it is this order's, and dismiss it if not.")
     if balance.other_currency:
         return say("Accept the amount, or refund the payment and ask for it in the order's currency.")
-    if (too_much := balance.net - order.total) > 0:
-        return say(
-            "Refund the {amount} that was paid too much, at the gateway and not in wp-admin. Or accept the amount.",
-            amount=show(too_much, order.currency),
-        )
-    if balance.difference > 0:  # a gateway's plugin records any refund on the order, that of a surplus too
-        return say(
-            "The surplus has gone back, so send no more. In wp-admin, take {amount} off the order's refund records.",
-            amount=gap,
-        )
+    if balance.difference > 0 or balance.net > purchase.whole.total:
+        return advice_on_too_much(purchase)
     if order.may_have_gone_out:
         return say("Collect the missing {amount}, or accept the amount.", amount=gap)
     return say("Collect the missing {amount}, or accept the amount, or refund it.", amount=gap)
 
 
-def _surplus(purchase: Purchase) -> list[Payment]:
-    return [payment for payment in purchase.balance.surplus if payment.net_amount]
-
-
-def _is_for_cash_or_a_transfer(purchase: Purchase) -> bool:
-    return not purchase.balance.kept and purchase.order.method in OFFLINE_METHODS
-
-
-def _last_paid_at(purchase: Purchase) -> float:
-    return max(payment.changed_at for payment in purchase.balance.surplus)
-
-
-class PaidTwice(Kind):
-    name = "paid_twice"
-    title = say("Paid twice")
-    advice = say("Refund the surplus payment at the gateway, not in wp-admin.")
-    may_refund = unwanted_money = True
-
-    @classmethod
-    def find(cls, purchase: Purchase) -> Iterator[Problem]:
-        if not (surplus := _surplus(purchase)) or _is_for_cash_or_a_transfer(purchase):
-            return
-        first, at, amount = surplus[0], _last_paid_at(purchase), _to_give_back(purchase, surplus)
-        disputed = any(payment.disputed for payment in (*purchase.balance.kept, *surplus))
-        yield cls.about(
-            first,
-            cls._text(purchase, surplus, disputed=disputed),
-            fingerprint=" ".join(payment.key for payment in surplus) + " disputed" * disputed,
-            amount=amount,
-            at=at,
-            # A smaller second payment may be an upsell whose line is about to be added.
-            not_before=0 if first.amount == purchase.order.total else at + purchase.grace,
-            advice=cls._advice(surplus, amount),
+def advice_on_too_much(purchase: Purchase) -> Text:
+    balance, currency = purchase.balance, purchase.order.currency
+    if (too_much := balance.net - purchase.whole.total) <= 0:
+        # A gateway's plugin records any refund on the order, that of a surplus too.
+        return say(
+            "The surplus has gone back, so send no more. In wp-admin, take {amount} off the order's refund records.",
+            amount=show(balance.difference, currency),
         )
-
-    @staticmethod
-    def _text(purchase: Purchase, surplus: list[Payment], *, disputed: bool) -> Text:
-        order, balance, first = purchase.order, purchase.balance, surplus[0]
-        again = listing(payment.label for payment in surplus)
-        if balance.kept:
-            said = [say("The order was paid by {first}, and again by {again}.", first=balance.net_label, again=again)]
-        else:
-            said = [
-                say(
-                    'The order was paid by the method "{method}", and again by {again}.',
-                    method=order.method,
-                    again=again,
-                )
-            ]
-        plugin_finds_the_order = first.claim.by_plugin and first.claim.order_id
-        warning = purchase.meta(first).surplus_warning if plugin_finds_the_order and not disputed else ""
-        is_left_misnamed = purchase.misnamed and purchase.is_history(_last_paid_at(purchase))
-        command = f"woo-sidecar reconcile --order id:{order.id}"
-        first_step = say("First run `{command}`, or a refund will count against it.", command=command)
-        return sentences(*said, warning, first_step if is_left_misnamed else "")
-
-    @staticmethod
-    def _advice(surplus: list[Payment], amount: Decimal) -> Text:
-        if any(payment.currency != surplus[0].currency for payment in surplus):
-            shown = show_sum((payment.net_amount, payment.currency) for payment in surplus)
-        else:
-            shown = show(amount, surplus[0].currency)
-        which = listing(payment.name for payment in surplus)
-        return say("Refund {amount} of {payment} at the gateway, not in wp-admin.", amount=shown, payment=which)
-
-
-def _to_give_back(purchase: Purchase, surplus: list[Payment]) -> Decimal:
-    """What an edit has added to the order since, or a dispute has taken from it, is owed and so is no surplus."""
-    balance, currency = purchase.balance, surplus[0].currency
-    amount = total(payment.net_amount for payment in surplus if payment.currency == currency)
-    if balance.other_currency or currency != purchase.order.currency:
-        return amount
-    lost = (o.part for o in balance.refunds.unbooked if o.payment in balance.kept and o.part.state == "lost")
-    owed = balance.line.due + total(part.amount for part in lost) - total(payment.amount for payment in balance.kept)
-    return amount - owed if 0 < owed < amount else amount
-
-
-class PaidOfflineToo(Kind):
-    name = "paid_offline_too"
-    title = say("Paid online, on an order for cash or a transfer")
-    advice = say(
-        "If the cash or the transfer has come too, refund one of them. If not, confirm this and collect nothing more."
+    return say(
+        "If the rest pays for another order, combine the two. If the buyer is owed nothing, accept the amount. "
+        "Otherwise refund the {amount} that was paid too much, at the gateway and not in wp-admin.",
+        amount=show(too_much, currency),
     )
-    choices = (CONFIRM,)
-    may_refund = unwanted_money = True
-
-    @classmethod
-    def find(cls, purchase: Purchase) -> Iterator[Problem]:
-        if (surplus := _surplus(purchase)) and _is_for_cash_or_a_transfer(purchase):
-            text = say(
-                'The order is to be paid by the method "{method}", and has also been paid by {payment}.',
-                method=purchase.order.method,
-                payment=listing(payment.label for payment in surplus),
-            )
-            fingerprint = " ".join(payment.key for payment in surplus)
-            yield cls.about(surplus[0], text, fingerprint=fingerprint, at=_last_paid_at(purchase))
-
-    @classmethod
-    def remember(cls, purchase: Purchase, problem: Problem, memory: Memory) -> Memory:
-        return replace(memory, verified=(problem.payment,)) if purchase.choice_on(problem) == CONFIRM.name else memory

@@ -22,7 +22,22 @@ ATTACH = Choice(
     say("Attaching counts the payment as this order's money, so first compare the buyer at the gateway."),
     changes_order=False,
 )
+ACCEPT = Choice(
+    "accept",
+    say("Accept the amount"),
+    say("Accepting treats the order as paid in full, so it can ship."),
+    needs_money=True,
+)
 CONFIRM = Choice("confirm", say("It is this order's payment"), changes_order=False)
+COMBINE = Choice(
+    "combine",
+    say("These are one purchase"),
+    say(
+        "Combining makes the orders and their payments share one balance, so first compare the buyers. "
+        "Each order keeps its own parcel, and may then be shipped. You can undo it."
+    ),
+    changes_order=False,
+)
 RECHECK = Choice(
     "recheck", say("Recheck"), receipt=say("It will be checked again with the gateway and the store."), answers=False
 )

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from sidecar.cases import KINDS, advice_for
 from sidecar.cases.kind import Kind, Stray
 from sidecar.rules.facts import Facts, Memory
+from sidecar.rules.money import show
 from sidecar.rules.payment import Payment
 from sidecar.rules.problem import Problem
 from sidecar.rules.purchase import Purchase
@@ -49,15 +50,29 @@ def suggestion(purchase: Purchase) -> Text:
 
 def _is_its_own(purchase: Purchase, kind: type[Kind], problem: Problem) -> bool:
     """The other cases about a shared payment are raised on the order that the payment is linked to."""
-    return problem.payment not in purchase.facts.shared or kind.about_the_sum
+    return not problem.payment or purchase.answers_for(problem.payment) or kind.about_the_sum
 
 
 def _explain(purchase: Purchase, kind: type[Kind], problem: Problem) -> Problem:
     if kind.takes_a_payment:
         problem = replace(problem, text=sentences(problem.text, suggestion(purchase)))
+    if purchase.partners and (kind.about_the_sum or kind.may_refund):
+        problem = _as_part_of_a_purchase(purchase, problem)
     if kind.unwanted_money:
         problem = _with_a_later_order_in_mind(purchase, problem)
     return _safe_in_a_dispute(problem, purchase.facts.payments)
+
+
+def _as_part_of_a_purchase(purchase: Purchase, problem: Problem) -> Problem:
+    whole = show(purchase.whole.total, purchase.order.currency)
+    together = counted(
+        "It shares its money with order {numbers}. Together they come to {total}.",
+        "It shares its money with orders {numbers}. Together they come to {total}.",
+        len(purchase.partners),
+        numbers=listing(order.number for order in purchase.partners),
+        total=whole,
+    )
+    return replace(problem, text=sentences(problem.text, together), fingerprint=f"{problem.fingerprint} of {whole}")
 
 
 def _with_a_later_order_in_mind(purchase: Purchase, problem: Problem) -> Problem:

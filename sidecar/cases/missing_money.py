@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sidecar.cases.choices import COMBINE
 from sidecar.cases.kind import TIME_FOR_STAFF, Kind
 from sidecar.rules.money import show
 from sidecar.rules.payment import State
@@ -14,6 +15,7 @@ class NoMoney(Kind):
     name = "no_money"
     title = say("Marked paid with no money")
     advice = say("Do not ship until you have found the money.")
+    choices = (COMBINE,)
     stops_parcel = stops_parcel_at_once = takes_a_payment = True
 
     @classmethod

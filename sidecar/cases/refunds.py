@@ -213,6 +213,11 @@ class RefundNotRecorded(Kind):
     def _obstacle(purchase: Purchase, amount: Decimal) -> tuple[Text, Text]:
         """Why no transition records the refund, and any advice of its own."""
         order = purchase.order
+        if purchase.facts.combination:
+            return say("The money is that of a combined purchase, so the sidecar cannot tell what it was for."), say(
+                'In wp-admin, record it with "Refund manually" on the order that it was for. Do not refund it again. '
+                "If it is more than that order's total, record what fits and dismiss this."
+            )
         if _would_end_its_status(purchase, amount):
             status = status_name(order.status)
             return say(
@@ -254,7 +259,7 @@ class RefundRecordDeleted(Kind):
     def find(cls, purchase: Purchase) -> Iterator[Problem]:
         for payment, refund, amount in purchase.missing_records:
             can_be_recorded = not (_has_no_room(purchase, amount) or _would_end_its_status(purchase, amount))
-            if can_be_recorded and purchase.had_record(refund):
+            if can_be_recorded and purchase.had_record(refund) and not purchase.facts.combination:
                 change = transitions.refund_change(payment, refund, amount)
                 text = sentences(change.reason, say("The order had a record of it, which has been deleted."))
                 wait = after_staff(purchase, purchase.order.modified_at, _TIME_TO_ENTER_AGAIN)

@@ -5,9 +5,10 @@ from typing import ClassVar
 
 from msgspec.structs import replace
 
-from sidecar.cases.choices import Choice
+from sidecar.cases.choices import COMBINE, Choice
 from sidecar.cases.kind import Kind, after_staff
 from sidecar.rules import reinstatement, transitions
+from sidecar.rules.combination import CALLED_OFF
 from sidecar.rules.facts import Memory
 from sidecar.rules.money import show
 from sidecar.rules.order import STANDARD, Order, status_name
@@ -55,7 +56,7 @@ class _SetAside(Kind):
 
 class _Reinstatable(_SetAside):
     advice = say("Reinstate the order, or refund the payment.")
-    choices = (REINSTATE,)
+    choices = (REINSTATE, COMBINE)
     about_the_sum = True
 
     @classmethod
@@ -93,6 +94,8 @@ def _has_unused_money(purchase: Purchase) -> bool:
     order, balance = purchase.order, purchase.balance
     if order.paid or purchase.position in UNPAID or not balance.net or balance.disputed or purchase.waits_for_money:
         return False
+    if purchase.partners and order.status in CALLED_OFF:
+        return False  # its money pays for the others
     return not (purchase.is_deposit or _tidied_away(order) or reinstatement.applies(purchase))
 
 
@@ -119,6 +122,11 @@ def _advice_on_reinstating(purchase: Purchase) -> Text:
             "The store shows {amount} as refunded already. If the buyer has had all that is theirs, dismiss this. "
             "If not, refund only what is still owed.",
             amount=show(order.refunded, order.currency),
+        )
+    if purchase.position is Position.REOPENED and purchase.memory.paid_for not in (None, purchase.whole.total):
+        return say(
+            "Its total has changed since it was paid. If staff reopened it to collect more, wait for that payment. "
+            "Otherwise reinstate the order, or refund the payment."
         )
     if order.may_have_gone_out:
         return say(

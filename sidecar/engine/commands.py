@@ -3,9 +3,12 @@
 import contextlib
 
 from sidecar.cases import CHOICES, KINDS
+from sidecar.cases.choices import COMBINE
 from sidecar.cases.writes import GaveUp
 from sidecar.context import Context
+from sidecar.engine import combining
 from sidecar.engine.reconciler import wake_order, wake_subject
+from sidecar.engine.refusal import NotPossible as NotPossible
 from sidecar.engine.writer import BATCH
 from sidecar.fulfilment import questions
 from sidecar.ledger import attachments, cases, history, notes, outages, outbox, state, suggestions, work
@@ -17,10 +20,6 @@ from sidecar.store.transport import SLOW_IN_FLIGHT
 from sidecar.wording import say, sentences
 
 LONGEST_NOTE = 500
-
-
-class NotPossible(Exception):
-    """Says why, in words for the person who asked."""
 
 
 class Overtaken(Exception):
@@ -67,6 +66,9 @@ def _refusal(ctx: Context, db: Database, case: Case, choice: str, note: str, fac
     if choice.startswith("attach:"):
         if choice not in _attachable(db, case):
             return say("Case {id} no longer suggests that payment. Read it again.", id=case.id)
+    elif choice.partition(":")[0] == COMBINE.name in offered:
+        if not (case.order_ref and choice in combining.offers(db, case.order_ref)):
+            return say("Case {id} does not suggest that. Say which orders to combine.", id=case.id)
     elif choice not in offered:
         return say("Case {id} takes only these: {choices}.", id=case.id, choices=", ".join(offered))
     if facts is not None and facts != case.fingerprint:
@@ -87,6 +89,8 @@ def _carry_out(ctx: Context, db: Database, case: Case, choice: str, now: float) 
         cases.dismiss(db, case, now)
     elif choice == "reopen":
         cases.reopen(db, case)
+    elif case.order_ref and choice.partition(":")[0] == COMBINE.name:
+        combining.take_offer(db, case.order_ref, choice, now)
     elif choice != "recheck":
         cases.choose(db, case, choice.partition(":")[0])
     if _sends(choice):

@@ -16,7 +16,9 @@ from sidecar.engine.gathering import Reading
 from sidecar.engine.writer import Write
 from sidecar.fulfilment.planner import Cleared, Planner
 from sidecar.ledger import (
+    balances,
     cases,
+    combinations,
     history,
     holds,
     index,
@@ -137,6 +139,9 @@ class Decider:
         if facts.order and decision.missing and (fitting := gathering.unclaimed(db, facts.order, decision.missing)):
             facts = replace(facts, unclaimed=fitting)
             decision = decide(facts)
+        if facts.order and decision.spare and combinations.is_asked_for(db, decision.spare, facts.order.currency):
+            facts = replace(facts, spare_is_asked_for=True)
+            decision = decide(facts)
         return _Look(entry, rows, facts, decision, cases.unheard_of(decision.problems, known))
 
     def _read_back(self, entry: Entry, rows: Sequence[Row], answer: Order | None, order: Order) -> bool:
@@ -243,6 +248,7 @@ class Decider:
         if decision.reason != entry.reason:
             history.add(db, entry.ref, now, "decision", decision.reason)
             log.info("decision", order=entry.id, reason=decision.reason)
+        self._wake_partners(look)
         orders.update(db, entry.ref, order, now)
         orders.save_balance(db, entry.ref, decision)
         orders.remember(db, entry.ref, decision.memory, decision.reason)
@@ -253,6 +259,16 @@ class Decider:
         if order and facts.family and facts.payments and facts.family.is_instalment(order):
             orders.enter(db, facts.family.parent.order, now)
             work.wake(db, work.ORDERS, order.parent_id, min(turn.lease.due_at, now), background=turn.lease.background)
+
+    def _wake_partners(self, look: _Look) -> None:
+        """Combined orders share a balance, so what is news to one is news to all."""
+        db, entry, order, decision = self._db, look.entry, look.facts.order, look.decision
+        if not (members := combinations.of_order(db, entry.ref)):
+            return
+        has_changed = (order.fingerprint if order else "") != panels.get(db, entry.ref).fingerprint
+        if has_changed or decision.reason != entry.reason or list(decision.lines) != balances.of_order(db, entry.ref):
+            for member in (member for member in members if member.order_ref != entry.ref):
+                work.wake(db, work.ORDERS, member.id, self._now)
 
     def _record_cases(self, look: _Look, write: Row | None) -> None:
         db, entry, problems = self._db, look.entry, list(look.decision.problems)

@@ -10,8 +10,8 @@ from functools import partial
 from msgspec import Struct
 
 from sidecar.cases import KINDS
-from sidecar.cases.amounts import PaidTwice
 from sidecar.cases.missing_money import NoMoney
+from sidecar.cases.surplus import PaidTwice
 from sidecar.context import FRESH, Context
 from sidecar.engine import attempts, linking, reconciler
 from sidecar.ledger import outages, payments, work

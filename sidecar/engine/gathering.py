@@ -9,10 +9,23 @@ from msgspec.structs import replace
 from sidecar import gateways
 from sidecar.context import DAY, Context
 from sidecar.engine import order_index
-from sidecar.ledger import attachments, cases, deliveries, holds, index, orders, payments, services, shop, state
+from sidecar.ledger import (
+    attachments,
+    cases,
+    combinations,
+    deliveries,
+    holds,
+    index,
+    orders,
+    payments,
+    services,
+    shop,
+    state,
+)
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
 from sidecar.ops import gaps
+from sidecar.rules.combination import Combination, Part, in_force
 from sidecar.rules.facts import Facts, Policy
 from sidecar.rules.family import Family, Member
 from sidecar.rules.matching import PATIENCE, Candidate, Verdict, may_be_meant_for
@@ -32,6 +45,7 @@ class Reading(Struct, frozen=True):
     relatives: tuple[Order, ...] = ()  # its family with itself, the parent first
     shortage: str | None = None  # as in Facts
     rivals: dict[str, Order] = {}
+    partners: tuple[Order, ...] = ()  # the orders with which a person has combined it
 
 
 def read_store(ctx: Context, ids: Collection[int]) -> dict[int, Reading]:
@@ -44,6 +58,7 @@ def read_store(ctx: Context, ids: Collection[int]) -> dict[int, Reading]:
             families.get(order.id) or (() if order.renewal else families.get(order.parent_id, ())),
             stock.shortage(ctx.store, order.id) if may_be_reinstated(ctx, db, order) else None,
             _read_rivals(ctx, db, order),
+            _read_partners(ctx, db, order),
         )
         for order in found.values()
     }
@@ -78,6 +93,24 @@ def _read_rivals(ctx: Context, db: Database, order: Order) -> dict[str, Order]:
         if other.parent_id != order.id or other.renewal
         if (meta := ctx.plugin_meta(other).get(payment.gateway)) and may_be_meant_for(payment, Candidate(other, meta))
     }
+
+
+def _read_partners(ctx: Context, db: Database, order: Order) -> tuple[Order, ...]:
+    entry = _entry(db, order)
+    ids = {member.id for member in combinations.of_order(db, entry.ref)} - {order.id} if entry else set()
+    return tuple(ctx.store.orders(ids).values()) if ids else ()
+
+
+def _combination(db: Database, entry: Entry, reading: Reading) -> Combination | None:
+    """Without the orders that the store no longer has."""
+    members = combinations.of_order(db, entry.ref)
+    read = {(order.id, order.key_hash): order for order in (reading.order, *reading.partners)}
+    parts = tuple(
+        Part(order, payments.of_order(db, member.order_ref), member.ships)
+        for member in members
+        if (order := read.get((member.id, member.key_hash)))
+    )
+    return in_force(Combination(parts, members[0].credit), reading.order) if members else None
 
 
 def _unexpected_money(db: Database, order: Order) -> list[Payment]:
@@ -164,7 +197,9 @@ def facts(ctx: Context, db: Database, entry: Entry, reading: Reading | None, pol
     if reading is None:
         return known
     order, relatives = reading.order, family(ctx, db, reading)
-    shared = relatives.shared_with(order) if relatives else ()
+    combination = _combination(db, entry, reading)
+    childrens = relatives.shared_with(order) if relatives else ()
+    shared = (*childrens, *(p for p in (combination.shared_with(order) if combination else ()) if p not in childrens))
     linked, attached = (*own, *shared), payments.attached_to(db, entry.ref)
     # A gateway that was taken out of the config leaves its payments behind.
     plugin_meta = {payment.gateway: PluginMeta(payment.title) for payment in linked} | ctx.plugin_meta(order)
@@ -179,9 +214,10 @@ def facts(ctx: Context, db: Database, entry: Entry, reading: Reading | None, pol
         plugin_meta=plugin_meta,
         unlinked=unlinked,
         family=relatives,
+        combination=combination,
         shared=[payment.key for payment in shared],
         attached=attached,
-        sent_as=deliveries.sent_for_another(db, entry.ref, linked) if ctx.config.targets else "",
+        sent_as=deliveries.sent_for_another(db, entry.ref, (*own, *childrens)) if ctx.config.targets else "",
         rivals=reading.rivals,
         signed_totals=[payment.key for payment in own if _signs_amount(ctx, payment, order)],
         shortage=reading.shortage,

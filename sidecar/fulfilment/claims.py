@@ -10,7 +10,7 @@ from typing import Any
 
 from sidecar.context import STORE, Context
 from sidecar.fulfilment import payload, questions
-from sidecar.ledger import deliveries, history, orders
+from sidecar.ledger import combinations, deliveries, history, orders
 from sidecar.ledger.database import Database
 from sidecar.ledger.deliveries import ClaimState, Delivery
 from sidecar.ops.availability import calling
@@ -41,11 +41,18 @@ def _request(db: Database, delivery: Delivery, want: ClaimState, **more: Any) ->
         delivery.target,
         delivery.kind,
         detail=data["payment_method"] if delivery.kind == UNVERIFIED else delivery.key,
-        payment=f"{data['gateway']}:{data['payment_id']}" if delivery.kind == PARCEL else "",
+        payment=_payment_of(db, delivery, data),
         token=token,
         replaces=earlier,
         **more,
     )
+
+
+def _payment_of(db: Database, delivery: Delivery, data: dict[str, str]) -> str:
+    """The store lets one parcel name a payment. Of combined orders, that is the parcel of the payment's own order."""
+    if delivery.kind != PARCEL or combinations.is_borrowed(db, delivery.order_ref, data["gateway"], data["payment_id"]):
+        return ""
+    return f"{data['gateway']}:{data['payment_id']}"
 
 
 def take(ctx: Context, delivery: Delivery, order: Order | None) -> journal.ClaimResult:

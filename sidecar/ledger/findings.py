@@ -24,7 +24,8 @@ class Finding(Struct, frozen=True):
 
 
 _ACTION = """a.kind, o.id AS order_id, o.number AS order_number, json_extract(body, '$.payment') AS payment, a.amount,
-             a.currency, CAST(body -> '$.reason' AS BLOB) AS reason, NULL AS case_id, '' AS advice
+             a.currency, CAST(json_quote(json_extract(body, '$.reason')) AS BLOB) AS reason,
+             NULL AS case_id, '' AS advice
              FROM actions a JOIN orders o ON o.ref = a.order_ref WHERE channel = 'store'"""
 
 

@@ -80,8 +80,9 @@ def save_balance(db: Database, ref: int, decision: Decision) -> None:
     """What the decision found, whether or not anything is done about it yet."""
     balances.save(db, ref, decision.lines)
     disagreement = decision.disagreement and decision.disagreement.kind
-    sql = "UPDATE orders SET standing = ?, differs = ?, missing = ?, disagreement = ? WHERE ref = ?"
-    db.execute(sql, [decision.standing, decision.differs, float(decision.missing) or None, disagreement, ref])
+    missing, spare = (float(amount) or None for amount in (decision.missing, decision.spare))
+    sql = "UPDATE orders SET standing = ?, differs = ?, missing = ?, spare = ?, disagreement = ? WHERE ref = ?"
+    db.execute(sql, [decision.standing, decision.differs, missing, spare, disagreement, ref])
 
 
 def remember(db: Database, ref: int, memory: Memory, reason: str) -> None:

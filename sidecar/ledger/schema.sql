@@ -121,6 +121,7 @@ CREATE TABLE orders (
               CONSTRAINT known_standing CHECK (standing IN ('confirmed', 'confirming', 'failed')),
     differs   INTEGER NOT NULL DEFAULT 0,  -- the store counts it as paid, and its balance is not zero
     missing   REAL,                        -- money that it lacks, for finding a stray payment that fits
+    spare     REAL,                        -- money that it has too much, for finding an order that lacks it
     disagreement TEXT,                     -- the kind of case that it becomes if things stay as they are
     looked_at REAL NOT NULL,
     CONSTRAINT one_per_identity UNIQUE (id, key_hash)
@@ -128,6 +129,7 @@ CREATE TABLE orders (
 CREATE INDEX orders_by_number ON orders (number);
 CREATE INDEX orders_by_total ON orders (CAST(total AS REAL));
 CREATE INDEX orders_by_missing ON orders (missing) WHERE missing IS NOT NULL;
+CREATE INDEX orders_by_spare ON orders (spare) WHERE spare IS NOT NULL;
 CREATE INDEX orders_that_differ ON orders (id) WHERE differs;
 CREATE INDEX orders_uncollected ON orders (id) WHERE differs AND missing IS NOT NULL;
 CREATE INDEX orders_that_disagree ON orders (id) WHERE disagreement IS NOT NULL;
@@ -195,6 +197,15 @@ CREATE TABLE attachments (
     attached   INTEGER NOT NULL,
     PRIMARY KEY (gateway, payment_id, order_ref)
 ) STRICT, WITHOUT ROWID;
+
+-- A person's word that orders and their payments are one purchase. See rules/combination.py.
+CREATE TABLE combined (
+    order_ref INTEGER PRIMARY KEY REFERENCES orders,
+    purchase  INTEGER NOT NULL,  -- the same for all of them: the lowest of their refs
+    ships     INTEGER NOT NULL,  -- it has a parcel of its own
+    credit    TEXT NOT NULL      -- the same for all of them: what was paid for and is in no total
+) STRICT;
+CREATE INDEX combined_by_purchase ON combined (purchase);
 
 -- Every id by which a payment is known, 'key:HASH' for the order key that it names, and 'part:ID' for each of its
 -- refunds and disputes.

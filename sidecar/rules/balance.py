@@ -149,7 +149,7 @@ def balance(order: Order, facts: Facts) -> Balance:
         (p for p in facts.payments if p.state is State.CAPTURED), key=lambda p: (p.changed_at, p.created_at, p.id)
     )
     promised = tuple(p for p in facts.payments if p.promised)
-    verified = facts.memory.verified or _right_at_completion(order, captured, facts)
+    verified = _still_verified(facts) or _right_at_completion(order, captured, facts)
     kept = () if _paid_another_way(order, captured, facts) else _kept(order, captured, verified, facts)
     kept += _replacements(order, kept, captured)
     surplus = tuple(p for p in captured if p not in kept)
@@ -161,7 +161,32 @@ def balance(order: Order, facts: Facts) -> Balance:
     rest_is_coming = bool(promised) and comes_to_total((*kept, *promised), order, facts)
     found = Balance(_lines(order, facts, due, recorded), kept, surplus, promised, exact, False, rest_is_coming, refunds)
     was_verified = any(payment.key in verified for payment in kept)
-    return replace(found, covered=bool(kept) and (was_verified or exact or found.settled))
+    if was_verified and found.other_currency and order.status != "cancelled":
+        found = replace(found, lines=_with_the_exchange_accepted(found, order, facts))
+    # Of combined orders, only the lead is asked about money that is left over.
+    has_its_share = bool(facts.combination and facts.combination.lead.id != order.id and found.difference > 0)
+    return replace(found, covered=bool(kept) and (was_verified or exact or found.settled or has_its_share))
+
+
+def _still_verified(facts: Facts) -> tuple[str, ...]:
+    """Payments cover an order together. Once one has gone to another order, the rest prove nothing."""
+    verified = facts.memory.verified
+    return verified if {payment.key for payment in facts.payments}.issuperset(verified) else ()
+
+
+def _with_the_exchange_accepted(found: Balance, order: Order, facts: Facts) -> tuple[Line, ...]:
+    """A person took these payments for the total, so each currency is due as it was paid. A later edit still counts."""
+    added_since = max(ZERO, order.total - (facts.memory.paid_for or order.total))
+
+    def as_paid(line: Line) -> Line:
+        paid = [payment for payment in found.kept if payment.currency == line.currency]
+        due = total(payment.amount for payment in paid) + (added_since if line is found.line else ZERO)
+        # The store's records are in the order's currency, so only a person can tell whether they match.
+        recorded = total(payment.amount - payment.net_amount for payment in paid) if order.refunds else ZERO
+        return replace(line, due=due, recorded=recorded)
+
+    has_gone_back = not found.untouched
+    return tuple(map(as_paid, found.lines)) if has_gone_back or not order.refunds else found.lines
 
 
 def _owes_nothing(order: Order, kept: Group, surplus: Group, facts: Facts) -> bool:
@@ -169,7 +194,7 @@ def _owes_nothing(order: Order, kept: Group, surplus: Group, facts: Facts) -> bo
     names_a_gateway = any(meta.owns for meta in facts.plugin_meta.values())
     paid_another_way = order.paid and not kept and (bool(surplus) or not names_a_gateway)
     paid_by_parent = not kept and facts.family and facts.family.payer_of(order)
-    return bool(paid_another_way or paid_by_parent or order.status == "cancelled")
+    return bool(paid_another_way or paid_by_parent or (order.status == "cancelled" and not facts.combination))
 
 
 def _owed(order: Order, kept: Group, refunds: Pairing, facts: Facts, *, exact: bool) -> tuple[Decimal, Decimal]:
@@ -215,6 +240,7 @@ def _groups(captured: Sequence[Payment]) -> Iterator[Group]:
 def _right_at_completion(order: Order, captured: Sequence[Payment], facts: Facts) -> tuple[str, ...]:
     """The payments that provably made the total when the order was completed, before any edit since."""
     paid_total = order.paid_total
+    captured = [payment for payment in captured if not (facts.combination and payment.key in facts.shared)]
     for group in sorted(_groups(captured), key=partial(_preference, order, ())) if order.paid_at else ():
         if any(payment.currency != order.currency for payment in group):
             continue

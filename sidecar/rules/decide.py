@@ -61,7 +61,8 @@ def decide(facts: Facts) -> Decision:
         tuple(notices(purchase)),
         min(waits).until if waits else None,
         purchase.missing,
-        purchase.differs,
+        purchase.differs and purchase.reports_the_difference,
+        purchase.spare,
     )
 
 

@@ -9,6 +9,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sidecar.rules.combination import Combination
 from sidecar.rules.family import Family, Role
 from sidecar.rules.money import ZERO
 from sidecar.rules.order import Order, PluginMeta
@@ -53,7 +54,7 @@ class Line(Struct, frozen=True):
     refunded: Decimal = ZERO  # at the gateway, pending refunds included
     disputed: Decimal = ZERO
     lost: Decimal = ZERO
-    shared: Decimal = ZERO  # what its child orders hold towards it
+    shared: Decimal = ZERO  # what its child orders, or those combined with it, hold towards it
     captured_at: float | None = None
 
     @property
@@ -92,6 +93,7 @@ class Memory(Struct, frozen=True, omit_defaults=True):
     """What earlier decisions established about an order."""
 
     verified: tuple[str, ...] = ()  # the payments found to cover it; later edits are the staff's business
+    paid_for: Decimal | None = None  # the total that those were found or accepted to cover
     undated: bool = False  # staff set it to a paid status, and WooCommerce gave it no paid date
     plugin: bool = False  # a gateway's plugin has worked on it
     asked_at: float | None = None  # when a person last asked for it to be settled, history included
@@ -132,7 +134,9 @@ class Facts(Struct, frozen=True):
     last_status: str = ""
     unlinked: tuple[Payment, ...] = ()  # another site's, or with a case of their own, that may be for the order
     family: Family | None = None
-    shared: Collection[str] = ()  # those of its payments that are linked to its children
+    combination: Combination | None = None
+    shared: Collection[str] = ()  # those of its payments that are linked to its children, or to a combined order
+    spare_is_asked_for: bool = False  # another order has a case for lacking exactly what this one has too much
     attached: Collection[str] = ()  # those that a person vouched for
     sent_as: str = ""  # the number of another order whose parcel has left on this money
     unclaimed: tuple[Payment, ...] = ()  # payments with no order that fit what is missing
@@ -205,3 +209,4 @@ class Decision(Struct, frozen=True):
     look_again: float | None = None
     missing: Decimal = ZERO  # money that the order should have, and a stray payment could be
     differs: bool = False  # the store counts it as paid, and its balance is not zero
+    spare: Decimal = ZERO  # money that it has too much, and another order could lack

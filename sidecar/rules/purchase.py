@@ -51,6 +51,27 @@ class Purchase(Struct, frozen=True):
         return show(self.order.total, self.order.currency)
 
     @property
+    def whole(self) -> Order:
+        """The order, with the total and the refund records that its balance is of."""
+        return _whole(self.order, self.facts)
+
+    @property
+    def partners(self) -> list[Order]:
+        """The orders with which a person has combined it."""
+        combination = self.facts.combination
+        return [part.order for part in combination.others(self.order)] if combination else []
+
+    @property
+    def reports_the_difference(self) -> bool:
+        return not self.facts.combination or self.facts.combination.lead.id == self.order.id
+
+    def answers_for(self, payment_key: str) -> bool:
+        """Whether this order sees to the payment's records and cases, or another that shares the money does."""
+        if combination := self.facts.combination:
+            return combination.answers_for(self.order, payment_key)
+        return payment_key not in self.facts.shared
+
+    @property
     def grace(self) -> float:
         """The head start of a gateway's plugin."""
         return self.facts.policy.grace if self.memory.plugin else 0
@@ -61,6 +82,8 @@ class Purchase(Struct, frozen=True):
     def obstacle(self, payment: Payment) -> str:
         """Why a plain write would leave the order impossible to refund from the store, or ""."""
         meta = self.meta(payment)
+        if payment.key in self.facts.shared:
+            return ""  # it is refunded from its own order
         return meta.obstacle or ("" if meta.owns else payment.obstacle)
 
     @property
@@ -100,15 +123,22 @@ class Purchase(Struct, frozen=True):
 
     @property
     def own_kept(self) -> list[Payment]:
-        """A child order sees to the records and cases of its own payments."""
-        return [payment for payment in self.balance.kept if payment.key not in self.facts.shared]
+        return [payment for payment in self.balance.kept if self.answers_for(payment.key)]
 
     @property
     def missing(self) -> Decimal:
         balance = self.balance
         unbooked = any(outflow.part.id not in self.memory.absorbed for outflow in balance.refunds.unbooked)
-        expects_money = (self.order.paid or self.short) and not (balance.promised or unbooked)
+        expects_money = (self.order.paid or self.short) and self.reports_the_difference
+        expects_money = expects_money and not (balance.promised or unbooked)
         return max(ZERO, -balance.line.difference) if expects_money and not self.is_deposit else ZERO
+
+    @property
+    def spare(self) -> Decimal:
+        balance = self.balance
+        if not self.reports_the_difference or balance.other_currency or balance.refunds.unexplained:
+            return ZERO
+        return max(ZERO, balance.line.difference)
 
     @property
     def wrong_amount(self) -> bool:
@@ -126,7 +156,7 @@ class Purchase(Struct, frozen=True):
         order, balance = self.order, self.balance
         if not self.wrong_amount or self.unconfirmed_rest:
             return ""
-        if not order.paid or balance.other_currency:
+        if not order.paid or balance.other_currency or self.partners:
             return "short" if balance.difference < 0 else "over"
         total_then = order.paid_total if order.changed_since_paid else order.total
         if total_then is None:
@@ -176,6 +206,8 @@ class Purchase(Struct, frozen=True):
         lifted = all(hold and hold.state is HoldState.LIFTED for hold in doubts)
         if self.facts.family and self.facts.family.is_instalment(order):
             return False  # its parent ships the whole purchase
+        if self.facts.combination and not self.facts.combination.part_of(order).ships:
+            return False
         return self.verified and goes_ahead and self.balance.net > 0 and lifted
 
     @property
@@ -218,7 +250,7 @@ class Purchase(Struct, frozen=True):
     @property
     def missing_records(self) -> list[tuple[Payment, Refund, Decimal]]:
         """The refunds that have no record, each with the amount that its record should have."""
-        order, balance, missing = self.order, self.balance, []
+        order, balance, missing = self.whole, self.balance, []
         if not order.paid or balance.other_currency or balance.settled or balance.refunds.unexplained:
             return []
         # Giving back what was paid beyond the total leaves the order's own sum as it is.
@@ -255,7 +287,7 @@ class Purchase(Struct, frozen=True):
     @property
     def records(self) -> tuple[RefundRecord, ...]:
         """Its refund records, with those of the children that share its money."""
-        return (*self.order.refunds, *(self.facts.family.records_for(self.order) if self.facts.family else ()))
+        return (*self.whole.refunds, *(self.facts.family.records_for(self.order) if self.facts.family else ()))
 
     def had_record(self, refund: Refund) -> bool:
         """Whether a record of it has been deleted. WooCommerce makes one whenever an order becomes refunded."""
@@ -279,13 +311,17 @@ def assess(order: Order, facts: Facts) -> Purchase:
     # Our own writes leave the plugin's meta too, so only meta seen before them counts.
     traces = ACTION_META not in order.meta and any(facts.plugin_meta[p.gateway].plugin for p in facts.payments)
     memory = replace(memory, plugin=memory.plugin or traces or any(p.claim.by_plugin for p in facts.payments))
-    purchase = Purchase(facts, order, _position(order, facts), balance(order, facts), memory)
+    purchase = Purchase(facts, order, _position(order, facts), balance(_whole(order, facts), facts), memory)
     if purchase.wrong_amount and (accepted := _accepted_by_our_write(purchase)):
         facts = replace(facts, memory=replace(memory, verified=accepted))
-        purchase = replace(purchase, facts=facts, balance=balance(order, facts), memory=facts.memory)
+        purchase = replace(purchase, facts=facts, balance=balance(purchase.whole, facts), memory=facts.memory)
     causes = tuple(holds.causes(order, purchase.balance, short=purchase.short and not purchase.unconfirmed_rest))
     advanced = holds.advance(order, purchase.balance, causes, facts)
     return replace(purchase, causes=causes, holds=advanced, memory=_remember(purchase))
+
+
+def _whole(order: Order, facts: Facts) -> Order:
+    return facts.combination.as_one(order) if facts.combination else order
 
 
 def _accepted_by_our_write(purchase: Purchase) -> tuple[str, ...]:
@@ -315,11 +351,22 @@ def _remember(purchase: Purchase) -> Memory:
     return replace(
         memory,
         verified=balance.keys if purchase.verified else memory.verified,
+        paid_for=_paid_for(purchase),
         undated=order.paid_at is None if seen_paid else memory.undated,
         absorbed=tuple(dict.fromkeys((*memory.absorbed, *_needing_no_record(purchase)))),
         role=(family.role_of(order) if family else "") or memory.role,
         recorded=memory.recorded | {refund_id: paired[refund_id] for refund_id in made if refund_id in paired},
     )
+
+
+def _paid_for(purchase: Purchase) -> Decimal | None:
+    balance, memory = purchase.balance, purchase.memory
+    if not purchase.verified:
+        return memory.paid_for
+    if not (memory.verified or balance.settled or balance.other_currency):
+        return total(payment.amount for payment in balance.kept)  # they were right before an edit
+    is_known = memory.paid_for is not None and set(balance.keys) <= set(memory.verified)
+    return memory.paid_for if is_known and not balance.settled else purchase.whole.total
 
 
 def _needing_no_record(purchase: Purchase) -> list[str]:

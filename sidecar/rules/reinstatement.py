@@ -44,7 +44,7 @@ def _about_the_order(purchase: Purchase) -> Iterator[str]:
         yield say("nothing shows that its last change was the unpaid-order timer's")
     if order.renewal:
         yield say("it renews a subscription")
-    if order.parent_id or facts.family:
+    if order.parent_id or facts.family or facts.combination:
         yield say("it shares its purchase with other orders")
 
 
@@ -71,4 +71,4 @@ def _about_the_buyer(purchase: Purchase) -> Iterator[str]:
     if purchase.balance.changed_at < facts.policy.watched_since:
         yield say("it was paid at a time of which the sidecar has no record")
     if facts.cases:
-        yield say("this case was already open")
+        yield say("the order already had a case")

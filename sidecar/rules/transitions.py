@@ -175,7 +175,8 @@ def refund_change(payment: Payment, refund: Refund, amount: Decimal) -> Change:
 def _refunded(*, whole: bool, again: bool = False) -> Callable[[Purchase], Iterator[Change]]:
     def condition(purchase: Purchase) -> Iterator[Change]:
         left = purchase.order.total - purchase.order.refunded
-        for payment, refund, amount in purchase.missing_records:
+        # Of combined orders, only a person knows which one a refund is for.
+        for payment, refund, amount in () if purchase.facts.combination else purchase.missing_records:
             fits = shows_as(amount, left) if whole else amount < left and not shows_as(amount, left)
             if fits and purchase.had_record(refund) == again:
                 # WooCommerce itself refuses a second record of all that is left.

@@ -43,6 +43,11 @@ def _convert_memory(db: Database) -> None:
            WHERE channel = 'store' AND kind IN ('pay', 'await') AND times_done
            AND order_ref IN (SELECT ref FROM old_orders WHERE json_extract(memory, '$.unsaved'))"""
     )
+    # A total that was lowered before the upgrade raises no case.
+    db.execute(
+        """UPDATE old_orders SET memory = json_set(memory, '$.paid_for', total)
+           WHERE json_array_length(memory, '$.verified')"""
+    )
     dropped = "'$.unsaved', '$.mismatch', '$.polled', '$.glimpsed', '$.custom_at'"
     db.execute(f"UPDATE old_orders SET memory = json_remove(memory, {dropped})")
 
