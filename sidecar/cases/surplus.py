@@ -96,7 +96,7 @@ class PaidTwice(Kind):
 def _may_all_be_wanted(purchase: Purchase, surplus: list[Payment]) -> bool:
     """Staff collect for an addition by taking what was paid off the total, and sending the pay link again."""
     kept, order = purchase.balance.kept, purchase.order
-    if not kept or any(payment.currency != order.currency for payment in (*kept, *surplus)):
+    if not purchase.balance.exact or any(p.lost or p.currency != order.currency for p in (*kept, *surplus)):
         return False
     if any(payment.amount != total(each.amount for each in kept) for payment in surplus):
         return True
@@ -146,7 +146,7 @@ class Overpaid(Kind):
     title = say("The total was lowered after payment")
     advice = say("If the buyer is owed the difference, refund it at the gateway. If not, accept the amount.")
     choices = (ACCEPT, COMBINE)
-    about_the_sum = may_refund = ends_unseen = True
+    about_the_sum = may_refund = ends_unseen = is_reminder = True
 
     @classmethod
     def find(cls, purchase: Purchase) -> Iterator[Problem]:

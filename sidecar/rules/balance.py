@@ -116,7 +116,7 @@ class Balance(Struct, frozen=True):
 
     def _what_differs(self, difference: Decimal) -> str:
         line, gap = self.line, show(abs(difference), self.line.currency)
-        if held := [(other.difference, other.currency) for other in self.lines[1:] if other.difference]:
+        if held := [(other.net, other.currency) for other in self.lines[1:] if other.difference]:
             return say(
                 "The gateway holds {amount}, and the order is in {currency}.",
                 amount=show_sum(held),

@@ -106,7 +106,7 @@ def test_a_dispute_holds_every_order_and_is_one_case(shop):
     dispute = shop.stripe.open_dispute(intent)
     hear(shop)
     assert (first.status, second.status, shop.case_kinds()) == ("on-hold", "on-hold", ["dispute"])
-    shop.stripe.close_dispute(dispute, won=True)
+    shop.stripe.win_dispute(dispute)
     hear(shop)
     assert (first.status, second.status, shop.cases()) == ("processing", "processing", [])
 

@@ -390,9 +390,10 @@ def test_each_row_of_the_table_has_an_example_that_writes_what_it_says(row):
             "The gateway holds 5.00 EUR more than the order counts on.",
         ),
         (facts(order("processing"), pay(refund=("5", "pending"))), "A refund of 5.00 EUR is under way."),
+        (facts(order("processing"), pay(currency="USD"), memory=VERIFIED), AGREES),  # a person accepted it
         (
-            facts(order("processing"), pay(currency="USD"), memory=VERIFIED),
-            "The gateway holds 20.00 USD, and the order is in EUR.",
+            facts(order("processing"), pay(currency="USD", refund=("5", "succeeded")), memory=VERIFIED),
+            "5.00 USD was refunded, but the order is in another currency.",
         ),
         (
             facts(order("processing", method="bacs"), pay(state="declined")),
