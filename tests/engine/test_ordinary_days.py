@@ -24,12 +24,12 @@ def a_free_order_completes_with_no_charge(shop, news):
     )
 
 
-def staff_edit_an_order_after_it_was_verified(shop, news):
-    for total in ("35.00", "12.00"):
-        order = shop.store.create_order()
-        shop.plugin.buy(order.id)
-        news()
-        shop.store.edit(order.id, total=total)
+def staff_add_to_an_order_after_it_was_verified(shop, news):
+    """A total that is lowered is a case after a day, since the buyer may be owed money."""
+    order = shop.store.create_order()
+    shop.plugin.buy(order.id)
+    news()
+    shop.store.edit(order.id, total="35.00")
 
 
 def a_deposit_and_the_rest_make_the_total(shop, news):

@@ -106,7 +106,7 @@ def test_a_case_stays_with_the_person_when_stock_comes_in(shop):
     shop.deliver()
     product.stock_quantity = 5
     shop.choose("recheck")
-    assert (order.status, reason(shop)) == ("cancelled", "this case was already open.")
+    assert (order.status, reason(shop)) == ("cancelled", "the order already had a case.")
     shop.choose("reinstate")
     assert (order.status, shop.cases()) == ("processing", [])
 

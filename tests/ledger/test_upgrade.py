@@ -129,6 +129,7 @@ def test_every_value_of_format_2_is_carried_over(tmp_path):
         columns = ", ".join(name for name in names if name != "unchecked")
         sql = f"SELECT {columns} FROM {table} {CONVERTED.get(table, '')} ORDER BY {columns}"
         now = sql.replace("FROM cases", f"FROM {CASES_WITH_NOTES}").replace("FROM payment_refs", f"FROM {OWN_IDS}")
+        now = now.replace("memory", "json_remove(memory, '$.paid_for')")  # which is the total, as it was last seen
         assert (table, query(path, now)) == (table, query(before, sql))
 
 

@@ -24,7 +24,7 @@ def test_no_advice_loses_the_shop_money(facts):
         if any(dispute.state == "open" for dispute in disputes.values()):
             assert not any(
                 words in said for words in ("refund the", "refund it", "refund again", "refund one", "repay")
-            )
+            ), said
             assert not said.startswith("refund")
         if problem.kind == "dispute" and disputes[problem.key].answered:
             assert "answer" not in f"{said} {problem.text}"
@@ -38,8 +38,12 @@ def test_no_advice_loses_the_shop_money(facts):
 @pytest.mark.parametrize(
     ("given", "amount", "expected"),
     [
-        (facts(order("pending"), pay("25")), "25", "If the rest pays for another order, combine the two. If the buyer is owed nothing, accept the amount. "
-            "Otherwise refund the 5.00 EUR that was paid too much"),
+        (
+            facts(order("pending"), pay("25")),
+            "25",
+            "If the rest pays for another order, combine the two. If the buyer is owed nothing, accept the amount. "
+            "Otherwise refund the 5.00 EUR that was paid too much",
+        ),
         (facts(order("processing", records=["5"]), pay("25", refund=("5", "succeeded"))), "20", "The surplus has gone"),
         (facts(order("pending"), TEN), "10", "Collect the missing 10.00 EUR"),
         (facts(order("pending"), TEN, unlinked=(pay("10.00", id="b"),)), "10", "First see to that payment's case"),
