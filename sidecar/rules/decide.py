@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sidecar.cases import KINDS, finding, writes
+from sidecar.cases import KINDS, disputes, finding, writes
 from sidecar.cases.writes import History, KeepsReverting
 from sidecar.rules import transitions
 from sidecar.rules.balance import money_in
@@ -49,6 +49,7 @@ def decide(facts: Facts) -> Decision:
     cases, early = _split_by_patience(purchase, found)
     disagreement = next((problem for problem in early if not KINDS[problem.kind].is_reminder), None)
     waits += [*(Wait(problem.not_before) for problem in early), *_wait_for_listing(purchase)]
+    waits += map(Wait, _deadlines(cases, facts.now))
     return Decision(
         _reason(action, cases, disagreement, waits) or _summary(purchase),
         purchase.memory,
@@ -70,6 +71,11 @@ def _split_by_patience(purchase: Purchase, found: Sequence[Problem]) -> tuple[li
     facts = purchase.facts
     early = [p for p in found if p.not_before > facts.now and (p.kind, p.key) not in facts.cases]
     return [replace(p, history=purchase.is_history(p.at)) for p in found if p not in early], early
+
+
+def _deadlines(cases: Sequence[Problem], now: float) -> list[float]:
+    """A case says when its deadline has passed, so the order is looked at then."""
+    return [case.deadline for case in cases if case.deadline and case.deadline > now]
 
 
 def _reason(action: Action | None, cases: Sequence[Problem], disagreement: Problem | None, waits: list[Wait]) -> str:
@@ -153,6 +159,8 @@ def _wait_for_listing(purchase: Purchase) -> Iterator[Wait]:
 def _summary(purchase: Purchase) -> str:
     """Where an order stands that needs neither a write nor a person."""
     order, balance = purchase.order, purchase.balance
+    if awaited := disputes.awaited_outcome(purchase):
+        return awaited
     if purchase.waits_for_money:
         return transitions.stage(transitions.awaited(purchase))
     if balance.kept and order.paid:
@@ -187,4 +195,5 @@ def _summary_without_money(purchase: Purchase) -> str:
 def _order_is_gone(facts: Facts) -> Decision:
     lines = tuple(money_in(currency, facts.payments) for currency in sorted({p.currency for p in facts.payments}))
     reason, found = say("The store no longer has this order."), tuple(finding.on_deleted_order(facts))
-    return Decision(reason, facts.memory, facts.holds, lines, "failed", None, found)
+    look_again = min(_deadlines(found, facts.now), default=None)
+    return Decision(reason, facts.memory, facts.holds, lines, "failed", None, found, look_again=look_again)
