@@ -74,6 +74,11 @@ class PaidTwice(Kind):
         is_left_misnamed = purchase.misnamed and purchase.is_history(_last_paid_at(purchase))
         command = f"woo-sidecar reconcile --order id:{order.id}"
         first_step = say("First run `{command}`, or a refund will count against it.", command=command)
+        zone = purchase.facts.policy.zone
+        said += [
+            say("{payment}: {when_and_how}.", payment=payment.name, when_and_how=payment.when_and_how(zone))
+            for payment in (*balance.kept, *surplus)
+        ]
         return sentences(*said, warning, first_step if is_left_misnamed else "")
 
     @staticmethod

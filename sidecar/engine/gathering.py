@@ -8,12 +8,11 @@ from msgspec.structs import replace
 
 from sidecar import gateways
 from sidecar.context import DAY, Context
-from sidecar.engine import order_index
+from sidecar.engine import order_index, twins
 from sidecar.ledger import (
     attachments,
     cases,
     combinations,
-    deliveries,
     holds,
     index,
     orders,
@@ -30,7 +29,7 @@ from sidecar.rules.facts import Facts, Policy
 from sidecar.rules.family import Family, Member
 from sidecar.rules.matching import PATIENCE, Candidate, Verdict, may_be_meant_for
 from sidecar.rules.money import total
-from sidecar.rules.order import Order, PluginMeta
+from sidecar.rules.order import UNPLACED, Order, PluginMeta
 from sidecar.rules.payment import Payment, has_money
 from sidecar.rules.rounds import with_recorded_rounds
 from sidecar.store import stock
@@ -46,22 +45,33 @@ class Reading(Struct, frozen=True):
     shortage: str | None = None  # as in Facts
     rivals: dict[str, Order] = {}
     partners: tuple[Order, ...] = ()  # the orders with which a person has combined it
+    children_sought: Collection[int] = ()  # those that the index had when the reading began
 
 
 def read_store(ctx: Context, ids: Collection[int]) -> dict[int, Reading]:
     """One request for ordinary orders. The others ask only for what their decision turns on."""
-    db, found = ctx.ledger.read(), ctx.store.orders(ids)
+    db, found = ctx.ledger.read(), ctx.store.orders(ids, contents=ctx.config.sends_parcels and not ctx.dry_run)
+    indexed = {order_id: index.children_of(db, order_id) for order_id in found}
     families = _read_families(ctx, found)
+    found |= {member.id: member for members in families.values() for member in members if member.id in found}
     return {
         order.id: Reading(
             _with_refund_ids(ctx, order),
             families.get(order.id) or (() if order.renewal else families.get(order.parent_id, ())),
-            stock.shortage(ctx.store, order.id) if may_be_reinstated(ctx, db, order) else None,
+            stock.shortage(ctx.store, order.id) if _needs_stock(db, order) else None,
             _read_rivals(ctx, db, order),
             _read_partners(ctx, db, order),
+            indexed[order.id],
         )
         for order in found.values()
     }
+
+
+def is_overtaken(db: Database, reading: Reading) -> bool:
+    """Whether money came during the reading, for which the order's stock or a child should have been read too."""
+    sought = {*reading.children_sought, *(relative.id for relative in reading.relatives)}
+    lacks_stock = reading.shortage is None and _needs_stock(db, reading.order)
+    return lacks_stock or not sought.issuperset(index.children_of(db, reading.order.id))
 
 
 def _with_refund_ids(ctx: Context, order: Order) -> Order:
@@ -73,7 +83,12 @@ def _with_refund_ids(ctx: Context, order: Order) -> Order:
     return order
 
 
-def may_be_reinstated(ctx: Context, db: Database, order: Order) -> bool:
+def _needs_stock(db: Database, order: Order) -> bool:
+    """Whether the order has money, and reinstating it would take stock."""
+    return stock.was_given_back(order) and any(payment.net_amount for payment in _payments_of(db, order))
+
+
+def _may_be_reinstated(ctx: Context, db: Database, order: Order) -> bool:
     """Whether this is a cancelled order with money, in a shop that has store.reinstate_timed_out."""
     wanted = ctx.config.store.reinstate_timed_out and order.status == "cancelled"
     return wanted and any(payment.net_amount for payment in _payments_of(db, order))
@@ -124,20 +139,29 @@ def _unexpected_money(db: Database, order: Order) -> list[Payment]:
 def _read_families(ctx: Context, found: dict[int, Order]) -> dict[int, tuple[Order, ...]]:
     parent_ids = {order.parent_id for order in found.values() if order.parent_id and not order.renewal}
     parent_ids |= {order.id for order in found.values() if _children_may_matter(ctx.ledger.read(), order)}
-    parent_ids |= {order.id for order in found.values() if may_be_reinstated(ctx, ctx.ledger.read(), order)}
+    parent_ids |= {order.id for order in found.values() if _may_be_reinstated(ctx, ctx.ledger.read(), order)}
     if not parent_ids:
         return {}
-    parents = ctx.store.orders(parent_ids - found.keys(), sure_of=()) | {i: found[i] for i in parent_ids & found.keys()}
-    children = [found.get(child.id, child) for child in ctx.store.children(parent_ids) if not child.renewal]
+    parents = ctx.store.orders(parent_ids - found.keys()) | {i: found[i] for i in parent_ids & found.keys()}
+    children = [child for child in _read_children(ctx, parent_ids, found) if not child.renewal]
     families = {i: (parent, *(child for child in children if child.parent_id == i)) for i, parent in parents.items()}
     return {parent_id: members for parent_id, members in families.items() if len(members) > 1}
+
+
+def _read_children(ctx: Context, parent_ids: Collection[int], found: dict[int, Order]) -> list[Order]:
+    """Those of a plugin's own order type are in no list. One is known once a payment names it, and is read by id."""
+    known = {i for parent_id in parent_ids for i in index.children_of(ctx.ledger.read(), parent_id)}
+    known |= {order.id for order in found.values() if order.parent_id in parent_ids}
+    listed = {child.id: found.get(child.id, child) for child in ctx.store.children(parent_ids)}
+    others = filter(None, (found.get(i) or ctx.store.order(i) for i in sorted(known - listed.keys())))
+    return [*listed.values(), *(replace(child, own_type=True) for child in others if child.status not in UNPLACED)]
 
 
 def _children_may_matter(db: Database, order: Order) -> bool:
     """The index may not have its children yet, so the store is asked whenever they could explain its money."""
     linked = _payments_of(db, order)
     differs = total(payment.net_amount for payment in linked) != order.total - order.refunded
-    return (order.paid and has_money(linked) and differs) or index.has_children(db, order.id)
+    return (order.paid and has_money(linked) and differs) or bool(index.children_of(db, order.id))
 
 
 def _entry(db: Database, order: Order) -> Entry | None:
@@ -177,6 +201,7 @@ def policy(ctx: Context, db: Database, *, has_courier: bool) -> Policy:
         keeps_sub_orders=ctx.store.keeps_sub_orders,
         watched_since=gaps.watched_since(db),
         has_courier=has_courier,
+        reinstates_timed_out=ctx.config.store.reinstate_timed_out,
         zone=shop.zone(db),
         added_at={} if ctx.dry_run else services.added_at(db),
     )
@@ -217,11 +242,14 @@ def facts(ctx: Context, db: Database, entry: Entry, reading: Reading | None, pol
         combination=combination,
         shared=[payment.key for payment in shared],
         attached=attached,
-        sent_as=deliveries.sent_for_another(db, entry.ref, (*own, *childrens)) if ctx.config.targets else "",
+        detached=tuple(
+            p for p in payments.detached_from(db, entry.ref) if p.gateway in ctx.gateways and p not in linked
+        ),
         rivals=reading.rivals,
         signed_totals=[payment.key for payment in own if _signs_amount(ctx, payment, order)],
         shortage=reading.shortage,
         claimed_by=gateways.claiming(order),
+        twin=twins.find(db, entry, order, replace(known, payments=linked).cut_off),
     )
 
 
@@ -246,4 +274,5 @@ def unclaimed(db: Database, order: Order, amount: Decimal) -> tuple[Payment, ...
     found = payments.unclaimed(db, amount, order.currency, order.created_at - DAY, order.created_at + 30 * DAY)
     free = (k.payment for k in found if k.verdict is Verdict.UNMATCHED or not k.payment.claim.site)
     fitting = [p for p in free if p.net_amount == amount and p.claim.key_hash in ("", order.key_hash)]
+    fitting = [payment for payment in fitting if not attachments.detached(db, payment, order.id)]
     return tuple(sorted(fitting, key=lambda payment: abs(payment.changed_at - order.modified_at))[:_MOST_SUGGESTED])

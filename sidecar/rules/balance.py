@@ -67,7 +67,7 @@ class Balance(Struct, frozen=True):
     def is_unrecorded_loss(self, payment: Payment, dispute: Dispute) -> bool:
         """Whether the store still counts on money that this dispute took."""
         missing = payment.currency != self.line.currency or self.refunds.is_unbooked(dispute.id)
-        made_good = self.net and self.difference >= 0 and not self.other_currency
+        made_good = self.net and self.difference >= self.refunds.repaid and not self.other_currency
         return dispute.state == "lost" and missing and not made_good
 
     @property
@@ -149,7 +149,7 @@ def balance(order: Order, facts: Facts) -> Balance:
         (p for p in facts.payments if p.state is State.CAPTURED), key=lambda p: (p.changed_at, p.created_at, p.id)
     )
     promised = tuple(p for p in facts.payments if p.promised)
-    verified = _still_verified(facts) or _right_at_completion(order, captured, facts)
+    verified = facts.memory.verified or _right_at_completion(order, captured, facts)
     kept = () if _paid_another_way(order, captured, facts) else _kept(order, captured, verified, facts)
     kept += _replacements(order, kept, captured)
     surplus = tuple(p for p in captured if p not in kept)
@@ -166,12 +166,6 @@ def balance(order: Order, facts: Facts) -> Balance:
     # Of combined orders, only the lead is asked about money that is left over.
     has_its_share = bool(facts.combination and facts.combination.lead.id != order.id and found.difference > 0)
     return replace(found, covered=bool(kept) and (was_verified or exact or found.settled or has_its_share))
-
-
-def _still_verified(facts: Facts) -> tuple[str, ...]:
-    """Payments cover an order together. Once one has gone to another order, the rest prove nothing."""
-    verified = facts.memory.verified
-    return verified if {payment.key for payment in facts.payments}.issuperset(verified) else ()
 
 
 def _with_the_exchange_accepted(found: Balance, order: Order, facts: Facts) -> tuple[Line, ...]:
@@ -203,6 +197,9 @@ def _owed(order: Order, kept: Group, refunds: Pairing, facts: Facts, *, exact: b
     # A store rounds to its own decimals and a gateway to its own, and neither makes a difference.
     due = paid + _trimmed(kept, order) if exact else order.total
     recorded = due if order.refunded == order.total else refunds.recorded
+    # A returned debit that a person has written off, or collected another way, is no longer due.
+    ended = total(d.amount for p in kept for d in p.disputes if d.state == "lost" and d.id in facts.memory.repaid)
+    due -= min(ended, max(ZERO, due - recorded - total(payment.net_amount for payment in kept)))
     if facts.attached and order.paid and order.method in OFFLINE_METHODS:
         due = min(due, paid)  # the rest came as cash or a transfer
     return due, recorded

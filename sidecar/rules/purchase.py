@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from sidecar.rules import holds
 from sidecar.rules.balance import Balance, balance
+from sidecar.rules.detachment import lost_payments
 from sidecar.rules.facts import Facts, Hold, HoldState, Memory, Mismatch
 from sidecar.rules.holds import SHORT, Cause
 from sidecar.rules.money import ZERO, show, total
@@ -92,6 +93,10 @@ class Purchase(Struct, frozen=True):
         return self.order.paid and self.balance.covered
 
     @property
+    def lost_payments(self) -> tuple[str, ...]:
+        return lost_payments(self.facts, self.balance)
+
+    @property
     def differs(self) -> bool:
         """The store counts it as paid, and the money that the gateways hold for it is not what it counts on."""
         lines = self.balance.lines
@@ -128,7 +133,9 @@ class Purchase(Struct, frozen=True):
     @property
     def missing(self) -> Decimal:
         balance = self.balance
-        unbooked = any(outflow.part.id not in self.memory.absorbed for outflow in balance.refunds.unbooked)
+        # The buyer still owes a debit that came back.
+        given_back = (o.part for o in balance.refunds.unbooked if not (o.payment.is_debit and o.part.state == "lost"))
+        unbooked = any(part.id not in self.memory.absorbed for part in given_back)
         expects_money = (self.order.paid or self.short) and self.reports_the_difference
         expects_money = expects_money and not (balance.promised or unbooked)
         return max(ZERO, -balance.line.difference) if expects_money and not self.is_deposit else ZERO
@@ -204,11 +211,16 @@ class Purchase(Struct, frozen=True):
         called_off = order.refunded >= order.total and bool(self.balance.refunds.unexplained or self.memory.repaid)
         goes_ahead = order.status not in ("on-hold", "refunded") and not called_off
         lifted = all(hold and hold.state is HoldState.LIFTED for hold in doubts)
-        if self.facts.family and self.facts.family.is_instalment(order):
-            return False  # its parent ships the whole purchase
-        if self.facts.combination and not self.facts.combination.part_of(order).ships:
+        if not self._has_a_parcel or self.facts.may_be_duplicate or self.lost_payments:
             return False
         return self.verified and goes_ahead and self.balance.net > 0 and lifted
+
+    @property
+    def _has_a_parcel(self) -> bool:
+        family, combination = self.facts.family, self.facts.combination
+        if family and family.is_instalment(self.order):
+            return False  # its parent ships the whole purchase
+        return not combination or combination.part_of(self.order).ships
 
     @property
     def failed_payments(self) -> list[Payment]:
@@ -251,7 +263,8 @@ class Purchase(Struct, frozen=True):
     def missing_records(self) -> list[tuple[Payment, Refund, Decimal]]:
         """The refunds that have no record, each with the amount that its record should have."""
         order, balance, missing = self.whole, self.balance, []
-        if not order.paid or balance.other_currency or balance.settled or balance.refunds.unexplained:
+        needs_none = balance.settled and not balance.refunds.repaid
+        if not order.paid or balance.other_currency or needs_none or balance.refunds.unexplained:
             return []
         # Giving back what was paid beyond the total leaves the order's own sum as it is.
         excess = max(ZERO, total(payment.amount for payment in balance.kept) - balance.line.due)
@@ -350,7 +363,7 @@ def _remember(purchase: Purchase) -> Memory:
     seen_paid = order.paid and bool(balance.kept) and order.status not in ("on-hold", "refunded")
     return replace(
         memory,
-        verified=balance.keys if purchase.verified else memory.verified,
+        verified=(*balance.keys, *purchase.lost_payments) if purchase.verified else memory.verified,
         paid_for=_paid_for(purchase),
         undated=order.paid_at is None if seen_paid else memory.undated,
         absorbed=tuple(dict.fromkeys((*memory.absorbed, *_needing_no_record(purchase)))),
