@@ -43,7 +43,7 @@ class Family(Struct, frozen=True):
         if rest > 0 and (together == rest or (begun and together < rest)):
             return self.children
         # A child of a plugin's own type has no goods, and its siblings stay unknown until they are paid.
-        return tuple(c for c in self.children if c.role == "instalment" or (c.order.own_type and c.payments))
+        return tuple(c for c in self.children if c.role == "instalment" or (c.order.own_type and c.captured))
 
     @property
     def sub_orders(self) -> tuple[Member, ...]:
@@ -85,6 +85,8 @@ class Family(Struct, frozen=True):
         """The parent, if this child needs no money of its own. A parent that lacks money has its own case."""
         parent = self.parent
         answers_for_it = parent.captured or (parent.order.paid and parent.through_gateway)
-        divides = answers_for_it and any(child.order.id == order.id for child in self.sub_orders)
+        # A deposit plugin may book a child's payment on the parent.
+        is_bare = any(c.order.id == order.id and c.order.own_type and not c.captured for c in self.children)
+        divides = answers_for_it and (is_bare or any(child.order.id == order.id for child in self.sub_orders))
         paid_by_siblings = self.is_instalment(order) and total(c.amount for c in self.children) >= parent.order.total
         return parent.order if divides or paid_by_siblings else None
