@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar.ledger import payments, reports
 from sidecar.ledger.database import Database
 from sidecar.ledger.reports_rows import OrderRow, PaymentRow
@@ -11,6 +12,7 @@ from sidecar.views import cases, fitting, words
 
 class Fate(Struct, frozen=True):
     state: str
+    tone: str
     text: str  # how much has gone back, or ""
     cases: list[cases.Case]  # those that still stand first
     fits: list[OrderRow]  # unpaid orders of its amount and time
@@ -19,7 +21,9 @@ class Fate(Struct, frozen=True):
 def fate(db: Database, row: PaymentRow) -> Fate:
     known = payments.get(db, row.gateway, [row.id])[row.id]
     payment = known.payment
-    parts = ((payment.refunded, "has been refunded"), (payment.lost, "was lost in a dispute"))
-    text = " ".join(f"{show(amount, payment.currency)} {how}." for amount, how in parts if amount)
+    refunded = say("{amount} has been refunded.", amount=show(payment.refunded, payment.currency))
+    lost = say("{amount} was lost in a dispute.", amount=show(payment.lost, payment.currency))
+    text = sentences(refunded if payment.refunded else "", lost if payment.lost else "")
+    tone = words.payment_tone(payment.state, is_whole=not (payment.refunded or payment.lost))
     found = sorted(reports.cases_about(db, row), key=lambda case: cases.STATES.index(case.state))
-    return Fate(words.payment_state(payment), text, [*map(cases.explain, found)], fitting.orders_for(db, known))
+    return Fate(words.payment_state(payment), tone, text, [*map(cases.explain, found)], fitting.orders_for(db, known))

@@ -6,6 +6,7 @@ from decimal import Decimal
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar.cases import CHOICES, KINDS, advice_for
 from sidecar.ledger import cases, reports, suggestions
 from sidecar.ledger.case_filter import CaseFilter
@@ -27,8 +28,10 @@ class Case(CaseRow, frozen=True):
     @property
     def figure(self) -> str:
         """Such as "20.00 EUR" or "1.00 EUR short"."""
-        side = "" if not self.difference else " short" if self.difference < 0 else " over"
-        return words.money(self.at_stake, self.currency) + side
+        amount = words.money(self.at_stake, self.currency)
+        if not self.difference:
+            return amount
+        return say("{amount} short", amount=amount) if self.difference < 0 else say("{amount} over", amount=amount)
 
 
 class Button(Struct, frozen=True):
@@ -103,7 +106,7 @@ def explain(row: CaseRow) -> Case:
         row,
         advice=advice_for(row.kind, row.advice),
         choice="" if row.state == "closed" else row.choice,
-        outcome=(row.outcome or "It no longer applies.") if row.state == "closed" else "",
+        outcome=(row.outcome or say("It no longer applies.")) if row.state == "closed" else "",
     )
     money = abs(row.difference) if row.difference else row.amount
     at_stake = None if money is None else Decimal(plain(money, row.currency))
@@ -132,11 +135,10 @@ def _lapsed(case: Case, last: cases.Step | None) -> str:
     if case.state != "open" or case.choice or not last:
         return ""
     if last.action == "retry":
-        return "It was tried again, and that did not work either."
+        return say("It was tried again, and that did not work either.")
     anew = datetime.fromtimestamp(last.at, UTC) < case.opened_at and last.action != "reopen"
-    return (
-        f"The facts have changed since you chose: {CHOICES[last.action].label.lower()}. Choose again." if anew else ""
-    )
+    again = say('The facts have changed since you chose "{choice}". Choose again.', choice=CHOICES[last.action].label)
+    return again if anew else ""
 
 
 def buttons(db: Database, case: Case) -> list[Button]:
@@ -148,7 +150,7 @@ def buttons(db: Database, case: Case) -> list[Button]:
 
 
 def _attach(payment: Payment) -> Button:
-    label = f"Attach {payment.shown_as or payment.id}"
+    label = say("Attach {payment}", payment=payment.shown_as or payment.id)
     return Button(f"attach:{payment.key}", label, CHOICES["attach"].effect, True, payment.key)
 
 
@@ -160,6 +162,9 @@ def fitted(db: Database, case_id: int, choice: str) -> str:
 
 def receipt(choice: str, *, paused: bool) -> str:
     """What becomes of a choice that has been recorded."""
-    action, then = choice.partition(":")[0], "once you resume" if paused else "next"
-    recorded = f"Recorded: {CHOICES[action].label.lower()}. It is checked against fresh facts and carried out {then}."
-    return CHOICES[action].receipt or recorded
+    chosen = CHOICES[choice.partition(":")[0]]
+    if paused:
+        then = say("It is checked against fresh facts and carried out once you resume.")
+    else:
+        then = say("It is checked against fresh facts and carried out next.")
+    return chosen.receipt or sentences(say('Recorded: "{choice}".', choice=chosen.label), then)

@@ -7,7 +7,8 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from sidecar import gateways
+from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
+from sidecar import gateways, wording
 from sidecar.config import Config
 from sidecar.context import DAY
 from sidecar.ledger import sales, shop
@@ -19,9 +20,9 @@ from sidecar.views import words
 
 BY_HAND_SHOWN = 20
 _GO_BACK = "woo-sidecar reconcile --since"
-_UNNAMED = {"other": "Other, as staff entered it", "": "No payment method"}
+_UNNAMED = {"other": say("Other, as staff entered it"), "": say("No payment method")}
 # These name no gateway that could check them, so they are no gap in the set-up.
-_OFFLINE = {"bacs": "Direct bank transfer", "cheque": "Cheque", "cod": "Cash on delivery"} | _UNNAMED
+_OFFLINE = {"bacs": say("Direct bank transfer"), "cheque": say("Cheque"), "cod": say("Cash on delivery")} | _UNNAMED
 
 
 class Unchecked(Struct, frozen=True):
@@ -35,21 +36,31 @@ class Unchecked(Struct, frozen=True):
     offline: bool
 
     @property
-    def advice(self) -> str:
+    def advice(self) -> Text:
+        run = say("Run `{command}` to have them checked.", command=self.command)
         if self.command.startswith(_GO_BACK):
-            return (
-                f"They are from before you added it. Run `{self.command}` to have them checked. "
-                "That also puts their orders right, so try it with `--dry-run` first."
-            )
+            careful = say("That also puts their orders right, so try it with `--dry-run` first.")
+            return sentences(say("They are from before you added it."), run, careful)
         if self.command:
-            return f"Run `{self.command}` to have them checked."
+            return run
         if self.methods[0] in _UNNAMED:
-            return "Nothing says how they were paid."
-        return "No gateway is involved." if self.offline else "The sidecar has no way to check them."
+            return say("Nothing says how they were paid.")
+        return say("No gateway is involved.") if self.offline else say("The sidecar has no way to check them.")
 
     @property
-    def text(self) -> str:
-        return f"{self.name}: {words.plural(self.orders, 'order')}, {words.sums(self.value)}. {self.advice}"
+    def may_be_a_gateways(self) -> bool:
+        return not self.offline or self.methods[0] in _UNNAMED
+
+    @property
+    def text(self) -> Text:
+        figures = counted(
+            "{method}: {count} order, {amount}.",
+            "{method}: {count} orders, {amount}.",
+            self.orders,
+            method=self.name,
+            amount=words.sums(self.value),
+        )
+        return sentences(figures, self.advice)
 
 
 class ByHand(Struct, frozen=True):
@@ -63,12 +74,14 @@ class ByHand(Struct, frozen=True):
     url: str  # in wp-admin
 
     @property
-    def who(self) -> str:
-        return f"Marked paid by {self.marked_by}." if self.marked_by else "No member of staff is on record for it."
+    def who(self) -> Text:
+        if self.marked_by:
+            return say("Marked paid by {person}.", person=self.marked_by)
+        return say("No member of staff is on record for it.")
 
     @property
-    def text(self) -> str:
-        return f"Order {self.number}, {self.amount}. {self.who}"
+    def text(self) -> Text:
+        return sentences(say("Order {number}, {amount}.", number=self.number, amount=self.amount), self.who)
 
 
 class Coverage(Struct, frozen=True):
@@ -84,33 +97,49 @@ class Coverage(Struct, frozen=True):
 
     @property
     def mostly_blind(self) -> bool:
-        """More sales go through gateways that are not checked than through those that are."""
-        return sum(group.orders for group in self.unchecked if not group.offline) > self.checked
+        """Nothing is checked, or more sales may have gone through a gateway unchecked than were checked."""
+        unseen = sum(group.orders for group in self.unchecked if group.may_be_a_gateways)
+        return unseen > self.checked or bool(self.sales and not self.checked)
 
     @property
-    def sentence(self) -> str:
-        period = f"the last {sales.DAYS} days"
+    def sentence(self) -> Text:
         if not self.sales:
-            return f"There were no sales in {period}."
-        share = "Under 1%" if self.checked and not self.percent else f"{self.percent}%"
-        orders = f"{words.number(self.checked)} of {words.plural(self.sales, 'order')}"
-        return f"{share} of the sales of {period} are checked with a gateway: {orders}."
+            return say("There were no sales in the last {days} days.", days=sales.DAYS)
+        share = wording.percent(self.percent)
+        if self.checked and not self.percent:
+            share = say("Under {percentage}", percentage=wording.percent(1))
+        return counted(
+            "{share} of the sales of the last {days} days are checked with a gateway: {checked} of {count} order.",
+            "{share} of the sales of the last {days} days are checked with a gateway: {checked} of {count} orders.",
+            self.sales,
+            share=share,
+            days=sales.DAYS,
+            checked=wording.number(self.checked),
+        )
 
     @property
     def more_by_hand(self) -> int:
         return sum(group.orders for group in self.unchecked if group.methods == [""]) - len(self.by_hand)
 
-    def lines(self) -> Iterator[str]:
+    @property
+    def older_by_hand(self) -> Text:
+        return counted("And {count} older order.", "And {count} older orders.", self.more_by_hand)
+
+    def lines(self) -> Iterator[Text]:
         """As plain text, for the weekly summary and the terminal."""
         yield self.sentence
         if self.unchecked:
-            yield "Not checked:"
-            yield from (f"  {group.text}" for group in self.unchecked)
+            yield say("Not checked:")
+            yield from (_indented(group.text) for group in self.unchecked)
         if self.by_hand:
-            yield "Marked paid with no payment method:"
-            yield from (f"  {order.text}" for order in self.by_hand)
+            yield say("Marked paid with no payment method:")
+            yield from (_indented(order.text) for order in self.by_hand)
         if self.more_by_hand:
-            yield f"  And {words.plural(self.more_by_hand, 'older order')}."
+            yield _indented(self.older_by_hand)
+
+
+def _indented(text: Text) -> Text:
+    return joined("", ("  ", text))
 
 
 def coverage(config: Config, db: Database, now: float) -> Coverage:

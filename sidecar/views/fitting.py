@@ -3,7 +3,8 @@
 from datetime import datetime, timedelta
 from decimal import Decimal
 
-from sidecar.ledger import attachments, lookups, payments, reports
+from sidecar.ledger import attachments, lookups, payments, reports, suggestions
+from sidecar.ledger.orders import Entry
 from sidecar.ledger.database import Database
 from sidecar.ledger.payments import Known
 from sidecar.ledger.reports_rows import OrderRow
@@ -26,6 +27,12 @@ def payments_for(db: Database, order_id: int, total: Decimal, currency: str, pla
     since, until = ((placed_at + gap).timestamp() for gap in (_EARLIEST, _LATEST))
     free = filter(_is_free, payments.unclaimed(db, total, currency, since, until))
     return [known for known in free if not attachments.detached(db, known.payment, order_id)][:_MOST_SHOWN]
+
+
+def named_or_suggested(db: Database, entry: Entry) -> list[Known]:
+    """Payments with no order that name this one, or that fit the money which it was found to lack."""
+    suggested = " ".join(payment.id for payment in suggestions.of_order(db, entry.ref))
+    return payments.naming(db, entry.id, entry.number, entry.key_hash, suggested)
 
 
 def lacks_money(db: Database, order: OrderRow) -> bool:

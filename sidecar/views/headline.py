@@ -7,6 +7,8 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sidecar.views import fitting
+from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar.ledger import balances, cases, orders, payments
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
@@ -15,6 +17,10 @@ from sidecar.rules.money import show, show_sum
 from sidecar.rules.order import counts_as_paid
 
 Tone = Literal["good", "warn", "bad", "plain"]
+PAID = say("Paid")
+NOT_CHECKED = say("Not checked yet")
+_UNPAID = say("Unpaid")
+_NOT_FOUND = say("Marked paid, but no payment found")
 
 
 class Headline(Struct, frozen=True):
@@ -22,27 +28,36 @@ class Headline(Struct, frozen=True):
     tone: Tone  # "good" only for verified money that nothing puts in doubt
     figures: str  # such as "20.00 EUR was paid. 5.00 EUR was refunded. You hold 15.00 EUR."
 
+    @property
+    def is_unchecked(self) -> bool:
+        return self.title is NOT_CHECKED
+
+    @property
+    def denies_any_money(self) -> bool:
+        return self.title is _UNPAID or self.title is _NOT_FOUND
+
 
 def of_order(db: Database, order_ref: int) -> Headline:
     entry = orders.get(db, order_ref)
     found = headline(entry, lines := balances.of_order(db, order_ref))
     in_review = any(each.net_amount and each.review == "open" for each in payments.of_order(db, order_ref))
     if in_review and found.tone != "bad":
-        return replace(found, title="In fraud review", tone="warn")
+        return replace(found, title=say("In fraud review"), tone="warn")
     if found.tone == "good" and any(case.state == "open" for case in cases.standing(db, f"order:{order_ref}")):
         return replace(found, tone="warn")
     if entry.gone or any(line.net or line.promised for line in lines):
         return found
-    named = payments.naming(db, entry.id, entry.number, entry.key_hash, entry.reason)
+    named = fitting.named_or_suggested(db, entry)
     if strays := [known.payment for known in named if known.payment.at_stake or known.payment.promised]:
         amount = show_sum((payment.at_stake or payment.amount, payment.currency) for payment in strays)
-        return Headline("Payment not confirmed", "warn", f"{amount} may be for this order, but is not linked to it.")
+        said = say("{amount} may be for this order, but is not linked to it.", amount=amount)
+        return Headline(say("Payment not confirmed"), "warn", said)
     return found
 
 
 def headline(order: Entry, lines: Sequence[Line]) -> Headline:
     if not lines:
-        return Headline("No longer in the store" if order.gone else "Not checked yet", "plain", "")
+        return Headline(say("No longer in the store") if order.gone else NOT_CHECKED, "plain", "")
     title, tone = _with_money(order, lines) if any(each.net for each in lines) else _without_money(order, lines)
     doubted = order.standing != "confirmed" or any(line.difference for line in lines)
     return Headline(title, "warn" if tone == "good" and doubted else tone, _figures(order, lines))
@@ -51,62 +66,69 @@ def headline(order: Entry, lines: Sequence[Line]) -> Headline:
 def _with_money(order: Entry, lines: Sequence[Line]) -> tuple[str, Tone]:
     line, marked_paid = lines[0], counts_as_paid(order.status, order.paid_at)
     if any(each.disputed for each in lines):
-        return "Disputed", "bad"
+        return say("Disputed"), "bad"
     if order.gone:
-        return "Paid, and no longer in the store", "warn"
+        return say("Paid, and no longer in the store"), "warn"
     if order.status == "cancelled":
-        return "Paid, but cancelled", "bad"
+        return say("Paid, but cancelled"), "bad"
     if any(each.net for each in lines[1:]):
-        return "Paid in two currencies" if line.net else "Paid in another currency", "warn"
+        return say("Paid in two currencies") if line.net else say("Paid in another currency"), "warn"
     if not line.due and Decimal(order.total):
-        return "Paid, and perhaps another way too", "warn"
+        return say("Paid, and perhaps another way too"), "warn"
     if line.difference > 0:
-        return "Overpaid" if line.net > line.due else "Paid, with a refund only in the store", "warn"
+        return say("Overpaid") if line.net > line.due else say("Paid, with a refund only in the store"), "warn"
     if line.net >= line.due:
-        return ("Paid", "good") if marked_paid else ("Paid, but not marked paid", "warn")
+        return (PAID, "good") if marked_paid else (say("Paid, but not marked paid"), "warn")
     if line.lost:
-        return "Lost in part in a dispute", "warn"
-    return ("Refunded in part", "good") if line.captured + line.shared >= line.due else ("Paid in part", "warn")
+        return say("Lost in part in a dispute"), "warn"
+    return (say("Refunded in part"), "good") if line.captured + line.shared >= line.due else (say("Paid in part"), "warn")
 
 
 def _without_money(order: Entry, lines: Sequence[Line]) -> tuple[str, Tone]:
     line, marked_paid = lines[0], counts_as_paid(order.status, order.paid_at)
     if any(each.promised for each in lines):
-        return "Waiting for the money", "warn"
+        return say("Waiting for the money"), "warn"
     if any(each.disputed for each in lines):
-        return "Disputed", "bad"
+        return say("Disputed"), "bad"
     if marked_paid and not (line.due or order.gone):
-        return "No payment to check" if Decimal(order.total) else "Nothing to pay", "plain"
+        return say("No payment to check") if Decimal(order.total) else say("Nothing to pay"), "plain"
     if any(each.lost for each in lines):
-        return "Lost in a dispute", "bad"
+        return say("Lost in a dispute"), "bad"
     if any(each.refunded for each in lines):
-        return "Refunded", "warn" if marked_paid and line.difference else "plain"
-    return ("Marked paid, but no payment found", "bad") if marked_paid else ("Unpaid", "plain")
+        return say("Refunded"), "warn" if marked_paid and line.difference else "plain"
+    return (_NOT_FOUND, "bad") if marked_paid else (_UNPAID, "plain")
 
 
-def _figures(order: Entry, lines: Sequence[Line]) -> str:
-    def said(field: str, sentence: str) -> list[str]:
-        amounts = [(amount, line.currency) for line in lines if (amount := getattr(line, field))]
-        return [sentence.format(show_sum(amounts))] if amounts else []
+def _sum(lines: Sequence[Line], field: str) -> Text:
+    return show_sum((amount, line.currency) for line in lines if (amount := getattr(line, field)))
 
+
+def _figures(order: Entry, lines: Sequence[Line]) -> Text:
+    said = {
+        ("captured",): say("{amount} was paid.", amount=_sum(lines, "captured")),
+        ("shared",): say("{amount} was paid on its sub-orders.", amount=_sum(lines, "shared")),
+        ("refunded",): say("Refunds come to {amount}.", amount=_sum(lines, "refunded")),
+        ("lost",): say("{amount} was lost in a dispute.", amount=_sum(lines, "lost")),
+        ("refunded", "lost"): say("You hold {amount}.", amount=_sum(lines, "net")),
+        ("disputed",): say("{amount} is disputed.", amount=_sum(lines, "disputed")),
+        ("promised",): say("{amount} is authorised or on its way.", amount=_sum(lines, "promised")),
+    }
+    parts = [text for fields, text in said.items() if any(getattr(each, name) for each in lines for name in fields)]
     line = lines[0]
-    parts = [
-        *said("captured", "{} was paid."),
-        *said("shared", "{} was paid on its sub-orders."),
-        *said("refunded", "Refunds come to {}."),
-        *said("lost", "{} was lost in a dispute."),
-    ]
-    if any(each.refunded or each.lost for each in lines):
-        parts.append(f"You hold {show_sum((each.net, each.currency) for each in lines if each.net)}.")
-    parts += said("disputed", "{} is disputed.") + said("promised", "{} is authorised or on its way.")
     if line.recorded > line.refunded + line.lost:
-        parts.append(f"The store shows {show(line.recorded, line.currency)} as refunded.")
-    owed = min(line.due - line.captured - line.shared, -line.difference) - line.promised
+        parts.append(say("The store shows {amount} as refunded.", amount=show(line.recorded, line.currency)))
+    return sentences(*parts, _beside_the_total(order, lines))
+
+
+def _beside_the_total(order: Entry, lines: Sequence[Line]) -> Text:
+    line = lines[0]
     if any(each.net for each in lines[1:]):
-        parts += said("due", "The order is for {}.")
-    elif owed > 0 and order.status != "trash":
-        expected = line.captured or line.shared or counts_as_paid(order.status, order.paid_at)
-        parts.append(f"{show(owed, line.currency)} {'not collected' if expected else 'is due'}.")
-    elif line.due and line.net > line.due:
-        parts.append(f"That is {show(line.net - line.due, line.currency)} more than the total.")
-    return " ".join(parts)
+        return say("The order is for {amount}.", amount=_sum(lines, "due")) if line.due else NOTHING
+    owed = min(line.due - line.captured - line.shared, -line.difference) - line.promised
+    if owed > 0 and order.status != "trash":
+        if line.captured or line.shared or counts_as_paid(order.status, order.paid_at):
+            return say("{amount} not collected.", amount=show(owed, line.currency))
+        return say("{amount} is due.", amount=show(owed, line.currency))
+    if line.due and line.net > line.due:
+        return say("That is {amount} more than the total.", amount=show(line.net - line.due, line.currency))
+    return NOTHING

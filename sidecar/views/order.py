@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from msgspec import Struct
 
+from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar.config import Config
 from sidecar.ledger import lookups, orders, payments, reports, services, state, work
 from sidecar.ledger.database import Database
@@ -17,8 +18,7 @@ from sidecar.rules.decide import NO_PAYMENT
 from sidecar.rules.payment import Payment
 from sidecar.views import cases, fitting, headline, timeline, words
 
-NOT_CHECKED = "Not checked yet"
-_WITHOUT_MONEY = ("Unpaid", "Marked paid, but no payment found")
+NOT_CHECKED = headline.NOT_CHECKED
 
 
 class Money(Struct, frozen=True):
@@ -31,6 +31,10 @@ class Money(Struct, frozen=True):
     held: Decimal
     currency: str
     at: datetime  # when it reached this state
+
+    @property
+    def tone(self) -> str:
+        return words.payment_tone(self.state, is_whole=self.label is words.STATES[self.state])
 
 
 class Stray(Struct, frozen=True):
@@ -88,9 +92,9 @@ def standing(db: Database, gateways: Collection[str], order: OrderRow, now: floa
     """The headline, and what the latest decision adds to it. No payment is called missing before it was looked for."""
     found = headline.of_order(db, order.ref)
     if attached := () if payments.of_order(db, order.ref) else lookups.being_attached(db, order.ref):
-        said = f"{attached[0].label} is attached. It counts once it has been read again."
+        said = say("{payment} is attached. It counts once it has been read again.", payment=attached[0].label)
         return headline.Headline(NOT_CHECKED, "plain", said), ""
-    if found.title in _WITHOUT_MONEY and (said := _why_it_may_have_money(db, gateways, order, now)):
+    if found.denies_any_money and (said := _why_it_may_have_money(db, gateways, order, now)):
         return headline.Headline(NOT_CHECKED, "plain", said), ""
     # Only the headline knows of unlinked payments.
     return found, "" if order.reason == NO_PAYMENT or order.reason in found.figures else order.reason
@@ -100,9 +104,9 @@ def _why_it_may_have_money(db: Database, gateways: Collection[str], order: Order
     if any(payment.net_amount for payment in payments.of_order(db, order.ref)):
         return "A payment has just been found for it."
     if unsearched(db, gateways, order):
-        return "It is older than the payments that the sidecar has read. Recheck looks for its payment."
+        return say("It is older than the payments that the sidecar has read. Recheck looks for its payment.")
     late = _read_too_late(db, gateways, order)
-    return "The gateway is being asked." if late and work.unread(db, late, now, background=True) else ""
+    return say("The gateway is being asked.") if late and work.unread(db, late, now, background=True) else ""
 
 
 def _checks(db: Database, order: OrderRow, linked: Iterable[Payment]) -> list[WorkRow]:
@@ -124,10 +128,10 @@ def story(config: Config, db: Database, order: OrderRow, now: float, before: Mar
     linked, paused = payments.of_order(db, order.ref), bool(state.get(db, "paused"))
     actions, checks = reports.actions_of(db, order.ref)[::-1], _checks(db, order, linked)
     moment = datetime.fromtimestamp(now, UTC)
-    waiting = [f"{words.action(row, paused=paused)} {row.error or ''}".strip() for row in actions]
-    waiting += [f"{words.look(row, moment)} {row.error or ''}".strip() for row in checks]
+    waiting: list[str] = [sentences(words.action(row, paused=paused), row.error or "") for row in actions]
+    waiting += [sentences(words.look(row, moment), row.error or "") for row in checks]
     steps = [moment if row.leased else row.due_at for row in checks] + [row.due_at for row in actions if not paused]
-    named = payments.naming(db, order.id, order.number, orders.get(db, order.ref).key_hash, order.reason)
+    named = fitting.named_or_suggested(db, orders.get(db, order.ref))
     found, remark = standing(db, config.gateways, order, now)
     moments, earlier = timeline.page(db, order, linked, before)
     return Story(

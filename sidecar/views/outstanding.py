@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from msgspec import Struct
 
+from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar.ledger import reports
 from sidecar.ledger.database import Database
 from sidecar.ledger.reports_rows import FailureRow
@@ -12,10 +13,10 @@ from sidecar.rules.money import ZERO, plain
 from sidecar.views import cases, words
 
 NAMES = {
-    "open": "Open cases",
-    "failing": "Failing",
-    "dismissed": "Dismissed but still wrong",
-    "uncollected": "Not collected",
+    "open": say("Open cases"),
+    "failing": say("Failing"),
+    "dismissed": say("Dismissed but still wrong"),
+    "uncollected": say("Not collected"),
 }
 
 
@@ -24,9 +25,10 @@ class Tally(Struct, frozen=True):
     value: dict[str, str]  # by currency
 
     @property
-    def amount(self) -> str:
+    def amount(self) -> Text:
         """Such as "20.00 EUR and 5.00 USD", or ""."""
-        return ("at least " if self.value and self.count == reports.MOST_COUNTED else "") + words.sums(self.value)
+        sums = words.sums(self.value)
+        return say("at least {amount}", amount=sums) if sums and self.count == reports.MOST_COUNTED else sums
 
 
 class Outstanding(Struct, frozen=True):

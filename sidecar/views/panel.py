@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from msgspec import Struct
 
+from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar.context import DAY, Context
 from sidecar.ledger import balances, orders, outbox, panels, payments, reports, state
 from sidecar.ledger.database import Database
@@ -19,14 +20,14 @@ from sidecar.views import cases, headline, verdict, words
 from sidecar.views.verdict import Name
 
 _FIGURES = {
-    "due": "Due",
-    "recorded": "Recorded as refunded",
-    "captured": "Paid",
-    "shared": "Paid on its sub-orders",
-    "promised": "Authorised or on its way",
-    "refunded": "Refunded at the gateway",
-    "disputed": "Disputed",
-    "lost": "Lost in a dispute",
+    "due": say("Due"),
+    "recorded": say("Recorded as refunded"),
+    "captured": say("Paid"),
+    "shared": say("Paid on its sub-orders"),
+    "promised": say("Authorised or on its way"),
+    "refunded": say("Refunded at the gateway"),
+    "disputed": say("Disputed"),
+    "lost": say("Lost in a dispute"),
 }
 _CLOSED_SHOWN_FOR = 7 * DAY
 _STEPS_SHOWN = 3
@@ -80,7 +81,7 @@ def of_order(ctx: Context, db: Database, order_ref: int) -> Panel:
         fingerprint,
         found.name,
         label,
-        "" if found.detail in (label, "Paid") else found.detail,
+        "" if found.detail in (label, headline.PAID) else found.detail,
         any(case.state == "open" for case in shown),
         found.detail if found.name in ("underpaid", "cleared") else headline.of_order(db, order_ref).title,
         [*_summary(db, entry, found, shown)],
@@ -95,7 +96,7 @@ def of_order(ctx: Context, db: Database, order_ref: int) -> Panel:
 def _summary(db: Database, entry: Entry, found: verdict.Verdict, shown: Sequence[CaseRow]) -> Iterator[str]:
     """Where the order stands, unless a case says the same, and what the sidecar is about to do to it."""
     if found.being_checked:
-        yield "It is being checked again with the gateway and the store."
+        yield say("It is being checked again with the gateway and the store.")
     elif not any(case.text == entry.reason and case.state != "closed" for case in shown):
         yield entry.reason
     for row in reports.actions_of(db, entry.ref):
@@ -116,21 +117,24 @@ def _balance(lines: Sequence[Line]) -> Iterator[tuple[str, str]]:
         figures: dict[str, Decimal] = {label: getattr(line, field) for field, label in _FIGURES.items()}
         yield from ((label, show(amount, line.currency)) for label, amount in figures.items() if amount)
         if any(figures.values()):
-            yield "Difference", ("+" if line.difference > 0 else "") + show(line.difference, line.currency)
+            yield say("Difference"), joined("", ("+" if line.difference > 0 else "", show(line.difference, line.currency)))
 
 
 def _payment(ctx: Context, payment: Payment) -> Link:
     gateway = ctx.gateways.get(payment.gateway)
     url = gateway.link(payment.shown_as or payment.id) if gateway else ""
-    return Link(f"{payment.label}: {words.payment_state(payment).lower()}.", url, f"Open in {payment.title}")
+    text = say("{payment}: {state}.", payment=payment.label, state=words.payment_state(payment))
+    return Link(text, url, say("Open in {gateway}", gateway=payment.title))
+
+
+def _step(step: cases.Step) -> Text:
+    if step.person:
+        return sentences(say("{choice}, by {person}.", choice=step.label, person=step.person), step.note)
+    return sentences(say("{choice}, on the dashboard or the command line.", choice=step.label), step.note)
 
 
 def _case(ctx: Context, db: Database, row: CaseRow, fingerprint: str) -> Case:
     case = cases.detail(db, row, ctx.now())
-    steps = [
-        f"{step.label}, {f'by {step.person}' if step.person else 'on the dashboard or the command line'}. {step.note}"
-        for step in case.steps[-_STEPS_SHOWN:]
-    ]
     return Case(
         case.id,
         seal(row, fingerprint),
@@ -139,7 +143,7 @@ def _case(ctx: Context, db: Database, row: CaseRow, fingerprint: str) -> Case:
         case.outcome or case.text,
         case.advice if case.state == "open" else "",
         case.waits_for,
-        [step.strip() for step in steps],
+        [*map(_step, case.steps[-_STEPS_SHOWN:])],
         case.buttons,
         addresses.of_case(ctx.config, case.id),
     )
@@ -149,20 +153,20 @@ def doubt(ctx: Context, db: Database) -> str:
     """Why a payment may have changed without the sidecar knowing, or ""."""
     for check in health.report(ctx.config, db, ctx.now()):
         if (check.name == "reconciliation" and not check.ok) or (check.name.startswith("outage:") and check.alarms):
-            return f"woo-sidecar cannot check payments right now. {check.text}"
+            return sentences(say("woo-sidecar cannot check payments right now."), check.text)
     return ""
 
 
 def notices(ctx: Context, db: Database) -> list[Link]:
     """What staff should know, and no order can show."""
     found = [
-        Link(f"woo-sidecar checks {g.title} in test mode, with no real money.")
+        Link(say("woo-sidecar checks {gateway} in test mode, with no real money.", gateway=g.title))
         for g in ctx.gateways.values()
         if not g.live
     ]
     if state.get(db, "paused"):
-        found.append(Link(f"woo-sidecar is paused. {words.PAUSED}"))
+        found.append(Link(sentences(say("woo-sidecar is paused."), words.PAUSED)))
     if count := reports.CASES_WITHOUT_ORDER.count(db):
-        text = f"Open payment cases with no order to show them on: {words.number(count)}."
-        found.append(Link(text, addresses.of_page(ctx.config, "cases"), "See the cases"))
+        text = say("Open payment cases with no order to show them on: {number}.", number=words.number(count))
+        found.append(Link(text, addresses.of_page(ctx.config, "cases"), say("See the cases")))
     return found

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar import gateways
 from sidecar.errors import RemoteError
 from sidecar.ledger import index, lookups, names, orders, payments, reports
@@ -23,15 +24,19 @@ if TYPE_CHECKING:  # a search that the database answers loads no HTTP client
     from sidecar.context import Context
 
 LONGEST = 300
-TOO_LONG = "That is too long for an order number or a payment id."
+TOO_LONG = say("That is too long for an order number or a payment id.")
 _MOST_BY_AMOUNT = 10
 _ID = re.compile(r"(?=.*[a-zA-Z])(?=.*[\d_])[\w.-]{8,255}", re.ASCII)
-_NO_SUCH_ORDER = (
+_NO_SUCH_ORDER = say(
     "The store has no order with that number, and the sidecar knows no payment or refund with that id. "
     "Check the spelling, and give all of it. A new payment can take some minutes to arrive. "
     "Look up a buyer's name or email in wp-admin."
 )
-_OFFLINE = {"bacs": "by bank transfer", "cheque": "by cheque", "cod": "in cash on delivery"}
+_OFFLINE = {
+    "bacs": say("The buyer chose to pay by bank transfer."),
+    "cheque": say("The buyer chose to pay by cheque."),
+    "cod": say("The buyer chose to pay in cash on delivery."),
+}
 
 
 class InStore(Struct, frozen=True):
@@ -68,7 +73,7 @@ class Found(Struct, frozen=True):
     @property
     def why_not(self) -> str:
         if self.store_error:
-            return f"The store cannot be asked just now, so it may have such an order. {self.store_error}"
+            return sentences(say("The store cannot be asked just now, so it may have such an order."), self.store_error)
         return "" if self.anything else _NO_SUCH_ORDER
 
 
@@ -191,16 +196,16 @@ def _from_the_lists(ctx: "Context", query: _Query, read: list[Order]) -> list[Or
 
 def _why_not_followed(found: Order, gateway: str) -> str:
     if gateway and found.ever_paid:
-        return f"The store counts it as paid through {gateway}. The sidecar has not checked that."
+        return say("The store counts it as paid through {gateway}. The sidecar has not checked that.", gateway=gateway)
     if not found.total:
-        return "There is nothing to pay."
+        return say("There is nothing to pay.")
     if found.method in _OFFLINE:
-        return f"The buyer chose to pay {_OFFLINE[found.method]}. No gateway sees that, so the sidecar cannot check it."
+        return sentences(_OFFLINE[found.method], say("No gateway sees that, so the sidecar cannot check it."))
     if found.method and not gateway:
-        return f'Its payment method, "{found.method}", is not one of the gateways that the sidecar checks.'
+        return say('Its payment method, "{method}", is not one of the gateways that the sidecar checks.', method=found.method)
     if found.ever_paid:
-        return "It was marked paid with no payment method, so the sidecar has no payment to check."
-    return "It is not marked paid. The sidecar has seen no payment for it, and follows it once one comes."
+        return say("It was marked paid with no payment method, so the sidecar has no payment to check.")
+    return say("It is not marked paid. The sidecar has seen no payment for it, and follows it once one comes.")
 
 
 def _explain(ctx: "Context", found: Order, *, named: bool) -> InStore:
@@ -214,7 +219,7 @@ def _explain(ctx: "Context", found: Order, *, named: bool) -> InStore:
         total=found.total,
         currency=found.currency,
         placed_at=placed_at,
-        text="A payment names it, but is not linked to it." if named else _why_not_followed(found, gateway),
+        text=say("A payment names it, but is not linked to it.") if named else _why_not_followed(found, gateway),
         checkable=bool(gateway),
         admin_url=addresses.in_wp_admin(ctx.config, db, found.id),
         fitting=order.strays(db, fits),

@@ -8,6 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar.config import Config
 from sidecar.ledger import shop, state
 from sidecar.ledger.database import Database
@@ -18,12 +19,12 @@ from sidecar.views.outstanding import Tally
 
 Verdict = status.Verdict | Literal["fault", "stopped"]
 LABELS: dict[Verdict, str] = {  # the worst first
-    "fault": "Fault",
-    "attention": "Needs you",
-    "unsure": "Not sure",
-    "stopped": "Not running",
-    "paused": "Paused",
-    "right": "Right",
+    "fault": say("Fault"),
+    "attention": say("Needs you"),
+    "unsure": say("Not sure"),
+    "stopped": say("Not running"),
+    "paused": say("Paused"),
+    "right": say_as("a shop's money is", "Right"),
 }
 
 
@@ -38,7 +39,7 @@ class Summary(Struct, frozen=True):
 
 
 def failed(name: str, problem: str) -> Summary:
-    return Summary(name, "fault", " ".join(problem.split()))
+    return Summary(name, "fault", problem if isinstance(problem, Text) else " ".join(problem.split()))
 
 
 def idle(name: str, why: str) -> Summary:
@@ -54,7 +55,7 @@ def summary(name: str, config: Config, db: Database, now: float, faults: Sequenc
     return Summary(
         name,
         "fault" if faults else found.verdict,
-        troubles[0] if faults else " ".join([f"{found.headline}.", *troubles[:1]]),
+        troubles[0] if faults else sentences(words.full_stop(found.headline), *troubles[:1]),
         config.name if config.name and config.name != name else state.get(db, "shop_name") or "",
         at_stake,
         deadline,
@@ -77,10 +78,10 @@ def worst_first(found: Iterable[Summary]) -> list[Summary]:
     return sorted(found, key=rank)
 
 
-def headline(found: Sequence[Summary]) -> str:
-    of_all = f"of {words.plural(len(found), 'shop')}"
+def headline(found: Sequence[Summary]) -> Text:
+    shops = counted("{count} shop", "{count} shops", len(found))
     if count := sum(each.verdict in ("fault", "attention") for each in found):
-        return f"{count} {of_all} {'needs' if count == 1 else 'need'} you"
+        return counted("{count} of {shops} needs you", "{count} of {shops} need you", count, shops=shops)
     if count := sum(each.verdict != "right" for each in found):
-        return f"{count} {of_all} {'is' if count == 1 else 'are'} worth a look"
-    return "No shop needs you" if found else "There are no shops yet"
+        return counted("{count} of {shops} is worth a look", "{count} of {shops} are worth a look", count, shops=shops)
+    return say("No shop needs you") if found else say("There are no shops yet")

@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar import plugin
 from sidecar.config import Config
 from sidecar.ledger import outages, outbox, reports, shop, state, work
@@ -28,17 +29,18 @@ CHART_DAYS = 14
 SHOWN = 5
 DEADLINES_SHOWN = 10
 Verdict = Literal["right", "attention", "unsure", "paused"]
+_Answer = tuple[Verdict, Text, Text]  # with its headline and its detail
 COUNTS = {
-    "open_cases": "Open cases",
-    "waiting": "Checks to come",
-    "retrying": "Being retried",
-    "actions": "Actions waiting",
-    "unmatched": "Unmatched payments",
-    "foreign": "Foreign payments",
-    "ignored": "Ignored events",
-    "disagreeing": "Disagreements that may yet pass",
-    "differing": "Paid orders with a difference",
-    "dismissed": "Dismissed cases",
+    "open_cases": say("Open cases"),
+    "waiting": say("Checks to come"),
+    "retrying": say("Being retried"),
+    "actions": say("Actions waiting"),
+    "unmatched": say("Unmatched payments"),
+    "foreign": say("Foreign payments"),
+    "ignored": say("Ignored events"),
+    "disagreeing": say("Disagreements that may yet pass"),
+    "differing": say("Paid orders with a difference"),
+    "dismissed": say("Dismissed cases"),
 }
 
 
@@ -67,7 +69,7 @@ class Sum(Struct, frozen=True):
 
     @property
     def text(self) -> str:
-        return words.plural(self.orders, "order") + (f", {words.sums(self.value)}" if self.value else "")
+        return joined(", ", (words.orders(self.orders), words.sums(self.value)))
 
 
 class Takings(Sum, frozen=True):
@@ -133,19 +135,23 @@ def _time(db: Database, key: state.Number) -> datetime | None:
 
 def _guard(header: str | None) -> Guard:
     if header is None:
-        return Guard(None, "Not yet known whether the guard is installed.")
+        return Guard(None, say("Not yet known whether the guard is installed."))
     if not header:
-        return Guard(
-            False,
+        text = say(
             "The guard is not installed, so a plugin that completes an order in the same instant could process it "
-            "twice. `woo-sidecar guard` gives you the file.",
+            "twice. `woo-sidecar guard` gives you the file."
         )
+        return Guard(False, text)
     if "locks=no" in header:
-        return Guard(False, "The guard is installed, but the shop's database gives it no locks. Ask your host why.")
+        return Guard(False, say("The guard is installed, but the shop's database gives it no locks. Ask your host why."))
     if working := plugin.older_version(header):
-        text = f"The guard in WordPress is the old version {working}. Upload version {plugin.version()} in its place."
+        text = say(
+            "The guard in WordPress is the old version {old}. Upload version {new} in its place.",
+            old=working,
+            new=plugin.version(),
+        )
         return Guard(True, text, outdated=True)
-    return Guard(True, "The guard is installed in WordPress.")
+    return Guard(True, say("The guard is installed in WordPress."))
 
 
 def added_up(totals: list[Total], what: str) -> Sum:
@@ -162,63 +168,81 @@ def _day(totals: list[Total], day: date) -> Day:
     return Day(day, max(paid, rescued), rescued)
 
 
-def _counted(count: int, one: str, many: str) -> str:
-    return f"{words.number(count)} {one if count == 1 else many}"
+def _over(tally: Tally) -> Text:
+    return say("That concerns {amount}.", amount=tally.amount) if tally.value else NOTHING
 
 
-def _over(tally: Tally) -> str:
-    return f"That concerns {tally.amount}. " if tally.value else ""
-
-
-def _deadlines(found: list[Case], now: datetime) -> str:
+def _deadlines(found: list[Case], now: datetime) -> Text:
     """Counts passed deadlines apart, so that they do not hide the next one that can still be met."""
     ahead, said = [case.deadline for case in found if case.deadline and case.deadline > now], []
     if ahead:
-        which = _counted(len(ahead), "has a deadline, which", "have deadlines. The first")
-        said.append(f"{which} is {words.relative(ahead[0], now)}.")
+        said.append(
+            counted(
+                "{count} has a deadline, which is {when}.",
+                "{count} have deadlines. The first is {when}.",
+                len(ahead),
+                when=times.relative(ahead[0], now),
+            )
+        )
     if passed := len(found) - len(ahead):
-        said.append(f"{_counted(passed, 'deadline has', 'deadlines have')} passed.")
-    return " ".join(said)
+        said.append(counted("{count} deadline has passed.", "{count} deadlines have passed.", passed))
+    return sentences(*said)
 
 
-def _answer(
-    wrong: Outstanding, counts: dict[str, int], now: datetime, *, paused: bool, healthy: bool, compared: bool
-) -> tuple[Verdict, str, str]:
-    if wrong.open.count:
-        usual = "The sidecar does not guess about money. Each case says what to do."
-        headline = _counted(wrong.open.count, "case needs you", "cases need you")
+def _trouble(wrong: Outstanding, counts: dict[str, int], now: datetime) -> _Answer | None:
+    if count := wrong.open.count:
+        usual = say("The sidecar does not guess about money. Each case says what to do.")
+        headline = counted("{number} case needs you", "{number} cases need you", count, number=words.number(count))
         return "attention", headline, _deadlines(wrong.deadlines, now) or usual
-    if wrong.failing.count:
-        detail = f"{_over(wrong.failing)}Each is tried again by itself."
-        return "unsure", _counted(wrong.failing.count, "task is failing", "tasks are failing"), detail
+    if count := wrong.failing.count:
+        headline = counted("{number} task is failing", "{number} tasks are failing", count, number=words.number(count))
+        return "unsure", headline, sentences(_over(wrong.failing), say("Each is tried again by itself."))
     if count := counts["disagreeing"]:
-        headline = f"{_counted(count, 'order disagrees', 'orders disagree')} with the gateway"
-        return "unsure", headline, "Staff may still be at work on it. If it lasts, a case opens."
+        headline = counted(
+            "{number} order disagrees with the gateway",
+            "{number} orders disagree with the gateway",
+            count,
+            number=words.number(count),
+        )
+        return "unsure", headline, say("Staff may still be at work on it. If it lasts, a case opens.")
+    return None
+
+
+def _without_trouble(wrong: Outstanding, counts: dict[str, int], *, paused: bool, healthy: bool, compared: bool) -> _Answer:
     if not compared:
-        return "unsure", "Not known yet", "The first comparison of your orders with their payments has not finished."
+        detail = say("The first comparison of your orders with their payments has not finished.")
+        return "unsure", say("Not known yet"), detail
     if not healthy:
-        return "unsure", "Cannot be sure right now", "No case is open, but something under Health needs a look."
+        return "unsure", say("Cannot be sure right now"), say("No case is open, but something under Health needs a look.")
     if paused:
-        return "paused", "Watching, and changing nothing", "No case is open. What would be done waits until you resume."
-    if wrong.dismissed.count:
-        headline = _counted(wrong.dismissed.count, "dismissed case is still wrong", "dismissed cases are still wrong")
-        return "unsure", headline, f"{_over(wrong.dismissed)}Dismissing silences a case, and puts nothing right."
+        detail = say("No case is open. What would be done waits until you resume.")
+        return "paused", say("Watching, and changing nothing"), detail
+    if count := wrong.dismissed.count:
+        headline = counted(
+            "{number} dismissed case is still wrong",
+            "{number} dismissed cases are still wrong",
+            count,
+            number=words.number(count),
+        )
+        detail = sentences(_over(wrong.dismissed), say("Dismissing silences a case, and puts nothing right."))
+        return "unsure", headline, detail
     if counts["differing"]:
-        headline = f"Not collected: {wrong.uncollected.amount}" if wrong.uncollected.count else "No case is open"
-        return "right", headline, words.leftovers(counts["differing"], 0)
+        lacking = say("Not collected: {amount}", amount=wrong.uncollected.amount)
+        return "right", lacking if wrong.uncollected.count else say("No case is open"), words.leftovers(counts["differing"], 0)
     if counts["actions"] or counts["waiting"]:
-        return "right", "Nothing needs you", "Some payments are still being followed, which happens by itself."
-    return "right", "Nothing needs you", "No disagreement between your orders and their payments is open."
+        return "right", say("Nothing needs you"), say("Some payments are still being followed, which happens by itself.")
+    return "right", say("Nothing needs you"), say("No disagreement between your orders and their payments is open.")
 
 
-def _as_far_as_checked(answer: tuple[Verdict, str, str], covered: Coverage | None) -> tuple[Verdict, str, str]:
+def _as_far_as_checked(answer: _Answer, covered: Coverage | None) -> _Answer:
     """That nothing is wrong can be said only of the sales that are checked."""
     verdict, headline, detail = answer
     if verdict != "right" or not covered or not covered.unchecked:
         return answer
     if covered.mostly_blind:
-        return "unsure", "Most of your sales are not checked", f"{covered.sentence} No case is open about those."
-    return verdict, headline, f"{detail} {covered.sentence}"
+        headline = say("Most of your sales are not checked") if covered.checked else say("None of your sales are checked")
+        return "unsure", headline, sentences(covered.sentence, say("No case is open about those."))
+    return verdict, headline, sentences(detail, covered.sentence)
 
 
 def knows_the_sales(db: Database) -> bool:
@@ -250,7 +274,7 @@ def status(config: Config, db: Database, now: float, faults: Sequence[health.Che
     paid = added_up(totals, "paid")
     first = reports.CASES.page(db, "open", size=len(wrong.deadlines) + SHOWN).rows
     covered, moment = coverage(config, db, now) if knows_the_sales(db) else None, datetime.fromtimestamp(now, UTC)
-    answer = _answer(wrong, counts, moment, paused=bool(paused_at), healthy=healthy, compared=bool(reconciled_at))
+    answer = _trouble(wrong, counts, moment) or _without_trouble(wrong, counts, paused=bool(paused_at), healthy=healthy, compared=bool(reconciled_at))
     return Status(
         config.store.url,
         *_as_far_as_checked(answer, covered),

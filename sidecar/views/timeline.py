@@ -6,6 +6,7 @@ from itertools import groupby
 
 from msgspec import Struct
 
+from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar.ledger import reports
 from sidecar.ledger.database import Database
 from sidecar.ledger.reports import Mark
@@ -37,7 +38,7 @@ def page(
     if before:
         later = reports.HISTORY.page(db, order.ref, after=(before[0], before[1] + 1), size=1).rows
         events = [event for event in events if later and event.received_at <= later[0].at]
-    placed = [Moment(order.placed_at, "store", "The order was placed.")] if order.placed_at else []
+    placed = [Moment(order.placed_at, "store", say("The order was placed."))] if order.placed_at else []
     rows = history.rows[::-1]
     steps = [
         _step(row) for at, row in enumerate(rows) if not any(_repeats(then, row) for then in rows[at + 1 : at + 2])
@@ -66,8 +67,12 @@ def _messages(events: Sequence[EventRow], titles: dict[str, str]) -> Iterator[Mo
         together, title = list(group), titles.get(gateway) or words.service(gateway)
         most = max(event.deliveries for event in together)
         if not most:
-            text = f"The sidecar learnt of it by asking {title}. No message had come."
+            text = say("The sidecar learnt of it by asking {gateway}. No message had come.", gateway=title)
         else:
-            repeats = f" The same one came {most:,} times, and counted once." if most > 1 else ""
-            text = f"{title} sent a message about the payment.{repeats}"
+            repeats = counted(
+                "The same one came {count} time, and counted once.",
+                "The same one came {count} times, and counted once.",
+                most,
+            )
+            text = sentences(say("{gateway} sent a message about the payment.", gateway=title), repeats if most > 1 else "")
         yield Moment(together[0].received_at, "event", text, detail=", ".join(f"{e.type} ({e.id})" for e in together))

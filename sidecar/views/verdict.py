@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar.cases import KINDS
 from sidecar.cases.amounts import WrongAmount
 from sidecar.ledger import balances, cases, holds, orders, outbox, panels, payments, reports, work
@@ -27,32 +28,32 @@ class Label(Struct, frozen=True):
 
 
 LABELS: dict[Name, Label] = {
-    "verified": Label("Verified", "It may ship. The gateway holds the order's money, and no case is open"),
+    "verified": Label(say("Verified"), "It may ship. The gateway holds the order's money, and no case is open"),
     "cleared": Label(
-        "Cleared",
+        say("Cleared"),
         "It may ship. It is overpaid, or a manager has accepted a wrong amount or a dispute",
     ),
-    "waiting": Label("Waiting", "Money or a check is to come, or the order has changed since it was checked"),
+    "waiting": Label(say("Waiting"), "Money or a check is to come, or the order has changed since it was checked"),
     "underpaid": Label(
-        "Underpaid",
+        say("Underpaid"),
         "The total is more than was paid, as after an edit. The missing amount follows",
     ),
-    "needs_you": Label("Needs you", "A case is open, but it does not stop the parcel"),
+    "needs_you": Label(say("Needs you"), "A case is open, but it does not stop the parcel"),
     "do_not_ship": Label(
-        "Do not ship",
+        say("Do not ship"),
         "The order is not completed, and its money is missing, wrong, disputed, in fraud review or refunded, or staff "
         "have put it on hold. "
         "Dismissing its case does not clear this. A manager can accept the amount, or take the order off hold",
     ),
     "other": Label(
-        "Not verified", "No money vouches for it, and no case is open. The reason follows, such as *Unpaid*"
+        say("Not verified"), "No money vouches for it, and no case is open. The reason follows, such as *Unpaid*"
     ),
 }
 # The plugin shows these where it has no verdict that it can rely on.
 WITHOUT_A_VERDICT = (
-    Label("Not checked", "The sidecar has said nothing of it, as with a bank transfer or an old order"),
+    Label(say("Not checked"), "The sidecar has said nothing of it, as with a bank transfer or an old order"),
     Label(
-        "Unknown",
+        say("Unknown"),
         "The sidecar was stopped, cannot reach a gateway, or has been silent for 5 minutes (with the timer, two "
         "intervals more)",
     ),
@@ -70,23 +71,23 @@ def of_order(db: Database, entry: Entry, now: float) -> Verdict:
     """The first that applies, from the gravest down."""
     lines, said = balances.of_order(db, entry.ref), headline.of_order(db, entry.ref)
     every_case, ships = reports.cases_of(db, entry.ref), panels.get(db, entry.ref).ships
-    open_cases = ", ".join(dict.fromkeys(explain(case).title for case in every_case if case.state == "open"))
+    open_cases = joined(", ", dict.fromkeys(explain(case).title for case in every_case if case.state == "open"))
     being_checked, shortfall = is_being_checked(db, entry.id, now), _shortfall(db, entry, lines) if ships else ""
     is_accepted = _amount_is_accepted(db, entry, every_case)
 
     if not ships and _must_not_ship(db, entry, lines, every_case, being_checked=being_checked):
         return Verdict("do_not_ship", open_cases or said.title)
     if shortfall and not is_accepted:
-        return Verdict("underpaid", ", ".join(filter(None, (f"{shortfall} not paid", open_cases))))
+        return Verdict("underpaid", joined(", ", (say("{amount} not paid", amount=shortfall), open_cases)))
     if open_cases:
         return Verdict("needs_you", open_cases)
     if being_checked:
-        return Verdict("waiting", "Being checked", being_checked=True)
+        return Verdict("waiting", say("Being checked"), being_checked=True)
     is_cleared = ships and (is_accepted or all(line.difference >= 0 for line in lines))
     name = _without_a_warning(db, entry, lines, said.tone, is_cleared=is_cleared)
     if name in ("verified", "cleared") and entry.status == "on-hold":
-        return Verdict("do_not_ship", "Paid, but on hold")
-    return Verdict(name, f"Accepted {shortfall} short" if shortfall else said.title)
+        return Verdict("do_not_ship", say("Paid, but on hold"))
+    return Verdict(name, say("Accepted {amount} short", amount=shortfall) if shortfall else said.title)
 
 
 def is_being_checked(db: Database, order_id: int, now: float) -> bool:

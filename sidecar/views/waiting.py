@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
+from sidecar.rules import times
+from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar.cases import CHOICES, KINDS
 from sidecar.ledger import cases, outages, outbox, payments, reports, state, suggestions, work
 from sidecar.ledger.database import Database
@@ -12,7 +14,7 @@ from sidecar.views import words
 
 
 def reason(db: Database, case: CaseRow, now: float) -> str:
-    return next(_reasons(db, case, now), "It is being checked against fresh facts.")
+    return next(_reasons(db, case, now), say("It is being checked against fresh facts."))
 
 
 def is_in_hand(db: Database, case: CaseRow, now: float) -> bool:
@@ -27,36 +29,37 @@ def is_in_hand(db: Database, case: CaseRow, now: float) -> bool:
 
 def _reasons(db: Database, case: CaseRow, now: float) -> Iterator[str]:
     if state.get(db, "paused") and CHOICES[case.choice].changes_order:
-        yield "It waits until you resume."
+        yield say("It waits until you resume.")
     if outage := _outage(db, case):
-        yield f"It waits for an outage to end. {words.service(outage.service)} cannot be used. {outage.cause}"
+        yield sentences(say("It waits for an outage to end."), words.unusable(outage.service), outage.cause)
     if CHOICES[case.choice].needs_money:
         yield from _money(_payments(db, case))
     checks, moment = _checks(db, case), datetime.fromtimestamp(now, UTC)
     rows: list[ActionRow | WorkRow] = [*_actions(db, case), *checks]
     for row in rows:
         if row.error and row.due_at and not _is_due(row, now):
-            yield f"The last try failed. {row.error} The next is {words.relative(row.due_at, moment)}."
+            then = say("The next try is {when}.", when=times.relative(row.due_at, moment))
+            yield sentences(say("The last try failed."), row.error, then)
     for other in cases.standing(db, f"order:{case.order_ref}"):
         if KINDS[other.kind].blocks_writes and other.id != case.id:
-            yield f'It waits for case {other.id}, "{KINDS[other.kind].title}".'
+            yield say('It waits for case {id}, "{title}".', id=other.id, title=KINDS[other.kind].title)
     if not is_in_hand(db, case, now):
         if later := min((row.due_at for row in checks if row.due_at), default=None):
-            yield f"It could not be carried out yet, and is checked again {words.relative(later, moment)}."
-        yield "It cannot be carried out as things stand, and is checked again when the order or a payment changes."
+            yield say("It could not be carried out yet, and is checked again {when}.", when=times.relative(later, moment))
+        yield say("It cannot be carried out as things stand, and is checked again when the order or a payment changes.")
 
 
 def _money(linked: tuple[Payment, ...]) -> Iterator[str]:
     for payment in linked:
         if payment.disputed:
-            yield f"It waits for the dispute on {payment.label} to end."
+            yield say("It waits for the dispute on {payment} to end.", payment=payment.label)
         if payment.review == "open":
-            yield f"It waits for the fraud review of {payment.label}. Approve or refund the payment at the gateway."
+            yield say("It waits for the fraud review of {payment}. Approve or refund the payment at the gateway.", payment=payment.label)
     for payment in () if any(payment.net_amount for payment in linked) else linked:
         if payment.state is State.AUTHORISED:
-            yield f"It waits for you to capture {payment.label} at the gateway."
+            yield say("It waits for you to capture {payment} at the gateway.", payment=payment.label)
         if payment.state is State.UNDERWAY:
-            yield f"It waits for the money of {payment.label}, which is still under way."
+            yield say("It waits for the money of {payment}, which is still under way.", payment=payment.label)
 
 
 def _is_due(row: ActionRow | WorkRow, now: float) -> bool:

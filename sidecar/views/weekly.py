@@ -1,8 +1,10 @@
 """The weekly summary. A healthy shop gets it too, so that silence means something."""
 
-from collections.abc import Iterator
-from datetime import date, datetime, time, timedelta
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime, time, timedelta, tzinfo
 
+from sidecar.views.cases import Case
+from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar.config import Config
 from sidecar.context import Context
 from sidecar.ledger import reports, shop, state, summaries, work
@@ -15,6 +17,7 @@ _WEEK = timedelta(7)
 _MORNING = time(8)
 _TO_CATCH_UP = 3600  # after that, the summary says what is holding things up
 _DEADLINES = 5
+_NONE = say_as("in place of a count of 0", "none")
 
 
 def queue_if_due(ctx: Context) -> None:
@@ -45,46 +48,54 @@ def summary(config: Config, db: Database, now: float, week: date) -> tuple[str, 
     """Its title and text. The money is the week's, and what is wrong is as of now."""
     found, zone = status.status(config, db, now), shop.zone(db)
     days = [week + timedelta(later) for later in range(_WEEK.days)]
+    headline, covered = _headline(found), found.coverage
+    deadlines = [_deadline(case, case.deadline, zone) for case in found.outstanding.deadlines[:_DEADLINES] if case.deadline]
+    parts: list[Iterable[str]] = [
+        [words.full_stop(headline), found.detail],
+        _money(db, days, zone),
+        [line for line in covered.lines() if line not in found.detail] if covered else [],
+        _as_of_now(found),
+        [say("The next deadlines:"), *deadlines] if deadlines else [say("No open case has a deadline.")],
+    ]
+    body = joined("\n\n", (joined("\n", part) for part in parts))
+    return say("weekly summary: {headline}", headline=headline), body
+
+
+def _money(db: Database, days: list[date], zone: tzinfo) -> Iterator[Text]:
     totals = reports.totals(db, days, zone)
     paid, refunded, lost, rescued = (status.added_up(totals, what) for what in ("paid", "refunded", "lost", "rescued"))
     first, last = (times.day(times.midnight(day, zone), zone) for day in (days[0], days[-1]))
-    money = [
-        f"{first} to {last}",
-        f"Paid, and verified with the gateway: {paid.text if paid.orders else 'none'}.",
-        refunded.value and f"Of that, refunded: {words.sums(refunded.value)}.",
-        lost.value and f"Of that, lost in disputes: {words.sums(lost.value)}.",
-        f"Rescued, that is, marked paid by the sidecar: {rescued.text if rescued.orders else 'none'}.",
-    ]
-    deadlines = [
-        f"{times.moment(case.deadline, zone)}: {case.title}, case {case.id}"
-        + (f", order {case.order_number}" if case.order_number else "")
-        for case in found.outstanding.deadlines[:_DEADLINES]
-        if case.deadline
-    ]
-    headline, covered = _headline(found), found.coverage
-    parts = (
-        [f"{headline}.", found.detail],
-        money,
-        [line for line in covered.lines() if line not in found.detail] if covered else [],
-        list(_as_of_now(found)),
-        ["The next deadlines:", *deadlines] if deadlines else ["No open case has a deadline."],
-    )
-    body = "\n\n".join("\n".join(str(line) for line in part if line) for part in parts if part)
-    return f"weekly summary: {headline[0].lower()}{headline[1:]}", body
+    yield say("{first_day} to {last_day}", first_day=first, last_day=last)
+    yield say("Paid, and verified with the gateway: {orders}.", orders=paid.text if paid.orders else _NONE)
+    if refunded.value:
+        yield say("Of that, refunded: {amount}.", amount=words.sums(refunded.value))
+    if lost.value:
+        yield say("Of that, lost in disputes: {amount}.", amount=words.sums(lost.value))
+    yield say("Rescued, that is, marked paid by the sidecar: {orders}.", orders=rescued.text if rescued.orders else _NONE)
+
+
+def _deadline(case: Case, deadline: datetime, zone: tzinfo) -> Text:
+    at = times.moment(deadline, zone)
+    if case.order_number:
+        return say("{time}: {title}, case {id}, order {number}", time=at, title=case.title, id=case.id, number=case.order_number)
+    return say("{time}: {title}, case {id}", time=at, title=case.title, id=case.id)
 
 
 def _headline(found: status.Status) -> str:
     if found.verdict != "right" or found.counts["differing"]:
         return found.headline
     if found.coverage and found.coverage.unchecked:
-        return "All is well with the sales that are checked"
-    return "All is well"
+        return say("All is well with the sales that are checked")
+    return say("All is well")
 
 
-def _as_of_now(found: status.Status) -> Iterator[str]:
+def _as_of_now(found: status.Status) -> Iterator[Text]:
     for label, tally in found.outstanding.tallies.items():
-        amount = f", for {tally.amount}" if tally.value else ""
-        yield f"{label}: {words.number(tally.count) if tally.count else 'none'}{amount}."
+        number = words.number(tally.count) if tally.count else _NONE
+        if tally.value:
+            yield say("{label}: {number}, for {amount}.", label=label, number=number, amount=tally.amount)
+        else:
+            yield say("{label}: {number}.", label=label, number=number)
     if found.paused_at:
-        yield f"The sidecar is paused. {words.PAUSED}"
-    yield from (f"Health: {check.text}" for check in found.health if not check.ok)
+        yield sentences(say("The sidecar is paused."), words.PAUSED)
+    yield from (say("Health: {problem}", problem=check.text) for check in found.health if not check.ok)

@@ -6,11 +6,12 @@ from datetime import datetime
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
-from sidecar import gateways
+from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
+from sidecar import gateways, wording
 from sidecar.ledger import outbox, work
 from sidecar.ledger.reports import MOST_COUNTED
 from sidecar.ledger.reports_rows import ActionRow, EventRow, FailureRow, WorkRow
-from sidecar.ops.health import span
+from sidecar.rules import times
 from sidecar.rules.facts import VERBS
 from sidecar.rules.money import plain
 from sidecar.rules.payment import Payment
@@ -19,139 +20,184 @@ if TYPE_CHECKING:
     from sidecar.fulfilment.questions import Pending
 
 SOURCES = {
-    "event": "Message",
-    "gateway": "Gateway",
-    "store": "Store",
-    "decision": "Decision",
-    "attempt": "Attempt",
-    "change": "Change",
-    "delivery": "Delivery",
-    "case": "Case",
-    "person": "Staff",
+    "event": say_as("source of a line in a timeline", "Message"),
+    "gateway": say("Gateway"),
+    "store": say_as("source of a line in a timeline", "Store"),
+    "decision": say_as("source of a line in a timeline", "Decision"),
+    "attempt": say_as("source of a line in a timeline", "Attempt"),
+    "change": say_as("source of a line in a timeline", "Change"),
+    "delivery": say_as("source of a line in a timeline", "Delivery"),
+    "case": say_as("source of a line in a timeline", "Case"),
+    "person": say_as("source of a line in a timeline", "Staff"),
 }
 STATES = {
-    "open": "Not finished",
-    "declined": "Declined",
-    "underway": "On its way",
-    "authorised": "Authorised",
-    "captured": "Captured",
-    "failed": "Failed",
+    "open": say_as("payment state", "Not finished"),
+    "declined": say_as("payment state", "Declined"),
+    "underway": say_as("payment state", "On its way"),
+    "authorised": say_as("payment state", "Authorised"),
+    "captured": say_as("payment state", "Captured"),
+    "failed": say_as("payment state", "Failed"),
 }
-PAUSED = "Events are still received and checked, but no order is changed and nothing is sent to a target."
-OVERTAKEN = "Still paused: what waits has changed since you were asked, so look at it again."
-DECIDED_AGAIN = "The order is then decided again on fresh facts."
-RESUMED = "Resumed. Everything that waited is decided again on fresh facts."
-PROBING = "Whatever is down will be tried next."
-NAMED_BY = "Payments that may be for this order"
+CASE_STATES = {
+    "open": say_as("case state", "Open"),
+    "dismissed": say_as("case state", "Dismissed"),
+    "closed": say_as("case state", "Closed"),
+}
+_STATUSES = {
+    "pending": say_as("order status", "Pending"),
+    "failed": say_as("order status", "Failed"),
+    "on-hold": say_as("order status", "On hold"),
+    "processing": say_as("order status", "Processing"),
+    "completed": say_as("order status", "Completed"),
+    "refunded": say_as("order status", "Refunded"),
+    "cancelled": say_as("order status", "Cancelled"),
+    "trash": say_as("order status", "Trash"),
+}
+_PAYMENT_TONES = {"captured": "good", "underway": "warn", "authorised": "warn", "failed": "bad"}
+PAUSED = say("Events are still received and checked, but no order is changed and nothing is sent to a target.")
+OVERTAKEN = say("Still paused: what waits has changed since you were asked, so look at it again.")
+DECIDED_AGAIN = say("The order is then decided again on fresh facts.")
+RESUMED = say("Resumed. Everything that waited is decided again on fresh facts.")
+PROBING = say("Whatever is down will be tried next.")
+NAMED_BY = say("Payments that may be for this order")
 
 
-def number(count: int) -> str:
+def number(count: int) -> Text:
     """A count that stopped at its limit says so."""
-    return f"{count:,}{'+' if count == MOST_COUNTED else ''}"
+    return joined("", (wording.number(count), "+" if count == MOST_COUNTED else ""))
 
 
 def plural(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
-def leftovers(differing: int, dismissed: int) -> str:
+def full_stop(label: str) -> Text:
+    """A headline where a sentence is wanted."""
+    return joined("", (label, "."))
+
+
+def orders(count: int) -> Text:
+    return counted("{count} order", "{count} orders", count)
+
+
+def leftovers(differing: int, dismissed: int) -> Text:
     """Differences that have no open case. They are named so that nobody reads silence as agreement."""
-    said = [f"The money differs from the total on {plural(differing, 'paid order')}."] if differing else []
-    if dismissed:
-        said.append(f"The cause of {plural(dismissed, 'dismissed case')} is still there.")
-    return " ".join(said)
+    differs = counted(
+        "The money differs from the total on {count} paid order.",
+        "The money differs from the total on {count} paid orders.",
+        differing,
+    )
+    remains = counted(
+        "The cause of {count} dismissed case is still there.",
+        "The cause of {count} dismissed cases is still there.",
+        dismissed,
+    )
+    return sentences(differs if differing else "", remains if dismissed else "")
 
 
-def sums(values: Mapping[str, str]) -> str:
-    return " and ".join(f"{grouped(amount)} {currency}" for currency, amount in values.items())
+def sums(values: Mapping[str, str]) -> Text:
+    return listing(money(Decimal(amount), currency) for currency, amount in values.items())
 
 
-def money(amount: Decimal | None, currency: str | None) -> str:
-    return "" if amount is None or not currency else sums({currency: plain(amount, currency)})
-
-
-def grouped(amount: str) -> str:
-    return f"{Decimal(amount):,}"
+def money(amount: Decimal | None, currency: str | None) -> Text:
+    """As `show`, but commands print it with its thousands apart."""
+    if amount is None or not currency:
+        return NOTHING
+    exact = plain(amount, currency)
+    return value(f"{Decimal(exact):,} {currency}", "money", exact, currency)
 
 
 def status(name: str) -> str:
-    """An order's, much as wp-admin writes it."""
-    return name.replace("-", " ").capitalize()
+    """An order's, as wp-admin writes it. A custom one is known only by its code."""
+    return _STATUSES.get(name, name)
 
 
-def payment_state(payment: Payment) -> str:
+def payment_state(payment: Payment) -> Text:
     """What became of its money, if any has gone back."""
     if payment.refunded:
-        return "Refunded" if payment.refunded == payment.amount else "Refunded in part"
-    return "Lost in a dispute" if payment.lost else STATES[payment.state]
+        return say("Refunded") if payment.refunded == payment.amount else say("Refunded in part")
+    return say("Lost in a dispute") if payment.lost else STATES[payment.state]
 
 
-def relative(at: datetime, now: datetime) -> str:
-    """Rounded down, so that a deadline never seems further off than it is."""
-    seconds = (now - at).total_seconds()
-    if abs(seconds) < 60:
-        return "just now" if seconds >= 0 else "in a moment"
-    return f"{span(seconds)} ago" if seconds > 0 else f"in {span(-seconds)}"
+def payment_tone(state: str, *, is_whole: bool) -> str:
+    return _PAYMENT_TONES.get(state, "") if is_whole else ""
 
 
-def _task(channel: str, kind: str) -> str:
+def _task(channel: str, kind: str) -> Text:
     if channel == outbox.ALERT:
-        return "send an alert"
+        return say("send an alert")
     if channel == outbox.STORE:
         return VERBS[kind][0]
     if channel == outbox.NOTE:
-        return "add a private note to the order"
-    return f"send {kind} to {channel.removeprefix(outbox.TARGET)}"
+        return say("add a private note to the order")
+    return say("send {event} to {target}", event=kind, target=channel.removeprefix(outbox.TARGET))
 
 
-def failure(row: FailureRow, now: datetime, *, paused: bool) -> str:
-    if row.channel != "check":
-        what = _task(row.channel, row.kind)
-    elif row.kind == work.ORDERS:
-        what = "check the order" if row.order_number else f"check order id {row.ref}"
+def _check(queue: str, ref: str, order_number: str | None) -> Text:
+    if queue != work.ORDERS:
+        return say("check payment {id}", id=ref)
+    return say("check the order") if order_number else say("check order id {id}", id=ref)
+
+
+def failure(row: FailureRow, now: datetime, *, paused: bool) -> Text:
+    task = _check(row.kind, row.ref, row.order_number) if row.channel == "check" else _task(row.channel, row.kind)
+    if row.attempts:
+        what = counted("Could not {task} in {count} try.", "Could not {task} in {count} tries.", row.attempts, task=task)
     else:
-        what = f"check payment {row.ref}"
-    tries = f" in {plural(row.attempts, 'try', 'tries')}" if row.attempts else ""
-    when = relative(row.due_at, now) if row.due_at > now else "due"
+        what = say("Could not {task}.", task=task)
     if paused and row.channel not in ("check", outbox.ALERT):
-        when = "once you resume"
-    return f"Could not {what}{tries}. {row.error} The next try is {when}."
+        then = say("The next try is once you resume.")
+    elif row.due_at > now:
+        then = say("The next try is {when}.", when=times.relative(row.due_at, now))
+    else:
+        then = say("The next try is due.")
+    return sentences(what, row.error, then)
 
 
-def action(row: ActionRow, *, paused: bool) -> str:
-    what = _task(row.channel, row.kind)
-    if row.channel == outbox.ALERT:
-        return f"Will {what}."
-    if row.state == "unknown":
-        return f"Tried to {what}, and has yet to confirm it."
-    return f"{'Would' if paused else 'Will'} {what}."
+def action(row: ActionRow, *, paused: bool) -> Text:
+    task, is_alert = _task(row.channel, row.kind), row.channel == outbox.ALERT
+    if row.state == "unknown" and not is_alert:
+        return say("Tried to {task}, and has yet to confirm it.", task=task)
+    return say("Would {task}.", task=task) if paused and not is_alert else say("Will {task}.", task=task)
 
 
-def look(row: WorkRow, now: datetime) -> str:
-    what = "the order" if row.order_number else f"order id {row.ref}"
-    what = what if row.queue == work.ORDERS else f"payment {row.ref}"
+def look(row: WorkRow, now: datetime) -> Text:
+    task = _check(row.queue, row.ref, row.order_number)
     if row.due_at is None:
-        return f"Gave up checking {what} after {plural(row.attempts, 'try', 'tries')}."
-    when = "next" if row.due_at <= now else relative(row.due_at, now)
-    return f"Will check {what} {when}" + (
-        f", after {plural(row.attempts, 'failed try', 'failed tries')}." if row.error else "."
+        return counted(
+            "Gave up trying to {task} after {count} try.",
+            "Gave up trying to {task} after {count} tries.",
+            row.attempts,
+            task=task,
+        )
+    when = say_as("when something will be done", "next") if row.due_at <= now else times.relative(row.due_at, now)
+    if not row.error:
+        return say("Will {task} {when}.", task=task, when=when)
+    return counted(
+        "Will {task} {when}, after {count} failed try.",
+        "Will {task} {when}, after {count} failed tries.",
+        row.attempts,
+        task=task,
+        when=when,
     )
 
 
-def ignored(row: EventRow) -> str:
+def ignored(row: EventRow) -> Text:
     name = f"{row.type} ({row.id})"
-    if row.ignored == "other_mode":
-        return f"{name} was ignored: it is a {row.mode} event, and this sidecar is not in {row.mode} mode."
-    return f"{name} was ignored: it belongs to another account, {row.account}."
+    if row.ignored != "other_mode":
+        return say("{event} was ignored: it belongs to another account, {account}.", event=name, account=row.account)
+    if row.mode == "live":
+        return say("{event} was ignored: it is a live event, and this sidecar is not in live mode.", event=name)
+    return say("{event} was ignored: it is a test event, and this sidecar is not in test mode.", event=name)
 
 
-def retried(cases: int) -> str:
-    spent = (
-        f"{plural(cases, 'case')} whose retries were used up will be tried again."
-        if cases
-        else "Nothing had used up its retries."
+def retried(cases: int) -> Text:
+    spent = counted(
+        "{count} case whose retries were used up will be tried again.",
+        "{count} cases whose retries were used up will be tried again.",
+        cases,
     )
-    return f"{spent} {PROBING}"
+    return sentences(spent if cases else say("Nothing had used up its retries."), PROBING)
 
 
 def piled_up(pile: Sequence["Pending"]) -> str:
@@ -167,7 +213,11 @@ def piled_up(pile: Sequence["Pending"]) -> str:
 
 def service(name: str) -> str:
     if name.startswith(outbox.TARGET):
-        return f"The target {name.removeprefix(outbox.TARGET)}"
+        return say("The target {name}", name=name.removeprefix(outbox.TARGET))
     if name in gateways.names():
         return gateways.setup(name).title
-    return {"store": "The store", "clock": "This machine's clock"}.get(name, name.capitalize())
+    return {"store": say("The store"), "clock": say("This machine's clock")}.get(name, name)
+
+
+def unusable(name: str) -> Text:
+    return say("{service} cannot be used.", service=service(name))
