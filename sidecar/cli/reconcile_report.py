@@ -26,6 +26,7 @@ _FOUND = {
     "fail": "{were} left waiting for a payment that failed",
     "release": "{were} left on hold for nothing",
     "link": "{were} left naming a surplus payment",
+    "unlink": "{were} left naming a detached payment",
     "refund": "{were} refunded with no record in the store",
 }
 

@@ -5,10 +5,11 @@ import time
 from datetime import UTC, datetime
 from typing import Any
 
-from flask import Response, abort, jsonify, render_template
+from flask import Response, abort, jsonify, render_template, request
 
-from sidecar import layout
+from sidecar import language, layout
 from sidecar.engine.service import Service
+from sidecar.language import Language, catalogue
 from sidecar.ops.health import Check
 from sidecar.rate_limit import BoundedLock, Busy
 from sidecar.rules import times
@@ -16,8 +17,10 @@ from sidecar.shops.supervisor import Supervisor, Tenant
 from sidecar.views import shops, words
 from sidecar.web import app as web
 from sidecar.web import dashboard, health, metrics
+from sidecar.web.dashboard import speech
 from sidecar.web.dashboard.password import Password
 from sidecar.web.dashboard.sessions import Sessions
+from sidecar.wording import say
 
 _REST = 10  # anyone can ask for health, so an answer is used again for this many times as long as it took
 
@@ -31,7 +34,9 @@ def _summary(tenant: Tenant) -> shops.Summary:
         return shops.summary(tenant.name, ctx.config, ctx.ledger.read(), ctx.now(), faults)
     except sqlite3.Error as error:
         ctx.ledger.note_damage(error)
-        return shops.failed(tenant.name, str(ctx.ledger.broken() or f"The database cannot be used: {error}."))
+        return shops.failed(
+            tenant.name, str(ctx.ledger.broken() or say("The database cannot be used: {error}.", error=str(error)))
+        )
     finally:
         ctx.ledger.close_reader()
 
@@ -46,6 +51,11 @@ def _failing_checks(tenant: Tenant) -> list[str]:
     return failing + ["config"] * bool(tenant.problem)
 
 
+def _browsers_language() -> Language:
+    """The shops may each have another."""
+    return language.get(next(filter(catalogue.best_for, request.accept_languages.values()), catalogue.ENGLISH))
+
+
 class Overview:
     pages = layout.OVERVIEW_PAGES
 
@@ -55,9 +65,10 @@ class Overview:
         self._health_good_until = 0.0
         self._checking = BoundedLock(8)
         self.app = web.new_app(web.error_page)
+        speech.install(self.app, _browsers_language)
         self.sessions = Sessions(self.app, time.time, cookie="woo_sidecar_shops")
         password = Password(self.settings.dashboard, time.time)
-        closed = "The overview is closed because no password is set. `woo-sidecar init --shops DIR` sets one."
+        closed = say("The overview is closed because no password is set. `woo-sidecar init --shops DIR` sets one.")
         routes = dashboard.behind_password(self.app, password, self.sessions, self.settings.public_url, closed)
         routes.add_url_rule("/", "overview", self._page)
         self.app.register_blueprint(routes)

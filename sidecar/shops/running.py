@@ -17,6 +17,7 @@ from sidecar.ops import database_alarm, identity, loaded_config
 from sidecar.views import pause_reminder, weekly
 from sidecar.web.app import create_app
 from sidecar.web.wp_admin import Screens
+from sidecar.wording import say, sentences
 
 # Flask compiles each route with `ast.parse`, which in Python 3.11 can fail while another thread is in it.
 building_an_app = threading.Lock()
@@ -28,7 +29,9 @@ class CannotStart(Exception):
 
 def refuse(config: Config, why: str) -> CannotStart:
     """A service is started again and again with nobody watching, so the owner is told, once."""
-    database_alarm.sound(config, f"No order is being looked after. {why}", title="the sidecar cannot start")
+    database_alarm.sound(
+        config, sentences(say("No order is being looked after."), why), title=say("the sidecar cannot start")
+    )
     return CannotStart(why)
 
 
@@ -39,7 +42,7 @@ def _starting(config: Config) -> Iterator[None]:
     except sqlite3.Error as error:
         fault = Broken(config.database, integrity.DAMAGED) if integrity.is_damage(error) else error
         if not isinstance(fault, Broken):
-            raise refuse(config, f"The database cannot be used: {fault}.") from None
+            raise refuse(config, say("The database cannot be used: {error}.", error=str(fault))) from None
         database_alarm.sound(config, str(fault))
         raise CannotStart(str(fault)) from None
     except Unusable as error:

@@ -16,12 +16,13 @@ from sidecar.engine.schedule import Schedule
 from sidecar.ops import alerts, loaded_config
 from sidecar.rules.matching import site_of
 from sidecar.shops.running import CannotStart, RunningShop
+from sidecar.wording import say, sentences
 
 log = structlog.get_logger()
 LOOK_EVERY = 2
 _TRY_AGAIN = 30
 _TO_LET_GO = 6  # a webhook is stored or refused in 5 seconds
-_STARTING = "It is starting."
+_STARTING = say("It is starting.")
 Version = tuple[int, ...]  # of a file; empty if there is none
 
 
@@ -57,7 +58,9 @@ def _wait_until_closed(database: Path) -> None:
     deadline = time.monotonic() + _TO_LET_GO
     while _is_open(database):
         if time.monotonic() > deadline:
-            raise ConfigError(f"This service has {database} open already. Each shop needs a database of its own.")
+            raise ConfigError(
+                say("This service has {file} open already. Each shop needs a database of its own.", file=str(database))
+            )
         time.sleep(0.5)
         gc.collect()  # a connection that was dropped stays open until then
 
@@ -69,7 +72,7 @@ class Tenant:
         self.name, self.folder = folder.name, folder
         self.running: RunningShop | None = None
         self.problem = ""  # what a person must put right. The shop may still run on its earlier settings
-        self.idle = _STARTING  # why it is not running, where there is no problem
+        self.idle: str = _STARTING  # why it is not running, where there is no problem
         self.requests = 0  # being answered now; the router counts them
         self.config: Config | None = None  # the latest that could be loaded
         self._supervisor = supervisor
@@ -116,7 +119,7 @@ class Tenant:
         with logs.about_shop(self.name):
             try:
                 if not config_file:
-                    self._rest("It has been removed.")
+                    self._rest(say("It has been removed."))
                 elif why := layout.why_idle(self.folder):
                     self._rest(why)
                 else:
@@ -125,7 +128,7 @@ class Tenant:
                 self._report(str(error), tell_owner=isinstance(error, ConfigError))
             except Exception as error:
                 log.error("unexpected_error", exc_info=error)
-                self._report(f"The sidecar hit an unexpected {type(error).__name__}.", tell_owner=True)
+                self._report(say("The sidecar hit an unexpected {error}.", error=type(error).__name__), tell_owner=True)
 
     def _rest(self, why: str) -> None:
         self.idle, self.problem = why, ""
@@ -138,7 +141,9 @@ class Tenant:
         digest = loaded_config.digest(self.folder / layout.CONFIG)
         settings = config.load_among_shops(self.folder)
         if twin := self._supervisor.original_of(self, settings):
-            raise ConfigError(f"{twin} has the same shop and keys, and two would do everything twice. Remove one.")
+            raise ConfigError(
+                say("{folder} has the same shop and keys, and two would do everything twice. Remove one.", folder=twin)
+            )
         self.config, self.idle = settings, _STARTING
         self._stop()
         _wait_until_closed(settings.database)
@@ -170,12 +175,14 @@ class Tenant:
 
     def _report(self, problem: str, *, tell_owner: bool) -> None:
         if self.running:
-            problem = f"Its new settings were refused, so it runs on the earlier ones until a restart. {problem}"
+            problem = sentences(
+                say("Its new settings were refused, so it runs on the earlier ones until a restart."), problem
+            )
         is_new, self.problem = problem != self.problem, problem
         if not is_new:
             return
         log.error("shop_not_loaded", cause=problem)
-        title = "the new settings were refused" if self.running else "the sidecar cannot start"
+        title = say("the new settings were refused") if self.running else say("the sidecar cannot start")
         overview = self._supervisor.settings.model_copy(update={"name": self.name})
         for recipient in (overview, *([self.config] if self.config and tell_owner else [])):
             alerts.send_now(recipient, title, problem)

@@ -21,12 +21,13 @@ from sidecar.statement.reasons import Elsewhere, Reason
 from sidecar.statement.rows import Row, Statement
 from sidecar.statement.sales import OTHER_WAYS, Booked, Difference, Money, Purchase, Sides
 from sidecar.statement.spool import Spool
+from sidecar.wording import say
 
 _BATCH = 500
 _MOST_LOOKUPS = 200  # each costs a request or two
-_USUAL_SETTINGS = "The store's Analytics settings could not be read, so orders are counted by its default ones."
-_TESTS = "Test orders are not compared, since WooCommerce's Analytics leaves them out."
-_ROUNDED = (
+_USUAL_SETTINGS = say("The store's Analytics settings could not be read, so orders are counted by its default ones.")
+_TESTS = say("Test orders are not compared, since WooCommerce's Analytics leaves them out.")
+_ROUNDED = say(
     "The store gives every total with the decimals of its own currency. "
     "Where a payment rounds to an order's total, the payment's amount stands for both."
 )
@@ -114,7 +115,7 @@ class Comparison:
             return
         gateway, order = self._ctx.gateways[line.gateway], purchase.order
         elsewhere = self._look_elsewhere(line, order, gateway) if order else Elsewhere()
-        line.reason = str(Reason(line, purchase, elsewhere, self._period, self._statement.analytics, gateway.title))
+        line.reason = Reason(line, purchase, elsewhere, self._period, self._statement.analytics, gateway.title).text()
         self._statement.differences.add(line.order_id or 0, line)
 
     def _look_elsewhere(self, line: Difference, order: Order, gateway: Gateway) -> Elsewhere:

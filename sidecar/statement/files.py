@@ -13,6 +13,7 @@ from sidecar.rules.money import ZERO, plain
 from sidecar.statement import periods
 from sidecar.statement.rows import PayoutRow, Row, Statement, Total
 from sidecar.statement.sales import Sides
+from sidecar.wording import say
 
 _COLUMNS = (*Row.__struct_fields__, "arrival", "payout_amount", "paid_out")
 
@@ -28,7 +29,7 @@ def notes(statement: Statement) -> list[str]:
     if statement.payout_id or statement.read_at >= statement.period.until:
         return statement.notes
     read_at = times.moment(statement.read_at, statement.period.zone)
-    return [f"The period is not over. This is how it stood on {read_at}.", *statement.notes]
+    return [say("The period is not over. This is how it stood on {time}.", time=read_at), *statement.notes]
 
 
 def in_decimals(amount: Decimal, currency: str) -> Decimal:

@@ -16,6 +16,7 @@ from sidecar.rules.order import Order
 from sidecar.rules.payment import Payment
 from sidecar.statement.order_cache import OrderCache
 from sidecar.statement.rows import Owner
+from sidecar.wording import say, sentences
 
 _OWNERS: dict[Verdict, Owner] = {Verdict.MATCHED: "shop", Verdict.UNMATCHED: "unmatched", Verdict.FOREIGN: "foreign"}
 
@@ -46,7 +47,14 @@ class Linker:
             try:
                 listed[ref] = self._read_in_full(ref) or listed[ref]
             except (RemoteError, ServiceDown) as error:
-                self.lacks(f"Some {self.gateway.title} payments could not be matched to their orders. {error}")
+                self.lacks(
+                    sentences(
+                        say(
+                            "Some {gateway} payments could not be matched to their orders.", gateway=self.gateway.title
+                        ),
+                        str(error),
+                    )
+                )
                 links[ref] = Link("unknown")
             else:
                 links |= self._match({ref: listed[ref]}, search=False)
@@ -85,7 +93,7 @@ class Linker:
         # After a restore of WordPress, another order may have its id.
         if (order := found.get(entry.id)) and order.key_hash == entry.key_hash:
             return Link("shop", order)
-        return Link("unmatched", note=f"its order, {entry.number}, is no longer in the store")
+        return Link("unmatched", note=say("its order, {number}, is no longer in the store", number=entry.number))
 
 
 def _from_match(match: Match) -> Link:

@@ -27,18 +27,19 @@ from sidecar.statement.linking import Link, Linker
 from sidecar.statement.order_cache import OrderCache
 from sidecar.statement.rows import PayoutRow, Row, Statement, Total, is_accounted_for, payout_row
 from sidecar.store.listing import BadOrders
+from sidecar.wording import Text, joined, say, sentences
 
 Progress = Callable[[str, int], None]  # what was read ("orders", "payouts", "movements"), and how many more
 SEARCHED_DAYS = 183  # how far back a payout is found by its amount
 _LOOKED_UP_DAYS = 3 * 366  # and by its id, where the gateway has only lists
 _BATCH = 500  # movements whose orders are read from the store together
 _RETRY_WAITS = (1, 3, 10)
-_NO_FEE = "the fee is unknown, so the net is before it"
+_NO_FEE = say("the fee is unknown, so the net is before it")
 
 
 class NoSuchPayout(Exception):
     def __init__(self, missing: Sequence[str]) -> None:
-        super().__init__(" ".join(missing) or "None of your gateways has a payout with that id.")
+        super().__init__(sentences(*missing) or say("None of your gateways has a payout with that id."))
         self.is_sure = not missing
 
 
@@ -94,7 +95,9 @@ def recent_payouts(ctx: Context) -> RecentPayouts:
             _confirm(ctx, gateway)
             found.payouts += [payout_row(name, gateway.title, p, period, ZERO) for p in gateway.payouts(period)]
         except (RemoteError, ServiceDown) as error:
-            found.missing.append(f"{gateway.title} could not be asked for its payouts. {error}")
+            found.missing.append(
+                sentences(say("{gateway} could not be asked for its payouts.", gateway=gateway.title), str(error))
+            )
     found.payouts.sort(key=lambda payout: payout.arrival, reverse=True)
     return found
 
@@ -121,7 +124,9 @@ def _find_payout(ctx: Context, payout_id: str) -> tuple[Gateway, list[Entry]]:
             _confirm(ctx, gateway)
             entries = list(gateway.payout(payout_id, _last_days(ctx, _LOOKED_UP_DAYS)))
         except (RemoteError, ServiceDown) as error:
-            missing.append(f"{gateway.title} could not be asked for that payout. {error}")
+            missing.append(
+                sentences(say("{gateway} could not be asked for that payout.", gateway=gateway.title), str(error))
+            )
             continue
         if any(isinstance(entry, Payout) for entry in entries):
             return gateway, entries
@@ -141,22 +146,27 @@ class _Reader:
         self._comparison.close()
 
     def read_period(self) -> None:
-        with self._asking(STORE, "WooCommerce could not be read, so rows lack their orders and nothing is compared."):
+        with self._asking(
+            STORE, say("WooCommerce could not be read, so rows lack their orders and nothing is compared.")
+        ):
             self._read_store_settings()
             self._comparison.read_settings()
             self._read_orders()
         self._check_time_zone()
         for name, gateway in self._ctx.gateways.items():
-            with self._asking(name, f"{gateway.title} could not be read to the end, so its figures are not whole."):
+            with self._asking(
+                name,
+                say("{gateway} could not be read to the end, so its figures are not whole.", gateway=gateway.title),
+            ):
                 _confirm(self._ctx, gateway)
                 self._add_entries(gateway, gateway.statement(self._period))
         self._sum_up()
         if STORE not in self._failed:
-            with self._asking(STORE, "WooCommerce's figures are missing."):
+            with self._asking(STORE, say("WooCommerce's figures are missing.")):
                 self._comparison.finish(unread=self._failed)
 
     def read_payout(self, gateway: Gateway, entries: Sequence[Entry]) -> None:
-        with self._asking(STORE, "WooCommerce could not be read, so rows lack their orders."):
+        with self._asking(STORE, say("WooCommerce could not be read, so rows lack their orders.")):
             self._read_store_settings()
             if any(isinstance(entry, Movement) and entry.payment for entry in entries):
                 self._read_orders()
@@ -166,7 +176,13 @@ class _Reader:
         payout = self._statement.payouts[0]
         if payout.outside_period != payout.other_payouts:
             lacking = show(payout.outside_period - payout.other_payouts, payout.currency)
-            self._statement.lacks(f"{gateway.title} counts {lacking} in this payout for which it lists no row.")
+            self._statement.lacks(
+                say(
+                    "{gateway} counts {amount} in this payout for which it lists no row.",
+                    gateway=gateway.title,
+                    amount=lacking,
+                )
+            )
 
     @contextlib.contextmanager
     def _asking(self, service: str, consequence: str) -> Iterator[None]:
@@ -174,7 +190,7 @@ class _Reader:
             yield
         except (RemoteError, ServiceDown) as error:
             self._failed.add(service)
-            self._statement.lacks(f"{consequence} {error}")
+            self._statement.lacks(sentences(consequence, str(error)))
 
     def _read_store_settings(self) -> None:
         if outage := outages.current(self._ctx.ledger.read()).get(STORE):
@@ -183,11 +199,11 @@ class _Reader:
         try:
             self._statement.decimal_comma = store_books.writes_decimal_comma(self._ctx.store)
         except RemoteError:  # some keys may not read settings
-            self._statement.note("The store did not tell its decimal separator, so a point is taken for it.")
+            self._statement.note(say("The store did not tell its decimal separator, so a point is taken for it."))
 
     def _read_orders(self) -> None:
         def unreadable(order_id: int, error: RemoteError) -> None:
-            self._statement.lacks(f"The order with id {order_id} cannot be read. {error}")
+            self._statement.lacks(sentences(say("The order with id {id} cannot be read.", id=order_id), str(error)))
 
         def count(page: list[Order]) -> list[Order]:
             for order in page:
@@ -204,9 +220,9 @@ class _Reader:
 
     def _check_time_zone(self) -> None:
         if not (profile := shop.profile(self._ctx.ledger.read())):
-            self._statement.lacks("The store did not tell its time zone, so these days are UTC's.")
+            self._statement.lacks(say("The store did not tell its time zone, so these days are UTC's."))
         elif not profile.url:
-            self._statement.note("The store hides its time zone, so these days are UTC's.")
+            self._statement.note(say("The store hides its time zone, so these days are UTC's."))
 
     def _add_entries(self, gateway: Gateway, entries: Iterable[Entry]) -> None:
         batch: list[Movement] = []
@@ -238,7 +254,7 @@ class _Reader:
     def _add_rows(self, gateway: Gateway, batch: Sequence[Movement]) -> None:
         links: dict[str, Link] = {}
         if STORE not in self._failed:
-            with self._asking(STORE, "WooCommerce stopped answering, so rows lack their orders."):
+            with self._asking(STORE, say("WooCommerce stopped answering, so rows lack their orders.")):
                 links = Linker(self._ctx, gateway, self._orders, self._period.since, self._statement.lacks).links(batch)
         for movement in batch:
             link = links.get(movement.payment.id, Link("unknown")) if movement.payment else Link("account")
@@ -261,7 +277,7 @@ class _Reader:
         self._total(gateway, payout.currency).paid_out += row.paid_out
         self._progress("payouts", 1)
         if not is_accounted_for(payout):
-            self._statement.lacks(f"Payout {payout.id} is not accounted for. {row.explanation}")
+            self._statement.lacks(sentences(say("Payout {id} is not accounted for.", id=payout.id), row.explanation))
 
     def _add_balance(self, gateway: Gateway, balance: Balance) -> None:
         if not (balance.opening or balance.closing or (gateway.name, balance.currency) in self._totals):
@@ -269,12 +285,22 @@ class _Reader:
         total = self._total(gateway, balance.currency)
         total.opening_balance, total.closing_balance = balance.opening, balance.closing
         if gap := total.unexplained:
-            how = f"{show(abs(gap), balance.currency)} {'more' if gap > 0 else 'less'}"
-            self._statement.lacks(f"{gateway.title}'s closing balance is {how} than its rows and payouts make.")
+            self._statement.lacks(_unexplained(gateway.title, gap, balance.currency))
 
     def _sum_up(self) -> None:
         self._statement.totals = [self._totals[key] for key in sorted(self._totals)]
         self._statement.payouts.sort(key=lambda payout: (payout.arrival, payout.gateway, payout.id))
+
+
+def _unexplained(title: str, gap: Decimal, currency: str) -> Text:
+    amount = show(abs(gap), currency)
+    if gap > 0:
+        return say(
+            "{gateway}'s closing balance is {amount} more than its rows and payouts make.", gateway=title, amount=amount
+        )
+    return say(
+        "{gateway}'s closing balance is {amount} less than its rows and payouts make.", gateway=title, amount=amount
+    )
 
 
 def _row(gateway: str, movement: Movement, link: Link) -> Row:
@@ -295,5 +321,5 @@ def _row(gateway: str, movement: Movement, link: Link) -> Row:
         original_gross=original[0],
         original_currency=original[1],
         id=movement.id,
-        note="; ".join(filter(None, (movement.note, link.note, _NO_FEE if movement.fee is None else ""))),
+        note=joined("; ", (movement.note, link.note, _NO_FEE if movement.fee is None else "")),
     )

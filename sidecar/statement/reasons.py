@@ -7,18 +7,21 @@ from decimal import Decimal
 from sidecar.gateways.movements import Period
 from sidecar.rules import times
 from sidecar.rules.money import show, total
-from sidecar.rules.order import Order
+from sidecar.rules.order import Order, status_name
 from sidecar.rules.payment import Payment, Refund, State
 from sidecar.statement.sales import Analytics, Purchase, Sides, is_test
 from sidecar.statement.store_books import DatedRefund
+from sidecar.wording import Text, listing, say, sentences
 
-_WITHOUT_MONEY = {
-    State.UNDERWAY: "Its payment is still on its way to {title}.",
-    State.AUTHORISED: "Its payment at {title} is only authorised, and has not been captured.",
-    State.FAILED: "Its payment at {title} failed.",
-    State.DECLINED: "Its payment at {title} was declined or abandoned.",
-    State.OPEN: "The buyer has not finished paying at {title}.",
-}
+
+def _without_money(state: State, title: str) -> Text:
+    return {
+        State.UNDERWAY: say("Its payment is still on its way to {gateway}.", gateway=title),
+        State.AUTHORISED: say("Its payment at {gateway} is only authorised, and has not been captured.", gateway=title),
+        State.FAILED: say("Its payment at {gateway} failed.", gateway=title),
+        State.DECLINED: say("Its payment at {gateway} was declined or abandoned.", gateway=title),
+        State.OPEN: say("The buyer has not finished paying at {gateway}.", gateway=title),
+    }[state]
 
 
 @dataclass
@@ -39,16 +42,18 @@ class Reason:
     analytics: Analytics
     title: str
 
-    def __str__(self) -> str:
+    def text(self) -> Text:
         if (order := self.purchase.order) is None:
-            return "No order in the store has this payment."
+            return say("No order in the store has this payment.")
         if is_test(order):
-            return "WooCommerce does not count the order, since it is marked as a test."
+            return say("WooCommerce does not count the order, since it is marked as a test.")
         if not self.analytics.counts(order):
-            return f"WooCommerce does not count the order, since its status is {order.status}."
+            return say(
+                "WooCommerce does not count the order, since its status is {status}.", status=status_name(order.status)
+            )
         if any(money.currency != order.currency for money in self.purchase.moved):
-            return f"The order is in {order.currency}, and was paid in another currency."
-        return " ".join((*self._of_sales(order), *self._of_refunds()))
+            return say("The order is in {currency}, and was paid in another currency.", currency=order.currency)
+        return sentences(*self._of_sales(order), *self._of_refunds())
 
     def _day(self, at: float) -> str:
         return times.day(at, self.period.zone)
@@ -65,10 +70,14 @@ class Reason:
 
     def _why_the_store_has_less(self, order: Order) -> str:
         if (dated := self.analytics.date_of(order)) is None:
-            return f"WooCommerce has no {self.analytics.date_name} for the order, whose status is {order.status}."
+            return say(
+                "WooCommerce has no {kind_of_date} for the order, whose status is {status}.",
+                kind_of_date=self.analytics.date_name,
+                status=status_name(order.status),
+            )
         if not self.line.store_sales and not self._is_inside(dated):
-            return f"WooCommerce counts the sale on {self._day(dated)}."
-        return f"{self.title} took more than its total in this period."
+            return say("WooCommerce counts the sale on {day}.", day=self._day(dated))
+        return say("{gateway} took more than its total in this period.", gateway=self.title)
 
     def _payments_with_no_row(self) -> Iterator[str]:
         listed = {money.payment for money in self.purchase.moved if money.kind == "payment"}
@@ -76,28 +85,38 @@ class Reason:
         taken = [payment for payment in payments if payment.state is State.CAPTURED]
         for payment in taken or payments:
             if payment.state is not State.CAPTURED:
-                yield _WITHOUT_MONEY[payment.state].format(title=self.title)
+                yield _without_money(payment.state, self.title)
             elif not listed & {*payment.ids, payment.shown_as}:
                 yield self._where_it_is(payment)
 
     def _where_it_is(self, payment: Payment) -> str:
         name, day = payment.shown_as or payment.id, self._day(payment.changed_at)
         if name in self.elsewhere.other_rows:
-            number = self.elsewhere.other_rows[name]
-            return f"It names the payment {name}, which {f'is for order {number}' if number else 'is not tied to it'}."
+            if number := self.elsewhere.other_rows[name]:
+                return say("It names the payment {id}, which is for order {number}.", id=name, number=number)
+            return say("It names the payment {id}, which is not tied to it.", id=name)
         if self._is_inside(payment.changed_at):
-            return f"It was paid on {day}, and {self.title} has not reported it yet."
-        is_all = payment.amount == self.line.store_sales
-        return f"{self.title} took {'it' if is_all else show(payment.amount, payment.currency)} on {day}."
+            return say("It was paid on {day}, and {gateway} has not reported it yet.", day=day, gateway=self.title)
+        if payment.amount == self.line.store_sales:
+            return say("{gateway} took it on {day}.", gateway=self.title, day=day)
+        amount = show(payment.amount, payment.currency)
+        return say("{gateway} took {amount} on {day}.", gateway=self.title, amount=amount, day=day)
 
     def _without_a_cause(self) -> str:
         if self.line.gateway_sales < 0:
-            return f"An earlier payment failed, and {self.title} took its money back in this period."
+            return say(
+                "An earlier payment failed, and {gateway} took its money back in this period.", gateway=self.title
+            )
         if self.line.gateway_sales:
-            return f"{self.title} took less than its total in this period."
+            return say("{gateway} took less than its total in this period.", gateway=self.title)
         if self.elsewhere.payments is None:
-            return f"{self.title} lists no payment for it in this period, and was not asked about other days."
-        return f"{self.title} lists no payment for it in this period, and has none that the order names."
+            return say(
+                "{gateway} lists no payment for it in this period, and was not asked about other days.",
+                gateway=self.title,
+            )
+        return say(
+            "{gateway} lists no payment for it in this period, and has none that the order names.", gateway=self.title
+        )
 
     def _of_refunds(self) -> list[str]:
         gap = self.line.gateway_refunds - self.line.store_refunds
@@ -109,19 +128,19 @@ class Reason:
         outside = [record for record in self.elsewhere.records if not self._is_inside(record.at)]
         fitting = [record for record in outside if record.amount == gap][:1] or outside
         if total(record.amount for record in fitting) == gap:
-            days = " and ".join(dict.fromkeys(self._day(record.at) for record in fitting))
-            return f"WooCommerce records the refund on {days}."
-        return f"In this period, {self.title} refunded more than WooCommerce records."
+            days = listing(dict.fromkeys(self._day(record.at) for record in fitting))
+            return say("WooCommerce records the refund on {days}.", days=days)
+        return say("In this period, {gateway} refunded more than WooCommerce records.", gateway=self.title)
 
     def _why_the_gateway_refunded_less(self, gap: Decimal) -> str:
         moved = self.purchase.moved
         if any(money.kind == "refund" and money.amount > 0 for money in moved):
-            return f"A refund failed, and its money came back to {self.title}."
+            return say("A refund failed, and its money came back to {gateway}.", gateway=self.title)
         if refund := self._refund_with_no_row(gap):
             return self._what_became_of(refund)
         disputed = total(money.amount for money in moved if money.kind == "dispute") < 0
-        also = " A dispute took money from it too." if disputed else ""
-        return f"In this period, WooCommerce records more as refunded than {self.title} does.{also}"
+        more = say("In this period, WooCommerce records more as refunded than {gateway} does.", gateway=self.title)
+        return sentences(more, say("A dispute took money from it too.") if disputed else "")
 
     def _refund_with_no_row(self, amount: Decimal) -> Refund | None:
         """The gateway's refund of this amount that neither a row nor a record of another period accounts for."""
@@ -135,9 +154,9 @@ class Reason:
     def _what_became_of(self, refund: Refund) -> str:
         day = self._day(refund.created_at)
         if refund.state in ("failed", "cancelled"):
-            return f"The refund of {day} did not go through at {self.title}."
+            return say("The refund of {day} did not go through at {gateway}.", day=day, gateway=self.title)
         if not self._is_inside(refund.created_at):
-            return f"{self.title} refunded it on {day}."
+            return say("{gateway} refunded it on {day}.", gateway=self.title, day=day)
         if refund.state == "pending":
-            return f"The refund of {day} is still pending at {self.title}."
-        return f"It was refunded on {day}, and {self.title} has not reported it yet."
+            return say("The refund of {day} is still pending at {gateway}.", day=day, gateway=self.title)
+        return say("It was refunded on {day}, and {gateway} has not reported it yet.", day=day, gateway=self.title)

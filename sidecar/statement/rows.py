@@ -9,9 +9,11 @@ from typing import Literal
 from msgspec import Struct
 
 from sidecar.gateways.movements import Kind, Payout, Period
+from sidecar.rules import times
 from sidecar.rules.money import ZERO, show
 from sidecar.statement.sales import Analytics, Difference, Sides
 from sidecar.statement.spool import Spool
+from sidecar.wording import Text, say, sentences
 
 # "unmatched" is this shop's but fits no order, "account" is for no payment, and "unknown" could not be checked.
 Owner = Literal["shop", "unmatched", "foreign", "account", "unknown"]
@@ -33,7 +35,7 @@ class Row(Struct, frozen=True):
     original_gross: Decimal | None
     original_currency: str | None
     id: str
-    note: str
+    note: Text
 
 
 class Total(Struct):
@@ -138,7 +140,7 @@ def payout_row(gateway: str, title: str, payout: Payout, period: Period, in_peri
         in_period=in_period,
         outside_period=payout.net - in_period,
         difference=payout.amount - payout.net,
-        explanation=" ".join(filter(None, _explanation(payout, title))),
+        explanation=sentences(*_explanation(payout, title)),
         other_payouts=payout.other_payouts,
         returned=payout.returned,
         paid_out=payout.paid_out(period),
@@ -150,14 +152,14 @@ def is_accounted_for(payout: Payout) -> bool:
     return payout.amount == payout.net or bool(payout.explanation) or payout.status == "failed"
 
 
-def day_name(day: date) -> str:
-    return f"{day.day} {day:%b %Y}"
-
-
 def _explanation(payout: Payout, title: str) -> Iterator[str]:
     if payout.status == "failed":
-        yield "It failed, so the bank does not have it."
-        yield f"Its money came back on {day_name(payout.returned)}." if payout.returned else ""
+        yield say("It failed, so the bank does not have it.")
+        yield say("Its money came back on {day}.", day=times.on(payout.returned)) if payout.returned else ""
     yield payout.explanation
     if not is_accounted_for(payout):
-        yield f"The movements that {title} lists for it make {show(payout.net, payout.currency)}. Ask {title} why."
+        yield say(
+            "The movements that {gateway} lists for it make {amount}. Ask {gateway} why.",
+            gateway=title,
+            amount=show(payout.net, payout.currency),
+        )

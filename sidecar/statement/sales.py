@@ -10,6 +10,7 @@ from sidecar.rules.family import Family, Member
 from sidecar.rules.money import ZERO, shows_as, total
 from sidecar.rules.order import UNPLACED, Order
 from sidecar.rules.payment import Payment, State
+from sidecar.wording import NOTHING, Text, say
 
 OTHER_WAYS = "other"  # in place of a gateway: cash on delivery, bank transfer, a gateway that is not ours
 
@@ -21,8 +22,9 @@ class Analytics(Struct, frozen=True):
     date_type: str = "date_paid"
 
     @property
-    def date_name(self) -> str:
-        return {"date_created": "creation", "date_completed": "completion"}.get(self.date_type, "paid") + " date"
+    def date_name(self) -> Text:
+        names = {"date_created": say("creation date"), "date_completed": say("completion date")}
+        return names.get(self.date_type) or say("paid date")
 
     def date_of(self, order: Order) -> float | None:
         dates = {"date_created": order.created_at, "date_completed": order.completed_at}
@@ -89,7 +91,7 @@ class Difference(Sides, kw_only=True):
     order_id: int | None = None
     order_number: str | None = None
     payment: str | None = None
-    reason: str = ""
+    reason: Text = NOTHING
 
 
 def purchase_of(order: Order) -> int:

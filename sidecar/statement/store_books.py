@@ -12,6 +12,7 @@ from sidecar.errors import RemoteError
 from sidecar.statement.sales import Analytics
 from sidecar.store.listing import PAGE, gmt
 from sidecar.store.transport import CACHED, NoRoute, Transport
+from sidecar.wording import say
 
 _Shape = TypeVar("_Shape")
 # Without `dp`, an amount is rounded to the decimals of the shop's own currency.
@@ -38,7 +39,7 @@ def _read(store: Transport, route: str, query: dict[str, Any], shape: type[_Shap
     try:
         return convert(store.call(f"wc/v3/{route}", query), shape, strict=False)
     except ValidationError:
-        raise RemoteError(f"The store's answer for {route} cannot be read.") from None
+        raise RemoteError(say("The store's answer for {route} cannot be read.", route=route)) from None
 
 
 def writes_decimal_comma(store: Transport) -> bool:
@@ -70,7 +71,7 @@ def refunds_between(store: Transport, since: float, until: float) -> Iterator[Da
         try:
             page = _read(store, "refunds", query | {"page": number}, list[DatedRefund])
         except NoRoute:
-            raise RemoteError("The store cannot list its refunds, which needs WooCommerce 9.0 or newer.") from None
+            raise RemoteError(say("The store cannot list its refunds, which needs WooCommerce 9.0 or newer.")) from None
         if page and page == last:
             raise RemoteError(CACHED, outage=True)
         yield from (last := page)

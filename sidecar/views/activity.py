@@ -2,12 +2,12 @@
 
 from msgspec import Struct
 
-from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar.ledger import payments, reports
 from sidecar.ledger.database import Database
 from sidecar.ledger.reports_rows import OrderRow, PaymentRow
 from sidecar.rules.money import show
 from sidecar.views import cases, fitting, words
+from sidecar.wording import say, sentences
 
 
 class Fate(Struct, frozen=True):

@@ -6,7 +6,6 @@ from decimal import Decimal
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar.cases import CHOICES, KINDS, advice_for
 from sidecar.ledger import cases, reports, suggestions
 from sidecar.ledger.case_filter import CaseFilter
@@ -15,6 +14,7 @@ from sidecar.ledger.reports_rows import CaseRow
 from sidecar.rules.money import plain
 from sidecar.rules.payment import Payment
 from sidecar.views import waiting, words
+from sidecar.wording import say, sentences
 
 STATES = ("open", "dismissed", "closed")
 _JUST_ASKED = 60

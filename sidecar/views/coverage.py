@@ -7,7 +7,6 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar import gateways, wording
 from sidecar.config import Config
 from sidecar.context import DAY
@@ -17,6 +16,7 @@ from sidecar.ops import addresses
 from sidecar.rules import times
 from sidecar.rules.money import plain
 from sidecar.views import words
+from sidecar.wording import Text, counted, joined, say, sentences
 
 BY_HAND_SHOWN = 20
 _GO_BACK = "woo-sidecar reconcile --since"

@@ -4,8 +4,8 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 
 from sidecar.ledger import attachments, lookups, payments, reports, suggestions
-from sidecar.ledger.orders import Entry
 from sidecar.ledger.database import Database
+from sidecar.ledger.orders import Entry
 from sidecar.ledger.payments import Known
 from sidecar.ledger.reports_rows import OrderRow
 from sidecar.rules.matching import Verdict

@@ -7,14 +7,14 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sidecar.views import fitting
-from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar.ledger import balances, cases, orders, payments
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
 from sidecar.rules.facts import Line
 from sidecar.rules.money import show, show_sum
 from sidecar.rules.order import counts_as_paid
+from sidecar.views import fitting
+from sidecar.wording import NOTHING, Text, say, sentences
 
 Tone = Literal["good", "warn", "bad", "plain"]
 PAID = say("Paid")
@@ -81,7 +81,9 @@ def _with_money(order: Entry, lines: Sequence[Line]) -> tuple[str, Tone]:
         return (PAID, "good") if marked_paid else (say("Paid, but not marked paid"), "warn")
     if line.lost:
         return say("Lost in part in a dispute"), "warn"
-    return (say("Refunded in part"), "good") if line.captured + line.shared >= line.due else (say("Paid in part"), "warn")
+    return (
+        (say("Refunded in part"), "good") if line.captured + line.shared >= line.due else (say("Paid in part"), "warn")
+    )
 
 
 def _without_money(order: Entry, lines: Sequence[Line]) -> tuple[str, Tone]:

@@ -6,7 +6,6 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar.config import Config
 from sidecar.ledger import lookups, orders, payments, reports, services, state, work
 from sidecar.ledger.database import Database
@@ -17,6 +16,7 @@ from sidecar.ops import addresses
 from sidecar.rules.decide import NO_PAYMENT
 from sidecar.rules.payment import Payment
 from sidecar.views import cases, fitting, headline, timeline, words
+from sidecar.wording import say, sentences
 
 NOT_CHECKED = headline.NOT_CHECKED
 
@@ -94,8 +94,8 @@ def standing(db: Database, gateways: Collection[str], order: OrderRow, now: floa
     if attached := () if payments.of_order(db, order.ref) else lookups.being_attached(db, order.ref):
         said = say("{payment} is attached. It counts once it has been read again.", payment=attached[0].label)
         return headline.Headline(NOT_CHECKED, "plain", said), ""
-    if found.denies_any_money and (said := _why_it_may_have_money(db, gateways, order, now)):
-        return headline.Headline(NOT_CHECKED, "plain", said), ""
+    if found.denies_any_money and (why := _why_it_may_have_money(db, gateways, order, now)):
+        return headline.Headline(NOT_CHECKED, "plain", why), ""
     # Only the headline knows of unlinked payments.
     return found, "" if order.reason == NO_PAYMENT or order.reason in found.figures else order.reason
 

@@ -5,12 +5,12 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar.ledger import reports
 from sidecar.ledger.database import Database
 from sidecar.ledger.reports_rows import FailureRow
 from sidecar.rules.money import ZERO, plain
 from sidecar.views import cases, words
+from sidecar.wording import Text, say
 
 NAMES = {
     "open": say("Open cases"),

@@ -6,7 +6,6 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar.context import DAY, Context
 from sidecar.ledger import balances, orders, outbox, panels, payments, reports, state
 from sidecar.ledger.database import Database
@@ -18,6 +17,7 @@ from sidecar.rules.money import show
 from sidecar.rules.payment import Payment
 from sidecar.views import cases, headline, verdict, words
 from sidecar.views.verdict import Name
+from sidecar.wording import Text, joined, say, sentences
 
 _FIGURES = {
     "due": say("Due"),
@@ -117,7 +117,10 @@ def _balance(lines: Sequence[Line]) -> Iterator[tuple[str, str]]:
         figures: dict[str, Decimal] = {label: getattr(line, field) for field, label in _FIGURES.items()}
         yield from ((label, show(amount, line.currency)) for label, amount in figures.items() if amount)
         if any(figures.values()):
-            yield say("Difference"), joined("", ("+" if line.difference > 0 else "", show(line.difference, line.currency)))
+            yield (
+                say("Difference"),
+                joined("", ("+" if line.difference > 0 else "", show(line.difference, line.currency))),
+            )
 
 
 def _payment(ctx: Context, payment: Payment) -> Link:

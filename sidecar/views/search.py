@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar import gateways
 from sidecar.errors import RemoteError
 from sidecar.ledger import index, lookups, names, orders, payments, reports
@@ -19,6 +18,7 @@ from sidecar.ledger.reports_rows import OrderRow
 from sidecar.ops import addresses
 from sidecar.rules.order import Order
 from sidecar.views import fitting, order
+from sidecar.wording import say, sentences
 
 if TYPE_CHECKING:  # a search that the database answers loads no HTTP client
     from sidecar.context import Context
@@ -202,7 +202,9 @@ def _why_not_followed(found: Order, gateway: str) -> str:
     if found.method in _OFFLINE:
         return sentences(_OFFLINE[found.method], say("No gateway sees that, so the sidecar cannot check it."))
     if found.method and not gateway:
-        return say('Its payment method, "{method}", is not one of the gateways that the sidecar checks.', method=found.method)
+        return say(
+            'Its payment method, "{method}", is not one of the gateways that the sidecar checks.', method=found.method
+        )
     if found.ever_paid:
         return say("It was marked paid with no payment method, so the sidecar has no payment to check.")
     return say("It is not marked paid. The sidecar has seen no payment for it, and follows it once one comes.")

@@ -8,7 +8,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar.config import Config
 from sidecar.ledger import shop, state
 from sidecar.ledger.database import Database
@@ -16,6 +15,7 @@ from sidecar.ops.health import Check
 from sidecar.rules import times
 from sidecar.views import status, words
 from sidecar.views.outstanding import Tally
+from sidecar.wording import Text, counted, say, say_as, sentences
 
 Verdict = status.Verdict | Literal["fault", "stopped"]
 LABELS: dict[Verdict, str] = {  # the worst first

@@ -8,7 +8,6 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar import plugin
 from sidecar.config import Config
 from sidecar.ledger import outages, outbox, reports, shop, state, work
@@ -22,6 +21,7 @@ from sidecar.views import cases, words
 from sidecar.views.cases import Case
 from sidecar.views.coverage import Coverage, coverage
 from sidecar.views.outstanding import Outstanding, Tally, outstanding
+from sidecar.wording import NOTHING, Text, counted, joined, say, sentences
 
 DAY = 86400
 RECENT_DAYS = 30
@@ -143,7 +143,9 @@ def _guard(header: str | None) -> Guard:
         )
         return Guard(False, text)
     if "locks=no" in header:
-        return Guard(False, say("The guard is installed, but the shop's database gives it no locks. Ask your host why."))
+        return Guard(
+            False, say("The guard is installed, but the shop's database gives it no locks. Ask your host why.")
+        )
     if working := plugin.older_version(header):
         text = say(
             "The guard in WordPress is the old version {old}. Upload version {new} in its place.",
@@ -181,7 +183,7 @@ def _deadlines(found: list[Case], now: datetime) -> Text:
                 "{count} has a deadline, which is {when}.",
                 "{count} have deadlines. The first is {when}.",
                 len(ahead),
-                when=times.relative(ahead[0], now),
+                when=words.from_now(ahead[0], now),
             )
         )
     if passed := len(found) - len(ahead):
@@ -208,12 +210,18 @@ def _trouble(wrong: Outstanding, counts: dict[str, int], now: datetime) -> _Answ
     return None
 
 
-def _without_trouble(wrong: Outstanding, counts: dict[str, int], *, paused: bool, healthy: bool, compared: bool) -> _Answer:
+def _without_trouble(
+    wrong: Outstanding, counts: dict[str, int], *, paused: bool, healthy: bool, compared: bool
+) -> _Answer:
     if not compared:
         detail = say("The first comparison of your orders with their payments has not finished.")
         return "unsure", say("Not known yet"), detail
     if not healthy:
-        return "unsure", say("Cannot be sure right now"), say("No case is open, but something under Health needs a look.")
+        return (
+            "unsure",
+            say("Cannot be sure right now"),
+            say("No case is open, but something under Health needs a look."),
+        )
     if paused:
         detail = say("No case is open. What would be done waits until you resume.")
         return "paused", say("Watching, and changing nothing"), detail
@@ -228,9 +236,17 @@ def _without_trouble(wrong: Outstanding, counts: dict[str, int], *, paused: bool
         return "unsure", headline, detail
     if counts["differing"]:
         lacking = say("Not collected: {amount}", amount=wrong.uncollected.amount)
-        return "right", lacking if wrong.uncollected.count else say("No case is open"), words.leftovers(counts["differing"], 0)
+        return (
+            "right",
+            lacking if wrong.uncollected.count else say("No case is open"),
+            words.leftovers(counts["differing"], 0),
+        )
     if counts["actions"] or counts["waiting"]:
-        return "right", say("Nothing needs you"), say("Some payments are still being followed, which happens by itself.")
+        return (
+            "right",
+            say("Nothing needs you"),
+            say("Some payments are still being followed, which happens by itself."),
+        )
     return "right", say("Nothing needs you"), say("No disagreement between your orders and their payments is open.")
 
 
@@ -240,7 +256,9 @@ def _as_far_as_checked(answer: _Answer, covered: Coverage | None) -> _Answer:
     if verdict != "right" or not covered or not covered.unchecked:
         return answer
     if covered.mostly_blind:
-        headline = say("Most of your sales are not checked") if covered.checked else say("None of your sales are checked")
+        headline = (
+            say("Most of your sales are not checked") if covered.checked else say("None of your sales are checked")
+        )
         return "unsure", headline, sentences(covered.sentence, say("No case is open about those."))
     return verdict, headline, sentences(detail, covered.sentence)
 
@@ -274,7 +292,9 @@ def status(config: Config, db: Database, now: float, faults: Sequence[health.Che
     paid = added_up(totals, "paid")
     first = reports.CASES.page(db, "open", size=len(wrong.deadlines) + SHOWN).rows
     covered, moment = coverage(config, db, now) if knows_the_sales(db) else None, datetime.fromtimestamp(now, UTC)
-    answer = _trouble(wrong, counts, moment) or _without_trouble(wrong, counts, paused=bool(paused_at), healthy=healthy, compared=bool(reconciled_at))
+    answer = _trouble(wrong, counts, moment) or _without_trouble(
+        wrong, counts, paused=bool(paused_at), healthy=healthy, compared=bool(reconciled_at)
+    )
     return Status(
         config.store.url,
         *_as_far_as_checked(answer, covered),

@@ -6,13 +6,13 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar.ledger import reports
 from sidecar.ledger.database import Database
 from sidecar.ledger.reports import Mark
 from sidecar.ledger.reports_rows import EventRow, HistoryRow, OrderRow
 from sidecar.rules.payment import Payment
 from sidecar.views import words
+from sidecar.wording import counted, say, sentences
 
 LENGTH = 100
 _LATE = timedelta(minutes=10)
@@ -74,5 +74,7 @@ def _messages(events: Sequence[EventRow], titles: dict[str, str]) -> Iterator[Mo
                 "The same one came {count} times, and counted once.",
                 most,
             )
-            text = sentences(say("{gateway} sent a message about the payment.", gateway=title), repeats if most > 1 else "")
+            text = sentences(
+                say("{gateway} sent a message about the payment.", gateway=title), repeats if most > 1 else ""
+            )
         yield Moment(together[0].received_at, "event", text, detail=", ".join(f"{e.type} ({e.id})" for e in together))

@@ -6,7 +6,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar.cases import KINDS
 from sidecar.cases.amounts import WrongAmount
 from sidecar.ledger import balances, cases, holds, orders, outbox, panels, payments, reports, work
@@ -18,6 +17,7 @@ from sidecar.rules.holds import SHORT
 from sidecar.rules.money import ZERO, show, total
 from sidecar.views import headline
 from sidecar.views.cases import explain
+from sidecar.wording import joined, say
 
 Name = Literal["verified", "cleared", "waiting", "underpaid", "needs_you", "do_not_ship", "other"]
 

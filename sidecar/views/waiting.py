@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from sidecar.rules import times
-from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar.cases import CHOICES, KINDS
 from sidecar.ledger import cases, outages, outbox, payments, reports, state, suggestions, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.reports_rows import ActionRow, CaseRow, WorkRow
 from sidecar.rules.payment import Payment, State
 from sidecar.views import words
+from sidecar.wording import say, sentences
 
 
 def reason(db: Database, case: CaseRow, now: float) -> str:
@@ -38,14 +37,16 @@ def _reasons(db: Database, case: CaseRow, now: float) -> Iterator[str]:
     rows: list[ActionRow | WorkRow] = [*_actions(db, case), *checks]
     for row in rows:
         if row.error and row.due_at and not _is_due(row, now):
-            then = say("The next try is {when}.", when=times.relative(row.due_at, moment))
+            then = say("The next try is {when}.", when=words.from_now(row.due_at, moment))
             yield sentences(say("The last try failed."), row.error, then)
     for other in cases.standing(db, f"order:{case.order_ref}"):
         if KINDS[other.kind].blocks_writes and other.id != case.id:
             yield say('It waits for case {id}, "{title}".', id=other.id, title=KINDS[other.kind].title)
     if not is_in_hand(db, case, now):
         if later := min((row.due_at for row in checks if row.due_at), default=None):
-            yield say("It could not be carried out yet, and is checked again {when}.", when=times.relative(later, moment))
+            yield say(
+                "It could not be carried out yet, and is checked again {when}.", when=words.from_now(later, moment)
+            )
         yield say("It cannot be carried out as things stand, and is checked again when the order or a payment changes.")
 
 
@@ -54,7 +55,10 @@ def _money(linked: tuple[Payment, ...]) -> Iterator[str]:
         if payment.disputed:
             yield say("It waits for the dispute on {payment} to end.", payment=payment.label)
         if payment.review == "open":
-            yield say("It waits for the fraud review of {payment}. Approve or refund the payment at the gateway.", payment=payment.label)
+            yield say(
+                "It waits for the fraud review of {payment}. Approve or refund the payment at the gateway.",
+                payment=payment.label,
+            )
     for payment in () if any(payment.net_amount for payment in linked) else linked:
         if payment.state is State.AUTHORISED:
             yield say("It waits for you to capture {payment} at the gateway.", payment=payment.label)

@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time, timedelta, tzinfo
 
-from sidecar.views.cases import Case
-from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar.config import Config
 from sidecar.context import Context
 from sidecar.ledger import reports, shop, state, summaries, work
@@ -12,6 +10,8 @@ from sidecar.ledger.database import Database
 from sidecar.ops import alerts
 from sidecar.rules import times
 from sidecar.views import status, words
+from sidecar.views.cases import Case
+from sidecar.wording import Text, joined, say, say_as, sentences
 
 _WEEK = timedelta(7)
 _MORNING = time(8)
@@ -49,7 +49,9 @@ def summary(config: Config, db: Database, now: float, week: date) -> tuple[str, 
     found, zone = status.status(config, db, now), shop.zone(db)
     days = [week + timedelta(later) for later in range(_WEEK.days)]
     headline, covered = _headline(found), found.coverage
-    deadlines = [_deadline(case, case.deadline, zone) for case in found.outstanding.deadlines[:_DEADLINES] if case.deadline]
+    deadlines = [
+        _deadline(case, case.deadline, zone) for case in found.outstanding.deadlines[:_DEADLINES] if case.deadline
+    ]
     parts: list[Iterable[str]] = [
         [words.full_stop(headline), found.detail],
         _money(db, days, zone),
@@ -71,13 +73,21 @@ def _money(db: Database, days: list[date], zone: tzinfo) -> Iterator[Text]:
         yield say("Of that, refunded: {amount}.", amount=words.sums(refunded.value))
     if lost.value:
         yield say("Of that, lost in disputes: {amount}.", amount=words.sums(lost.value))
-    yield say("Rescued, that is, marked paid by the sidecar: {orders}.", orders=rescued.text if rescued.orders else _NONE)
+    yield say(
+        "Rescued, that is, marked paid by the sidecar: {orders}.", orders=rescued.text if rescued.orders else _NONE
+    )
 
 
 def _deadline(case: Case, deadline: datetime, zone: tzinfo) -> Text:
     at = times.moment(deadline, zone)
     if case.order_number:
-        return say("{time}: {title}, case {id}, order {number}", time=at, title=case.title, id=case.id, number=case.order_number)
+        return say(
+            "{time}: {title}, case {id}, order {number}",
+            time=at,
+            title=case.title,
+            id=case.id,
+            number=case.order_number,
+        )
     return say("{time}: {title}, case {id}", time=at, title=case.title, id=case.id)
 
 

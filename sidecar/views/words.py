@@ -6,7 +6,6 @@ from datetime import datetime
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
-from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 from sidecar import gateways, wording
 from sidecar.ledger import outbox, work
 from sidecar.ledger.reports import MOST_COUNTED
@@ -15,6 +14,7 @@ from sidecar.rules import times
 from sidecar.rules.facts import VERBS
 from sidecar.rules.money import plain
 from sidecar.rules.payment import Payment
+from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 
 if TYPE_CHECKING:
     from sidecar.fulfilment.questions import Pending
@@ -76,6 +76,18 @@ def full_stop(label: str) -> Text:
     return joined("", (label, "."))
 
 
+def order(number: str) -> Text:
+    return say("Order {number}", number=number)
+
+
+def queued(at: datetime, now: datetime) -> Text:
+    return say("Queued {when}", when=from_now(at, now))
+
+
+def in_the_store(name: str) -> Text:
+    return say("{status} in the store", status=status(name))
+
+
 def orders(count: int) -> Text:
     return counted("{count} order", "{count} orders", count)
 
@@ -123,6 +135,10 @@ def payment_tone(state: str, *, is_whole: bool) -> str:
     return _PAYMENT_TONES.get(state, "") if is_whole else ""
 
 
+def from_now(at: datetime, now: datetime) -> Text:
+    return times.relative((at - now).total_seconds())
+
+
 def _task(channel: str, kind: str) -> Text:
     if channel == outbox.ALERT:
         return say("send an alert")
@@ -142,13 +158,15 @@ def _check(queue: str, ref: str, order_number: str | None) -> Text:
 def failure(row: FailureRow, now: datetime, *, paused: bool) -> Text:
     task = _check(row.kind, row.ref, row.order_number) if row.channel == "check" else _task(row.channel, row.kind)
     if row.attempts:
-        what = counted("Could not {task} in {count} try.", "Could not {task} in {count} tries.", row.attempts, task=task)
+        what = counted(
+            "Could not {task} in {count} try.", "Could not {task} in {count} tries.", row.attempts, task=task
+        )
     else:
         what = say("Could not {task}.", task=task)
     if paused and row.channel not in ("check", outbox.ALERT):
         then = say("The next try is once you resume.")
     elif row.due_at > now:
-        then = say("The next try is {when}.", when=times.relative(row.due_at, now))
+        then = say("The next try is {when}.", when=from_now(row.due_at, now))
     else:
         then = say("The next try is due.")
     return sentences(what, row.error, then)
@@ -170,7 +188,7 @@ def look(row: WorkRow, now: datetime) -> Text:
             row.attempts,
             task=task,
         )
-    when = say_as("when something will be done", "next") if row.due_at <= now else times.relative(row.due_at, now)
+    when = say_as("when something will be done", "next") if row.due_at <= now else from_now(row.due_at, now)
     if not row.error:
         return say("Will {task} {when}.", task=task, when=when)
     return counted(

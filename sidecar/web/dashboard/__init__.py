@@ -2,25 +2,31 @@
 
 import math
 import re
+import sqlite3
 
 from flask import Blueprint, Flask, Response, abort, flash, make_response, render_template, request
 from flask_wtf.csrf import CSRFError, CSRFProtect
 
-from sidecar import plugin
+from sidecar import language, plugin
 from sidecar.engine.service import Service
-from sidecar.web.dashboard import case_pages, drafts, forms, order_pages, pages, proxy, statement
+from sidecar.language import Language
+from sidecar.ops.shop_language import shop_language
+from sidecar.web.dashboard import case_pages, drafts, forms, order_pages, pages, proxy, speech, statement
 from sidecar.web.dashboard.frame import here, link, may_act, relative, see
 from sidecar.web.dashboard.password import Password
 from sidecar.web.dashboard.sessions import FROM_OVERVIEW, Sessions
+from sidecar.wording import counted, say
 
 LARGEST_FORM = 64 * 1024
 _OPEN = ("dashboard.login", "dashboard.static")
 _READERS_MAY_POST = ("dashboard.logout", "dashboard.read_statement")
 _OWN_PAGE = re.compile(r"(/[a-z0-9]+)+(\?[\w%&=+.~-]*)?", re.ASCII)
 _POST_TO_THEIR_PAGE = ("/cases", "/timeline", "/resume")
-_CLOSED = "The dashboard is closed because no password is set. `woo-sidecar init` sets one."
-_READ_ONLY = "You signed in with the read-only password, so nothing was done."
-_STALE_FORM = "That form is out of date, or came from another site. Nothing was done. Reload the page and try again."
+_CLOSED = say("The dashboard is closed because no password is set. `woo-sidecar init` sets one.")
+_READ_ONLY = say("You signed in with the read-only password, so nothing was done.")
+_STALE_FORM = say(
+    "That form is out of date, or came from another site. Nothing was done. Reload the page and try again."
+)
 
 
 def _is_signed_in_at_overview() -> bool:
@@ -69,7 +75,7 @@ def behind_password(
         except CSRFError:
             if drafts.typed():  # as when the person has signed in again in another tab
                 drafts.keep(request.path)
-                flash("That form was out of date, so nothing was done. Your note is kept: choose again.", "bad")
+                flash(say("That form was out of date, so nothing was done. Your note is kept: choose again."), "bad")
                 return see(relative(here()))
             abort(403, _STALE_FORM)
         return None
@@ -80,10 +86,14 @@ def behind_password(
             return make_response(render_template("login.html"))
         role, wait = password.check(request.form.get("password", ""))
         if wait:
-            problem = f"Too many passwords have been tried. Try again in {math.ceil(wait)} seconds."
+            problem = counted(
+                "Too many passwords have been tried. Try again in {count} second.",
+                "Too many passwords have been tried. Try again in {count} seconds.",
+                math.ceil(wait),
+            )
             return make_response(render_template("login.html", problem=problem), 429, {"Retry-After": math.ceil(wait)})
         if not role:
-            return make_response(render_template("login.html", problem="That is not the password."), 401)
+            return make_response(render_template("login.html", problem=say("That is not the password.")), 401)
         wanted, secure = request.args.get("next", ""), proxy.is_https(public_url)
         response = see(relative(wanted if _OWN_PAGE.fullmatch(wanted) else "/"))
         sessions.sign_in(role, path=proxy.prefix(public_url), secure=secure)
@@ -101,6 +111,14 @@ def behind_password(
 
 def blueprint(app: Flask, service: Service, password: Password) -> Blueprint:
     ctx = service.engine.ctx
+
+    def shops_language() -> Language:
+        try:
+            return shop_language(ctx.config, ctx.ledger.read())
+        except sqlite3.Error:  # the page that says so needs a language too
+            return language.get(ctx.config.language)
+
+    speech.install(app, shops_language)
     routes = behind_password(app, password, Sessions(app, ctx.now), ctx.config.public_url)
 
     @routes.get(f"/{plugin.NAME}.zip")

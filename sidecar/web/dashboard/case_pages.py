@@ -9,18 +9,44 @@ from sidecar.context import Context
 from sidecar.engine import commands
 from sidecar.ledger import reports, state
 from sidecar.ledger.case_filter import CaseFilter
-from sidecar.views import cases, order, search, waiting, words
+from sidecar.views import cases, order, search, waiting
 from sidecar.web.dashboard import drafts
 from sidecar.web.dashboard.frame import ID, here, mark, relative, render, see
+from sidecar.wording import Text, counted, say, sentences
 
 _MOST_REFUSALS_SHOWN = 3  # they travel in a cookie
-_DONE = {"retry": "will be tried again", "dismiss": "dismissed", "reopen": "reopened"}
+_LONGEST_REFUSAL = 300
+
+
+def _done(choice: str, count: int) -> Text:
+    return {
+        "retry": counted("{count} case will be tried again.", "{count} cases will be tried again.", count),
+        "dismiss": counted("{count} case dismissed.", "{count} cases dismissed.", count),
+        "reopen": counted("{count} case reopened.", "{count} cases reopened.", count),
+    }.get(choice) or counted(
+        "{count} case will be checked, and your choice carried out.",
+        "{count} cases will be checked, and your choice carried out.",
+        count,
+    )
+
+
+def _tell_of(refusals: Mapping[int, str]) -> None:
+    for case_id, why in [*refusals.items()][:_MOST_REFUSALS_SHOWN]:
+        brief = why if len(why) <= _LONGEST_REFUSAL else say("The page of case {id} says how it stands.", id=case_id)
+        flash(sentences(brief, say("Nothing was done to it.")), "bad")
+    if (more := len(refusals) - _MOST_REFUSALS_SHOWN) > 0:
+        text = counted(
+            "Nothing was done to {count} further case either.",
+            "Nothing was done to {count} further cases either.",
+            more,
+        )
+        flash(text, "bad")
 
 
 def _filter(wanted_state: str) -> CaseFilter:
     kind, text = request.args.get("kind", ""), request.args.get("q", "").strip()
     if kind and kind not in KINDS:
-        abort(400, "That is not a kind of case.")
+        abort(400, say("That is not a kind of case."))
     if len(text) > search.LONGEST:
         abort(400, search.TOO_LONG)
     return CaseFilter(wanted_state, kind, text, bool(request.args.get("deadline")))
@@ -30,7 +56,7 @@ def _ticked() -> dict[int, str]:
     """The facts of each ticked case, as the page showed them."""
     ids = dict.fromkeys(request.form.getlist("case"))
     if len(ids) > reports.PAGE or not all(text.isdecimal() and len(text) < 19 for text in ids):
-        abort(400, f"Tick up to {reports.PAGE} cases, or choose all that match.")
+        abort(400, say("Tick up to {number} cases, or choose all that match.", number=reports.PAGE))
     return {int(text): request.form[f"facts-{text}"] for text in ids}
 
 
@@ -39,16 +65,13 @@ def add(routes: Blueprint, ctx: Context) -> None:
 
     def act(choices: Mapping[int, tuple[str, str]]) -> int:
         """Takes each case's choice and facts. Gives how many were accepted, and tells of the others."""
-        refusals = []
+        refusals = {}
         for case_id, (choice, facts) in choices.items():
             try:
                 commands.act(ctx, case_id, choice, drafts.typed(), facts=facts)
             except commands.NotPossible as refusal:
-                refusals.append(f"{str(refusal)[:300]} Nothing was done to it.")
-        for text in refusals[:_MOST_REFUSALS_SHOWN]:
-            flash(text, "bad")
-        if more := refusals[_MOST_REFUSALS_SHOWN:]:
-            flash(f"Nothing was done to {words.plural(len(more), 'further case')} either.", "bad")
+                refusals[case_id] = str(refusal)
+        _tell_of(refusals)
         if refusals or not choices:
             drafts.keep(request.path)
         return len(choices) - len(refusals)
@@ -76,25 +99,29 @@ def add(routes: Blueprint, ctx: Context) -> None:
     def act_on_many(state: str) -> Response:
         wanted, every = _filter(state), request.form.get("every")
         if (choice := every or request.form["choice"]) not in cases.bulk_actions(wanted):
-            abort(400, "That cannot be done to these cases together.")
+            abort(400, say("That cannot be done to these cases together."))
         if every:
             listed_at = request.form.get("listed_at", 0.0, type=float)
             matching = wanted.every(read())
             seen = {row.id: row.facts for row in matching if not cases.changed_since(read(), row, listed_at)}
             if newer := len(matching) - len(seen):
-                flash(f"Left as it is: {words.plural(newer, 'case')} that came or changed since you looked.", "bad")
+                text = counted(
+                    "Left as it is: {count} case that came or changed since you looked.",
+                    "Left as it is: {count} cases that came or changed since you looked.",
+                    newer,
+                )
+                flash(text, "bad")
         else:
             seen = _ticked()
         if done := act({i: (cases.fitted(read(), i, choice), facts) for i, facts in seen.items()}):
-            then = _DONE.get(choice, "will be checked, and your choice carried out")
-            flash(f"{words.plural(done, 'case')} {then}.")
+            flash(_done(choice, done))
         elif not seen:
-            flash("No case matches any more." if every else "Tick at least one case first.", "bad")
+            flash(say("No case matches any more.") if every else say("Tick at least one case first."), "bad")
         return see(relative(here(after=None)))
 
     @routes.get(f"/cases/<{ID}:case_id>")
     def case(case_id: int) -> str:
-        row = reports.case(read(), case_id) or abort(404, f"There is no case {case_id}.")
+        row = reports.case(read(), case_id) or abort(404, say("There is no case {id}.", id=case_id))
         about = reports.order(read(), row.order_ref) if row.order_ref else None
         admin_url = about and order.admin_url(ctx.config, read(), about)
         found = cases.detail(read(), row, ctx.now())

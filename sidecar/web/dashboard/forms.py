@@ -9,6 +9,7 @@ from sidecar.ledger import lookups, payments, reports
 from sidecar.ledger.database import Database
 from sidecar.views import words
 from sidecar.web.dashboard.frame import link, may_act, render, see
+from sidecar.wording import say, sentences
 
 
 def _attached_to(db: Database, payment_id: str) -> int:
@@ -25,9 +26,9 @@ def add(routes: Blueprint, ctx: Context) -> None:
         payment, order = request.form["payment"].strip(), request.form.get("order")
         try:
             done = attaching.detach(ctx, payment) if order is None else attaching.attach(ctx, payment, order)
-            flash(f"{done} {words.DECIDED_AGAIN}")
+            flash(sentences(done, words.DECIDED_AGAIN))
         except commands.NotPossible as refusal:
-            flash(f"{refusal} Nothing was done.", "bad")
+            flash(sentences(str(refusal), say("Nothing was done.")), "bad")
         ref = request.form.get("ref", 0, type=int) or _attached_to(read(), payment)
         return see(link("story", ref=ref) if 0 < ref < reports.LARGEST_ID else link("order_list", q=payment))
 

@@ -12,6 +12,7 @@ from sidecar.ledger import payments, shop, state
 from sidecar.ledger.reports import LARGEST_ID, Mark, read_mark, write_mark
 from sidecar.rules import times
 from sidecar.views import activity, status, words
+from sidecar.wording import say
 
 ID = f"int(max={LARGEST_ID})"
 
@@ -41,7 +42,7 @@ def mark() -> Mark | None:
     try:
         return read_mark(text)
     except ValueError:
-        abort(400, "That is not a page of this list.")
+        abort(400, say("That is not a page of this list."))
 
 
 def here(**changed: str | None) -> str:
@@ -62,13 +63,15 @@ def render(ctx: Context, template: str, **values: Any) -> str:
         known = payments.get(ctx.ledger.read(), name, [payment_id]).get(payment_id)
         return gateway.title, gateway.link((known and known.payment.shown_as) or payment_id)
 
+    now = datetime.fromtimestamp(ctx.now(), UTC)
     return render_template(
         template,
         shop=ctx.config.store.url.partition("://")[2],
         testing=[gateway.title for gateway in ctx.gateways.values() if not gateway.live],
         paused=bool(state.get(ctx.ledger.read(), "paused")),
         outages=status.current_outages(ctx.ledger.read()),
-        now=datetime.fromtimestamp(ctx.now(), UTC),
+        now=now,
+        from_now=lambda at: words.from_now(at, now),
         zone=shop.zone(ctx.ledger.read()),
         times=times,
         payment_link=payment_link,

@@ -15,6 +15,7 @@ from sidecar.rules.money import plain
 from sidecar.views import outstanding, status
 from sidecar.web.dashboard.frame import mark, render
 from sidecar.web.health import faults
+from sidecar.wording import say
 
 _COLUMNS = (
     "time_utc",
@@ -34,7 +35,7 @@ def _day(name: str, default: date) -> date:
     try:
         day = date.fromisoformat(request.args.get(name) or default.isoformat())
     except ValueError:
-        abort(400, "Write each date as year-month-day, such as 2027-01-31.")
+        abort(400, say("Write each date as year-month-day, such as 2027-01-31."))
     return min(day, date.max - timedelta(1))
 
 
@@ -89,7 +90,7 @@ def add(routes: Blueprint, service: Service) -> None:
         days = _day("from", first), _day("to", last) + timedelta(1)
         since, until = (times.midnight(day, shop.zone(read())) for day in days)
         if since >= until:
-            abort(400, "The period ends before it begins.")
+            abort(400, say("The period ends before it begins."))
         zone, kept_since = shop.zone(read()), ctx.now() - config.keep_days * DAY
         rows = (_line(row, zone) for row in reports.CHANGES_BEFORE.every(read(), until, after=(since, 0)))
         name, warnings = "woo-sidecar-changes", []

@@ -14,13 +14,14 @@ from sidecar.context import Context
 from sidecar.gateways.movements import Period
 from sidecar.statement import files, periods, reader, view
 from sidecar.statement.rows import Statement
+from sidecar.wording import say, sentences
 
 log = structlog.get_logger()
 _KEPT_EACH = 10  # payouts, beside a person's one statement
 _KEPT_FOR = 12 * 3600  # as long as a sign-in lasts
 _PAYOUTS_FRESH = 300
 SHORT_WAIT = 2  # for which a page waits for a gateway. After that it refreshes itself
-FAILED = "The sidecar's log says why. It needs room in the temporary folder for a copy of the database."
+FAILED = say("The sidecar's log says why. It needs room in the temporary folder for a copy of the database.")
 
 
 def in_a_thread(name: str, work: Callable[[], None]) -> threading.Thread:
@@ -40,9 +41,9 @@ class Reading:
 
     def __init__(self, ctx: Context, subject: Period | str, turn: threading.Lock) -> None:
         self.subject, self.ended_at, self.counts = subject, ctx.now(), Counter[str]()
-        self.title = f"payout {subject}" if isinstance(subject, str) else periods.name(subject)
+        self.title = say("payout {id}", id=subject) if isinstance(subject, str) else periods.name(subject)
         self.summary: view.Summary | None = None
-        self.problem = FAILED  # why it has no summary
+        self.problem: str = FAILED  # why it has no summary
         self.stem, self.decimal_comma = "", False
         self.folder = tempfile.TemporaryDirectory(prefix="woo-sidecar-statement-")
         self._thread = in_a_thread("statement", lambda: self._read(ctx, turn))
@@ -135,7 +136,7 @@ class PayoutSearch:
         return None if thread.is_alive() else self._found
 
     def _read(self) -> None:
-        self._found = reader.RecentPayouts({}, missing=[f"The payouts could not be read. {FAILED}"])
+        self._found = reader.RecentPayouts({}, missing=[sentences(say("The payouts could not be read."), FAILED)])
         try:
             with reader.on_a_copy(self._ctx.config, self._ctx.runtime) as ctx:
                 self._found = reader.recent_payouts(ctx)

@@ -6,10 +6,12 @@ from datetime import timedelta
 from typing import Any, NamedTuple
 
 from flask import Flask, Request, request, session
+from flask.json.tag import JSONTag, TaggedJSONSerializer
 from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 from flask_wtf.csrf import generate_csrf
 
 from sidecar.web.dashboard import proxy
+from sidecar.wording import Text, restore
 
 FROM_OVERVIEW = "woo_sidecar.from_overview"  # in the WSGI environment: a SignIn at the overview of many shops
 _LIFETIME = timedelta(hours=12)
@@ -22,8 +24,26 @@ class SignIn(NamedTuple):
     secure: bool
 
 
+class _TagText(JSONTag):
+    """A flashed message keeps its wording until the next page shows it."""
+
+    key = " w"
+
+    def check(self, value: Any) -> bool:
+        return isinstance(value, Text)
+
+    def to_json(self, value: Text) -> Any:
+        return value.form
+
+    def to_python(self, value: Any) -> Text:
+        return restore(value)
+
+
 class _Cookies(SecureCookieSessionInterface):
     """The dashboard is reached both through a proxy and directly, so each cookie has its own path and Secure flag."""
+
+    serializer = TaggedJSONSerializer()
+    serializer.register(_TagText)
 
     def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
         # Opening and saving even an empty session would add a tenth to Flask's time for a webhook.

@@ -13,6 +13,7 @@ from sidecar.rules.payment import identifier
 from sidecar.statement import periods, view
 from sidecar.web.dashboard.frame import link, render, see
 from sidecar.web.dashboard.readings import Reading, Readings
+from sidecar.wording import say
 
 _PAYOUT_FRESH = 600
 
@@ -46,7 +47,7 @@ def add(routes: Blueprint, ctx: Context) -> None:
         asked = {name: request.form.get(name, "") for name in ("month", "since", "until")}
         try:
             if not readings.start(_person(), periods.asked_for(ctx.now(), shop.zone(ctx.ledger.read()), **asked)):
-                flash("One statement is read at a time. Ask again when this one is done.", "bad")
+                flash(say("One statement is read at a time. Ask again when this one is done."), "bad")
         except periods.BadPeriod as error:
             flash(str(error), "bad")
         return see(link("statement_page"))
@@ -54,7 +55,7 @@ def add(routes: Blueprint, ctx: Context) -> None:
     @routes.get("/payouts/<payout_id>")
     def payout_page(payout_id: str) -> str | Response:
         if not identifier(payout_id):
-            abort(404, "That is not a payout's id.")
+            abort(404, say("That is not a payout's id."))
         reading = readings.of(_person()).get(payout_id)
         if "again" in request.args:
             readings.start(_person(), payout_id)
@@ -66,7 +67,7 @@ def add(routes: Blueprint, ctx: Context) -> None:
     @routes.get("/statement/<name>")
     def statement_file(name: str) -> Response:
         if not (reading := next((each for each in readings.of(_person()).values() if each.has(name)), None)):
-            abort(404, "That file is no longer kept. Ask for it again on the Statement page.")
+            abort(404, say("That file is no longer kept. Ask for it again on the Statement page."))
         response = send_from_directory(reading.folder.name, name, as_attachment=True)
         response.headers["Cache-Control"] = "no-store"
         return response
