@@ -14,7 +14,7 @@ _encode = msgspec.msgpack.Encoder(enc_hook=attrgetter("form")).encode
 
 
 class Spool(Generic[_Item]):
-    """Gives its items by their keys, and those of one key as they were added. Fields of the type Text keep their wording."""
+    """Gives its items by their keys, and those of one key as they were added. A Text field keeps its wording."""
 
     def __init__(self, kind: type[_Item]) -> None:
         self._decoder, self._count = msgspec.msgpack.Decoder(kind, dec_hook=lambda _, form: restore(form)), 0

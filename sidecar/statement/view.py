@@ -182,7 +182,8 @@ def _balances(statement: Statement) -> Table:
     return Table(
         say("Balances"),
         say(
-            "Opening + net - paid out = closing. A balance includes the payouts that are still on their way to the bank."
+            "Opening + net - paid out = closing. "
+            "A balance includes the payouts that are still on their way to the bank."
         ),
         (say("Gateway"), say("Opening"), say("Net"), say("Paid out"), say("Closing")),
         [*map(line, statement.totals)],
