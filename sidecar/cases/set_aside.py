@@ -5,9 +5,10 @@ from typing import ClassVar
 
 from msgspec.structs import replace
 
-from sidecar.cases.choices import Choice
+from sidecar.cases.choices import COMBINE, Choice
 from sidecar.cases.kind import Kind, after_staff
 from sidecar.rules import reinstatement, transitions
+from sidecar.rules.combination import CALLED_OFF
 from sidecar.rules.facts import Memory
 from sidecar.rules.money import show
 from sidecar.rules.order import STANDARD, Order, status_name
@@ -46,16 +47,24 @@ class _SetAside(Kind):
         yield cls.about(
             balance.kept[0],
             sentences(text, reinstatement.why_not(purchase)),
-            fingerprint=f"{order.status} {purchase.total} {balance.shown}",
+            fingerprint=cls._fingerprint(purchase),
             at=balance.changed_at,
             not_before=_once_staff_are_done(purchase),
-            advice=_advice_on_reinstating(purchase) if cls.choices else "",
+            advice=sentences(_stock_warning(purchase), _advice_on_reinstating(purchase)) if cls.choices else "",
         )
+
+    @classmethod
+    def _fingerprint(cls, purchase: Purchase) -> str:
+        """A choice lapses when the stock runs out. One that was made in spite of that stands if stock comes in."""
+        usual = f"{purchase.order.status} {purchase.total} {purchase.balance.shown}"
+        sold_out = f"{usual} sold_out"
+        was_warned = purchase.facts.cases.get((cls.name, "")) == (sold_out, REINSTATE.name)
+        return sold_out if purchase.facts.shortage or was_warned else usual
 
 
 class _Reinstatable(_SetAside):
     advice = say("Reinstate the order, or refund the payment.")
-    choices = (REINSTATE,)
+    choices = (REINSTATE, COMBINE)
     about_the_sum = True
 
     @classmethod
@@ -93,6 +102,8 @@ def _has_unused_money(purchase: Purchase) -> bool:
     order, balance = purchase.order, purchase.balance
     if order.paid or purchase.position in UNPAID or not balance.net or balance.disputed or purchase.waits_for_money:
         return False
+    if purchase.partners and order.status in CALLED_OFF:
+        return False  # its money pays for the others
     return not (purchase.is_deposit or _tidied_away(order) or reinstatement.applies(purchase))
 
 
@@ -112,6 +123,15 @@ def _once_staff_are_done(purchase: Purchase) -> float:
     return after_staff(purchase, purchase.order.modified_at)
 
 
+def _stock_warning(purchase: Purchase) -> str:
+    if not purchase.facts.shortage:
+        return ""
+    return say(
+        "Check the stock first: {cause}. Reinstating takes the items even if that brings the stock below zero.",
+        cause=purchase.facts.shortage,
+    )
+
+
 def _advice_on_reinstating(purchase: Purchase) -> Text:
     order = purchase.order
     if order.refunds and order.status == "cancelled":
@@ -119,6 +139,11 @@ def _advice_on_reinstating(purchase: Purchase) -> Text:
             "The store shows {amount} as refunded already. If the buyer has had all that is theirs, dismiss this. "
             "If not, refund only what is still owed.",
             amount=show(order.refunded, order.currency),
+        )
+    if purchase.position is Position.REOPENED and purchase.memory.paid_for not in (None, purchase.whole.total):
+        return say(
+            "Its total has changed since it was paid. If staff reopened it to collect more, wait for that payment. "
+            "Otherwise reinstate the order, or refund the payment."
         )
     if order.may_have_gone_out:
         return say(

@@ -37,6 +37,8 @@ Text = Literal[
     "shop_url",
     "shop_home",
     "time_zone",
+    "locale",  # see shop.Locale
+    "screens_language",  # the language and number format of the verdicts that wp-admin holds
 ]
 
 
