@@ -56,8 +56,8 @@ def kinds():
 
 
 def choices():
-    rows = ((choice.label, f"`{name}`", choice.effect or choice.receipt) for name, choice in CHOICES.items())
-    return table(("Button", "In commands", "What to know"), rows)
+    rows = ((choice.label, f"`{name}`", choice.effect) for name, choice in CHOICES.items())
+    return table(("Button", "In commands", "Before you choose it"), rows)
 
 
 def commands():
