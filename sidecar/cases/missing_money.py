@@ -83,18 +83,32 @@ class NoMoney(Kind):
         if not (gateway and purchase.can_rule_out_money(gateway)) or _lost_payments(purchase):
             return
         at, owed = order.paid_at or order.modified_at, order.total - order.refunded
-        yield cls.problem(
-            say(
+        last, shown = facts.payments[-1] if facts.payments else None, show(owed, order.currency)
+        if last and last.is_debit and last.state is State.FAILED:
+            text = say(
+                "The debit was returned, and the buyer still owes it: {amount} of {payment}.",
+                amount=shown,
+                payment=last.label,
+            )
+            once_gone = say(
+                "Ask the buyer to pay, and attach that payment to this order. Record no refund. "
+                "To write it off, dismiss this."
+            )
+        else:
+            text = say(
                 "The order is marked paid by {gateway}, but {gateway} has no payment of {amount} for it.",
                 gateway=facts.plugin_meta[gateway].title,
-                amount=show(owed, order.currency),
-            ),
+                amount=shown,
+            )
+            once_gone = say("Find the money, or ask the buyer to pay.")
+        yield cls.problem(
+            text,
             amount=owed,
             currency=order.currency,
-            payment=facts.payments[-1].key if facts.payments else "",
+            payment=last.key if last else "",
             at=at,
             not_before=at + facts.policy.grace,
-            advice=say("Find the money, or ask the buyer to pay.") if order.may_have_gone_out else "",
+            advice=once_gone if order.may_have_gone_out else "",
         )
 
 

@@ -191,6 +191,9 @@ def _problems_of(db: Database, known: Known, found: Match | None, now: float) ->
     if payment.unsettled or now < payment.open_until:
         # Counted from the reading, so that a stored reading which is used again does not put off the next one.
         again = max(now, _follow(min(now, payment.read_at), payment.created_at, 600))
+        # By its deadline a dispute has been answered, or its case must say that it is too late.
+        deadlines = (dispute.respond_by for dispute in payment.disputes if dispute.state == "open")
+        again = min([again, *(at for at in deadlines if at and at > now)])
     is_stray = known.verdict is Verdict.UNMATCHED
     problems = finding.on_stray(Stray(payment, found, shop.zone(db))) if is_stray else []
     if early := [problem.not_before for problem in problems if now < problem.not_before]:

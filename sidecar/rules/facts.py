@@ -106,7 +106,8 @@ class Memory(Struct, frozen=True, omit_defaults=True):
     recorded: dict[str, int] = {}  # the record in the store that each refund was last paired with
     absorbed: tuple[str, ...] = ()  # refunds of money beyond the total, which need no record whatever is edited later
     role: Role = ""  # what it has been found to be to its parent
-    repaid: tuple[str, ...] = ()  # refund records and failed refunds that were repaid another way
+    # Refund records and failed refunds that were repaid another way, and returned debits whose debt a person has ended.
+    repaid: tuple[str, ...] = ()
 
     def approving(self, key: str, is_approved: bool) -> tuple[str, ...]:
         """`approved`, with or without this action."""

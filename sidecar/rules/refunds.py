@@ -80,7 +80,7 @@ class _Unpaired(Struct):
     def set_aside(self, repaid: Sequence[str]) -> Decimal:
         """Leave out what a person has explained, and say how much the buyer was repaid another way."""
         recorded = total(record.amount for record in self.records if str(record.id) in repaid)
-        given = total(outflow.part.amount for outflow in self.outflows if outflow.part.id in repaid)
+        given = total(o.part.amount for o in self.outflows if o.part.id in repaid and isinstance(o.part, Refund))
         self.records = [record for record in self.records if str(record.id) not in repaid]
         self.outflows = [outflow for outflow in self.outflows if outflow.part.id not in repaid]
         return max(ZERO, recorded - given)

@@ -118,6 +118,8 @@ def in_doubt(purchase: Purchase) -> Iterator[Change]:
         payment = cause.payment
         if cause.kind == "amount" and purchase.mismatch == "short":
             reason = paid_with(purchase)
+        elif cause.kind == "dispute" and order.paid and payment.is_debit and not payment.disputed:
+            reason = say("The buyer's bank returned {payment}.", payment=payment.label)
         elif cause.kind == "dispute" and (order.paid or payment.disputed):
             reason = say("{payment} is disputed.", payment=payment.label)
         elif cause.kind == "review" and order.paid:
@@ -149,6 +151,12 @@ def end_of_hold(purchase: Purchase) -> Change:
         )
     elif "amount" in causes or not causes & {"dispute", "review"}:
         reason = say("{payment} now covers the order.", payment=balance.label)
+    elif last and last.outcome == "refunded":
+        reason = say(
+            "The dispute on {payment} ended with your refund, and {amount} is left.",
+            payment=balance.label,
+            amount=balance.shown,
+        )
     elif last:
         reason = say("The dispute on {payment} ended in your favour.", payment=balance.label)
     else:
