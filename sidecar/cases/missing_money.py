@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from sidecar.cases.choices import Choice
+from sidecar.cases.choices import COMBINE, Choice
 from sidecar.cases.kind import TIME_FOR_STAFF, Kind
 from sidecar.rules.detachment import lost_payments
 from sidecar.rules.facts import Memory
@@ -75,6 +75,7 @@ class NoMoney(Kind):
     name = "no_money"
     title = say("Marked paid with no money")
     advice = say("Do not ship until you have found the money.")
+    choices = (COMBINE,)
     stops_parcel = stops_parcel_at_once = takes_a_payment = True
 
     @classmethod
