@@ -172,10 +172,12 @@ def _show(report: reconcile_report.Report, csv_file: TextIO | None, *, as_json: 
         report.print_text()
 
 
-def _do_the_services_chores(ctx: Context, *, heartbeat: bool) -> None:
+def _do_the_services_chores(ctx: Context, *, complete: bool) -> None:
     """A timer may run this command in place of the service."""
-    if heartbeat:
+    if complete:
         upkeep.send_heartbeat(ctx)
+        if not ctx.ledger.has_a_service():
+            upkeep.back_up_daily(ctx)
     upkeep.prune_daily(ctx)
     alerts.watch(ctx)
     weekly.queue_if_due(ctx)
@@ -236,5 +238,5 @@ def command(
         for cause in dict.fromkeys(run.failures.values()):
             click.echo(f"Not finished: {cause}", err=True)
         if not dry_run:
-            _do_the_services_chores(ctx, heartbeat=routine and not run.failures)
+            _do_the_services_chores(ctx, complete=routine and not run.failures)
     raise SystemExit(_exit_code(run, report, exit_zero=exit_zero))

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterable
 
 from sidecar.cases import CHOICES, KINDS, advice_for
-from sidecar.ledger import cases, orders, outbox
+from sidecar.ledger import cases, orders, outbox, whereabouts
 from sidecar.ledger.cases import Case
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
@@ -83,7 +83,8 @@ def _words(db: Database, case: Case) -> str:
     title, last = KINDS[case.kind].title, cases.last_decision(cases.steps(db, case.id))
     if case.state == "open":
         reopened = _who_chose(last) if last and last.action == "reopen" else ""
-        return sentences(joined("", (title, ".")), case.text, advice_for(case.kind, case.advice), reopened)
+        parcel = whereabouts.for_case(db, case.subject, case.order_ref)
+        return sentences(joined("", (title, ".")), case.text, parcel, advice_for(case.kind, case.advice), reopened)
     if case.state == "closed":
         closed = say('Closed: "{title}". The earlier note about it no longer applies.', title=title)
         said = sentences(closed, _who_chose(last) if last and CHOICES[last.action].answers else "", case.outcome)

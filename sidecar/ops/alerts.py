@@ -10,7 +10,7 @@ import structlog
 from sidecar import language
 from sidecar.cases import KINDS, advice_for
 from sidecar.config import Config, Served
-from sidecar.ledger import orders, outbox, state, vitals
+from sidecar.ledger import orders, outbox, state, vitals, whereabouts
 from sidecar.ledger.cases import Case
 from sidecar.ledger.database import Database
 from sidecar.ops import addresses, alert_sender, health, identity
@@ -186,7 +186,8 @@ def _describe(config: Config, db: Database, case: Case) -> str:
     name = say("Case {id} (dismissed)", id=case.id) if case.state == "dismissed" else say("Case {id}", id=case.id)
     if entry:
         name = say("{case}, order {number}", case=name, number=entry.number)
-    said = sentences(joined("", (name, ":")), case.text, advice_for(case.kind, case.advice))
+    parcel = whereabouts.for_case(db, case.subject, case.order_ref)
+    said = sentences(joined("", (name, ":")), case.text, parcel, advice_for(case.kind, case.advice))
     return joined("\n", (said, addresses.of_case(config, case.id) or _in_wp_admin(config, db, entry)))
 
 

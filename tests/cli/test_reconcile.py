@@ -40,6 +40,14 @@ def test_a_dry_run_needs_only_read_keys_changes_nothing_and_adds_up_what_was_mis
     assert [path.name for path in audited.folder.iterdir()] == ["sidecar.toml"]
 
 
+def test_a_timer_in_place_of_the_service_takes_one_backup_a_day(audited):
+    reconcile(audited, "--since", "1d")
+    assert list(audited.folder.glob("backups/*")) == []
+    for _ in range(2):
+        reconcile(audited)
+    assert len(list(audited.folder.glob("backups/sidecar-daily-*.db"))) == 1
+
+
 def test_a_dry_run_leaves_an_existing_database_as_it_is(audited):
     reconcile(audited)
     before = (audited.folder / "sidecar.db").read_bytes()

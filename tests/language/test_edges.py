@@ -44,8 +44,12 @@ def alerts(shop):
     return [json.loads(row["body"]) for row in shop.rows("SELECT body FROM actions WHERE channel = 'alert'")]
 
 
-@pytest.mark.parametrize(("locale", "setting", "code"), [("de_DE", None, "de"), ("de_DE", "el", "el"), ("ja", None, "en")])
-def test_the_language_is_the_stores_unless_it_is_set_and_amounts_are_always_the_stores(unstarted, locale, setting, code):
+@pytest.mark.parametrize(
+    ("locale", "setting", "code"), [("de_DE", None, "de"), ("de_DE", "el", "el"), ("ja", None, "en")]
+)
+def test_the_language_is_the_stores_unless_it_is_set_and_amounts_are_always_the_stores(
+    unstarted, locale, setting, code
+):
     speak(unstarted, locale)
     unstarted.settings |= {"language": setting} if setting else {}
     shop = unstarted.restart()
@@ -133,7 +137,14 @@ def test_an_outage_is_told_with_no_english(unstarted, monkeypatch):
 
 @pytest.mark.parametrize(
     ("browser", "code"),
-    [("", "de"), ("ja, *;q=0.1", "de"), ("el-GR,el;q=0.9,en;q=0.8", "el"), ("en;q=0.5, ro", "ro"), ("en-US", "en"), ("el;q=0", "de")],
+    [
+        ("", "de"),
+        ("ja, *;q=0.1", "de"),
+        ("el-GR,el;q=0.9,en;q=0.8", "el"),
+        ("en;q=0.5, ro", "ro"),
+        ("en-US", "en"),
+        ("el;q=0", "de"),
+    ],
 )
 def test_the_return_page_follows_the_browser_and_else_the_shop(unstarted, browser, code):
     speak(unstarted, "de_DE")
