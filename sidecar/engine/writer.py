@@ -28,6 +28,7 @@ from sidecar.rules.facts import VERBS, Action
 from sidecar.rules.order import ACTION_META, Order, action_mark
 from sidecar.rules.payment import Payment, identifier
 from sidecar.rules.problem import Problem
+from sidecar.store import refund_lines
 from sidecar.store.client import expects
 from sidecar.store.transport import DROPPED_IN_FLIGHT, SLOW_IN_FLIGHT, Refused
 from sidecar.wording import say, sentences
@@ -189,9 +190,24 @@ def _other_traces(ctx: Context, write: Write) -> tuple[dict[str, Any], list[str]
     return {"payment_method": former, "payment_method_title": str(title or former)}, [*traces, FORMER_METHOD]
 
 
+def _lines_with_tax(ctx: Context, write: Write) -> list[dict[str, Any]]:
+    """The lines by which the record reverses tax. Where there can be none, the action is given the reason."""
+    order, action = write.order, write.action
+    reversal = refund_lines.reversal(ctx.store, order, action.amount)
+    # Those requests took time, in which the plugin may have made its own record.
+    if not (fresh := ctx.store.order(order.id)) or expects(fresh) != expects(order):
+        raise Refused({"code": "order_changed"})
+    if reversal.left_to_do:
+        with ctx.ledger.write() as db:  # before the record is sent, so that the note says it even after a crash
+            explained = replace(action, reason=sentences(action.reason, reversal.left_to_do))
+            outbox.change(db, write.row, body=encode(explained))
+    return refund_lines.as_request(reversal.lines)
+
+
 def _record_refund(ctx: Context, write: Write) -> None:
     order, payment, gateway = write.order, write.payment, ctx.gateways[write.payment.gateway]
     refund = next(refund for refund in payment.refunds if refund.id == write.action.refund)
+    lines = _lines_with_tax(ctx, write) if order.tax else ()
     # The plugin's mark goes first, so that its webhook cannot slip in behind our record.
     meta = gateway.refund_meta(payment, refund, order)
     if meta:
@@ -203,7 +219,7 @@ def _record_refund(ctx: Context, write: Write) -> None:
     where = shop_language(ctx.config, ctx.ledger.read()).show(say("Refunded at {gateway}", gateway=payment.title))
     reason = f"{where} ({refund.id})"  # the record is known by this id, so no translation may move it
     mark = {gateway.record_key: refund.id} if gateway.record_key else {}
-    ctx.store.record_refund(order, write.action.amount, reason, _meta(mark), write.action.key)
+    ctx.store.record_refund(order, write.action.amount, reason, _meta(mark), write.action.key, lines=lines)
 
 
 def _reopen(ctx: Context, write: Write) -> Order:

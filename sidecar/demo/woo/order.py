@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, insort
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any
@@ -24,6 +25,22 @@ class Note:
     author: str = "WooCommerce"
 
 
+@dataclass(frozen=True, slots=True)
+class Line:
+    """A priced item, shipping charge or fee. In a refund, it has the id of the order's line and is still positive."""
+
+    id: int
+    net: Decimal
+    taxes: dict[int, Decimal]  # by the id of the rate
+    kind: str = "line_items"  # or "shipping_lines", "fee_lines"
+    quantity: int = 1
+    product_id: int = 11
+
+
+def tax_of(lines: Iterable[Line]) -> Decimal:
+    return sum((tax for line in lines for tax in line.taxes.values()), Decimal(0))
+
+
 @dataclass(slots=True)
 class Refund:
     id: int
@@ -32,6 +49,7 @@ class Refund:
     created: int
     meta: dict[str, Any]
     moved_money: bool = False
+    lines: tuple[Line, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +81,7 @@ class Order:
     checkouts: tuple[str, ...] = ()  # in a plugin's own table, which only the guard shows
     virtual: bool = False  # and downloadable, so that payment completes it
     items: tuple[Item, ...] = ()  # by default, one of a product whose stock is not managed
+    lines: tuple[Line, ...] = ()  # shown in place of the items, where prices or taxes matter
     date_paid: int | None = None
     date_completed: int | None = None
     stock_reduced: bool = False

@@ -10,7 +10,7 @@ from typing import Any
 
 from .. import buyer
 from ..wire import Json
-from .order import Note, Order, Refund
+from .order import Line, Note, Order, Refund, tax_of
 
 SHIPPING = {
     "first_name": buyer.FIRST_NAME,
@@ -101,6 +101,22 @@ class View:
             if not self.fields or name + suffix in self.fields
         }
 
+    def _lines(self, lines: tuple[Line, ...], *, refunded: bool) -> Json:
+        shown: Json = {"line_items": [], "shipping_lines": [], "fee_lines": []}
+        sign = -1 if refunded else 1
+        for line in lines:
+            net = self.amount(sign * line.net)
+            data = {
+                "id": line.id + 1000 * refunded,
+                "total": net,
+                "total_tax": self.amount(sign * tax_of([line])),
+                "taxes": [{"id": rate, "total": self.amount(sign * tax)} for rate, tax in line.taxes.items()],
+                "meta_data": _meta(line.id, {"_refunded_item_id": str(line.id)} if refunded else {}),
+            }
+            item = {"product_id": line.product_id, "variation_id": 0, "quantity": sign * line.quantity, "subtotal": net}
+            shown[line.kind].append(data | PRODUCT | item if line.kind == "line_items" else data)
+        return shown
+
     def order(self, order: Order, home: str, listed: bool = False) -> Json:
         # WooCommerce rounds a total as it loads the order, so `dp` only adds zeros.
         total = self.amount(order.total.quantize(Decimal(1).scaleb(-self.shop_decimals), ROUND_HALF_UP))
@@ -127,7 +143,7 @@ class View:
                     "id": refund.id,
                     "reason": refund.reason,
                     "total": "-" + self.amount(refund.amount),
-                    "total_tax": "0.00",
+                    "total_tax": self.amount(0 - tax_of(refund.lines)),
                 }
                 for refund in sorted(order.refunds, key=lambda refund: -refund.created)
             ],
@@ -139,6 +155,8 @@ class View:
             **ORDER_DETAILS,
             "billing": SHIPPING | {"email": order.email},
             "cart_hash": order.cart_hash,
+            "total_tax": self.amount(tax_of(order.lines)),
+            **(self._lines(order.lines, refunded=False) if order.lines else {}),
             **self._dates(
                 date_created=order.created,
                 date_modified=order.modified,
@@ -161,7 +179,7 @@ class View:
             "refunded_by": 1,
             "refunded_payment": refund.moved_money,
             "meta_data": _meta(refund.id, refund.meta),
-            "line_items": [],
+            **self._lines(refund.lines, refunded=True),
         }
         return self.only_wanted(data | self._dates(date_created=refund.created))
 

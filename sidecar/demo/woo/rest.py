@@ -12,7 +12,7 @@ from . import kses
 from .call import MOST, Call, error, flag, invalid, no_route
 from .guard import actor_of, check_claims, check_expectations, repeated_emails
 from .open_order import PAYABLE, OpenOrder
-from .order import Item, Order, Query
+from .order import Item, Line, Order, Query
 from .render import VIRTUAL_PRODUCT
 from .shop import RefundError, Shop
 
@@ -25,6 +25,20 @@ INVALID_ID = "woocommerce_rest_shop_order_invalid_id"
 
 def _meta(body: Json) -> dict[str, Any]:
     return {item["key"]: item.get("value") for item in body.get("meta_data", ())}
+
+
+def _refunded_lines(order: Order, body: Json) -> tuple[Line, ...]:
+    asked = {item["id"]: item for item in body.get("line_items", ())}
+    return tuple(
+        replace(
+            line,
+            net=Decimal(item["refund_total"]),
+            taxes={tax["id"]: Decimal(tax["refund_total"]) for tax in item.get("refund_tax", ())},
+            quantity=item.get("quantity", 0),
+        )
+        for line in order.lines
+        if (item := asked.get(line.id))
+    )
 
 
 def _page(items: list[Json], total: int, size: int) -> Reply:
@@ -247,6 +261,7 @@ class Api(Shop):
             except RefundError as refusal:
                 code = "woocommerce_rest_cannot_create_order_refund"
                 raise Refusal(500, {"code": code, "message": str(refusal), "data": 500}) from None
+            refund.lines = _refunded_lines(order, body)
         if gateway:
             self.money_moved.append((order_id, amount))
         return Reply.of(call.view.alone(call.view.refund(refund)), 201)
