@@ -73,7 +73,10 @@ class Sale:
         """Analytics' totals, with the order and its refunds moved to a day of their own."""
         dates = dict.fromkeys(("date_created", "date_paid"), self.noon)
         ok(api().post(f"sidecar-probe/{self.id}", {"steps": [["in_analytics", dates, self.noon]]}))
-        day, keys = datetime.fromtimestamp(self.noon, UTC).date(), (os.environ[f"WOO_TEST_{n}"] for n in ("KEY", "SECRET"))
+        day, keys = (
+            datetime.fromtimestamp(self.noon, UTC).date(),
+            (os.environ[f"WOO_TEST_{n}"] for n in ("KEY", "SECRET")),
+        )
         days = {"after": f"{day}T00:00:00", "before": f"{day}T23:59:59", "force_cache_refresh": "true"}
         totals = ok(API(URL, *keys, version="wc-analytics", timeout=60).get(f"reports/{name}/stats", params=days))
         return {key: round(Decimal(value), 2) for key, value in totals["totals"].items() if key != "segments"}

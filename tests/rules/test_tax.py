@@ -20,7 +20,9 @@ def line(line_id, net, taxes, quantity=0):
 def reverse(amount, sold, *, total=None, records=(), refunded=(), downloads=()):
     total = Decimal(total or f"{sum(each.gross for each in sold):.2f}")
     made = tuple(RefundRecord(n, Decimal(record), "") for n, record in enumerate(records))
-    return tax.reversal(Order(1, "1", "k", "processing", "EUR", total, 0, 0, refunds=made), Decimal(amount), sold, refunded, downloads)
+    return tax.reversal(
+        Order(1, "1", "k", "processing", "EUR", total, 0, 0, refunds=made), Decimal(amount), sold, refunded, downloads
+    )
 
 
 MUG, POST = line(1, "20.00", {VAT: "3.80"}, 2), line(2, "5.00", {VAT: "0.95"})
