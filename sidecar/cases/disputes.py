@@ -367,9 +367,12 @@ def _about_the_parcel(purchase: Purchase, problem: Problem) -> Text:
     decided = hold and hold.state is HoldState.LIFTED
     if not to_ship or decided or problem.payment not in purchase.balance.keys:
         return NOTHING
-    # A marketplace's vendors ship from their own sub-orders, and a hold on the parent may not reach those.
+    return sentences(say("Keep the parcel back."), about_sub_orders(purchase))
+
+
+def about_sub_orders(purchase: Purchase) -> Text:
+    """A marketplace's vendors ship from their own sub-orders, and a hold on the parent may not reach those."""
     family = purchase.facts.family
-    parts = family.sub_orders if family and family.parent.order.id == order.id else ()
+    parts = family.sub_orders if family and family.parent.order.id == purchase.order.id else ()
     going = listing(f"#{part.order.number}" for part in parts if part.order.status == "processing")
-    vendors = say("Tell whoever ships its sub-orders too: {numbers}.", numbers=going) if going else ""
-    return sentences(say("Keep the parcel back."), vendors)
+    return say("Tell whoever ships its sub-orders too: {numbers}.", numbers=going) if going else NOTHING

@@ -10,6 +10,7 @@ from sidecar.rules.purchase import Purchase
 from sidecar.wording import Text, say, sentences
 
 _LAPSE_WARNING = 2 * 86400
+_TIME_TO_CAPTURE = 300  # most plugins capture as the order goes ahead
 
 
 class _Promise(Kind):
@@ -27,12 +28,31 @@ class WaitsAtGateway(_Promise):
     name = "waits_at_gateway"
     title = say("The payment waits for you")
     advice = say("Do that at the gateway, and the order then goes on by itself.")
+    is_reminder = True
 
     @classmethod
     def find(cls, purchase: Purchase) -> Iterator[Problem]:
         if purchase.waits_for_money and (payment := transitions.awaited(purchase)).needs:
             text = sentences(say("{payment} is waiting for you.", payment=payment.label), payment.needs)
             yield cls.about(payment, text, key=payment.key, amount=payment.amount)
+        yield from cls._parcel_waits_for_a_capture(purchase)
+
+    @classmethod
+    def _parcel_waits_for_a_capture(cls, purchase: Purchase) -> Iterator[Problem]:
+        """Some plugins capture only once the order is completed, and it is not completed until it has shipped."""
+        order = purchase.order
+        if not purchase.facts.policy.has_courier or order.status != "processing" or purchase.balance.net:
+            return
+        for payment in () if order.may_have_gone_out else _authorised(purchase):
+            text = say(
+                "{payment} is only authorised. The order is not sent for shipping until the money is captured.",
+                payment=payment.label,
+            )
+            advice = say(
+                "Capture the payment at {gateway}, and the order then goes on by itself.", gateway=payment.title
+            )
+            since = max(payment.changed_at, order.paid_at or order.modified_at)
+            yield cls.about(payment, text, key=payment.key, advice=advice, not_before=since + _TIME_TO_CAPTURE)
 
 
 class AuthorisedAfterCancel(_Promise):

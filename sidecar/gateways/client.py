@@ -9,6 +9,7 @@ from sidecar.errors import RemoteError
 from sidecar.gateways.base import Gateway
 from sidecar.rate_limit import Limit, RateLimiter
 from sidecar.runtime import CONNECT_TIMEOUT, Runtime, retry_after
+from sidecar.wording import say
 
 Shape = TypeVar("Shape")
 TIMEOUT = (CONNECT_TIMEOUT, 30)
@@ -44,16 +45,22 @@ class Client:
     def _failure(self, status: int | None, wait: str | None = None) -> RemoteError:
         if status == 429:
             seconds = retry_after(wait) or self.least_block
-            text = f"{self._title} asks for fewer requests."
+            text = say("{gateway} asks for fewer requests.", gateway=self._title)
             return RemoteError(text, outage=True, retry_after=seconds, throttled=True, transient=True)
-        text = f"{self._title} answered with HTTP {status}." if status else f"{self._title} cannot be reached."
+        text = (
+            say("{gateway} answered with HTTP {status}.", gateway=self._title, status=status)
+            if status
+            else say("{gateway} cannot be reached.", gateway=self._title)
+        )
         return RemoteError(text, transient=not status or status >= 500)
 
     def _decode(self, reply: requests.Response, shape: type[Shape], *, strict: bool = True) -> Shape:
         try:
             return msgspec.json.decode(reply.content, type=shape, strict=strict)
         except msgspec.DecodeError:
-            raise RemoteError(f"{self._title}'s answer (HTTP {reply.status_code}) cannot be read.") from None
+            raise RemoteError(
+                say("{gateway}'s answer (HTTP {status}) cannot be read.", gateway=self._title, status=reply.status_code)
+            ) from None
 
 
 class PacedGateway(Gateway):

@@ -175,14 +175,48 @@ def test_a_voucher_holds_the_order_until_it_expires(shop, gateway):
     assert (order.status, shop.cases()) == ("failed", [])
 
 
-def test_a_payment_with_more_refunds_than_are_shown_goes_to_a_person(shop, gateway):
+@pytest.mark.parametrize("seen_before", [0, 3, 10])
+def test_with_more_refunds_than_are_shown_all_are_recorded_and_a_dispute_still_holds(shop, gateway, seen_before):
     order, payment = buy(shop, gateway)
-    for _ in range(11):
-        gateway.refund(payment, Decimal(1))
-    other, _ = start_paying(shop, gateway)
+    for batch in (seen_before, 12 - seen_before, 1):
+        for _ in range(batch):
+            shop.clock.now += 60
+            gateway.refund(payment, Decimal(1))
+        hear(shop)
+    assert (order.refunded, order.status, shop.case_kinds()) == (13, "processing", [])
+    assert len(order.refunds) == (13 if seen_before else 12)  # two that were never shown are recorded as one
+    gateway.open_dispute(payment, Decimal(7))
+    hear(shop)
+    assert (order.refunded, order.status, shop.case_kinds()) == (13, "on-hold", ["dispute"])
+
+
+@pytest.mark.parametrize("first_seen", ["at the sale", "after the refunds"])
+def test_twelve_refunds_that_the_plugin_recorded_raise_nothing(shop, gateway, first_seen):
+    order, payment = start_paying(shop, gateway)
+    gateway.buyer_returns(order, payment)
+    if first_seen == "at the sale":
+        hear(shop)
+    for cents in range(1, 13):
+        shop.clock.now += 60
+        gateway.refund(payment, Decimal(cents) / 10)
+    for event in gateway.take_events():
+        gateway.plugin_hears(event)
     rest(shop)
-    assert (order.refunds, other.status, shop.case_kinds()) == ([], "processing", ["gave_up"])
-    assert "does not show all" in shop.cases()[0].text
+    assert (len(order.refunds), order.refunded, shop.case_kinds()) == (12, Decimal("7.80"), [])
+
+
+def test_the_failure_of_a_refund_that_is_no_longer_shown_goes_to_a_person(shop, gateway):
+    order, payment = buy(shop, gateway)
+    oldest = gateway.refund(payment, Decimal(5))
+    hear(shop)
+    for _ in range(11):
+        shop.clock.now += 60
+        gateway.refund(payment, Decimal(1))
+    hear(shop)
+    gateway.end_refund(oldest, succeeds=False)
+    rest(shop)
+    [case] = shop.cases()
+    assert (order.refunded, case.amount) == (16, 5)
 
 
 def test_of_two_equal_refunds_the_one_that_the_plugin_has_not_marked_is_recorded(shop, gateway):

@@ -12,6 +12,7 @@ from sidecar.gateways.client import Client, Shape
 from sidecar.gateways.mollie.settings import Settings
 from sidecar.gateways.mollie.shapes import Dated, Page
 from sidecar.runtime import Runtime
+from sidecar.wording import say
 
 PAGE = 250
 _Row = TypeVar("_Row", bound=Dated)
@@ -66,7 +67,7 @@ class Api(Client):
         if (status := reply.status_code) < HTTPStatus.MULTIPLE_CHOICES:
             return self._decode(reply, shape)
         if status == HTTPStatus.UNAUTHORIZED:
-            raise RemoteError("Mollie refuses mollie.api_key.", outage=True)
+            raise RemoteError(say("Mollie refuses mollie.api_key."), outage=True)
         field = self._decode(reply, _Error).field or ""  # so a proxy's own 404 is never taken for Mollie's
         raise Refused(_explain(method, path, status, field), status, field)
 
@@ -102,7 +103,7 @@ class Api(Client):
                 return
             cursor = dict(parse_qsl(urlsplit(page.links.next.href).query)).get("from")
             if not cursor or cursor in cursors:
-                raise RemoteError("Mollie's list goes round in a circle.")
+                raise RemoteError(say("Mollie's list goes round in a circle."))
             cursors.add(cursor)
             params["from"] = cursor
 
@@ -121,12 +122,11 @@ def _page_of(shape: type[Shape]) -> type[Page[Shape]]:
 def _explain(method: str, path: str, status: int, field: str) -> str:
     """Mollie's own words can quote what was sent, so they are not passed on."""
     if field == "profileId":
-        return "Mollie refuses mollie.profile_id. Set it for a token that covers every profile, and for no other."
+        return say("Mollie refuses mollie.profile_id. Set it for a token that covers every profile, and for no other.")
     if field == "testmode":
-        return "Mollie refuses mollie.test_mode. It needs a token that is not limited to one mode."
+        return say("Mollie refuses mollie.test_mode. It needs a token that is not limited to one mode.")
     if status == HTTPStatus.FORBIDDEN:
         route = path.partition("/")[0]
-        return (
-            f"The Mollie key lacks the permission {_SCOPES.get(route, route)}.{'read' if method == 'GET' else 'write'}."
-        )
-    return f"Mollie answered with HTTP {status}."
+        permission = f"{_SCOPES.get(route, route)}.{'read' if method == 'GET' else 'write'}"
+        return say("The Mollie key lacks the permission {permission}.", permission=permission)
+    return say("Mollie answered with HTTP {status}.", status=status)

@@ -7,6 +7,7 @@ from sidecar.gateways.base import Fields
 from sidecar.gateways.mollie.snapshot import TITLE
 from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Payment, Refund, State, identifier
+from sidecar.wording import say
 
 METHODS = "mollie_wc_gateway_"
 _CARD = f"{METHODS}creditcard"
@@ -14,9 +15,9 @@ _PAYMENT, _ORDER = "_mollie_payment_id", "_mollie_order_id"
 _PROCESSED, _AUTHORISED, _CAPTURE = "_mollie_paid_and_processed", "_mollie_authorized", "_mollie_payment_status"
 _PAID_ELSEWHERE = "_mollie_paid_by_other_gateway"
 _WHOLE = ("ISK", "JPY")
-_SURPLUS = (
-    "If you refund all of it, the Mollie plugin will mark this order refunded and may email the buyer. "
-    "Then delete the refund's record, and restore the order's status."
+_SURPLUS = say(
+    "Unless the guard stops it, the Mollie plugin will mark this order refunded once you refund all of that payment, "
+    "and may email the buyer. If it does, delete the refund's record, and restore the order's status."
 )
 
 

@@ -11,6 +11,7 @@ from sidecar.gateways.mollie.api import Api, Refused
 from sidecar.gateways.mollie.shapes import ChargebackRow, OrderRow, Parts, PaymentRow, RefundRow, amount
 from sidecar.rules.money import total
 from sidecar.rules.payment import Payment, State
+from sidecar.wording import say, sentences
 
 _ID = re.compile(r"(tr|ord|re|chb)_[A-Za-z0-9.]{1,100}")
 _WORTH_A_LIST = 3  # a page is large, so fewer payments than this are read one by one
@@ -38,11 +39,13 @@ class Reader:
     def require_mode(self, row: PaymentRow) -> None:
         """A token does not show its mode, and one that is limited to test mode answers with test payments."""
         if row.mode != MODES[self.live]:
-            raise RemoteError(
-                f"Mollie gives {MODES[not self.live]} payments, but the config is for {MODES[self.live]} mode. "
-                "Check mollie.test_mode, and use a token that is not limited to one mode.",
-                outage=True,
+            found = (
+                say("Mollie gives test payments, but the config is for live mode.")
+                if self.live
+                else say("Mollie gives live payments, but the config is for test mode.")
             )
+            cure = say("Check mollie.test_mode, and use a token that is not limited to one mode.")
+            raise RemoteError(sentences(found, cure), outage=True)
 
     def listed(self, created: Mapping[str, float]) -> Iterator[tuple[float, PaymentRow]]:
         """Those of these payments that are cheap to find in the list, each with the time of its reading.

@@ -9,6 +9,7 @@ from sidecar.gateways.mollie.claims import claim
 from sidecar.gateways.mollie.shapes import ChargebackRow, Parts, PaymentRow, RefundRow, amount
 from sidecar.rules.money import ZERO
 from sidecar.rules.payment import Dispute, Payment, Reason, Refund, State
+from sidecar.wording import say
 
 NAME, TITLE = "mollie", "Mollie"
 _SLOW_METHODS = ("banktransfer", "directdebit", "bacs")
@@ -57,7 +58,7 @@ def payment(row: PaymentRow, parts: Parts, sites: Collection[str], read_at: floa
     captured = amount(row.amount_captured) if state is State.CAPTURED else ZERO
     currencies = {refund.amount.currency for refund in parts.refunds} | {c.amount.currency for c in parts.chargebacks}
     if currencies - {row.amount.currency}:
-        raise Unclear(f"Mollie shows a refund or chargeback of payment {row.id} in another currency.")
+        raise Unclear(say("Mollie shows a refund or chargeback of payment {id} in another currency.", id=row.id))
     lapses = (row.capture_before or row.expires_at) if state is State.AUTHORISED else None
     expires = row.expires_at.timestamp() if row.expires_at else 0
     # The attempts of one order share its id. Were a failed one known by it, nobody would look for the one that paid.

@@ -16,23 +16,24 @@ from sidecar.gateways.mollie.snapshot import NAME, TITLE
 from sidecar.gateways.movements import Balance, Caveat, Entry, Kind, Movement, Payout, PayoutStatus, Period
 from sidecar.rules.money import ZERO, total
 from sidecar.rules.payment import Dispute, Payment, Refund, State
+from sidecar.wording import say, sentences
 
 _KINDS: dict[str, tuple[Kind, str]] = {
     "payment": ("payment", ""),
     "capture": ("payment", ""),
-    "failed-payment": ("payment", "the payment failed"),
-    "unauthorized-direct-debit": ("dispute", "the direct debit was not authorised"),
+    "failed-payment": ("payment", say("the payment failed")),
+    "unauthorized-direct-debit": ("dispute", say("the direct debit was not authorised")),
     "refund": ("refund", ""),
-    "returned-refund": ("refund", "the refund failed"),
-    "chargeback": ("dispute", "chargeback"),
-    "chargeback-reversal": ("dispute", "the money came back"),
+    "returned-refund": ("refund", say("the refund failed")),
+    "chargeback": ("dispute", say("chargeback")),
+    "chargeback-reversal": ("dispute", say("the money came back")),
     "payment-fee": ("fee", ""),
-    "failed-payment-fee": ("fee", "for a failed payment"),
-    "reimbursement-fee": ("fee", "given back"),
+    "failed-payment-fee": ("fee", say("for a failed payment")),
+    "reimbursement-fee": ("fee", say("given back")),
     "balance-charge-fee": ("fee", ""),
-    "fee-prepayment": ("fee", "paid in advance"),
-    "invoice-compensation": ("fee", "the difference from Mollie's invoice"),
-    "invoice-rounding-compensation": ("fee", "the difference from Mollie's invoice"),
+    "fee-prepayment": ("fee", say("paid in advance")),
+    "invoice-compensation": ("fee", say("the difference from Mollie's invoice")),
+    "invoice-rounding-compensation": ("fee", say("the difference from Mollie's invoice")),
 }
 _SENT = ("outgoing-transfer", "outgoing-custom-amount-transfer")
 _CAME_BACK = ("canceled-transfer", "canceled-outgoing-transfer", "returned-transfer")
@@ -40,14 +41,18 @@ _STATUS: dict[str, PayoutStatus] = {"paidout": "paid", "failed": "failed"}
 _SETTLEMENT = re.compile(r"stl_[A-Za-z0-9]+|[0-9]+\.[0-9]{4}\.[0-9]+")  # its id, or its reference at the bank
 _LONGEST_WAIT = 70 * 86400  # for a settlement: a month between payouts, after a method's own delay
 _TRIES = 3
-_DATED = "Mollie dates a payout when it leaves, so the bank may show it a day or two later."
-_NOT_LISTED = "Mollie lists only a payout's payments, refunds and chargebacks, and not its invoices or corrections."
-_NO_SETTLEMENTS = "The token may not read settlements."
+_DATED = say("Mollie dates a payout when it leaves, so the bank may show it a day or two later.")
+_NOT_LISTED = say(
+    "Mollie lists only a payout's payments, refunds and chargebacks, and not its invoices or corrections."
+)
+_NO_SETTLEMENTS = say("The token may not read settlements.")
 
 
 def entries(api: Api, reader: Reader, period: Period) -> Iterator[Entry]:
     if not api.is_token:
-        raise RemoteError("Mollie gives an API key no statement. Enter an access token with `woo-sidecar init mollie`.")
+        raise RemoteError(
+            say("Mollie gives an API key no statement. Enter an access token with `woo-sidecar init mollie`.")
+        )
     yield Caveat(_DATED)
     settlements: dict[str, Settlement] | None
     try:
@@ -55,7 +60,9 @@ def entries(api: Api, reader: Reader, period: Period) -> Iterator[Entry]:
         settlements = {found.id: found for found in _settlements(api, period.since)} if reader.live else {}
     except Refused as refusal:
         settlements = None
-        yield Caveat(f"Mollie's payouts lack their payments and their status. {refusal}", incomplete=True)
+        yield Caveat(
+            sentences(say("Mollie's payouts lack their payments and their status."), str(refusal)), incomplete=True
+        )
     for _, balances in api.pages("balances", BalanceRow):
         for balance in balances:
             yield from _Books(api, reader, period, settlements).entries(balance)
@@ -116,7 +123,9 @@ class _Books:
         earlier = self._sort(rows)
         currency, transfers = balance.available_amount.currency, (*_SENT, *_CAME_BACK)
         if held is None:
-            yield Caveat(f"Mollie's {currency} balance kept changing while it was read.", incomplete=True)
+            yield Caveat(
+                say("Mollie's {currency} balance kept changing while it was read.", currency=currency), incomplete=True
+            )
         else:
             closing = held - self._moved_since
             yield Balance(currency, closing - total(amount(row.result_amount) for row in self._inside), closing)
@@ -124,7 +133,7 @@ class _Books:
         yield from _movements(self._reader, self._members, [row for row in self._inside if row.type not in transfers])
         for row in (row for row in self._inside if row.type in transfers):
             if fee := amount(row.result_amount) - amount(row.initial_amount):
-                yield Movement(row.id, row.created, "fee", ZERO, fee, currency, note="for a payout")
+                yield Movement(row.id, row.created, "fee", ZERO, fee, currency, note=say("for a payout"))
         nets = self._members.nets(chain(self._later, self._inside, self._members.back_to_the_oldest(earlier)))
         yield from (_with_net(payout, nets) for payout in self._payouts(sent))
 
@@ -185,7 +194,7 @@ class _Books:
             name, money = _payout_id(row), row.initial_amount
             began = settlements[name].created_at if name in settlements else None
             left_at = min(began.timestamp() if began else row.created, self._period.since - 1)
-            why = "It was sent before this period."
+            why = say("It was sent before this period.")
             yield Payout(
                 name, day_of(left_at), amount(money), money.currency, "failed", ZERO, why, returned=day_of(row.created)
             )
@@ -210,7 +219,7 @@ def _movements(reader: Reader, members: Members, rows: Sequence[Transaction]) ->
             payment = replace(payments[ref], state=State.CAPTURED)  # it had money when this moved
         yield replace(movement, payment=payment, original=_original(row, movement, payment) if payment else None)
         if withheld := amount(row.result_amount) - movement.gross - (movement.fee or ZERO):
-            note = "kept as a reserve, or to repay a loan"
+            note = say("kept as a reserve, or to repay a loan")
             yield replace(movement, id=f"{row.id}-withheld", kind="other", gross=withheld, fee=ZERO, note=note)
 
 

@@ -13,6 +13,7 @@ from sidecar.gateways.client import Client, Shape
 from sidecar.gateways.paypal.settings import Settings
 from sidecar.gateways.paypal.shapes import Linked, Word
 from sidecar.runtime import Runtime
+from sidecar.wording import say
 
 _Page = TypeVar("_Page", bound=Linked)
 
@@ -30,12 +31,15 @@ class Refused(RemoteError):
     """PayPal understood the request and said no."""
 
     def __init__(self, status: int, name: str) -> None:
-        super().__init__(f"PayPal answered with HTTP {status} ({name}).")
+        super().__init__(say("PayPal answered with HTTP {status} ({name}).", status=status, name=name))
         self.status, self.name = status, name
 
 
 def lacks(feature: str, *, outage: bool) -> RemoteError:
-    return RemoteError(f'The PayPal app lacks the feature "{feature}". Tick it at developer.paypal.com.', outage=outage)
+    return RemoteError(
+        say('The PayPal app lacks the feature "{feature}". Tick it at developer.paypal.com.', feature=feature),
+        outage=outage,
+    )
 
 
 def stamp(at: float, timespec: str = "seconds") -> str:
@@ -48,7 +52,11 @@ class Api(Client):
     def __init__(self, settings: Settings, runtime: Runtime) -> None:
         super().__init__("PayPal", runtime, per_second=10)  # it publishes no limit
         self._base = settings.address("api-m")
-        self._mode = "the sandbox" if settings.sandbox else "live payments"
+        self._keys_refused = (
+            say("PayPal refuses paypal.client_id and paypal.client_secret for the sandbox.")
+            if settings.sandbox
+            else say("PayPal refuses paypal.client_id and paypal.client_secret for live payments.")
+        )
         self._keys = (settings.client_id.get_secret_value(), settings.client_secret.get_secret_value())
         self._token, self._expires_at = "", 0.0
         self._signing_in = threading.Lock()
@@ -59,8 +67,7 @@ class Api(Client):
                 grant = {"grant_type": "client_credentials"}
                 reply = self.send("POST", f"{self._base}/v1/oauth2/token", auth=self._keys, data=grant)
                 if reply.status_code == 401:
-                    text = f"PayPal refuses paypal.client_id and paypal.client_secret for {self._mode}."
-                    raise RemoteError(text, outage=True)
+                    raise RemoteError(self._keys_refused, outage=True)
                 token = self._decode(reply, _Token)
                 self._token, self._expires_at = token.access_token, self.clock() + token.expires_in - 60
             return self._token
@@ -98,6 +105,6 @@ class Api(Client):
             if not (query := urlsplit(page.href("next")).query):
                 return
             if query in asked:
-                raise RemoteError("PayPal's list goes round in a circle.")
+                raise RemoteError(say("PayPal's list goes round in a circle."))
             asked.add(query)
             params |= parse_qsl(query)

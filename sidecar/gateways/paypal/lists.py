@@ -13,6 +13,7 @@ from sidecar.gateways.paypal.disputes import Disputes
 from sidecar.gateways.paypal.reader import ID
 from sidecar.gateways.paypal.shapes import BadRow, Transaction
 from sidecar.rules.payment import Claim, Event, Payment, State, identifier
+from sidecar.wording import say
 
 log = structlog.get_logger()
 _DAY = 86400
@@ -105,7 +106,9 @@ class Lists:
             earlier = (page.reached(now) for page in report.pages(self._api, since - _ABNORMAL_HOURS * 3600, since))
             reached = reached or next(earlier, 0)
             if now - reached > _ABNORMAL_HOURS * 3600:
-                raise RemoteError(f"PayPal's transaction report is more than {_ABNORMAL_HOURS} hours behind.")
+                raise RemoteError(
+                    say("PayPal's transaction report is more than {hours} hours behind.", hours=_ABNORMAL_HOURS)
+                )
             self.overdue = max(0, due - reached)
 
     def _mentions(self, row: Transaction | BadRow, at: float) -> Iterator[Mention]:

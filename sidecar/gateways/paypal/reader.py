@@ -11,6 +11,7 @@ from sidecar.gateways.paypal.api import Api
 from sidecar.gateways.paypal.disputes import DISPUTES, DISPUTES_KEPT, Disputes
 from sidecar.gateways.paypal.shapes import Checkout, DisputeRecord, Movement, Movements, Unit
 from sidecar.rules.payment import Payment, identifier
+from sidecar.wording import say
 
 ID = re.compile(r"[A-Z0-9]{10,36}")
 _DISPUTE_ID = re.compile(r"PP-[A-Za-z0-9-]{1,252}")
@@ -44,7 +45,9 @@ class Reader:
         # An old capture is not questioned: it may have lost the money in a dispute that PayPal no longer lists.
         recent = (c for c in captures if read_at < c.created_at + DISPUTES_KEPT)
         if any(c.status == "PARTIALLY_REFUNDED" for c in recent) and not (checkout.movements.refunds or records):
-            raise Unclear(f"PayPal says that payment {checkout.id} was refunded in part, but lists no refund.")
+            raise Unclear(
+                say("PayPal says that payment {id} was refunded in part, but lists no refund.", id=checkout.id)
+            )
         return snapshot.payment(
             checkout, list(records.values()), live=self._live, prefixes=self._prefixes(), read_at=read_at
         )

@@ -16,6 +16,7 @@ from sidecar.gateways.base import Rejected, sender_of
 from sidecar.gateways.paypal.api import Api
 from sidecar.gateways.paypal.shapes import Time
 from sidecar.rate_limit import BoundedLock, Limit, RateLimiter
+from sidecar.wording import say
 
 FETCHES_FOR_ONE_SENDER, FETCHES_FOR_ALL = Limit(5, 120), Limit(50, 12)
 _OLDEST = 4 * 86400  # PayPal retries for 3 days, and does not say that a retry is signed anew
@@ -66,7 +67,7 @@ class Verifier:
                 try:
                     self._certificates[name] = x509.load_pem_x509_certificate(reply.content)
                 except ValueError:
-                    raise RemoteError("PayPal's certificate cannot be read.") from None
+                    raise RemoteError(say("PayPal's certificate cannot be read.")) from None
             return self._certificates[name]
 
 

@@ -16,27 +16,32 @@ from sidecar.rules import times
 from sidecar.rules.money import ZERO
 from sidecar.rules.order import Order
 from sidecar.rules.payment import Payment, State, identifier
+from sidecar.wording import say, sentences
 
 _LONGEST_HOLD = 7 * report.SPAN  # PayPal holds money for up to 180 days
 _STATUS: dict[str, PayoutStatus] = {"S": "paid", "P": "pending"}
-_NO_TIE = "PayPal ties no sale to a withdrawal."
-_CAME_BACK = "It is an earlier withdrawal that came back."
-_CANNOT = (
-    f"{_NO_TIE} It dates a withdrawal when it leaves, so the bank may show it some days later. "
-    "Its balance is what is available: a hold takes money out of it, and a release puts it back."
+_NO_TIE = say("PayPal ties no sale to a withdrawal.")
+_CAME_BACK = say("It is an earlier withdrawal that came back.")
+_CANNOT = sentences(
+    _NO_TIE,
+    say("It dates a withdrawal when it leaves, so the bank may show it some days later."),
+    say("Its balance is what is available: a hold takes money out of it, and a release puts it back."),
 )
 
 
 def entries(api: Api, period: Period, prefixes: Collection[str], *, live: bool) -> Iterator[Entry]:
     yield Caveat(_CANNOT)
     if too_old := period.since < api.clock() - report.KEPT:
-        yield Caveat("PayPal's report goes back only three years.", incomplete=True)
+        yield Caveat(say("PayPal's report goes back only three years."), incomplete=True)
     reached, seen, transfers = 0.0, set[int](), list[Transaction]()
     sales = _Sales(api, period, prefixes, live=live)
     for page in report.pages(api, period.since, period.until - 1, balance_only=True):
         reached = page.reached(api.clock())
         for bad in (row for row in page.rows if isinstance(row, BadRow)):
-            yield Caveat(f"A row of PayPal's report cannot be read: {identifier(bad.transaction_id)}.", incomplete=True)
+            yield Caveat(
+                say("A row of PayPal's report cannot be read: {id}.", id=identifier(bad.transaction_id)),
+                incomplete=True,
+            )
         for row in _rows([page], seen):
             movement = sales.tie(row, _movement(row, period))
             if not _is_transfer(row):
@@ -44,11 +49,15 @@ def entries(api: Api, period: Period, prefixes: Collection[str], *, live: bool) 
                 continue
             transfers.append(row)
             if movement.fee and row.transaction_status != "D":
-                yield replace(movement, kind="fee", gross=ZERO, note="for a withdrawal")
+                yield replace(movement, kind="fee", gross=ZERO, note=say("for a withdrawal"))
     yield from _payouts(_with_neighbours(api, transfers, period), period)
     if reached < min(period.until - 1, api.clock()):
-        reach = f"reaches only to {times.moment(reached, period.zone)}" if reached else "has not reached this period"
-        yield Caveat(f"PayPal's report {reach}. It is usually up to 3 hours behind.", incomplete=True)
+        reach = (
+            say("PayPal's report reaches only to {time}.", time=times.moment(reached, period.zone))
+            if reached
+            else say("PayPal's report has not reached this period.")
+        )
+        yield Caveat(sentences(reach, say("It is usually up to 3 hours behind.")), incomplete=True)
     if reached >= period.since and not too_old:
         yield from _balances(api, period.since - 1, min(period.until - 1, reached))
 
@@ -123,7 +132,7 @@ class _Sales:
         if meaning.about == "account" or (meaning.about == "earlier sale" and _follows(row) in self._own):
             self._own.add(row.transaction_id)
             is_repaid = movement.kind == "refund" and _follows(row) in self._own
-            return replace(movement, kind="other", note="refunded to this account") if is_repaid else movement
+            return replace(movement, kind="other", note=say("refunded to this account")) if is_repaid else movement
         if meaning.about == "new sale":
             return self._with_payment(movement, movement.id, row)
         self._find_earlier(_follows(row), meaning.undoes)
@@ -201,7 +210,7 @@ def _is_return_of(back: Transaction, withdrawal: Transaction) -> bool:
 def _balances(api: Api, opened_at: float, closed_at: float) -> Iterator[Balance | Caveat]:
     opening, closing = _available(api, opened_at), _available(api, closed_at)
     if opening is None or closing is None:
-        yield Caveat("PayPal did not tell its balance for these days.")
+        yield Caveat(say("PayPal did not tell its balance for these days."))
         return
     for currency in opening.keys() | closing.keys():
         yield Balance(currency, opening.get(currency, ZERO), closing.get(currency, ZERO))

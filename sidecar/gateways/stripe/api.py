@@ -10,6 +10,7 @@ from sidecar.errors import RemoteError
 from sidecar.gateways.client import TIMEOUT, Client
 from sidecar.gateways.stripe.settings import Settings
 from sidecar.runtime import Runtime
+from sidecar.wording import say
 
 Json = dict[str, Any]
 FRAUD_WARNINGS = "radar/early_fraud_warnings"
@@ -23,7 +24,12 @@ class Forbidden(RemoteError):
         # Stripe names it as ('charge_read'), and used to name it as 'rak_charge_read'.
         lacks = re.search(r"'(?:rak_)?([a-z_]+_(?:read|write))'", message)
         self.permission = lacks[1] if lacks else ""
-        super().__init__(f"stripe.api_key lacks a permission{f' ({lacks[1]})' if lacks else ''}.", outage=True)
+        text = (
+            say("stripe.api_key lacks a permission ({permission}).", permission=self.permission)
+            if lacks
+            else say("stripe.api_key lacks a permission.")
+        )
+        super().__init__(text, outage=True)
         self.account = found[0] if (found := re.search(r"acct_\w+", message)) else ""
 
 
@@ -48,7 +54,7 @@ class Api(Client):
         try:
             data = self._client.raw_request(method, f"/v1/{path}", **params).data
         except stripe.AuthenticationError:
-            raise RemoteError("Stripe refuses stripe.api_key. Was it revoked or rolled?", outage=True) from None
+            raise RemoteError(say("Stripe refuses stripe.api_key. Was it revoked or rolled?"), outage=True) from None
         except stripe.PermissionError as error:
             if method == "get" and not path.startswith(_OPTIONAL):
                 self._forbidden = (path, params)
@@ -61,12 +67,12 @@ class Api(Client):
         if not isinstance(data, dict) or not (
             "id" in data or "available" in data or isinstance(data.get("data"), list)
         ):
-            raise RemoteError("The answer did not come from Stripe's API.")
+            raise RemoteError(say("The answer did not come from Stripe's API."))
         return data
 
     def balance(self) -> Json:
         if not (balance := self.call("get", "balance")):
-            raise RemoteError("Stripe did not tell its balance.")
+            raise RemoteError(say("Stripe did not tell its balance."))
         return balance
 
     def pages(self, path: str, **params: Any) -> Iterator[list[Json]]:
@@ -74,7 +80,7 @@ class Api(Client):
         while True:
             page = self.call("get", path, limit=100, **params)
             if page is None or "data" not in page:
-                raise RemoteError(f"Stripe did not list its {path}.")
+                raise RemoteError(say('Stripe did not give the list "{name}".', name=path))
             yield page["data"]
             if not (page.get("has_more") and page["data"]):
                 return

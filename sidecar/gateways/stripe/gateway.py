@@ -12,6 +12,7 @@ from sidecar.gateways.stripe.settings import Settings
 from sidecar.gateways.stripe.snapshot import id_of
 from sidecar.rules.payment import Event, Payment
 from sidecar.runtime import Runtime
+from sidecar.wording import say
 
 _EVENTS_KEPT = 29 * 86400  # Stripe keeps 30 days
 _SLOW_PAYMENT = 30 * 86400
@@ -64,7 +65,7 @@ class Stripe(Gateway):
             try:
                 yield [events.reduce(envelope) for envelope in msgspec.convert(page, list[events.Envelope])]
             except msgspec.ValidationError:
-                raise RemoteError("Stripe listed an event that cannot be read.") from None
+                raise RemoteError(say("Stripe listed an event that cannot be read.")) from None
 
     def payments(self, since: float, until: float) -> Iterator[list[Payment]]:
         return self._reader.period(max(0, int(since)), int(until))

@@ -11,6 +11,7 @@ from sidecar.gateways.base import Fields
 from sidecar.gateways.stripe.units import charged, major
 from sidecar.rules.order import Order, PluginMeta
 from sidecar.rules.payment import Payment, Refund, State, identifier
+from sidecar.wording import say
 
 
 class Plugin(Struct, frozen=True):
@@ -49,8 +50,10 @@ PAYMENT_PLUGINS = Plugin(
     details=_FEES,
     signs_with=("gateway_id", "order_id"),
     mode="_wc_stripe_mode",
-    surplus_warning="If you refund it, the Stripe plugin will record that refund on this order and may email the "
-    "buyer. Then delete that record, and restore the order's status.",
+    surplus_warning=say(
+        "If you refund it, the Stripe plugin will record that refund on this order and may email the "
+        "buyer. Then delete that record, and restore the order's status."
+    ),
 )
 # This plugin moves no money when an order's status changes.
 FUNNELKIT = Plugin(

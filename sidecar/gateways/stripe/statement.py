@@ -19,6 +19,7 @@ from sidecar.gateways.stripe.snapshot import id_of
 from sidecar.gateways.stripe.units import major
 from sidecar.rules.money import ZERO, show
 from sidecar.rules.payment import Payment, State, identifier
+from sidecar.wording import listing, say, sentences
 
 _DAY = 86400
 _EXPAND = ["data.source.payment_intent", "data.source.charge"]
@@ -29,30 +30,31 @@ READS: dict[str, tuple[str, Json]] = {
     "Balance Transaction Sources": ("balance_transactions", {"expand": ["data.source"]}),
     "Payouts": ("payouts", {}),
 }
+_BALANCE = ("Balance", "Balance Transaction Sources")
 # By reporting category, which Stripe advises for accounts in place of the type.
 _KINDS: dict[str, tuple[Kind, str]] = {
     "charge": ("payment", ""),
-    "charge_failure": ("payment", "the payment failed"),
-    "partial_capture_reversal": ("payment", "the part that was not captured"),
+    "charge_failure": ("payment", say("the payment failed")),
+    "partial_capture_reversal": ("payment", say("the part that was not captured")),
     "refund": ("refund", ""),
-    "refund_failure": ("refund", "the refund failed"),
+    "refund_failure": ("refund", say("the refund failed")),
     "dispute": ("dispute", ""),
-    "dispute_reversal": ("dispute", "the money came back"),
+    "dispute_reversal": ("dispute", say("the money came back")),
     "fee": ("fee", ""),
-    "network_cost": ("fee", "network costs"),
-    "tax": ("fee", "tax on fees"),
-    "risk_reserved_funds": ("other", "held in reserve, or released"),
-    "payout_minimum_balance_hold": ("other", "kept as the minimum balance"),
-    "payout_minimum_balance_release": ("other", "released from the minimum balance"),
-    "topup": ("other", "from the bank"),
-    "topup_reversal": ("other", "money from the bank was taken back"),
-    "payout": ("payout", "paid out by hand"),
-    "payout_reversal": ("payout", "it failed, and its money is sent again"),
+    "network_cost": ("fee", say("network costs")),
+    "tax": ("fee", say("tax on fees")),
+    "risk_reserved_funds": ("other", say("held in reserve, or released")),
+    "payout_minimum_balance_hold": ("other", say("kept as the minimum balance")),
+    "payout_minimum_balance_release": ("other", say("released from the minimum balance")),
+    "topup": ("other", say("from the bank")),
+    "topup_reversal": ("other", say("money from the bank was taken back")),
+    "payout": ("payout", say("paid out by hand")),
+    "payout_reversal": ("payout", say("it failed, and its money is sent again")),
 }
-_MANUAL = "Stripe does not say which payments a manual payout holds."
-_UNRECONCILED = "Stripe has not yet listed what this payout holds."
-_OTHER_BALANCES = "Stripe's separate balances, as for Issuing or a reserve, are not in this statement."
-_NO_BALANCE = "Stripe tells only today's balance, and too much has moved since this period to work back from it."
+_MANUAL = say("Stripe does not say which payments a manual payout holds.")
+_UNRECONCILED = say("Stripe has not yet listed what this payout holds.")
+_OTHER_BALANCES = say("Stripe's separate balances, as for Issuing or a reserve, are not in this statement.")
+_NO_BALANCE = say("Stripe tells only today's balance, and too much has moved since this period to work back from it.")
 
 
 def entries(api: Api, period: Period) -> Iterator[Entry]:
@@ -60,7 +62,7 @@ def entries(api: Api, period: Period) -> Iterator[Entry]:
     try:
         payouts.load()
     except Forbidden as refusal:
-        yield Caveat(f"Stripe's payouts are missing. {_lacks('Payouts', refusal)}", incomplete=True)
+        yield Caveat(sentences(say("Stripe's payouts are missing."), _lacks("Payouts", refusal)), incomplete=True)
     created = {"gte": int(period.since), "lt": int(period.until)}
     try:
         for row in api.items("balance_transactions", created=created, expand=_EXPAND):
@@ -76,7 +78,7 @@ def entries(api: Api, period: Period) -> Iterator[Entry]:
         yield from payouts.of_the_period()
         yield from tally.balances(payouts)
     except Forbidden as refusal:
-        raise RemoteError(_lacks("Balance and Balance Transaction Sources", refusal)) from None
+        raise RemoteError(_lacks(listing(_BALANCE), refusal)) from None
 
 
 def one_payout(api: Api, payout_id: str, recent: Period) -> Iterator[Entry]:
@@ -93,7 +95,7 @@ def one_payout(api: Api, payout_id: str, recent: Period) -> Iterator[Entry]:
             yield replace(movement, id=id_of(row["source"])) if _is_payout(row) else movement
         yield _payout(payout, held, _returned_at(api, payout), recent)
     except Forbidden as refusal:
-        raise RemoteError(_lacks("Payouts, Balance and Balance Transaction Sources", refusal)) from None
+        raise RemoteError(_lacks(listing(("Payouts", *_BALANCE)), refusal)) from None
 
 
 def payouts(api: Api, period: Period) -> Iterator[Payout]:
@@ -105,7 +107,10 @@ def payouts(api: Api, period: Period) -> Iterator[Payout]:
 
 
 def _lacks(permission: str, refusal: Forbidden) -> str:
-    return f"{refusal} A statement needs Read on {permission}: edit the key at dashboard.stripe.com/apikeys."
+    cure = say(
+        "A statement needs Read on {permission}: edit the key at dashboard.stripe.com/apikeys.", permission=permission
+    )
+    return sentences(str(refusal), cure)
 
 
 def _is_of_payments(row: Json) -> bool:
@@ -153,7 +158,7 @@ def _payout(data: Json, held: _Held, returned_at: float | None, period: Period) 
 def _payout_fee(row: Json, holder: str) -> Movement:
     currency = row["currency"].upper()
     fee = major(-row["fee"], currency)
-    return Movement(id_of(row), row["created"], "fee", ZERO, fee, currency, payout=holder, note="for a payout")
+    return Movement(id_of(row), row["created"], "fee", ZERO, fee, currency, payout=holder, note=say("for a payout"))
 
 
 class _Payouts:
@@ -301,7 +306,7 @@ def _movement(row: Json, payout: str, sessions: _Sessions) -> Movement:
     payment = _payment(source, sessions)
     if category == "charge" and (shown := source.get("presentment_details")):  # Adaptive Pricing
         paid_in = identifier(shown["presentment_currency"]).upper()
-        note = f"the buyer paid {show(major(shown['presentment_amount'], paid_in), paid_in)}"
+        note = say("the buyer paid {amount}", amount=show(major(shown["presentment_amount"], paid_in), paid_in))
     converted = payment and payment.currency != currency
     return Movement(
         id=id_of(row),

@@ -10,6 +10,7 @@ from sidecar.gateways.client import Client, Shape
 from sidecar.gateways.viva.settings import Settings
 from sidecar.gateways.viva.transactions import VIVA_TIME, Card, Transaction, decode
 from sidecar.runtime import Runtime
+from sidecar.wording import say
 
 
 class _Listing(Struct, rename="pascal"):
@@ -36,11 +37,11 @@ class Api(Client):
 
     def with_card(self, transaction_id: str) -> tuple[Transaction, Card]:
         if (row := self._row(transaction_id)) is None:
-            raise RemoteError(f"Viva.com does not show transaction {transaction_id}.")
+            raise RemoteError(say("Viva.com does not show transaction {id}.", id=transaction_id))
         try:
             return decode(row), msgspec.json.decode(row, type=Card)
         except msgspec.ValidationError:
-            raise RemoteError(f"Viva.com's transaction {transaction_id} cannot be read.") from None
+            raise RemoteError(say("Viva.com's transaction {id} cannot be read.", id=transaction_id)) from None
 
     def _row(self, transaction_id: str) -> msgspec.Raw | None:
         listing = self._get(f"transactions/{transaction_id}", _Listing)
@@ -60,7 +61,7 @@ class Api(Client):
     def verification(self) -> bytes:
         """The answer that Viva expects when it verifies a webhook's address."""
         if (answer := self._get("messages/config/token", _Verification)) is None:
-            raise RemoteError("Viva.com gave no webhook verification key.")
+            raise RemoteError(say("Viva.com gave no webhook verification key."))
         return msgspec.json.encode(answer)
 
     def _get(self, path: str, shape: type[Shape], **params: str) -> Shape | None:
@@ -69,7 +70,7 @@ class Api(Client):
         status = reply.status_code
         if status == 401:
             raise RemoteError(
-                "Viva.com refuses viva.merchant_id and viva.api_key. Is viva.environment right?", outage=True
+                say("Viva.com refuses viva.merchant_id and viva.api_key. Is viva.environment right?"), outage=True
             )
         # Viva's web server has been known to answer for real transactions with its own 404 page.
         if status == 404 and "html" not in reply.headers.get("Content-Type", ""):
@@ -82,5 +83,5 @@ class Api(Client):
 def _rows(listing: _Listing | None) -> list[msgspec.Raw]:
     """Viva also reports errors under HTTP 200, and those must not pass for a day without sales."""
     if listing is None or listing.error_code or listing.transactions is None:
-        raise RemoteError("Viva.com did not list its transactions.")
+        raise RemoteError(say("Viva.com did not list its transactions."))
     return listing.transactions

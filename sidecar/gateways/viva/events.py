@@ -14,6 +14,7 @@ from sidecar.gateways.viva.settings import Settings
 from sidecar.gateways.viva.transactions import transaction_id
 from sidecar.rate_limit import BoundedLock, Limit, RateLimiter
 from sidecar.rules.payment import Event
+from sidecar.wording import say
 
 TYPES = {1796: "Transaction Payment Created", 1797: "Transaction Reversal Created", 1798: "Transaction Failed"}
 _REVERSAL = 1797
@@ -82,5 +83,5 @@ class Intake:
                 finally:
                     self._key_until = self._api.clock() + (_KEY_KEPT if self._key else _FAILURE_KEPT)
             if not self._key:
-                raise RemoteError("Viva.com gave no webhook verification key.")
+                raise RemoteError(say("Viva.com gave no webhook verification key."))
             return self._key

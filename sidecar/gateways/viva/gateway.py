@@ -15,6 +15,7 @@ from sidecar.gateways.viva.transactions import VIVA_TIME, Transaction, transacti
 from sidecar.ledger.database import portions
 from sidecar.rules.payment import Event, Payment
 from sidecar.runtime import Runtime
+from sidecar.wording import say
 
 _DAY = 86400
 _PAGE = 100
@@ -96,7 +97,12 @@ class Viva(PacedGateway):
 
     def _require_ids(self, day: date) -> None:
         if not all(row.id or row.part_of for row in self.api.of_day(day)):
-            raise Unclear(f"Viva.com's list for {day} has a transaction with no id. Look through that day.")
+            raise Unclear(
+                say(
+                    "Viva.com's list for {day} has a transaction with no id. Look through that day.",
+                    day=day.isoformat(),
+                )
+            )
 
     def _payment(self, row: Transaction, read_at: float) -> Payment | None:
         for _ in ("refund to capture", "capture to authorisation"):
@@ -121,13 +127,19 @@ class Viva(PacedGateway):
         if not (parent and row.is_instalment_of(parent)):
             return row
         if not (row.untouched or row.status_id == "X"):
-            raise Unclear(f"Instalment {row.id} of Viva.com payment {parent.id} is refunded or disputed.")
+            raise Unclear(
+                say(
+                    "Instalment {id} of Viva.com payment {payment} is refunded or disputed.",
+                    id=row.id,
+                    payment=parent.id,
+                )
+            )
         return parent
 
     def _listed(self, ref: str) -> Transaction:
         if ref and (row := self.api.transaction(ref)):
             return row
-        raise Unclear(f"Viva.com names transaction {ref or 'with no id'}, but does not show it.")
+        raise Unclear(say("Viva.com names transaction {id}, but does not show it.", id=ref or "?"))
 
     def relay(self, payment: Payment) -> Relay:
         return plugin.relay(*self.api.with_card(payment.relay_id))

@@ -12,7 +12,7 @@ from sidecar.gateways.viva.transactions import Transaction
 from sidecar.rules.money import total
 from sidecar.rules.order import hash_key
 from sidecar.rules.payment import OTHER_SHOP, Claim, Dispute, Payment, Refund, State, Sum, order_number
-from sidecar.wording import NOTHING
+from sidecar.wording import NOTHING, say
 
 _CURRENCIES = {191: "HRK", 203: "CZK", 208: "DKK", 348: "HUF", 352: "ISK", 578: "NOK", 752: "SEK", 756: "CHF"}
 _CURRENCIES |= {826: "GBP", 840: "USD", 946: "RON", 975: "BGN", 978: "EUR", 985: "PLN"}
@@ -72,16 +72,16 @@ def payment(
 def _require_readable(rows: Sequence[Transaction]) -> None:
     for row in rows:
         if row.kind == "unreadable":
-            raise Unclear(f"Viva.com's transaction {row.id or 'with no id'} cannot be read. Look it up at Viva.com.")
+            raise Unclear(say("Viva.com's transaction {id} cannot be read. Look it up at Viva.com.", id=row.id or "?"))
         if row.status_id not in (_REFUNDS if row.kind == "refund" else _STATUSES):
-            raise Unclear(f"Viva.com transaction {row.id} has a status that the sidecar does not know.")
+            raise Unclear(say("Viva.com transaction {id} has a status that the sidecar does not know.", id=row.id))
 
 
 def _charges(first: Transaction, parts: Sequence[Transaction]) -> list[Transaction]:
     """The sale or the captures that took money."""
     charges = [row for row in (first, *parts) if row.kind in ("sale", "capture") and _took_money(row, parts)]
     if first.status_id == "C" and not any(row.kind == "capture" for row in parts):
-        raise Unclear(f"Viva.com shows {first.id} as captured, but does not list the capture.")
+        raise Unclear(say("Viva.com shows {id} as captured, but does not list the capture.", id=first.id))
     return charges
 
 
@@ -114,7 +114,7 @@ def _without_money(first: Transaction) -> State:
 def _refunds(charge: Transaction, parts: Sequence[Transaction]) -> list[Refund]:
     rows = [row for row in parts if row.kind == "refund" and row.part_of == charge.id]
     if charge.status_id == "R" and not rows:
-        raise Unclear(f"Viva.com shows {charge.id} as refunded, but does not list the refund.")
+        raise Unclear(say("Viva.com shows {id} as refunded, but does not list the refund.", id=charge.id))
     return [Refund(row.id, -row.amount, _REFUNDS[row.status_id], row.at) for row in rows]
 
 

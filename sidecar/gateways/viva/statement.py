@@ -9,10 +9,11 @@ from sidecar.gateways.movements import Caveat, Entry, Kind, Movement, Period
 from sidecar.gateways.viva import snapshot
 from sidecar.gateways.viva.api import Api
 from sidecar.gateways.viva.transactions import Transaction, transaction_id
+from sidecar.wording import say
 
 _KINDS: dict[str, Kind] = {"sale": "payment", "capture": "payment", "refund": "refund", "chargeback": "dispute"}
 _LONGEST_LINE = 4  # a refund, its capture, that one's authorisation, and the sale which that renews
-_CANNOT = (
+_CANNOT = say(
     "Viva.com's fees and payouts are not in this statement, so its net is before fees. "
     "Both are on the account statement at Viva.com. A dispute is a row only once Viva.com books a chargeback."
 )
@@ -28,7 +29,10 @@ def entries(api: Api, days: Sequence[date], period: Period, sources: Collection[
     for day in days:
         rows = api.of_day(day)
         if any(row.kind == "unreadable" for row in rows):
-            yield Caveat(f"Viva.com's list for {day} has a transaction that cannot be read.", incomplete=True)
+            yield Caveat(
+                say("Viva.com's list for {day} has a transaction that cannot be read.", day=day.isoformat()),
+                incomplete=True,
+            )
         voided.update(row.part_of for row in rows if row.kind == "refund" and row.status_id == "F")
         listed = {row.id: row for row in rows}
         lines, waiting = [*waiting, *([row] for row in rows if since <= row.at < until and _moved(row, voided))], []
@@ -39,7 +43,9 @@ def entries(api: Api, days: Sequence[date], period: Period, sources: Collection[
                 waiting.append(line)
     for line in waiting:
         if not _trace(line, api.transaction):
-            yield Caveat(f"Viva.com does not show the payment behind transaction {line[0].id}.", incomplete=True)
+            yield Caveat(
+                say("Viva.com does not show the payment behind transaction {id}.", id=line[0].id), incomplete=True
+            )
         yield from _movement(line, sources, live=live)
 
 
@@ -69,5 +75,5 @@ def _movement(line: Lineage, sources: Collection[str], *, live: bool) -> Iterato
         # As it was when the money came, whatever has become of it since.
         payment = snapshot.payment(replace(first, status_id="F"), captures, sources, 0, live=live)
     kind = _KINDS.get(row.kind, "other")
-    note = f"transaction type {row.transaction_type.transaction_type_id}" if kind == "other" else ""
+    note = say("transaction type {number}", number=row.transaction_type.transaction_type_id) if kind == "other" else ""
     yield Movement(row.id, row.at, kind, row.amount, None, snapshot.currency_of(row), payment, note=note)

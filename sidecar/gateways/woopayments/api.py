@@ -9,18 +9,19 @@ from sidecar.errors import RemoteError
 from sidecar.gateways.base import StoreReader
 from sidecar.gateways.stripe.snapshot import Json
 from sidecar.runtime import Runtime
+from sidecar.wording import say, sentences
 
 _PAGE = 100
 # The plugin's own screens shift a date filter by a time zone, so filters are wide and the rows' own UTC times decide.
 _ZONE_MARGIN = 14 * 3600
-_RECONNECT = "Open Payments in wp-admin, and connect it again."
-NO_ACCOUNT = f"WooPayments is not connected to WordPress.com, or has no account there. {_RECONNECT}"
+_RECONNECT = say("Open Payments in wp-admin, and connect it again.")
+NO_ACCOUNT = sentences(say("WooPayments is not connected to WordPress.com, or has no account there."), _RECONNECT)
 _UNREACHABLE = "wcpay_http_request_failed"
 _OUTAGES = {
-    "rest_no_route": "The WooPayments plugin is not active. Activate it, or take [woopayments] out of the config.",
-    "wcpay_wpcom_not_connected": f"The shop is not connected to WordPress.com. {_RECONNECT}",
+    "rest_no_route": say("The WooPayments plugin is not active. Activate it, or take [woopayments] out of the config."),
+    "wcpay_wpcom_not_connected": sentences(say("The shop is not connected to WordPress.com."), _RECONNECT),
     "wcpay_account_not_found": NO_ACCOUNT,
-    _UNREACHABLE: "The shop cannot reach WordPress.com. If that lasts, ask the shop's host.",
+    _UNREACHABLE: say("The shop cannot reach WordPress.com. If that lasts, ask the shop's host."),
 }
 
 
@@ -45,21 +46,23 @@ class Api:
             reply = self._store.get(f"wc/v3/payments/{route}", query)
         except RemoteError as error:
             # The route for charges hides the error's code.
-            if error.code == "resource_missing" or (error.code == "wcpay_get_charge" and "No such " in error.said):
+            if error.code == "resource_missing" or (error.code == "wcpay_get_charge" and say("No such ") in error.said):
                 return None
             if error.code in _OUTAGES:
                 raise RemoteError(_OUTAGES[error.code], outage=True, transient=error.code == _UNREACHABLE) from None
             if error.code:
-                raise RemoteError(f"WordPress.com refused the shop's request ({error.code}).", transient=True) from None
-            text = f"The shop got no usable answer from WordPress.com. {error}"
+                raise RemoteError(
+                    say("WordPress.com refused the shop's request ({code}).", code=error.code), transient=True
+                ) from None
+            text = sentences(say("The shop got no usable answer from WordPress.com."), str(error))
             raise RemoteError(text, outage=error.outage, retry_after=error.retry_after) from None
         if not isinstance(reply, dict):
-            raise RemoteError("The shop got no usable answer from WordPress.com.")
+            raise RemoteError(say("The shop got no usable answer from WordPress.com."))
         return reply
 
     def get(self, route: str, **query: Any) -> Json:
         if (reply := self.find(route, **query)) is None:
-            raise RemoteError("WordPress.com does not have what it has listed.")
+            raise RemoteError(say("WordPress.com does not have what it has listed."))
         return reply
 
     def pages(
@@ -73,7 +76,7 @@ class Api:
         for number in count(1):
             rows = self.get(route, page=number, **query, **filters).get("data")
             if not isinstance(rows, list) or rows == previous:
-                raise RemoteError(f"WordPress.com did not list the {route}.")
+                raise RemoteError(say('WordPress.com did not give the list "{name}".', name=route))
             yield (previous := rows)
             if len(rows) < _PAGE:
                 return

@@ -14,6 +14,7 @@ from sidecar.gateways.woopayments.settings import Settings
 from sidecar.gateways.woopayments.snapshot import order_id, ref_of
 from sidecar.rules.payment import Claim, Event, Payment, State, identifier
 from sidecar.runtime import Runtime
+from sidecar.wording import say
 
 _LONGEST_WAIT = 120 * 86400  # for a dispute's end, or a capture
 _ENDINGS = ("authorization_voided", "authorization_expired", "failed")
@@ -49,9 +50,15 @@ class WooPayments(Gateway):
             self.bind(account, live=live)
         if (account, live) != (self._account, self.live):
             raise RemoteError(
-                f"WooPayments now uses {account} in {MODES[live]} mode, but this database holds the "
-                f"{MODES[self.live]} payments of {self._account}. Switch it back, or start a new database. "
-                "If the shop has moved to that account, run `woo-sidecar init woopayments`.",
+                say(
+                    "WooPayments now uses {account} in {mode} mode, but this database holds the "
+                    "{our_mode} payments of {our_account}. Switch it back, or start a new database. "
+                    "If the shop has moved to that account, run `woo-sidecar init woopayments`.",
+                    account=account,
+                    mode=MODES[live],
+                    our_mode=MODES[self.live],
+                    our_account=self._account,
+                ),
                 outage=True,
             )
         return account

@@ -17,23 +17,24 @@ from sidecar.gateways.woopayments.snapshot import NAME, TITLE, order_id, ref_of,
 from sidecar.rules import times
 from sidecar.rules.money import ZERO, total
 from sidecar.rules.payment import Claim, Payment, State, identifier
+from sidecar.wording import say
 
 _KINDS: dict[str, tuple[Kind, str]] = {
     "charge": ("payment", ""),
     "payment": ("payment", ""),
-    "payment_failure_refund": ("payment", "the payment failed"),
+    "payment_failure_refund": ("payment", say("the payment failed")),
     "refund": ("refund", ""),
     "payment_refund": ("refund", ""),
-    "refund_failure": ("refund", "the refund failed"),
+    "refund_failure": ("refund", say("the refund failed")),
     "dispute": ("dispute", ""),
-    "dispute_reversal": ("dispute", "the money came back"),
-    "card_reader_fee": ("fee", "card reader"),
-    "fee_refund": ("fee", "given back"),
-    "network_costs": ("fee", "network costs"),
-    "financing_payout": ("other", "a loan"),
-    "financing_paydown": ("other", "a loan's repayment"),
+    "dispute_reversal": ("dispute", say("the money came back")),
+    "card_reader_fee": ("fee", say("card reader")),
+    "fee_refund": ("fee", say("given back")),
+    "network_costs": ("fee", say("network costs")),
+    "financing_payout": ("other", say("a loan")),
+    "financing_paydown": ("other", say("a loan's repayment")),
 }
-_MANUAL = "It was paid out by hand, so it may have a fee of its own, or hold only part of the balance."
+_MANUAL = say("It was paid out by hand, so it may have a fee of its own, or hold only part of the balance.")
 _NEARBY = timedelta(45)  # how long a failed or a manual payout may wait for the automatic one that evens it out
 _MOST_NEARBY = 10
 
@@ -102,7 +103,7 @@ class _Payouts:
             return []
         holder = payout.id if self.net_of(payout) else ""
         at = times.midnight(payout.arrival, self._zone)
-        return [Movement(payout.id, at, "fee", ZERO, -fee, payout.currency, payout=holder, note="for a payout")]
+        return [Movement(payout.id, at, "fee", ZERO, -fee, payout.currency, payout=holder, note=say("for a payout"))]
 
     def with_net(self, payout: Payout) -> Payout:
         others = total(movement.gross for movement in self.evened_out_by(payout))
@@ -129,10 +130,13 @@ class _Payouts:
         """What the other payout left in the balance, or took from it, beyond its own rows."""
         if other.status == "failed":
             automatic = self._rows[other.id]["automatic"]
-            amount, note = other.amount if automatic else self.net_of(other), "it failed, and its money is sent again"
+            amount, note = (
+                other.amount if automatic else self.net_of(other),
+                say("it failed, and its money is sent again"),
+            )
         else:
             fee = total(movement.fee or ZERO for movement in self.fee_of(other))
-            amount, note = self.net_of(other) + fee - other.amount, "paid out by hand"
+            amount, note = self.net_of(other) + fee - other.amount, say("paid out by hand")
         at = times.midnight(other.arrival, self._zone)
         return Movement(other.id, at, "payout", amount, ZERO, other.currency, payout=holder.id, note=note)
 

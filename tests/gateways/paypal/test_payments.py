@@ -348,8 +348,8 @@ def test_part_refunds_are_recorded_though_the_checkout_is_gone(shop):
     ("status", "answered"),
     [("WAITING_FOR_SELLER_RESPONSE", False), ("UNDER_REVIEW", True), ("WAITING_FOR_BUYER_RESPONSE", True)],
 )
-def test_a_dispute_has_a_deadline_only_while_it_waits_for_the_shop(shop, status, answered):
+def test_a_dispute_is_a_case_only_while_it_waits_for_the_shop(shop, status, answered):
     _, checkout = sold(shop)
     shop.paypal.disputes[shop.paypal.open_dispute(checkout)]["status"] = status
     hear(shop)
-    assert [case.deadline is None for case in shop.cases()] == [answered]
+    assert [bool(case.deadline) for case in shop.cases()] == ([] if answered else [True])

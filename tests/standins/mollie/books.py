@@ -181,12 +181,13 @@ class Books(StandIn):
             self.book("returned-refund", refund["amount"], paymentId=refund["paymentId"], refundId=refund_id)
         self._emit(f"refund.{status}", refund)
 
-    def charge_back(self, payment_id, amount=None):
+    def charge_back(self, payment_id, amount=None, reason=None):
         payment = self._in(payment_id, "paid")
         if not (left := self.captured(payment_id) - self.charged_back(payment_id)):
             raise NotAllowed("all of it is charged back")
         taken = money(min(left, Decimal(amount or left)), payment["amount"]["currency"])
         fields = {"amount": taken, "paymentId": payment_id, "reversedAt": None}
+        fields["reason"] = reason and {"code": reason, "description": "What the bank wrote"}
         chargeback = self._new(self.chargebacks, "chargeback", "chb", **fields)
         self.book("chargeback", taken, -10, sign=-1, paymentId=payment_id, chargebackId=chargeback["id"])
         self._emit("chargeback.received", chargeback)

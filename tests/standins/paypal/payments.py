@@ -280,6 +280,8 @@ class Payments(StandIn):
             "update_time": now,
             "status": "WAITING_FOR_SELLER_RESPONSE",
             "reason": "MERCHANDISE_OR_SERVICE_NOT_RECEIVED",
+            "dispute_life_cycle_stage": "CHARGEBACK",
+            "dispute_channel": "INTERNAL",
             "dispute_amount": money(self._left(checkout, capture), capture["amount"]["currency_code"]),
             "disputed_transactions": [{"seller_transaction_id": capture["id"], "buyer": {"name": buyer.NAME}}],
             "seller_response_due_date": stamp(self.clock() + 10 * DAY, "milliseconds"),

@@ -139,7 +139,9 @@ class Stripe(demo.Stripe):
             self.emit(event_type, refund)
 
     @atomic
-    def open_dispute(self, payment: str, amount: int | None = None, inquiry: bool = False) -> str:
+    def open_dispute(
+        self, payment: str, amount: int | None = None, inquiry: bool = False, reason: str = "product_not_received"
+    ) -> str:
         """Returns the dispute's id. An inquiry withdraws no money."""
         self._in_status(payment, "succeeded")
         charge = self.charge_of(payment)
@@ -149,7 +151,7 @@ class Stripe(demo.Stripe):
             "du",
             **about_charge(charge, amount or charge["amount_captured"]),
             status="warning_needs_response" if inquiry else "needs_response",
-            reason="product_not_received",
+            reason=reason,
             is_charge_refundable=inquiry,
             evidence_details={"due_by": self.now() + 14 * DAY, "has_evidence": False, "past_due": False},
             balance_transactions=[],
@@ -186,6 +188,13 @@ class Stripe(demo.Stripe):
         dispute = self._in_status(dispute_id, "needs_response", "warning_needs_response")
         dispute["status"] = dispute["status"].replace("needs_response", "under_review")
         self.emit("charge.dispute.updated", dispute)
+
+    @atomic
+    def escalate_inquiry(self, dispute_id: str) -> None:
+        dispute = self._in_status(dispute_id, "warning_needs_response", "warning_under_review")
+        dispute |= {"status": "needs_response", "is_charge_refundable": False}
+        dispute["balance_transactions"] = [self._book(dispute, "adjustment", -dispute["amount"], 2000)]
+        self.emit("charge.dispute.funds_withdrawn", dispute)
 
     @atomic
     def win_dispute(self, dispute_id: str) -> None:
