@@ -13,6 +13,7 @@ from sidecar.cases import (
     refunds,
     set_aside,
     strays,
+    surplus,
     writes,
 )
 from sidecar.cases.choices import EVERYDAY, Choice
@@ -25,6 +26,7 @@ _FAMILIES = (
     set_aside,
     missing_money,
     refunds,
+    surplus,
     duplicates,
     promises,
     strays,

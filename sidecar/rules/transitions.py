@@ -118,6 +118,8 @@ def in_doubt(purchase: Purchase) -> Iterator[Change]:
         payment = cause.payment
         if cause.kind == "amount" and purchase.mismatch == "short":
             reason = paid_with(purchase)
+        elif cause.kind == "dispute" and order.paid and payment.is_debit and not payment.disputed:
+            reason = say("The buyer's bank returned {payment}.", payment=payment.label)
         elif cause.kind == "dispute" and (order.paid or payment.disputed):
             reason = say("{payment} is disputed.", payment=payment.label)
         elif cause.kind == "review" and order.paid:
@@ -149,6 +151,12 @@ def end_of_hold(purchase: Purchase) -> Change:
         )
     elif "amount" in causes or not causes & {"dispute", "review"}:
         reason = say("{payment} now covers the order.", payment=balance.label)
+    elif last and last.outcome == "refunded":
+        reason = say(
+            "The dispute on {payment} ended with your refund, and {amount} is left.",
+            payment=balance.label,
+            amount=balance.shown,
+        )
     elif last:
         reason = say("The dispute on {payment} ended in your favour.", payment=balance.label)
     else:
@@ -176,7 +184,8 @@ def refund_change(payment: Payment, refund: Refund, amount: Decimal) -> Change:
 def _refunded(*, whole: bool, again: bool = False) -> Callable[[Purchase], Iterator[Change]]:
     def condition(purchase: Purchase) -> Iterator[Change]:
         left = purchase.order.total - purchase.order.refunded
-        for payment, refund, amount in purchase.missing_records:
+        # Of combined orders, only a person knows which one a refund is for.
+        for payment, refund, amount in () if purchase.facts.combination else purchase.missing_records:
             fits = shows_as(amount, left) if whole else amount < left and not shows_as(amount, left)
             if fits and purchase.had_record(refund) == again:
                 # WooCommerce itself refuses a second record of all that is left.
