@@ -23,6 +23,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, Setting
 
 from sidecar import gateways, layout
 from sidecar.rules.facts import NoticeKind
+from sidecar.rules.shipping import CANCELLED, PARCELS, UPDATED
 from sidecar.settings import BaseAddress, Key, PasswordHash, Secrets, Section, WebAddress, Words, listed
 
 ENV_PREFIX = "WOO_SIDECAR_"
@@ -50,21 +51,28 @@ class Store(Section):
 
 class Reconcile(Section):
     every_seconds: float = Field(600, ge=1, description="How often to look for changes on both sides.")
-    deep_days: float = Field(7, gt=0, description="How many days the daily pass compares outright.")
+    deep_days: float = Field(7, gt=0, description="How many days back the daily check compares every order and payment.")
     heartbeat_url: WebAddress | None = Field(None, description="Fetched after each good reconciliation.")
 
 
 class Target(Section):
-    url: WebAddress = Field(description="Where to POST.")
+    url: WebAddress = Field(description="The target's address, to which messages are POSTed.")
     secret: Key = Field(description="The Standard Webhooks signing secret, `whsec_` and base64.")
-    actions: Annotated[list[NoticeKind], NoDecode] = Field(["order.paid"], description="Which actions it gets.")
+    actions: Annotated[list[NoticeKind], NoDecode] = Field(["order.paid"], description="Which types of message it gets.")
     include_order: bool = Field(False, description="Add the shipping address, the contact and the line items.")
-    deduplicates_hours: float = Field(0, ge=0, description="How long it remembers an Idempotency-Key; 0 if not.")
-    lookup_url: WebAddress | None = Field(None, description="Tells whether it has the operation `{key}`.")
+    deduplicates_hours: float = Field(0, ge=0, description="For how many hours it ignores a repeated Idempotency-Key. 0 if it never does.")
+    lookup_url: WebAddress | None = Field(None, description="An address that says whether the target got the message with the id `{key}`.")
     headers: dict[str, SecretStr] = Field({}, description="Extra headers, such as its API key.")
     timeout_seconds: float = Field(20, gt=0, le=60, description="How long to wait for its answer.")
 
     _actions = field_validator("actions", mode="before")(listed)
+
+    @field_validator("actions")
+    @classmethod
+    def _changes_follow_an_order(cls, actions: list[NoticeKind]) -> list[NoticeKind]:
+        if {UPDATED, CANCELLED} & {*actions} and not {*PARCELS} & {*actions}:
+            raise ValueError(f"needs order.paid or order.unverified too, since {UPDATED} and {CANCELLED} follow those")
+        return actions
 
     @field_validator("secret")
     @classmethod
@@ -88,7 +96,7 @@ class Alerts(Section):
 
 class Dashboard(Section):
     password_hash: PasswordHash | None = Field(
-        None, description="Written by `init password`. Unset, the dashboard and metrics are closed."
+        None, description="Written by `init password`. If unset, nobody can open the dashboard or the metrics."
     )
     read_only_password_hash: PasswordHash | None = Field(
         None, description="Written by `init read-only-password`. Its holder sees every page and can change nothing."
@@ -106,10 +114,11 @@ class Served(Section):
     name: str | None = Field(
         None,
         pattern=r"^[^\x00-\x1f]{1,100}$",
-        description="What alerts and logs call the shop. Unset, its folder's name among many, or else its title.",
+        description="What alerts and logs call the shop. If unset, its title in WordPress, or its folder's name among "
+        "many shops.",
     )
     listen: str = Field("127.0.0.1:8787", description="The address and port to listen on.")
-    public_url: BaseAddress | None = Field(None, description="Where the proxy publishes the sidecar.")
+    public_url: BaseAddress | None = Field(None, description="The address at which gateways and browsers reach the sidecar.")
     alerts: Alerts = Alerts()
     dashboard: Dashboard = Dashboard()
 
@@ -136,7 +145,7 @@ class Config(Served):
     language: str = Field(
         "",
         pattern=r"^([a-z]{2,3}([_-][A-Za-z0-9]{2,8}){0,2})?$",
-        description="The language that staff read, such as `de` or `pt_BR`. Unset, the store's own.",
+        description="The language that staff read, such as `de` or `pt_BR`. If unset, the store's own.",
     )
     former_accounts: Words = Field([], description="Gateway accounts that the shop has left. `init` writes it.")
     store: Store
@@ -167,7 +176,7 @@ class Config(Served):
 
     @property
     def sends_parcels(self) -> bool:
-        return self.sends_unverified or any("order.paid" in target.actions for target in self.targets.values())
+        return any(kind in PARCELS for target in self.targets.values() for kind in target.actions)
 
     def locate(self, folder: Path) -> None:
         # Unlike Path.resolve, this leaves a link that loops to whoever opens the database.

@@ -1,6 +1,7 @@
 """What a person can ask for. Each is recorded, and takes effect through the one path on fresh facts."""
 
 import contextlib
+from collections.abc import Collection
 
 from sidecar.cases import CHOICES, KINDS
 from sidecar.cases.choices import COMBINE
@@ -10,7 +11,7 @@ from sidecar.engine import combining
 from sidecar.engine.reconciler import wake_order, wake_subject
 from sidecar.engine.refusal import NotPossible as NotPossible
 from sidecar.engine.writer import BATCH
-from sidecar.fulfilment import questions
+from sidecar.fulfilment import pile, questions
 from sidecar.ledger import attachments, cases, history, notes, outages, outbox, state, suggestions, work
 from sidecar.ledger.cases import Case
 from sidecar.ledger.database import Database
@@ -169,23 +170,36 @@ def pause(ctx: Context) -> None:
             history.add(db, None, ctx.now(), "person", say("Paused."))
 
 
-def resume(ctx: Context, *, skip_deliveries: bool = False, seen: str | None = None) -> int:
-    """End the pause, and say how many deliveries were skipped. `seen` is the fingerprint of the question asked."""
+def resume(
+    ctx: Context,
+    *,
+    skip_deliveries: bool = False,
+    seen: str | None = None,
+    send: Collection[str] = (),
+    skip: Collection[str] = (),
+) -> int:
+    """End the pause, and say how many deliveries were skipped.
+
+    `send` and `skip` name those that a person chose one by one. `seen` is the fingerprint of the question asked.
+    """
     with ctx.ledger.write() as db:
-        now, pile = ctx.now(), questions.piled_up(db)
+        now, waiting = ctx.now(), pile.piled_up(db)
         if not state.get(db, "paused"):
             return 0
         # An order that came after the question was asked has not been shipped by hand.
-        if skip_deliveries and pile and seen not in (None, questions.fingerprint(pile)):
+        if skip_deliveries and waiting and seen not in (None, pile.fingerprint(waiting)):
             raise Overtaken
-        questions.answer_on_resuming(db, pile, "skip" if skip_deliveries else "send", now)
+        skipped = pile.to_skip(waiting, send, skip, the_rest=skip_deliveries)
+        pile.answer(db, waiting, skipped, now)
+        if skip_deliveries:
+            state.put(db, "skipped_on_resuming", now)
         state.put(db, "paused", None)
         state.put(db, "troubled_at", now)
         history.add(db, None, now, "person", say("Resumed."))
         for order_id in outbox.orders_with_changes_waiting(db):
             work.wake(db, work.ORDERS, order_id, now)
     _notify(ctx)
-    return len(pile) if skip_deliveries else 0
+    return len(skipped)
 
 
 def _notify(ctx: Context) -> None:

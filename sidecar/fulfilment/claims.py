@@ -20,6 +20,7 @@ from sidecar.rules.order import Order
 from sidecar.rules.shipping import PARCEL, PARCELS, UNVERIFIED
 from sidecar.store import journal
 from sidecar.store.client import expects
+from sidecar.wording import say
 
 LANDING = 300  # how long a request with no answer may still take effect
 _LOOK_AGAIN = 30  # at a claim that someone else has just taken
@@ -34,13 +35,14 @@ def with_token(delivery: Delivery, token: str = "") -> str:
 def _request(db: Database, delivery: Delivery, want: ClaimState, **more: Any) -> journal.ClaimRequest:
     *earlier, token = delivery.claim_tokens.split() or [secrets.token_hex(8)]
     data = json.loads(delivery.body)["data"]
+    detail = data["payment_method"] if delivery.kind == UNVERIFIED else delivery.key
     return journal.ClaimRequest(
         want,
         delivery.idempotency_key,
         orders.get(db, delivery.order_ref).id,
         delivery.target,
         delivery.kind,
-        detail=data["payment_method"] if delivery.kind == UNVERIFIED else delivery.key,
+        detail=f"{detail}|{delivery.told}" if delivery.told else detail,
         payment=_payment_of(db, delivery, data),
         token=token,
         replaces=earlier,
@@ -50,9 +52,21 @@ def _request(db: Database, delivery: Delivery, want: ClaimState, **more: Any) ->
 
 def _payment_of(db: Database, delivery: Delivery, data: dict[str, str]) -> str:
     """The store lets one parcel name a payment. Of combined orders, that is the parcel of the payment's own order."""
-    if delivery.kind != PARCEL or combinations.is_borrowed(db, delivery.order_ref, data["gateway"], data["payment_id"]):
+    if delivery.kind != PARCEL or not data["payment_id"]:
+        return ""
+    if combinations.is_borrowed(db, delivery.order_ref, data["gateway"], data["payment_id"]):
         return ""
     return f"{data['gateway']}:{data['payment_id']}"
+
+
+def detail_of(claim: DeliveryClaim) -> str:
+    """The delivery's key. For order.unverified, the payment method."""
+    return claim.detail.partition("|")[0]
+
+
+def told_in(claim: DeliveryClaim) -> str | None:
+    """What a parcel or an update told its target, so that a restored sidecar can tell what has changed since."""
+    return claim.detail.partition("|")[2] or None
 
 
 def take(ctx: Context, delivery: Delivery, order: Order | None) -> journal.ClaimResult:
@@ -112,16 +126,18 @@ def learn(db: Database, delivery: Delivery, claim: DeliveryClaim | None, order: 
         tried_at=taken_at,
         claim="taken",
         claim_tokens=with_token(delivery, claim.token),
-        error="The shop's journal shows that a request for it was begun, and not how it ended.",
+        told=told_in(claim),
+        error=say("The shop's journal shows that a request for it was begun, and not how it ended."),
     )
 
 
 def _sent_already(db: Database, delivery: Delivery, claim: DeliveryClaim, now: float) -> Delivery:
     as_sent = {}
     if claim.kind == UNVERIFIED and delivery.unsure_at is None:  # then the courier may collect cash
-        as_sent = {"kind": UNVERIFIED, "body": payload.as_unverified(delivery.body, claim.detail)}
-    delivery = deliveries.move(db, delivery, "confirm", now, claim="confirmed", error=None, **as_sent)
-    text = f"The shop's journal shows that {delivery.target} has {questions.describe(delivery)} already."
+        as_sent = {"kind": UNVERIFIED, "body": payload.as_unverified(delivery.body, detail_of(claim))}
+    learnt = {"claim": "confirmed", "told": told_in(claim), "tried_at": now - claim.age, "error": None}
+    delivery = deliveries.move(db, delivery, "confirm", now, **learnt, **as_sent)
+    text = questions.message(delivery).sent_already
     history.add(db, delivery.order_ref, now, "delivery", text)
     questions.withdraw(db, delivery, text, now)
     return delivery

@@ -1,7 +1,9 @@
 """`include_order`: the customer's details pass from the store to the target, and only a digest of them is kept."""
 
+import contextlib
 import hmac
 import re
+from collections.abc import Iterator
 
 from msgspec.structs import astuple, replace
 
@@ -15,9 +17,11 @@ from sidecar.ops.availability import ServiceDown, calling
 from sidecar.rules.shipping import PARCELS
 from sidecar.store import order_details
 from sidecar.store.order_details import Details
+from sidecar.rules.order import Order
+from sidecar.wording import say, sentences
 
-CHANGED = "The address or the items may have changed since it was sent, and the target has not been told."
-ORDER_CHANGED = "The order changed just before it was to leave."
+_CHANGED = say("The address or the items may have changed since it was sent, and the target has not been told.")
+ORDER_CHANGED = say("The order changed just before it was to leave.")
 _RUN = 4  # this many characters in a row are taken for a quotation
 
 
@@ -35,25 +39,33 @@ def to_send(ctx: Context, delivery: Delivery, *, repeat: bool) -> Details | None
         raise NotSent(Answer("no", ORDER_CHANGED))
     digest = _digest(ctx, delivery, reading)
     if repeat and delivery.details_digest not in (None, digest):
-        raise NotSent(Answer("no", CHANGED, repeatable=False))
+        raise NotSent(Answer("no", _CHANGED, repeatable=False))
     with ctx.ledger.write() as db:
         deliveries.save_details_digest(db, delivery, digest)
     return reading
 
 
-def have_changed(ctx: Context, delivery: Delivery) -> bool:
-    """Whether the details differ from those of the last try."""
-    reading = _read(ctx, delivery) if delivery.details_digest else None
-    return bool(reading and delivery.details_digest != _digest(ctx, delivery, reading))
+def needs_an_address(ctx: Context, order: Order) -> bool:
+    """Whether the order has goods to ship, and nowhere to ship them to. An order with an address costs no request."""
+    if not (order.contents and order.contents.lacks_address):
+        return False
+    with _reading(ctx):
+        return order_details.has_goods_to_ship(ctx.store, order.id)
 
 
 def _read(ctx: Context, delivery: Delivery) -> Details | None:
     entry = orders.get(ctx.ledger.read(), delivery.order_ref)
+    with _reading(ctx):
+        return order_details.read(ctx.store, entry.id, entry.key_hash)
+
+
+@contextlib.contextmanager
+def _reading(ctx: Context) -> Iterator[None]:
     try:
         with calling(ctx, STORE):
-            return order_details.read(ctx.store, entry.id, entry.key_hash)
+            yield
     except (RemoteError, ServiceDown) as error:
-        why = f"The order's address and items cannot be read from the store. {error}"
+        why = sentences(say("The order's address and items cannot be read from the store."), str(error))
         raise NotSent(Answer("no", why, outage=isinstance(error, ServiceDown))) from None
 
 

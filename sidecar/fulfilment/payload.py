@@ -1,11 +1,14 @@
 """What a target is sent. The stored body has no customer data: `include_order` adds that as the request leaves."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from decimal import Decimal
 
 import msgspec
 
+from sidecar.ledger.deliveries import Delivery
 from sidecar.ledger.rows import encode
+from sidecar.rules.contents import Consignment
 from sidecar.rules.facts import Notice
 from sidecar.rules.money import plain
 from sidecar.rules.order import Order
@@ -30,6 +33,29 @@ def body(key: str, shop: str, order: Order, notice: Notice) -> str:
         **notice.extra,
     }
     return envelope(key, notice.kind, notice.at, data)
+
+
+def columns(key: str, shop: str, order: Order, notice: Notice) -> dict[str, str | None]:
+    """Those of a delivery that follow from its notice."""
+    content = {"body": body(key, shop, order, notice), "currency": currency(order, notice)}
+    return {"kind": notice.kind, "amount": str(notice.amount), **content}
+
+
+def sequel(key: str, kind: str, parcel: Delivery, data: Mapping[str, object], now: float) -> str:
+    """An update or a cancellation. It repeats its parcel's fields, since the store may no longer have the order."""
+    repeated = msgspec.json.decode(parcel.body)["data"]
+    repeated.pop("payment_method", None)
+    return envelope(key, kind, now, {**repeated, "parcel_id": parcel.idempotency_key, **data})
+
+
+def update(order: Order, now: Consignment, changed: Sequence[str]) -> dict[str, object]:
+    to_collect = plain(Decimal(now.amount_to_collect), order.currency) if now.amount_to_collect else None
+    amount = plain(order.total - order.refunded, order.currency)
+    return {"amount": amount, "currency": order.currency, "changed": changed, "amount_to_collect": to_collect}
+
+
+def names_a_payment(stored: str) -> bool:
+    return bool(msgspec.json.decode(stored)["data"]["payment_id"])
 
 
 def envelope(key: str, kind: str, at: float, data: Mapping[str, object]) -> str:

@@ -1,13 +1,15 @@
 """Turns what is true of an order into deliveries, in the decision's own commit."""
 
-import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sidecar.context import Context
-from sidecar.fulfilment import claims, payload, questions
-from sidecar.ledger import deliveries, history, outages, outbox, services, state, subscriptions
+from sidecar.fulfilment import changes, claims, keys, payload, questions, recovery
+from sidecar.fulfilment.changes import Follower, Sighting
+from sidecar.fulfilment.keys import Operation
+from sidecar.ledger import deliveries, history, orders, outages, outbox, services, state, subscriptions
 from sidecar.ledger.database import Database
 from sidecar.ledger.deliveries import HELD_BACK, Delivery
 from sidecar.ledger.orders import Entry
@@ -17,16 +19,11 @@ from sidecar.ops import gaps
 from sidecar.rules import shipping
 from sidecar.rules.facts import Notice
 from sidecar.rules.order import STANDARD, Order
-from sidecar.rules.shipping import HELD, PARCEL, PARCELS, RELEASED, UNVERIFIED
+from sidecar.rules.shipping import CANCELLED, HELD, NO_ADDRESS, PARCEL, PARCELS, RELEASED, SHIPPED, UNVERIFIED, Doubt
+from sidecar.wording import say, sentences
 
-Operation = tuple[str, str, str]  # the target, and the notice's kind and key
-_NOT_YET_READY = ("pending", "on-hold", "failed", "cancelled")
-_UNSUBSCRIBED = "The config no longer has that target or action. Put it back, or dismiss this."
-
-
-def _operation(target: str, kind: str, key: str) -> Operation:
-    """Both kinds of parcel request are one operation, so they share a row and an idempotency key."""
-    return target, PARCEL if kind in PARCELS else kind, key
+_NOT_READY = ("pending", "on-hold", "failed", "cancelled", "trash")
+_UNSUBSCRIBED = say("The config no longer has that target or action. Put it back, or dismiss this.")
 
 
 def adopt_targets(ctx: Context, db: Database, since: float) -> None:
@@ -43,15 +40,7 @@ def adopt_targets(ctx: Context, db: Database, since: float) -> None:
         if (delivery.target, delivery.kind) not in wanted:
             questions.give_up(db, delivery, _UNSUBSCRIBED, now)
     gaps.update_case(db, now)
-
-
-def idempotency_key(entry: Entry, target: str, notice: Notice) -> str:
-    """Made of the operation alone, so that every database of this shop arrives at the same one."""
-    _, kind, key = _operation(target, notice.kind, notice.key)
-    operation = f"{entry.id} {entry.key_hash} {TARGET}{target} {kind}:{key}"
-    if notice.extra.get("outcome") == "lost":
-        operation += " lost"
-    return "wsc_" + hashlib.sha256(operation.encode()).hexdigest()[:32]
+    changes.look_at_unrecorded(db, now)
 
 
 def never_told(held: Delivery) -> bool:
@@ -61,7 +50,7 @@ def never_told(held: Delivery) -> bool:
 
 def withhold(db: Database, delivery: Delivery, why: str, now: float) -> None:
     deliveries.move(db, delivery, "withhold", now, error=None, attempts=0)
-    text = f"Withheld {questions.describe(delivery)} from {delivery.target}: {why}."
+    text = sentences(questions.message(delivery).withheld, why)
     history.add(db, delivery.order_ref, now, "delivery", text)
     questions.withdraw(db, delivery, text, now)
 
@@ -73,6 +62,7 @@ class Cleared(Struct, frozen=True):
     order: Order | None
     at: float
     parcels: frozenset[int]  # the ids of its parcel requests that may leave
+    record: dict[str, str]  # the columns that a parcel gets as it leaves
 
 
 class Planner:
@@ -81,55 +71,76 @@ class Planner:
     def __init__(self, ctx: Context, db: Database) -> None:
         self._db, self._shop, self._now = db, ctx.store.url, ctx.now()
         self._subscriptions = {} if ctx.dry_run else subscriptions.current(db)
+        self._couriers = sorted({target for target, kind in self._subscriptions if kind in PARCELS})
         self._paused = ctx.dry_run or bool(state.get(db, "paused"))
         self._resting = {service for service, outage in outages.current(db).items() if outage.due_at > self._now}
         self.has_courier = any(PARCEL in target.actions for target in ctx.config.targets.values())
 
     def would_clear_a_parcel(self, entry: Entry, order: Order | None, notices: Sequence[Notice]) -> bool:
         """If so, the decision must rest on fresh readings of the order's payments."""
-        parcel = _parcel_among(notices)
-        if self._paused or not (order and parcel):
+        seen = Sighting(entry, order, notices)
+        if self._paused or not (order and (parcel := seen.parcel)):
             return False
         known, sent = self._known(entry), {claim.key for claim in order.claims if claim.confirmed}
 
         def could_leave(target: str) -> bool:
-            delivery = known.get(_operation(target, PARCEL, ""))
-            if TARGET + target in self._resting or idempotency_key(entry, target, parcel) in sent:
+            key = keys.parcel_key([*known.values()], target)
+            delivery = known.get(keys.operation(target, PARCEL, key))
+            if TARGET + target in self._resting or keys.idempotency_key(entry, target, PARCEL, key) in sent:
                 return False
             if delivery is None or delivery.state == "withheld":
-                return parcel.at >= self._subscriptions[target, parcel.kind].since or _is_off_hold(entry, order, parcel)
+                return self._is_due(seen, target, replace(parcel, key=key))
             return delivery.state == "waiting" and delivery.due_at <= self._now
 
         return any(could_leave(target) for target, kind in self._subscriptions if kind == parcel.kind)
 
     def plan(self, entry: Entry, order: Order | None, notices: Sequence[Notice]) -> Cleared | None:
         """`entry` is the order as it was last seen, and `order` as it is now."""
-        checked, parcel = self.would_clear_a_parcel(entry, order, notices), _parcel_among(notices)
+        checked, seen = self.would_clear_a_parcel(entry, order, notices), Sighting(entry, order, notices)
+        recovery.recover(self._db, self._shop, seen, self._couriers, self._now)
         before = self._known(entry)
-        known = {operation: self._revise(delivery, entry, order, parcel) for operation, delivery in before.items()}
+        if not (before or self._subscriptions):
+            return None
+        known = {operation: self._revise(delivery, seen) for operation, delivery in before.items()}
         if order:
-            known |= self._add_new(entry, order, notices, known)
+            known |= self._add_new(seen, order, known)
         were_behind_gap = (operation for operation, delivery in before.items() if delivery.state == "behind_gap")
         if any(known[operation].state != "behind_gap" for operation in were_behind_gap):
             gaps.update_case(self._db, self._now)
-        passed = set()
-        for delivery in known.values():
-            if order and _would_collect_twice(delivery, order, parcel):
-                questions.ask_not_to_collect(self._db, delivery, self._now)
-            is_up = delivery.kind in PARCELS and delivery.state == "waiting" and delivery.due_at <= self._now
-            if is_up and order and parcel and self._may_leave(delivery, order, parcel) and checked:
-                passed.add(delivery.id)
-        if self._paused or not any(delivery.state in deliveries.ACTIVE for delivery in known.values()):
+        passed = self._vet_parcels(seen, [*known.values()])
+        for target in self._couriers:
+            if parcel := keys.latest_parcel([*known.values()], target):
+                Follower(self._db, seen, parcel, [*known.values()], self._subscriptions, self._now).follow()
+        if self._paused or not any(delivery.state in deliveries.ACTIVE for delivery in self._known(entry).values()):
             return None
-        return Cleared(entry.ref, order, self._now, frozenset(passed))
+        return Cleared(entry.ref, order, self._now, frozenset(passed if checked else ()), self._record(seen))
 
-    def _revise(self, delivery: Delivery, before: Entry, order: Order | None, parcel: Notice | None) -> Delivery:
+    def _known(self, entry: Entry) -> dict[Operation, Delivery]:
+        return {keys.operation(d.target, d.kind, d.key): d for d in deliveries.of_order(self._db, entry.ref)}
+
+    def _record(self, seen: Sighting) -> dict[str, str]:
+        """What a parcel that left now would tell its target, and on which money it would leave."""
+        is_verified = seen.parcel and seen.parcel.kind == PARCEL
+        paid_with = self._payments_of(seen.entry.ref) if is_verified else ()
+        return {"told": seen.consignment.text, "paid_with": " ".join(paid_with)}
+
+    def _payments_of(self, order_ref: int) -> tuple[str, ...]:
+        """Those that pay for it, as of this decision. A surplus payment is not among them."""
+        return orders.get(self._db, order_ref).remembered.verified
+
+    # Deliveries that are planned already.
+
+    def _revise(self, delivery: Delivery, seen: Sighting) -> Delivery:
         """Bring a planned delivery up to date with its claim and its order."""
-        delivery = self._learn(delivery, order)
-        if why := self._why_outdated(delivery, order, parcel):
+        delivery = self._learn(delivery, seen.order)
+        if delivery.kind not in PARCELS:
+            why = "" if delivery.may_have_arrived else changes.why_outdated(delivery, seen)
+        else:
+            why = self._why_outdated(delivery, seen.order, seen.parcel)
+        if why:
             return self._stop(delivery, why)
-        if order and self._status_has_answered(delivery, before, order):
-            return questions.no_longer_in_doubt(self._db, delivery, self._now)
+        if seen.order and (why := self._why_no_longer_in_doubt(delivery, seen.entry, seen.order)):
+            return questions.no_longer_in_doubt(self._db, delivery, why, self._now)
         return delivery
 
     def _learn(self, delivery: Delivery, order: Order | None) -> Delivery:
@@ -138,158 +149,162 @@ class Planner:
         claim = next((claim for claim in order.claims if claim.key == delivery.idempotency_key), None)
         return claims.learn(self._db, delivery, claim, order, self._now)
 
-    def _add_new(
-        self, entry: Entry, order: Order, notices: Sequence[Notice], known: dict[Operation, Delivery]
-    ) -> dict[Operation, Delivery]:
+    def _why_outdated(self, delivery: Delivery, order: Order | None, parcel: Notice | None) -> str:
+        """Why a parcel request no longer says what is true, or ""."""
+        if delivery.kind == PARCEL:
+            if not (order and parcel and parcel.kind == PARCEL):
+                return say("The order no longer stands paid.")
+            return "" if payload.names_a_payment(delivery.body) else say("The order has been paid through a gateway.")
+        if delivery.kind != UNVERIFIED:
+            return ""
+        if not (order and parcel):
+            return say("The order is no longer ready to ship.")
+        if parcel.kind == PARCEL:
+            return say("The order has been paid through a gateway.")
+        # Its amount may be what the courier collects.
+        same = delivery.body == payload.body(delivery.idempotency_key, self._shop, order, parcel)
+        return "" if same else say("The order has been edited.")
+
+    def _why_no_longer_in_doubt(self, delivery: Delivery, before: Entry, order: Order) -> str:
+        """How staff have answered a parcel's case by changing its order, or ""."""
+        target = delivery.target
+        if delivery.state != "needs_person" or delivery.may_have_arrived:
+            return ""
+        if (target, delivery.kind) not in self._subscriptions:
+            return ""
+        if NO_ADDRESS in delivery.doubts.split() and order.contents and not order.contents.lacks_address:
+            return say("The order has an address now, so it was queued for {target}.", target=target)
+        if delivery.kind == UNVERIFIED and before.status not in STANDARD and order.status == "processing":
+            return say("The order is Processing now, so it was queued for {target}.", target=target)
+        return ""
+
+    def _stop(self, delivery: Delivery, why: str) -> Delivery:
+        if delivery.unsure_at is None and delivery.state in ("waiting", *HELD_BACK):
+            withhold(self._db, delivery, why, self._now)
+        elif delivery.state in ("waiting", "behind_gap"):
+            deliveries.move(self._db, delivery, "stop_resending", self._now, error=sentences(delivery.error or "", why))
+        else:
+            return delivery
+        return deliveries.get(self._db, delivery.id)
+
+    # New deliveries.
+
+    def _add_new(self, seen: Sighting, order: Order, known: dict[Operation, Delivery]) -> dict[Operation, Delivery]:
         """Plan what is wanted and not planned yet, or was withheld."""
-        added, parcel = {}, _parcel_among(notices)
-        for operation, notice in self._wanted(notices, known, off_hold=_is_off_hold(entry, order, parcel)).items():
+        added = {}
+        for operation, notice in self._wanted(seen, known).items():
             if operation not in known:
-                added[operation] = self._learn(self._add(entry, order, operation[0], notice), order)
+                added[operation] = self._learn(self._add(seen, order, operation[0], notice), order)
             elif known[operation].state == "withheld":
-                added[operation] = self._revise(self._reinstate(known[operation], order, notice), entry, order, parcel)
+                added[operation] = self._revise(self._reinstate(known[operation], order, notice), seen)
         return added
 
-    def _may_leave(self, delivery: Delivery, order: Order, parcel: Notice) -> bool:
-        subscription = self._subscriptions.get((delivery.target, delivery.kind))
-        if subscription is None:
-            if not self._paused:
-                questions.give_up(self._db, delivery, _UNSUBSCRIBED, self._now)
-            return False
-        resumed = deliveries.resume_answer(self._db, delivery)
-        if resumed and resumed.answer == "skip":
-            questions.skip_on_resuming(self._db, delivery, self._now)
-            return False
-        if self._paused:
-            return False  # `resume` will ask
-        takes_unverified = (delivery.target, UNVERIFIED) in self._subscriptions
-        earliest = shipping.earliest_departure(order, parcel, takes_unverified=takes_unverified)
-        delivery = gaps.vet(self._db, delivery, max(subscription.since, earliest), self._now)
-        if delivery.state == "behind_gap":
-            questions.withdraw(self._db, delivery, "It waits for the answer to another question first.", self._now)
-            return False
-        why = self._doubt(
-            delivery, order, parcel, subscription, max(resumed.at if resumed else 0, delivery.approved_at or 0)
-        )
-        if why and delivery.unsure_at is None:
-            questions.ask_whether_to_send(self._db, delivery, why, self._now)
-        elif why:  # a target that deduplicates would ship it if the first request never arrived
-            deliveries.move(
-                self._db, delivery, "stop_resending", self._now, error=f"{delivery.error or ''} {why}".strip()
-            )
-        return not why
-
-    def _known(self, entry: Entry) -> dict[Operation, Delivery]:
-        return {_operation(d.target, d.kind, d.key): d for d in deliveries.of_order(self._db, entry.ref)}
-
-    def _wanted(
-        self, notices: Iterable[Notice], known: dict[Operation, Delivery], *, off_hold: bool
-    ) -> dict[Operation, Notice]:
-        """What each target is to be told, in order."""
+    def _wanted(self, seen: Sighting, known: dict[Operation, Delivery]) -> dict[Operation, Notice]:
+        """What each target is to be told, in order. A cancellation is only for a target that has the order."""
         wanted: dict[Operation, Notice] = {}
-        for notice in _in_order(list(notices)):
-            for (target, kind), subscription in self._subscriptions.items():
-                if kind != notice.kind:
-                    continue
-                due = notice.at >= subscription.since or (off_hold and kind in PARCELS)
-                if kind == RELEASED and (target, HELD) in self._subscriptions:
-                    hold = (target, HELD, notice.key)
+        for offered in _in_order([notice for notice in seen.notices if notice.kind != CANCELLED]):
+            for target in (target for target, kind in self._subscriptions if kind == offered.kind):
+                key = keys.parcel_key([*known.values()], target) if offered.kind in PARCELS else offered.key
+                due = self._is_due(seen, target, notice := replace(offered, key=key))
+                if notice.kind == RELEASED and (target, HELD) in self._subscriptions:
+                    hold = (target, HELD, key)
                     due = not never_told(known[hold]) if hold in known else hold in wanted
                 if due:
-                    wanted[_operation(target, kind, notice.key)] = notice
+                    wanted[keys.operation(target, notice.kind, key)] = notice
         return wanted
 
-    def _add(self, entry: Entry, order: Order, target: str, notice: Notice) -> Delivery:
-        key = idempotency_key(entry, target, notice)
-        content = self._content(key, order, notice)
-        return deliveries.add(
-            self._db, self._now, target=target, order_ref=entry.ref, key=notice.key, idempotency_key=key, **content
-        )
+    def _is_due(self, seen: Sighting, target: str, notice: Notice) -> bool:
+        """The parcel of an order that has only now become ready to ship is due, however old the order is."""
+        is_ready_now = seen.entry.status in _NOT_READY and seen.order and seen.order.status == "processing"
+        if notice.kind in PARCELS and (is_ready_now or notice.key):
+            return True
+        return notice.at >= self._subscriptions[target, notice.kind].since
 
-    def _content(self, key: str, order: Order, notice: Notice) -> dict[str, str]:
-        body, currency = payload.body(key, self._shop, order, notice), payload.currency(order, notice)
-        return {"kind": notice.kind, "body": body, "amount": str(notice.amount), "currency": currency}
+    def _add(self, seen: Sighting, order: Order, target: str, notice: Notice) -> Delivery:
+        lost = notice.extra.get("outcome") == "lost"
+        key = keys.idempotency_key(seen.entry, target, notice.kind, notice.key, lost=lost)
+        values = payload.columns(key, self._shop, order, notice)
+        values |= self._record(seen) if notice.kind in PARCELS else {}
+        return deliveries.add(
+            self._db, self._now, target=target, order_ref=seen.entry.ref, key=notice.key, idempotency_key=key, **values
+        )
 
     def _reinstate(self, delivery: Delivery, order: Order, notice: Notice) -> Delivery:
         """A request that has surely not arrived is made anew, if the order has overtaken it."""
         anew = delivery.unsure_at is None and self._why_outdated(delivery, order, notice)
-        content = self._content(delivery.idempotency_key, order, notice) if anew else {}
-        return deliveries.move(self._db, delivery, "reinstate", self._now, **content)
+        content = payload.columns(delivery.idempotency_key, self._shop, order, notice) if anew else {}
+        return deliveries.move(self._db, delivery, "reinstate", self._now, doubts="", **content)
 
-    def _why_outdated(self, delivery: Delivery, order: Order | None, parcel: Notice | None) -> str:
-        """Why a parcel request no longer says what is true, or ""."""
-        if delivery.kind == PARCEL and not (order and parcel and parcel.kind == PARCEL):
-            return "the order no longer stands paid"
-        if delivery.kind != UNVERIFIED:
-            return ""
+    # Whether a parcel may leave.
+
+    def _vet_parcels(self, seen: Sighting, known: Sequence[Delivery]) -> list[int]:
+        """Gives the ids of those that may leave now."""
+        order, parcel = seen.order, seen.parcel
         if not (order and parcel):
-            return "the order is no longer ready to ship unverified"
-        if parcel.kind == PARCEL:
-            return "the order has been paid through a gateway"
-        # Its amount may be what the courier collects.
-        same = delivery.body == payload.body(delivery.idempotency_key, self._shop, order, parcel)
-        return "" if same else "the order has been edited"
+            return []
+        waiting = (d for d in known if d.kind in PARCELS and d.state == "waiting")
+        return [d.id for d in waiting if (self._paused or d.due_at <= self._now) and self._may_leave(d, order, parcel)]
 
-    def _doubt(
-        self, delivery: Delivery, order: Order, parcel: Notice, subscription: Subscription, approved_at: float
-    ) -> str:
-        """Why a person must be asked first, or ""."""
+    def _may_leave(self, delivery: Delivery, order: Order, parcel: Notice) -> bool:
+        db, now = self._db, self._now
+        subscription = self._subscriptions.get((delivery.target, delivery.kind))
+        if subscription is None:
+            if not self._paused:
+                questions.give_up(db, delivery, _UNSUBSCRIBED, now)
+            return False
+        resumed = deliveries.resume_answer(db, delivery)
+        if resumed and resumed.answer == "skip":
+            questions.skip_on_resuming(db, delivery, now)
+            return False
+        known = self._circumstances(delivery, parcel, subscription)
+        is_shipped = shipping.is_marked_as_shipped(order, parcel, known)
+        if self._paused:  # `resume` will ask
+            deliveries.save_doubts(db, delivery, SHIPPED if is_shipped else "")
+            return False
+        if resumed and (resumed.status == order.status or not is_shipped):  # or the person did not know of that
+            known = replace(known, approved_at=max(resumed.at, known.approved_at or 0))
+        takes_unverified = (delivery.target, UNVERIFIED) in self._subscriptions
+        earliest = shipping.earliest_departure(order, parcel, takes_unverified=takes_unverified)
+        delivery = gaps.vet(db, delivery, max(subscription.since, earliest), now)
+        if delivery.state == "behind_gap":
+            questions.withdraw(db, delivery, say("It waits for the answer to another question first."), now)
+            return False
+        if doubts := shipping.doubts(order, parcel, known):
+            self._hold_back(delivery, doubts)
+        return not doubts
+
+    def _hold_back(self, parcel: Delivery, doubts: Sequence[Doubt]) -> None:
+        if parcel.unsure_at is None:
+            questions.ask_whether_to_send(self._db, parcel, doubts, self._now)
+        else:  # a target that deduplicates would ship it if the first request never arrived
+            error = sentences(parcel.error or "", *(doubt.text for doubt in doubts))
+            names = " ".join(doubt.name for doubt in doubts)
+            deliveries.move(self._db, parcel, "stop_resending", self._now, error=error, doubts=names)
+
+    def _circumstances(self, delivery: Delivery, parcel: Notice, subscription: Subscription) -> shipping.Circumstances:
+        db, ref = self._db, delivery.order_ref
         left_at, back_at = subscription.left_at or 0, subscription.back_at or 0
-        known = shipping.Circumstances(
+        return shipping.Circumstances(
             self._now,
             subscription.since,
-            paid_by_us_at=outbox.last_paid_at(self._db, delivery.order_ref),
-            approved_at=approved_at or None,
-            skipped_at=state.get(self._db, "skipped_on_resuming", 0),
+            paid_by_us_at=outbox.last_paid_at(db, ref),
+            approved_at=delivery.approved_at,
+            skipped_at=state.get(db, "skipped_on_resuming", 0),
             absent=(left_at, back_at) if delivery.created_at >= back_at else (0, 0),
-            forgotten_until=gaps.forgotten_until(self._db),
+            forgotten_until=gaps.forgotten_until(db),
+            overruled=delivery.overruled.split(),
+            was_cancelled=bool(delivery.key),
+            sent_as=deliveries.sent_for_another(db, ref, self._payments_of(ref)) if parcel.payment else "",
+            sent_elsewhere=self._sent_elsewhere(delivery),
         )
-        return shipping.doubt(order, parcel, known) or ("" if approved_at else self._sent_elsewhere(delivery))
-
-    def _status_has_answered(self, delivery: Delivery, before: Entry, order: Order) -> bool:
-        """Whether staff have moved an order that they were asked about from its custom status to Processing."""
-        asked = (delivery.kind, delivery.state, delivery.unsure_at) == (UNVERIFIED, "needs_person", None)
-        moved = before.status not in STANDARD and order.status == "processing"
-        return asked and moved and (delivery.target, UNVERIFIED) in self._subscriptions
 
     def _sent_elsewhere(self, parcel: Delivery) -> str:
         """Two targets that each take one kind may be one courier."""
         for other in deliveries.of_order(self._db, parcel.order_ref):
-            may_have_it = other.state == "done" or other.unsure_at is not None
             takes_this_kind = other.kind == parcel.kind or (other.target, parcel.kind) in self._subscriptions
-            if other.kind in PARCELS and may_have_it and not takes_this_kind:
-                return f"The target {other.target} may have shipped it as {other.kind}."
+            if other.kind in PARCELS and other.may_have_arrived and not takes_this_kind:
+                return other.target
         return ""
-
-    def _stop(self, parcel: Delivery, why: str) -> Delivery:
-        if parcel.unsure_at is None and parcel.state in ("waiting", *HELD_BACK):
-            withhold(self._db, parcel, why, self._now)
-        elif parcel.state in ("waiting", "behind_gap"):
-            error = f"{parcel.error or ''} {why.capitalize()}.".strip()
-            deliveries.move(self._db, parcel, "stop_resending", self._now, error=error)
-        else:
-            return parcel
-        return deliveries.get(self._db, parcel.id)
-
-
-def _parcel_among(notices: Sequence[Notice]) -> Notice | None:
-    return next((notice for notice in notices if notice.kind in PARCELS), None)
-
-
-def _is_off_hold(before: Entry, order: Order, parcel: Notice | None) -> bool:
-    """Whether the order has only now become ready to ship. Its parcel is then due, however old the order is."""
-    waited = _NOT_YET_READY if parcel and parcel.kind == UNVERIFIED else ("on-hold",)
-    return before.status in waited and order.status == "processing"
-
-
-def _would_collect_twice(delivery: Delivery, order: Order, parcel: Notice | None) -> bool:
-    """Whether the target has the order as cash on delivery, though it is now paid another way."""
-    if (delivery.kind, delivery.state) != (UNVERIFIED, "done") or payload.method_in(delivery.body) != "cod":
-        return False
-    if order.method in ("cod", ""):
-        # Once the order is completed, money at a gateway came from the card reader at the door.
-        return bool(parcel and parcel.kind == PARCEL and order.status != "completed")
-    return order.paid or order.status == "on-hold"
 
 
 def _in_order(notices: Sequence[Notice]) -> list[Notice]:

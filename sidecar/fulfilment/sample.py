@@ -4,11 +4,13 @@ import secrets
 
 from sidecar.config import Target
 from sidecar.fulfilment import payload
-from sidecar.rules.shipping import HELD, UNVERIFIED
+from sidecar.rules.shipping import CANCELLED, HELD, UNVERIFIED, UPDATED
 from sidecar.store.order_details import Address, Contact, Details, Item
 
-_EXTRA: dict[str, dict[str, str | None]] = {
+_EXTRA: dict[str, dict[str, object]] = {
     UNVERIFIED: {"gateway": None, "payment_id": None, "payment_method": "cod"},
+    UPDATED: {"parcel_id": "wsc_test_parcel", "changed": ["address"], "amount_to_collect": "0.00"},
+    CANCELLED: {"parcel_id": "wsc_test_parcel", "cause": "cancelled"},
     HELD: {"cause": "dispute"},
     "refund.recorded": {"refund_id": "test_refund"},
     "dispute.opened": {"dispute_id": "test_dispute"},

@@ -24,19 +24,21 @@ from sidecar.ops import availability
 from sidecar.ops.availability import ServiceDown
 from sidecar.rules.journal import is_kept_by
 from sidecar.rules.order import Order
-from sidecar.rules.shipping import HELD, PARCELS, RELEASED
+from sidecar.rules.shipping import HELD, NO_ADDRESS, PARCELS, RELEASED, SAME_PAYMENT, Doubt
 from sidecar.store import journal
+from sidecar.wording import say, sentences
 
 log = structlog.get_logger()
-NEEDS_PLUGIN = (
+NEEDS_PLUGIN = say(
     "Deliveries need the woo-sidecar plugin for WordPress, version 2 or later, whose journal keeps a parcel from "
     "leaving twice. Run `woo-sidecar guard`, and upload its zip in wp-admin."
 )
-_NO_JOURNAL = "The woo-sidecar plugin cannot read its journal. See the log woo-sidecar-guard in WooCommerce."
+_NO_JOURNAL = say("The woo-sidecar plugin cannot read its journal. See the log woo-sidecar-guard in WooCommerce.")
 _CHECK_LASTS = 10  # an order is checked again if its delivery's turn comes later than this
 _MOST_AT_ONCE = 25
 _FAILURES_MAKE_AN_OUTAGE = 3
-_HELD_UP = Answer("no", "The sidecar was held up before sending.")
+_HELD_UP = Answer("no", say("The sidecar was held up before sending."))
+_NO_ADDRESS = Doubt(NO_ADDRESS, say("It has goods to ship, and no delivery address."))
 
 Job = tuple[float, Callable[[], None]]  # when it is due, and how to do it
 
@@ -168,13 +170,13 @@ class Sender:
                 return deliveries.lease(db, delivery, ctx.owner, now)
             questions.ask_whether_it_arrived(db, delivery, now)
         elif delivery.kind == RELEASED and _ends_an_untold_hold(db, delivery):
-            planner.withhold(db, delivery, "it was never told of the hold", now)
+            planner.withhold(db, delivery, say("It was never told of the hold."), now)
         elif not self._may_send(delivery):
             deliveries.move(db, delivery, "stop_resending", now)
         elif delivery.state == "in_flight":  # its sender died
             deliveries.move(db, delivery, "wait", now)
         elif delivery.attempts >= MOST_ATTEMPTS:
-            questions.give_up(db, delivery, f"It did not take it in {MOST_ATTEMPTS} tries.", now)
+            questions.give_up(db, delivery, say("It did not take it in {most} tries.", most=MOST_ATTEMPTS), now)
         elif cause := self._why_no_journal(cleared):
             availability.trip(ctx, db, TARGET + delivery.target, cause, 0)
             state.put(db, "guard", ctx.store.guard)
@@ -182,7 +184,9 @@ class Sender:
             # From this commit on it may have arrived, whatever becomes of the process.
             unsure_at = now if delivery.unsure_at is None else delivery.unsure_at
             claim = {"claim": "taken", "claim_tokens": claims.with_token(delivery)}
-            deliveries.move(db, delivery, "send", now, unsure_at=unsure_at, tried_at=now, error=None, **claim)
+            # A repeat leaves the record as it is, since the target may have the first try.
+            first = cleared.record if delivery.kind in PARCELS and delivery.unsure_at is None else {}
+            deliveries.move(db, delivery, "send", now, unsure_at=unsure_at, tried_at=now, error=None, **claim, **first)
             return deliveries.lease(db, delivery, ctx.owner, now)
         return None
 
@@ -213,14 +217,17 @@ class Sender:
 
     def _send(self, delivery: Delivery, cleared: Cleared, unsure_before: float | None) -> None:
         ctx, settings = self._ctx, self._ctx.config.targets[delivery.target]
-        answer = Answer("no", "The sidecar hit an unexpected error. Its log says where.")
-        record = partial(self._record_answer, delivery, unsure_before)
+        answer = Answer("no", say("The sidecar hit an unexpected error. Its log says where."))
+        record = partial(self._record_answer, delivery, unsure_before, cleared.at)
         try:
             repeat = unsure_before is not None
+            asks = delivery.kind in PARCELS and not repeat and NO_ADDRESS not in delivery.overruled.split()
+            if asks and cleared.order and details.needs_an_address(ctx, cleared.order):
+                self._commit(partial(self._stand_back, delivery, unsure_before, _NO_ADDRESS, cleared.order))
+                return
             sent = details.to_send(ctx, delivery, repeat=repeat) if settings.include_order else None
-            claimed = self._claim(delivery, cleared)
-            if not claims.is_won(delivery, claimed.claim) or _shares_its_payment(delivery, claimed, repeat=repeat):
-                self._commit(partial(self._stand_back, delivery, unsure_before, claimed, cleared.order))
+            if obstacle := self._obstacle(delivery, self._claim(delivery, cleared), repeat=repeat):
+                self._commit(partial(self._stand_back, delivery, unsure_before, obstacle, cleared.order))
                 return
             body = payload.with_details(delivery.body, sent) if settings.include_order else delivery.body
             answer = replace(answer, has_it="unknown")
@@ -240,9 +247,8 @@ class Sender:
         try:
             claimed = claims.take(ctx, delivery, cleared.order)
         except (RemoteError, ServiceDown) as error:
-            raise NotSent(
-                Answer("no", f"It could not be claimed in the shop's journal. {error}", outage=True)
-            ) from None
+            why = sentences(say("It could not be claimed in the shop's journal."), str(error))
+            raise NotSent(Answer("no", why, outage=True)) from None
         if claimed.changed:
             raise NotSent(Answer("no", details.ORDER_CHANGED))
         # A slow store may use its whole timeout. Any longer, and it was this process that stood still.
@@ -253,6 +259,18 @@ class Sender:
             raise NotSent(_HELD_UP)
         return claimed
 
+    def _obstacle(
+        self, delivery: Delivery, claimed: journal.ClaimResult, *, repeat: bool
+    ) -> Doubt | journal.ClaimResult | None:
+        """Someone else's claim on the delivery, or another order's parcel that names the same payment."""
+        if not claims.is_won(delivery, claimed.claim):
+            return claimed
+        if not claimed.same_payment or repeat or SAME_PAYMENT in delivery.overruled.split():
+            return None
+        return Doubt(
+            SAME_PAYMENT, say("The order with id {id} has been sent for the same payment.", id=claimed.same_payment[0])
+        )
+
     def _commit(self, record: Callable[[], None]) -> None:
         try:
             record()
@@ -261,24 +279,22 @@ class Sender:
             raise
 
     def _stand_back(
-        self, delivery: Delivery, unsure_before: float | None, claimed: journal.ClaimResult, order: Order | None
+        self, delivery: Delivery, unsure_before: float | None, obstacle: Doubt | journal.ClaimResult, order: Order | None
     ) -> None:
-        """Nothing was sent, since someone else has claimed this delivery, or a parcel for the same payment."""
+        """Nothing was sent, since a person must be asked first, or someone else has claimed this delivery."""
         with self._ctx.ledger.write() as db:
             now = self._ctx.now()
             if not leases.renew(db, "deliveries", delivery.id, delivery.token, now):
                 return
-            won = claims.is_won(delivery, claimed.claim)
             delivery = deliveries.move(
                 db, delivery, "wait", now, unsure_at=unsure_before, attempts=delivery.attempts - 1
             )
-            if won:
-                why = f"The order with id {claimed.same_payment[0]} has been sent for the same payment."
-                questions.ask_whether_to_send(db, delivery, why, now)
-            else:
-                claims.learn(db, delivery, claimed.claim, order, now)
+            if isinstance(obstacle, Doubt):
+                questions.ask_whether_to_send(db, delivery, [obstacle], now)
+            elif claims.learn(db, delivery, obstacle.claim, order, now).state == "done":
+                questions.look_for_changes(db, delivery, now)
 
-    def _record_answer(self, delivery: Delivery, unsure_before: float | None, answer: Answer) -> None:
+    def _record_answer(self, delivery: Delivery, unsure_before: float | None, checked_at: float, answer: Answer) -> None:
         with self._ctx.ledger.write() as db:
             now, target = self._ctx.now(), delivery.target
             if not leases.renew(db, "deliveries", delivery.id, delivery.token, now):
@@ -286,7 +302,10 @@ class Sender:
             if answer.has_it == "yes":
                 self._lines[target].failing.clear()
                 outages.end(db, TARGET + target)
-                _confirm(db, delivery, answer, f"Sent {questions.describe(delivery)} to {target}.", now)
+                _confirm(db, delivery, answer, questions.message(delivery).sent, now)
+                # A look at the order while this was on its way could not yet tell the target of a change.
+                if unsure_before is not None or orders.get(db, delivery.order_ref).looked_at > checked_at:
+                    questions.look_for_changes(db, delivery, now)
                 return
             # A refusal speaks only of this try, and not of an earlier one that got no answer.
             unsure_at = unsure_before if answer.has_it == "no" else delivery.unsure_at
@@ -298,34 +317,28 @@ class Sender:
     def _look_up(self, delivery: Delivery) -> None:
         ctx, target, asked_at = self._ctx, delivery.target, self._ctx.now()
         answer = target_client.look_up(ctx.runtime, ctx.config.targets[target], delivery.idempotency_key)
-        answer, changed = details.without_quotes(ctx, delivery, answer, None), False
-        try:
-            changed = answer.has_it == "yes" and details.have_changed(ctx, delivery)
-        except NotSent as stop:
-            answer = replace(stop.answer, has_it="unknown")
+        answer = details.without_quotes(ctx, delivery, answer, None)
         with ctx.ledger.write() as db:
-            now, what = ctx.now(), questions.describe(delivery)
+            now, message = ctx.now(), questions.message(delivery)
             if not leases.renew(db, "deliveries", delivery.id, delivery.token, now):
                 return
             landed_by = min(delivery.tried_at or 0, now) + claims.LANDING
             if answer.has_it == "yes":
-                _confirm(db, delivery, answer, f"Asked {target}, and it has {what}.", now)
-                questions.recheck_cash(db, delivery, now)
-                if changed:
-                    questions.ask_to_correct(db, delivery, details.CHANGED, now)
+                _confirm(db, delivery, answer, message.found, now)
+                questions.look_for_changes(db, delivery, now)
             elif answer.has_it == "unknown":
                 self._failed(db, delivery, answer, "look_up_later", now)
             elif asked_at < landed_by:
                 deliveries.move(db, delivery, "look_up_later", now, due_at=landed_by, attempts=delivery.attempts - 1)
             else:
                 deliveries.move(db, delivery, "not_found", now, unsure_at=None, attempts=delivery.attempts - 1)
-                text = f"Asked {target}, and it never got {what}."
+                text = message.not_found
                 questions.never_arrived(db, delivery, text, now)
                 history.add(db, delivery.order_ref, now, "delivery", text)
 
     def _failed(self, db: Database, delivery: Delivery, answer: Answer, transition: str, now: float) -> None:
         target, order_id = delivery.target, orders.get(db, delivery.order_ref).id
-        text = f"Tried to send {questions.describe(delivery)} to {target}. {answer.error}"
+        text = sentences(questions.message(delivery).tried, answer.error)
         history.add(db, delivery.order_ref, now, "attempt", text)
         log.warning("not_delivered", order=order_id, target=TARGET + target, action=delivery.kind, cause=answer.error)
         # A target has no harmless request to probe it with, so several failures in a row count as an outage.
@@ -333,7 +346,7 @@ class Sender:
         failing.add(delivery.id)
         down = answer.outage or len(failing) >= _FAILURES_MAKE_AN_OUTAGE
         if down or TARGET + target in outages.current(db):
-            cause = f"Nothing is reaching the target {target}. {answer.error}"
+            cause = sentences(say("Nothing is reaching the target {target}.", target=target), answer.error)
             availability.trip(self._ctx, db, TARGET + target, cause, answer.retry_after)
         delivery = deliveries.move(
             db,
@@ -351,11 +364,6 @@ class Sender:
             questions.ask_whether_it_arrived(db, delivery, now)
 
 
-def _shares_its_payment(delivery: Delivery, claimed: journal.ClaimResult, *, repeat: bool) -> bool:
-    """Whether a person must be asked, since another order's parcel names the same payment."""
-    return bool(claimed.same_payment) and not (repeat or delivery.approved_at)
-
-
 def _ends_an_untold_hold(db: Database, released: Delivery) -> bool:
     hold = (released.target, HELD, released.key)
     return any(
@@ -367,7 +375,8 @@ def _ends_an_untold_hold(db: Database, released: Delivery) -> bool:
 def _confirm(db: Database, delivery: Delivery, answer: Answer, text: str, now: float) -> None:
     deliveries.move(db, delivery, "confirm", now, reference=answer.reference, error=None)
     questions.withdraw(db, delivery, text, now)
-    text += f" Its reference is {answer.reference}." if answer.reference else ""
+    if answer.reference:
+        text = sentences(text, say("Its reference is {reference}.", reference=answer.reference))
     history.add(db, delivery.order_ref, now, "delivery", text)
     order_id = orders.get(db, delivery.order_ref).id
     log.info("delivered", order=order_id, target=TARGET + delivery.target, action=delivery.kind)

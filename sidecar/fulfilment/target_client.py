@@ -13,6 +13,7 @@ from standardwebhooks import Webhook
 from sidecar.config import Target
 from sidecar.rules.payment import identifier
 from sidecar.runtime import CONNECT_TIMEOUT, Runtime, never_sent, retry_after
+from sidecar.wording import say, sentences
 
 _LONGEST_ANSWER_KIB = 64
 _MOVED = (301, 307, 308)  # 302 and 303 also follow a POST that was carried out
@@ -48,11 +49,11 @@ def send(runtime: Runtime, target: Target, key: str, body: str) -> Answer:
     status = reply.status
     if 200 <= status < 300:
         return Answer("yes", reference=reply.reference)
-    error = f"It answered with HTTP {status}."
+    error = say("It answered with HTTP {status}.", status=status)
     if 300 <= status < 400:
-        error = f"It redirects (HTTP {status}). Set its url to the final address."
+        error = say("It redirects (HTTP {status}). Set its url to the final address.", status=status)
     if status == 503 and runtime.clock() - began >= _PROXY_GAVE_UP and not reply.retry_after:
-        return Answer("unknown", "It answered with HTTP 503 after a wait, as a proxy does that has given up.")
+        return Answer("unknown", say("It answered with HTTP 503 after a wait, as a proxy does that has given up."))
     refused = status in _TAKES_NOTHING or (400 <= status < 500 and status not in _NO_PROOF)
     return Answer("no" if refused else "unknown", error, None, status in _TAKES_NOTHING, reply.retry_after)
 
@@ -61,13 +62,13 @@ def look_up(runtime: Runtime, target: Target, key: str) -> Answer:
     """A status alone proves nothing: a mistyped address answers 404 to every key, and a login page 200."""
     reply = _request(runtime, target, "GET", (target.lookup_url or "").replace("{key}", key), key, "")
     if isinstance(reply, Answer):
-        return Answer("unknown", f"Its lookup failed. {reply.error}")
+        return Answer("unknown", sentences(say("Its lookup failed."), reply.error))
     found = reply.data.get("found")
     if found is True and reply.status == 200:
         return Answer("yes", reference=reply.reference)
     if found is False and reply.status in (200, 404):
         return Answer("no")
-    error = f'Its lookup answered with HTTP {reply.status}, and not with "found": true or false.'
+    error = say('Its lookup answered with HTTP {status}, and not with "found": true or false.', status=reply.status)
     return Answer("unknown", error, retry_after=reply.retry_after)
 
 
@@ -91,7 +92,7 @@ def _request(runtime: Runtime, target: Target, method: str, url: str, key: str, 
         requests.Request(method, url, headers).prepare()
         "".join((*headers, *headers.values())).encode("ascii")
     except Exception:  # whatever it is, nothing has left
-        return Answer("no", "Its url, secret or headers in the config are not valid.", outage=True)
+        return Answer("no", say("Its url, secret or headers in the config are not valid."), outage=True)
     try:
         # A new connection each time: one that the target closed while idle would leave the outcome unknown.
         with (
@@ -110,10 +111,10 @@ def _request(runtime: Runtime, target: Target, method: str, url: str, key: str, 
     except (requests.RequestException, ValueError) as error:
         if isinstance(error, requests.RequestException) and never_sent(error):
             bad_certificate = isinstance(error, requests.exceptions.SSLError)
-            cause = "Its certificate is not valid." if bad_certificate else "It cannot be reached."
+            cause = say("Its certificate is not valid.") if bad_certificate else say("It cannot be reached.")
             return Answer("no", cause, outage=True)
         slow = isinstance(error, requests.Timeout)
-        return Answer("unknown", "It did not answer in time." if slow else "The connection broke before it answered.")
+        return Answer("unknown", say("It did not answer in time.") if slow else say("The connection broke before it answered."))
 
 
 def _data(response: requests.Response) -> dict[str, Any]:

@@ -11,14 +11,13 @@ from sidecar.ledger import leases
 from sidecar.ledger.database import Database
 from sidecar.ledger.rows import IN, column, fetch, listed
 from sidecar.rules.order import UNPLACED
-from sidecar.rules.payment import Payment
 
 State = Literal["waiting", "in_flight", "unknown", "needs_person", "behind_gap", "withheld", "skipped", "done"]
 ClaimState = Literal["released", "taken", "confirmed"]
 ACTIVE: tuple[State, ...] = ("waiting", "in_flight", "unknown")  # these move on without a person
 HELD_BACK: tuple[State, ...] = ("needs_person", "behind_gap")  # these wait for an answer
 
-# name -> (the states that it leaves, the state that it enters). The diagram in docs/fulfilment.md is drawn from this.
+# name -> (the states that it leaves, the state that it enters). docs/reference/deliveries.md draws this.
 TRANSITIONS: dict[str, tuple[tuple[State, ...], State]] = {
     "send": (("waiting",), "in_flight"),
     "wait": (("waiting", "in_flight"), "waiting"),
@@ -62,6 +61,9 @@ class Delivery(Struct, frozen=True):
     details_digest: str | None
     claim: ClaimState
     claim_tokens: str
+    doubts: str
+    overruled: str
+    told: str | None
 
     @property
     def claim_wanted(self) -> ClaimState:
@@ -75,6 +77,10 @@ class Delivery(Struct, frozen=True):
     @property
     def subject(self) -> str:
         return f"{SUBJECT}{self.id}"
+
+    @property
+    def changes_subject(self) -> str:
+        return f"{CHANGES}{self.id}"
 
 
 def add(db: Database, now: float, **values: Any) -> Delivery:
@@ -101,6 +107,14 @@ def lease(db: Database, delivery: Delivery, owner: str, now: float) -> Delivery:
 def save_details_digest(db: Database, delivery: Delivery, digest: str) -> None:
     sql = "UPDATE deliveries SET details_digest = ? WHERE id = ? AND token = ?"
     db.execute(sql, [digest, delivery.id, delivery.token])
+
+
+def save_told(db: Database, delivery: Delivery, told: str) -> None:
+    db.execute("UPDATE deliveries SET told = ? WHERE id = ?", [told, delivery.id])
+
+
+def save_doubts(db: Database, delivery: Delivery, doubts: str) -> None:
+    db.execute("UPDATE deliveries SET doubts = ? WHERE id = ?", [doubts, delivery.id])
 
 
 def get(db: Database, delivery_id: int) -> Delivery:
@@ -192,13 +206,27 @@ def orders_in_a_custom_status(db: Database, since: float) -> list[int]:
     return column(db, sql, since, listed(UNPLACED))
 
 
+def orders_sent_without_record(db: Database, since: float) -> list[int]:
+    """The ids of the orders whose parcel an earlier release sent since then."""
+    sql = """SELECT DISTINCT o.id FROM deliveries d JOIN orders o ON o.ref = order_ref
+             WHERE told IS NULL AND d.kind IN ('order.paid', 'order.unverified') AND d.state = 'done'
+             AND d.state_since > ? AND NOT gone"""
+    return column(db, sql, since)
+
+
 class ResumeAnswer(Struct, frozen=True):
     answer: Literal["send", "skip"]
     at: float
+    status: str
 
 
 def save_resume_answer(db: Database, order_ref: int, target: str, said: ResumeAnswer) -> None:
-    db.execute("INSERT OR REPLACE INTO resume_answers VALUES (?, ?, ?, ?)", [order_ref, target, said.answer, said.at])
+    values = [order_ref, target, said.answer, said.at, said.status]
+    db.execute("INSERT OR REPLACE INTO resume_answers VALUES (?, ?, ?, ?, ?)", values)
+
+
+def forget_resume_answer(db: Database, parcel: Delivery) -> None:
+    db.execute("DELETE FROM resume_answers WHERE order_ref = ? AND target = ?", [parcel.order_ref, parcel.target])
 
 
 def resume_answer(db: Database, parcel: Delivery) -> ResumeAnswer | None:
@@ -206,10 +234,13 @@ def resume_answer(db: Database, parcel: Delivery) -> ResumeAnswer | None:
     return next(iter(fetch(db, ResumeAnswer, sql, parcel.order_ref, parcel.target)), None)
 
 
-def sent_for_another(db: Database, order_ref: int, linked: Iterable[Payment]) -> str:
-    """The number of an order that has or had one of these payments, and whose parcel may have left."""
+def sent_for_another(db: Database, order_ref: int, payment_keys: Iterable[str]) -> str:
+    """The number of another order whose parcel may have left on one of these payments. Combined orders share."""
     sql = """SELECT number FROM orders o JOIN deliveries d ON d.order_ref = o.ref
-             WHERE o.ref != ?1 AND kind = 'order.paid' AND (state = 'done' OR unsure_at IS NOT NULL) AND o.ref IN (
+             WHERE o.ref != ?1 AND (state = 'done' OR unsure_at IS NOT NULL)
+             AND instr(' ' || paid_with || ' ', ' ' || ?2 || ':' || ?3 || ' ') AND o.ref IN (
                  SELECT order_ref FROM payments WHERE (gateway, id) = (?2, ?3)
-                 UNION SELECT order_ref FROM attachments WHERE (gateway, payment_id) = (?2, ?3))"""
-    return next((str(number) for p in linked for number in column(db, sql, order_ref, p.gateway, p.id)), "")
+                 UNION SELECT order_ref FROM attachments WHERE (gateway, payment_id) = (?2, ?3))
+             AND o.ref NOT IN (SELECT other.order_ref FROM combined other JOIN combined this USING (purchase)
+                               WHERE this.order_ref = ?1)"""
+    return next((str(number) for key in payment_keys for number in column(db, sql, order_ref, *key.split(":", 1))), "")

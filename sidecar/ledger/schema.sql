@@ -288,13 +288,13 @@ CREATE TABLE subscriptions (
     CONSTRAINT back_after_leaving CHECK (back_at IS NULL OR left_at IS NOT NULL)
 ) STRICT, WITHOUT ROWID;
 
--- One action for one target. deliveries.py has the transitions, and docs/fulfilment.md draws them.
+-- One action for one target. deliveries.py has the transitions, and docs/reference/deliveries.md draws them.
 CREATE TABLE deliveries (
     id              INTEGER PRIMARY KEY AUTOINCREMENT,
     target          TEXT NOT NULL,
     order_ref       INTEGER NOT NULL REFERENCES orders,
     kind            TEXT NOT NULL,  -- such as 'order.paid'
-    key             TEXT NOT NULL,  -- which refund, dispute or hold; '' for the parcel
+    key             TEXT NOT NULL,  -- which refund, dispute, hold, parcel or update: see fulfilment/keys.py
     idempotency_key TEXT NOT NULL,
     body            TEXT NOT NULL,  -- what every try sends, but for the order's details
     details_digest  TEXT,           -- tells whether those have changed since the last try: see fulfilment/details.py
@@ -314,6 +314,12 @@ CREATE TABLE deliveries (
     tried_at        REAL,
     unsure_at       REAL,           -- the earliest moment at which it may have arrived unconfirmed
     approved_at     REAL,           -- when a person last said to send it
+    doubts          TEXT NOT NULL DEFAULT '',  -- the names of those that a person is shown: see rules/shipping.py
+    overruled       TEXT NOT NULL DEFAULT '',  -- and of those in spite of which a person said to send it
+    paid_with       TEXT NOT NULL DEFAULT '',  -- the payments on which a parcel left, each as 'GATEWAY:ID'
+    -- For a parcel or an update, what the target knows once it has it: rules.contents.Consignment. A change that was
+    -- passed on by hand, or came too late to matter, counts as known. Null if an earlier release sent it.
+    told            TEXT,
     -- Its claim in the store's journal, as far as this database knows, and the tokens by which it knows its own.
     claim           TEXT NOT NULL DEFAULT 'released'
                     CONSTRAINT known_claim CHECK (claim IN ('released', 'taken', 'confirmed')),
@@ -322,8 +328,8 @@ CREATE TABLE deliveries (
     CONSTRAINT may_have_arrived CHECK (state NOT IN ('in_flight', 'unknown') OR unsure_at IS NOT NULL),
     CONSTRAINT leased_for_a_request CHECK (token IS NULL OR state IN ('in_flight', 'unknown'))
 ) STRICT;
--- A target gets one parcel request for an order, of either kind. Its kind can change only while it has not arrived.
-CREATE UNIQUE INDEX one_parcel ON deliveries (order_ref, target) WHERE kind IN ('order.paid', 'order.unverified');
+-- A target gets one parcel request under a key, of either kind. Its kind can change only while it has not arrived.
+CREATE UNIQUE INDEX one_parcel ON deliveries (order_ref, target, key) WHERE kind IN ('order.paid', 'order.unverified');
 CREATE TRIGGER sent_keeps_its_kind BEFORE UPDATE OF kind ON deliveries
     WHEN new.kind != old.kind AND (old.state = 'done' OR old.unsure_at IS NOT NULL)
     BEGIN SELECT RAISE(ABORT, 'sent_keeps_its_kind'); END;
@@ -342,13 +348,14 @@ CREATE TABLE resume_answers (
     target    TEXT NOT NULL,
     answer    TEXT NOT NULL CONSTRAINT known_answer CHECK (answer IN ('send', 'skip')),
     at        REAL NOT NULL,
+    status    TEXT NOT NULL DEFAULT '',  -- the order's, as the person was shown it
     PRIMARY KEY (order_ref, target)
 ) STRICT, WITHOUT ROWID;
 
 -- One row per problem that needs a person.
 CREATE TABLE cases (
     id        INTEGER PRIMARY KEY AUTOINCREMENT,
-    subject   TEXT NOT NULL,  -- 'order:REF', 'payment:GATEWAY:ID', 'work:QUEUE:REF', 'delivery:ID' or 'gap'
+    subject   TEXT NOT NULL,  -- 'order:REF', 'payment:GATEWAY:ID', 'work:QUEUE:REF', 'delivery:ID', 'parcel:ID' or 'gap'
     kind      TEXT NOT NULL,
     key       TEXT NOT NULL,
     order_ref INTEGER REFERENCES orders,
@@ -384,7 +391,7 @@ CREATE TABLE case_steps (
     case_id INTEGER NOT NULL REFERENCES cases ON DELETE CASCADE,
     at      REAL NOT NULL,
     action  TEXT NOT NULL,  -- one of cases.CHOICES
-    person  TEXT NOT NULL,  -- '' on the dashboard and the command line, which have no accounts
+    person  ANY  NOT NULL,  -- '' on the dashboard and the command line, which have no accounts
     note    TEXT NOT NULL   -- the person's own words
 ) STRICT;
 CREATE INDEX case_steps_by_case ON case_steps (case_id);

@@ -12,6 +12,7 @@ from sidecar.ledger import deliveries, history, notes, orders, shop, state, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.deliveries import Delivery
 from sidecar.rules import times
+from sidecar.wording import say, sentences
 
 log = structlog.get_logger()
 SUBJECT = "gap"
@@ -19,7 +20,7 @@ _LONGEST_SILENCE = 900
 _LONGEST_CLEAN_STOP = 3600  # if the machine has been rebooted since
 _COPY_FROM_BEFORE_CLAIMS = 2  # `is_copy`, in a backup of a release that left no claims in the store
 _CLOCKS_DIFFER = 300
-_LISTED = 10
+_NONE_WAITS = say("No parcel waits for the answer any more.")
 
 
 def beat(ctx: Context, db: Database, running_since: float, *, stopping: bool = False) -> None:
@@ -50,8 +51,8 @@ def _begin(db: Database, until: float, now: float) -> None:
     state.put(db, "gap_until", until)
     if copy == _COPY_FROM_BEFORE_CLAIMS:
         _answer(db, restored=True)
-    text = "Started from a backup." if copy else "Started again after a long silence."
-    history.add(db, None, now, "person", f"{text} Nothing is sent twice blindly.")
+    text = say("Started from a backup.") if copy else say("Started again after a long silence.")
+    history.add(db, None, now, "person", sentences(text, say("Nothing is sent twice blindly.")))
     log.warning("gap", from_a_backup=bool(copy))
     # A case may say "it has not been sent" of a delivery whose claim shows otherwise.
     for delivery in deliveries.held_back(db):
@@ -83,7 +84,7 @@ def vet(db: Database, parcel: Delivery, could_leave_from: float, now: float) -> 
         update_case(db, now)
     elif could_have_left_before(until := forgotten_until(db)):
         unsure_at = min(could_leave_from - _CLOCKS_DIFFER, parcel.unsure_at or until)
-        error = "It may have been sent before a backup was restored."
+        error = say("It may have been sent before a backup was restored.")
         # The forgotten try, if there was one, came no later than the gap's end.
         parcel = deliveries.move(db, parcel, "wait", now, unsure_at=unsure_at, tried_at=until, error=error)
     return parcel
@@ -93,20 +94,15 @@ def waiting(db: Database) -> list[Delivery]:
     return [delivery for delivery in deliveries.held_back(db) if delivery.state == "behind_gap"]
 
 
-def update_case(db: Database, now: float, outcome: str = "No parcel waits for the answer any more.") -> None:
+def update_case(db: Database, now: float, outcome: str = _NONE_WAITS) -> None:
     """Keep one case open for as long as any parcel waits behind the gap."""
     refs = sorted({parcel.order_ref for parcel in waiting(db)})
-    numbers = ", ".join(orders.get(db, ref).number for ref in refs[:_LISTED])
-    more = f" and {len(refs) - _LISTED} more" if len(refs) > _LISTED else ""
     began = state.get(db, "gap_from")
-    since = f" at any time since {times.moment(began, shop.zone(db))}" if began else ""
-    text = (
-        f"The sidecar was restored from a backup, or was off for a long time. If WordPress was restored too{since}, "
-        f"some parcels may have been sent already. These orders wait for your answer: {numbers}{more}."
-    )
-    problems = [ShopRestored.problem(text, fingerprint=str(watched_since(db)))] if refs else []
-    if notes.with_cases(db, SUBJECT, problems, now, ending=lambda _: outcome):
-        log.warning("case", kind=ShopRestored.name, reason=text)
+    since = times.moment(began, shop.zone(db)) if began else ""
+    numbers = [orders.get(db, ref).number for ref in refs]
+    problems = [ShopRestored.over(numbers, since, str(watched_since(db)))] if refs else []
+    for problem in notes.with_cases(db, SUBJECT, problems, now, ending=lambda _: outcome):
+        log.warning("case", kind=problem.kind, reason=problem.text)
 
 
 def answer(db: Database, choice: str, now: float) -> None:
@@ -115,7 +111,7 @@ def answer(db: Database, choice: str, now: float) -> None:
     for parcel in waiting(db):
         deliveries.move(db, parcel, "gap_answered", now)
     update_case(
-        db, now, "Each parcel is now treated as if it may have been sent." if restored else "They are being sent."
+        db, now, say("Each parcel is now treated as if it may have been sent.") if restored else say("They are being sent.")
     )
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from sidecar.rules.facts import HoldState, Notice
-from sidecar.rules.money import total
+from sidecar.rules.money import show, total
 from sidecar.rules.purchase import Purchase
 from sidecar.rules.shipping import USUAL_DELAY
 from sidecar.rules.unverified import unverified
+from sidecar.wording import say
 
 
 def notices(purchase: Purchase) -> Iterator[Notice]:
@@ -15,6 +16,25 @@ def notices(purchase: Purchase) -> Iterator[Notice]:
     yield from _holds(purchase)
     if parcel := _paid(purchase) if purchase.ships else unverified(purchase):
         yield parcel
+    elif cause := _called_off(purchase):
+        yield Notice("order.cancelled", "", purchase.order.modified_at, None, purchase.order.total, {"cause": cause})
+
+
+def _called_off(purchase: Purchase) -> str:
+    """Why an order that is not to be shipped is over for good, or "" if it only waits."""
+    order, balance = purchase.order, purchase.balance
+    if order.status == "failed":
+        # A gateway's plugin can fail a paid order over an earlier attempt. That is a case, and no cancellation.
+        is_mistake = balance.net > 0 and any(change.by == "gateway" for change in order.changes[-1:])
+        return "" if is_mistake else "failed"
+    if cause := {"cancelled": "cancelled", "trash": "deleted", "refunded": "refunded"}.get(order.status):
+        return cause
+    all_given_back = balance.kept and all(payment.refunded >= payment.amount for payment in balance.kept)
+    # Records can exceed a total that was edited down, while money for the rest still stands.
+    nothing_stands = balance.net <= 0 or balance.refunds.unexplained or purchase.memory.repaid
+    is_recorded = 0 < order.total <= order.refunded and nothing_stands
+    other_money = balance.promised or any(payment.net_amount for payment in balance.surplus)
+    return "refunded" if is_recorded or (all_given_back and not other_money) else ""
 
 
 def _disputes(purchase: Purchase) -> Iterator[Notice]:
@@ -25,7 +45,7 @@ def _disputes(purchase: Purchase) -> Iterator[Notice]:
             yield Notice("dispute.opened", key, opened_at, payment, dispute.amount, extra)
             # A dispute's end is told only once, so a loss that may yet be reversed is not.
             if dispute.state != "open" and not dispute.provisional:
-                yield Notice("dispute.closed", key, at, payment, dispute.amount, extra | {"outcome": dispute.state})
+                yield Notice("dispute.closed", key, at, payment, dispute.amount, extra | {"outcome": dispute.outcome})
 
 
 def _refunds(purchase: Purchase) -> Iterator[Notice]:
@@ -72,11 +92,15 @@ def _paid(purchase: Purchase) -> Notice:
 
 def _doubt(purchase: Purchase) -> str:
     facts, balance = purchase.facts, purchase.balance
-    if facts.sent_as:
-        return f"Order {facts.sent_as} has been sent for the same money."
+    paid_for, whole = purchase.memory.paid_for, purchase.whole
+    if paid_for is not None and whole.total > paid_for and balance.difference < 0:
+        return say(
+            "Its total was raised by {amount} after it was paid, and that has not been paid.",
+            amount=show(whole.total - paid_for, whole.currency),
+        )
     vouched_for = any(key in facts.attached for key in balance.keys)
     if vouched_for and (purchase.order.paid_at or 0) < facts.now - USUAL_DELAY and not facts.done:
-        return "It was marked paid well before a person linked its payment, so it may have been shipped by hand."
+        return say("It was marked paid well before a person linked its payment, so it may have been shipped by hand.")
     if total(refund.amount for p in balance.kept for refund in p.refunds if refund.state == "failed") >= balance.net:
-        return "Someone tried to refund it in full."
+        return say("Someone tried to refund it in full.")
     return ""

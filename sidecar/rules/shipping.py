@@ -1,17 +1,29 @@
 """Whether a person must be asked before a parcel leaves, since staff may have shipped the order by hand."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from msgspec import Struct
 
 from sidecar.rules.facts import Notice
 from sidecar.rules.journal import ONE_SAVE, StatusChange
-from sidecar.rules.order import Order, is_custom, is_part_paid
+from sidecar.rules.order import Order, is_custom, is_part_paid, status_name
+from sidecar.wording import NOTHING, Text, say, sentences
 
 PARCEL, HELD, RELEASED = "order.paid", "order.held", "order.released"
 UNVERIFIED, UPDATED, CANCELLED = "order.unverified", "order.updated", "order.cancelled"
 PARCELS = (PARCEL, UNVERIFIED)  # either asks for the order's one parcel
 USUAL_DELAY = 900  # when all works, a request leaves sooner than this after the money, even by polling
+# The names of doubts. An answer overrules one of these four only if the case showed it.
+OLDER, REINSTATED, SAME_PAYMENT, NO_ADDRESS = "older", "reinstated", "same_payment", "no_address"
+# Any go-ahead, a resume too, covers all else that had happened to the order by then.
+SHIPPED, ITS_PAST = "shipped", "its_past"
+
+
+class Doubt(Struct, frozen=True):
+    """A reason to ask a person before a parcel leaves."""
+
+    name: str
+    text: str
 
 
 class Circumstances(Struct, frozen=True):
@@ -24,6 +36,10 @@ class Circumstances(Struct, frozen=True):
     skipped_at: float = 0  # when a pause last ended with its deliveries skipped
     absent: tuple[float, float] = (0, 0)  # when the target was out of the config, if that delayed the request
     forgotten_until: float = 0  # neither the sidecar nor the store remembers all the parcels that left before then
+    overruled: Collection[str] = ()  # the doubts in spite of which a person has said to send it
+    was_cancelled: bool = False  # the target had the order, and then it was called off
+    sent_as: str = ""  # the number of another order whose parcel has left on this money
+    sent_elsewhere: str = ""  # another target that has the order, and may be the same courier
 
 
 class Shipped(Struct, frozen=True, order=True):
@@ -33,45 +49,71 @@ class Shipped(Struct, frozen=True, order=True):
     status: str
 
     @property
-    def sentence(self) -> str:
-        return f"The order has been marked {self.status} meanwhile, so it may have been shipped by hand."
+    def sentence(self) -> Text:
+        return say(
+            "The order has been marked {status} meanwhile, so it may have been shipped by hand.",
+            status=status_name(self.status),
+        )
 
 
-def doubt(order: Order, parcel: Notice, known: Circumstances) -> str:
-    """Why a person must be asked before the request leaves, or ""."""
+def doubts(order: Order, parcel: Notice, known: Circumstances) -> list[Doubt]:
+    """Why a person must be asked before the request leaves."""
+    named = [doubt for doubt in _named_doubts(order, parcel, known) if doubt.name not in known.overruled]
+    past = _about_its_past(order, parcel, known)
+    return [*named, Doubt(ITS_PAST, past)] if past else named
+
+
+def is_marked_as_shipped(order: Order, parcel: Notice, known: Circumstances) -> bool:
+    return any(_marked_as_shipped(order, parcel, known))
+
+
+def same_payment(number: str) -> Doubt:
+    return Doubt(SAME_PAYMENT, say("Order {number} has been sent for the same money.", number=number))
+
+
+def _named_doubts(order: Order, parcel: Notice, known: Circumstances) -> Iterator[Doubt]:
+    # A checkout that was under way while the target was added is not an old order.
+    began_at = min(order.created_at, parcel.money_at)
+    if known.was_cancelled:
+        yield Doubt(REINSTATED, say("It was sent once and then called off, and is now going ahead again."))
+    elif parcel.at < known.subscribed_at or began_at < known.subscribed_at - USUAL_DELAY:
+        yield Doubt(OLDER, say("It was placed before the target was added, so it may have been shipped by hand."))
+    if known.sent_as:
+        yield same_payment(known.sent_as)
+
+
+def _about_its_past(order: Order, parcel: Notice, known: Circumstances) -> Text:
     shipped = max(_marked_as_shipped(order, parcel, known), default=None)
     if known.approved_at is not None:
         # The answer covers all that had happened by then.
         is_late = known.now - known.approved_at > USUAL_DELAY
-        return shipped.sentence if shipped and shipped.at > known.approved_at and is_late else ""
-    if why := _left_to_staff(parcel, known):
-        return why
+        return shipped.sentence if shipped and shipped.at > known.approved_at and is_late else NOTHING
+    found = [_left_to_staff(parcel, known)]
     if parcel.payment and parcel.moved and parcel.money_from < known.forgotten_until:
-        return (
-            "It may have been sent under another order, with another key, before the shop was restored. "
-            f"At the target, search for the payment {parcel.payment.id}."
+        found.append(
+            say(
+                "It may have been sent under another order, with another key, before the shop was restored. "
+                "At the target, search for the payment {payment}.",
+                payment=parcel.payment.id,
+            )
         )
     if shipped and _is_late(order, parcel, shipped, known.now):
-        return f"{shipped.sentence} {parcel.doubt}".strip()
-    return parcel.doubt
+        found.append(shipped.sentence)
+    if known.sent_elsewhere:
+        found.append(say("It was sent to {target}, which may have shipped it.", target=known.sent_elsewhere))
+    return sentences(*found, parcel.doubt)
 
 
-def _left_to_staff(parcel: Notice, known: Circumstances) -> str:
-    """Why the order is from a time in which staff could not count on the target to ship it, or ""."""
-    payment, was = parcel.payment, "paid" if parcel.payment else "placed"
-    rescued = (known.paid_by_us_at or 0) >= known.subscribed_at
-    if payment and parcel.money_at < known.subscribed_at - USUAL_DELAY and not rescued:
-        return "Its money came before the target was added."
-    if parcel.at < known.subscribed_at:
-        return f"It was {was} before the target was added."
+def _left_to_staff(parcel: Notice, known: Circumstances) -> Text:
+    """Why the order is from a time in which staff could not count on the target to ship it, if it is."""
     if parcel.money_at < known.skipped_at:
-        return f"It was {was} before a pause whose deliveries were skipped."
+        return say("It dates from before the end of a pause in which deliveries were skipped.")
     paid_since = not known.paid_by_us_at and parcel.at > known.skipped_at  # its plugin dates the money
-    if payment and 0 < payment.changed_after < known.skipped_at and not paid_since:
-        return "It may have been paid during a pause whose deliveries were skipped."
+    if parcel.payment and 0 < parcel.payment.changed_after < known.skipped_at and not paid_since:
+        return say("It may have been paid during a pause whose deliveries were skipped.")
     if known.absent[0] <= parcel.at < known.absent[1]:
-        return f"It was {was} while the target was out of the config."
-    return ""
+        return say("It dates from a time when the target was out of the config.")
+    return NOTHING
 
 
 def _is_late(order: Order, parcel: Notice, shipped: Shipped, now: float) -> bool:

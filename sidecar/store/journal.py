@@ -10,10 +10,11 @@ from msgspec.structs import replace
 from sidecar.errors import RemoteError
 from sidecar.rules.journal import DeliveryClaim, Journal, StatusChange, unbroken
 from sidecar.store.transport import Transport
+from sidecar.wording import say
 
 MOST_CLAIMS = 100  # in one request
 _CLAIMS = "wc/v3/sidecar/claims"
-_UNREADABLE = "The answer of the woo-sidecar plugin cannot be read. Update the plugin."
+_UNREADABLE = say("The answer of the woo-sidecar plugin cannot be read. Update the plugin.")
 
 
 class _OfOrder(Struct):

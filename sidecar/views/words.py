@@ -55,9 +55,7 @@ _STATUSES = {
 }
 _PAYMENT_TONES = {"captured": "good", "underway": "warn", "authorised": "warn", "failed": "bad"}
 PAUSED = say("Events are still received and checked, but no order is changed and nothing is sent to a target.")
-OVERTAKEN = say("Still paused: what waits has changed since you were asked, so look at it again.")
 DECIDED_AGAIN = say("The order is then decided again on fresh facts.")
-RESUMED = say("Resumed. Everything that waited is decided again on fresh facts.")
 PROBING = say("Whatever is down will be tried next.")
 NAMED_BY = say("Payments that may be for this order")
 
@@ -216,17 +214,6 @@ def retried(cases: int) -> Text:
         cases,
     )
     return sentences(spent if cases else say("Nothing had used up its retries."), PROBING)
-
-
-def piled_up(pile: Sequence["Pending"]) -> str:
-    """The question on resuming."""
-    counts, numbers = Counter(p.target for p in pile), dict.fromkeys(p.order_number for p in pile)
-    piles = " and ".join(f"{plural(count, 'delivery', 'deliveries')} to {name}" for name, count in counts.items())
-    unplaced = ", ".join(dict.fromkeys(p.order_number for p in pile if p.has_case))
-    return (
-        f"{piles} waited during the pause, for {plural(len(numbers), 'order')}: {', '.join(numbers)}. "
-        "If you have seen to those orders by hand, sending could ship them twice."
-    ) + (f" Nothing is sent for {unplaced} until the case about the order's status is settled." if unplaced else "")
 
 
 def service(name: str) -> str:

@@ -1,4 +1,4 @@
-"""The states of a delivery. Run this as a module to redraw their diagram in docs/fulfilment.md."""
+"""The states of a delivery."""
 
 import re
 import sqlite3
@@ -10,20 +10,6 @@ import pytest
 from sidecar.ledger import deliveries
 from sidecar.ledger.deliveries import TRANSITIONS, State
 from tests.fulfilment.conftest import sell
-
-PAGE = Path(__file__).parents[2] / "docs/fulfilment.md"
-
-
-def diagram():
-    moves = [f"{source} --> {target}: {name}" for name, (sources, target) in TRANSITIONS.items() for source in sources]
-    return "```mermaid\nstateDiagram-v2\n" + "".join(f"    {line}\n" for line in ("[*] --> waiting", *moves)) + "```"
-
-
-def test_the_docs_draw_the_transitions_that_run_and_explain_every_state():
-    assert diagram() in PAGE.read_text()
-    explained = PAGE.read_text().partition("## States of a delivery")[2]
-    assert sorted(re.findall(r"^\| `(\w+)` \| \w.+ \|$", explained, re.MULTILINE)) == sorted(get_args(State))
-
 
 @pytest.fixture
 def db(start):
@@ -55,9 +41,7 @@ def test_the_database_takes_every_state_and_no_impossible_row(db):
 
 def test_the_database_takes_no_second_parcel_request_of_the_other_kind(db):
     row = {"target": "courier", "key": "", "idempotency_key": "k", "body": "{}", "amount": "1", "currency": "EUR"}
-    with pytest.raises(sqlite3.IntegrityError, match=r"deliveries\.order_ref, deliveries\.target$"):
+    with pytest.raises(sqlite3.IntegrityError, match=r"deliveries\.order_ref, deliveries\.target, deliveries\.key$"):
         deliveries.add(db, 0, order_ref=deliveries.get(db, 1).order_ref, kind="order.unverified", **row)
 
 
-if __name__ == "__main__":
-    PAGE.write_text(re.sub(r"```mermaid.*?```", diagram(), PAGE.read_text(), flags=re.DOTALL))

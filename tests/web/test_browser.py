@@ -65,7 +65,7 @@ def test_an_owner_settles_cases_finds_an_order_exports_and_uses_the_brake(shop, 
     press(page, "Resume")
     press(page, "Stay paused and see the list", "link")
     page.go_back()
-    press(page, "Resume and send them")
+    press(page, "Resume and send those chosen")
     shop.wait(MINUTE)
     assert courier.parcels(waited.id) == 1
 

@@ -10,9 +10,26 @@ def convert(db: Database) -> None:
     db.execute("DELETE FROM old_work WHERE ref = '*'")
     # Every delivery starts with no claim, so the store is told of those that were sent or may have been.
     db.execute("UPDATE old_deliveries SET state = 'waiting', due_at = state_since WHERE state IN ('checking', 'ready')")
+    _convert_parcels(db)
     _convert_holds(db)
     _convert_memory(db)
     _convert_restores(db)
+
+
+def _convert_parcels(db: Database) -> None:
+    for column in ("doubts", "overruled", "paid_with"):
+        db.execute(f"ALTER TABLE old_deliveries ADD COLUMN {column} TEXT NOT NULL DEFAULT ''")
+    # Format 3 showed an order's age before any other doubt, so its cases and answers cover that one.
+    db.execute(
+        """UPDATE old_deliveries SET
+               doubts = CASE WHEN state IN ('needs_person', 'skipped') THEN 'older'
+                             WHEN state = 'waiting' AND order_ref IN (
+                                 SELECT ref FROM old_orders WHERE status = 'completed') THEN 'shipped' ELSE '' END,
+               overruled = iif(approved_at IS NULL, '', 'older'),
+               paid_with = coalesce(
+                   json_extract(body, '$.data.gateway') || ':' || json_extract(body, '$.data.payment_id'), '')
+           WHERE kind IN ('order.paid', 'order.unverified')"""
+    )
 
 
 def _convert_holds(db: Database) -> None:
