@@ -1,7 +1,6 @@
 """A slow checkout makes two orders of one purchase, and both are charged."""
 
 import contextlib
-import hashlib
 
 import pytest
 
@@ -217,5 +216,5 @@ def test_what_is_kept_cannot_be_worked_out_without_the_stores_secret(shop):
     kept = b"".join(path.read_bytes() for path in shop.folder.glob("sidecar.db*"))
     secrets = (*buyer.PERSONAL_DETAILS, CART, digest[:20], shop.store.consumer_secret)
     assert [secret for secret in secrets if secret.encode() in kept] == []
-    shop.store.consumer_secret = shop.settings["store"]["consumer_secret"] = "cs_" + hashlib.sha1(b"new").hexdigest()
+    shop.store.keys[shop.store.consumer_key].secret = shop.settings["store"]["consumer_secret"] = "cs_" + "7" * 40
     assert shop.restart().ctx.store.order(first.id).checkout not in ("", digest)

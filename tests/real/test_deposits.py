@@ -46,6 +46,20 @@ def pay(shop, child, first):
     return intent
 
 
+def pay_the_session(shop, family, intent):
+    """Stripe's plugin books it on the parent with HPOS, and on the child with posts.
+
+    Its job names that order on the payment two minutes later. Jobs do not run here, so this does it.
+    """
+    charge = shop.stripe.pay(intent)
+    announce(shop, "plugin", "sidecar")
+    [holder] = (order for order in map(read, family) if order["transaction_id"] == charge)
+    shop.stripe.get(intent)["metadata"].update(
+        order_id=holder["number"], order_key=holder["order_key"], signature=f"{holder['id']}:0"
+    )
+    until(lambda: shop.rows("SELECT 1 FROM payments WHERE id = ? AND verdict = 'matched'", intent))
+
+
 def every_case(shop, family):
     """Those that have closed count too."""
     cases(shop, family[0])
@@ -57,13 +71,12 @@ def heard(shop, family):
     return [shop.courier.got(order) for order in family]
 
 
-@pytest.mark.parametrize("deposit_on", ["its child", "the parent"])
-def test_there_is_no_case_and_one_parcel_for_the_parent(shop, deposit_on):
+@pytest.mark.parametrize("deposit_by", ["a payment intent", "a Checkout Session"])
+def test_there_is_no_case_and_one_parcel_for_the_parent(shop, deposit_by):
     family, session_intent = place(shop)
     parent, deposit, rest = family
-    if deposit_on == "the parent":  # as the plugin books a Checkout Session
-        shop.stripe.pay(session_intent)
-        announce(shop, "plugin", "sidecar")
+    if deposit_by == "a Checkout Session":
+        pay_the_session(shop, family, session_intent)
     else:
         ok(api().post(f"orders/{parent}", {"payment_method": "stripe"}))
         pay(shop, deposit, "plugin")
