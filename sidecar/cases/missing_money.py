@@ -32,7 +32,7 @@ class PaymentGone(Kind):
         "Do not ship it, and stop its parcel if that is being packed. If the buyer has paid, attach their payment or "
         "say that it was paid another way. If not, cancel the order, or ask the buyer to pay."
     )
-    choices = (PAID_ELSEWHERE,)
+    choices = (PAID_ELSEWHERE, COMBINE)
     stops_parcel = stops_parcel_at_once = takes_a_payment = True
 
     @classmethod
@@ -74,7 +74,7 @@ class PaymentGone(Kind):
 class NoMoney(Kind):
     name = "no_money"
     title = say("Marked paid with no money")
-    advice = say("Do not ship until you have found the money.")
+    advice = say("Do not ship until you have found the money. If another order paid for this one, combine the two.")
     choices = (COMBINE,)
     stops_parcel = stops_parcel_at_once = takes_a_payment = True
 

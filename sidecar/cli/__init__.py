@@ -24,6 +24,7 @@ COMMANDS = {
     "cases": ("cases:command", "List what needs a person, or act on it."),
     "attach": ("attach:attach", "Say that a payment is for this order."),
     "detach": ("attach:detach", "Say that a payment is not for its order."),
+    "combine": ("combine:command", "Say that orders and their payments are one purchase."),
     "retry": ("cases:retry", "Try these cases again, or all that has given up."),
     "pause": ("pause:pause", "Keep watching, but change no order and send nothing."),
     "resume": ("pause:resume", "End a pause."),

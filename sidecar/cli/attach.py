@@ -12,7 +12,7 @@ from sidecar.engine.commands import NotPossible
 from sidecar.views import words
 
 
-def _record(change: Callable[[Context], str], *, as_json: bool) -> None:
+def record(change: Callable[[Context], str], *, as_json: bool) -> None:
     with acting() as ctx:
         try:
             ok, text = True, change(ctx)
@@ -46,15 +46,15 @@ def attach(payment: str, order: str, yes: bool, dry_run: bool, as_json: bool) ->
             return " ".join((*described, "Nothing was done."))
         for line in () if as_json else described:
             say(line)
-        if not (yes or as_json) and _has_terminal() and not click.confirm("Attach it?"):
+        if not (yes or as_json) and has_terminal() and not click.confirm("Attach it?"):
             raise NotPossible("Nothing was done.")
         done = attaching.attach(ctx, payment_id, f"id:{outlook.order.id}", seen=outlook.order.fingerprint)
         return f"{done} {words.DECIDED_AGAIN}"
 
-    _record(change, as_json=as_json)
+    record(change, as_json=as_json)
 
 
-def _has_terminal() -> bool:
+def has_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
@@ -63,6 +63,6 @@ def _has_terminal() -> bool:
 @json_option
 def detach(payment: str, as_json: bool) -> None:
     """Say that a payment is not for the order that it is linked to."""
-    _record(
+    record(
         lambda ctx: f"{attaching.detach(ctx, click.format_filename(payment))} {words.DECIDED_AGAIN}", as_json=as_json
     )

@@ -26,6 +26,9 @@ def _print_story(story: order.Story, zone: tzinfo) -> None:
     )
     for line in filter(None, (story.headline.figures, story.remark, *story.waiting, in_store, story.admin_url)):
         say(line)
+    if story.combined:
+        numbers = ", ".join(member.number for member in story.combined)
+        say(f"  Combined: {numbers}. `woo-sidecar combine --undo {row.number}` takes that back.")
     if story.payments:
         heading("Payments")
     for p in story.payments:

@@ -84,5 +84,9 @@ def _print_detail(case: Detail, zone: tzinfo) -> None:
         say(f"    You chose {case.choice}. {case.waits_for}")
     if case.lapsed:
         say(f"    {case.lapsed}")
+    for button in (button for button in case.buttons if button.partner):
+        say(
+            f"    Order {button.partner} fits. If they are one purchase: `woo-sidecar combine {case.order_number} {button.partner}`"
+        )
     for button in (button for button in case.buttons if button.payment):
         say(f"    To attach it: `woo-sidecar cases attach {case.id} --payment {button.payment.partition(':')[2]}`")

@@ -11,7 +11,7 @@ from sidecar.engine.reconciler import wake_order, wake_subject
 from sidecar.engine.refusal import NotPossible as NotPossible
 from sidecar.engine.writer import BATCH
 from sidecar.fulfilment import questions
-from sidecar.ledger import attachments, cases, history, notes, outages, outbox, state, suggestions, work
+from sidecar.ledger import attachments, cases, combinations, history, notes, outages, outbox, state, suggestions, work
 from sidecar.ledger.cases import Case
 from sidecar.ledger.database import Database
 from sidecar.ops import gaps
@@ -67,7 +67,7 @@ def _refusal(ctx: Context, db: Database, case: Case, choice: str, note: str, fac
         if choice not in _attachable(db, case):
             return say("Case {id} no longer suggests that payment. Read it again.", id=case.id)
     elif choice.partition(":")[0] == COMBINE.name in offered:
-        if not (case.order_ref and choice in combining.offers(db, case.order_ref)):
+        if not (case.order_ref and choice in combinations.offers(db, case.order_ref)):
             return say("Case {id} does not suggest that. Say which orders to combine.", id=case.id)
     elif choice not in offered:
         return say("Case {id} takes only these: {choices}.", id=case.id, choices=", ".join(offered))

@@ -1,13 +1,18 @@
 """Which orders a person has combined into one purchase, and which they might."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
 from msgspec import Struct
 
+from sidecar.cases.choices import COMBINE
+from sidecar.ledger import orders, payments
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
 from sidecar.ledger.rows import IN, fetch, listed
+from sidecar.rules.order import counts_as_paid
+from sidecar.rules.payment import Payment, State
+from sidecar.rules.proposal import Proposal, Share
 
 _MOST_SUGGESTED = 3
 _SAME_PURCHASE_WITHIN = 90 * 86400
@@ -39,7 +44,30 @@ def undo(db: Database, members: list[Member]) -> None:
     db.execute(f"DELETE FROM combined WHERE order_ref {IN}", [listed(member.order_ref for member in members)])
 
 
-def likely_partners(db: Database, order_ref: int) -> list[Entry]:
+def offers(db: Database, order_ref: int) -> dict[str, list[Entry]]:
+    """The combinations that a case can offer with one button: each choice, and the other orders in it."""
+    if of_order(db, order_ref):
+        return {}
+    entry = orders.get(db, order_ref)
+    partners = [each for each in _likely_partners(db, order_ref) if not of_order(db, each.ref)]
+    found = {f"{COMBINE.name}:{partner.ref}": [partner] for partner in partners}
+    found[COMBINE.name] = []  # its own payments
+    return {choice: others for choice, others in found.items() if not as_last_seen(db, [entry, *others]).refusal}
+
+
+def as_last_seen(db: Database, entries: Sequence[Entry]) -> Proposal:
+    def share(entry: Entry) -> Share:
+        is_paid, captured = counts_as_paid(entry.status, entry.paid_at), captured_for(db, entry.ref)
+        return Share(entry.id, entry.number, entry.status, Decimal(entry.total), entry.currency, is_paid, captured)
+
+    return Proposal(tuple(share(entry) for entry in sorted(entries, key=lambda entry: entry.id)))
+
+
+def captured_for(db: Database, order_ref: int) -> tuple[Payment, ...]:
+    return tuple(payment for payment in payments.of_order(db, order_ref) if payment.state is State.CAPTURED)
+
+
+def _likely_partners(db: Database, order_ref: int) -> list[Entry]:
     """Orders that have exactly as much too much as this one lacks, or the other way round. The nearest comes first."""
     one_way = """SELECT other.*, abs(other.id - this.id) AS distance FROM orders this, orders other
                  WHERE this.ref = ?1 AND other.{} = this.{} AND other.currency = this.currency AND NOT other.gone

@@ -2,14 +2,17 @@
 
 from datetime import UTC, datetime
 from decimal import Decimal
+from itertools import starmap
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from sidecar.cases import CHOICES, KINDS, advice_for
-from sidecar.ledger import cases, reports, suggestions
+from sidecar.cases.choices import COMBINE
+from sidecar.ledger import cases, combinations, reports, suggestions
 from sidecar.ledger.case_filter import CaseFilter
 from sidecar.ledger.database import Database
+from sidecar.ledger.orders import Entry
 from sidecar.ledger.reports_rows import CaseRow
 from sidecar.rules.money import plain
 from sidecar.rules.payment import Payment
@@ -40,6 +43,7 @@ class Button(Struct, frozen=True):
     effect: str  # what to know before pressing it, or ""
     settles: bool  # it answers the case, as rechecking and dismissing do not
     payment: str = ""  # the one that it attaches
+    partner: str = ""  # the number of the order with which it combines the case's
 
 
 class Step(Struct, frozen=True):
@@ -84,7 +88,7 @@ def counts(db: Database, wanted: CaseFilter) -> Counts:
 
 def bulk_actions(wanted: CaseFilter) -> tuple[str, ...]:
     """A kind's own choices are offered only where every case is of that kind."""
-    own = KINDS[wanted.kind].choice_names() if wanted.kind else ()
+    own = [name for name in KINDS[wanted.kind].choice_names() if name != COMBINE.name] if wanted.kind else []
     actions = {"open": (*own, "retry", "dismiss"), "dismissed": ("reopen",), "closed": ()}
     return tuple(dict.fromkeys(actions[wanted.state]))
 
@@ -143,10 +147,21 @@ def _lapsed(case: Case, last: cases.Step | None) -> str:
 
 def buttons(db: Database, case: Case) -> list[Button]:
     own = KINDS[case.kind].choice_names()
-    found = [Button(action, CHOICES[action].label, CHOICES[action].effect, action in own) for action in case.actions]
-    if case.actions and case.order_ref and KINDS[case.kind].takes_a_payment:
-        return [*map(_attach, suggestions.of_order(db, case.order_ref)), *found]
-    return found
+    plain_actions = (action for action in case.actions if action != COMBINE.name)
+    found = [Button(action, CHOICES[action].label, CHOICES[action].effect, action in own) for action in plain_actions]
+    if not (case.actions and case.order_ref):
+        return found
+    fitting = suggestions.of_order(db, case.order_ref) if KINDS[case.kind].takes_a_payment else []
+    offers = combinations.offers(db, case.order_ref) if COMBINE.name in own else {}
+    return [*map(_attach, fitting), *starmap(_combine, offers.items()), *found]
+
+
+def _combine(choice: str, partners: list[Entry]) -> Button:
+    if not partners:
+        effect = say("Combining counts all these payments as the order's price, so nothing is left to refund.")
+        return Button(choice, say("Combine the payments"), effect, False)
+    label = say("Combine with order {number}, and ship both", number=partners[0].number)
+    return Button(choice, label, COMBINE.effect, True, partner=partners[0].number)
 
 
 def _attach(payment: Payment) -> Button:
@@ -155,8 +170,15 @@ def _attach(payment: Payment) -> Button:
 
 
 def fitted(db: Database, case_id: int, choice: str) -> str:
-    """The choice to record. `retry` means `recheck` for a kind of case that has no retry."""
+    """The choice to record. `retry` means `recheck` where there is no retry, and `combine` the only suggestion."""
     case = cases.get(db, case_id)
+    if (
+        choice == COMBINE.name
+        and case
+        and case.order_ref
+        and len(offers := combinations.offers(db, case.order_ref)) == 1
+    ):
+        return next(iter(offers))
     return "recheck" if choice == "retry" and case and choice not in KINDS[case.kind].choice_names() else choice
 
 

@@ -70,7 +70,7 @@ def _with_money(order: Entry, lines: Sequence[Line]) -> tuple[str, Tone]:
     if order.gone:
         return say("Paid, and no longer in the store"), "warn"
     if order.status == "cancelled":
-        return say("Paid, but cancelled"), "bad"
+        return (say("Pays for another order"), "plain") if line.due else (say("Paid, but cancelled"), "bad")
     if any(each.net for each in lines[1:]):
         return say("Paid in two currencies") if line.net else say("Paid in another currency"), "warn"
     if not line.due and Decimal(order.total):
@@ -108,7 +108,7 @@ def _sum(lines: Sequence[Line], field: str) -> Text:
 def _figures(order: Entry, lines: Sequence[Line]) -> Text:
     said = {
         ("captured",): say("{amount} was paid.", amount=_sum(lines, "captured")),
-        ("shared",): say("{amount} was paid on its sub-orders.", amount=_sum(lines, "shared")),
+        ("shared",): say("{amount} was paid on other orders of this purchase.", amount=_sum(lines, "shared")),
         ("refunded",): say("Refunds come to {amount}.", amount=_sum(lines, "refunded")),
         ("lost",): say("{amount} was lost in a dispute.", amount=_sum(lines, "lost")),
         ("refunded", "lost"): say("You hold {amount}.", amount=_sum(lines, "net")),
@@ -125,7 +125,7 @@ def _figures(order: Entry, lines: Sequence[Line]) -> Text:
 def _beside_the_total(order: Entry, lines: Sequence[Line]) -> Text:
     line = lines[0]
     if any(each.net for each in lines[1:]):
-        return say("The order is for {amount}.", amount=_sum(lines, "due")) if line.due else NOTHING
+        return say("The order is for {amount}.", amount=show(Decimal(order.total), order.currency))
     owed = min(line.due - line.captured - line.shared, -line.difference) - line.promised
     if owed > 0 and order.status != "trash":
         if line.captured or line.shared or counts_as_paid(order.status, order.paid_at):

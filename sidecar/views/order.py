@@ -7,7 +7,7 @@ from decimal import Decimal
 from msgspec import Struct
 
 from sidecar.config import Config
-from sidecar.ledger import lookups, orders, payments, reports, services, state, work
+from sidecar.ledger import combinations, lookups, orders, payments, reports, services, state, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.payments import Known
 from sidecar.ledger.reports import Mark
@@ -58,6 +58,7 @@ class Story(Struct, frozen=True):
     earlier: str | None  # where the page before this one begins
     fitting: list[Stray]  # they name no order, but have this one's total and time
     next_step_at: datetime | None  # of what it waits for
+    combined: list[combinations.Member]  # with itself, if a person has combined it
 
 
 def strays(db: Database, found: Iterable[Known]) -> list[Stray]:
@@ -147,6 +148,7 @@ def story(config: Config, db: Database, order: OrderRow, now: float, before: Mar
         earlier=reports.write_mark(earlier),
         fitting=strays(db, _fitting(db, order, named)),
         next_step_at=min(filter(None, steps), default=None),
+        combined=combinations.of_order(db, order.ref),
     )
 
 

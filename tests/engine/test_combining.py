@@ -6,7 +6,7 @@ import pytest
 
 from sidecar.engine import combining, commands
 from sidecar.engine.commands import NotPossible
-from sidecar.ledger import orders
+from sidecar.ledger import combinations, orders
 from sidecar.rules.balance import AGREES
 from tests.shop import DAY, HOUR, MINUTE
 
@@ -33,7 +33,7 @@ def parcels(target):
 
 
 def offers(shop, order):
-    found = combining.offers(shop.ctx.ledger.read(), entry(shop, order).ref)
+    found = combinations.offers(shop.ctx.ledger.read(), entry(shop, order).ref)
     return {choice: [other.id for other in others] for choice, others in found.items()}
 
 
@@ -55,7 +55,7 @@ def split(shop, status="processing"):
 
 
 def combine(shop, *found, **options):
-    combining.combine(shop.ctx, [f"id:{order.id}" for order in found], **options)
+    combining.combine(shop.ctx, [str(order.id) for order in found], **options)
     shop.settle()
     hear(shop)
 
@@ -96,7 +96,7 @@ def test_undoing_brings_the_question_back(shop):
     combine(shop, first, second)
     combining.undo(shop.ctx, first.id)
     hear(shop, HOUR)
-    assert [(case.kind, case.order_ref) for case in shop.cases()] == [("no_money", entry(shop, second).ref)]
+    assert [(case.kind, case.order_ref) for case in shop.cases()] == [("payment_gone", entry(shop, second).ref)]
     assert entry(shop, first).reason == "The gateway holds 20.00 EUR more than the order counts on."
 
 

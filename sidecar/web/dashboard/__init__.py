@@ -11,7 +11,7 @@ from sidecar import language, plugin
 from sidecar.engine.service import Service
 from sidecar.language import Language
 from sidecar.ops.shop_language import shop_language
-from sidecar.web.dashboard import case_pages, drafts, forms, order_pages, pages, proxy, speech, statement
+from sidecar.web.dashboard import case_pages, combine_pages, drafts, forms, order_pages, pages, proxy, speech, statement
 from sidecar.web.dashboard.frame import here, link, may_act, relative, see
 from sidecar.web.dashboard.password import Password
 from sidecar.web.dashboard.sessions import FROM_OVERVIEW, Sessions
@@ -128,6 +128,7 @@ def blueprint(app: Flask, service: Service, password: Password) -> Blueprint:
     pages.add(routes, service)
     order_pages.add(routes, ctx)
     case_pages.add(routes, ctx)
+    combine_pages.add(routes, ctx)
     forms.add(routes, ctx)
     statement.add(routes, ctx)
     return routes
