@@ -1,11 +1,13 @@
 """`cases` and `retry`."""
 
+import sys
 import time
 from collections.abc import Mapping, Sequence
 
 import click
 
 from sidecar.cases import CHOICES, KINDS
+from sidecar.cli.common import CannotRun
 from sidecar.cli.reading import acting, after_option, json_option, print_case, print_json, reading, say
 from sidecar.ledger import payments, reports, shop, state
 from sidecar.ledger.case_filter import CaseFilter
@@ -13,6 +15,7 @@ from sidecar.ledger.reports import Mark
 from sidecar.views import cases, words
 
 CASE_ID = click.IntRange(1, reports.LARGEST_ID)
+_ABOUT_DISPUTES = click.Choice(["keep", "dismiss"])
 _HELP = "\n".join(f"  {name:<12}{choice.label}" for name, choice in CHOICES.items())
 
 
@@ -88,6 +91,15 @@ def _check_attaching(choice: str, ids: Sequence[int], payment: str) -> None:
         raise click.UsageError("A payment belongs to one order, so `attach` takes one case.")
 
 
+def _disputes_to_keep(live: list[cases.Case], answer: str | None, *, as_json: bool) -> list[cases.Case]:
+    if live and not answer:
+        question = f"{cases.about_dismissing(live)} See `woo-sidecar cases {' '.join(str(case.id) for case in live)}`."
+        if as_json or not sys.stdin.isatty():
+            raise CannotRun(f"{question} Nothing was dismissed: add --disputes keep or --disputes dismiss.")
+        answer = click.prompt(f"{question}\nKeep the disputes open, or dismiss them too?", "keep", type=_ABOUT_DISPUTES)
+    return live if answer == "keep" else []
+
+
 def _kind(kind: str | None, every: str | None) -> str:
     """The kind that --kind or --every names, or "" for all."""
     named = {kind, every} - {None, "all"}
@@ -108,6 +120,7 @@ def _kind(kind: str | None, every: str | None) -> str:
 @click.option(
     "--every", type=click.Choice(["all", *KINDS]), metavar="KIND|all", help="Act on every such case that matches."
 )
+@click.option("--disputes", type=_ABOUT_DISPUTES, help="For `dismiss --every`: what to do with unanswered disputes.")
 @click.option("--facts", help="Act only if the case's `facts` are still these, as --json gave them.")
 @click.option("--payment", default="", help="For `attach`: the payment that the case suggests.")
 @json_option
@@ -122,6 +135,7 @@ def command(
     after: Mark | None,
     note: str,
     every: str | None,
+    disputes: str | None,
     facts: str | None,
     payment: str,
     as_json: bool,
@@ -148,6 +162,9 @@ def command(
     if every:
         with reading() as (_, db):
             seen = {row.id: row.facts if facts is None else facts for row in wanted.every(db)}
+            live = cases.live_disputes(db, seen) if choice == "dismiss" else []
+        for case in _disputes_to_keep(live, disputes, as_json=as_json):
+            del seen[case.id]
     _act(choice, seen, as_json=as_json, note=note, payment=click.format_filename(payment))
 
 

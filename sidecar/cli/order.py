@@ -24,7 +24,9 @@ def _print_story(story: order.Story, zone: tzinfo) -> None:
     in_store = (
         "" if row.gone or not row.status else f"In the store: {row.status}, {words.money(row.total, row.currency)}"
     )
-    for line in filter(None, (story.headline.figures, story.remark, *story.waiting, in_store, story.admin_url)):
+    for line in filter(
+        None, (story.headline.figures, story.remark, story.courier, *story.waiting, in_store, story.admin_url)
+    ):
         say(line)
     if story.payments:
         heading("Payments")

@@ -44,6 +44,11 @@ def say(text: str = "", **style: Any) -> None:
     click.secho("".join(c if c.isprintable() else " " for c in text).rstrip(), **style)
 
 
+def plural(count: int, one: str, many: str = "") -> str:
+    """For what only commands print, which is English. The rest uses `wording.counted`."""
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
 def heading(text: str) -> None:
     say()
     say(text, bold=True)
@@ -57,7 +62,7 @@ def print_case(case: Case, zone: tzinfo) -> None:
     about = [f"Case {case.id}: {case.title}", case.order_number and f"order {case.order_number}"]
     about += [case.figure, "" if case.state == "open" else case.state]
     say(f"  {', '.join(filter(None, about))}", fg="yellow" if case.state == "open" else None)
-    say(f"    {case.text}")
+    say(f"    {case.text} {case.courier}")
     if case.outcome:
         say(f"    How it ended: {case.outcome}")
     if isinstance(case, Detail):

@@ -9,6 +9,7 @@ import click
 from msgspec.structs import replace
 
 from sidecar.cases import KINDS, advice_for
+from sidecar.cli.reading import plural
 from sidecar.context import Context
 from sidecar.engine.reconciler import Run
 from sidecar.export import to_csv, to_json
@@ -16,7 +17,7 @@ from sidecar.ledger import findings, state
 from sidecar.ledger.findings import Finding
 from sidecar.rules.facts import VERBS
 from sidecar.rules.money import plain, show, show_sum
-from sidecar.views.words import leftovers, plural
+from sidecar.views.words import leftovers
 
 _COLUMNS = ("state", "kind", "order_id", "order_number", "payment", "amount", "currency", "reason", "action", "case_id")
 _FOUND = {

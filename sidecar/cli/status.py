@@ -22,7 +22,7 @@ def _print_outstanding(found: status.Status, zone: tzinfo) -> None:
         if tally.count:
             say(f"  {name:<27}{words.number(tally.count)}" + (f", {tally.amount}" if tally.value else ""))
     for title, listed, count, option in (
-        ("Deadlines", wrong.deadlines[: status.DEADLINES_SHOWN], len(wrong.deadlines), " --deadline"),
+        ("Deadlines", wrong.deadlines[: outstanding.DEADLINES_SHOWN], len(wrong.deadlines), " --deadline"),
         ("Needs attention", found.undated, wrong.open.count - len(wrong.deadlines), ""),
         (outstanding.NAMES["dismissed"], found.dismissed, wrong.dismissed.count, " --state dismissed"),
     ):

@@ -22,7 +22,7 @@ def fate(db: Database, row: PaymentRow) -> Fate:
     known = payments.get(db, row.gateway, [row.id])[row.id]
     payment = known.payment
     refunded = say("{amount} has been refunded.", amount=show(payment.refunded, payment.currency))
-    lost = say("{amount} was lost in a dispute.", amount=show(payment.lost, payment.currency))
+    lost = words.loss(show(payment.lost, payment.currency), is_debit=payment.is_debit)
     text = sentences(refunded if payment.refunded else "", lost if payment.lost else "")
     tone = words.payment_tone(payment.state, is_whole=not (payment.refunded or payment.lost))
     found = sorted(reports.cases_about(db, row), key=lambda case: cases.STATES.index(case.state))

@@ -1,5 +1,6 @@
 """Cases in words: what happened, what a person can do about each, and what became of it."""
 
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
 
@@ -7,23 +8,24 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from sidecar.cases import CHOICES, KINDS, advice_for
-from sidecar.ledger import cases, reports, suggestions
+from sidecar.ledger import cases, reports, suggestions, whereabouts
 from sidecar.ledger.case_filter import CaseFilter
 from sidecar.ledger.database import Database
 from sidecar.ledger.reports_rows import CaseRow
-from sidecar.rules.money import plain
+from sidecar.rules.money import plain, show_sum
 from sidecar.rules.payment import Payment
 from sidecar.views import waiting, words
-from sidecar.wording import say, sentences
+from sidecar.wording import Text, counted, say, sentences
 
 STATES = ("open", "dismissed", "closed")
 _JUST_ASKED = 60
 
 
-class Case(CaseRow, frozen=True):
+class Case(CaseRow, frozen=True, kw_only=True):
     title: str
     actions: tuple[str, ...]
     at_stake: Decimal | None  # the amount, or of a wrong amount only the difference
+    courier: str = ""  # whether it has the order. `told` fills this in
 
     @property
     def figure(self) -> str:
@@ -50,7 +52,7 @@ class Step(Struct, frozen=True):
     note: str
 
 
-class Detail(Case, frozen=True):
+class Detail(Case, frozen=True, kw_only=True):
     """All that the page of one case shows."""
 
     buttons: list[Button]
@@ -113,8 +115,31 @@ def explain(row: CaseRow) -> Case:
     return Case(**asdict(worded), title=kind.title, actions=actions[row.state], at_stake=at_stake)
 
 
+def told(db: Database, row: CaseRow) -> Case:
+    """For a case that is shown, and not only counted: it also says whether the courier has the order."""
+    stored = cases.get(db, row.id) if row.state != "closed" else None
+    return replace(explain(row), courier=whereabouts.for_case(db, stored.subject, row.order_ref) if stored else "")
+
+
+def live_disputes(db: Database, case_ids: Iterable[int]) -> list[Case]:
+    """The open cases among these that lose money if nobody answers at the gateway."""
+    rows = (reports.case(db, case_id) for case_id in case_ids)
+    return [told(db, row) for row in rows if row and row.state == "open" and KINDS[row.kind].reminds_of_deadline]
+
+
+def about_dismissing(disputes: Sequence[Case]) -> Text:
+    return counted(
+        "{count} of these cases is a dispute that waits for your answer. Dismissing does not answer it, and with no "
+        "answer at the gateway you can lose {amount}.",
+        "{count} of these cases are disputes that wait for your answer. Dismissing does not answer them, and with no "
+        "answer at the gateway you can lose {amount}.",
+        len(disputes),
+        amount=show_sum((case.at_stake, case.currency) for case in disputes if case.at_stake),
+    )
+
+
 def detail(db: Database, row: CaseRow, now: float) -> Detail:
-    case, taken = explain(row), cases.steps(db, row.id)
+    case, taken = told(db, row), cases.steps(db, row.id)
     steps = [
         Step(datetime.fromtimestamp(step.at, UTC), step.action, CHOICES[step.action].label, step.person, step.note)
         for step in taken

@@ -13,12 +13,13 @@ from sidecar.ledger.orders import Entry
 from sidecar.rules.facts import Line
 from sidecar.rules.money import show, show_sum
 from sidecar.rules.order import counts_as_paid
-from sidecar.views import fitting
+from sidecar.views import fitting, words
 from sidecar.wording import NOTHING, Text, say, sentences
 
 Tone = Literal["good", "warn", "bad", "plain"]
 PAID = say("Paid")
 NOT_CHECKED = say("Not checked yet")
+_LOST, _LOST_IN_PART = say("Lost in a dispute"), say("Lost in part in a dispute")
 _UNPAID = say("Unpaid")
 _NOT_FOUND = say("Marked paid, but no payment found")
 
@@ -39,8 +40,9 @@ class Headline(Struct, frozen=True):
 
 def of_order(db: Database, order_ref: int) -> Headline:
     entry = orders.get(db, order_ref)
-    found = headline(entry, lines := balances.of_order(db, order_ref))
-    in_review = any(each.net_amount and each.review == "open" for each in payments.of_order(db, order_ref))
+    lines, linked = balances.of_order(db, order_ref), payments.of_order(db, order_ref)
+    found = headline(entry, lines, debit_returned=words.only_debits_lost(linked))
+    in_review = any(each.net_amount and each.review == "open" for each in linked)
     if in_review and found.tone != "bad":
         return replace(found, title=say("In fraud review"), tone="warn")
     if found.tone == "good" and any(case.state == "open" for case in cases.standing(db, f"order:{order_ref}")):
@@ -55,12 +57,16 @@ def of_order(db: Database, order_ref: int) -> Headline:
     return found
 
 
-def headline(order: Entry, lines: Sequence[Line]) -> Headline:
+def headline(order: Entry, lines: Sequence[Line], *, debit_returned: bool = False) -> Headline:
     if not lines:
         return Headline(say("No longer in the store") if order.gone else NOT_CHECKED, "plain", "")
     title, tone = _with_money(order, lines) if any(each.net for each in lines) else _without_money(order, lines)
+    if debit_returned and title in (_LOST, _LOST_IN_PART):
+        title = words.DEBIT_RETURNED
     doubted = order.standing != "confirmed" or any(line.difference for line in lines)
-    return Headline(title, "warn" if tone == "good" and doubted else tone, _figures(order, lines))
+    return Headline(
+        title, "warn" if tone == "good" and doubted else tone, _figures(order, lines, debit_returned=debit_returned)
+    )
 
 
 def _with_money(order: Entry, lines: Sequence[Line]) -> tuple[str, Tone]:
@@ -80,7 +86,7 @@ def _with_money(order: Entry, lines: Sequence[Line]) -> tuple[str, Tone]:
     if line.net >= line.due:
         return (PAID, "good") if marked_paid else (say("Paid, but not marked paid"), "warn")
     if line.lost:
-        return say("Lost in part in a dispute"), "warn"
+        return _LOST_IN_PART, "warn"
     return (
         (say("Refunded in part"), "good") if line.captured + line.shared >= line.due else (say("Paid in part"), "warn")
     )
@@ -92,10 +98,10 @@ def _without_money(order: Entry, lines: Sequence[Line]) -> tuple[str, Tone]:
         return say("Waiting for the money"), "warn"
     if any(each.disputed for each in lines):
         return say("Disputed"), "bad"
+    if any(each.lost for each in lines):
+        return _LOST, "bad"
     if marked_paid and not (line.due or order.gone):
         return say("No payment to check") if Decimal(order.total) else say("Nothing to pay"), "plain"
-    if any(each.lost for each in lines):
-        return say("Lost in a dispute"), "bad"
     if any(each.refunded for each in lines):
         return say("Refunded"), "warn" if marked_paid and line.difference else "plain"
     return (_NOT_FOUND, "bad") if marked_paid else (_UNPAID, "plain")
@@ -105,12 +111,12 @@ def _sum(lines: Sequence[Line], field: str) -> Text:
     return show_sum((amount, line.currency) for line in lines if (amount := getattr(line, field)))
 
 
-def _figures(order: Entry, lines: Sequence[Line]) -> Text:
+def _figures(order: Entry, lines: Sequence[Line], *, debit_returned: bool) -> Text:
     said = {
         ("captured",): say("{amount} was paid.", amount=_sum(lines, "captured")),
         ("shared",): say("{amount} was paid on its sub-orders.", amount=_sum(lines, "shared")),
         ("refunded",): say("Refunds come to {amount}.", amount=_sum(lines, "refunded")),
-        ("lost",): say("{amount} was lost in a dispute.", amount=_sum(lines, "lost")),
+        ("lost",): words.loss(_sum(lines, "lost"), is_debit=debit_returned),
         ("refunded", "lost"): say("You hold {amount}.", amount=_sum(lines, "net")),
         ("disputed",): say("{amount} is disputed.", amount=_sum(lines, "disputed")),
         ("promised",): say("{amount} is authorised or on its way.", amount=_sum(lines, "promised")),

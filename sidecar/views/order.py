@@ -1,13 +1,13 @@
 """One order: where it stands, its payments, and what else concerns it."""
 
 from collections.abc import Collection, Iterable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from decimal import Decimal
 
 from msgspec import Struct
 
 from sidecar.config import Config
-from sidecar.ledger import lookups, orders, payments, reports, services, state, work
+from sidecar.ledger import lookups, orders, payments, reports, services, shop, state, whereabouts, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.payments import Known
 from sidecar.ledger.reports import Mark
@@ -31,6 +31,7 @@ class Money(Struct, frozen=True):
     held: Decimal
     currency: str
     at: datetime  # when it reached this state
+    when_and_how: str  # it was made
 
     @property
     def tone(self) -> str:
@@ -58,6 +59,7 @@ class Story(Struct, frozen=True):
     earlier: str | None  # where the page before this one begins
     fitting: list[Stray]  # they name no order, but have this one's total and time
     next_step_at: datetime | None  # of what it waits for
+    courier: str  # whether it has the order
 
 
 def strays(db: Database, found: Iterable[Known]) -> list[Stray]:
@@ -139,7 +141,7 @@ def story(config: Config, db: Database, order: OrderRow, now: float, before: Mar
         headline=found,
         remark=remark,
         admin_url=admin_url(config, db, order),
-        payments=[*map(_money, linked)],
+        payments=[_money(payment, shop.zone(db)) for payment in linked],
         named_by=strays(db, named),
         cases=[*map(cases.explain, reports.cases_of(db, order.ref))],
         waiting=waiting,
@@ -147,9 +149,21 @@ def story(config: Config, db: Database, order: OrderRow, now: float, before: Mar
         earlier=reports.write_mark(earlier),
         fitting=strays(db, _fitting(db, order, named)),
         next_step_at=min(filter(None, steps), default=None),
+        courier=whereabouts.of_order(db, order.ref),
     )
 
 
-def _money(payment: Payment) -> Money:
+def _money(payment: Payment, zone: tzinfo) -> Money:
     p, at = payment, datetime.fromtimestamp(payment.changed_at, UTC)
-    return Money(p.gateway, p.title, p.id, p.state, words.payment_state(p), p.amount, p.net_amount, p.currency, at)
+    return Money(
+        p.gateway,
+        p.title,
+        p.id,
+        p.state,
+        words.payment_state(p),
+        p.amount,
+        p.net_amount,
+        p.currency,
+        at,
+        p.when_and_how(zone),
+    )

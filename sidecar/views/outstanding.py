@@ -12,6 +12,7 @@ from sidecar.rules.money import ZERO, plain
 from sidecar.views import cases, words
 from sidecar.wording import Text, say
 
+DEADLINES_SHOWN = 10
 NAMES = {
     "open": say("Open cases"),
     "failing": say("Failing"),
@@ -45,15 +46,16 @@ class Outstanding(Struct, frozen=True):
 
 def outstanding(db: Database) -> Outstanding:
     most = reports.MOST_COUNTED
-    standing = [*map(cases.explain, reports.CASES.page(db, "open", size=most).rows)]
+    standing = reports.CASES.page(db, "open", size=most).rows
+    dated = [row for row in standing if row.deadline]
     failing = reports.FAILING.page(db, size=most).rows
     lacking = reports.UNCOLLECTED.page(db, size=most).rows
     return Outstanding(
-        _of_cases(standing),
+        _of_cases(map(cases.explain, standing)),
         _tally([(_money_behind(row), row.amount, row.currency) for row in failing]),
         _of_cases(map(cases.explain, reports.STILL_WRONG.page(db, size=most).rows)),
         _tally([(row.ref, row.missing, row.currency) for row in lacking]),
-        [case for case in standing if case.deadline],
+        [cases.told(db, row) if at < DEADLINES_SHOWN else cases.explain(row) for at, row in enumerate(dated)],
     )
 
 

@@ -76,7 +76,7 @@ def seal(case: CaseRow, fingerprint: str) -> str:
 def of_order(ctx: Context, db: Database, order_ref: int) -> Panel:
     entry, fingerprint = orders.get(db, order_ref), panels.get(db, order_ref).fingerprint
     found, shown = verdict.of_order(db, entry, ctx.now()), _cases_to_show(db, order_ref, ctx.now())
-    label = verdict.LABELS[found.name].text
+    label, linked = verdict.LABELS[found.name].text, payments.of_order(db, order_ref)
     return Panel(
         fingerprint,
         found.name,
@@ -85,8 +85,8 @@ def of_order(ctx: Context, db: Database, order_ref: int) -> Panel:
         any(case.state == "open" for case in shown),
         found.detail if found.name in ("underpaid", "cleared") else headline.of_order(db, order_ref).title,
         [*_summary(db, entry, found, shown)],
-        [*_balance(balances.of_order(db, order_ref))],
-        [_payment(ctx, payment) for payment in payments.of_order(db, order_ref)],
+        [*_balance(balances.of_order(db, order_ref), linked)],
+        [_payment(ctx, payment) for payment in linked],
         [_case(ctx, db, row, fingerprint) for row in shown],
         int(entry.looked_at),
         addresses.of_order(ctx.config, order_ref),
@@ -112,9 +112,10 @@ def _cases_to_show(db: Database, order_ref: int, now: float) -> list[CaseRow]:
     return sorted(found, key=lambda case: cases.STATES.index(case.state))
 
 
-def _balance(lines: Sequence[Line]) -> Iterator[tuple[str, str]]:
+def _balance(lines: Sequence[Line], linked: Sequence[Payment]) -> Iterator[tuple[str, str]]:
+    labels = _FIGURES | ({"lost": words.DEBIT_RETURNED} if words.only_debits_lost(linked) else {})
     for line in lines:
-        figures: dict[str, Decimal] = {label: getattr(line, field) for field, label in _FIGURES.items()}
+        figures: dict[str, Decimal] = {label: getattr(line, field) for field, label in labels.items()}
         yield from ((label, show(amount, line.currency)) for label, amount in figures.items() if amount)
         if any(figures.values()):
             yield (
@@ -125,7 +126,7 @@ def _balance(lines: Sequence[Line]) -> Iterator[tuple[str, str]]:
 
 def _payment(ctx: Context, payment: Payment) -> Link:
     gateway = ctx.gateways.get(payment.gateway)
-    url = gateway.link(payment.shown_as or payment.id) if gateway else ""
+    url = gateway.page_of(payment) if gateway else ""
     text = say("{payment}: {state}.", payment=payment.label, state=words.payment_state(payment))
     return Link(text, url, say("Open in {gateway}", gateway=payment.title))
 
@@ -143,7 +144,7 @@ def _case(ctx: Context, db: Database, row: CaseRow, fingerprint: str) -> Case:
         seal(row, fingerprint),
         case.state,
         case.title,
-        case.outcome or case.text,
+        case.outcome or sentences(case.text, case.courier),
         case.advice if case.state == "open" else "",
         case.waits_for,
         [*map(_step, case.steps[-_STEPS_SHOWN:])],

@@ -27,7 +27,6 @@ DAY = 86400
 RECENT_DAYS = 30
 CHART_DAYS = 14
 SHOWN = 5
-DEADLINES_SHOWN = 10
 Verdict = Literal["right", "attention", "unsure", "paused"]
 _Answer = tuple[Verdict, Text, Text]  # with its headline and its detail
 COUNTS = {
@@ -303,10 +302,10 @@ def status(config: Config, db: Database, now: float, faults: Sequence[health.Che
         counts=counts,
         capped=[name for name, count in counts.items() if count == MOST_COUNTED],
         outstanding=wrong,
-        cases=[*map(cases.explain, first[:SHOWN])],
-        undated=[cases.explain(row) for row in first if not row.deadline],
+        cases=[cases.told(db, row) for row in first[:SHOWN]],
+        undated=[cases.told(db, row) for row in first if not row.deadline],
         failures=reports.FAILING.page(db, size=SHOWN).rows,
-        dismissed=[*map(cases.explain, reports.STILL_WRONG.page(db, size=SHOWN).rows)],
+        dismissed=[cases.told(db, row) for row in reports.STILL_WRONG.page(db, size=SHOWN).rows],
         disagreements=reports.DISAGREEING.page(db, size=SHOWN).rows,
         differences=reports.DIFFERING.page(db, size=SHOWN).rows,
         actions=[

@@ -118,7 +118,8 @@ def _must_not_ship(
         return False
     has_a_case = any(KINDS[case.kind].stops_parcel and case.state != "closed" for case in every_case)
     found_no_money = not being_checked and _found_no_money(db, entry)
-    return has_a_case or found_no_money or _is_held_over_a_doubt(db, entry) or _money_has_gone_back(entry, lines)
+    in_doubt = any(line.disputed for line in lines) or _is_held_over_a_doubt(db, entry)
+    return has_a_case or found_no_money or in_doubt or _money_has_gone_back(entry, lines)
 
 
 def _found_no_money(db: Database, entry: Entry) -> bool:

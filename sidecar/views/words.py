@@ -1,7 +1,7 @@
 """Rows in a shop owner's words."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
 from typing import TYPE_CHECKING
@@ -54,6 +54,7 @@ _STATUSES = {
     "trash": say_as("order status", "Trash"),
 }
 _PAYMENT_TONES = {"captured": "good", "underway": "warn", "authorised": "warn", "failed": "bad"}
+DEBIT_RETURNED = say("Direct debit returned")
 PAUSED = say("Events are still received and checked, but no order is changed and nothing is sent to a target.")
 OVERTAKEN = say("Still paused: what waits has changed since you were asked, so look at it again.")
 DECIDED_AGAIN = say("The order is then decided again on fresh facts.")
@@ -128,7 +129,20 @@ def payment_state(payment: Payment) -> Text:
     """What became of its money, if any has gone back."""
     if payment.refunded:
         return say("Refunded") if payment.refunded == payment.amount else say("Refunded in part")
-    return say("Lost in a dispute") if payment.lost else STATES[payment.state]
+    if payment.lost:
+        return DEBIT_RETURNED if payment.is_debit else say("Lost in a dispute")
+    return STATES[payment.state]
+
+
+def only_debits_lost(payments: Iterable[Payment]) -> bool:
+    """A debit that the buyer's bank takes back is no dispute that was lost."""
+    return {payment.is_debit for payment in payments if payment.lost} == {True}
+
+
+def loss(amount: str, *, is_debit: bool) -> Text:
+    if is_debit:
+        return say("{amount} was taken back by the buyer's bank.", amount=amount)
+    return say("{amount} was lost in a dispute.", amount=amount)
 
 
 def payment_tone(state: str, *, is_whole: bool) -> str:

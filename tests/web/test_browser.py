@@ -78,7 +78,7 @@ def test_an_owner_goes_from_a_deadline_to_dismissing_and_reopening_all_that_matc
     cancelled_but_paid(shop, 27)
     sign_in(page, shop.url)
     press(page, "Dispute", "link")
-    expect(page.get_by_text("Answer it at the gateway in time")).to_be_visible()
+    expect(page.get_by_text("Answer at Stripe by")).to_be_visible()
 
     press(page, "Cases", "link")
     page.get_by_label("Kind").select_option(label="Money for a cancelled order (27)")

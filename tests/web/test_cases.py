@@ -67,7 +67,7 @@ def test_a_retry_closes_its_case_only_once_it_has_worked(shop, courier, owner, b
     ending = {"a write": "Marked the order paid.", "a check": "It could be checked again."}.get(
         broken, "Sent order.paid"
     )
-    assert f"How it ended You chose: try again. {ending}" in owner.read("/cases/1")
+    assert f'How it ended You chose "Try again". {ending}' in owner.read("/cases/1")
     assert [(order.completions, courier.parcels(order.id)) for order in shop.store.orders.values()] == [(1, 1)]
 
 
@@ -141,7 +141,7 @@ def test_a_choice_that_new_facts_have_overtaken_is_said_to_have_lapsed(shop, own
     shop.store.edit(order.id, total="200.00")
     commands.act(shop.ctx, 1, "accept")
     shop.wait(1)
-    assert "The facts have changed since you chose: accept the amount." in owner.read("/cases/1")
+    assert 'The facts have changed since you chose "Accept the amount".' in owner.read("/cases/1")
     assert order.completions == 0
 
 

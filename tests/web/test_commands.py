@@ -224,3 +224,24 @@ def test_a_foreign_payment_is_attached_and_detached(shop, owner, run, through):
     assert order.status == "processing"
     assert "from order 120" in ask("detach")
     assert shop.rows("SELECT verdict FROM payments") == [{"verdict": "unmatched"}]
+
+
+def test_dismissing_every_case_takes_a_dispute_only_when_told_to(shop, run):
+    disputed(shop)
+    cancelled_but_paid(shop, 2)
+    assert "you can lose 20.00 EUR" in run("cases", "dismiss", "--every", "all", code=2)
+    assert len(shop.cases()) == 3
+    run("cases", "dismiss", "--every", "all", "--disputes", "keep")
+    assert shop.case_kinds() == ["dispute"]
+    run("cases", "dismiss", "--every", "all", "--disputes", "dismiss")
+    assert shop.case_kinds() == []
+
+
+def test_commands_say_whether_the_courier_has_the_order(shop, courier, run):
+    order = shipped_by_plugin(shop)
+    shop.wait(10 * MINUTE)
+    shop.stripe.open_dispute(shop.stripe.last_event("payment_intent.succeeded")["data"]["object"]["id"])
+    shop.deliver()
+    said = "This order has been sent to courier."
+    assert [run(*command).count(said) for command in (["status"], ["cases"], ["order", order.number])] == [1, 1, 1]
+    assert run("cases", "--json")["cases"][0]["courier"] == said

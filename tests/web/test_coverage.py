@@ -48,7 +48,7 @@ def test_a_shop_that_mostly_sells_through_other_gateways_is_not_told_that_all_is
         ("Cash on delivery", 1, {"EUR": "20.00"}, ""),
     ]
     title, body = summary(shop)
-    assert title == "weekly summary: most of your sales are not checked"
+    assert title == "weekly summary: Most of your sales are not checked"
     for said in (owner.read("/"), body):
         assert all(part in said for part in ("12%", "woo-sidecar init mollie", "square_credit_card", "40.00 EUR"))
 
@@ -91,12 +91,12 @@ def test_a_gateway_that_is_added_later_changes_no_order_over_its_earlier_payment
 
 def test_cash_is_named_and_raises_no_doubt(shop):
     shop.plugin.buy(shop.store.create_order().id)
-    assert (look(shop).coverage.percent, summary(shop)[0]) == (100, "weekly summary: all is well")
+    assert (look(shop).coverage.percent, summary(shop)[0]) == (100, "weekly summary: All is well")
     shop.store.create_order(payment_method="cod", status="processing")
     sell(shop, "bacs", 2)
     found = look(shop)
     assert (found.verdict, found.coverage.percent, "25%" in found.detail) == ("right", 25, True)
-    assert summary(shop)[0] == "weekly summary: all is well with the sales that are checked"
+    assert summary(shop)[0] == "weekly summary: All is well with the sales that are checked"
 
 
 @pytest.mark.parametrize(("guard", "name"), [(True, "Shop manager"), (False, "")])
@@ -115,6 +115,24 @@ def test_only_an_offline_method_is_said_to_involve_no_gateway(shop, method, know
     sell(shop, method)
     [group] = look(shop).coverage.unchecked
     assert ("No gateway is involved" in group.text) == known
+
+
+@pytest.mark.parametrize(
+    ("method", "checked", "headline"),
+    [
+        ("", 0, "None of your sales are checked"),
+        ("other", 0, "None of your sales are checked"),
+        ("cod", 0, "None of your sales are checked"),
+        ("", 1, "Most of your sales are not checked"),
+        ("", 2, "Nothing needs you"),
+    ],
+)
+def test_sales_that_nothing_vouches_for_are_not_taken_as_right(shop, owner, method, checked, headline):
+    sell(shop, method, 2)
+    for _ in range(checked):
+        shop.plugin.buy(shop.store.create_order().id)
+    assert look(shop).verdict == ("right" if headline == "Nothing needs you" else "unsure")
+    assert f"Is my money right? {headline}" in owner.read("/")
 
 
 def test_a_long_list_of_them_says_how_many_more_there_are(shop):

@@ -264,8 +264,8 @@ def test_the_box_says_which_of_two_payments_has_been_refunded(admin):
     admin.shop.stripe.refund(second)
     admin.poll()
     assert {payment["text"] for payment in admin.panel(order)["payments"]} == {
-        f"Stripe payment {first} (20.00 EUR): captured.",
-        f"Stripe payment {second} (20.00 EUR): refunded.",
+        f"Stripe payment {first} (20.00 EUR): Captured.",
+        f"Stripe payment {second} (20.00 EUR): Refunded.",
     }
 
 

@@ -76,6 +76,12 @@ def add(routes: Blueprint, ctx: Context) -> None:
             drafts.keep(request.path)
         return len(choices) - len(refusals)
 
+    def all_that_match(wanted: CaseFilter) -> tuple[dict[int, str], int]:
+        """The facts of those that the person could have seen, and how many have come or changed since."""
+        listed_at, matching = request.form.get("listed_at", 0.0, type=float), wanted.every(read())
+        seen = {row.id: row.facts for row in matching if not cases.changed_since(read(), row, listed_at)}
+        return seen, len(matching) - len(seen)
+
     @routes.get("/cases", defaults={"state": "open"})
     @routes.get("/cases/<any(dismissed, closed):state>")
     def case_list(state: str) -> str:
@@ -86,7 +92,7 @@ def add(routes: Blueprint, ctx: Context) -> None:
             "cases.html",
             wanted=wanted,
             page=page,
-            cases=[*map(cases.explain, page.rows)],
+            cases=[cases.told(read(), row) for row in page.rows],
             counts=cases.counts(read(), wanted),
             bulk=cases.bulk_actions(wanted),
             listed_at=listed_at,
@@ -96,23 +102,24 @@ def add(routes: Blueprint, ctx: Context) -> None:
 
     @routes.post("/cases", defaults={"state": "open"})
     @routes.post("/cases/<any(dismissed, closed):state>")
-    def act_on_many(state: str) -> Response:
+    def act_on_many(state: str) -> str | Response:
         wanted, every = _filter(state), request.form.get("every")
         if (choice := every or request.form["choice"]) not in cases.bulk_actions(wanted):
             abort(400, say("That cannot be done to these cases together."))
-        if every:
-            listed_at = request.form.get("listed_at", 0.0, type=float)
-            matching = wanted.every(read())
-            seen = {row.id: row.facts for row in matching if not cases.changed_since(read(), row, listed_at)}
-            if newer := len(matching) - len(seen):
-                text = counted(
-                    "Left as it is: {count} case that came or changed since you looked.",
-                    "Left as it is: {count} cases that came or changed since you looked.",
-                    newer,
-                )
-                flash(text, "bad")
-        else:
-            seen = _ticked()
+        seen, newer = all_that_match(wanted) if every else (_ticked(), 0)
+        live, answer = cases.live_disputes(read(), seen) if choice == "dismiss" else [], request.form.get("disputes")
+        if live and answer not in ("keep", "dismiss"):
+            question, others = cases.about_dismissing(live), len(seen) - len(live)
+            return render(ctx, "dismiss.html", disputes=live, question=question, others=others)
+        for dispute in live if answer == "keep" else ():
+            del seen[dispute.id]
+        if newer:
+            text = counted(
+                "Left as it is: {count} case that came or changed since you looked.",
+                "Left as it is: {count} cases that came or changed since you looked.",
+                newer,
+            )
+            flash(text, "bad")
         if done := act({i: (cases.fitted(read(), i, choice), facts) for i, facts in seen.items()}):
             flash(_done(choice, done))
         elif not seen:

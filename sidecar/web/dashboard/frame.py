@@ -61,7 +61,7 @@ def render(ctx: Context, template: str, **values: Any) -> str:
         if not (payment_id and (gateway := ctx.gateways.get(name))):
             return None
         known = payments.get(ctx.ledger.read(), name, [payment_id]).get(payment_id)
-        return gateway.title, gateway.link((known and known.payment.shown_as) or payment_id)
+        return gateway.title, gateway.page_of(known.payment) if known else gateway.link(payment_id)
 
     now = datetime.fromtimestamp(ctx.now(), UTC)
     return render_template(

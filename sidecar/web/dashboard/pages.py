@@ -63,7 +63,7 @@ def add(routes: Blueprint, service: Service) -> None:
             status=found,
             changes=changes,
             count_names=status.COUNTS,
-            deadlines_shown=status.DEADLINES_SHOWN,
+            deadlines_shown=outstanding.DEADLINES_SHOWN,
             tally_names=outstanding.NAMES,
         )
 
