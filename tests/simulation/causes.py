@@ -33,6 +33,11 @@ def paid_twice(world, history, balance):
 
 
 @cause
+def overpaid(world, history, balance):
+    return balance.order.was_paid and history.edited_by(-1) and balance.difference > 0
+
+
+@cause
 def paid_after_cancel(world, history, balance):
     return balance.order.status == "cancelled" and (balance.has_money or balance.coming)
 

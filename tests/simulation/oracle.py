@@ -9,6 +9,7 @@ from itertools import compress, dropwhile, product
 from typing import NamedTuple
 
 from sidecar.demo.buyer import PERSONAL_DETAILS
+from sidecar.ledger import worded
 from tests.simulation import agreement, causes, permissions
 from tests.simulation.balance import CUSTOM, PAID, Balance, State, lost_to_disputes, net
 from tests.simulation.history import PARCEL, History
@@ -53,6 +54,8 @@ class Oracle:
     def open(self):
         uri = f"{self.world.config.database.as_uri()}?mode=ro"
         self._db = sqlite3.connect(uri, uri=True, isolation_level=None)
+        self._db.row_factory = worded.row_with_texts
+        self._db.create_function("english", 1, worded.in_english)
 
     def close(self):
         self.turn_ends()  # the next database may be a restored one
@@ -394,7 +397,7 @@ class Oracle:
     def _past_agreements(self):
         """It may not have heard the latest of each payment. But some state of each must have borne it out."""
         sql = """SELECT o.id, at FROM history JOIN orders o ON o.ref = order_ref
-                 WHERE kind = 'decision' AND text = ?"""
+                 WHERE kind = 'decision' AND english(text) = ?"""
         for order_id, at in self.rows(sql, agreement.AGREES):
             history = self.world.histories[order_id]
             past = [entry for entry in history.timeline if entry[0] <= at + _LONGEST_LOOK]
