@@ -16,7 +16,7 @@ from sidecar.views import cases, words
 
 CASE_ID = click.IntRange(1, reports.LARGEST_ID)
 _ABOUT_DISPUTES = click.Choice(["keep", "dismiss"])
-_HELP = "\n".join(f"  {name:<12}{choice.label}" for name, choice in CHOICES.items())
+_HELP = "\n".join(f"  {name:<{max(map(len, CHOICES))}}  {choice.label}" for name, choice in CHOICES.items())
 
 
 def _act(choice: str, seen: Mapping[int, str | None], *, as_json: bool, note: str = "", payment: str = "") -> None:

@@ -33,6 +33,7 @@ class Case(CaseRow, frozen=True, kw_only=True):
         amount = words.money(self.at_stake, self.currency)
         if not self.difference:
             return amount
+        # Translators: too little was paid, or too much.
         return say("{amount} short", amount=amount) if self.difference < 0 else say("{amount} over", amount=amount)
 
 

@@ -2,14 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 
 from msgspec import Struct
 
 from sidecar import gateways, wording
 from sidecar.config import Config
-from sidecar.context import DAY
 from sidecar.ledger import sales, shop
 from sidecar.ledger.database import Database
 from sidecar.ops import addresses
@@ -147,7 +146,7 @@ def coverage(config: Config, db: Database, now: float) -> Coverage:
     ways: dict[tuple[str, str], list[sales.Group]] = defaultdict(list)
     for group in (group for group in groups if not group.checked):
         ways[group.gateway, "" if group.gateway else group.method].append(group)
-    first_day = times.local(now - sales.DAYS * DAY, shop.zone(db)).date()
+    first_day = times.local(now - timedelta(sales.DAYS).total_seconds(), shop.zone(db)).date()
     commands = {"": ""} | dict.fromkeys(config.gateways, f"{_GO_BACK} {first_day}")
     unchecked = [
         _unchecked(its, commands.get(gateway, f"woo-sidecar init {gateway}")) for (gateway, _), its in ways.items()

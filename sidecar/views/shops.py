@@ -81,6 +81,7 @@ def worst_first(found: Iterable[Summary]) -> list[Summary]:
 def headline(found: Sequence[Summary]) -> Text:
     shops = counted("{count} shop", "{count} shops", len(found))
     if count := sum(each.verdict in ("fault", "attention") for each in found):
+        # Translators: {shops} is all of them, such as "12 shops".
         return counted("{count} of {shops} needs you", "{count} of {shops} need you", count, shops=shops)
     if count := sum(each.verdict != "right" for each in found):
         return counted("{count} of {shops} is worth a look", "{count} of {shops} are worth a look", count, shops=shops)

@@ -33,29 +33,35 @@ LABELS: dict[Name, Label] = {
         say("Cleared"),
         "It may ship. It is overpaid, or a manager has accepted a wrong amount or a dispute",
     ),
-    "waiting": Label(say("Waiting"), "Money or a check is to come, or the order has changed since it was checked"),
+    "waiting": Label(
+        say("Waiting"), "Do not pack it yet. The money is still on its way, or the sidecar is checking the order"
+    ),
     "underpaid": Label(
         say("Underpaid"),
-        "The total is more than was paid, as after an edit. The missing amount follows",
+        "The total is more than was paid, for example because staff added an item. The missing amount is shown",
     ),
-    "needs_you": Label(say("Needs you"), "A case is open, but it does not stop the parcel"),
+    "needs_you": Label(
+        say("Needs you"), "The order has an open case for a manager. That case is no reason to hold the parcel back"
+    ),
     "do_not_ship": Label(
         say("Do not ship"),
-        "The order is not completed, and its money is missing, wrong, disputed, in fraud review or refunded, or staff "
-        "have put it on hold. "
-        "Dismissing its case does not clear this. A manager can accept the amount, or take the order off hold",
+        "The money is missing, wrong, disputed, in fraud review or refunded, or staff have put the order on hold. "
+        "Dismissing its case does not remove this label",
     ),
     "other": Label(
-        say("Not verified"), "No money vouches for it, and no case is open. The reason follows, such as *Unpaid*"
+        say("Not verified"),
+        "No gateway has money for the order, and no case is open. The reason is shown, such as *Unpaid*",
     ),
 }
 # The plugin shows these where it has no verdict that it can rely on.
 WITHOUT_A_VERDICT = (
-    Label(say("Not checked"), "The sidecar has said nothing of it, as with a bank transfer or an old order"),
+    Label(
+        say("Not checked"),
+        "The sidecar does not check this order, for example because it is old or paid by bank transfer",
+    ),
     Label(
         say("Unknown"),
-        "The sidecar was stopped, cannot reach a gateway, or has been silent for 5 minutes (with the timer, two "
-        "intervals more)",
+        "The sidecar is stopped, cannot reach a gateway, or has not been heard from for 5 minutes",
     ),
 )
 _NOTHING_TO_SHIP = ("completed", "cancelled", "refunded", "failed", "trash")

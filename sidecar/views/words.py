@@ -86,6 +86,7 @@ def queued(at: datetime, now: datetime) -> Text:
 
 
 def in_the_store(name: str) -> Text:
+    # Translators: {status} is the order's, such as "On hold".
     return say("{status} in the store", status=status(name))
 
 
@@ -155,6 +156,7 @@ def from_now(at: datetime, now: datetime) -> Text:
 
 def _task(channel: str, kind: str) -> Text:
     if channel == outbox.ALERT:
+        # Translators: this and the like fill the {task} of "Will {task}." and "Could not {task}."
         return say("send an alert")
     if channel == outbox.STORE:
         return VERBS[kind][0]
@@ -176,6 +178,7 @@ def failure(row: FailureRow, now: datetime, *, paused: bool) -> Text:
             "Could not {task} in {count} try.", "Could not {task} in {count} tries.", row.attempts, task=task
         )
     else:
+        # Translators: {task} is such as "mark the order paid". A colon before it is fine.
         what = say("Could not {task}.", task=task)
     if paused and row.channel not in ("check", outbox.ALERT):
         then = say("The next try is once you resume.")
@@ -190,6 +193,7 @@ def action(row: ActionRow, *, paused: bool) -> Text:
     task, is_alert = _task(row.channel, row.kind), row.channel == outbox.ALERT
     if row.state == "unknown" and not is_alert:
         return say("Tried to {task}, and has yet to confirm it.", task=task)
+    # Translators: the sidecar is the subject, and {task} is such as "mark the order paid". A colon before it is fine.
     return say("Would {task}.", task=task) if paused and not is_alert else say("Will {task}.", task=task)
 
 
@@ -204,6 +208,7 @@ def look(row: WorkRow, now: datetime) -> Text:
         )
     when = say_as("when something will be done", "next") if row.due_at <= now else from_now(row.due_at, now)
     if not row.error:
+        # Translators: {task} is such as "check the order", and {when} is such as "in 3 hours" or "next".
         return say("Will {task} {when}.", task=task, when=when)
     return counted(
         "Will {task} {when}, after {count} failed try.",

@@ -66,7 +66,7 @@ def test_status_and_order_tell_where_things_stand(shop, run):
     cancelled_but_paid(shop)
     status = run("status", "--json")
     assert (status["verdict"], status["rescued"]) == ("attention", {"orders": 1, "value": {"EUR": "20.00"}})
-    assert "`woo-sidecar cases ACTION 1` takes: reinstate, recheck, dismiss" in run("status")
+    assert "`woo-sidecar cases ACTION 1` takes: reinstate, combine, recheck, dismiss" in run("status")
     [story] = run("order", intent, "--json")["orders"]
     assert (story["order"]["id"], story["order"]["status"]) == (order.id, "processing")
     assert "Marked the order paid" in run("order", order.id)
@@ -118,7 +118,7 @@ def test_cases_are_filtered_counted_and_reopened(shop, run):
         ["dispute"],
         ["wrong_amount"],
     )
-    assert "Open cases by kind: paid_after_cancel 2, wrong_amount 1, dispute 1." in run("cases")
+    assert "Open cases by kind: paid_after_cancel 2, dispute 1, wrong_amount 1." in run("cases")
     run("cases", "dismiss", "--every", "all", "--search", "CANCELLED", "--note", "Refunding")
     status = run("status")
     assert "Dismissed but still wrong  2, 40.00 EUR" in status
