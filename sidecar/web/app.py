@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import structlog
 from flask import Flask, Response, make_response, render_template, request
-from werkzeug.exceptions import HTTPException, NotFound, ServiceUnavailable
+from werkzeug.exceptions import HTTPException, ServiceUnavailable
 
 from sidecar.engine.service import Service
 from sidecar.web import dashboard, health, metrics, returns, webhooks
@@ -27,8 +27,6 @@ _HEADERS = {
 
 
 def error_page(error: HTTPException) -> Response:
-    if error.description == NotFound.description:
-        error.description = say("There is no page at this address.")
     return make_response(render_template("error.html", error=error), error.code, error.get_headers(request.environ))
 
 

@@ -4,7 +4,7 @@ import base64
 import hashlib
 from importlib import resources
 
-from flask import Blueprint, Response, jsonify, make_response, render_template, request
+from flask import Blueprint, Response, g, jsonify, make_response, render_template, request
 from msgspec import Struct
 
 from sidecar import language
@@ -34,6 +34,9 @@ _WORDS = {
         say("Your payment is still being confirmed"),
         say("Please do not pay again. This page updates by itself. A bank payment can take some days."),
         seconds=SECONDS_EACH,
+    ),
+    "offline": _Words(
+        "confirming", say("Your order is received"), say("If you have not paid yet, pay as the shop told you.")
     ),
     "checking": _Words(
         "confirming",
@@ -113,11 +116,11 @@ def _answer(
     words, home = _WORDS[state], profile.home if profile and profile.home.startswith("http") else ctx.config.store.url
     if request.path.endswith(".json"):
         return make_response(jsonify(status=words.status), code)
+    g.language = _language(ctx, locale)
     name = (profile and profile.name) or home.partition("://")[2]
     return make_response(
         render_template(
             "return.html",
-            spoken=_language(ctx, locale),
             words=words,
             shop=name,
             address=pay_url or home,

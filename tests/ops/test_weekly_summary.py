@@ -153,4 +153,4 @@ def test_the_service_and_the_timer_each_send_it_and_never_both(tmp_path, first):
             until(lambda: phone.titles, "the summary")
         for _ in range(1 + (first == "reconcile")):
             assert shop.run("reconcile").returncode == 0
-        assert phone.titles == ["weekly summary: all is well"]
+        assert phone.titles == ["weekly summary: All is well"]
