@@ -51,17 +51,25 @@ class Store(Section):
 
 class Reconcile(Section):
     every_seconds: float = Field(600, ge=1, description="How often to look for changes on both sides.")
-    deep_days: float = Field(7, gt=0, description="How many days back the daily check compares every order and payment.")
+    deep_days: float = Field(
+        7, gt=0, description="How many days back the daily check compares every order and payment."
+    )
     heartbeat_url: WebAddress | None = Field(None, description="Fetched after each good reconciliation.")
 
 
 class Target(Section):
     url: WebAddress = Field(description="The target's address, to which messages are POSTed.")
     secret: Key = Field(description="The Standard Webhooks signing secret, `whsec_` and base64.")
-    actions: Annotated[list[NoticeKind], NoDecode] = Field(["order.paid"], description="Which types of message it gets.")
+    actions: Annotated[list[NoticeKind], NoDecode] = Field(
+        ["order.paid"], description="Which types of message it gets."
+    )
     include_order: bool = Field(False, description="Add the shipping address, the contact and the line items.")
-    deduplicates_hours: float = Field(0, ge=0, description="For how many hours it ignores a repeated Idempotency-Key. 0 if it never does.")
-    lookup_url: WebAddress | None = Field(None, description="An address that says whether the target got the message with the id `{key}`.")
+    deduplicates_hours: float = Field(
+        0, ge=0, description="For how many hours it ignores a repeated Idempotency-Key. 0 if it never does."
+    )
+    lookup_url: WebAddress | None = Field(
+        None, description="An address that says whether the target got the message with the id `{key}`."
+    )
     headers: dict[str, SecretStr] = Field({}, description="Extra headers, such as its API key.")
     timeout_seconds: float = Field(20, gt=0, le=60, description="How long to wait for its answer.")
 
@@ -118,7 +126,9 @@ class Served(Section):
         "many shops.",
     )
     listen: str = Field("127.0.0.1:8787", description="The address and port to listen on.")
-    public_url: BaseAddress | None = Field(None, description="The address at which gateways and browsers reach the sidecar.")
+    public_url: BaseAddress | None = Field(
+        None, description="The address at which gateways and browsers reach the sidecar."
+    )
     alerts: Alerts = Alerts()
     dashboard: Dashboard = Dashboard()
 

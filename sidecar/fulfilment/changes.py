@@ -158,8 +158,16 @@ class Follower:
         if not (self.seen.order and self._takes(UPDATED)):
             return False
         data = payload.update(self.seen.order, current, told.differences(current))
-        add(self.db, self.seen.entry, self.parcel, UPDATED, keys.update_key(self.known, self.parcel, current),
-            data, self.now, told=current.text)
+        add(
+            self.db,
+            self.seen.entry,
+            self.parcel,
+            UPDATED,
+            keys.update_key(self.known, self.parcel, current),
+            data,
+            self.now,
+            told=current.text,
+        )
         return True
 
     def _cancel(self) -> bool:

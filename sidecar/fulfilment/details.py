@@ -14,10 +14,10 @@ from sidecar.ledger import deliveries, orders
 from sidecar.ledger.deliveries import Delivery
 from sidecar.ledger.rows import encode
 from sidecar.ops.availability import ServiceDown, calling
+from sidecar.rules.order import Order
 from sidecar.rules.shipping import PARCELS
 from sidecar.store import order_details
 from sidecar.store.order_details import Details
-from sidecar.rules.order import Order
 from sidecar.wording import say, sentences
 
 _CHANGED = say("The address or the items may have changed since it was sent, and the target has not been told.")

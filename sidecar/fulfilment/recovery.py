@@ -49,7 +49,9 @@ def _add_parcel(
             method = {"payment_method": claims.detail_of(claim)}
             notice = Notice("order.unverified", key, now - claim.age, None, order.total, method)
     values = payload.columns(claim.key, shop, order, notice) | {"told": claims.told_in(claim)}
-    return deliveries.add(db, now, target=target, order_ref=seen.entry.ref, key=key, idempotency_key=claim.key, **values)
+    return deliveries.add(
+        db, now, target=target, order_ref=seen.entry.ref, key=key, idempotency_key=claim.key, **values
+    )
 
 
 def _add_sequel(db: Database, seen: Sighting, order: Order, parcel: Delivery, claim: DeliveryClaim, now: float) -> None:

@@ -279,7 +279,11 @@ class Sender:
             raise
 
     def _stand_back(
-        self, delivery: Delivery, unsure_before: float | None, obstacle: Doubt | journal.ClaimResult, order: Order | None
+        self,
+        delivery: Delivery,
+        unsure_before: float | None,
+        obstacle: Doubt | journal.ClaimResult,
+        order: Order | None,
     ) -> None:
         """Nothing was sent, since a person must be asked first, or someone else has claimed this delivery."""
         with self._ctx.ledger.write() as db:
@@ -294,7 +298,9 @@ class Sender:
             elif claims.learn(db, delivery, obstacle.claim, order, now).state == "done":
                 questions.look_for_changes(db, delivery, now)
 
-    def _record_answer(self, delivery: Delivery, unsure_before: float | None, checked_at: float, answer: Answer) -> None:
+    def _record_answer(
+        self, delivery: Delivery, unsure_before: float | None, checked_at: float, answer: Answer
+    ) -> None:
         with self._ctx.ledger.write() as db:
             now, target = self._ctx.now(), delivery.target
             if not leases.renew(db, "deliveries", delivery.id, delivery.token, now):

@@ -114,7 +114,9 @@ def _request(runtime: Runtime, target: Target, method: str, url: str, key: str, 
             cause = say("Its certificate is not valid.") if bad_certificate else say("It cannot be reached.")
             return Answer("no", cause, outage=True)
         slow = isinstance(error, requests.Timeout)
-        return Answer("unknown", say("It did not answer in time.") if slow else say("The connection broke before it answered."))
+        return Answer(
+            "unknown", say("It did not answer in time.") if slow else say("The connection broke before it answered.")
+        )
 
 
 def _data(response: requests.Response) -> dict[str, Any]:

@@ -111,7 +111,9 @@ def answer(db: Database, choice: str, now: float) -> None:
     for parcel in waiting(db):
         deliveries.move(db, parcel, "gap_answered", now)
     update_case(
-        db, now, say("Each parcel is now treated as if it may have been sent.") if restored else say("They are being sent.")
+        db,
+        now,
+        say("Each parcel is now treated as if it may have been sent.") if restored else say("They are being sent."),
     )
 
 

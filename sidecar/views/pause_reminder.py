@@ -1,5 +1,6 @@
 """A pause is easy to forget, and buyers wait for their parcels meanwhile."""
 
+from sidecar.cases.parcels import some_of
 from sidecar.context import DAY, Context
 from sidecar.fulfilment import pile
 from sidecar.ledger import payments, state
@@ -7,7 +8,6 @@ from sidecar.ledger.database import Database
 from sidecar.ops import alerts
 from sidecar.rules import times
 from sidecar.rules.shipping import PARCELS
-from sidecar.cases.parcels import some_of
 from sidecar.wording import counted, say, sentences
 
 

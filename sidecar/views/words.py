@@ -1,7 +1,6 @@
 """Rows in a shop owner's words."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from decimal import Decimal
 from typing import TYPE_CHECKING
@@ -17,7 +16,7 @@ from sidecar.rules.payment import Payment
 from sidecar.wording import NOTHING, Text, counted, joined, listing, say, say_as, sentences, value
 
 if TYPE_CHECKING:
-    from sidecar.fulfilment.questions import Pending
+    pass
 
 SOURCES = {
     "event": say_as("source of a line in a timeline", "Message"),
@@ -54,6 +53,7 @@ _STATUSES = {
     "trash": say_as("order status", "Trash"),
 }
 _PAYMENT_TONES = {"captured": "good", "underway": "warn", "authorised": "warn", "failed": "bad"}
+DEBIT_RETURNED = say("Direct debit returned")
 PAUSED = say("Events are still received and checked, but no order is changed and nothing is sent to a target.")
 DECIDED_AGAIN = say("The order is then decided again on fresh facts.")
 PROBING = say("Whatever is down will be tried next.")
@@ -83,6 +83,7 @@ def queued(at: datetime, now: datetime) -> Text:
 
 
 def in_the_store(name: str) -> Text:
+    # Translators: {status} is the order's, such as "On hold".
     return say("{status} in the store", status=status(name))
 
 
@@ -126,7 +127,20 @@ def payment_state(payment: Payment) -> Text:
     """What became of its money, if any has gone back."""
     if payment.refunded:
         return say("Refunded") if payment.refunded == payment.amount else say("Refunded in part")
-    return say("Lost in a dispute") if payment.lost else STATES[payment.state]
+    if payment.lost:
+        return DEBIT_RETURNED if payment.is_debit else say("Lost in a dispute")
+    return STATES[payment.state]
+
+
+def only_debits_lost(payments: Iterable[Payment]) -> bool:
+    """A debit that the buyer's bank takes back is no dispute that was lost."""
+    return {payment.is_debit for payment in payments if payment.lost} == {True}
+
+
+def loss(amount: str, *, is_debit: bool) -> Text:
+    if is_debit:
+        return say("{amount} was taken back by the buyer's bank.", amount=amount)
+    return say("{amount} was lost in a dispute.", amount=amount)
 
 
 def payment_tone(state: str, *, is_whole: bool) -> str:
@@ -139,6 +153,7 @@ def from_now(at: datetime, now: datetime) -> Text:
 
 def _task(channel: str, kind: str) -> Text:
     if channel == outbox.ALERT:
+        # Translators: this and the like fill the {task} of "Will {task}." and "Could not {task}."
         return say("send an alert")
     if channel == outbox.STORE:
         return VERBS[kind][0]
@@ -160,6 +175,7 @@ def failure(row: FailureRow, now: datetime, *, paused: bool) -> Text:
             "Could not {task} in {count} try.", "Could not {task} in {count} tries.", row.attempts, task=task
         )
     else:
+        # Translators: {task} is such as "mark the order paid". A colon before it is fine.
         what = say("Could not {task}.", task=task)
     if paused and row.channel not in ("check", outbox.ALERT):
         then = say("The next try is once you resume.")
@@ -174,6 +190,7 @@ def action(row: ActionRow, *, paused: bool) -> Text:
     task, is_alert = _task(row.channel, row.kind), row.channel == outbox.ALERT
     if row.state == "unknown" and not is_alert:
         return say("Tried to {task}, and has yet to confirm it.", task=task)
+    # Translators: the sidecar is the subject, and {task} is such as "mark the order paid". A colon before it is fine.
     return say("Would {task}.", task=task) if paused and not is_alert else say("Will {task}.", task=task)
 
 
@@ -188,6 +205,7 @@ def look(row: WorkRow, now: datetime) -> Text:
         )
     when = say_as("when something will be done", "next") if row.due_at <= now else from_now(row.due_at, now)
     if not row.error:
+        # Translators: {task} is such as "check the order", and {when} is such as "in 3 hours" or "next".
         return say("Will {task} {when}.", task=task, when=when)
     return counted(
         "Will {task} {when}, after {count} failed try.",

@@ -1,8 +1,6 @@
 """The states of a delivery."""
 
-import re
 import sqlite3
-from pathlib import Path
 from typing import get_args
 
 import pytest
@@ -10,6 +8,7 @@ import pytest
 from sidecar.ledger import deliveries
 from sidecar.ledger.deliveries import TRANSITIONS, State
 from tests.fulfilment.conftest import sell
+
 
 @pytest.fixture
 def db(start):
@@ -43,5 +42,3 @@ def test_the_database_takes_no_second_parcel_request_of_the_other_kind(db):
     row = {"target": "courier", "key": "", "idempotency_key": "k", "body": "{}", "amount": "1", "currency": "EUR"}
     with pytest.raises(sqlite3.IntegrityError, match=r"deliveries\.order_ref, deliveries\.target, deliveries\.key$"):
         deliveries.add(db, 0, order_ref=deliveries.get(db, 1).order_ref, kind="order.unverified", **row)
-
-

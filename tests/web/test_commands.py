@@ -66,7 +66,7 @@ def test_status_and_order_tell_where_things_stand(shop, run):
     cancelled_but_paid(shop)
     status = run("status", "--json")
     assert (status["verdict"], status["rescued"]) == ("attention", {"orders": 1, "value": {"EUR": "20.00"}})
-    assert "`woo-sidecar cases ACTION 1` takes: reinstate, recheck, dismiss" in run("status")
+    assert "`woo-sidecar cases ACTION 1` takes: reinstate, combine, recheck, dismiss" in run("status")
     [story] = run("order", intent, "--json")["orders"]
     assert (story["order"]["id"], story["order"]["status"]) == (order.id, "processing")
     assert "Marked the order paid" in run("order", order.id)
@@ -90,7 +90,7 @@ def test_cases_are_listed_in_pages_and_acted_on(shop, run):
     assert [result["ok"] for result in results] == [True, False, True]
     assert "has changed" in run("cases", "reinstate", 3, "--facts", "other", code=1)
     assert "takes only these" in run("cases", "accept", 3, code=1)
-    shop.settle()
+    shop.wait(10)  # cancelled orders are reinstated one at a time, since each takes stock
     run("cases", "dismiss", "--every", "paid_after_cancel", "--note", "Refunded \x1b[2J")
     assert (sorted(order.completions for order in orders), shop.cases()) == ([0, 0, 1, 1], [])
     assert run("cases", "--state", "dismissed", color=True).count("Your note: Refunded  [2J") == 2
@@ -118,7 +118,7 @@ def test_cases_are_filtered_counted_and_reopened(shop, run):
         ["dispute"],
         ["wrong_amount"],
     )
-    assert "Open cases by kind: paid_after_cancel 2, wrong_amount 1, dispute 1." in run("cases")
+    assert "Open cases by kind: paid_after_cancel 2, dispute 1, wrong_amount 1." in run("cases")
     run("cases", "dismiss", "--every", "all", "--search", "CANCELLED", "--note", "Refunding")
     status = run("status")
     assert "Dismissed but still wrong  2, 40.00 EUR" in status
@@ -224,3 +224,24 @@ def test_a_foreign_payment_is_attached_and_detached(shop, owner, run, through):
     assert order.status == "processing"
     assert "from order 120" in ask("detach")
     assert shop.rows("SELECT verdict FROM payments") == [{"verdict": "unmatched"}]
+
+
+def test_dismissing_every_case_takes_a_dispute_only_when_told_to(shop, run):
+    disputed(shop)
+    cancelled_but_paid(shop, 2)
+    assert "you can lose 20.00 EUR" in run("cases", "dismiss", "--every", "all", code=2)
+    assert len(shop.cases()) == 3
+    run("cases", "dismiss", "--every", "all", "--disputes", "keep")
+    assert shop.case_kinds() == ["dispute"]
+    run("cases", "dismiss", "--every", "all", "--disputes", "dismiss")
+    assert shop.case_kinds() == []
+
+
+def test_commands_say_whether_the_courier_has_the_order(shop, courier, run):
+    order = shipped_by_plugin(shop)
+    shop.wait(10 * MINUTE)
+    shop.stripe.open_dispute(shop.stripe.last_event("payment_intent.succeeded")["data"]["object"]["id"])
+    shop.deliver()
+    said = "This order has been sent to courier."
+    assert [run(*command).count(said) for command in (["status"], ["cases"], ["order", order.number])] == [1, 1, 1]
+    assert run("cases", "--json")["cases"][0]["courier"] == said

@@ -4,11 +4,10 @@ from flask import Blueprint, Response, flash, request
 
 from sidecar.context import Context
 from sidecar.engine import attaching, commands
-from sidecar.fulfilment import questions
 from sidecar.ledger import lookups, payments, reports
 from sidecar.ledger.database import Database
 from sidecar.views import words
-from sidecar.web.dashboard.frame import link, may_act, render, see
+from sidecar.web.dashboard.frame import link, see
 from sidecar.wording import say, sentences
 
 
