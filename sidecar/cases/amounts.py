@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from sidecar.cases.choices import ACCEPT, COMBINE
+from sidecar.cases.disputes import about_sub_orders
 from sidecar.cases.kind import Closing, Kind
 from sidecar.rules import holds, transitions
 from sidecar.rules.facts import Hold, HoldState, Memory
@@ -154,7 +155,9 @@ def _advice_on_the_amount(purchase: Purchase) -> Text:
         return advice_on_too_much(purchase)
     if order.may_have_gone_out:
         return say("Collect the missing {amount}, or accept the amount.", amount=gap)
-    return say("Collect the missing {amount}, or accept the amount, or refund it.", amount=gap)
+    collect = say("Collect the missing {amount}, or accept the amount, or refund it.", amount=gap)
+    vendors = about_sub_orders(purchase)
+    return sentences(collect, say("Keep the parcel back."), vendors) if vendors else collect
 
 
 def advice_on_too_much(purchase: Purchase) -> Text:

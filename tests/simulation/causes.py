@@ -58,6 +58,12 @@ def authorised_after_cancel(world, history, balance):
 
 
 @cause
+def waits_at_gateway(world, history, balance):
+    """The courier gets no order until its authorisation is captured."""
+    return world.target and history.authorised and balance.coming and balance.order.status == "processing"
+
+
+@cause
 def held_without_payment(world, history, balance):
     return balance.order.status == "on-hold" and not (balance.has_money or balance.coming)
 
