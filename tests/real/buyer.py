@@ -7,7 +7,7 @@ import requests
 
 from sidecar.demo.target import Target
 from tests.real.guard_store import URL, api, ok
-from tests.real.serving import new_stripe, real_shop
+from tests.real.serving import new_buyer, new_stripe, real_shop
 from tests.real.test_serve import serve_the_plugin, tell
 
 ADDRESS = {"first_name": "A", "last_name": "Buyer", "address_1": "Dam 1", "city": "Amsterdam", "country": "NL"}
@@ -64,7 +64,7 @@ class Buyer:
     def place_order(self):
         """The order that the plugin stamped, and the session's payment."""
         data = {"wc_stripe_checkout_session_id": self._session, "payment_method": "stripe"}
-        body = {"billing_address": ADDRESS, "shipping_address": ADDRESS, "payment_method": "stripe"}
+        body = {"billing_address": new_buyer(ADDRESS), "shipping_address": ADDRESS, "payment_method": "stripe"}
         body["payment_data"] = [{"key": key, "value": value} for key, value in data.items()]
         order_id = self._post("checkout", body)["order_id"]
         stamped = {item["key"]: item["value"] for item in read(order_id)["meta_data"]}

@@ -23,6 +23,11 @@ def new_stripe():
     return Stripe(time.time, account=f"acct_{uuid.uuid4().hex}")
 
 
+def new_buyer(address):
+    """One buyer who buys the same cart twice would be a case."""
+    return address | {"email": f"{uuid.uuid4().hex}@shop.example"}
+
+
 def until(condition):
     """Real PHP runs on the real clock, and is not asked too often."""
     processes.until(condition, "the real store", patience=40, pause=0.2)

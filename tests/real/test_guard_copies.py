@@ -57,6 +57,7 @@ function register_rest_route( $namespace, $route, $handler ) { add_action( $rout
 function current_user_can() { return true; }
 function get_current_user_id() { return 1; }
 function get_transient() { return false; }
+function __( $text ) { return $text; }
 function esc_html( $text ) { return $text; }
 function wp_admin_notice( $text ) { $GLOBALS['notices'][] = $text; }
 function wc_get_logger() { return new class { function error( $text ) { $GLOBALS['logged'][] = $text; } }; }

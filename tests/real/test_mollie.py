@@ -15,7 +15,7 @@ from sidecar.engine import commands
 from sidecar.engine.reconciler import Reconciler
 from tests.drivers.mollie import section
 from tests.real.guard_store import ONCE, URL, api, ok
-from tests.real.serving import real_shop
+from tests.real.serving import new_buyer, real_shop
 from tests.standins.mollie import Mollie
 from tests.store.wp_admin import WpAdmin
 
@@ -43,7 +43,7 @@ class Sale:
         cart = {"Cart-Token": requests.get(f"{store}/cart").headers["Cart-Token"]}
         item = {"id": product or int(os.environ["WOO_TEST_PRODUCT"]), "quantity": 1}
         ok(requests.post(f"{store}/cart/add-item", json=item, headers=cart))
-        body = {"billing_address": ADDRESS, "shipping_address": ADDRESS}
+        body = {"billing_address": new_buyer(ADDRESS), "shipping_address": ADDRESS}
         body["payment_method"] = f"mollie_wc_gateway_{method}"
         self.id = ok(requests.post(f"{store}/checkout", json=body, headers=cart))["order_id"]
         self.payment = self.meta()["_mollie_payment_id"]
@@ -287,7 +287,7 @@ def test_reinstating_a_cancelled_order_sends_nothing(shop, captures_on_release):
     assert (sale.status(), shop.mollie.money_requests) == ("processing", [])
 
 
-def test_a_second_payment_is_a_case_and_so_is_what_the_plugin_makes_of_its_refund(shop, captures_on_release):
+def test_a_second_payment_is_a_case_and_its_refund_leaves_the_order_paid(shop, captures_on_release):
     sale = Sale(shop)
     sale.pay()
     sale.plugin_hears()
@@ -300,4 +300,4 @@ def test_a_second_payment_is_a_case_and_so_is_what_the_plugin_makes_of_its_refun
     )
     shop.mollie.refund(surplus, "20.00")
     sale.plugin_hears(surplus)
-    assert sale.sidecar_looks() == ("refunded", ["refunded_with_money"], [])
+    assert (sale.sidecar_looks(), sale.refunds()) == (("processing", [], []), [])

@@ -13,7 +13,7 @@ import requests
 from sidecar.demo.stripe.api import Params
 from sidecar.demo.wire import Reply
 from tests.real.guard_store import URL, api, ok
-from tests.real.serving import cases, new_stripe, real_shop, until
+from tests.real.serving import cases, new_buyer, new_stripe, real_shop, until
 
 PLUGIN = os.environ.get("WOO_TEST_OTHER_STRIPE_PLUGIN", "")
 METHOD, ROUTE, SHAPE = {
@@ -66,7 +66,7 @@ def checkout(shop):
     ok(requests.post(f"{cart}/cart/add-item", json=item, headers=headers))
     address = {"first_name": "A", "last_name": "Buyer", "address_1": "Dam 1", "city": "Amsterdam"}
     address |= {"postcode": "1012 JS", "country": "NL", "email": "buyer@shop.example", "phone": "0201234567"}
-    body = {"billing_address": address, "shipping_address": address, "payment_method": METHOD}
+    body = {"billing_address": new_buyer(address), "shipping_address": address, "payment_method": METHOD}
     order = ok(requests.post(f"{cart}/checkout", json=body, headers=headers))["order_id"]
     made = shop.stripe.last_event("payment_intent.created")["data"]["object"]
     assert made["metadata"]["order_id"] == str(order)

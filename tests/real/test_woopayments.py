@@ -18,7 +18,7 @@ from sidecar.demo.stripe.shapes import CARD
 from sidecar.demo.wire import Reply
 from tests.real.buyer import ADDRESS, effects, read
 from tests.real.guard_store import ONCE, URL, api, ok
-from tests.real.serving import cases, real_shop, until
+from tests.real.serving import cases, new_buyer, real_shop, until
 from tests.standins.woopayments import METHOD, WordPressCom
 from tests.store.wp_admin import WpAdmin
 
@@ -59,7 +59,12 @@ def checkout():
     headers = {"Cart-Token": requests.get(f"{cart}/cart").headers["Cart-Token"]}
     ok(requests.post(f"{cart}/cart/add-item", json={"id": os.environ["WOO_TEST_PRODUCT"]}, headers=headers))
     data = [{"key": "wcpay-payment-method", "value": "pm_standIn"}, {"key": "payment_method", "value": METHOD}]
-    body = {"billing_address": ADDRESS, "shipping_address": ADDRESS, "payment_method": METHOD, "payment_data": data}
+    body = {
+        "billing_address": new_buyer(ADDRESS),
+        "shipping_address": ADDRESS,
+        "payment_method": METHOD,
+        "payment_data": data,
+    }
     order = read(ok(requests.post(f"{cart}/checkout", json=body, headers=headers))["order_id"])
     assert order["status"] == "pending"
     return order["id"], order["transaction_id"]

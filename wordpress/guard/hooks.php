@@ -24,6 +24,7 @@ require_once __DIR__ . '/../journal/replies.php';
 require_once __DIR__ . '/../journal/sidecars.php';
 require_once __DIR__ . '/../journal/tables.php';
 require_once __DIR__ . '/../quirks/dokan.php';
+require_once __DIR__ . '/../quirks/mollie.php';
 require_once __DIR__ . '/../quirks/paypal.php';
 require_once __DIR__ . '/../quirks/viva.php';
 
