@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from sidecar.cases.choices import COMBINE, Choice
 from sidecar.cases.kind import TIME_FOR_STAFF, Kind
-from sidecar.rules.detachment import lost_payments
 from sidecar.rules.facts import Memory
 from sidecar.rules.money import show
 from sidecar.rules.order import status_name
@@ -22,7 +21,7 @@ def _lost_payments(purchase: Purchase) -> tuple[str, ...]:
     """Those that the order has lost, for as long as the store counts on money for it."""
     order = purchase.order
     counts_on_money = order.paid and order.status != "refunded" and order.total > order.refunded
-    return lost_payments(purchase.facts, purchase.balance) if counts_on_money and not purchase.payer else ()
+    return purchase.lost_payments if counts_on_money and not purchase.payer else ()
 
 
 class PaymentGone(Kind):

@@ -241,6 +241,14 @@ def _names_a_detached_payment(*, has_its_own: bool) -> Callable[[Purchase], Iter
     return condition
 
 
+def attached_again(purchase: Purchase) -> Iterator[Change]:
+    facts = purchase.facts
+    for payment in () if purchase.order.transaction_id else (*purchase.own_kept, *purchase.balance.promised):
+        if facts.done.get(f"unlink:without:{payment.key}") and not purchase.obstacle(payment):
+            reason = say("{payment} was detached, and is this order's again.", payment=payment.label)
+            yield Change(f"again:{payment.key}", reason, payment, facts.now)
+
+
 def _needs_relay(purchase: Purchase, payment: Payment) -> bool:
     # The plugin compares no amounts, and dates the order paid even on an authorisation.
     fits = not payment.promised or purchase.balance.rest_is_coming
@@ -423,6 +431,9 @@ TABLE = _with_relays(
         _names_a_detached_payment(has_its_own=False),
         "it names a payment that you detached",
         urgent=True,
+    ),
+    Transition(
+        (Position.ON_HOLD, *_ANY_PAID), RELINKED, attached_again, "you attached a detached payment again", urgent=True
     ),
     Transition(_ANY_PAID, DETACHED, claimed_by_another, "the plugin of a gateway that did not pay still claims it"),
 )

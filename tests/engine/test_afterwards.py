@@ -144,7 +144,7 @@ def test_one_payment_sends_no_second_parcel_when_it_is_attached_elsewhere(shop, 
     hear(shop)
     attaching.attach(shop.ctx, intent, right.number)
     hear(shop)
-    assert (sent(target), shop.case_kinds()) == ([wrong.id], ["no_money", "parcel_in_doubt"])
+    assert (sent(target), shop.case_kinds()) == ([wrong.id], ["parcel_in_doubt", "payment_gone"])
 
 
 def test_a_detached_payment_and_the_order_held_for_it_both_stay_in_sight(shop):

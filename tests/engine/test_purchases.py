@@ -212,7 +212,7 @@ def test_a_payment_link_for_an_added_line_is_suggested_and_settles_the_order_onc
     assert (reason(shop, order), order.history, shop.cases()) == (AGREES, ["processing"], [])
     attaching.detach(shop.ctx, link)
     shop.finish()
-    assert reason(shop, order).startswith("9.95 EUR not collected.")
+    assert [(case.kind, str(case.amount)) for case in shop.cases()] == [("payment_gone", "9.95")]
 
 
 def test_a_phone_orders_case_suggests_the_payment_that_fits_and_no_other(shop):
@@ -243,7 +243,7 @@ def test_an_attached_payment_pays_its_order_once_and_a_detached_one_stays_off_it
             attaching.attach(shop.ctx, payment, number)
     attaching.detach(shop.ctx, intent)
     shop.finish()
-    assert (shop.rows("SELECT order_ref FROM payments"), shop.case_kinds()) == ([{"order_ref": None}], ["no_money"])
+    assert (shop.rows("SELECT order_ref FROM payments"), shop.case_kinds()) == ([{"order_ref": None}], ["payment_gone"])
 
 
 @pytest.mark.parametrize(("status", "cases"), [("processing", ["paid_but_not_placed"]), ("completed", [])])

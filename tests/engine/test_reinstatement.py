@@ -3,6 +3,7 @@
 import pytest
 
 from sidecar.demo.woo.order import Item
+from sidecar.engine import commands
 from tests.ops.test_backups import put_back, saved
 from tests.shop import DAY, HOUR
 
@@ -49,11 +50,11 @@ def test_it_is_paid_and_shipped_once_with_no_case_or_alert(shop, start, target):
     assert len(target.requests("POST")) == 1
 
 
-def test_off_it_is_a_case_and_asks_the_store_nothing_more(unstarted):
+def test_off_it_is_a_case(unstarted):
     shop = unstarted.restart()
     [(order, _)] = timed_out(shop)
     shop.deliver()
-    assert (order.status, reason(shop), shop.store.requests("GET", "products")) == ("cancelled", "", [])
+    assert (order.status, reason(shop), shop.writes()) == ("cancelled", "", [])
     assert len(shop.store.requests("GET", "notes")) == 1  # any case's note is looked for before it is written
 
 
@@ -136,3 +137,53 @@ def test_a_fraud_warning_keeps_it_cancelled(shop):
     shop.stripe.warn_of_fraud(intent)
     shop.deliver()
     assert (order.status, sorted(shop.case_kinds())) == ("cancelled", ["fraud_warning", "paid_after_cancel"])
+
+
+def warning(shop):
+    [case] = shop.cases()
+    return case.advice.partition("Check the stock first: ")[2].partition(".")[0]
+
+
+def test_the_case_says_that_a_product_is_sold_out_and_a_person_may_still_reinstate(unstarted):
+    shop = unstarted.restart()
+    product = shop.store.add_product(stock_quantity=0)
+    [(order, _)] = timed_out(shop, product)
+    shop.deliver()
+    assert warning(shop) == f"product {product.id} is out of stock"
+    shop.choose("reinstate")
+    assert (order.status, product.stock_quantity, shop.cases()) == ("processing", -1, [])
+
+
+def test_of_two_choices_for_the_last_item_the_second_lapses(unstarted):
+    shop = unstarted.restart()
+    product = shop.store.add_product(stock_quantity=1)
+    orders = [order for order, _ in timed_out(shop, product, count=2)]
+    shop.deliver()
+    for case in shop.cases():
+        assert "stock" not in case.advice
+        commands.act(shop.ctx, case.id, "reinstate")
+    shop.wait(HOUR)
+    assert (sorted(order.status for order in orders), product.stock_quantity) == (["cancelled", "processing"], 0)
+    assert warning(shop) == f"product {product.id} is out of stock"
+
+
+def test_a_choice_made_in_spite_of_the_stock_stands_when_stock_comes_in(unstarted):
+    shop = unstarted.restart()
+    product = shop.store.add_product(stock_quantity=0)
+    [(order, _)] = timed_out(shop, product)
+    shop.deliver()
+    product.stock_quantity = 3
+    shop.choose("reinstate")
+    assert (order.status, product.stock_quantity) == ("processing", 2)
+
+
+@pytest.mark.parametrize("sold_meanwhile", [False, True])
+def test_a_paid_order_that_was_set_back_to_pending_needs_its_stock_again(shop, sold_meanwhile):
+    product = shop.store.add_product(stock_quantity=1)
+    order, _ = shop.paid_order(items=(Item(product.id),))
+    shop.deliver()
+    shop.store.set_status(order.id, "pending")
+    product.take(sold_meanwhile)
+    shop.reconcile()
+    shop.wait(HOUR)
+    assert bool(warning(shop)) == sold_meanwhile

@@ -118,7 +118,8 @@ def test_half_reverses_half_and_the_rest_reverses_the_rest(shop):
     revenue = sale.report("revenue")
     assert (sale.tax_owed(), revenue["taxes"], revenue["net_revenue"]) == (("1.90", "0.00"), Decimal("1.90"), 10)
     sale.refund()
-    print("REVENUE", sale.report("revenue"))
+    # The Revenue report's other columns count the last of several refunds as the whole order, whoever records it.
+    assert sale.report("revenue")["total_sales"] == 0
     assert (sale.tax_owed(), sale.read()["status"], sale.stock()) == (("0.00", "0.00"), "refunded", [9])
 
 

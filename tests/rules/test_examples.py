@@ -63,9 +63,12 @@ def pay(amount="20.00", state="captured", *, id="a", currency="EUR", refund=None
     return Payment("g", "G", id, State(state), True, currency, Decimal(amount), PAID_AT, PAID_AT, **fields)
 
 
-def facts(order, *payments, chose=None, **fields):
+POLICY = Policy(grace=300, cut_off=0)
+
+
+def facts(order, *payments, chose=None, policy=POLICY, **fields):
     meta = PluginMeta("G", owns=order.method == "g", ids=frozenset("a"), lookups=("a",))
-    found = Facts(NOW, Policy(grace=300, cut_off=0), order, payments, {"g": meta, "h": PluginMeta("H")}, **fields)
+    found = Facts(NOW, policy, order, payments, {"g": meta, "h": PluginMeta("H")}, **fields)
     if chose is not None:
         found = replace(found, cases={(p.kind, p.key): (p.fingerprint, chose) for p in decide(found).problems})
     return found
@@ -91,6 +94,7 @@ VERIFIED, HAD_RECORD = Memory(verified=("g:a",)), Memory(recorded={"re": 77})
 FIVE_BACK, ALL_BACK = pay(refund=("5", "succeeded")), pay(refund=("20", "succeeded"))
 DISPUTED, WON, PART_LOST = pay(dispute=("20", "open")), pay(dispute=("20", "won")), pay(dispute=("2.50", "lost"))
 TWO_REFUNDS = replace(FIVE_BACK, refunds=(*FIVE_BACK.refunds, Refund("r2", Decimal(10), "succeeded", LATER, LATER)))
+IN_STOCK = {"shortage": "", "policy": replace(POLICY, reinstates_timed_out=True)}
 TEN = pay("10.00")
 MISSED = {"relay_id": "a", "obstacle": "only its plugin can record it"}
 
@@ -135,6 +139,15 @@ EXAMPLES = {
     ),
     "two parts make the total": (facts(order("pending"), pay("5"), pay("15", id="b")), "pay"),
     "too much, and the rest given back": (facts(order("pending"), pay("25", refund=("5", "succeeded"))), "pay"),
+    "its payment was detached": (
+        facts(order("processing", transaction_id="b"), detached=(pay(id="b"),), memory=Memory(verified=("g:b",))),
+        "unlink payment_gone",
+    ),
+    "it names a detached payment, and has its own": (
+        facts(order("processing", transaction_id="b"), pay(), detached=(pay(id="b"),)),
+        "link ships",
+    ),
+    "attached again": (facts(order("processing"), pay(), done={"unlink:without:g:a": 1}), "link ships"),
     "declined": (facts(order("pending"), pay(state="declined")), ""),
     "a debit under way": (facts(order("pending"), pay(state="underway")), "await"),
     "the debit arrives": (facts(order("awaiting"), pay()), "pay"),
@@ -210,17 +223,17 @@ EXAMPLES = {
     "too much": (facts(order("pending"), pay("25")), "wrong_amount"),
     "short, and accepted": (facts(order("awaiting"), TEN, chose="accept"), "pay wrong_amount"),
     "cancelled": (facts(order("cancelled"), pay()), "paid_after_cancel"),
-    "timed out": (facts(order("cancelled", journal=TIMED_OUT), pay(), shortage=""), "pay"),
+    "timed out": (facts(order("cancelled", journal=TIMED_OUT), pay(), **IN_STOCK), "pay"),
     "timed out, and relayed": (
-        facts(order("cancelled", method="other", journal=TIMED_OUT), pay(**MISSED), shortage=""),
+        facts(order("cancelled", method="other", journal=TIMED_OUT), pay(**MISSED), **IN_STOCK),
         "pay",
     ),
     "timed out, and short": (
-        facts(order("cancelled", journal=TIMED_OUT), pay("19.99"), shortage=""),
+        facts(order("cancelled", journal=TIMED_OUT), pay("19.99"), **IN_STOCK),
         "paid_after_cancel",
     ),
     "timed out, and in review": (
-        facts(order("cancelled", journal=TIMED_OUT), pay(review="open"), shortage=""),
+        facts(order("cancelled", journal=TIMED_OUT), pay(review="open"), **IN_STOCK),
         "paid_after_cancel",
     ),
     "cancelled, and reinstated": (facts(order("cancelled"), pay(), chose="reinstate"), "pay paid_after_cancel"),

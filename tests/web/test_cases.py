@@ -104,7 +104,7 @@ def test_the_case_of_a_payment_links_to_that_of_the_order_which_it_was_attached_
     shop.stripe.pay(intent := shop.stripe.create_payment(1900, "eur", {"order_id": 77, "site_url": shop.store.url}))
     shop.deliver()
     shop.wait(HOUR)
-    owner.submit(owner.open("/cases/1"), "/attach", payment=intent, order=order.id)
+    owner.submit(owner.submit(owner.open("/cases/1"), "/attach", payment=intent, order=order.id), "/attach")
     shop.wait(10 * MINUTE)
     assert re.search(f"now belongs to order {order.id}.*What followed Wrong amount", owner.read("/cases/1"))
 
@@ -230,7 +230,7 @@ def test_the_suggested_payment_is_accepted_with_one_button(shop, owner, meanwhil
     page, other = owner.open("/cases/1"), shop.store.create_order("29.90")
     [choice] = re.findall(r'value="(attach:[^"]+)"', page.text)
     if meanwhile != "nothing":
-        owner.submit(page, "/attach", payment=intent, order=other.id)
+        owner.submit(owner.submit(page, "/attach", payment=intent, order=other.id), "/attach")
         shop.settle()
     said = text(owner.submit(page, "/cases/1", choice=choice))
     shop.wait(MINUTE)

@@ -215,7 +215,8 @@ def test_a_foreign_payment_is_attached_and_detached(shop, owner, run, through):
         if through == "the command":
             said = run(action, intent, *number, code=code)
         else:
-            said = text(owner.submit(owner.open(f"/orders?q={intent}"), f"/{action}", order=next(iter(number), None)))
+            page = owner.submit(owner.open(f"/orders?q={intent}"), f"/{action}", order=next(iter(number), None))
+            said = text(owner.submit(page, "/attach") if "What will happen" in page.text else page)
         shop.settle()
         return said
 

@@ -62,7 +62,9 @@ def test_a_payment_that_was_just_attached_is_never_said_to_have_no_order(shop, o
     order = shop.store.create_order("29.90")
     shop.stripe.pay(stray := shop.stripe.create_payment(2990, "eur", {}))
     shop.deliver()
-    attached = owner.submit(owner.open(f"/orders?q={stray}"), "/attach", order=order.number)
+    question = owner.submit(owner.open(f"/orders?q={stray}"), "/attach", order=order.number)
+    assert ("will mark the order paid" in text(question), shop.rows("SELECT * FROM attachments")) == (True, [])
+    attached = owner.submit(question, "/attach")
     assert ("Attached Stripe payment" in text(attached), attached.url.endswith("/timeline/1")) == (True, True)
     for page in (attached, owner.open(f"/orders?q={stray}")):
         assert "data-pending" in page.text

@@ -11,7 +11,7 @@ from sidecar import language, plugin
 from sidecar.engine.service import Service
 from sidecar.language import Language
 from sidecar.ops.shop_language import shop_language
-from sidecar.web.dashboard import case_pages, drafts, forms, order_pages, pages, proxy, speech, statement
+from sidecar.web.dashboard import attach_pages, case_pages, drafts, forms, order_pages, pages, proxy, speech, statement
 from sidecar.web.dashboard.frame import here, link, may_act, relative, see
 from sidecar.web.dashboard.password import Password
 from sidecar.web.dashboard.sessions import FROM_OVERVIEW, Sessions
@@ -129,5 +129,6 @@ def blueprint(app: Flask, service: Service, password: Password) -> Blueprint:
     order_pages.add(routes, ctx)
     case_pages.add(routes, ctx)
     forms.add(routes, ctx)
+    attach_pages.add(routes, ctx)
     statement.add(routes, ctx)
     return routes

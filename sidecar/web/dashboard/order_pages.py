@@ -101,7 +101,7 @@ def add(routes: Blueprint, ctx: Context) -> None:
         row = reports.order(read(), ref) or abort(404, say("The sidecar has no such order. Search for its number."))
         checking = checks.is_running(row.id)  # asked first, so that the page shows what a finished check has queued
         found = order.story(ctx.config, read(), row, ctx.now(), mark())
-        unchecked = found.headline.title == order.NOT_CHECKED and not order.unsearched(read(), ctx.gateways, row)
+        unchecked = found.headline.is_unchecked and not order.unsearched(read(), ctx.gateways, row)
         return render(ctx, "order.html", story=found, checking=checking or unchecked)
 
     @routes.post(f"/timeline/<{ID}:ref>")
