@@ -33,6 +33,11 @@ def paid_twice(world, history, balance):
 
 
 @cause
+def overpaid(world, history, balance):
+    return balance.order.was_paid and history.edited_by(-1) and balance.difference > 0
+
+
+@cause
 def paid_after_cancel(world, history, balance):
     return balance.order.status == "cancelled" and (balance.has_money or balance.coming)
 
@@ -50,6 +55,12 @@ def paid_but_not_placed(world, history, balance):
 @cause
 def authorised_after_cancel(world, history, balance):
     return balance.order.status == "cancelled" and balance.coming and history.authorised
+
+
+@cause
+def waits_at_gateway(world, history, balance):
+    """The courier gets no order until its authorisation is captured."""
+    return world.target and history.authorised and balance.coming and balance.order.status == "processing"
 
 
 @cause
