@@ -67,7 +67,7 @@ def test_a_refund_of_the_first_order_cannot_repay_the_second_orders_buyer(any_sh
 
 @pytest.mark.parametrize("method", ["bacs", "", "stripe"])
 def test_the_order_gets_back_what_it_had_and_is_not_sent_again_as_unverified(start, target, method):
-    shop = start(events=["order.paid", "order.unverified"])
+    shop = start(actions=["order.paid", "order.unverified"])
     order, payment = shop.store.create_order(payment_method=method, meta={"colour": "red"}), stray(shop)
     attach(shop, payment, order)
     assert (order.status, order.payment_method) == ("processing", "stripe")

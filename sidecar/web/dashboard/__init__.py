@@ -11,11 +11,18 @@ from sidecar import language, plugin
 from sidecar.engine.service import Service
 from sidecar.language import Language
 from sidecar.ops.shop_language import shop_language
-<<<<<<< HEAD
-from sidecar.web.dashboard import attach_pages, case_pages, drafts, forms, order_pages, pages, proxy, speech, statement
-=======
-from sidecar.web.dashboard import case_pages, combine_pages, drafts, forms, order_pages, pages, proxy, speech, statement
->>>>>>> next
+from sidecar.web.dashboard import (
+    attach_pages,
+    case_pages,
+    combine_pages,
+    drafts,
+    forms,
+    order_pages,
+    pages,
+    proxy,
+    speech,
+    statement,
+)
 from sidecar.web.dashboard.frame import here, link, may_act, relative, see
 from sidecar.web.dashboard.password import Password
 from sidecar.web.dashboard.sessions import FROM_OVERVIEW, Sessions
