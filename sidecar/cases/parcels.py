@@ -143,7 +143,8 @@ class ParcelInDoubt(Kind):
                 "If it needs no address, send it as it is, or dismiss this to send nothing."
             ),
             SAME_PAYMENT: say(
-                "Compare the two orders. Dismiss this if they are for the same goods, and send it if they are not."
+                "Compare the two orders. If the other order's parcel has the same goods and was not stopped, "
+                "dismiss this. Otherwise send it."
             ),
             REINSTATED: say(
                 "Ask {target} whether it stopped the first parcel. If it did, send the order. If not, dismiss this.",

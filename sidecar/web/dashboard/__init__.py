@@ -12,6 +12,7 @@ from sidecar.engine.service import Service
 from sidecar.language import Language
 from sidecar.ops.shop_language import shop_language
 from sidecar.web.dashboard import (
+    attach_pages,
     case_pages,
     combine_pages,
     drafts,
@@ -142,5 +143,6 @@ def blueprint(app: Flask, service: Service, password: Password) -> Blueprint:
     combine_pages.add(routes, ctx)
     forms.add(routes, ctx)
     resuming.add(routes, ctx)
+    attach_pages.add(routes, ctx)
     statement.add(routes, ctx)
     return routes
