@@ -26,7 +26,10 @@ class Language:
             return text
         # "$20.00" beside "20.00 CAD" could be read as one currency, so then both go by their codes.
         numbers = self.numbers if len(set(_currencies(text.form))) < 2 else self.numbers.without_symbol()
-        return self._shown(text.form, numbers)
+        try:
+            return self._shown(text.form, numbers)
+        except KeyError:  # a translation has a blank that the stored message lacks
+            return english(text)
 
     def _shown(self, form: Form | str | int, numbers: NumberFormat) -> str:
         def each(parts: list[Any]) -> list[str]:

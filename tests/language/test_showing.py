@@ -74,6 +74,11 @@ def test_what_an_earlier_or_later_release_stored_falls_back_to_english():
     assert german.show(restore(["value", "a fortnight", "unheard_of", 14])) == "a fortnight"
 
 
+def test_a_stored_message_whose_plural_has_since_gained_a_blank_stays_english(monkeypatch):
+    monkeypatch.setattr(PSEUDO.messages, "ngettext", lambda *_: "{count} since {day}")
+    assert PSEUDO.show(counted("A case", "{count} cases", 2)) == "2 cases"
+
+
 def test_outside_text_is_neither_translated_nor_filled_in():
     assert PSEUDO.show(say("Case {id}", id="Go to the shop {id}")) == "⟦Case ⟧Go to the shop {id}"
     assert escaped(PSEUDO.show(say("Case {id}", id="lost words"))) == ["lost", "words"]

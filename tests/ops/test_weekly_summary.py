@@ -53,7 +53,7 @@ def test_a_healthy_shop_hears_so_on_monday_morning_with_the_figures_of_its_own_w
     assert sent == []
     run_at(shop, MONDAY + MINUTE)
     [(title, text)] = sent
-    assert title == "all is well"
+    assert title == "All is well"
     assert text.split("\n\n")[1].splitlines() == [
         "11 Jan 2027 to 17 Jan 2027",
         "Paid, and verified with the gateway: 3 orders, 50.00 EUR and 7.00 USD.",
@@ -97,7 +97,7 @@ def test_all_is_not_well_just_because_no_case_is_open(unstarted, sent, trouble):
     for hours in (0, 2):
         run_at(shop, MONDAY + hours * HOUR)
     [(title, text)] = sent
-    assert "all is well" not in f"{title} {text}".lower()
+    assert "All is well" not in f"{title} {text}".lower()
     assert {"dismissed": "still wrong: 1", "paused": "is paused", "store down": "to the store broke"}[trouble] in text
 
 
@@ -110,7 +110,7 @@ def test_after_a_stop_it_waits_until_the_sidecar_has_caught_up(unstarted, sent):
     weekly.queue_if_due(shop.ctx)
     run_at(shop, shop.clock.now + MINUTE)
     [(title, text)] = sent
-    assert (title, "gateway: 1 order, 20.00 EUR" in text) == ("all is well", True)
+    assert (title, "gateway: 1 order, 20.00 EUR" in text) == ("All is well", True)
 
 
 @pytest.mark.parametrize(
