@@ -14,7 +14,9 @@ pytestmark = pytest.mark.skipif("WOO_TEST_STRIPE_PORT" not in os.environ, reason
 
 def test_the_second_order_waits_and_refunding_it_in_the_store_ends_the_case(tmp_path):
     with served_shop(tmp_path) as shop:
-        first_try, second_try, neighbour = (ClassicCheckout(shop.stripe, os.environ["WOO_TEST_PRODUCT"]) for _ in range(3))
+        first_try, second_try, neighbour = (
+            ClassicCheckout(shop.stripe, os.environ["WOO_TEST_PRODUCT"]) for _ in range(3)
+        )
         second_try.email = first_try.email.upper()
         placed = []
         for checkout in (first_try, second_try, neighbour):

@@ -116,3 +116,14 @@ def test_cases_that_the_missing_prefix_made_close_once_it_is_known(unopened):
     shop.store.heal()
     poll(shop)
     assert shop.cases() == []
+
+
+def test_a_blank_prefix_is_read_as_the_one_that_the_plugin_then_sends(unopened):
+    shop = unopened
+    shop.plugin.invoice_prefix = ""
+    opened(shop)
+    pay_a_deleted_order(shop)
+    other_shop_sells(shop)
+    shop.wait(DAY)
+    poll(shop)
+    assert shop.case_kinds() == ["no_order"]

@@ -53,7 +53,7 @@ class PayPalPlugin:
     ) -> str:
         """Up to the moment before it asks PayPal for the money."""
         order = self.store.order(order_id)
-        names = (str(order.id), self.invoice_prefix + order.number)
+        names = (str(order.id), (self.invoice_prefix or "WC-") + order.number)
         checkout = self.paypal.create_checkout(amount or order.total, currency or order.currency, *names, intent)
         meta = {CHECKOUT: checkout, INTENT: intent, "_ppcp_paypal_payment_mode": "sandbox"}
         self.store.edit(order_id, meta, payment_method=METHOD, payment_method_title="PayPal")
