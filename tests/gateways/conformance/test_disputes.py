@@ -1,7 +1,6 @@
 """What an owner is told of a dispute, at each gateway, and where following that leads."""
 
 import contextlib
-import json
 
 import pytest
 
@@ -18,7 +17,7 @@ from tests.shop import DAY, HOUR, Shop
 OPEN = drivers.able_to("open_dispute")
 STRIPES = ("stripe", "woopayments")
 WITH_DEBITS = ("stripe", "woopayments", "mollie", "viva")
-EVENTS = ["order.paid", "order.held", "order.released", "dispute.opened", "dispute.closed"]
+ACTIONS = ["order.paid", "order.held", "order.released", "dispute.opened", "dispute.closed"]
 
 
 @pytest.fixture
@@ -28,7 +27,7 @@ def start(tmp_path):
         def start(name):
             shop = stack.enter_context(contextlib.closing(Shop(tmp_path, stripe=False, guard=True)))
             gateway, shop.courier = shop.add_driver(name), shop.host(Target(shop.clock))
-            shop.settings["targets"] = {"courier": shop.courier.settings(on=EVENTS)}
+            shop.settings["targets"] = {"courier": shop.courier.settings(actions=ACTIONS)}
             assert not shop.restart().reconcile().failures
             return shop, gateway
 
@@ -247,8 +246,7 @@ def test_a_dispute_that_a_refund_ended_is_nowhere_called_won(start, name):
     assert "ended because you refunded the buyer" in timeline(shop)
     assert "ended with your refund" in timeline(shop)
     assert not any(untrue in f"{ending} {timeline(shop)} {order.notes}" for untrue in ("your favour", "was won"))
-    sent = [json.loads(request.body) for request in shop.courier.requests("POST")]
-    assert [body["data"]["outcome"] for body in sent if body["type"] == "dispute.closed"] == ["refunded"]
+    assert [sent.data["outcome"] for sent in shop.courier.accepted if sent.type == "dispute.closed"] == ["refunded"]
 
 
 @pytest.mark.parametrize("name", drivers.NAMES)
