@@ -329,6 +329,8 @@ class NothingLeft(Kind):
         order, balance = purchase.order, purchase.balance
         if not (order.paid and balance.kept) or balance.net or order.status == "refunded":
             return
+        if any(dispute.id in purchase.memory.repaid for payment in balance.kept for dispute in payment.disputes):
+            return  # a person has ended the debt of a returned debit
         refunds = [refund for payment in balance.kept for refund in payment.refunds]
         records_differ = purchase.missing_records or _failed(purchase) or _has_records_without_money(purchase)
         if not (records_differ or balance.disputed or any(refund.state == "pending" for refund in refunds)):

@@ -78,7 +78,7 @@ def _order(ctx: Context, name: str) -> Order:
     with _asking_the_store(ctx):
         order = ctx.store.order(order_id)
     if order is None:
-        raise NotPossible(say("The store has no order {id}.", id=order_id))
+        raise NotPossible(say("The store has no order {id}.", id=str(order_id)))
     return order
 
 

@@ -266,7 +266,7 @@ def _relay(ctx: Context, write: Write, read_at: float) -> Order:
         why = say(
             "The {gateway} plugin refused the payment (HTTP {status}). Check its keys, and that nothing blocks {path}.",
             gateway=payment.title,
-            status=int(status),
+            status=f"{status:d}",
             path=f"/wp-json/{relay.route}",
         )
     raise RemoteError(why, permanent=write.row.attempts + 1 >= _MOST_RELAYS)

@@ -244,8 +244,11 @@ def _names_a_detached_payment(*, has_its_own: bool) -> Callable[[Purchase], Iter
 def attached_again(purchase: Purchase) -> Iterator[Change]:
     facts = purchase.facts
     for payment in () if purchase.order.transaction_id else (*purchase.own_kept, *purchase.balance.promised):
-        if facts.done.get(f"unlink:without:{payment.key}") and not purchase.obstacle(payment):
-            reason = say("{payment} was detached, and is this order's again.", payment=payment.label)
+        if facts.done.get(f"unlink:without:{payment.key}"):
+            reason = sentences(
+                say("{payment} was detached, and is this order's again.", payment=payment.label),
+                _refund_at_the_gateway(payment) if purchase.obstacle(payment) else "",
+            )
             yield Change(f"again:{payment.key}", reason, payment, facts.now)
 
 
@@ -433,7 +436,7 @@ TABLE = _with_relays(
         urgent=True,
     ),
     Transition(
-        (Position.ON_HOLD, *_ANY_PAID), RELINKED, attached_again, "you attached a detached payment again", urgent=True
+        (Position.ON_HOLD, *_ANY_PAID), DETACHED, attached_again, "you attached a detached payment again", urgent=True
     ),
     Transition(_ANY_PAID, DETACHED, claimed_by_another, "the plugin of a gateway that did not pay still claims it"),
 )

@@ -69,7 +69,7 @@ def _shortages(store: Transport, order_id: int) -> Iterator[str]:
             continue
         product, sold = found
         if sold.stock_status == "outofstock":
-            yield say("product {id} is out of stock", id=sold.id)
+            yield say("product {id} is out of stock", id=str(sold.id))
         elif sold.manage_stock and not sold.backorders_allowed:
             keeper = product if sold.manage_stock == "parent" else sold
             wanted[keeper.id] += item.quantity
@@ -77,9 +77,9 @@ def _shortages(store: Transport, order_id: int) -> Iterator[str]:
             rivals = (other for other in checkouts[product.id] if keeper.id in (other.product_id, other.variation_id))
             left, reserved = keeper.stock_quantity or 0, sum(other.quantity for other in rivals)
             if left < wanted[keeper.id]:
-                yield say("product {id} has only {quantity} in stock", id=keeper.id, quantity=str(left))
+                yield say("product {id} has only {quantity} in stock", id=str(keeper.id), quantity=str(left))
             elif left - reserved < wanted[keeper.id]:
-                yield say("buyers who are still paying may need the last of product {id}", id=keeper.id)
+                yield say("buyers who are still paying may need the last of product {id}", id=str(keeper.id))
 
 
 def _on_sale(store: Transport, item: _Item) -> tuple[_Product, _Product] | None:

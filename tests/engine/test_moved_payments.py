@@ -115,8 +115,12 @@ def test_a_payment_that_is_attached_again_can_be_refunded_in_the_store_again(any
     order, payment = buy(shop, gateway)
     move(shop, the_payment(shop), order)
     assert (shop.cases(), order.completions) == ([], 1)
-    shop.store.refund(order.id, "5.00", gateway=True)
-    assert gateway.truth(payment).refunds == (5,)
+    assert order.transaction_id in gateway.ids(payment)
+    if gateway.name == "viva":  # only its plugin can put a payment under its method
+        assert any("Any refund must be made at Viva.com." in note for note in order.api_notes)
+    else:
+        shop.store.refund(order.id, "5.00", gateway=True)
+        assert gateway.truth(payment).refunds == (5,)
 
 
 def test_a_detached_payment_is_not_suggested_for_that_order_again(shop):

@@ -212,7 +212,7 @@ def test_a_payment_link_for_an_added_line_is_suggested_and_settles_the_order_onc
     assert (reason(shop, order), order.history, shop.cases()) == (AGREES, ["processing"], [])
     attaching.detach(shop.ctx, link)
     shop.finish()
-    assert [(case.kind, str(case.amount)) for case in shop.cases()] == [("payment_gone", "9.95")]
+    assert {case.kind: str(case.amount) for case in shop.cases()} == {"no_order": "9.95", "payment_gone": "9.95"}
 
 
 def test_a_phone_orders_case_suggests_the_payment_that_fits_and_no_other(shop):
