@@ -5,6 +5,7 @@ a deposit of 30%.
 """
 
 import os
+import uuid
 
 import pytest
 
@@ -54,8 +55,9 @@ def pay_the_session(shop, family, intent):
     charge = shop.stripe.pay(intent)
     announce(shop, "plugin", "sidecar")
     [holder] = (order for order in map(read, family) if order["transaction_id"] == charge)
+    signature = f"{holder['id']}:{uuid.uuid4().hex}"
     shop.stripe.get(intent)["metadata"].update(
-        order_id=holder["number"], order_key=holder["order_key"], signature=f"{holder['id']}:0"
+        order_id=holder["number"], order_key=holder["order_key"], signature=signature
     )
     until(lambda: shop.rows("SELECT 1 FROM payments WHERE id = ? AND verdict = 'matched'", intent))
 
