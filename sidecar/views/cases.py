@@ -1,29 +1,34 @@
 """Cases in words: what happened, what a person can do about each, and what became of it."""
 
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
+from itertools import starmap
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from sidecar.cases import CHOICES, KINDS, advice_for
-from sidecar.ledger import cases, reports, suggestions
+from sidecar.cases.choices import COMBINE
+from sidecar.ledger import cases, combinations, reports, suggestions, whereabouts
 from sidecar.ledger.case_filter import CaseFilter
 from sidecar.ledger.database import Database
+from sidecar.ledger.orders import Entry
 from sidecar.ledger.reports_rows import CaseRow
-from sidecar.rules.money import plain
+from sidecar.rules.money import plain, show_sum
 from sidecar.rules.payment import Payment
 from sidecar.views import waiting, words
-from sidecar.wording import say, sentences
+from sidecar.wording import Text, counted, say, sentences
 
 STATES = ("open", "dismissed", "closed")
 _JUST_ASKED = 60
 
 
-class Case(CaseRow, frozen=True):
+class Case(CaseRow, frozen=True, kw_only=True):
     title: str
     actions: tuple[str, ...]
     at_stake: Decimal | None  # the amount, or of a wrong amount only the difference
+    courier: str = ""  # whether it has the order. `told` fills this in
 
     @property
     def figure(self) -> str:
@@ -31,6 +36,7 @@ class Case(CaseRow, frozen=True):
         amount = words.money(self.at_stake, self.currency)
         if not self.difference:
             return amount
+        # Translators: too little was paid, or too much.
         return say("{amount} short", amount=amount) if self.difference < 0 else say("{amount} over", amount=amount)
 
 
@@ -40,6 +46,7 @@ class Button(Struct, frozen=True):
     effect: str  # what to know before pressing it, or ""
     settles: bool  # it answers the case, as rechecking and dismissing do not
     payment: str = ""  # the one that it attaches
+    partner: str = ""  # the number of the order with which it combines the case's
 
 
 class Step(Struct, frozen=True):
@@ -50,7 +57,7 @@ class Step(Struct, frozen=True):
     note: str
 
 
-class Detail(Case, frozen=True):
+class Detail(Case, frozen=True, kw_only=True):
     """All that the page of one case shows."""
 
     buttons: list[Button]
@@ -84,7 +91,7 @@ def counts(db: Database, wanted: CaseFilter) -> Counts:
 
 def bulk_actions(wanted: CaseFilter) -> tuple[str, ...]:
     """A kind's own choices are offered only where every case is of that kind."""
-    own = KINDS[wanted.kind].choice_names() if wanted.kind else ()
+    own = [name for name in KINDS[wanted.kind].choice_names() if name != COMBINE.name] if wanted.kind else []
     actions = {"open": (*own, "retry", "dismiss"), "dismissed": ("reopen",), "closed": ()}
     return tuple(dict.fromkeys(actions[wanted.state]))
 
@@ -113,8 +120,31 @@ def explain(row: CaseRow) -> Case:
     return Case(**asdict(worded), title=kind.title, actions=actions[row.state], at_stake=at_stake)
 
 
+def told(db: Database, row: CaseRow) -> Case:
+    """For a case that is shown, and not only counted: it also says whether the courier has the order."""
+    stored = cases.get(db, row.id) if row.state != "closed" else None
+    return replace(explain(row), courier=whereabouts.for_case(db, stored.subject, row.order_ref) if stored else "")
+
+
+def live_disputes(db: Database, case_ids: Iterable[int]) -> list[Case]:
+    """The open cases among these that lose money if nobody answers at the gateway."""
+    rows = (reports.case(db, case_id) for case_id in case_ids)
+    return [told(db, row) for row in rows if row and row.state == "open" and KINDS[row.kind].reminds_of_deadline]
+
+
+def about_dismissing(disputes: Sequence[Case]) -> Text:
+    return counted(
+        "{count} of these cases is a dispute that waits for your answer. Dismissing does not answer it, and with no "
+        "answer at the gateway you can lose {amount}.",
+        "{count} of these cases are disputes that wait for your answer. Dismissing does not answer them, and with no "
+        "answer at the gateway you can lose {amount}.",
+        len(disputes),
+        amount=show_sum((case.at_stake, case.currency) for case in disputes if case.at_stake),
+    )
+
+
 def detail(db: Database, row: CaseRow, now: float) -> Detail:
-    case, taken = explain(row), cases.steps(db, row.id)
+    case, taken = told(db, row), cases.steps(db, row.id)
     steps = [
         Step(datetime.fromtimestamp(step.at, UTC), step.action, CHOICES[step.action].label, step.person, step.note)
         for step in taken
@@ -143,10 +173,21 @@ def _lapsed(case: Case, last: cases.Step | None) -> str:
 
 def buttons(db: Database, case: Case) -> list[Button]:
     own = KINDS[case.kind].choice_names()
-    found = [Button(action, CHOICES[action].label, CHOICES[action].effect, action in own) for action in case.actions]
-    if case.actions and case.order_ref and KINDS[case.kind].takes_a_payment:
-        return [*map(_attach, suggestions.of_order(db, case.order_ref)), *found]
-    return found
+    plain_actions = (action for action in case.actions if action != COMBINE.name)
+    found = [Button(action, CHOICES[action].label, CHOICES[action].effect, action in own) for action in plain_actions]
+    if not (case.actions and case.order_ref):
+        return found
+    fitting = suggestions.of_order(db, case.order_ref) if KINDS[case.kind].takes_a_payment else []
+    offers = combinations.offers(db, case.order_ref) if COMBINE.name in own else {}
+    return [*map(_attach, fitting), *starmap(_combine, offers.items()), *found]
+
+
+def _combine(choice: str, partners: list[Entry]) -> Button:
+    if not partners:
+        effect = say("Combining counts all these payments as the order's price, so nothing is left to refund.")
+        return Button(choice, say("Combine the payments"), effect, False)
+    label = say("Combine with order {number}, and ship both", number=partners[0].number)
+    return Button(choice, label, COMBINE.effect, True, partner=partners[0].number)
 
 
 def _attach(payment: Payment) -> Button:
@@ -155,8 +196,15 @@ def _attach(payment: Payment) -> Button:
 
 
 def fitted(db: Database, case_id: int, choice: str) -> str:
-    """The choice to record. `retry` means `recheck` for a kind of case that has no retry."""
+    """The choice to record. `retry` means `recheck` where there is no retry, and `combine` the only suggestion."""
     case = cases.get(db, case_id)
+    if (
+        choice == COMBINE.name
+        and case
+        and case.order_ref
+        and len(offers := combinations.offers(db, case.order_ref)) == 1
+    ):
+        return next(iter(offers))
     return "recheck" if choice == "retry" and case and choice not in KINDS[case.kind].choice_names() else choice
 
 

@@ -67,7 +67,7 @@ def test_a_retry_closes_its_case_only_once_it_has_worked(shop, courier, owner, b
     ending = {"a write": "Marked the order paid.", "a check": "It could be checked again."}.get(
         broken, "Sent order.paid"
     )
-    assert f"How it ended You chose: try again. {ending}" in owner.read("/cases/1")
+    assert f'How it ended You chose "Try again". {ending}' in owner.read("/cases/1")
     assert [(order.completions, courier.parcels(order.id)) for order in shop.store.orders.values()] == [(1, 1)]
 
 
@@ -104,7 +104,7 @@ def test_the_case_of_a_payment_links_to_that_of_the_order_which_it_was_attached_
     shop.stripe.pay(intent := shop.stripe.create_payment(1900, "eur", {"order_id": 77, "site_url": shop.store.url}))
     shop.deliver()
     shop.wait(HOUR)
-    owner.submit(owner.open("/cases/1"), "/attach", payment=intent, order=order.id)
+    owner.submit(owner.submit(owner.open("/cases/1"), "/attach", payment=intent, order=order.id), "/attach")
     shop.wait(10 * MINUTE)
     assert re.search(f"now belongs to order {order.id}.*What followed Wrong amount", owner.read("/cases/1"))
 
@@ -141,7 +141,7 @@ def test_a_choice_that_new_facts_have_overtaken_is_said_to_have_lapsed(shop, own
     shop.store.edit(order.id, total="200.00")
     commands.act(shop.ctx, 1, "accept")
     shop.wait(1)
-    assert "The facts have changed since you chose: accept the amount." in owner.read("/cases/1")
+    assert 'The facts have changed since you chose "Accept the amount".' in owner.read("/cases/1")
     assert order.completions == 0
 
 
@@ -230,7 +230,7 @@ def test_the_suggested_payment_is_accepted_with_one_button(shop, owner, meanwhil
     page, other = owner.open("/cases/1"), shop.store.create_order("29.90")
     [choice] = re.findall(r'value="(attach:[^"]+)"', page.text)
     if meanwhile != "nothing":
-        owner.submit(page, "/attach", payment=intent, order=other.id)
+        owner.submit(owner.submit(page, "/attach", payment=intent, order=other.id), "/attach")
         shop.settle()
     said = text(owner.submit(page, "/cases/1", choice=choice))
     shop.wait(MINUTE)
