@@ -83,7 +83,8 @@ def _named_doubts(order: Order, parcel: Notice, known: Circumstances) -> Iterato
 
 
 def _about_its_past(order: Order, parcel: Notice, known: Circumstances) -> Text:
-    shipped = max(_marked_as_shipped(order, parcel, known), default=None)
+    marks = list(_marked_as_shipped(order, parcel, known))
+    shipped = max(marks, default=None)
     if known.approved_at is not None:
         # The answer covers all that had happened by then.
         is_late = known.now - known.approved_at > USUAL_DELAY
@@ -97,7 +98,7 @@ def _about_its_past(order: Order, parcel: Notice, known: Circumstances) -> Text:
                 payment=parcel.payment.id,
             )
         )
-    if shipped and _is_late(order, parcel, shipped, known.now):
+    if shipped and any(_is_late(order, parcel, mark, known.now) for mark in marks):
         found.append(shipped.sentence)
     if known.sent_elsewhere:
         found.append(say("It was sent to {target}, which may have shipped it.", target=known.sent_elsewhere))

@@ -18,8 +18,7 @@ from tests.shop import DAY, HOUR, MINUTE
 
 @pytest.fixture
 def no_address(monkeypatch):
-    for name in ("shipping", "billing"):
-        monkeypatch.setitem(ORDER_DETAILS, name, ORDER_DETAILS[name] | {"address_1": ""})
+    monkeypatch.setitem(SHIPPING, "address_1", "")  # the billing address is made of it too
 
 
 @pytest.mark.usefixtures("no_address")
@@ -29,7 +28,7 @@ def test_goods_with_no_address_ask(start, target, monkeypatch, answer, parcels):
     [case] = shop.cases()
     assert case.text == "This order has not been sent to courier. It has goods to ship, and no delivery address."
     if answer == "an address":
-        monkeypatch.setitem(ORDER_DETAILS, "shipping", SHIPPING)
+        monkeypatch.setitem(ORDER_DETAILS, "shipping", SHIPPING | {"address_1": "2 New Road"})
         shop.clock.now += MINUTE
         shop.store.edit(order.id, meta={"_edited": 1})
     else:

@@ -1,6 +1,7 @@
 """The question at the end of a pause names every order whose money came, and the answer covers them all."""
 
 import re
+import time
 
 import pytest
 from click.testing import CliRunner
@@ -136,6 +137,7 @@ def test_sending_does_not_cover_a_status_that_the_person_was_not_shown(start, ta
 def mixed(unstarted, start):
     """Two orders that wait, two that staff completed, and a download that WooCommerce completed itself."""
     unstarted.settings["dashboard"] = {"password_hash": QUICK_HASH}
+    unstarted.clock.now = time.time() - 70 * MINUTE  # so the pile is ready at the time by which commands go
     orders = pile_up(shop := start(), 4, 0)
     shop.plugin.buy((download := shop.store.create_order(virtual=True)).id)
     for order in orders[2:]:
