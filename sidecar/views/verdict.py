@@ -111,9 +111,11 @@ def _without_a_warning(
         return "waiting"
     if tone == "good":
         return "verified"
-    if reports.work_on(db, work.ORDERS, str(entry.id)) or any(line.promised for line in lines):
+    if any(line.promised for line in lines):
         return "waiting"
-    return "cleared" if is_cleared else "other"
+    if is_cleared:  # a later look, as at a dispute's deadline, is no reason to wait
+        return "cleared"
+    return "waiting" if reports.work_on(db, work.ORDERS, str(entry.id)) else "other"
 
 
 def _must_not_ship(

@@ -11,11 +11,13 @@ import requests
 import structlog
 from click.testing import CliRunner
 
-from sidecar import config, layout, logs
+from sidecar import config, language, layout, logs
 from sidecar.cli import main
+from sidecar.language import catalogue
 from sidecar.passwords import check_password
 from sidecar.shops.running import RunningShop
 from tests.processes import Serve, until
+from tests.pseudo import PSEUDO, escaped
 from tests.shops.conftest import OVERVIEW_PASSWORD, quick_hash
 from tests.web.owner import hidden_fields, text
 
@@ -27,6 +29,19 @@ def has_a_case(shop):
 def opens(browser, url):
     page = browser.get(url)
     return page.status_code == 200 and "/login" not in page.url
+
+
+def test_the_overview_speaks_the_browsers_language(agency, two, monkeypatch):
+    asked = []
+    two[1].paid_order("900.00", status="cancelled")
+    agency.deliver(two[1])
+    until(lambda: has_a_case(two[1]), "the case")
+    browser = agency.browser()
+    monkeypatch.setattr(catalogue, "codes", lambda: ("en", "el"))
+    monkeypatch.setattr(language, "get", lambda locale, numbers=None: asked.append(locale) or PSEUDO)
+    page = browser.get(agency.url, headers={"Accept-Language": "xx, el-GR;q=0.8, en;q=0.5"})
+    assert "el-GR" in asked
+    assert escaped(text(page), ["Example Shop", *(shop.name for shop in two)]) == []
 
 
 def test_the_worst_shop_comes_first_with_its_money_and_its_deadline(agency, two):

@@ -90,7 +90,7 @@ def test_cases_are_listed_in_pages_and_acted_on(shop, run):
     assert [result["ok"] for result in results] == [True, False, True]
     assert "has changed" in run("cases", "reinstate", 3, "--facts", "other", code=1)
     assert "takes only these" in run("cases", "accept", 3, code=1)
-    shop.settle()
+    shop.wait(MINUTE)  # reinstated orders take turns at the stock
     run("cases", "dismiss", "--every", "paid_after_cancel", "--note", "Refunded \x1b[2J")
     assert (sorted(order.completions for order in orders), shop.cases()) == ([0, 0, 1, 1], [])
     assert run("cases", "--state", "dismissed", color=True).count("Your note: Refunded  [2J") == 2
