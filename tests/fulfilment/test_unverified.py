@@ -146,9 +146,11 @@ def test_turning_it_on_sends_no_old_order(start, target):
     for order in (waiting, transfer):
         shop.store.set_status(order.id, "processing")
     poll(shop)
-    assert ([a.data["order_id"] for a in target.accepted], shop.case_kinds()) == ([transfer.id], ["parcel_in_doubt"])
-    shop.choose("send")
-    assert target.got(waiting.id) == [UNVERIFIED]
+    assert (target.accepted, shop.case_kinds()) == ([], ["parcel_in_doubt"] * 2)
+    for case in shop.cases():
+        commands.act(shop.ctx, case.id, "send")
+    shop.settle()
+    assert [target.got(order.id) for order in (waiting, transfer)] == [[UNVERIFIED]] * 2
 
 
 def test_a_shop_without_it_does_not_look_at_such_orders(start):
