@@ -2,9 +2,14 @@
 
 import html
 import re
+from decimal import Decimal
+from types import SimpleNamespace
 
 import pytest
 
+from sidecar.ledger import orders
+from sidecar.rules.facts import Line
+from sidecar.views import headline, verdict
 from tests.shop import DAY, MINUTE
 from tests.web.owner import cancelled_but_paid, disputed, paid_short, text
 
@@ -17,6 +22,22 @@ def test_the_link_to_the_gateway_comes_first_and_a_passed_deadline_is_called_so(
     assert "Deadline passed" not in text(page)
     shop.clock.now += 60 * DAY
     assert all("Deadline passed" in owner.read(path) for path in ("/", "/cases", "/cases/1"))
+
+
+def test_an_answered_dispute_needs_nobody_and_still_keeps_the_parcel_back(shop, owner):
+    shop.stripe.answer_dispute(disputed(shop))
+    shop.deliver()
+    assert "needs you" not in owner.read("/").replace("Nothing needs you", "")
+    db = shop.ctx.ledger.read()
+    found = verdict.of_order(db, orders.get(db, 1), shop.clock.now)
+    assert (found.name, found.detail) == ("do_not_ship", "Disputed")
+
+
+def test_a_returned_debit_is_not_called_a_lost_dispute():
+    order = SimpleNamespace(status="completed", paid_at=1, gone=False, total="20.00", standing="failed")
+    lines = [Line("EUR", due=Decimal(20), captured=Decimal(20), lost=Decimal(20))]
+    found = headline.headline(order, lines, debit_returned=True)
+    assert (found.title, "dispute" in found.figures) == ("Direct debit returned", False)
 
 
 @pytest.mark.parametrize("how", [{"every": "dismiss"}, {"choice": "dismiss", "case": ["1", "2", "3"]}])

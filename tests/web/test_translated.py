@@ -14,6 +14,7 @@ from sidecar.language.numbers import NumberFormat
 from tests.pseudo import Marking, escaped, speak_pseudo
 from tests.shop import DAY, HOUR, MINUTE
 from tests.web import owner as troubles
+from tests.web.test_combining import split
 from tests.web.test_coverage import sell
 from tests.web.test_statement_page import ask, finished
 
@@ -94,6 +95,20 @@ def test_no_page_of_a_busy_shop_has_english_of_ours(busy, owner, monkeypatch):
     busy.store.maintenance(503)
     busy.reconcile()
     assert_translated([*answers, *walk(owner, "/", "/resume")])
+
+
+def test_combining_and_attaching_have_no_english_of_ours(shop, owner, monkeypatch):
+    first, second = split(shop)
+    shop.stripe.pay(stray := shop.stripe.create_payment(2000, "eur", {}))
+    shop.reconcile()
+    speak_pseudo(monkeypatch)
+    case, combining = owner.open("/cases/1"), f"/combine/{shop.cases()[0].order_ref}"
+    pages = [case, owner.submit(case, "/attach", payment=stray, order=second.number)]
+    pages += [owner.submit(case, combining, others=number) for number in (first.number, "999")]
+    assert ("Attach this payment" in pages[1].text, "/confirm" in pages[2].text) == (True, True)
+    pages.append(owner.submit(case, "/cases/1", choice=re.search(r'value="(combine:\d+)"', case.text)[1]))
+    shop.settle()
+    assert_translated([*pages, *walk(owner, "/orders")])
 
 
 def test_no_page_of_a_statement_has_english_of_ours(shop, owner, monkeypatch):

@@ -9,8 +9,6 @@ from sidecar.web.dashboard.frame import link, see
 
 
 def add(routes: Blueprint, ctx: Context) -> None:
-    read = ctx.ledger.read
-
     @routes.post("/retry")
     def retry() -> Response:
         commands.probe_outages(ctx)
