@@ -125,3 +125,29 @@ def test_a_dispute_over_an_instalment_holds_the_parent_until_it_is_won(shop, tar
     shop.stripe.win_dispute(dispute)
     later(shop)
     assert (parent.status, shop.cases(), sent(target)) == ("processing", [], [parent.id])
+
+
+def test_a_parent_that_is_read_before_the_rest_is_heard_of_is_not_held(shop, target):
+    parent, deposit, rest = place(shop)
+    pay(shop, deposit, "partially-paid")
+    later(shop)
+    shop.wait(HOUR)
+    pay(shop, rest, "processing")
+    shop.clock.now += 1
+    Reconciler(shop.ctx).order(parent.id, asked=False)
+    shop.settle()
+    later(shop)
+    assert (shop.rows("SELECT text FROM cases"), shop.writes(), sent(target)) == ([], [], [parent.id])
+
+
+def test_a_rest_that_came_by_bank_transfer_cannot_be_seen_and_ships_once_accepted(shop, target):
+    parent, deposit, rest = place(shop)
+    pay(shop, deposit, "partially-paid")
+    later(shop)
+    shop.store.edit(rest.id, payment_method="bacs", status="completed")
+    shop.store.set_status(parent.id, "processing")
+    later(shop)
+    assert (shop.case_kinds(), sent(target)) == (["wrong_amount"], [])
+    shop.choose("accept")
+    later(shop)
+    assert (shop.cases(), parent.status, sent(target)) == ([], "processing", [parent.id])
