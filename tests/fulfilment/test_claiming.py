@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from sidecar.cli import main
-from sidecar.engine import attaching
+from sidecar.engine import attaching, commands
 from tests.fulfilment.conftest import sell
 from tests.ops.test_alerts_and_health import phone, serve  # noqa: F401
 from tests.shop import DAY, HOUR, MINUTE
@@ -138,6 +138,9 @@ def test_a_sent_order_that_is_deleted_and_imported_is_not_sent_again_unasked(sta
         attaching.detach(shop.ctx, intent)
     shop.wait(HOUR)
     shop.reconcile()
+    if database == "kept":
+        [deleted] = [case for case in shop.cases() if case.kind == "details_changed"]
+        commands.act(shop.ctx, deleted.id, "dismiss")
     assert (len(target.accepted), shop.case_kinds()) == (1, ["parcel_in_doubt"])
     shop.choose(choice)
     assert (len(target.accepted), target.parcels(new.id), shop.cases()) == (parcels, parcels - 1, [])
