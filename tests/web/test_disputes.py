@@ -2,14 +2,11 @@
 
 import html
 import re
-from decimal import Decimal
-from types import SimpleNamespace
 
 import pytest
 
 from sidecar.ledger import orders
-from sidecar.rules.facts import Line
-from sidecar.views import headline, verdict
+from sidecar.views import verdict
 from tests.shop import DAY, MINUTE
 from tests.web.owner import cancelled_but_paid, disputed, paid_short, text
 
@@ -33,11 +30,19 @@ def test_an_answered_dispute_needs_nobody_and_still_keeps_the_parcel_back(shop, 
     assert (found.name, found.detail) == ("do_not_ship", "Disputed")
 
 
-def test_a_returned_debit_is_not_called_a_lost_dispute():
-    order = SimpleNamespace(status="completed", paid_at=1, gone=False, total="20.00", standing="failed")
-    lines = [Line("EUR", due=Decimal(20), captured=Decimal(20), lost=Decimal(20))]
-    found = headline.headline(order, lines, debit_returned=True)
-    assert (found.title, "dispute" in found.figures) == ("Direct debit returned", False)
+def test_a_returned_debit_is_not_called_a_lost_dispute_even_once_it_is_written_off(shop, owner):
+    order = shop.store.create_order("20.00")
+    shop.stripe.start_debit(payment := shop.payment(order))
+    shop.stripe.succeed(payment)
+    shop.deliver()
+    shop.store.set_status(order.id, "completed")
+    shop.stripe.lose_dispute(shop.stripe.open_dispute(payment, reason="insufficient_funds"))
+    shop.deliver()
+    shop.wait(DAY)
+    said = "Direct debit returned .* 20.00 EUR was taken back by the buyer's bank"
+    assert re.search(said, owner.read("/orders"))
+    shop.choose("write_off")
+    assert (shop.cases(), bool(re.search(said, owner.read("/orders")))) == ([], True)
 
 
 @pytest.mark.parametrize("how", [{"every": "dismiss"}, {"choice": "dismiss", "case": ["1", "2", "3"]}])
