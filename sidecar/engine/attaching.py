@@ -16,6 +16,8 @@ from sidecar.ops.availability import ServiceDown, calling
 from sidecar.rules.money import show
 from sidecar.rules.order import Order
 from sidecar.rules.payment import Payment
+from msgspec.structs import replace
+from sidecar.store import stock
 from sidecar.wording import say
 
 
@@ -24,6 +26,8 @@ def preview(ctx: Context, payment_id: str, order_name: str) -> Outlook:
     order = _order(ctx, order_name)
     with _asking_the_store(ctx):
         reading = gathering.read_store(ctx, [order.id]).get(order.id) or Reading(order)
+        if reading.shortage is None and stock.was_given_back(reading.order):  # as it will be once it has money
+            reading = replace(reading, shortage=stock.shortage(ctx.store, order.id))
     return outlook.of_attaching(ctx, _free_payment(ctx, ctx.ledger.read(), payment_id), reading)
 
 

@@ -159,6 +159,17 @@ def test_the_preview_changes_nothing_and_comes_true(shop, total, status, foresee
     assert (order.status, shop.case_kinds()) == (becomes, cases)
 
 
+def test_the_preview_foresees_that_a_timed_out_order_is_reinstated(unstarted):
+    unstarted.store.guard = unstarted.settings["store"]["reinstate_timed_out"] = True
+    shop = unstarted.restart()
+    order = shop.store.create_order()
+    shop.wait(DAY / 12)
+    shop.store.cancel_unpaid()
+    assert "will mark the order paid" in attaching.preview(shop.ctx, payment := stray(shop), f"id:{order.id}").effects[0]
+    attach(shop, payment, order)
+    assert order.history == ["cancelled", "processing"]
+
+
 def test_an_order_that_changed_after_the_preview_is_not_attached(shop):
     order, payment = shop.store.create_order(), stray(shop)
     seen = attaching.preview(shop.ctx, payment, order.number).order.fingerprint
