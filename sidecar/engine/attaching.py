@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from msgspec.structs import replace
+
 from sidecar.context import STORE, Context
 from sidecar.engine import gathering, order_index, outlook
 from sidecar.engine.commands import NotPossible, record_attachment
@@ -16,7 +18,6 @@ from sidecar.ops.availability import ServiceDown, calling
 from sidecar.rules.money import show
 from sidecar.rules.order import Order
 from sidecar.rules.payment import Payment
-from msgspec.structs import replace
 from sidecar.store import stock
 from sidecar.wording import say
 

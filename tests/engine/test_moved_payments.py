@@ -165,9 +165,10 @@ def test_the_preview_foresees_that_a_timed_out_order_is_reinstated(unstarted):
     order = shop.store.create_order()
     shop.wait(DAY / 12)
     shop.store.cancel_unpaid()
-    assert "will mark the order paid" in attaching.preview(shop.ctx, payment := stray(shop), f"id:{order.id}").effects[0]
+    payment = stray(shop)
+    assert "will mark the order paid" in attaching.preview(shop.ctx, payment, f"id:{order.id}").effects[0]
     attach(shop, payment, order)
-    assert order.history == ["cancelled", "processing"]
+    assert (order.status, order.completions) == ("processing", 1)
 
 
 def test_an_order_that_changed_after_the_preview_is_not_attached(shop):
