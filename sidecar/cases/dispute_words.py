@@ -79,7 +79,7 @@ def account(payment: Payment, dispute: Dispute, now: float, zone: tzinfo) -> Tex
         say("The buyer disputes {amount} of {payment}.", amount=amount, payment=payment.label),
         reason(dispute) or say("Look up the buyer's reason at {gateway}.", gateway=gateway),
         _STAGES.get(dispute.stage)
-        or say("{gateway} shows there whether it is an inquiry or a chargeback.", gateway=gateway),
+        or say("See at {gateway} whether it is an inquiry or a chargeback.", gateway=gateway),
         _money(payment, dispute),
         fee(payment, dispute),
         _deadline(dispute, now, zone),

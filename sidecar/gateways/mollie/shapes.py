@@ -61,7 +61,7 @@ class RefundRow(Dated, frozen=True):
 
 
 class BankReason(Shape, frozen=True):
-    code: str = ""
+    code: str | None = None
 
 
 class ChargebackRow(Dated, frozen=True):

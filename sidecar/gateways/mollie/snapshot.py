@@ -49,7 +49,7 @@ def dispute(row: ChargebackRow) -> Dispute:
     taken = abs(amount(row.amount))
     if row.reversed_at:
         return Dispute(row.id, taken, "won", row.created, row.reversed_at.timestamp())
-    reason = _REASONS.get(row.reason.code if row.reason else "", Reason.UNKNOWN)
+    reason = _REASONS.get((row.reason and row.reason.code) or "", Reason.UNKNOWN)
     return Dispute(row.id, taken, "lost", row.created, row.created, provisional=True, reason=reason, stage="chargeback")
 
 

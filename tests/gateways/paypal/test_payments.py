@@ -47,7 +47,7 @@ def test_an_order_first_seen_with_a_refunds_id_as_its_transaction_id_is_matched(
     assert polling.rows("SELECT verdict FROM payments") == [{"verdict": "matched"}]
 
 
-@pytest.mark.parametrize(("prefix", "kind"), [("shop-", "no_money"), ("", "unconfirmed")])
+@pytest.mark.parametrize(("prefix", "kind"), [("shop-", "no_money"), ("", "no_money"), (None, "unconfirmed")])
 def test_an_order_that_the_plugin_pays_with_another_shops_money_is_a_case(unopened, prefix, kind):
     unopened.plugin.invoice_prefix = prefix
     shop = with_webhook(unopened)

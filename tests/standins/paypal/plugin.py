@@ -32,7 +32,7 @@ def _undoes_another_payment(order: Order, kind: str, resource: Json) -> bool:
 
 
 class PayPalPlugin:
-    def __init__(self, store: Store, paypal: PayPal, invoice_prefix: str = "shop-") -> None:
+    def __init__(self, store: Store, paypal: PayPal, invoice_prefix: str | None = "shop-") -> None:
         self.store, self.paypal, self.invoice_prefix = store, paypal, invoice_prefix
         self.money_moved: list[tuple[str, int]] = []  # what it asked PayPal for, and the order
         store.status_hooks.append(self._capture_on_status_change)
@@ -41,7 +41,9 @@ class PayPalPlugin:
         store.plugin_routes["/wc/v3/wc_paypal/settings"] = self._settings
 
     def _settings(self) -> Json:
-        return {"success": True, "data": {"invoicePrefix": self.invoice_prefix, "brandName": "Example Brand"}}
+        """A prefix of None stands for a version that does not show it."""
+        shown = {} if self.invoice_prefix is None else {"invoicePrefix": self.invoice_prefix}
+        return {"success": True, "data": shown | {"brandName": "Example Brand"}}
 
     def register(self) -> str:
         """It deletes every webhook of the app first, whoever made it."""
