@@ -32,8 +32,8 @@ WRITE_OFF = Choice(
     "write_off",
     say("Write it off"),
     say(
-        "Writing it off ends the debt here. It changes nothing in the store and emails nobody, so tell your bookkeeper. "
-        "If the order has not shipped, cancel it instead."
+        "Writing it off ends the debt here. It changes nothing in the store and emails nobody, "
+        "so tell your bookkeeper. If the order has not shipped, cancel it instead."
     ),
     changes_order=False,
 )
