@@ -223,7 +223,7 @@ class Screens:
             raise commands.NotPossible(say("This order has no case {id}.", id=choice.case_id))
         if case.state != "closed" and choice.seal != panel.seal(case, panels.get(db, entry.ref).fingerprint):
             raise commands.NotPossible(say("The order or its case has changed since you opened it. Read it again."))
-        note, person = " ".join(choice.note.split()), f"{' '.join(choice.user.split())} in wp-admin"
+        note, person = " ".join(choice.note.split()), say("{user} in wp-admin", user=" ".join(choice.user.split()))
         commands.act(ctx, case.id, choice.choice, note, facts=case.facts, person=person)
         return receipt
 
