@@ -9,6 +9,7 @@ from sidecar.cli import main
 from sidecar.demo import buyer
 from sidecar.demo.wire import Reply
 from sidecar.demo.woo.render import ORDER_DETAILS, SHIPPING
+from sidecar.engine import commands
 from tests.fulfilment.conftest import EVERYTHING, sell
 from tests.shop import DAY, HOUR, MINUTE
 
@@ -96,10 +97,13 @@ def test_a_new_address_is_never_lost_in_a_repeat(start, target, move_house, arri
     move_house()
     shop.restart().wait(HOUR)
     assert (streets(target), shop.case_kinds()) == (sent, kinds)
-    assert all("address or the items may have changed" in case.text for case in shop.cases())
-    if kinds:
-        shop.choose("dismiss" if arrived else "send_again")
-        assert (streets(target), shop.cases()) == (sent or ["2 New Road"], [])
+    assert all("address" in case.text for case in shop.cases())
+    if kinds == ["delivery_unknown"]:
+        shop.choose("sent" if arrived else "send_again")
+    if arrived:
+        assert "Its delivery address or phone number has changed." in shop.cases()[0].text
+        shop.choose("dismiss")
+    assert (streets(target), shop.cases()) == (sent or ["2 New Road"], [])
 
 
 def test_an_order_that_is_cancelled_after_its_check_does_not_leave(start, target):
@@ -155,21 +159,26 @@ def test_a_test_action_needs_only_the_target_and_cannot_pass_for_an_order(unstar
     assert (unstarted.store.request_count, list(unstarted.folder.glob("*.db"))) == (0, [])
 
 
-def test_a_test_action_has_the_fields_of_a_real_one(start, target):
+def test_a_test_action_has_the_fields_of_a_real_one(start, target, move_house):
     def shape(value):
         if isinstance(value, dict):
             return {name: shape(inner) for name, inner in value.items() if name not in ("test", "options")}
         return [*map(shape, value)] if isinstance(value, list) else type(value)
 
-    shop = start(include_order=True, actions=[*EVERYTHING, "order.unverified"])
+    shop = start(include_order=True, actions=[*EVERYTHING, "order.unverified", "order.updated", "order.cancelled"])
     shop.store.create_order(status="processing", payment_method="cod")
+    changed, _ = sell(shop)
+    for edit in (move_house, lambda: shop.store.set_status(changed.id, "cancelled")):
+        edit()
+        commands.recheck(shop.ctx, changed.id)
+        shop.settle()
     shop.stripe.refund(intent := sell(shop)[1], 500)
     dispute = shop.stripe.open_dispute(intent)
     shop.reconcile()
     shop.stripe.win_dispute(dispute)
     shop.deliver()
     real = {action.type: shape(action.data) for action in target.accepted}
-    assert len(real) == 6
+    assert len(real) == 8
     for kind, fields in real.items():
         assert send_test(shop, target, "courier", "--as", kind, include_order=True).exit_code == 0
         assert (target.accepted[-1].type, shape(target.accepted[-1].data)) == (kind, fields)

@@ -21,8 +21,8 @@ def test_by_default_what_may_have_arrived_becomes_a_case_and_is_not_sent_again(s
     shop.reconcile()
     [case] = shop.cases()
     assert (case.kind, target.request_count, target.parcels(order.id)) == ("delivery_unknown", 1, 1)
-    assert all(part in case.text for part in ("courier", f"order {order.id}", "20.00 EUR", target.accepted[0].key))
-    assert sum("may or may not" in str(note) for note in order.api_notes) == 1
+    assert all(part in case.text for part in ("this order has reached courier", target.accepted[0].key))
+    assert sum("It is not known whether" in str(note) for note in order.api_notes) == 1
 
 
 def test_an_answer_that_comes_too_late_is_unknown(start, target):

@@ -20,6 +20,7 @@ from sidecar.web.dashboard import (
     order_pages,
     pages,
     proxy,
+    resuming,
     speech,
     statement,
 )
@@ -141,6 +142,7 @@ def blueprint(app: Flask, service: Service, password: Password) -> Blueprint:
     case_pages.add(routes, ctx)
     combine_pages.add(routes, ctx)
     forms.add(routes, ctx)
+    resuming.add(routes, ctx)
     attach_pages.add(routes, ctx)
     statement.add(routes, ctx)
     return routes
