@@ -6,6 +6,8 @@ import re
 from collections.abc import Container
 from pathlib import Path
 
+from sidecar.wording import say
+
 CONFIG = "sidecar.toml"  # in a shop's folder
 STOPPED = "stopped"  # in a shop's folder, this file tells the service of many shops to leave it alone
 STEPS_TO_DO = "# Unfinished. `woo-sidecar init` has yet to ask about: "  # begins a line of a config
@@ -55,9 +57,9 @@ def steps_to_do(path: Path) -> list[str]:
 def why_idle(folder: Path) -> str:
     """Why a service of many shops leaves this one alone, or "" if it does not."""
     if os.path.exists(folder / STOPPED):
-        return f"It has been stopped. Delete the file `{STOPPED}` in its folder to start it."
+        return say("It has been stopped. Delete the file `{file}` in its folder to start it.", file=STOPPED)
     if steps_to_do(folder / CONFIG):
-        return "It is not set up yet. Run `woo-sidecar init` for it, to the last question."
+        return say("It is not set up yet. Run `woo-sidecar init` for it, to the last question.")
     return ""
 
 

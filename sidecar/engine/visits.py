@@ -21,7 +21,9 @@ BURST, SECONDS_EACH = 10, 5  # for all visitors together: for unknown orders, li
 _SOONEST_RECHECK, _SLOWEST_RECHECK = 15, 3600
 _ORDERS_REMEMBERED = 10_000
 _LONGEST_KEY = 200
-Step = Literal["confirmed", "confirming", "checking", "payable", "cancelled", "closed", "returned"]
+Step = Literal[
+    "confirmed", "confirming", "undecided", "offline", "checking", "payable", "cancelled", "closed", "returned"
+]
 
 
 class NoSuchOrder(Exception):
@@ -61,7 +63,7 @@ class Visits:
         standing = self._standing(entry)
         if standing != "failed":
             self._recheck(entry)
-            return standing, ""
+            return standing if entry.status else "undecided", ""
         linked = payments.of_order(self._ctx.ledger.read(), entry.ref)
         if any(payment.state is State.CAPTURED for payment in linked):
             self._recheck(entry)

@@ -118,7 +118,7 @@ CREATE TABLE orders (
     -- The next five are of the latest decision.
     reason    ANY  NOT NULL DEFAULT '',
     standing  TEXT NOT NULL DEFAULT 'confirming'  -- what a buyer is told
-              CONSTRAINT known_standing CHECK (standing IN ('confirmed', 'confirming', 'failed')),
+              CONSTRAINT known_standing CHECK (standing IN ('confirmed', 'confirming', 'offline', 'failed')),
     differs   INTEGER NOT NULL DEFAULT 0,  -- the store counts it as paid, and its balance is not zero
     missing   REAL,                        -- money that it lacks, for finding a stray payment that fits
     spare     REAL,                        -- money that it has too much, for finding an order that lacks it

@@ -32,7 +32,7 @@ NoticeKind = Literal[
 ]
 HoldCause = Literal["dispute", "review", "amount", "under_way"]
 Mismatch = Literal["", "short", "over"]
-Standing = Literal["confirmed", "confirming", "failed"]  # what a buyer is told
+Standing = Literal["confirmed", "confirming", "offline", "failed"]  # what a buyer is told
 
 # Each action as the {step} of a sentence such as "The sidecar could not {step}.", and as a sentence once it is done.
 VERBS: dict[str, tuple[Text, Text]] = {

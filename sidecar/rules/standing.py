@@ -1,6 +1,7 @@
 """What a buyer is told of their payment."""
 
 from sidecar.rules.facts import Standing
+from sidecar.rules.order import OFFLINE_METHODS
 from sidecar.rules.payment import State
 from sidecar.rules.purchase import Purchase
 
@@ -12,7 +13,10 @@ def standing(purchase: Purchase) -> Standing:
     if order.status in ("pending", "failed", "cancelled", "refunded", "trash"):
         return "confirming" if _money_may_come(purchase) else "failed"
     free = not order.total and order.status in ("processing", "completed")
-    return "confirmed" if free or (purchase.verified and purchase.balance.stands) else "confirming"
+    if free or (purchase.verified and purchase.balance.stands):
+        return "confirmed"
+    # No gateway will ever confirm cash, a cheque or a transfer.
+    return "offline" if order.method in OFFLINE_METHODS and not _money_may_come(purchase) else "confirming"
 
 
 def _money_may_come(purchase: Purchase) -> bool:

@@ -5,7 +5,7 @@ import hashlib
 from importlib import resources
 
 from flask import Blueprint, Response, g, jsonify, make_response, render_template, request
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from sidecar import language
 from sidecar.context import Context
@@ -84,6 +84,7 @@ _WORDS = {
         final=False,
     ),
 }
+_WORDS["undecided"] = structs.replace(_WORDS["confirming"], final=False)  # it may turn out to be "offline"
 _SCRIPT = (resources.files(__package__) / "templates/return.js").read_text()
 _SCRIPT_HASH = base64.b64encode(hashlib.sha256(_SCRIPT.encode()).digest()).decode()
 _HEADERS = {  # over those that app.py gives every page
@@ -158,7 +159,8 @@ def blueprint(ctx: Context) -> Blueprint:
         locale = shop.locale(db)
         try:
             if request.path.endswith(".json"):
-                return jsonify(status=visits.standing(order_id, key))
+                standing = visits.standing(order_id, key)
+                return jsonify(status="confirming" if standing == "offline" else standing)
             state, pay_url = visits.next_step(order_id, key)
         except NoSuchOrder:
             return _answer(ctx, "not_found", 404, profile, locale)
