@@ -25,7 +25,7 @@ def pile_up(shop, completed, missed, *, waited=10 * MINUTE):
 
 
 def named(question):
-    return [int(number) for number in re.search(r"for \d+ orders?: ([\d, ]+)\.", question)[1].split(", ")]
+    return [int(number) for number in re.findall(r"Order (\d+)", question)]
 
 
 @pytest.fixture(params=["command", "dashboard"])
@@ -118,10 +118,10 @@ def test_orders_with_nothing_to_ship_are_not_named(unstarted, resume):
     assert named(resume("skip")) == [order.id]
 
 
-@pytest.mark.parametrize("shipped", ["before the answer", "after the answer"])
-def test_sending_covers_what_staff_did_before_the_answer_and_no_more(start, target, shipped):
+@pytest.mark.parametrize("shipped", ["unseen before the answer", "after the answer"])
+def test_sending_does_not_cover_a_status_that_the_person_was_not_shown(start, target, shipped):
     [order] = pile_up(shop := start(), 1, 0, waited=HOUR)
-    if shipped == "before the answer":
+    if shipped != "after the answer":
         shop.store.set_status(order.id, "completed")
     target.fail(503, times=None)
     commands.resume(shop.ctx)
@@ -129,5 +129,67 @@ def test_sending_covers_what_staff_did_before_the_answer_and_no_more(start, targ
     shop.store.set_status(order.id, "completed")
     target.heal()
     shop.wait(HOUR)
-    expected = (1, []) if shipped == "before the answer" else (0, ["parcel_in_doubt"])
-    assert (target.parcels(order.id), shop.case_kinds()) == expected
+    assert (target.parcels(order.id), shop.case_kinds()) == (0, ["parcel_in_doubt"])
+
+
+@pytest.fixture
+def mixed(unstarted, start):
+    """Two orders that wait, two that staff completed, and a download that WooCommerce completed itself."""
+    unstarted.settings["dashboard"] = {"password_hash": QUICK_HASH}
+    orders = pile_up(shop := start(), 4, 0)
+    shop.plugin.buy((download := shop.store.create_order(virtual=True)).id)
+    for order in orders[2:]:
+        shop.store.set_status(order.id, "completed")
+    shop.reconcile()
+    shop.wait(HOUR)
+    return [*orders, download]
+
+
+def sent(shop, target, orders):
+    shop.wait(HOUR)
+    shop.reconcile()
+    assert shop.cases() == []
+    return [target.parcels(order.id) for order in orders]
+
+
+def run(shop, *arguments, **options):
+    return CliRunner().invoke(main, ["--config", str(shop.config_file()), *map(str, arguments)], **options)
+
+
+def test_orders_completed_by_hand_are_shown_so_and_not_sent_by_default(unstarted, target, mixed, resume):
+    statuses = re.findall(r"Order \d+ \(?(\w+)", resume("send"))
+    assert [status.lower() for status in statuses] == ["processing"] * 2 + ["completed"] * 3
+    assert sent(unstarted, target, mixed) == [1, 1, 0, 0, 1]
+
+
+@pytest.mark.parametrize("way", ["options", "prompt", "dashboard"])
+def test_each_order_can_be_chosen(unstarted, target, mixed, monkeypatch, way):
+    if way == "options":
+        run(unstarted, "resume", "--deliveries", "send", "--skip", mixed[1].id, "--send", mixed[2].id)
+    elif way == "prompt":
+        monkeypatch.setattr("click.testing._NamedTextIOWrapper.isatty", lambda _: True, raising=False)
+        run(unstarted, "resume", input="choose\n\nn\ny\n\n\n")
+    else:
+        with Owner(unstarted) as person:
+            page = person.submit(person.open("/"), "/resume")
+            rows = re.findall(r'<select name="([^"]+)".*?<option value="(\w+)"', page.text, re.DOTALL)
+            answers = {name: "skip" if place in (1, 3) else send for place, (name, send) in enumerate(rows)}
+            assert page.text.count(" selected>") == 2
+            person.submit(page, "/resume", deliveries="send", **answers)
+    assert sent(unstarted, target, mixed) == [1, 0, 1, 0, 1]
+
+
+def test_a_mistyped_order_leaves_the_pause_as_it_is(unstarted, mixed):
+    result = run(unstarted, "resume", "--deliveries", "send", "--skip", 99)
+    assert (result.exit_code, "Nothing waits for order 99" in result.output) == (2, True)
+    assert unstarted.rows("SELECT 1 FROM state WHERE key = 'paused'")
+
+
+@pytest.mark.parametrize("marked_paid", [True, False])
+def test_a_skipped_parcel_can_be_sent_later(start, target, marked_paid):
+    [order] = pile_up(shop := start(), int(marked_paid), int(not marked_paid))
+    commands.resume(shop.ctx, skip_deliveries=True)
+    assert (sent(shop, target, [order]), [note for note in order.api_notes if "Case" in note]) == ([0], [])
+    [case] = re.findall(r"`woo-sidecar cases ACTION (\d+)` takes: .*send", run(shop, "order", order.id).output)
+    commands.act(shop.ctx, int(case), "send")
+    assert sent(shop, target, [order]) == [1]
