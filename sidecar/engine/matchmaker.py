@@ -25,6 +25,7 @@ from sidecar.rules.matching import (
 )
 from sidecar.rules.order import Order
 from sidecar.rules.payment import Payment, State
+from sidecar.wording import say
 
 _CART_LIFE = 30 * DAY  # the longest session in which WooCommerce takes an unpaid order back to the checkout
 
@@ -80,7 +81,7 @@ class Matchmaker:
                 self._search(lost)
         self._fetch([p for p in unlinked if any(c.order.parent_id for c in self._candidates(p))])
         found = {payment.id: self._match(payment) for payment in unlinked}
-        elsewhere = Match(Verdict.FOREIGN, "It names a customer who was at no checkout of this shop then.")
+        elsewhere = Match(Verdict.FOREIGN, say("It names a customer who was at no checkout of this shop then."))
         return found | {p.id: elsewhere for p in unlinked if self._customer_was_elsewhere(p, found[p.id])}
 
     def _customer_was_elsewhere(self, payment: Payment, found: Match) -> bool:

@@ -20,6 +20,7 @@ from sidecar.ops import availability, identity
 from sidecar.ops.availability import ServiceDown, calling
 from sidecar.rules.order import Order
 from sidecar.rules.payment import Payment
+from sidecar.wording import say
 
 log = structlog.get_logger()
 FIRST_LOOK_BACK = 30 * DAY
@@ -103,7 +104,7 @@ class Reconciler:
         ctx, found = self._ctx, None
         with self._side(STORE), calling(ctx, STORE):
             if not (found := ctx.store.order(order_id)) and not orders.with_id(ctx.ledger.read(), order_id):
-                self.run.failures["order"] = f"The store has no order {order_id}."
+                self.run.failures["order"] = say("The store has no order {id}.", id=order_id)
         for name, gateway in ctx.gateways.items():
             if found and not (found.paid and gateway.plugin_meta(found).lookups):
                 with self._side(name):

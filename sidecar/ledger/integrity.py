@@ -10,11 +10,14 @@ import sqlite3
 from pathlib import Path
 from typing import TextIO
 
-DAMAGED = "is damaged"
-EMPTY = "is missing or empty, though the sidecar has run here before"
-OVERWRITTEN = "was overwritten, and no longer fits its -wal file"
-REPLACED = "was deleted or replaced while in use"
-LOG_LOST = "lost its -wal file while in use"
+from sidecar.wording import Text, say, sentences
+
+# Translators: each completes "The database {path} {how}, so no order is being looked after."
+DAMAGED = say("is damaged")
+EMPTY = say("is missing or empty, though the sidecar has run here before")
+OVERWRITTEN = say("was overwritten, and no longer fits its -wal file")
+REPLACED = say("was deleted or replaced while in use")
+LOG_LOST = say("lost its -wal file while in use")
 _LASTING = (DAMAGED, OVERWRITTEN, REPLACED, LOG_LOST)
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -31,12 +34,16 @@ class Broken(sqlite3.OperationalError):
 
     def __init__(self, path: Path, how: str) -> None:
         self.how = how
-        restore = (
-            "Stop the sidecar, put the latest backup back with `woo-sidecar backup --restore FILE`, and start it. "
-            f"To start afresh instead, move every {path.name}* file out of that folder."
-        )
-        advice = "Restart the sidecar, which then saves what that file held." if how == LOG_LOST else restore
-        super().__init__(f"The database {path} {how}, so no order is being looked after. {advice}")
+        if how == LOG_LOST:
+            advice = say("Restart the sidecar, which then saves what that file held.")
+        else:
+            advice = say(
+                "Stop the sidecar, put the latest backup back with `woo-sidecar backup --restore FILE`, and start it. "
+                "To start afresh instead, move every {name}* file out of that folder.",
+                name=path.name,
+            )
+        what = say("The database {path} {how}, so no order is being looked after.", path=str(path), how=how)
+        super().__init__(sentences(what, advice))
 
 
 def witness(path: Path) -> Path:
@@ -102,7 +109,8 @@ class Notice:
 
 def refuse_if_lost(path: Path) -> None:
     """Call before SQLite opens the database, since it would delete the log of an empty file."""
-    if (how := Notice(path).read()) in _LASTING:
+    posted = Notice(path).read()
+    if how := next((how for how in _LASTING if how == posted), None):
         raise Broken(path, how)
     if witness(path).exists() and not _has_content(path):
         raise Broken(path, EMPTY)
@@ -113,8 +121,8 @@ def failing(path: Path) -> str | None:
     return Notice(path).read()
 
 
-def takes_no_changes(cause: str) -> str:
-    return f"Webhooks are refused, because the database takes no changes: {cause}."
+def takes_no_changes(cause: str) -> Text:
+    return say("Webhooks are refused, because the database takes no changes: {cause}.", cause=cause)
 
 
 def is_backup_beside_a_log(path: Path, file: int) -> bool:

@@ -148,7 +148,6 @@ class Facts(Struct, frozen=True):
     spare_is_asked_for: bool = False  # another order has a case for lacking exactly what this one has too much
     attached: Collection[str] = ()  # those that a person vouched for
     detached: tuple[Payment, ...] = ()  # payments of which a person said that they are not this order's
-    sent_as: str = ""  # the number of another order whose parcel has left on this money
     unclaimed: tuple[Payment, ...] = ()  # payments with no order that fit what is missing
     rivals: Mapping[str, Order] = {}  # per payment, a later, unpaid order that it may have been meant for
     signed_totals: Collection[str] = ()  # payments whose amount the plugin signed as the order's total
