@@ -6,6 +6,7 @@ from pathlib import Path
 
 import sidecar
 from sidecar import gateways
+from sidecar.cases import KINDS
 
 PACKAGE = Path(sidecar.__file__).parent
 # From the top. A part imports only from the rows below its own.
@@ -80,3 +81,14 @@ def test_only_the_gateways_and_the_demo_name_a_provider():
     naming = {path.relative_to(PACKAGE).parts[:2] for path in sources if named.search(path.read_text())}
     allowed = {("cli", "demo.py"), *(("gateways", name) for name in gateways.names())}
     assert {place for place in naming if place[0] != "demo"} == allowed
+
+
+def test_only_its_declaration_spells_a_kind_of_case():
+    # These are also the words for what the cases are about: a dispute, a buyer's reason for one, the timeline.
+    names = KINDS.keys() - {"dispute", "review", "history", "paid_twice", "wrong_amount"}
+    spelt = re.compile(f"[\"']({'|'.join(names)})[\"']")
+    sources = [
+        path for path in PACKAGE.rglob("*") if path.suffix in (".py", ".html") and "migrations" not in path.parts
+    ]
+    found = [(name, path.parent.name) for path in sources for name in spelt.findall(path.read_text())]
+    assert sorted(found) == sorted((name, "cases") for name in names)

@@ -38,7 +38,7 @@ def free_stranded(ctx: Context) -> None:
 
 def _run(ctx: Context, leases: Sequence[Lease], handle: Callable[[Context, Sequence[Lease]], None]) -> None:
     if leases[0].attempts > MOST_ATTEMPTS:
-        _failed(ctx, leases[0], "The sidecar stopped each time that it worked on this.")
+        _failed(ctx, leases[0], say("The sidecar stopped each time that it worked on this."))
         return
     try:
         handle(ctx, leases)
@@ -64,7 +64,7 @@ def explain(error: Exception) -> str:
     if isinstance(error, RemoteError):
         return str(error)
     log.error("unexpected_error", exc_info=error)
-    return f"The sidecar hit an unexpected {type(error).__name__}. Its log says where."
+    return say("The sidecar hit an unexpected {error}. Its log says where.", error=type(error).__name__)
 
 
 def _failed(ctx: Context, lease: Lease, error: str) -> None:

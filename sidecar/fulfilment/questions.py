@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import structlog
 
 from sidecar.cases.parcels import DeliveryUnknown, DetailsChanged, Message, ParcelInDoubt, not_delivered
+from sidecar.cases.writes import GaveUp
 from sidecar.ledger import cases, deliveries, history, notes, orders, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.deliveries import Delivery
@@ -70,7 +71,7 @@ def withdraw(db: Database, delivery: Delivery, outcome: str, now: float) -> None
 
 def never_arrived(db: Database, delivery: Delivery, text: str, now: float) -> None:
     """That answers whether it did. A case about failed tries stays until one works."""
-    if all(case.kind != "gave_up" for case in cases.standing(db, delivery.subject)):
+    if all(case.kind != GaveUp.name for case in cases.standing(db, delivery.subject)):
         withdraw(db, delivery, sentences(text, say("It is sent again.")), now)
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from sidecar.cases import CHOICES, KINDS
+from sidecar.cases.strays import Unconfirmed
 from sidecar.ledger import history
 from sidecar.ledger.database import Database
 from sidecar.ledger.rows import IN, column, fetch, listed
@@ -57,7 +58,7 @@ def standing(db: Database, subject: str) -> list[Case]:
 
 def payments_likely_for(db: Database, fingerprint: str) -> list[str]:
     """The ids of the payments that wait for a person to confirm this order."""
-    sql = "SELECT payment FROM cases WHERE kind = 'unconfirmed' AND fingerprint = ? AND state != 'closed'"
+    sql = f"SELECT payment FROM cases WHERE kind = '{Unconfirmed.name}' AND fingerprint = ? AND state != 'closed'"
     return [key.partition(":")[2] for key in column(db, sql, fingerprint)]
 
 

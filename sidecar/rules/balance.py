@@ -258,7 +258,7 @@ def _signed_as_the_total(order: Order, group: Group, facts: Facts) -> bool:
     first = group[0]
     times = (first.created_at, first.changed_after or first.created_at)  # staff may go ahead of a debit
     at_once = all(abs((order.paid_at or 0) - at) <= _CHECKOUT for at in times)
-    seen_to_differ = ("wrong_amount", "") in facts.cases or ACTION_META in order.meta
+    seen_to_differ = facts.cases or ACTION_META in order.meta
     signed = len(group) == 1 and first.key in facts.signed_totals
     return signed and at_once and order.changed_since_paid and not seen_to_differ
 
