@@ -150,26 +150,38 @@ def _advice_on_the_amount(purchase: Purchase) -> Text:
     if purchase.unconfirmed_rest:
         return say("First see to that payment's case: confirm it if it is this order's, and dismiss it if not.")
     if balance.other_currency:
-        return say("Accept the amount, or refund the payment and ask for it in the order's currency.")
+        return say(
+            "Accept the amount. Or refund the payment, set the order to Pending payment, "
+            "and ask the buyer to pay in the order's currency."
+        )
     if balance.difference > 0 or balance.net > purchase.whole.total:
         return advice_on_too_much(purchase)
+    # The order's own pay link would charge the whole total again.
+    collect = say(
+        "Collect the missing {amount} with a payment link from the gateway's dashboard, and attach that payment to "
+        "this order. Or accept the amount.",
+        amount=gap,
+    )
     if order.may_have_gone_out:
-        return say("Collect the missing {amount}, or accept the amount.", amount=gap)
-    collect = say("Collect the missing {amount}, or accept the amount, or refund it.", amount=gap)
+        return collect
     vendors = about_sub_orders(purchase)
-    return sentences(collect, say("Keep the parcel back."), vendors) if vendors else collect
+    keep_back = sentences(say("Keep the parcel back."), vendors) if vendors else ""
+    return sentences(collect, say("Or refund the payment, and cancel the order."), keep_back)
 
 
 def advice_on_too_much(purchase: Purchase) -> Text:
     balance, currency = purchase.balance, purchase.order.currency
     if (too_much := balance.net - purchase.whole.total) <= 0:
         # A gateway's plugin records any refund on the order, that of a surplus too.
-        return say(
-            "The surplus has gone back, so send no more. In wp-admin, take {amount} off the order's refund records.",
-            amount=show(balance.difference, currency),
-        )
+        amount = show(balance.difference, currency)
+        if any(record.amount == balance.difference for record in purchase.order.refunds):
+            mend = say("In wp-admin, delete the order's refund record of {amount}.", amount=amount)
+        else:
+            mend = say("In wp-admin, take {amount} off the order's refund records.", amount=amount)
+        return sentences(say("The extra money has gone back, so send no more."), mend)
     return say(
         "If the rest pays for another order, combine the two. If the buyer is owed nothing, accept the amount. "
-        "Otherwise refund the {amount} that was paid too much, at the gateway and not in wp-admin.",
+        "Otherwise refund the {amount} that was paid too much, at the gateway and not in wp-admin. "
+        "If the gateway's plugin then records that refund on the order, delete the record.",
         amount=show(too_much, currency),
     )

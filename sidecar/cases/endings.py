@@ -14,11 +14,16 @@ def of_order(facts: Facts, decision: Decision, kind: str, key: str, payment_key:
     if payment_key and not (what or payment):
         what = say("The payment is no longer this order's.")
     stands = _where_it_stands(facts.order.status) if facts.order else ""
-    if decision.action:
-        then: str = say("The sidecar's next step is to {step}.", step=VERBS[decision.action.kind][0])
-    else:
-        then = say("Another case on it still stands.") if decision.problems else decision.reason
-    return sentences(what, stands, then)
+    return sentences(what, stands, _what_follows(decision))
+
+
+def _what_follows(decision: Decision) -> str:
+    """It is kept for good, so it leaves out what is only being waited for."""
+    if decision.action and (decision.action.status or decision.action.set_paid or decision.action.refund):
+        return say("The sidecar's next step is to {step}.", step=VERBS[decision.action.kind][0])
+    if decision.problems:
+        return say("Another case on it still stands.")
+    return "" if decision.action or decision.disagreement else decision.reason
 
 
 def _where_it_stands(status: str) -> Text:

@@ -59,7 +59,9 @@ class PaidTwice(Kind):
     def _text(purchase: Purchase, surplus: list[Payment], *, disputed: bool) -> Text:
         order, balance, first = purchase.order, purchase.balance, surplus[0]
         again = listing(payment.label for payment in surplus)
-        if balance.kept:
+        if balance.kept and first.changed_at < balance.changed_at:
+            said = [say("The order was paid by {first}, and again by {again}.", first=again, again=balance.net_label)]
+        elif balance.kept:
             said = [say("The order was paid by {first}, and again by {again}.", first=balance.net_label, again=again)]
         else:
             said = [
@@ -77,7 +79,7 @@ class PaidTwice(Kind):
         zone = purchase.facts.policy.zone
         said += [
             say("{payment}: {when_and_how}.", payment=payment.name, when_and_how=payment.when_and_how(zone))
-            for payment in (*balance.kept, *surplus)
+            for payment in sorted((*balance.kept, *surplus), key=lambda payment: payment.changed_at)
         ]
         return sentences(*said, warning, first_step if is_left_misnamed else "")
 
@@ -88,14 +90,15 @@ class PaidTwice(Kind):
         else:
             shown = show(amount, surplus[0].currency)
         which = listing(payment.name for payment in surplus)
-        refund = say("Refund {amount} of {payment} at the gateway, not in wp-admin.", amount=shown, payment=which)
         if not _may_all_be_wanted(purchase, surplus):
-            return refund
-        question = say(
+            return say("Refund {amount} of {payment} at the gateway, not in wp-admin.", amount=shown, payment=which)
+        return say(
             "Did staff change this order and ask the buyer to pay the rest? Then the payments are one purchase: "
-            "combine them, and refund nothing. If not, the buyer has paid too much."
+            "combine them, and refund nothing. If not, the buyer has paid too much: refund {amount} of {payment} "
+            "at the gateway, not in wp-admin.",
+            amount=shown,
+            payment=which,
         )
-        return sentences(question, refund)
 
 
 def _may_all_be_wanted(purchase: Purchase, surplus: list[Payment]) -> bool:
@@ -125,7 +128,8 @@ class PaidOfflineToo(Kind):
     name = "paid_offline_too"
     title = say("Paid online, on an order for cash or a transfer")
     advice = say(
-        "If the cash or the transfer has come too, refund one of them. If not, confirm this and collect nothing more."
+        "If the cash or the transfer has come too, refund this payment at the gateway. "
+        "If it has not, say that this is the order's payment, and collect nothing more."
     )
     choices = (CONFIRM,)
     may_refund = unwanted_money = True
@@ -134,8 +138,7 @@ class PaidOfflineToo(Kind):
     def find(cls, purchase: Purchase) -> Iterator[Problem]:
         if (surplus := _surplus(purchase)) and _is_for_cash_or_a_transfer(purchase):
             text = say(
-                'The order is to be paid by the method "{method}", and has also been paid by {payment}.',
-                method=purchase.order.method,
+                "The order is to be paid in cash, by cheque or by bank transfer, and has also been paid by {payment}.",
                 payment=listing(payment.label for payment in surplus),
             )
             fingerprint = " ".join(payment.key for payment in surplus)
@@ -148,7 +151,7 @@ class PaidOfflineToo(Kind):
 
 class Overpaid(Kind):
     name = "overpaid"
-    title = say("The total was lowered after payment")
+    title = say("More was paid than the order now costs")
     advice = say("If the buyer is owed the difference, refund it at the gateway. If not, accept the amount.")
     choices = (ACCEPT, COMBINE)
     about_the_sum = may_refund = ends_unseen = is_reminder = True
@@ -160,12 +163,18 @@ class Overpaid(Kind):
             return
         if (amount := min(balance.difference, paid_for - purchase.whole.total)) <= 0:
             return
-        text = say(
-            "{payment} paid for a total of {before}, which has since been lowered by {amount}.",
-            payment=balance.label,
-            before=show(paid_for, order.currency),
-            amount=show(paid_for - purchase.whole.total, order.currency),
-        )
+        blanks = {"payment": balance.label, "amount": show(amount, order.currency), "total": purchase.total}
+        if balance.net > purchase.whole.total:
+            text = say(
+                "The order's total was lowered to {total} after it was paid with {payment}. "
+                "The buyer may be owed {amount}.",
+                **blanks,
+            )
+        else:
+            text = say(
+                "The store shows {amount} refunded, but that money was paid on top of the order's total.",
+                amount=blanks["amount"],
+            )
         wait = after_staff(purchase, order.modified_at, _TIME_TO_REFUND)
         if purchase.facts.spare_is_asked_for:  # one case is enough for goods that were moved to that order
             wait = purchase.facts.now + _TIME_TO_REFUND

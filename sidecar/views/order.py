@@ -105,7 +105,7 @@ def standing(db: Database, gateways: Collection[str], order: OrderRow, now: floa
 
 def _why_it_may_have_money(db: Database, gateways: Collection[str], order: OrderRow, now: float) -> str:
     if any(payment.net_amount for payment in payments.of_order(db, order.ref)):
-        return "A payment has just been found for it."
+        return say("A payment has just been found for it.")
     if unsearched(db, gateways, order):
         return say("It is older than the payments that the sidecar has read. Recheck looks for its payment.")
     late = _read_too_late(db, gateways, order)

@@ -122,7 +122,7 @@ class Screens:
             self._beat_at = self._last_at
         reply = self._send(waiting[:MOST_ORDERS], language, more=more, wants_news=on_the_beat)
         if reply.result == "taken":
-            raise RemoteError("Another sidecar keeps this shop's wp-admin screens.")
+            raise RemoteError(say("Another sidecar keeps this shop's wp-admin screens."))
         if reply.result == "out_of_step":
             self._serial, self._beat_at = max(self._serial, reply.serial), -math.inf
             self._start_over(language)
