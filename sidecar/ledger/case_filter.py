@@ -1,5 +1,7 @@
 """The cases that a person has asked to see. Only a search for words reads all the cases in a state."""
 
+from collections.abc import Callable
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -8,6 +10,7 @@ from sidecar.ledger.database import Database
 from sidecar.ledger.reports import CASES, HAS_DEADLINE, PAGE, Listing, Mark, Page
 from sidecar.ledger.reports_rows import CaseRow
 from sidecar.ledger.rows import IN, listed
+from sidecar.wording import english
 
 
 class CaseFilter(Struct, frozen=True):
@@ -15,6 +18,7 @@ class CaseFilter(Struct, frozen=True):
     kind: str = ""
     text: str = ""  # an order's number, a payment's id, or words of the case
     deadline: bool = False  # only those that have one
+    shown: Callable[[str], str] = english  # a case's text as the person who searches reads it
 
     def page(self, db: Database, *, after: Mark | None = None, size: int = PAGE) -> Page[CaseRow]:
         listing, parameters = self._query(db)
@@ -49,4 +53,11 @@ class CaseFilter(Struct, frozen=True):
         # An order's number must not match as a part of another case's amount or id, or "all that match" would hit it.
         if not text or bare.isdecimal() or db.execute(of_order, [spelt]).fetchone():
             return f"t.order_ref IN ({of_order})", spelt
-        return "instr(lower(english(t.text) || ' ' || t.payment), lower(?))", text
+        rows, wanted = db.execute("SELECT id, text, payment FROM cases WHERE state = ?", [self.state]), _folded(text)
+        found = (case_id for case_id, said, payment in rows if wanted in _folded(f"{self.shown(said)} {payment}"))
+        return f"t.id {IN}", listed(found)
+
+
+def _folded(text: str) -> str:
+    """An amount may be shown with a no-break space, which nobody types."""
+    return " ".join(text.casefold().split())

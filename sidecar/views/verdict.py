@@ -143,8 +143,10 @@ def _is_held_over_a_doubt(db: Database, entry: Entry) -> bool:
 
 
 def _money_has_gone_back(entry: Entry, lines: Sequence[Line]) -> bool:
+    """An order that was paid another way has nothing due, and so misses no payment that was refunded."""
     is_left = any(line.net or line.promised for line in lines)
-    return entry.status == "processing" and any(line.captured for line in lines) and not is_left
+    was_needed = any(line.due for line in lines) and any(line.captured for line in lines)
+    return entry.status == "processing" and was_needed and not is_left
 
 
 def _shortfall(db: Database, entry: Entry, lines: Sequence[Line]) -> str:

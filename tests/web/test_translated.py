@@ -2,6 +2,7 @@
 
 import html
 import re
+from gettext import NullTranslations
 from urllib.parse import urljoin, urlsplit
 
 import pytest
@@ -153,3 +154,15 @@ def test_a_translation_and_its_blanks_stay_text(shop, owner, monkeypatch):
 
     monkeypatch.setattr(language, "get", lambda *_: Language("el", Bold(), NumberFormat()))
     assert "&lt;b&gt;Results for “&lt;i&gt;”" in owner.open("/orders?q=<i>").text
+
+
+@pytest.mark.parametrize(("typed", "found"), [("ΠΛΗΡΩΜΉ", 2), ("19,00 €", 1), ("Stripe payment", 0)])
+def test_cases_are_found_by_the_words_that_staff_read(shop, owner, monkeypatch, typed, found):
+    class Greek(NullTranslations):
+        def gettext(self, message):
+            return message.replace("payment {id}", "πληρωμή {id}")
+
+    troubles.cancelled_but_paid(shop)
+    troubles.paid_short(shop)
+    monkeypatch.setattr(language, "get", lambda *_: Language("el", Greek(), NumberFormat(",", ".", "EUR", "€")))
+    assert owner.open(f"/cases?q={typed}").text.count('name="case"') == found

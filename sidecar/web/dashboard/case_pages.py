@@ -9,6 +9,7 @@ from sidecar.context import Context
 from sidecar.engine import commands
 from sidecar.ledger import reports, state
 from sidecar.ledger.case_filter import CaseFilter
+from sidecar.ops.shop_language import shop_language
 from sidecar.views import cases, order, search, waiting
 from sidecar.web.dashboard import drafts
 from sidecar.web.dashboard.frame import ID, here, mark, relative, render, see
@@ -43,13 +44,14 @@ def _tell_of(refusals: Mapping[int, str]) -> None:
         flash(text, "bad")
 
 
-def _filter(wanted_state: str) -> CaseFilter:
+def _filter(ctx: Context, wanted_state: str) -> CaseFilter:
     kind, text = request.args.get("kind", ""), request.args.get("q", "").strip()
     if kind and kind not in KINDS:
         abort(400, say("That is not a kind of case."))
     if len(text) > search.LONGEST:
         abort(400, search.TOO_LONG)
-    return CaseFilter(wanted_state, kind, text, bool(request.args.get("deadline")))
+    shown = shop_language(ctx.config, ctx.ledger.read()).show
+    return CaseFilter(wanted_state, kind, text, bool(request.args.get("deadline")), shown)
 
 
 def _ticked() -> dict[int, str]:
@@ -85,7 +87,7 @@ def add(routes: Blueprint, ctx: Context) -> None:
     @routes.get("/cases", defaults={"state": "open"})
     @routes.get("/cases/<any(dismissed, closed):state>")
     def case_list(state: str) -> str:
-        wanted, listed_at = _filter(state), ctx.now()
+        wanted, listed_at = _filter(ctx, state), ctx.now()
         page = wanted.page(read(), after=mark())
         return render(
             ctx,
@@ -103,7 +105,7 @@ def add(routes: Blueprint, ctx: Context) -> None:
     @routes.post("/cases", defaults={"state": "open"})
     @routes.post("/cases/<any(dismissed, closed):state>")
     def act_on_many(state: str) -> str | Response:
-        wanted, every = _filter(state), request.form.get("every")
+        wanted, every = _filter(ctx, state), request.form.get("every")
         if (choice := every or request.form["choice"]) not in cases.bulk_actions(wanted):
             abort(400, say("That cannot be done to these cases together."))
         seen, newer = all_that_match(wanted) if every else (_ticked(), 0)
