@@ -79,7 +79,7 @@ def test_only_the_gateways_and_the_demo_name_a_provider():
     named = re.compile("|".join(gateways.names()), re.IGNORECASE)
     sources = [path for path in PACKAGE.rglob("*") if path.suffix in (".py", ".sql", ".html", ".js", ".css")]
     naming = {path.relative_to(PACKAGE).parts[:2] for path in sources if named.search(path.read_text())}
-    allowed = {("cli", "demo.py"), *(("gateways", name) for name in gateways.names())}
+    allowed = {("cli", "demo.py"), *(("gateways", name) for name in (*gateways.names(), "method_names.py"))}
     assert {place for place in naming if place[0] != "demo"} == allowed
 
 

@@ -5,8 +5,7 @@ from sidecar.rules.methods import Method
 _NAMES = {
     Method.CARD: "card creditcard card_present interac_present pointofsale kr_card",
     Method.WALLET: "apple_pay applepay google_pay googlepay samsung_pay link amazon_pay revolut_pay cashapp venmo "
-    "alipay wechat_pay grabpay mobilepay vipps twint swish satispay mbway mb_way bancomatpay bizum",
-    Method.PAYPAL: "paypal",
+    "alipay wechat_pay grabpay mobilepay vipps twint swish satispay mbway mb_way bancomatpay bizum paypal",
     Method.SEPA_DEBIT: "sepa_debit directdebit",
     Method.BANK_DEBIT: "bacs bacs_debit au_becs_debit acss_debit us_bank_account nz_bank_account",
     Method.BANK_TRANSFER: "banktransfer customer_balance",

@@ -9,7 +9,6 @@ class Method(StrEnum):
     UNKNOWN = ""
     CARD = "card"
     WALLET = "wallet"
-    PAYPAL = "paypal"
     SEPA_DEBIT = "sepa_debit"
     BANK_DEBIT = "bank_debit"  # outside SEPA, such as Bacs or ACH
     BANK_TRANSFER = "bank_transfer"
@@ -22,7 +21,6 @@ DEBITS = (Method.SEPA_DEBIT, Method.BANK_DEBIT)
 NAMES = {
     Method.CARD: say("card"),
     Method.WALLET: say("digital wallet"),
-    Method.PAYPAL: say("PayPal account"),
     Method.SEPA_DEBIT: say("SEPA direct debit"),
     Method.BANK_DEBIT: say("direct debit"),
     Method.BANK_TRANSFER: say("bank transfer"),

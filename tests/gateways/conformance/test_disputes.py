@@ -254,7 +254,7 @@ def test_a_payment_says_when_and_how_it_was_made(start, name):
     shop, gateway = start(name)
     began = moment(shop, shop.clock.now, seconds=True)
     buy(shop, gateway)
-    method = {"paypal": "PayPal account", "mollie": "online banking"}.get(name, "card")
+    method = {"paypal": "digital wallet", "mollie": "online banking"}.get(name, "card")
     assert known(shop).when_and_how(shop_settings.zone(shop.ctx.ledger.read())) == f"{began}, by {method}"
 
 
