@@ -122,7 +122,7 @@ class Screens:
             self._beat_at = self._last_at
         reply = self._send(waiting[:MOST_ORDERS], language, more=more, wants_news=on_the_beat)
         if reply.result == "taken":
-            raise RemoteError("Another sidecar keeps this shop's wp-admin screens.")
+            raise RemoteError(say("Another sidecar keeps this shop's wp-admin screens."))
         if reply.result == "out_of_step":
             self._serial, self._beat_at = max(self._serial, reply.serial), -math.inf
             self._start_over(language)
@@ -223,7 +223,7 @@ class Screens:
             raise commands.NotPossible(say("This order has no case {id}.", id=choice.case_id))
         if case.state != "closed" and choice.seal != panel.seal(case, panels.get(db, entry.ref).fingerprint):
             raise commands.NotPossible(say("The order or its case has changed since you opened it. Read it again."))
-        note, person = " ".join(choice.note.split()), f"{' '.join(choice.user.split())} in wp-admin"
+        note, person = " ".join(choice.note.split()), say("{user} in wp-admin", user=" ".join(choice.user.split()))
         commands.act(ctx, case.id, choice.choice, note, facts=case.facts, person=person)
         return receipt
 

@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from sidecar.ledger import orders
+from sidecar.views import verdict
 from tests.shop import DAY, MINUTE
 from tests.web.owner import cancelled_but_paid, disputed, paid_short, text
 
@@ -17,6 +19,30 @@ def test_the_link_to_the_gateway_comes_first_and_a_passed_deadline_is_called_so(
     assert "Deadline passed" not in text(page)
     shop.clock.now += 60 * DAY
     assert all("Deadline passed" in owner.read(path) for path in ("/", "/cases", "/cases/1"))
+
+
+def test_an_answered_dispute_needs_nobody_and_still_keeps_the_parcel_back(shop, owner):
+    shop.stripe.answer_dispute(disputed(shop))
+    shop.deliver()
+    assert "needs you" not in owner.read("/").replace("Nothing needs you", "")
+    db = shop.ctx.ledger.read()
+    found = verdict.of_order(db, orders.get(db, 1), shop.clock.now)
+    assert (found.name, found.detail) == ("do_not_ship", "Disputed")
+
+
+def test_a_returned_debit_is_not_called_a_lost_dispute_even_once_it_is_written_off(shop, owner):
+    order = shop.store.create_order("20.00")
+    shop.stripe.start_debit(payment := shop.payment(order))
+    shop.stripe.succeed(payment)
+    shop.deliver()
+    shop.store.set_status(order.id, "completed")
+    shop.stripe.lose_dispute(shop.stripe.open_dispute(payment, reason="insufficient_funds"))
+    shop.deliver()
+    shop.wait(DAY)
+    said = "Direct debit returned .* 20.00 EUR was taken back by the buyer's bank"
+    assert re.search(said, owner.read("/orders"))
+    shop.choose("write_off")
+    assert (shop.cases(), bool(re.search(said, owner.read("/orders")))) == ([], True)
 
 
 @pytest.mark.parametrize("how", [{"every": "dismiss"}, {"choice": "dismiss", "case": ["1", "2", "3"]}])
