@@ -59,7 +59,7 @@ class Sighting:
         if not self.parcel or (self.parcel.kind == UNVERIFIED and not order.method):
             return ""
         is_cash = self.parcel.kind == UNVERIFIED and order.method == "cod"
-        return plain(self.parcel.amount, order.currency) if is_cash else NO_CASH
+        return plain(self.parcel.amount, order.currency) if is_cash and self.parcel.amount else NO_CASH
 
     def would_collect_twice(self, sent: Delivery) -> bool:
         """Whether the target got the order as cash on delivery, though it is now paid another way."""

@@ -1,5 +1,6 @@
 """Where an order goes and what is in it, as digests. They show that something has changed, and never what it is."""
 
+import re
 from typing import Self
 
 from msgspec import Struct
@@ -7,6 +8,7 @@ from msgspec.structs import astuple
 
 ON, OFF = "on", "off"
 NO_CASH = "0"
+_FORM = re.compile(r"\w*/\w*/(-?\d+(\.\d+)?)?/\w*", re.ASCII)
 
 
 class Contents(Struct, frozen=True):
@@ -25,7 +27,8 @@ class Consignment(Struct, frozen=True):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        return cls(*text.split("/")[: len(cls.__struct_fields__)])
+        """Nothing is known from text of another form, as the store's journal could hold."""
+        return cls(*text.split("/")) if _FORM.fullmatch(text) else cls()
 
     @property
     def text(self) -> str:

@@ -82,7 +82,7 @@ def contents(store: Transport, order: Any) -> Contents | None:
         if any(meta["key"] == "_anonymized" for meta in order["meta_data"]):
             return None
         address = _address(order)
-        where = [" ".join(text.casefold().split()) for text in (*astuple(address), _phone(order))]
+        where = ["".join(text.casefold().split()) for text in (*astuple(address), _phone(order))]
         is_collected = any(line["method_id"] in _COLLECTED for line in order["shipping_lines"])
         is_delivered = order.get("needs_processing", True) and not is_collected
         has_street = bool((address.address_1 + address.address_2).strip())
@@ -93,16 +93,15 @@ def contents(store: Transport, order: Any) -> Contents | None:
         return None
 
 
-def _goods(store: Transport, order: Any) -> list[tuple[str, str]]:
-    """What is left to ship. Names and prices are left out, since they change nothing in the box."""
-    taken_back, left = _taken_back(store, order["id"], len(order["refunds"])), Counter[str]()
+def _goods(store: Transport, order: Any) -> list[object]:
+    """What is left to ship. A line's product id and SKU are left out, since deleting the product takes them away."""
+    taken_back, goods = _taken_back(store, order["id"], len(order["refunds"])), list[object]()
     for line in order["line_items"]:
         shown = (meta for meta in line["meta_data"] if not meta["key"].startswith("_"))
         options = sorted((meta["key"], meta["value"]) for meta in shown if isinstance(meta.get("value"), str))
-        left[json.dumps([line["product_id"], line["variation_id"], options])] += (
-            line["quantity"] - taken_back[str(line["id"])]
-        )
-    return sorted((item, f"{quantity:g}") for item, quantity in left.items() if quantity > 0)
+        if (left := line["quantity"] - taken_back[str(line["id"])]) > 0:
+            goods.append([line["id"], line["name"], options, f"{left:g}"])
+    return goods
 
 
 def _digest(order: Any, value: object) -> str:

@@ -64,6 +64,9 @@ def test_the_courier_hears_of_each_edit_and_of_nothing_else(shop, site):
     assert (latest["amount_to_collect"], latest["order"]["line_items"][0]["quantity"]) == ("15.00", 2)
     site.admin.add_line(order_id, site.add_product(regular_price="0"))  # which leaves the total as it is
     assert heard(shop, order_id) == [("order.updated", ["items"])]
+    site.delete_product(line["product_id"])
+    site.staff_set(order_id, "processing")
+    assert heard(shop, order_id) == []
     site.staff_set(order_id, "cancelled")
     assert heard(shop, order_id) == [("order.cancelled", "cancelled")]
     site.staff_set(order_id, "processing")
