@@ -110,7 +110,9 @@ def test_one_part_refund_is_recorded_twice(shop, amount):
     shop.store.refund(order.id, amount)
     double = shop.store.refund(order.id, amount, gateway=False)
     shop.finish()
-    said = only_case(shop, order)
+    # Two records of half make the order refunded, and the courier has it.
+    assert shop.case_kinds() == ["details_changed"] * (order.status == "refunded") + ["refund_unmatched"]
+    [said] = [f"{case.text} {case.advice}" for case in shop.cases() if case.kind == "refund_unmatched"]
     assert ("twice" in said, f"refund {amount} EUR at the gateway, or" in said) == (True, False), said
     shop.store.delete_refund(order.id, double.id)
     shop.store.set_status(order.id, "processing")

@@ -148,6 +148,10 @@ EXAMPLES = {
         "link ships",
     ),
     "attached again": (facts(order("processing"), pay(), done={"unlink:without:g:a": 1}), "link ships"),
+    "a record that was repaid another way covers no later loss": (
+        facts(order("completed", records=["2.50"]), PART_LOST, memory=Memory(repaid=("0",))),
+        "dispute_lost",
+    ),
     "declined": (facts(order("pending"), pay(state="declined")), ""),
     "a debit under way": (facts(order("pending"), pay(state="underway")), "await"),
     "the debit arrives": (facts(order("awaiting"), pay()), "pay"),

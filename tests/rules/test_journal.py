@@ -64,11 +64,12 @@ def test_an_order_that_was_paid_before_its_journal_began_has_no_paid_total():
 def test_a_late_parcel_asks_if_anyone_may_have_shipped_it(steps, asks):
     shipped = order(steps[-1].split()[1], journal=journal(*steps))
     parcel = Notice("order.paid", "", PAID_AT, pay(), Decimal(20), money_at=PAID_AT)
-    assert shipping.doubt(shipped, parcel, shipping.Circumstances(PAID_AT + 60, subscribed_at=0)) == ""
-    assert ("shipped by hand" in shipping.doubt(shipped, parcel, shipping.Circumstances(NOW, subscribed_at=0))) == asks
+    assert shipping.doubts(shipped, parcel, shipping.Circumstances(PAID_AT + 60, subscribed_at=0)) == []
+    late = shipping.doubts(shipped, parcel, shipping.Circumstances(NOW, subscribed_at=0))
+    assert any("shipped by hand" in doubt.text for doubt in late) == asks
 
 
 @pytest.mark.parametrize(("status", "asks"), [("processing", False), ("completed", True), ("shipped", True)])
 def test_with_no_known_past_only_the_status_can_stop_a_parcel(status, asks):
     parcel = Notice("order.paid", "", PAID_AT, pay(), Decimal(20), money_at=PAID_AT)
-    assert bool(shipping.doubt(order(status, journal=journal()), parcel, shipping.Circumstances(NOW, 0))) == asks
+    assert bool(shipping.doubts(order(status, journal=journal()), parcel, shipping.Circumstances(NOW, 0))) == asks
