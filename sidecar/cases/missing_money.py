@@ -67,21 +67,28 @@ class PaymentGone(Kind):
         if purchase.choice_on(problem) != PAID_ELSEWHERE.name:
             return memory
         lost = _lost_payments(purchase)
-        return replace(memory, verified=tuple(key for key in memory.verified if key not in lost))
+        verified = tuple(key for key in memory.verified if key not in lost)
+        return replace(memory, verified=verified, approved=memory.approving(PAID_ELSEWHERE.name, True))
 
 
 class NoMoney(Kind):
     name = "no_money"
     title = say("Marked paid with no money")
-    advice = say("Do not ship until you have found the money. If another order paid for this one, combine the two.")
+    advice = say(
+        "Do not ship it yet. Look for the buyer's payment at the gateway, and attach it to this order. If another "
+        "order paid for this one, combine the two. If it was paid another way, change its payment method in wp-admin."
+        " If nobody paid, cancel the order."
+    )
     choices = (COMBINE,)
     stops_parcel = stops_parcel_at_once = takes_a_payment = True
 
     @classmethod
     def find(cls, purchase: Purchase) -> Iterator[Problem]:
         order, facts, gateway = purchase.order, purchase.facts, purchase.unchecked_gateway
-        if not (gateway and purchase.can_rule_out_money(gateway)) or _lost_payments(purchase):
+        if not (gateway and purchase.can_rule_out_money(gateway)):
             return
+        if _lost_payments(purchase) or PAID_ELSEWHERE.name in purchase.memory.approved:
+            return  # it has that case, or a person has answered it
         at, owed = order.paid_at or order.modified_at, order.total - order.refunded
         last, shown = facts.payments[-1] if facts.payments else None, show(owed, order.currency)
         if last and last.is_debit and last.state is State.FAILED:
@@ -115,7 +122,7 @@ class NoMoney(Kind):
 class HeldWithoutPayment(Kind):
     name = "held_without_payment"
     title = say("On hold for a payment that has ended")
-    advice = say("Ask the buyer to pay, or cancel the order to free its stock.")
+    advice = say("Set the order to Pending payment and ask the buyer to pay, or cancel it to free its stock.")
     stops_parcel = True
 
     @classmethod

@@ -10,7 +10,7 @@ from sidecar.cases.kind import Kind, after_staff
 from sidecar.rules import transitions
 from sidecar.rules.facts import Memory
 from sidecar.rules.money import show, shows_as, total
-from sidecar.rules.order import status_name
+from sidecar.rules.order import Order, status_name
 from sidecar.rules.payment import Payment, Refund
 from sidecar.rules.problem import Problem
 from sidecar.rules.purchase import Purchase
@@ -18,8 +18,15 @@ from sidecar.wording import NOTHING, Text, say, sentences
 
 _TIME_TO_ENTER_AGAIN = 600  # staff delete our record to make one with line items
 
-REPAID = Choice("repaid", say("Repaid another way"), changes_order=False)
-RECORD = Choice("record", say("Record it again"))
+REPAID = Choice(
+    "repaid",
+    say("Repaid another way"),
+    say("This only tells the sidecar. It moves no money and changes nothing in the store."),
+    changes_order=False,
+)
+RECORD = Choice(
+    "record", say("Record it again"), say("WooCommerce emails the buyer about the refund again. No money moves.")
+)
 
 
 def _is_paid_in_its_currency(purchase: Purchase) -> bool:
@@ -87,20 +94,24 @@ class RefundStopped(_Unrepaid):
     name = "refund_stopped"
     title = say("A dispute stopped a refund")
     advice = say(
-        "Decide whether the buyer is still owed that money. If not, delete any record of the refund in wp-admin, "
-        "or dismiss this."
+        'Decide whether the buyer is still owed that money. If so, repay them yourself and press "Repaid another '
+        'way". If not, delete any record of the refund in wp-admin, and then dismiss this.'
     )
 
     @classmethod
     def find(cls, purchase: Purchase) -> Iterator[Problem]:
         for payment, refund in [(payment, refund) for payment, refund in _failed(purchase) if refund.disputed][:1]:
-            text = say(
-                "A refund of {amount} ({id}) failed because the buyer disputed the payment. "
-                "The dispute has ended, and gave the buyer {lost}.",
+            stopped = say(
+                "A refund of {amount} ({id}) failed because the buyer disputed the payment.",
                 amount=show(refund.amount, payment.currency),
                 id=refund.id,
-                lost=show(payment.lost, payment.currency),
             )
+            ended = (
+                say("The dispute has ended, and gave the buyer {lost}.", lost=show(payment.lost, payment.currency))
+                if payment.lost
+                else say("The dispute has ended, and the buyer got nothing from it.")
+            )
+            text = sentences(stopped, ended)
             owed, fingerprint = refund.amount - payment.lost, cls._fingerprint(purchase)
             yield cls.about(payment, text, fingerprint=fingerprint, amount=owed, at=refund.changed_at)
 
@@ -108,7 +119,7 @@ class RefundStopped(_Unrepaid):
 class RefundFailed(_Unrepaid):
     name = "refund_failed"
     title = say("Refund failed")
-    advice = say("Refund again, or repay the customer another way.")
+    advice = say('Refund again at the gateway. Or repay the customer yourself, and press "Repaid another way".')
     may_refund = True
 
     @classmethod
@@ -119,18 +130,28 @@ class RefundFailed(_Unrepaid):
         blanks = {"amount": show(amount, payment.currency), "id": refund.id, "gateway": payment.title}
         if purchase.balance.refunds.unexplained:
             text = say("A refund of {amount} ({id}) failed at {gateway}, but the store shows it as made.", **blanks)
+            # A gateway's plugin would record the new refund beside the old record.
+            advice = say(
+                "First delete its record in wp-admin, and then refund {amount} again at the gateway. "
+                'Or repay the customer yourself, and press "Repaid another way".',
+                amount=blanks["amount"],
+            )
         else:
+            advice = NOTHING
             text = say(
                 "A refund of {amount} ({id}) failed at {gateway}, so the customer has not been repaid.", **blanks
             )
-        yield cls.about(payment, text, fingerprint=cls._fingerprint(purchase), amount=amount, at=refund.changed_at)
+        yield cls.about(
+            payment, text, fingerprint=cls._fingerprint(purchase), amount=amount, at=refund.changed_at, advice=advice
+        )
 
 
 class RefundUnmatched(_Unrepaid):
     name = "refund_unmatched"
     title = say("Refund records do not match the gateway")
     advice = say(
-        "Was the customer repaid another way? If not, refund at the gateway or correct the record in wp-admin."
+        "Was the customer repaid another way? If not, delete the record in wp-admin, and then refund at the gateway "
+        "whatever they are still owed."
     )
     may_refund = True
 
@@ -167,10 +188,16 @@ class RefundUnmatched(_Unrepaid):
         owed = show(min(held, unexplained), order.currency)
         made = {r.amount for payment in balance.kept for r in payment.refunds if r.state == "succeeded"}
         if not all(record.amount in made for record in balance.refunds.unexplained):
-            return say(
-                "Was the customer repaid another way? "
-                "If not, refund {amount} at the gateway, or correct the record in wp-admin.",
-                amount=owed,
+            # A gateway's plugin would record the new refund beside the old record.
+            return sentences(
+                say('If the customer was repaid another way, press "Repaid another way".'),
+                say("If no refund was due, delete the record in wp-admin and restore the order's status.")
+                if order.status == "refunded"
+                else say("If no refund was due, delete the record in wp-admin."),
+                say(
+                    "If they are still owed {amount}, first delete the record, and then refund it at the gateway.",
+                    amount=owed,
+                ),
             )
         return sentences(
             say("One refund may have been recorded twice."),
@@ -194,7 +221,7 @@ def _would_end_its_status(purchase: Purchase, amount: Decimal) -> bool:
 class RefundNotRecorded(Kind):
     name = "refund_not_recorded"
     title = say("A refund could not be recorded")
-    advice = say("Record it as a manual refund in wp-admin. Do not refund it again.")
+    advice = say("Record it as a manual refund in wp-admin. Send no more money.")
 
     @classmethod
     def find(cls, purchase: Purchase) -> Iterator[Problem]:
@@ -215,7 +242,7 @@ class RefundNotRecorded(Kind):
         order = purchase.order
         if purchase.facts.combination:
             return say("The money is that of a combined purchase, so the sidecar cannot tell what it was for."), say(
-                'In wp-admin, record it with "Refund manually" on the order that it was for. Do not refund it again. '
+                'In wp-admin, record it with "Refund manually" on the order that it was for. Send no more money. '
                 "If it is more than that order's total, record what fits and dismiss this."
             )
         if _would_end_its_status(purchase, amount):
@@ -231,13 +258,16 @@ class RefundNotRecorded(Kind):
         ):
             return NOTHING, NOTHING
         left = show(order.total - order.refunded, order.currency)
-        why = say("The order has only {amount} left to refund, so it was not recorded.", amount=left)
+        if order.total > order.refunded:
+            why = say("The order has only {amount} left to refund, so it was not recorded.", amount=left)
+        else:
+            why = say("The order is recorded as refunded in full already, so this was not recorded.")
         if purchase.memory.repaid:
             return why, say(
                 "The customer was repaid another way too, so may have had this twice. Ask for it back, or dismiss this."
             )
         return why, say(
-            "In wp-admin, check the order's total and refund records, and record what fits. Do not refund it again."
+            "In wp-admin, check the order's total and refund records, and record what fits. Send no more money."
         )
 
     @classmethod
@@ -277,8 +307,8 @@ class RefundedWithMoney(Kind):
     name = "refunded_with_money"
     title = say("Marked refunded, but still paid")
     advice = say(
-        "If only a surplus was refunded, delete that record and restore the order's status. "
-        "Otherwise refund the payment at the gateway."
+        "If the buyer paid twice and got one payment back, delete that refund's record in wp-admin and restore the "
+        "order's status. If they should have everything back, refund this payment at the gateway."
     )
     may_refund = True
 
@@ -297,7 +327,7 @@ class RefundedWithMoney(Kind):
 
 class SurplusRecorded(Kind):
     name = "surplus_recorded"
-    title = say("A surplus payment's refund is on the order")
+    title = say("The refund of an extra payment is recorded on the order")
     advice = say("Delete that record in wp-admin, since the order's own payment has not been refunded.")
     ends_unseen = True
 
@@ -308,7 +338,10 @@ class SurplusRecorded(Kind):
             return
         if (amount := order.refunded - total(p.amount - p.net_amount + p.released for p in balance.kept)) > 0:
             shown, at = show(amount, order.currency), order.modified_at
-            text = say("{amount} of a surplus payment's refund is recorded on the order.", amount=shown)
+            text = say(
+                "The buyer paid more than once, and {amount} of the extra payment's refund is recorded on the order.",
+                amount=shown,
+            )
             yield cls.about(
                 balance.surplus[0], text, key="surplus", amount=amount, at=at, not_before=at + purchase.grace
             )
@@ -319,9 +352,7 @@ class NothingLeft(Kind):
 
     name = "nothing_left"
     title = say("All the money has gone back")
-    advice = say(
-        "Set the order to cancelled or refunded, which moves no money. If the buyer still owes something, ask for it."
-    )
+    advice = say("Set the order to Refunded, which moves no money. If the buyer still owes something, ask for it.")
     stops_parcel = True
 
     @classmethod
@@ -340,4 +371,15 @@ class NothingLeft(Kind):
                 payment=balance.label,
                 status=status_name(order.status),
             )
-            yield cls.about(balance.kept[0], text, at=at, not_before=at + purchase.facts.policy.grace)
+            wait = at + purchase.facts.policy.grace
+            yield cls.about(balance.kept[0], text, at=at, not_before=wait, advice=cls._advice(order))
+
+    @staticmethod
+    def _advice(order: Order) -> Text:
+        if order.refunded >= order.total:
+            return NOTHING
+        return say(
+            "Set the order to Cancelled, which moves no money. Do not set it to Refunded: WooCommerce would record "
+            "a refund of {rest} that was never made. If the buyer still owes something, ask for it.",
+            rest=show(order.total - order.refunded, order.currency),
+        )

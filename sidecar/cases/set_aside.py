@@ -92,7 +92,7 @@ class PaidButNotPlaced(_SetAside):
     name = "paid_but_not_placed"
     title = say("Money for a draft, a trashed order or a custom status")
     advice = say(
-        "In wp-admin, set it to completed if it has been shipped, or to processing if it is to be. "
+        "In wp-admin, set it to completed if it has been shipped, or to processing if it is still to be shipped. "
         "If it is not wanted, refund the payment at the gateway."
     )
     positions = (Position.ELSEWHERE,)

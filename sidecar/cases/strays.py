@@ -42,7 +42,9 @@ class OtherSite(_Unmatched):
     name = "other_site"
     title = say("Paid on another site")
     advice = say(
-        "If the shop has moved, add the old address to store.aliases. If that site is a copy, take its live keys away."
+        "If the shop has moved, add the old address to store.aliases in the sidecar's config file, restart the "
+        "sidecar, and press Recheck. If that site is a test copy of the shop, put its payment plugin in test mode, "
+        "and attach this payment to the order if its buyer made it."
     )
     doubt = Doubt.MADE_ELSEWHERE
 
@@ -50,14 +52,19 @@ class OtherSite(_Unmatched):
 class TwoOrders(_Unmatched):
     name = "two_orders"
     title = say("Two orders claim one payment")
-    advice = say("Remove the payment's id from the copy, then recheck.")
+    advice = say(
+        "One of these orders is probably a copy of the other. Attach the payment to the order that the buyer placed."
+    )
     doubt = Doubt.FITS_SEVERAL
 
 
 class Unconfirmed(_Unmatched):
     name = "unconfirmed"
     title = say("Payment cannot be tied to its order")
-    advice = say("Compare the buyer at the gateway with the order. Until you confirm it, its refunds are not recorded.")
+    advice = say(
+        'Compare the buyer at the gateway with the order. If they are the same, press "It is this order\'s payment". '
+        "If not, dismiss this. Until you confirm it, its refunds are not recorded."
+    )
     choices = (CONFIRM,)
     doubt = Doubt.ONLY_LIKELY
     rechecked_on_dismissal = True
@@ -66,7 +73,7 @@ class Unconfirmed(_Unmatched):
 class Contradicted(Kind):
     name = "contradicted"
     title = say("The gateway contradicts its own event")
-    advice = say("Look at the payment before you ship.")
+    advice = say("Look at the payment at the gateway, and ship only if it shows as paid there. Then press Recheck.")
 
     @classmethod
     def ending(cls, closing: Closing) -> Text:

@@ -14,7 +14,11 @@ from sidecar.rules.purchase import Purchase
 from sidecar.rules.transitions import Change, Target
 from sidecar.wording import NOTHING, Text, say, sentences
 
-APPLY = Choice("apply", say("Apply it now"))
+APPLY = Choice(
+    "apply",
+    say("Apply it now"),
+    say("The sidecar makes that change now, and WooCommerce may email the buyer about it."),
+)
 RETRY = Choice("retry", say("Try again"), sends=True)
 
 
@@ -52,8 +56,8 @@ class RenewalOrder(Obstacle):
 
 class WouldSplitAgain(Obstacle):
     name = "would_split_again"
-    title = say("A marketplace order needs the guard")
-    advice = say("Make the change in wp-admin. Or install or update the guard, then recheck.")
+    title = say("A marketplace order must be changed by hand")
+    advice = say("Make the change in wp-admin. Or install or update the sidecar's WordPress plugin, and press Recheck.")
 
     @classmethod
     def harm(cls, purchase: Purchase, target: Target, change: Change) -> str:
@@ -111,7 +115,7 @@ def obstacles(purchase: Purchase, target: Target, change: Change) -> Iterator[Pr
 class KeepsReverting(Unwritten):
     name = "keeps_reverting"
     title = say("The same repair keeps being undone")
-    advice = say("Find the plugin or person that undoes it.")
+    advice = say("Find the plugin or person that undoes it. Then make the change yourself in wp-admin.")
 
     @classmethod
     def after(cls, times: int, target: Target, change: Change) -> Problem:
@@ -130,7 +134,7 @@ def _became_of_the_write(closing: Closing) -> Text:
 class History(Unwritten):
     name = "history"
     title = say("A disagreement from before the sidecar was watching")
-    advice = say("Apply it, unless you have already settled it another way.")
+    advice = say('Press "Apply it now", or dismiss this if you have already settled it another way.')
     choices = (APPLY,)
 
     @classmethod
@@ -156,8 +160,8 @@ class History(Unwritten):
 
 class GaveUp(Kind):
     name = "gave_up"
-    title = say("Retries used up")
-    advice = say("Mend the cause, then try again.")
+    title = say("The sidecar has stopped trying")
+    advice = say('Put right what is described here, and press "Try again".')
     choices = (RETRY,)
     blocks_writes = True
 

@@ -150,7 +150,7 @@ def end_of_hold(purchase: Purchase) -> Change:
             amount=balance.shown,
         )
     elif "amount" in causes or not causes & {"dispute", "review"}:
-        reason = say("{payment} now covers the order.", payment=balance.label)
+        reason = say("The order is now paid in full, by {payment}.", payment=balance.label)
     elif last and last.outcome == "refunded":
         reason = say(
             "The dispute on {payment} ended with your refund, and {amount} is left.",
@@ -224,11 +224,17 @@ def claimed_by_another(purchase: Purchase) -> Iterator[Change]:
         yield Change(kept.key, reason, kept, balance.changed_at)
 
 
+def _linked_to_it(purchase: Purchase) -> list[Payment]:
+    """The payments that pay for the order and whose ids it may hold, since they are no other order's."""
+    balance = purchase.balance
+    return [payment for payment in (*balance.kept, *balance.promised) if payment.key not in purchase.facts.shared]
+
+
 def _names_a_detached_payment(*, has_its_own: bool) -> Callable[[Purchase], Iterator[Change]]:
     def condition(purchase: Purchase) -> Iterator[Change]:
         order, facts = purchase.order, purchase.facts
         in_use = order.paid or purchase.position is Position.AWAITING
-        paying = (*purchase.own_kept, *purchase.balance.promised) if in_use else ()
+        paying = _linked_to_it(purchase) if in_use else ()
         own = next((payment for payment in paying if not purchase.obstacle(payment)), None)
         for detached in facts.detached if bool(own) == has_its_own else ():
             if ids := detachment.ids_left_on(order, detached, facts):
@@ -243,7 +249,7 @@ def _names_a_detached_payment(*, has_its_own: bool) -> Callable[[Purchase], Iter
 
 def attached_again(purchase: Purchase) -> Iterator[Change]:
     facts = purchase.facts
-    for payment in () if purchase.order.transaction_id else (*purchase.own_kept, *purchase.balance.promised):
+    for payment in () if purchase.order.transaction_id else _linked_to_it(purchase):
         if facts.done.get(f"unlink:without:{payment.key}"):
             reason = sentences(
                 say("{payment} was detached, and is this order's again.", payment=payment.label),

@@ -71,7 +71,7 @@ def test_an_item_is_struck_off_an_authorised_order_and_all_is_captured_anyway(sh
     shop.stripe.capture(intent)
     shop.store.set_status(order.id, "processing")
     shop.finish()
-    assert "refund 8.00 EUR at the gateway" in only_case(shop, order)
+    assert "still owed 8.00 EUR, first delete the record" in only_case(shop, order)
     shop.stripe.refund(intent, 800)
     shop.finish()
     assert (order.refunded, shop.cases(), reason(shop, order), target.parcels(order.id)) == (8, [], AGREES, 1)
@@ -113,7 +113,7 @@ def test_one_part_refund_is_recorded_twice(shop, amount):
     # Two records of half make the order refunded, and the courier has it.
     assert shop.case_kinds() == ["details_changed"] * (order.status == "refunded") + ["refund_unmatched"]
     [said] = [f"{case.text} {case.advice}" for case in shop.cases() if case.kind == "refund_unmatched"]
-    assert ("twice" in said, f"refund {amount} EUR at the gateway, or" in said) == (True, False), said
+    assert ("twice" in said, "refund it at the gateway" in said) == (True, False), said
     shop.store.delete_refund(order.id, double.id)
     shop.store.set_status(order.id, "processing")
     shop.finish()

@@ -44,7 +44,11 @@ def test_no_advice_loses_the_shop_money(facts):
             "If the rest pays for another order, combine the two. If the buyer is owed nothing, accept the amount. "
             "Otherwise refund the 5.00 EUR that was paid too much",
         ),
-        (facts(order("processing", records=["5"]), pay("25", refund=("5", "succeeded"))), "20", "The surplus has gone"),
+        (
+            facts(order("processing", records=["5"]), pay("25", refund=("5", "succeeded"))),
+            "20",
+            "The extra money has gone",
+        ),
         (facts(order("pending"), TEN), "10", "Collect the missing 10.00 EUR"),
         (facts(order("pending"), TEN, unlinked=(pay("10.00", id="b"),)), "10", "First see to that payment's case"),
         (facts(order("cancelled"), TEN), "10", "It is 10.00 EUR short. Reinstate the order"),
