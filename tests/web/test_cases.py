@@ -65,7 +65,7 @@ def test_a_retry_closes_its_case_only_once_it_has_worked(shop, courier, owner, b
         stand_in.heal()
     shop.wait(2 * HOUR)
     ending = {"a write": "Marked the order paid.", "a check": "It could be checked again."}.get(
-        broken, "Sent order.paid"
+        broken, "Sent the order to courier."
     )
     assert f'How it ended You chose "Try again". {ending}' in owner.read("/cases/1")
     assert [(order.completions, courier.parcels(order.id)) for order in shop.store.orders.values()] == [(1, 1)]

@@ -589,3 +589,18 @@ def test_an_order_whose_parcel_waits_behind_a_gap_shows_the_question_and_takes_i
         admin.press(order, "not_restored")
         admin.wait()
         assert (admin.label(order), target.parcels(order.id)) == ("Verified", 1)
+
+
+def test_an_order_paid_by_transfer_is_not_kept_back_once_its_surplus_card_payment_is_refunded(admin):
+    shop = admin.shop
+    order = shop.store.create_order(payment_method="bacs", status="on-hold")
+    shop.store.set_status(order.id, "processing")
+    shop.wait(HOUR)
+    shop.stripe.pay(intent := shop.payment(order))
+    admin.poll()
+    admin.wait(2 * HOUR)
+    assert shop.case_kinds() == ["paid_offline_too"]
+    shop.stripe.refund(intent)
+    admin.poll()
+    assert shop.case_kinds() == []
+    assert admin.label(order) == "Not verified"
