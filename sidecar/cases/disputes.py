@@ -24,7 +24,8 @@ COLLECTED = Choice(
     say("Paid another way"),
     say(
         '"Paid another way" ends the debt here, and changes nothing in the store. '
-        "The sidecar cannot verify that money, so it sends no parcel for it."
+        "The sidecar cannot verify that money, so it sends no parcel for it. "
+        "If the order is now failed or on hold, give it its earlier status yourself."
     ),
     changes_order=False,
 )
@@ -103,8 +104,7 @@ class OpenDispute(Kind):
             return say("The dispute was lost, and {amount} went back to the buyer.", amount=amount)
         if dispute.answered:
             return say(
-                "The dispute is not decided yet, but {gateway} needs nothing more from you now. "
-                "This case comes back if that changes.",
+                "The dispute is not decided yet. This case comes back if {gateway} needs more from you.",
                 gateway=payment.title,
             )
         return NOTHING
@@ -132,7 +132,10 @@ def _lacks_its_hold(purchase: Purchase, payment: Payment, dispute: Dispute) -> b
 class RepaidTwice(Kind):
     name = "repaid_twice"
     title = say("Refunded, and lost in a dispute too")
-    advice = say("Show the gateway the refund and ask for the money back, or ask the buyer to return it.")
+    advice = say(
+        "Show the gateway the refund, and ask for the money back. "
+        "Or ask the buyer to return it, and dismiss this once they have."
+    )
 
     @classmethod
     def find(cls, purchase: Purchase) -> Iterator[Problem]:
@@ -186,11 +189,13 @@ class DisputeLost(Kind):
             )
         amount = show(min(lost.amount or order.total, order.total - order.refunded), payment.currency)
         if balance.net or order.may_have_gone_out:
-            return say('In wp-admin, record {amount} with "Refund manually", which moves no money.', amount=amount)
-        return say(
-            'In wp-admin, record {amount} with "Refund manually", which moves no money, or cancel the order.',
-            amount=amount,
-        )
+            step = say('In wp-admin, record {amount} with "Refund manually", which moves no money.', amount=amount)
+        else:
+            step = say(
+                'In wp-admin, record {amount} with "Refund manually", which moves no money, or cancel the order.',
+                amount=amount,
+            )
+        return sentences(step, say("If you record it, WooCommerce emails the buyer that they were refunded."))
 
 
 class DebitReturned(Kind):
