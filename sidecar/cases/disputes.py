@@ -104,7 +104,8 @@ class OpenDispute(Kind):
             return say("The dispute was lost, and {amount} went back to the buyer.", amount=amount)
         if dispute.answered:
             return say(
-                "The dispute is not decided yet. This case comes back if {gateway} needs more from you.",
+                "The dispute is not decided yet, but {gateway} needs nothing more from you now. "
+                "This case comes back if that changes.",
                 gateway=payment.title,
             )
         return NOTHING

@@ -25,7 +25,7 @@ class Example:
     opens_after = 10 * MINUTE
     gateways = ("stripe",)
     webhooks = False
-    courier: ClassVar = {}  # its settings, or None for a shop that has none
+    courier_takes = ("order.paid",)  # or nothing, in a shop that packs by hand
 
     def before_the_sidecar(self, s):
         pass

@@ -45,8 +45,8 @@ class Story:
         self.drivers = {name: shop.add_driver(name, webhooks=example.webhooks) for name in example.gateways}
         self.driver = shop.drivers[0]
         self.gateway, self.plugin = self.driver.provider, self.driver.plugin
-        if example.courier is not None:
-            shop.settings["targets"] = {"courier": self.courier.settings(**example.courier)}
+        if example.courier_takes:
+            shop.settings["targets"] = {"courier": self.courier.settings(actions=list(example.courier_takes))}
         self.placed, self.payments, self._emailed, self.ending = [], [], {}, None
         with contextlib.ExitStack() as on_failure:
             on_failure.callback(shop.close)

@@ -19,7 +19,9 @@ class TestPaidTooLittle(Example):
         s.ends(15, Order("processing", parcels=1))
 
     def test_collect_the_rest(self, s):
-        """Send the buyer a payment link for 5.00, and attach that payment. The next case asks you to release the order."""
+        """Send the buyer a payment link for 5.00, and attach that payment. The next case asks you to release the
+        order.
+        """
         s.pay_by_link(5)
         s.wait()
         s.press("attach")

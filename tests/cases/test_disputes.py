@@ -40,7 +40,9 @@ class TestChargeback(Example):
 
 
 class TestInquiry(Example):
-    """Minutes after paying, and before the order is sent to the courier, the buyer questions the payment at their bank."""
+    """Minutes after paying, and before the order is sent to the courier, the buyer questions the payment at their
+    bank.
+    """
 
     kind, title = OpenDispute, "An inquiry, before the parcel has left"
 
@@ -57,8 +59,8 @@ class TestInquiry(Example):
         s.ends(20, Order("processing", parcels=1))
 
     def test_give_the_money_back(self, s):
-        """Refund all of it at Stripe, which ends the inquiry. The Stripe plugin then sets the order back to Processing, so
-        set it to Refunded as the next case asks.
+        """Refund all of it at Stripe, which ends the inquiry. The Stripe plugin then sets the order back to
+        Processing, so set it to Refunded as the next case asks.
         """
         s.refund_at_gateway(20)
         s.wait()
@@ -236,7 +238,8 @@ class TestDebitReturned(Example):
 class TestDebitReturnedBeforeShipping(Example):
     """This shop packs by hand. A SEPA direct debit of 20.00 arrives, and is returned before the order is packed."""
 
-    kind, title, courier = DebitReturned, "The goods are still here", None
+    kind, title = DebitReturned, "The goods are still here"
+    courier_takes = ()
 
     def story(self, s):
         s.place()
@@ -276,7 +279,7 @@ class TestFraudWarning(Example):
     """An order of 20.00 is paid and sent to the courier. The card's issuer then reports the payment as likely fraud."""
 
     kind = FraudWarning
-    courier = {"actions": ["order.paid", "order.cancelled"]}
+    courier_takes = ("order.paid", "order.cancelled")
 
     def story(self, s):
         s.buy()
@@ -295,9 +298,12 @@ class TestFraudWarning(Example):
 
 
 class TestCompletedByPlugin(Example):
-    """This shop packs by hand. An order is disputed before it is packed. You win, and the gateway's plugin completes it."""
+    """This shop packs by hand. An order is disputed before it is packed. You win, and the gateway's plugin
+    completes it.
+    """
 
-    kind, courier = CompletedByPlugin, None
+    kind = CompletedByPlugin
+    courier_takes = ()
 
     def story(self, s):
         s.buy()

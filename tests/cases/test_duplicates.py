@@ -13,7 +13,9 @@ def order_twice(s):
 
 
 class TestOrderedTwice(Example):
-    """The checkout is slow, so the buyer presses the button again. That makes two orders of 20.00, and both are charged."""
+    """The checkout is slow, so the buyer presses the button again. That makes two orders of 20.00, and both are
+    charged.
+    """
 
     kind, title = DuplicateOrder, "Both orders stand"
 

@@ -10,7 +10,9 @@ def place_in_instalments(s):
 
 
 class TestInstalmentMissed(Example):
-    """A deposit plugin splits an order of 100.00 into 30.00 and 70.00. The first is paid, and the Stripe plugin misses that."""
+    """A deposit plugin splits an order of 100.00 into 30.00 and 70.00. The first is paid, and the Stripe plugin
+    misses that.
+    """
 
     kind, title = InstalmentOutOfDate, "A payment"
 

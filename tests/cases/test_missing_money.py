@@ -5,10 +5,12 @@ from tests.shop import DAY, HOUR
 
 
 class TestPaymentDetached(Example):
-    """Staff attach a payment of 20.00 to the wrong order, which is then sent to the courier. They move it to the right one."""
+    """Staff attach a payment of 20.00 to the wrong order, which is then sent to the courier. They move it to the
+    right one.
+    """
 
     kind = PaymentGone
-    courier = {"actions": ["order.paid", "order.cancelled"]}
+    courier_takes = ("order.paid", "order.cancelled")
 
     def story(self, s):
         s.place()
@@ -37,7 +39,9 @@ class TestPaymentDetached(Example):
         s.ends(40, Order("processing", parcels=1), Order("processing", parcels=1))
 
     def test_combine(self, s):
-        """Both orders are one buyer's, and the second was made in place of the first. Cancel the second, and combine them."""
+        """Both orders are one buyer's, and the second was made in place of the first. Cancel the second, and
+        combine them.
+        """
         s.set_status("cancelled", s.placed[1])
         s.combine()
         s.ends(20, Order("processing", parcels=1), Order("cancelled", parcels=1))
@@ -75,7 +79,7 @@ class TestSplitOff(Example):
     """The buyer pays 50.00. An item of 20.00 is late, so staff move it to a new order and set that to Processing."""
 
     kind, title, opens_after = NoMoney, "An order was split", 2 * HOUR
-    courier = {"actions": ["order.paid", "order.updated"]}
+    courier_takes = ("order.paid", "order.updated")
 
     def story(self, s):
         s.buy("50.00")

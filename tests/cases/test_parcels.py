@@ -47,7 +47,7 @@ class TestReinstatedAfterCancelling(Example):
     """The courier has an order. Staff cancel it, and the sidecar tells the courier. Staff then reinstate it."""
 
     kind, title = ParcelInDoubt, "It was cancelled, and is going ahead again"
-    courier = {"actions": ["order.paid", "order.cancelled"]}
+    courier_takes = ("order.paid", "order.cancelled")
 
     def story(self, s):
         s.buy()
@@ -86,7 +86,7 @@ class TestCashNoLongerDue(Example):
     """The courier has an order for cash on delivery. The buyer then pays for it by card."""
 
     kind, title = DetailsChanged, "No cash is to be collected"
-    courier = {"actions": ["order.paid", "order.unverified"]}
+    courier_takes = ("order.paid", "order.unverified")
 
     def story(self, s):
         s.place(payment_method="cod", status="processing")
@@ -163,7 +163,9 @@ class TestOffForHours(Example):
         s.ends(20, Order("processing", parcels=1))
 
     def test_restored(self, s):
-        """You cannot find out. Press "Yes, it was restored". The courier does not have the order, so press "Send again"."""
+        """You cannot find out. Press "Yes, it was restored". The courier does not have the order, so press "Send
+        again".
+        """
         s.press("restored")
         s.wait()
         s.press("send_again", on="delivery_unknown")

@@ -21,7 +21,9 @@ class TestWaitsAtPayPal(Example):
 
 
 class TestWaitsForACapture(Example):
-    """The buyer pays with Klarna at Mollie. The Mollie plugin sets the order to Processing, and captures nothing yet."""
+    """The buyer pays with Klarna at Mollie. The Mollie plugin sets the order to Processing, and captures nothing
+    yet.
+    """
 
     kind, title, gateways = WaitsAtGateway, "To capture it", ("mollie",)
 
@@ -36,7 +38,9 @@ class TestWaitsForACapture(Example):
 
 
 class TestAuthorisedAfterCancel(Example):
-    """Staff cancel an unpaid order. The buyer still has its payment page open, and their card is authorised for 20.00."""
+    """Staff cancel an unpaid order. The buyer still has its payment page open, and their card is authorised for
+    20.00.
+    """
 
     kind, opens_after = AuthorisedAfterCancel, 2 * HOUR
 
@@ -79,7 +83,9 @@ class TestLapsing(Example):
 
 
 class TestMethodNotSaved(Example):
-    """A subscriber pays and asks to save their card. The Stripe plugin misses the payment, so the sidecar marks it paid."""
+    """A subscriber pays and asks to save their card. The Stripe plugin misses the payment, so the sidecar marks it
+    paid.
+    """
 
     kind = MethodNotSaved
 

@@ -19,7 +19,9 @@ def ship(s):
 
 
 class TestRefundStopped(Example):
-    """You refund 5.00 of a shipped order. The buyer disputes the payment, which stops the refund. You win the dispute."""
+    """You refund 5.00 of a shipped order. The buyer disputes the payment, which stops the refund. You win the
+    dispute.
+    """
 
     kind, opens_after = RefundStopped, 2 * HOUR
 
@@ -137,7 +139,7 @@ class TestRefundOnACustomStatus(Example):
     """An order has your own status "shipped". You refund all of it at Stripe, and the Stripe plugin misses that."""
 
     kind, title = RefundNotRecorded, "The order has a status of your own"
-    courier = {"actions": ["order.paid", "order.cancelled"]}
+    courier_takes = ("order.paid", "order.cancelled")
 
     def story(self, s):
         s.store.custom_statuses = ("shipped",)
@@ -171,7 +173,9 @@ class TestRefundOnTopOfCash(Example):
 
 
 class TestRefundOfACombinedPurchase(Example):
-    """One payment of 30.00 is for two combined orders. You refund 10.00 at Stripe, and the Stripe plugin misses that."""
+    """One payment of 30.00 is for two combined orders. You refund 10.00 at Stripe, and the Stripe plugin misses
+    that.
+    """
 
     kind, title = RefundNotRecorded, "The orders are combined"
 
@@ -227,7 +231,7 @@ class TestMarkedRefunded(Example):
     """The buyer paid twice. Staff give one payment back in wp-admin, so WooCommerce marks the whole order refunded."""
 
     kind = RefundedWithMoney
-    courier = None
+    courier_takes = ()
 
     def story(self, s):
         pay_twice(s)
@@ -279,7 +283,9 @@ class TestNothingLeft(Example):
         s.ends(0, Order("cancelled", parcels=0, refunded=15))
 
     def test_ask_the_buyer_to_pay(self, s):
-        """The buyer still wants the order. Set it to Pending payment, and they pay. Delete the old record, as the next case asks."""
+        """The buyer still wants the order. Set it to Pending payment, and they pay. Delete the old record, as the
+        next case asks.
+        """
         s.set_status("pending")
         s.pay()
         s.wait()

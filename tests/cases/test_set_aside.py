@@ -77,7 +77,8 @@ class TestCancelledAfterShipping(Example):
 class TestCancelledAndRepaid(Example):
     """A paid order is cancelled before it ships. Staff repay 15.00 in cash, record that, and keep 5.00 as a fee."""
 
-    kind, title, opens_after, courier = PaidAfterCancel, "It has a refund record", 2 * HOUR, None
+    kind, title, opens_after = PaidAfterCancel, "It has a refund record", 2 * HOUR
+    courier_takes = ()
 
     def story(self, s):
         s.buy()
@@ -91,10 +92,12 @@ class TestCancelledAndRepaid(Example):
 
 
 class TestSetBackToPending(Example):
-    """An order of 20.00 is paid and sent to the courier. Staff set it to Pending payment to edit it, and leave it so."""
+    """An order of 20.00 is paid and sent to the courier. Staff set it to Pending payment to edit it, and leave it
+    so.
+    """
 
     kind, opens_after = NotApplied, HOUR
-    courier = {"actions": ["order.paid", "order.updated", "order.cancelled"]}
+    courier_takes = ("order.paid", "order.updated", "order.cancelled")
 
     def story(self, s):
         s.buy()
@@ -154,7 +157,9 @@ class TestPaidInACustomStatus(Example):
 
 
 class TestStillOnHold(Example):
-    """An order is held over a dispute before it ships. A manager lifts the hold, and puts it back. You win the dispute."""
+    """An order is held over a dispute before it ships. A manager lifts the hold, and puts it back. You win the
+    dispute.
+    """
 
     kind = StillOnHold
 

@@ -74,7 +74,9 @@ class TestTwoOrders(Example):
 
 
 class TestUnconfirmed(Example):
-    """A payment of 20.00 gives an order's number and nothing else. Another shop could have an order with that number."""
+    """A payment of 20.00 gives an order's number and nothing else. Another shop could have an order with that
+    number.
+    """
 
     kind, opens_after = Unconfirmed, 2 * HOUR
 

@@ -23,7 +23,9 @@ class TestPaidTwice(Example):
 
 
 class TestPaidTwiceAndDisputed(Example):
-    """The buyer pays twice for an order, which is shipped. They dispute the second payment before you have refunded it."""
+    """The buyer pays twice for an order, which is shipped. They dispute the second payment before you have refunded
+    it.
+    """
 
     kind, title, beside = PaidTwice, "One of the payments is disputed", ("dispute",)
 
@@ -43,7 +45,9 @@ class TestPaidTwiceAndDisputed(Example):
 
 
 class TestPaidForAnAddition(Example):
-    """A buyer has paid 100.00 and wants an extra for 20.00. Staff add it, take 100.00 off as a fee, and send the pay link."""
+    """A buyer has paid 100.00 and wants an extra for 20.00. Staff add it, take 100.00 off as a fee, and send the
+    pay link.
+    """
 
     kind, title = PaidTwice, "Perhaps for an addition"
 
@@ -62,7 +66,7 @@ class TestPaidOfflineToo(Example):
     """The buyer chooses a bank transfer, and staff mark the order paid. An earlier card payment then goes through."""
 
     kind = PaidOfflineToo
-    courier = {"actions": ["order.paid", "order.unverified"]}
+    courier_takes = ("order.paid", "order.unverified")
 
     def story(self, s):
         card = s.track(s.driver.checkout(s.place()))
@@ -91,7 +95,7 @@ class TestItemRemoved(Example):
     """The buyer pays 50.00. Staff then remove an item of 10.00 from the order, and nobody refunds it."""
 
     kind, opens_after = Overpaid, DAY + HOUR
-    courier = {"actions": ["order.paid", "order.updated"]}
+    courier_takes = ("order.paid", "order.updated")
 
     def story(self, s):
         s.buy("50.00")
@@ -103,7 +107,9 @@ class TestItemRemoved(Example):
         s.ends(50, Order("processing", parcels=1))
 
     def test_refund(self, s):
-        """Refund 10.00 at Stripe. The Stripe plugin records that on the order, so delete its record as the case asks."""
+        """Refund 10.00 at Stripe. The Stripe plugin records that on the order, so delete its record as the case
+        asks.
+        """
         s.refund_at_gateway(10)
         s.wait()
         s.is_told("send no more")

@@ -16,7 +16,9 @@ from tests.shop import DAY, HOUR
 
 
 class TestRenewal(Example):
-    """A subscription's renewal of 20.00 is paid and shipped. You refund it at Stripe, and the Stripe plugin misses that."""
+    """A subscription's renewal of 20.00 is paid and shipped. You refund it at Stripe, and the Stripe plugin misses
+    that.
+    """
 
     kind = RenewalOrder
 
@@ -33,9 +35,12 @@ class TestRenewal(Example):
 
 
 class TestDokan(Example):
-    """Dokan has split an order among vendors. The Stripe plugin misses its payment, and the sidecar's own plugin is old."""
+    """Dokan has split an order among vendors. The Stripe plugin misses its payment, and the sidecar's own plugin is
+    old.
+    """
 
-    kind, courier = WouldSplitAgain, None
+    kind = WouldSplitAgain
+    courier_takes = ()
 
     def before_the_sidecar(self, s):
         s.current, s.store.guard_header = s.store.guard_header, "1.0.0"
@@ -128,7 +133,9 @@ class TestOldPayment(Example):
         pass
 
     def test_apply(self, s):
-        """Press "Apply it now". The order is older than the courier's set-up, so the next case asks. Press "Send it"."""
+        """Press "Apply it now". The order is older than the courier's set-up, so the next case asks. Press "Send
+        it".
+        """
         s.press("apply")
         s.wait()
         s.press("send", on="parcel_in_doubt")
@@ -157,7 +164,9 @@ class TestGaveUp(Example):
 
 
 class TestUnreadable(Example):
-    """A plugin stores a value on an order that WooCommerce cannot send. The buyer pays, and the Stripe plugin misses that."""
+    """A plugin stores a value on an order that WooCommerce cannot send. The buyer pays, and the Stripe plugin
+    misses that.
+    """
 
     kind = UnreadableOrder
 
