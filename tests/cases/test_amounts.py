@@ -54,6 +54,32 @@ class TestShortAndShipped(Example):
         s.press("dismiss", on="parcel_in_doubt")
         s.ends(15, Order("completed", parcels=0), then=("parcel_in_doubt",))
 
+    def test_collect_the_rest(self, s):
+        """Send the buyer a payment link for 5.00, and attach that payment. Dismiss the same question."""
+        s.pay_by_link(5)
+        s.wait()
+        s.attach(s.last_payment)
+        s.press("dismiss", on="parcel_in_doubt")
+        s.ends(20, Order("completed", parcels=0), then=("parcel_in_doubt",))
+
+
+class TestRestIsUnconfirmed(Example):
+    """The buyer pays 15.00 for an order of 20.00. Another 5.00 then comes, with nothing but the order's number."""
+
+    kind, title, beside, opens_after = WrongAmount, "Another payment may be the rest", ("unconfirmed",), 2 * HOUR
+
+    def story(self, s):
+        s.place()
+        s.pay("15.00")
+        s.pay_by_link(5, order_id=s.order.id)
+
+    def test_confirm_it(self, s):
+        """The buyer is the same. Confirm that payment in its own case, and then release the order."""
+        s.press("confirm", on="unconfirmed")
+        s.wait()
+        s.press("release", on="still_on_hold")
+        s.ends(20, Order("processing", parcels=1), then=("still_on_hold",))
+
 
 class TestShortAndLost(Example):
     """The buyer pays 15.00 for an order of 20.00, and then gets those 15.00 back in a dispute."""

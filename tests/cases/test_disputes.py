@@ -179,6 +179,27 @@ class TestLostBeforeShipping(Example):
         s.ends(0, Order("cancelled", parcels=0))
 
 
+class TestLostOneOfTwo(Example):
+    """The buyer pays twice for an order, which is shipped. They get 5.00 of the first payment back in a dispute."""
+
+    kind, title, beside = DisputeLost, "Another payment covers it", ("paid_twice",)
+
+    def story(self, s):
+        s.place()
+        spare = s.driver.checkout(s.order)
+        s.pay()
+        s.wait()
+        s.set_status("completed")
+        s.driver.pay(s.track(spare))
+        s.gateway.lose_dispute(s.gateway.open_dispute(s.payment, 500))
+        s.plugin_misses_it()
+
+    def test_refund_the_rest(self, s):
+        """Record nothing. Refund the 15.00 that the case about paying twice names."""
+        s.refund_at_gateway(15, s.last_payment)
+        s.ends(20, Order("completed", parcels=1))
+
+
 class TestLostInAnotherCurrency(Example):
     """You accepted 22.00 USD for an order of 20.00 EUR, and shipped it. The payment is then lost in a dispute."""
 

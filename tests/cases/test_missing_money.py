@@ -69,6 +69,11 @@ class TestMarkedPaid(Example):
         s.press("send", on="parcel_in_doubt")
         s.ends(20, Order("processing", parcels=1), then=("parcel_in_doubt",))
 
+    def test_paid_another_way(self, s):
+        """The buyer paid by bank transfer. Change the order's payment method, and ship it as you do such orders."""
+        s.edit(payment_method="bacs")
+        s.ends(0, Order("processing", parcels=0))
+
     def test_cancel(self, s):
         """There is no money. Cancel the order."""
         s.set_status("cancelled")
@@ -96,7 +101,7 @@ class TestSplitOff(Example):
 class TestHeldForNothing(Example):
     """The order goes on hold while the buyer has a voucher to pay. They try a card instead, and never finish."""
 
-    kind, opens_after = HeldWithoutPayment, 2 * HOUR
+    kind, title, opens_after = HeldWithoutPayment, "The payment never came", 2 * HOUR
 
     def story(self, s):
         payment = s.track(s.driver.checkout(s.place(), plugin=False))
@@ -116,3 +121,23 @@ class TestHeldForNothing(Example):
         s.set_status("pending")
         s.pay()
         s.ends(20, Order("processing", parcels=1, emails="processing"))
+
+
+class TestHeldForAnothersPayment(Example):
+    """Staff attach a payment of 15.00 to a paid order of 20.00 by mistake, which puts it on hold. They detach it."""
+
+    kind, title = HeldWithoutPayment, "The payment was another order's"
+    courier_takes = ()
+
+    def story(self, s):
+        s.place(payment_method="square", status="processing")
+        s.pay_by_link(15)
+        s.wait()
+        s.attach(s.payment)
+        s.wait()
+        s.detach(s.payment)
+
+    def test_earlier_status(self, s):
+        """It was paid another way. Set it back to Processing."""
+        s.set_status("processing")
+        s.ends(15, Order("processing", parcels=0))

@@ -96,7 +96,7 @@ class TestSetBackToPending(Example):
     so.
     """
 
-    kind, opens_after = NotApplied, HOUR
+    kind, title, opens_after = NotApplied, "It was left as Pending payment", HOUR
     courier_takes = ("order.paid", "order.updated", "order.cancelled")
 
     def story(self, s):
@@ -121,6 +121,25 @@ class TestSetBackToPending(Example):
         s.wait(HOUR)
         s.press("reinstate", on="not_applied")
         s.ends(20, *[Order("processing", parcels=1, emails="processing")] * 2)
+
+
+class TestReopenedToCollectMore(Example):
+    """A buyer has paid 50.00, and wants an extra for 20.00. Staff change the total, and set it to Pending payment."""
+
+    kind, title, opens_after = NotApplied, "Staff are collecting more", HOUR
+    courier_takes = ("order.paid", "order.updated")
+
+    def story(self, s):
+        s.buy("50.00")
+        s.edit(total="70.00", status="pending")
+
+    def test_wait(self, s):
+        """The buyer pays the 20.00 by a link. Attach that payment, and press "Reinstate as paid"."""
+        s.pay_by_link(20)
+        s.wait()
+        s.attach(s.last_payment)
+        s.press("reinstate")
+        s.ends(70, Order("processing", parcels=1, emails="processing"))
 
 
 class TestPaidInACustomStatus(Example):

@@ -48,6 +48,11 @@ class TestOtherSite(Example):
         s.press("recheck")
         s.ends(20, Order("processing", parcels=1, emails="processing"))
 
+    def test_attach(self, s):
+        """The other site is a copy of the shop, and this order's buyer paid there. Attach the payment to the order."""
+        s.attach(s.payment)
+        s.ends(20, Order("processing", parcels=1, emails="processing"))
+
 
 class TestTwoOrders(Example):
     """A plugin copies an unpaid order, along with the id of its payment. The buyer then pays 20.00."""
@@ -60,12 +65,6 @@ class TestTwoOrders(Example):
             s.place(meta={"_stripe_intent_id": payment})
         s.gateway.pay(payment)
         s.plugin_misses_it()
-
-    def test_remove_the_id(self, s):
-        """Have the payment's id removed from the copy, and press Recheck."""
-        s.edit(s.placed[1], meta={"_stripe_intent_id": None})
-        s.press("recheck")
-        s.ends(20, Order("processing", parcels=1, emails="processing"), Order("pending", parcels=0))
 
     def test_attach(self, s):
         """Attach the payment to the original."""

@@ -57,7 +57,7 @@ class TestPaidForAnAddition(Example):
         s.pay()
 
     def test_combine(self, s):
-        """Press "These are one purchase"."""
+        """Press "Combine the payments"."""
         s.press("combine")
         s.ends(120, Order("processing", parcels=1))
 
