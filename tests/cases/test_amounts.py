@@ -64,21 +64,20 @@ class TestShortAndShipped(Example):
 
 
 class TestRestIsUnconfirmed(Example):
-    """The buyer pays 15.00 for an order of 20.00. Another 5.00 then comes, with nothing but the order's number."""
+    """The buyer pays 15.00 for an order of 20.00. A payment of 20.00 then comes, with nothing but the order's number."""
 
-    kind, title, beside, opens_after = WrongAmount, "Another payment may be the rest", ("unconfirmed",), 2 * HOUR
+    kind, title, beside, opens_after = WrongAmount, "Another payment may be for it too", ("unconfirmed",), 2 * HOUR
 
     def story(self, s):
         s.place()
         s.pay("15.00")
-        s.pay_by_link(5, order_id=s.order.id)
+        s.pay_by_link(20, order_id=s.order.id)
 
-    def test_confirm_it(self, s):
-        """The buyer is the same. Confirm that payment in its own case, and then release the order."""
-        s.press("confirm", on="unconfirmed")
-        s.wait()
-        s.press("release", on="still_on_hold")
-        s.ends(20, Order("processing", parcels=1), then=("still_on_hold",))
+    def test_dismiss_the_other(self, s):
+        """That payment is another shop's, so dismiss its case. Then press "Accept the amount"."""
+        s.press("dismiss", on="unconfirmed")
+        s.press("accept")
+        s.ends(35, Order("processing", parcels=1))
 
 
 class TestShortAndLost(Example):

@@ -126,7 +126,7 @@ class TestHeldForNothing(Example):
 class TestHeldForAnothersPayment(Example):
     """Staff attach a payment of 15.00 to a paid order of 20.00 by mistake, which puts it on hold. They detach it."""
 
-    kind, title = HeldWithoutPayment, "The payment was another order's"
+    kind, title, beside = HeldWithoutPayment, "The payment was another order's", ("no_order",)
     courier_takes = ()
 
     def story(self, s):
@@ -138,6 +138,7 @@ class TestHeldForAnothersPayment(Example):
         s.detach(s.payment)
 
     def test_earlier_status(self, s):
-        """It was paid another way. Set it back to Processing."""
+        """It was paid another way. Set it back to Processing. Nobody claims the 15.00, so refund them."""
         s.set_status("processing")
-        s.ends(15, Order("processing", parcels=0))
+        s.refund_at_gateway(15)
+        s.ends(0, Order("processing", parcels=0))
