@@ -64,7 +64,7 @@ class TestShortAndShipped(Example):
 
 
 class TestRestIsUnconfirmed(Example):
-    """The buyer pays 15.00 for an order of 20.00. A payment of 20.00 then comes, with nothing but the order's number."""
+    """The buyer pays 15.00 for an order of 20.00. Another 20.00 then come, with only the order's number."""
 
     kind, title, beside, opens_after = WrongAmount, "Another payment may be for it too", ("unconfirmed",), 2 * HOUR
 

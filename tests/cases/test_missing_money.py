@@ -141,4 +141,4 @@ class TestHeldForAnothersPayment(Example):
         """It was paid another way. Set it back to Processing. Nobody claims the 15.00, so refund them."""
         s.set_status("processing")
         s.refund_at_gateway(15)
-        s.ends(0, Order("processing", parcels=0))
+        s.ends(0, Order("processing", parcels=0, emails="processing"))
