@@ -174,7 +174,7 @@ def test_each_order_can_be_chosen(unstarted, target, mixed, monkeypatch, way):
     else:
         with Owner(unstarted) as person:
             page = person.submit(person.open("/"), "/resume")
-            rows = re.findall(r'<select name="([^"]+)".*?<option value="(\w+)"', page.text, re.DOTALL)
+            rows = re.findall(r'<select [^>]*?name="([^"]+)".*?<option value="(\w+)"', page.text, re.DOTALL)
             answers = {name: "skip" if place in (1, 3) else send for place, (name, send) in enumerate(rows)}
             assert page.text.count(" selected>") == 2
             person.submit(page, "/resume", deliveries="send", **answers)
