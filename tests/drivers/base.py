@@ -23,6 +23,7 @@ ABILITIES = {
     "signs_total": "the plugin signs the order's total on the payment",
     "signed": "a delivery proves where it came from",
     "delayed": "a payment can be under way for days, and holds the order",
+    "debit": "its delayed payment is a direct debit, which may come back after it has arrived",
     "authorise": "a payment can be authorised, and captured or voided later; it holds the order",
     "review": "a captured payment can be in fraud review",
     "dispute": "disputes can be read",
@@ -63,6 +64,8 @@ class Truth:
     lost: Decimal = Decimal(0)  # to disputes
     pending_refunds: tuple[Decimal, ...] = ()
     refund_failed: bool = False
+    answered: bool = False  # its open dispute needs nothing more from the shop
+    returned: bool = False  # what it has lost was a direct debit that came back
 
 
 class Driver(ABC):
@@ -177,6 +180,10 @@ class Driver(ABC):
 
     def open_dispute(self, payment, amount=None):
         """`amount` is what losing it will cost, if not all. Returns a value for `close_dispute`."""
+        raise NotImplementedError
+
+    def answer_dispute(self, dispute):
+        """Needs "open_dispute"."""
         raise NotImplementedError
 
     def close_dispute(self, dispute, won):

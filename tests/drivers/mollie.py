@@ -33,6 +33,7 @@ class Checkout:
 class MollieDriver(Driver):
     name = "mollie"
     cannot: ClassVar = {
+        "debit": "its delayed payment is a bank transfer",
         "review": "Mollie shows no fraud review",
         "signs_total": "the plugin gives a payment no signature",
         "announces": "no webhook tells that a buyer has chosen a bank transfer",

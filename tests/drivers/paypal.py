@@ -21,6 +21,7 @@ def section(paypal):
 class PayPalDriver(Driver):
     name = "paypal"
     cannot: ClassVar = {
+        "debit": "a cleared eCheck is a capture like any other",
         "review": "PayPal keeps a capture pending while it is in review",
         "proves_order": "the plugin gives a payment nothing but its order's id and number",
         "signs_total": "the plugin gives a payment no signature",
@@ -63,6 +64,7 @@ class PayPalDriver(Driver):
             lost=sum((Decimal(o["amount_refunded"]["value"]) for o in outcomes if "amount_refunded" in o), Decimal(0)),
             pending_refunds=tuple(value(r) for r in refunds if r["status"] == "PENDING"),
             refund_failed=any(r["status"] == "FAILED" for r in refunds),
+            answered=any(dispute["status"] == "UNDER_REVIEW" for dispute in disputes),
         )
 
     def ids(self, payment):
@@ -124,6 +126,9 @@ class PayPalDriver(Driver):
     @_refusable
     def open_dispute(self, payment, amount=None):
         return self.provider.open_dispute(payment), amount
+
+    def answer_dispute(self, dispute):
+        self.provider.answer_dispute(dispute[0])
 
     @_refusable
     def close_dispute(self, dispute, won):

@@ -41,6 +41,8 @@ class StripeDriver(Driver):
             lost=sum(dispute["amount"] for dispute in disputes if dispute["status"] == "lost") / unit,
             pending_refunds=tuple(r["amount"] / unit for r in refunds if r["status"] == "pending"),
             refund_failed=any(r["status"] == "failed" for r in refunds),
+            answered=any(dispute["status"] == "under_review" for dispute in disputes),
+            returned=self._ways.get(payment) == "delayed" and any(d["status"] == "lost" for d in disputes),
         )
 
     def ids(self, payment):
@@ -107,6 +109,10 @@ class StripeDriver(Driver):
     def open_dispute(self, payment, amount=None):
         minor = amount and minor_units(amount, self.provider.get(payment)["currency"])
         return self.provider.open_dispute(payment, minor)
+
+    @_refusable
+    def answer_dispute(self, dispute):
+        self.provider.answer_dispute(dispute)
 
     def close_dispute(self, dispute, won):
         (self.provider.win_dispute if won else self.provider.lose_dispute)(dispute)

@@ -41,6 +41,7 @@ class VivaDriver(Driver):
     name = "viva"
     currencies = (("EUR", "19.99"), ("HUF", "7990"))
     cannot: ClassVar = {
+        "debit": "its delayed payment is no direct debit",
         "proves_order": "only the plugin's private table ties a payment to its order",
         "ties_to_paid": "the plugin confirms a payment only by completing its order",
         "awaits": "the plugin ignores a voucher, and dates an order paid on an authorisation",
@@ -80,7 +81,8 @@ class VivaDriver(Driver):
             currency,
             captured=charge.amount,
             refunds=tuple(-refund.amount for refund in charge.amendments(REFUND)),
-            disputed=charge.status == "MA",
+            disputed=charge.status in ("MA", "MI"),
+            answered=charge.status == "MI",
             lost=-sum((taken.amount for taken in charge.amendments(CHARGEBACK)), Decimal(0)),
             pending_refunds=tuple(-refund.amount for refund in charge.amendments(REFUND, statuses="A")),
             refund_failed=bool(charge.amendments(REFUND, statuses="E")),
@@ -142,6 +144,9 @@ class VivaDriver(Driver):
     @_refusable
     def open_dispute(self, payment, amount=None):
         return self.provider.open_dispute(_charge(payment)), amount
+
+    def answer_dispute(self, dispute):
+        dispute[0].status = "MI"
 
     @_refusable
     def close_dispute(self, dispute, won):

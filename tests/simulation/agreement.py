@@ -4,13 +4,14 @@ from tests.simulation.balance import CUSTOM, NO_GATEWAY, OPEN, PAID, ZERO
 
 AGREES = "The order and the gateway agree."
 
-_TOO_MUCH = {"paid_twice", "wrong_amount", "refunded_with_money"}
+_LOST = {"dispute_lost", "debit_returned"}
+_TOO_MUCH = {"paid_twice", "overpaid", "wrong_amount", "refunded_with_money"}
 _RECORDS_DIFFER = {"refund_unmatched", "refund_failed", "refunded_with_money"}
 _NOT_CHANGED = {"history", "keeps_reverting", "would_move_money", "plugin_missed_it"}
 _NOT_RECORDED = {*_RECORDS_DIFFER, *_NOT_CHANGED, "refund_record_deleted", "refund_not_recorded"}
 _SET_ASIDE = {"not_applied", "paid_after_cancel", "paid_but_not_placed", "refunded_with_money"}
-_NOT_APPLIED = {*_NOT_CHANGED, *_SET_ASIDE, "wrong_amount", "dispute", "dispute_lost"}
-_NO_MONEY = {"held_without_payment", "no_money", "dispute_lost", "nothing_left"}
+_NOT_APPLIED = {*_NOT_CHANGED, *_SET_ASIDE, "wrong_amount", "dispute", *_LOST}
+_NO_MONEY = {"held_without_payment", "no_money", *_LOST, "nothing_left"}
 _STILL_HELD = {*_NOT_CHANGED, *_NO_MONEY, "still_on_hold", "wrong_amount", "not_applied", "repaid_twice"}
 
 
@@ -30,7 +31,7 @@ def _parts(balance):
         (min(max(paid, ZERO), order.refunded), {*_TOO_MUCH, "surplus_recorded", "refund_unmatched"}),
         (min(paid, ZERO), {"wrong_amount" if any(t.captured for t in balance.truths) else "no_money"}),
         (max(-unrecorded, ZERO), _RECORDS_DIFFER),
-        (-min(balance.lost, max(unrecorded, ZERO)), {"dispute_lost", *nothing}),
+        (-min(balance.lost, max(unrecorded, ZERO)), _LOST | nothing),
         (-min(balance.refunded, max(unrecorded, ZERO)), _NOT_RECORDED | nothing),
     ]
 
@@ -46,8 +47,9 @@ def _unexplained(history, balance, cases):
             history.dismissed[case.id].only(balance.counted) if case.state == "dismissed" else balance for case in about
         ]
         left -= max(ZERO, min(sign * part, max((sign * _parts(then)[number][0] for then in seen), default=ZERO)))
-    # So does a choice. A total that was edited after payment is shown, and needs no case.
-    left -= max(ZERO, *(sign * gap for gap in (ZERO, *history.gaps_seen))) + history.edited_by(-sign)
+    # So does a choice. A total that was raised after payment is shown, and needs no case.
+    left -= max(ZERO, *(sign * gap for gap in (ZERO, *history.gaps_seen)))
+    left -= history.edited_by(1) if sign < 0 else ZERO
     return max(ZERO, left)
 
 
@@ -67,7 +69,7 @@ def _of_a_paid_order(history, balance, cases):
 def _of_an_unpaid_order(history, balance):
     status = balance.order.status
     if status == "on-hold":
-        if balance.coming or balance.in_review:
+        if balance.coming or balance.in_review or (balance.disputed and not balance.unanswered):
             return
         if balance.has_money:
             yield f"it waits, though {balance.net} has come", _NOT_APPLIED
@@ -81,10 +83,26 @@ def _of_an_unpaid_order(history, balance):
         yield "it is not held for its payment", _NOT_CHANGED  # with a paid date, staff put it there
 
 
+def _waits_to_be_packed(history, balance):
+    is_decided = history.order.date_completed or balance.doubts() <= history.overruled
+    return balance.order.status == "processing" and len(balance.truths) == 1 and not is_decided
+
+
+def _still_owes_a_debit(history, balance):
+    """A refund record that a plugin made unasked does not end the debt."""
+    returned = len(balance.truths) == 1 and balance.truths[0].returned and balance.lost and not balance.other_currency
+    given_up = history.recorded_by_hand or history.debt_ended or balance.order.status == "cancelled"
+    return returned and not (given_up or history.touched_at <= history.watched_from)
+
+
 def _differences(history, balance, cases):
     order = balance.order
-    if balance.disputed:
+    if balance.unanswered:
         yield "a payment is disputed", {"dispute"}
+    elif balance.disputed and _waits_to_be_packed(history, balance):
+        yield "its dispute is answered, and nothing keeps its parcel back", {"dispute"}
+    if _still_owes_a_debit(history, balance):
+        yield "its debit was returned, and the buyer still owes it", {"debit_returned"}
     if balance.other_currency:
         if not (history.gaps_seen and order.stands_paid):
             yield "it was paid in another currency", _NOT_APPLIED if not order.stands_paid else {"wrong_amount"}

@@ -23,6 +23,7 @@ class State(NamedTuple):
     transaction_id: str
     completions: int
     method: str
+    items: tuple
 
     @classmethod
     def of(cls, order):
@@ -31,7 +32,7 @@ class State(NamedTuple):
             paid or "processing" in order.history,
             (order.transaction_id, order.completions, order.payment_method),
         )
-        return cls(order.status, paid, was_paid, order.total, order.currency, refunded, *ids)
+        return cls(order.status, paid, was_paid, order.total, order.currency, refunded, *ids, order.items)
 
     @property
     def stands_paid(self):
@@ -77,6 +78,7 @@ class Balance:
         self.has_money = any(map(net, truths))
         self.coming = any(t.under_way for t in truths)
         self.disputed = any(t.disputed for t in truths)
+        self.unanswered = any(t.disputed and not t.answered for t in truths)
         self.in_review = any(t.in_review for t in truths)
 
     @property

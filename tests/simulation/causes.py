@@ -1,7 +1,8 @@
 """What must be true of an order for each kind of case. A kind that is not listed is never justified."""
 
+from tests.simulation import courier
 from tests.simulation.balance import CUSTOM, NO_GATEWAY, PAID, lost_to_disputes
-from tests.simulation.permissions import USUAL_DELAY, may_be_shipped
+from tests.simulation.permissions import USUAL_DELAY, may_be_shipped, may_ship
 
 CAUSES = {}
 
@@ -132,13 +133,32 @@ def refund_record_deleted(world, history, balance):
 
 @cause
 def dispute(world, history, balance):
-    return balance.disputed
+    return balance.unanswered or (balance.disputed and balance.order.status == "processing")
 
 
 @cause
 def dispute_lost(world, history, balance):
     twice = any(t.lost > lost_to_disputes(t) for t in balance.truths)  # it had been refunded too
-    return any(t.lost for t in balance.truths) and (twice or not balance.settled)
+    is_a_debt = len(balance.truths) == 1 and balance.truths[0].returned and balance.lost
+    return any(t.lost for t in balance.truths) and (twice or not balance.settled) and not is_a_debt
+
+
+@cause
+def debit_returned(world, history, balance):
+    return any(t.returned for t in balance.truths) and balance.net + balance.refunded < balance.order.total
+
+
+@cause
+def duplicate_order(world, history, balance):
+    first_went_ahead = history.twin and any(may_ship(history.twin, then) for then in history.twin.ever())
+    return first_went_ahead and balance.has_money and balance.order.was_paid
+
+
+@cause
+def details_changed(world, history, balance):
+    may_have_it = history.parcel or history.unanswered or history.may_have_left or world.interrupted
+    is_told = {courier.UPDATED, courier.CANCELLED} <= {*world.actions} and not history.skipped
+    return world.target and may_have_it and not is_told and courier.has_changed(history)
 
 
 @cause
@@ -186,6 +206,9 @@ def completed_by_plugin(world, history, balance):
 
 @cause
 def parcel_in_doubt(world, history, balance):
+    was_stopped = any(kind == courier.CANCELLED for kind, _ in history.delivered)
+    if was_stopped and (balance.order.stands_paid or balance.order.status == CUSTOM):
+        return True
     if world.ships_unverified and balance.order.method in NO_GATEWAY and _unverified_in_doubt(world, history, balance):
         return True
     if not (balance.order.stands_paid and balance.has_money):
@@ -193,9 +216,10 @@ def parcel_in_doubt(world, history, balance):
     came = history.captures()[0]
     late = world.now - min(came, history.order.date_paid or came) > USUAL_DELAY
     shipped = may_be_shipped(balance) or {"completed", CUSTOM} & {*history.statuses()}
-    old = min(came, history.order.date_paid or came) <= world.first_start
+    old = min(came, history.order.date_paid or came, history.order.created + USUAL_DELAY) <= world.first_start
     called_off = any(t.refund_failed for t in balance.truths)
-    return (late and (shipped or history.confirmed)) or history.skipped or old or called_off
+    raised = any(then.order.total > min(history.paid_totals) for then in history.ever() if history.paid_totals)
+    return (late and (shipped or history.confirmed)) or history.skipped or old or called_off or raised
 
 
 @cause

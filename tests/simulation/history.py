@@ -4,8 +4,6 @@ from itertools import pairwise
 
 from tests.simulation.balance import ZERO, Balance, State, contested
 
-PARCEL = ("a parcel", None)  # asked for by order.paid or by order.unverified
-
 
 class History:
     def __init__(self, clock, order, story, driver, guard):
@@ -28,11 +26,13 @@ class History:
         self.total_when_paid = None  # when the store first counted it as paid
         self.totals_when_paid_again = ()  # when a plugin completed it anew, after it had been set back to unpaid
         self.lost_statuses = []  # those that a restore took out of the store's own record
+        self.twin = None  # the history of another order from the same checkout
         self.went_back = False  # a restore of the store undid something
 
         # What staff did.
         self.by_staff = set()  # the statuses that they set by hand
         self.shipped_as = frozenset()  # those that may mean shipped, and that the order did not have already
+        self.failed_by_staff = False  # and nobody has changed its status since
         self.recorded_by_hand = ZERO
         self.deleted = ZERO  # in refund records
         self.deleted_after_seen = ZERO  # of those, the ones that the sidecar knew
@@ -43,6 +43,7 @@ class History:
         # What the owner did.
         self.choices = set()  # made on its cases
         self.confirmed = False  # that a payment is this order's
+        self.debt_ended = False  # that of a returned debit
         self.gaps_seen = []  # the difference, whenever a choice accepted it
         self.repaid_another_way = ZERO  # the records that no money at a provider stood behind then
         self.dismissed = {}  # case id -> the balance then
@@ -51,12 +52,15 @@ class History:
         self.seen_to = False  # its parcel was due when the owner skipped what waited
 
         # What the sidecar did.
+        self.watched_from = 0  # its first start, if the order is older
         self.changes_by_us = 0
         self.held_by_sidecar = False  # and nobody has changed its status since
         self.held_at = None  # the store's date on its last hold
         self.seemed = []  # its balances when it was held or failed, without the payments that could not be known
         self.write_met_a_fault = False
-        self.delivered = set()  # what the target carried out
+        self.parcel = None  # the latest that the target has
+        self.first_parcel_at = None
+        self.delivered = set()  # what else the target carried out
         self.forgotten = set()  # of that, what neither side remembers, since both were restored
         self.open_holds = 0  # `order.held` with no `order.released` yet
         self.unanswered = False  # a request to the target met a fault, or a claim stayed unconfirmed
@@ -85,6 +89,7 @@ class History:
                 self.edit_provable = False
             if state.was_paid and self.total_when_paid is None:
                 self.total_when_paid = state.total
+            self.failed_by_staff &= state.status == "failed"
             if not ours and state.status != self.state.status:
                 self.held_by_sidecar = False
             self.state, money = state, True
@@ -143,7 +148,12 @@ class History:
 
     @property
     def parcel_left(self):
-        return PARCEL in self.delivered
+        return bool(self.parcel and not self.parcel.cancelled)
+
+    def skip(self):
+        self.skipped = True
+        if self.parcel:
+            self.parcel.skipped = True
 
     def forget_what_the_sidecar_knew(self):
         """After a restore, it may have to ask about what it had settled."""

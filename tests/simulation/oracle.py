@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 from sidecar.demo.buyer import PERSONAL_DETAILS
 from sidecar.ledger import worded
-from tests.simulation import agreement, causes, permissions
+from tests.simulation import agreement, causes, courier, permissions
 from tests.simulation.balance import CUSTOM, PAID, Balance, State, lost_to_disputes, net
-from tests.simulation.history import PARCEL, History
+from tests.simulation.history import History
 
 _ABOUT_DELIVERIES = {"delivery_unknown", "parcel_in_doubt"}
-_KEEP_THE_PARCEL = {*_ABOUT_DELIVERIES, "unconfirmed"}
+_KEEP_THE_PARCEL = {*_ABOUT_DELIVERIES, "unconfirmed", "duplicate_order"}
 _LISTS_AT_ONCE = {"stripe"}  # the others may list a payment hours later
-_FORGETFUL = ("restore", "both restored", "two databases")  # upsets that leave a database without part of the past
+_COUNTED = {"details_changed", "overpaid", "debit_returned", "duplicate_order"}
 _REVIVE = {"accept", "reinstate", "release"}
 _CASE_NOTE = re.compile(r"woo-sidecar: (Closed|Dismissed)?.*Case (\d+)(?:</a>)? \[\w+\]")
 _LONGEST_LOOK = 1500  # a look may be stalled both after its read and before its commit
@@ -121,6 +121,10 @@ class Oracle:
     def _said(self, history):
         return next((row[0] for row in self.rows("SELECT reason FROM orders WHERE id = ?", history.order.id)), "")
 
+    def last_look_began(self, history):
+        """At the earliest."""
+        return self._looked_at(history)[0][0] - _LONGEST_LOOK - _CLOCKS_DIFFER - abs(self.world.skew)
+
     def said_to_agree(self, history):
         return self._said(history) == agreement.AGREES
 
@@ -189,27 +193,49 @@ class Oracle:
 
     def delivered(self, history, action, began):
         """A target has just carried out an action. The look that let it leave `began` then, or later."""
-        about = action.data.get("refund_id") or action.data.get("dispute_id")
-        what = (action.type, action.key if action.type in ("order.held", "order.released") else about)
-        what = PARCEL if action.type in ("order.paid", "order.unverified") else what
-        history.say(f"  the target carries out {action.type}")
+        history.say(f"  the target carries out {action.type} {action.data.get('changed', '')}")
+        history.notice()
         if not history.guard:
             self.breach(2, f"{action.type} was sent, though the shop has no plugin", history)
+        if action.type in ("order.paid", "order.unverified"):
+            self._took_a_parcel(history, action, began)
+            return
+        about = action.data.get("refund_id") or action.data.get("dispute_id") or action.key
         # The question about a gap is asked of parcels alone.
-        if what in history.delivered and (what == PARCEL or what not in history.forgotten):
+        if (what := (action.type, about)) in history.delivered and what not in history.forgotten:
             self.breach(2, f"the target carried out {action.type} twice", history)
         is_new = what not in history.delivered
         history.delivered.add(what)
         history.forgotten.discard(what)
-        history.notice()
-        if action.type == "order.paid":
-            self._parcel_left(history, began)
-        elif action.type == "order.unverified":
-            self._unverified_parcel_left(history, began)
+        if action.type in (courier.UPDATED, courier.CANCELLED) and is_new:
+            self.world.counts[action.type] += 1
+            if fault := courier.takes_a_change(history, action, self._first_try(history, began)):
+                self.breach(7, fault, history)
         elif action.type == "order.held" and is_new:
             self._told_of_a_hold(history, action)
         elif action.type == "order.released" and is_new:
             self._told_of_a_release(history)
+
+    def _first_try(self, history, began):
+        """A request that may have arrived is repeated as it was, whatever has become of its order."""
+        world = self.world
+        is_repeated = world.target.deduplicates_hours or "send_again" in history.choices
+        return 0 if is_repeated and (history.unanswered or history.may_have_left or world.interrupted) else began
+
+    def _took_a_parcel(self, history, action, began):
+        self.world.counts["second parcels"] += bool(history.parcel)
+        if fault := courier.takes_a_parcel(history, action, since := self._first_try(history, began)):
+            self.breach(2, fault, history)
+        if history.first_parcel_at is None:
+            history.first_parcel_at = since
+        (self._parcel_left if action.type == "order.paid" else self._unverified_parcel_left)(history, began)
+        if history.twin and history.twin.parcel and self._must_ask_about_twins(history):
+            self.breach(2, "both orders of one checkout left, and nobody had said that both are wanted", history)
+
+    def _must_ask_about_twins(self, history):
+        """A database that has not seen the first go ahead may take the second for the first."""
+        is_old = history.order.created < self.world.first_start + _CLOCKS_DIFFER
+        return not (self.world.forgets or is_old or "wanted" in history.choices | history.twin.choices)
 
     def _parcel_left(self, history, began):
         recent = list(history.since(began))
@@ -220,6 +246,8 @@ class Oracle:
             came = history.captures()[-1]
             if self._was_shipped_by_hand(history, recent) and began > came + self._usual_delay():
                 self.breach(2, "a late parcel left unasked for an order that staff had shipped", history)
+            elif all(permissions.has_unpaid_goods(history, balance) for balance in recent):
+                self.breach(3, "a parcel left unasked, though its total had been raised after payment", history)
             elif history.seen_to:
                 self.breach(2, "a parcel left though the owner had skipped what waited", history)
             elif came < self.world.first_start - permissions.USUAL_DELAY and not (
@@ -272,7 +300,12 @@ class Oracle:
                 continue
             if order.date_paid and not kinds and history.balance().pays:
                 what = "it fell back to pending, and nobody has been told"
-            elif kinds == {"dispute"} and not (order.history or world.paused_at) and self._needs_a_hold(history):
+            elif (
+                kinds <= {"dispute"}
+                and self._knows_of_its_dispute(history, kinds)
+                and not (order.history or world.paused_at)
+                and self._needs_a_hold(history)
+            ):
                 what = "it is pending and disputed, and has not been held"
             else:
                 continue
@@ -281,6 +314,9 @@ class Oracle:
                 self.breach(4, what, history)
                 del waiting[history, what]
         self._waiting = waiting
+
+    def _knows_of_its_dispute(self, history, kinds):
+        return kinds or "disputed" in self._said(history)
 
     def _needs_a_hold(self, history):
         """An order that only its plugin may complete is left alone until it has."""
@@ -313,6 +349,7 @@ class Oracle:
         for history in self.world.histories.values():
             history.notice(money=True)
             balance, standing = history.balance(), [case for case in cases[history] if case.state != "closed"]
+            self.world.counts.update(f"cases of {c.kind}" for c in cases[history] if c.kind in _COUNTED)
             for case in standing:
                 history.say(f"the case {case.kind} is {case.state}: {case.text}")
             counted = [not unlinked for unlinked in self._unlinked(history, cases[history])]
@@ -324,6 +361,10 @@ class Oracle:
             self._false_alarms(history, cases[history] if history.quiet else standing)
             if self.world.target and history.guard:
                 self._target_is_told(history, balance, {case.kind for case in standing})
+                open_kinds = {case.kind for case in standing if case.state == "open"}
+                if change := courier.not_told(self.world, history, balance, open_kinds):
+                    self.breach(4, f"the target has its parcel, and nobody was told that {change}", history)
+            self._twins_are_asked_about(history, standing + [c for c in cases[history.twin] if history.twin])
             self._effects(history)
             self._last_words(history)
             endings["with a case" if standing else "healthy" if history.healthy else "in agreement"] += 1
@@ -335,6 +376,13 @@ class Oracle:
         if [problem for (problem,) in self.rows("PRAGMA quick_check")] != ["ok"]:
             self.breach(1, "the database is damaged")
         return endings
+
+    def _twins_are_asked_about(self, history, cases):
+        both = (history, history.twin) if history.twin else ()
+        go_ahead = both and all(permissions.must_ship(each, each.balance()) for each in both)
+        asked = any(case.kind in ("duplicate_order", "unconfirmed") and case.state != "closed" for case in cases)
+        if go_ahead and not asked and self._must_ask_about_twins(history):
+            self.breach(4, "both orders of one checkout are paid, and nobody is asked", history)
 
     def _cases_of_no_order(self, cases):
         for case in cases:
@@ -425,6 +473,9 @@ class Oracle:
         answer_lost = history.write_met_a_fault or world.interrupted
         if not world.store.guard and (answer_lost or history.order.modified != history.held_at):
             alarms = [kind for kind in alarms if kind != "still_on_hold"]
+        # A refund in full calls off an order that is otherwise healthy.
+        if history.parcel and courier.has_changed(history) and courier.CANCELLED not in world.actions:
+            alarms = [kind for kind in alarms if kind != "details_changed"]
         if history.healthy and alarms:
             self.breach(4, f"a healthy order had a case: {', '.join(alarms)}", history)
 
@@ -467,7 +518,7 @@ class Oracle:
 
     def _last_words(self, history):
         """The last note about each case says where it stands."""
-        if self.world.upset in _FORGETFUL or history.went_back:
+        if self.world.forgets or history.went_back:
             return  # notes were lost, or tell of cases that this database does not know
         told = {}
         for found in filter(None, map(_CASE_NOTE.fullmatch, history.order.api_notes)):
@@ -485,7 +536,7 @@ class Oracle:
         """A database that does not know of a change may have to make it too, and notes that in the same words."""
         if _CASE_NOTE.fullmatch(note):
             return 2 if self.world.trial else 1
-        return max(1, history.changes_by_us) if self.world.upset in _FORGETFUL else 1
+        return max(1, history.changes_by_us) if self.world.forgets else 1
 
     def _effects(self, history):
         order = history.order

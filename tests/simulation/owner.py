@@ -4,8 +4,9 @@ import copy
 
 from sidecar.engine import commands
 from sidecar.ops import backups
+from tests.simulation import courier
 from tests.simulation.balance import CUSTOM, OPEN, PAID
-from tests.simulation.permissions import may_ship_unverified, paid_for
+from tests.simulation.permissions import may_be_shipped, may_ship_unverified, paid_for
 
 _CHOICES = {
     "wrong_amount": "accept",
@@ -18,7 +19,12 @@ _CHOICES = {
     "unconfirmed": "confirm",
     "parcel_in_doubt": "send",
     "history": "apply",
+    "overpaid": "accept",
+    "duplicate_order": "wanted",
+    "details_changed": "dismiss",
 }
+_GO_AHEADS = {"accept", "reinstate", "release", "record", "send", "send_again", "apply", "wanted"}
+_URGENT = ("details_changed", "parcel_in_doubt", "duplicate_order")
 
 
 class Owner:
@@ -43,7 +49,7 @@ class Owner:
                     self._choose(history, case, "apply")
                 continue
             for case in waiting:
-                if self.rng.random() < 0.1:
+                if self.rng.random() < (0.3 if case.kind in _URGENT else 0.1):
                     self._choose(history, case, self._choice(case))
 
     def answers_about_the_gap(self):
@@ -59,6 +65,8 @@ class Owner:
 
     def _choice(self, case):
         choice = self.rng.choice((*[_CHOICES.get(case.kind, "recheck")] * 3, "dismiss"))
+        if case.kind == "debit_returned":
+            return self.rng.choice(("collected", "write_off", choice))
         if case.kind == "delivery_unknown" and self.world.nothing_in_flight():
             sql = (
                 "SELECT idempotency_key FROM cases c JOIN deliveries d ON subject = 'delivery:' || d.id WHERE c.id = ?"
@@ -69,7 +77,7 @@ class Owner:
 
     def _choose(self, history, case, choice):
         balance = history.balance()
-        if choice in ("accept", "reinstate", "repaid"):
+        if choice in ("accept", "reinstate", "repaid", "collected", "write_off"):
             history.gaps_seen.append(balance.difference)
         if choice == "repaid" and balance.difference < 0:  # it can only mean the staff's own record
             history.gaps_seen.append(history.recorded_by_hand)
@@ -77,13 +85,23 @@ class Owner:
             history.repaid_another_way = max(history.repaid_another_way, balance.order.refunded - balance.refunded)
         if choice == "dismiss":
             history.dismissed[case.id] = balance
-            history.skipped |= case.kind in ("delivery_unknown", "parcel_in_doubt")
+            self._dismisses(history, case)
         elif choice == "apply":
             history.applied.add(case.id)
         history.confirmed |= choice == "confirm"
+        history.debt_ended |= choice in ("collected", "write_off")
+        if choice in ("send", "send_again") and history.parcel:
+            history.parcel.approved |= history.parcel.cancelled or history.parcel.skipped
         history.say(f"the owner chooses {choice} on the case {case.kind}")
-        history.choices |= {choice} & {"accept", "reinstate", "release", "record", "send", "send_again", "apply"}
+        if case.kind != "overpaid":  # accepting that lets nothing go ahead
+            history.choices |= {choice} & _GO_AHEADS
         commands.act(self.world.second.ctx, case.id, choice)
+
+    def _dismisses(self, history, case):
+        if case.kind in ("delivery_unknown", "parcel_in_doubt"):
+            history.skip()
+        elif case.kind == "details_changed":
+            courier.passed_on_by_hand(history, self.world.oracle.last_look_began(history))
 
     # The service.
 
@@ -119,11 +137,13 @@ class Owner:
             if not (history.captures() or any(may_ship_unverified(history, then) for then in history.ever())):
                 continue
             if skip:
-                history.skipped = True
+                history.skip()
                 due = balance.order.status in (*OPEN, *PAID, CUSTOM) and paid_for(history, balance)
                 history.seen_to, history.choices = due, history.choices - {"send"}
             else:
                 history.choices.add("send")
+                # What staff have marked as shipped is not sent unless the owner names it.
+                history.skipped |= not history.parcel_left and bool(history.shipped_as or may_be_shipped(balance))
         commands.resume(self.world.second.ctx, skip_deliveries=skip)
         self.world.paused_at = None
 
@@ -134,7 +154,7 @@ class Owner:
             self._store_backup = world.store.snapshot()
             self._histories_then = {history: copy.copy(history) for history in world.histories.values()}
             for then in self._histories_then.values():
-                then.delivered = set(then.delivered)
+                then.delivered, then.parcel = set(then.delivered), copy.copy(then.parcel)
         if world.upset != "store restored":
             self._backs_up_the_sidecar(world.config.database)
         world.later(seconds, world.between_requests, self._restores)
@@ -182,3 +202,5 @@ class Owner:
             history.go_back(cast.order, then)
             if world.upset == "both restored":
                 history.forgotten = history.delivered - then.delivered
+                if history.parcel:
+                    history.parcel.forgotten = history.parcel != then.parcel

@@ -4,6 +4,7 @@ from decimal import Decimal
 
 from sidecar.demo.woo import RefundError
 from sidecar.demo.woo.journal import MANAGER, Actor
+from sidecar.demo.woo.order import Item
 from tests.drivers.base import Refused
 from tests.simulation.balance import CUSTOM, OPEN, PAID
 
@@ -14,7 +15,8 @@ _TIME_TO_EDIT = (
     30  # without the plugin, an edit that comes sooner after the payment cannot be told from a short payment
 )
 _PACKER = Actor("person", "Packer")  # who may edit orders, and may not manage the shop
-_STEPS = (*["staff"] * 4, *["refund", "record", "dispute", "again"] * 2, *["end"] * 4, "edit", "delete")
+_STEPS = (*["staff"] * 4, *["refund", "record", "dispute", "again"] * 2, *["end"] * 4, "edit", "items", "delete")
+_CARTS = ((), (Item(12),), (Item(11), Item(12, quantity=2)))
 STORIES = []  # (method, weight, abilities)
 
 
@@ -109,7 +111,8 @@ class Cast:
         history, person = self.history, self.rng.choice((MANAGER, MANAGER, _PACKER))
         history.notice()
         history.by_staff.add(status)
-        if status in ("completed", CUSTOM) and status != self.order.status:
+        is_new = status != self.order.status
+        if status in ("completed", CUSTOM) and is_new:
             history.shipped_as |= {status}
         stopped = self.order.status in ("on-hold", "cancelled", *OPEN) and "on-hold" in history.statuses()
         if stopped and status in (*PAID, CUSTOM):
@@ -118,6 +121,7 @@ class Cast:
             if answers:
                 self._overrule()
         self.do(f"{person.name} sets {status}", self.store.set_status, self.order.id, status, person)
+        history.failed_by_staff |= is_new and status == self.order.status == "failed"
 
     def _overrule(self):
         history, balance = self.history, self.history.balance()
@@ -149,6 +153,12 @@ class Cast:
             signed = self.driver.can("signs_total") and self.world.plugins and quick
             history.edit_provable = self.store.guard or signed or self.world.oracle.said_to_agree(history)
         self.do(f"staff change the total to {total}", self.store.edit, order.id, total=total)
+
+    def swap_items(self):
+        """For others of the same price."""
+        self.unhealthy()
+        items = self.rng.choice([each for each in _CARTS if each != self.order.items])
+        self.do(f"staff change the items to {items}", self.store.edit, self.order.id, items=items)
 
     def record_by_hand(self, amount):
         self.unhealthy()
@@ -238,6 +248,10 @@ class Cast:
         if self.history.plugin_hears != "never":
             self.unhealthy()
 
+    def may_answer(self, dispute):
+        if dispute and self.driver.can("open_dispute") and self.rng.random() < 0.5:
+            self.do("staff answer the dispute", self.driver.answer_dispute, dispute)
+
     @story(3, "review")
     def reviewed(self):
         self.contested()
@@ -272,12 +286,84 @@ class Cast:
         self.contested()
         payment = yield from self.sold()
         dispute = self.do("buyer disputes", self.driver.open_dispute, payment)
-        yield self.pause() + self.pause()
+        yield self.pause()
+        self.may_answer(dispute)
+        yield self.pause()
         outcome = self.rng.choice((True, True, False, None))
         if not outcome:
             self.unhealthy()
         if dispute and outcome is not None:
             self.do(f"the dispute is {'won' if outcome else 'lost'}", self.driver.close_dispute, dispute, outcome)
+
+    @story(3, "open_dispute")
+    def disputed_at_once(self):
+        """The dispute is answered before the parcel has left, and stays undecided."""
+        self.unhealthy()
+        payment = yield from self.bought()
+        if dispute := self.do("buyer disputes", self.driver.open_dispute, payment):
+            yield self.rng.choice(PAUSES[:8])
+            self.do("staff answer the dispute", self.driver.answer_dispute, dispute)
+            if self.rng.random() < 0.4:
+                yield from self.lift_the_hold()
+
+    @story(6, "debit")
+    def debit_returned(self):
+        self.unhealthy()
+        payment = self.checkout(way="delayed")
+        yield from self.pays(payment)
+        yield self.pause()
+        self.do("the money arrives", self.driver.capture, payment)
+        yield self.pause()
+        if self.order.status == "processing" and self.rng.random() < 0.5:
+            self._set("completed")
+        if dispute := self.do("the bank takes the debit back", self.driver.open_dispute, payment):
+            self.do("that is final", self.driver.close_dispute, dispute, False)
+
+    @story(8)
+    def changed_after_it_left(self):
+        if self.rng.random() < 0.4:
+            self.do("buyer chooses cod", self._place, "cod", "processing")
+            payment = None
+        else:
+            payment = yield from self.sold()
+        for _ in range(self.rng.randint(1, 4)):
+            yield self.pause()
+            step = self.rng.choice(("items", "money", "status", "status"))
+            if step == "items":
+                self.swap_items()
+            elif step == "status":
+                self.staff_set("cancelled" if self.order.status in PAID else "processing")
+            elif payment:
+                self.refund(payment)
+            elif self.rng.random() < 0.5:
+                self.edit_total(self.rng.choice(SHARES))
+            else:
+                self.record_by_hand(self.part())
+
+    def another_order(self, total, **fields):
+        """It is placed at once, as all orders are, so that no restore loses it."""
+        order = self.order
+        other = self.world.place(self.history.story, self.driver, total, order.currency, **fields)
+        self.unhealthy()
+        other.unhealthy()
+        return other
+
+    @story(3)
+    def twins(self):
+        """A slow checkout makes two orders, and both are charged."""
+        self.order.cart_hash = f"cart of {self.order.id}"
+        other = self.another_order(self.order.total, cart_hash=self.order.cart_hash, virtual=self.order.virtual)
+        self.history.twin, other.history.twin = other.history, self.history
+        return self._both_are_charged(other)
+
+    def _both_are_charged(self, other):
+        self.world.later(self.rng.choice(PAUSES[:5]), self.world.play, other._is_charged())
+        yield from self._is_charged()
+
+    def _is_charged(self):
+        payment = yield from self.sold()
+        if self.rng.random() < 0.2:
+            self.do("staff refund it in full", self.driver.refund, payment, self.order.total)
 
     @story(5)
     def wrong_amount(self):
@@ -449,6 +535,8 @@ class Cast:
                 self.staff_set(self.rng.choice((*PAID, *OPEN, "cancelled", "on-hold", CUSTOM)))
             elif step == "edit":
                 self.edit_total(self.rng.choice(SHARES))
+            elif step == "items":
+                self.swap_items()
             elif step == "delete":
                 self.delete_a_record()
             elif step == "refund":

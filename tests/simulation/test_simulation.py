@@ -37,9 +37,9 @@ def test_a_target_is_sent_nothing_without_the_plugin():
 
 def test_the_oracle_knows_the_cause_of_each_case_that_a_story_can_raise():
     never = {"no_order", "other_site", "two_orders", "contradicted", "gave_up"}
-    never |= {"method_not_saved", "renewal_order", "waits_at_gateway"}
+    never |= {"method_not_saved", "renewal_order", "instalment_out_of_date", "payment_gone"}
     never |= {"fraud_warning", "paid_offline_too", "refund_stopped", "would_split_again", "unreadable_order"}
-    never |= {"details_changed", "shop_restored"}  # that one is about no order
+    never |= {"shop_restored"}  # that one is about no order
     assert CAUSES.keys() == KINDS.keys() - never
 
 

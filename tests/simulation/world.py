@@ -26,6 +26,7 @@ from sidecar.runtime import Runtime
 from sidecar.views.status import status
 from tests import drivers
 from tests.simulation.agreement import unseen
+from tests.simulation.courier import CANCELLED, UPDATED
 from tests.simulation.faults import Crash, Faults
 from tests.simulation.history import History
 from tests.simulation.oracle import Oracle
@@ -67,6 +68,9 @@ class World:
         has_target = rng.random() < (0.5 if self.store.guard else 0.1)  # without the plugin, it must get nothing
         self.target = Target(self.clock, deduplicates_hours=memory) if has_target else None
         self.ships_unverified = rng.random() < 0.6
+        not_taken = {*rng.choice(((), (), (UPDATED,), (CANCELLED,), (UPDATED, CANCELLED)))}
+        not_taken |= set() if self.ships_unverified else {"order.unverified"}
+        self.actions = [kind for kind in get_args(NoticeKind) if kind not in not_taken]
         self.tick = rng.choice((2, 20, 60, 60))  # the longer, the more the engine does in batches
         self.upset = rng.choice((*UPSETS, None, None, None))
         self.oracle, self.owner = Oracle(self), Owner(self)
@@ -84,6 +88,7 @@ class World:
     def __str__(self):
         switches = {"guard": self.store.guard, "plugins": self.plugins, "webhooks": self.webhooks}
         switches |= {"target": self.target, "clock jumps": not self.steady_clock}
+        switches |= {kind: kind in self.actions for kind in (UPDATED, CANCELLED) if self.target}
         words = [name if on else f"no {name}" for name, on in switches.items()]
         names = [driver.name for driver in self.drivers]
         return f"seed {self.seed}: {', '.join([*names, *words, self.upset or 'no upset'])}"
@@ -94,6 +99,11 @@ class World:
     @property
     def clock_is_wrong(self):
         return abs(self.skew) > CLOCK_TOLERANCE
+
+    @property
+    def forgets(self):
+        """Its upset leaves a database without part of the past."""
+        return self.upset in ("restore", "both restored", "two databases")
 
     def money_moved(self):
         return len(self.store.money_moved) + sum([driver.money_moved() for driver in self.drivers])
@@ -129,8 +139,7 @@ class World:
         self.first_start = START + self.rng.choice((1500, 4000, 7000)) if self.upset == "late start" else self.now
         settings = {driver.name: driver.settings(self.webhooks) for driver in self.drivers}
         if self.target:
-            actions = [kind for kind in get_args(NoticeKind) if self.ships_unverified or kind != "order.unverified"]
-            settings["targets"] = {"t": self.target.settings(lookup=self.lookup, actions=actions)}
+            settings["targets"] = {"t": self.target.settings(lookup=self.lookup, actions=self.actions)}
             self.target.intercept(self.faults.target_request, times=None)
         keys = {"consumer_key": store.consumer_key, "consumer_secret": store.consumer_secret}
         settings["store"] = {"url": store.url, **keys}
@@ -180,6 +189,7 @@ class World:
         self.counts["old orders"] += len(self.histories)
         for history in self.histories.values():
             history.say("the sidecar starts for the first time")
+            history.watched_from = self.now
             history.healthy &= history.quiet and not unseen(history, history.balance(), [])
         self.open_database()
 
@@ -379,18 +389,22 @@ class World:
         [method] = rng.choices(*zip(*possible, strict=True))
         crosses = method in (Cast.paid_twice, Cast.changes_gateway, Cast.anything)
         currency, total = ("EUR", "20.00") if crosses or rng.random() < 0.7 else rng.choice(driver.currencies)
-        order = self.store.create_order(total, currency, payment_method="", virtual=rng.random() < 0.15)
-        history = self.histories[order.id] = History(self.clock, order, method.__name__, driver, self.store.guard)
-        cast = self.casts[history] = Cast(self, history)
+        cast = self.place(method.__name__, driver, total, currency, virtual=rng.random() < 0.15)
+        self.later(wait, self.play, method(cast))
+
+    def place(self, story, driver, total, currency, **fields):
+        order = self.store.create_order(total, currency, payment_method="", **fields)
+        history = self.histories[order.id] = History(self.clock, order, story, driver, self.store.guard)
+        self.casts[history] = Cast(self, history)
         if self.plugins:
-            history.plugin_hears = rng.choice(("never", "never", "in order", "in order", "anyhow"))
+            history.plugin_hears = self.rng.choice(("never", "never", "in order", "in order", "anyhow"))
             history.healthy = history.plugin_hears != "anyhow"
         self.counts[f"at {driver.name}"] += 1
-        self.later(wait, self._resume, method(cast))
+        return self.casts[history]
 
-    def _resume(self, story):
+    def play(self, story):
         if (seconds := next(story, None)) is not None:
-            self.later(seconds, self._resume, story)
+            self.later(seconds, self.play, story)
 
     def _unpaid_order_timer(self):
         for order_id in self.store.cancel_unpaid():

@@ -52,15 +52,6 @@ def timeline(shop):
     return " ".join(row["text"] for row in shop.rows("SELECT english(text) AS text FROM history"))
 
 
-def answer(gateway, dispute):
-    if gateway.name in STRIPES:
-        gateway.provider.answer_dispute(dispute)
-    elif gateway.name == "paypal":
-        paypal_says(gateway, dispute, status="UNDER_REVIEW", seller_response_due_date=None)
-    else:
-        dispute[0].status = "MI"
-
-
 def paypal_says(gateway, dispute, **fields):
     record = gateway.provider.disputes[dispute[0]]
     record |= fields
@@ -170,7 +161,7 @@ def test_an_answered_dispute_needs_nobody_and_its_parcel_waits_for_the_outcome(s
     dispute = gateway.open_dispute(payment)
     hear(shop)
     [case] = shop.cases()
-    answer(gateway, dispute)
+    gateway.answer_dispute(dispute)
     rest(shop)
     assert (shop.cases(), order.status, shop.courier.parcels(order.id)) == ([], "on-hold", 0)
     assert "needs nothing more from you now" in cases.get(shop.ctx.ledger.read(), case.id).outcome
@@ -185,7 +176,7 @@ def test_a_case_comes_back_without_its_old_deadline_when_paypal_asks_again(start
     shop, gateway = start("paypal")
     dispute = gateway.open_dispute(buy(shop, gateway)[1])
     hear(shop)
-    answer(gateway, dispute)
+    gateway.answer_dispute(dispute)
     hear(shop)
     shop.clock.now += 11 * DAY
     paypal_says(gateway, dispute, status="WAITING_FOR_SELLER_RESPONSE")
@@ -196,7 +187,7 @@ def test_a_case_comes_back_without_its_old_deadline_when_paypal_asks_again(start
 def test_an_answered_dispute_is_a_case_again_if_its_hold_is_undone(start):
     shop, gateway = start("stripe")
     order, payment = buy(shop, gateway)
-    answer(gateway, gateway.open_dispute(payment))
+    gateway.answer_dispute(gateway.open_dispute(payment))
     hear(shop)
     assert (order.status, shop.cases()) == ("on-hold", [])
     shop.store.open(order.id).update_status("processing")

@@ -291,6 +291,12 @@ class Payments(StandIn):
         self.emit("CUSTOMER.DISPUTE.CREATED", "dispute", dispute)
         return str(dispute["dispute_id"])
 
+    def answer_dispute(self, dispute_id: str) -> None:
+        dispute = self.disputes[dispute_id]
+        dispute |= {"status": "UNDER_REVIEW", "update_time": stamp(self.clock(), "milliseconds")}
+        dispute.pop("seller_response_due_date", None)
+        self.emit("CUSTOMER.DISPUTE.UPDATED", "dispute", dispute)
+
     def close_dispute(self, dispute_id: str, outcome: str, amount: str | None = None, by_refund: bool = False) -> None:
         """`by_refund`: the seller gives in, which makes a refund instead of a reversal."""
         dispute = self.disputes[dispute_id]

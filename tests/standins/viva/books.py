@@ -204,7 +204,7 @@ class Books(StandIn):
         return charge
 
     def close_dispute(self, charge: Transaction, won: bool, amount: str | Decimal | None = None) -> None:
-        _require(charge, "MA")
+        _require(charge, "MA", "MI")
         charge.status = "MW" if won else "ML"
         if not won:
             self.record(charge.checkout, CHARGEBACK, "F", -Decimal(amount or charge.left), charge)
