@@ -167,7 +167,7 @@ def _summary(purchase: Purchase) -> str:
     if balance.kept and order.paid:
         is_explained = purchase.memory.repaid and purchase.differs
         repaid = say("A person said that the customer was repaid another way.") if is_explained else ""
-        return sentences(balance.sentence, repaid, finding.suggestion(purchase))
+        return sentences(_debt_that_was_ended(purchase) or balance.sentence, repaid, finding.suggestion(purchase))
     if balance.kept and not balance.net:
         return say("{payment} was given back, so it pays for nothing.", payment=balance.label)
     if balance.in_review:
@@ -176,6 +176,15 @@ def _summary(purchase: Purchase) -> str:
         status = status_name(order.status)
         return say('{payment} is in, and the status "{status}" is left as it is.', payment=balance.label, status=status)
     return _summary_without_money(purchase)
+
+
+def _debt_that_was_ended(purchase: Purchase) -> str:
+    """Nothing more is due, and yet the order and the gateway do not agree."""
+    order, balance = purchase.whole, purchase.balance
+    ended = any(d.state == "lost" and d.id in purchase.memory.repaid for p in balance.kept for d in p.disputes)
+    if ended and not (purchase.differs or balance.disputed) and balance.net < order.total - order.refunded:
+        return say("The debit was returned. A person has written it off, or said that it was paid another way.")
+    return ""
 
 
 def _summary_without_money(purchase: Purchase) -> str:

@@ -15,10 +15,13 @@ _NO_MONEY = {"held_without_payment", "no_money", *_LOST, "nothing_left"}
 _STILL_HELD = {*_NOT_CHANGED, *_NO_MONEY, "still_on_hold", "wrong_amount", "not_applied", "repaid_twice"}
 
 
-def agrees(balance):
+def agrees(history, balance):
     status = balance.order.status
     waits = balance.net and (status in (*OPEN, "cancelled") or (status == "on-hold" and not balance.order.was_paid))
-    return balance.settled and not balance.disputed and not waits
+    # A person may take a payment in another currency for the total.
+    exchanged = balance.other_currency and history.gaps_seen and not (balance.net or balance.order.refunded)
+    exchanged = exchanged and not any(t.refunds or t.lost for t in balance.truths)
+    return (balance.settled or exchanged) and not balance.disputed and not waits
 
 
 def _parts(balance):
@@ -68,8 +71,10 @@ def _of_a_paid_order(history, balance, cases):
 
 def _of_an_unpaid_order(history, balance):
     status = balance.order.status
+    if balance.disputed and not balance.unanswered and status in ("on-hold", "cancelled"):
+        return  # until the outcome is known, the order may neither go ahead nor be refunded
     if status == "on-hold":
-        if balance.coming or balance.in_review or (balance.disputed and not balance.unanswered):
+        if balance.coming or balance.in_review:
             return
         if balance.has_money:
             yield f"it waits, though {balance.net} has come", _NOT_APPLIED

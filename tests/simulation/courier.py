@@ -89,22 +89,25 @@ def takes_a_parcel(history, action, since):
     return "" if earlier.approved else "a second parcel left, and no person had chosen that"
 
 
-def takes_a_change(history, action, since):
-    """An update or a cancellation. Gives what is wrong with it, or ""."""
+def takes_a_change(history, action, since, linked):
+    """An update or a cancellation. Gives what is wrong with it, or "". `linked` is said of each payment."""
     parcel = history.parcel
     if not parcel or action.data["parcel_id"] != parcel.key:
         return "" if parcel and parcel.forgotten else f"{action.type} names a parcel that is not the target's latest"
     if parcel.cancelled:
         return "" if parcel.forgotten else f"{action.type} came after order.cancelled"
-    return (_takes_a_cancellation if action.type == CANCELLED else _takes_an_update)(history, action, since)
+    if action.type == CANCELLED:
+        return _takes_a_cancellation(history, since, linked)
+    return _takes_an_update(history, action, since)
 
 
-def _takes_a_cancellation(history, action, since):
+def _takes_a_cancellation(history, since, linked):
     parcel = history.parcel
     parcel.cancelled = True
     # A parcel waits for a fresh reading of its payments, and a cancellation does not.
-    as_read = product(history.since(since), history.since(parcel.left_at))
-    if any(may_be_called_off(history, Balance(one.order, other.truths)) for one, other in as_read):
+    pairs = product(history.since(since), history.since(parcel.left_at))
+    as_read = (Balance(one.order, other.truths) for one, other in pairs)
+    if any(may_be_called_off(history, view) for balance in as_read for view in (balance, balance.only(linked))):
         return ""
     return "order.cancelled was sent for an order that was not called off"
 

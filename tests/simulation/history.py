@@ -1,5 +1,6 @@
 """One order's life: what really happened to it, as the oracle and the trace need it."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 from tests.simulation.balance import ZERO, Balance, State, contested
@@ -27,6 +28,8 @@ class History:
         self.totals_when_paid_again = ()  # when a plugin completed it anew, after it had been set back to unpaid
         self.lost_statuses = []  # those that a restore took out of the store's own record
         self.twin = None  # the history of another order from the same checkout
+        self.split_from = self.split_into = None  # histories, once staff have moved some goods to another order
+        self.share = None  # of the one payment, once the owner has combined the two
         self.went_back = False  # a restore of the store undid something
 
         # What staff did.
@@ -70,7 +73,8 @@ class History:
         self.trace.append((self.clock(), text))
 
     def truths(self):
-        return tuple([driver.truth(payment) for driver, payment in self.payments])
+        truths = tuple([driver.truth(payment) for driver, payment in self.payments])
+        return tuple([replace(truth, captured=self.share) for truth in truths]) if self.share else truths
 
     def balance(self):
         return Balance(State.of(self.order), self.truths())
@@ -149,6 +153,13 @@ class History:
     @property
     def parcel_left(self):
         return bool(self.parcel and not self.parcel.cancelled)
+
+    def share_with(self, other):
+        """From now on each of the two is judged by its own part of this one's payment."""
+        other.payments, other.asked_for = self.payments, self.asked_for
+        for history in (self, other):
+            history.share = history.order.total
+            history.notice(money=True)
 
     def skip(self):
         self.skipped = True

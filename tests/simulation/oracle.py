@@ -209,7 +209,8 @@ class Oracle:
         history.forgotten.discard(what)
         if action.type in (courier.UPDATED, courier.CANCELLED) and is_new:
             self.world.counts[action.type] += 1
-            if fault := courier.takes_a_change(history, action, self._first_try(history, began)):
+            linked = [self._is_linked(driver, payment) for driver, payment in history.payments]
+            if fault := courier.takes_a_change(history, action, self._first_try(history, began), linked):
                 self.breach(7, fault, history)
         elif action.type == "order.held" and is_new:
             self._told_of_a_hold(history, action)
@@ -356,7 +357,10 @@ class Oracle:
             linked = balance.only(counted)
             self._counted += linked.truths
             self._cases_have_causes(history, balance, linked, cases[history])
-            self._differences_have_cases(history, balance, linked, standing)
+            # One case is enough for goods that were moved to another order.
+            theirs = [c for c in cases[history.split_into] if history.split_into and c.state == "open"]
+            shared = [case._replace(kind="overpaid") for case in theirs if case.kind == "no_money"]
+            self._differences_have_cases(history, balance, linked, standing + shared)
             self._what_it_says(history, balance, standing)
             self._false_alarms(history, cases[history] if history.quiet else standing)
             if self.world.target and history.guard:
@@ -402,10 +406,13 @@ class Oracle:
             # One that cannot be proved needs no case once it has been given back.
             named = len(history.payments) == 1 and history.order.transaction_id in ids
             unprovable = not (named or driver.can("signs_total"))
-            sql = "SELECT 1 FROM payments WHERE gateway = ? AND id = ? AND verdict = 'matched'"
             doubted = asked or (unprovable and not net(driver.truth(payment)))
-            found.append(doubted and not any(self.rows(sql, driver.name, ref) for ref in ids))
+            found.append(doubted and not self._is_linked(driver, payment))
         return found
+
+    def _is_linked(self, driver, payment):
+        sql = "SELECT 1 FROM payments WHERE gateway = ? AND id = ? AND verdict = 'matched'"
+        return any(self.rows(sql, driver.name, ref) for ref in driver.ids(payment))
 
     def _cases_have_causes(self, history, balance, linked, cases):
         for case in cases:
@@ -433,10 +440,12 @@ class Oracle:
 
     def _what_it_says(self, history, balance, standing):
         said = self._said(history)
-        if said == agreement.AGREES and not agreement.agrees(balance):
+        if said == agreement.AGREES and not agreement.agrees(history, balance):
             if not any(case.kind == "unconfirmed" for case in standing):
                 self.breach(7, f"it is said to agree, but {balance}", history)
             return
+        if balance.disputed and not standing and "disputed" not in said:
+            self.breach(7, f"its dispute is not shown: {said}", history)
         edited = history.edit and balance.difference == -history.edit and balance.order.stands_paid
         amounts = map(Decimal, re.findall(r"\d+\.?\d*", said.replace(",", "")))
         if edited and not standing and abs(balance.difference) not in amounts:
@@ -453,7 +462,7 @@ class Oracle:
             states = {state for _, state, _ in past[first:]}
             each = [{None, *(t[n] for _, _, t in past if n < len(t))} for n in range(len(history.payments))]
             known = (tuple(filter(None, truths)) for truths in product(*each))
-            if not any(agreement.agrees(Balance(state, truths)) for truths in known for state in states):
+            if not any(agreement.agrees(history, Balance(state, truths)) for truths in known for state in states):
                 self.breach(7, "it was once said to agree, and did not", history)
 
     def _false_alarms(self, history, cases):
@@ -482,7 +491,7 @@ class Oracle:
     def _target_is_told(self, history, balance, kinds):
         old = any(at <= self.world.first_start for at in (*history.captures(), history.order.date_paid) if at)
         old = old or (not history.payments and history.timeline[0][0] <= self.world.first_start)
-        if old or history.skipped or kinds & _KEEP_THE_PARCEL:
+        if old or history.skipped or (history.parcel and history.parcel.forgotten) or kinds & _KEEP_THE_PARCEL:
             return
         if not history.parcel_left and permissions.must_ship(history, balance):
             self.breach(4, "it is paid, but its parcel never left", history)

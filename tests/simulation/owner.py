@@ -30,6 +30,7 @@ _URGENT = ("details_changed", "parcel_in_doubt", "duplicate_order")
 class Owner:
     def __init__(self, world):
         self._snapshot = self._store_backup = self._histories_then = None
+        self._will_restore = False
         self._shop_went_back = False  # since the owner was last asked
         self.world, self.rng = world, world.rng
 
@@ -43,6 +44,9 @@ class Owner:
         self.answers_about_the_gap()
         for history, cases in self.world.oracle.cases().items():
             waiting = [case for case in cases if history and not history.healthy and case.state == "open"]
+            if waiting and (history.split_from or history.split_into) and not history.share:
+                self._may_combine(history, waiting)
+                continue
             old = [case for case in waiting if case.kind == "history"]
             if old and self.rng.random() < 0.2:
                 for case in old:
@@ -51,6 +55,26 @@ class Owner:
             for case in waiting:
                 if self.rng.random() < (0.3 if case.kind in _URGENT else 0.1):
                     self._choose(history, case, self._choice(case))
+
+    def _may_combine(self, history, cases):
+        """Not while a backup waits to be restored, which would undo the split or the answer."""
+        first, world = history.split_from or history, self.world
+        both = (first, first.split_into)
+        offers = [case for case in cases if case.kind in ("no_money", "overpaid", "wrong_amount")]
+        fits = sum(each.order.total for each in both) == first.balance().net
+        fits = fits and all(each.order.status in PAID for each in both)
+        if self._will_restore or not (offers and fits) or self.rng.random() < 0.5:
+            return
+        partner = history.split_from or history.split_into
+        for (ref,) in world.oracle.rows("SELECT ref FROM orders WHERE id = ?", partner.order.id):
+            try:
+                commands.act(world.second.ctx, offers[0].id, f"combine:{ref}")
+            except commands.NotPossible:  # it has yet to see the other order's side
+                return
+            world.counts["combined"] += 1
+            for each in both:
+                each.say("the owner combines the two orders")
+            first.share_with(first.split_into)
 
     def answers_about_the_gap(self):
         for (case_id,) in self.world.oracle.rows(
@@ -148,7 +172,7 @@ class Owner:
         self.world.paused_at = None
 
     def backs_up(self, seconds):
-        world = self.world
+        world, self._will_restore = self.world, True
         if world.upset != "restore":
             self._tell_all("the store is backed up")
             self._store_backup = world.store.snapshot()
@@ -170,6 +194,7 @@ class Owner:
 
     def _restores(self):
         self.world.counts[self.world.upset] += 1
+        self._will_restore = False
         if self._store_backup:
             self._restores_the_store()
         if self.world.upset != "store restored":

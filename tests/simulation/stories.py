@@ -6,7 +6,7 @@ from sidecar.demo.woo import RefundError
 from sidecar.demo.woo.journal import MANAGER, Actor
 from sidecar.demo.woo.order import Item
 from tests.drivers.base import Refused
-from tests.simulation.balance import CUSTOM, OPEN, PAID
+from tests.simulation.balance import CUSTOM, NO_GATEWAY, OPEN, PAID
 
 # Around the plugin's two minutes, the grace and the lease, where the races are.
 PAUSES = (0, 0, 1, 5, 60, 119, 121, 299, 301, 330, 600, 1200, 3700)
@@ -16,7 +16,7 @@ _TIME_TO_EDIT = (
 )
 _PACKER = Actor("person", "Packer")  # who may edit orders, and may not manage the shop
 _STEPS = (*["staff"] * 4, *["refund", "record", "dispute", "again"] * 2, *["end"] * 4, "edit", "items", "delete")
-_CARTS = ((), (Item(12),), (Item(11), Item(12, quantity=2)))
+_CARTS = ((), (Item(11, quantity=3),), (Item(11), Item(12, quantity=2)))
 STORIES = []  # (method, weight, abilities)
 
 
@@ -326,13 +326,18 @@ class Cast:
             payment = None
         else:
             payment = yield from self.sold()
+        if self.world.target and self.rng.random() < 0.7:
+            yield from self.once(lambda: self.history.parcel)
         for _ in range(self.rng.randint(1, 4)):
             yield self.pause()
-            step = self.rng.choice(("items", "money", "status", "status"))
+            step = self.rng.choice(("items", "items", "money", "money", "status", "status"))
             if step == "items":
                 self.swap_items()
             elif step == "status":
-                self.staff_set("cancelled" if self.order.status in PAID else "processing")
+                self.staff_set("cancelled")
+                if self.rng.random() < 0.6:
+                    yield self.pause()
+                    self.staff_set("processing")
             elif payment:
                 self.refund(payment)
             elif self.rng.random() < 0.5:
@@ -364,6 +369,24 @@ class Cast:
         payment = yield from self.sold()
         if self.rng.random() < 0.2:
             self.do("staff refund it in full", self.driver.refund, payment, self.order.total)
+
+    @story(3)
+    def split(self):
+        """Staff move some of a paid order's goods to a new order, which has no payment of its own."""
+        moved = (self.order.total * self.rng.randint(11, 39) / 100).quantize(self.order.total)
+        return self._is_split(self.another_order(moved, created_via="admin"))
+
+    def _is_split(self, other):
+        yield from self.sold()
+        yield _TIME_TO_EDIT
+        order, new = self.order, other.order
+        if order.status != "processing" or order.payment_method in NO_GATEWAY or self.history.plugin_hears == "anyhow":
+            return
+        self.edit_total(1 - new.total / order.total)
+        if order.total + new.total == self.history.balance().net:
+            other.do("staff move goods here", self.store.edit, new.id, payment_method=order.payment_method)
+            other.staff_set("processing")
+            self.history.split_into, other.history.split_from = other.history, self.history
 
     @story(5)
     def wrong_amount(self):

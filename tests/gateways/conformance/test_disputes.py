@@ -297,6 +297,7 @@ def test_a_returned_debit_is_owed_until_a_person_ends_the_debt(start, name, choi
     rest(shop)
     assert (shop.cases(), order.status, order.refunds, order.emails) == ([], "completed", [], emails)
     assert (shop.rows("SELECT differs FROM orders"), shop.courier.parcels(order.id)) == ([{"differs": 0}], 1)
+    assert shop.rows("SELECT reason FROM orders")[0]["reason"].startswith("The debit was returned. A person has")
 
 
 @pytest.mark.parametrize("written_off", [False, True])
