@@ -283,7 +283,8 @@ class TestNothingLeft(Example):
         s.ends(0, Order("cancelled", parcels=0, refunded=15))
 
     def test_ask_the_buyer_to_pay(self, s):
-        """The buyer still wants the order, and owes all of it. Set it to Pending payment, and they pay. Delete the old record, as the
+        """The buyer still wants the order, and owes all of it. Set it to Pending payment, and they pay.
+        Delete the old record, as the
         next case asks.
         """
         s.set_status("pending")
