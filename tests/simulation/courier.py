@@ -140,7 +140,8 @@ def not_told(world, history, balance, open_kinds):
         too_late = history.order.date_completed and CANCELLED not in world.actions
         return "" if too_late or any(view.stopped for view in views) else "it was called off"
     goes_ahead = permissions.must_ship(history, balance) or permissions.must_ship_unverified(history, balance)
-    if order.status == "completed" or may_be_called_off(history, balance):
+    is_completed = history.order.date_completed and order.status != "processing"
+    if is_completed or may_be_called_off(history, balance):
         return ""
     if goes_ahead and all(view.stopped for view in views):
         return "it is going ahead again"

@@ -209,13 +209,20 @@ class Oracle:
         history.forgotten.discard(what)
         if action.type in (courier.UPDATED, courier.CANCELLED) and is_new:
             self.world.counts[action.type] += 1
-            linked = [self._is_linked(driver, payment) for driver, payment in history.payments]
+            linked = [self._counts_for_the_sender(history, *paid, began) for paid in history.payments]
             if fault := courier.takes_a_change(history, action, self._first_try(history, began), linked):
                 self.breach(7, fault, history)
         elif action.type == "order.held" and is_new:
             self._told_of_a_hold(history, action)
         elif action.type == "order.released" and is_new:
             self._told_of_a_release(history)
+
+    def _counts_for_the_sender(self, history, driver, payment, began):
+        trial = self.world.trial
+        is_known = not (trial and self.world.working is trial.engine) or self._could_be_known(
+            history, driver, payment, began
+        )
+        return is_known and self._is_linked(driver, payment)
 
     def _first_try(self, history, began):
         """A request that may have arrived is repeated as it was, whatever has become of its order."""
@@ -446,7 +453,7 @@ class Oracle:
             return
         if balance.disputed and not standing and "disputed" not in said:
             self.breach(7, f"its dispute is not shown: {said}", history)
-        edited = history.edit and balance.difference == -history.edit and balance.order.stands_paid
+        edited = history.payments and history.edit and balance.difference == -history.edit and balance.order.stands_paid
         amounts = map(Decimal, re.findall(r"\d+\.?\d*", said.replace(",", "")))
         if edited and not standing and abs(balance.difference) not in amounts:
             self.breach(7, f"the difference of {balance.difference} is not shown: {said}", history)

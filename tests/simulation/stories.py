@@ -117,7 +117,7 @@ class Cast:
         stopped = self.order.status in ("on-hold", "cancelled", *OPEN) and "on-hold" in history.statuses()
         if stopped and status in (*PAID, CUSTOM):
             answers = person.manager and self.store.guard  # only the plugin shows who it was
-            history.lifted_our_hold = answers and history.held_by_sidecar
+            history.lifted_our_hold = answers and history.held_by_sidecar and status != CUSTOM
             if answers:
                 self._overrule()
         self.do(f"{person.name} sets {status}", self.store.set_status, self.order.id, status, person)
@@ -200,7 +200,8 @@ class Cast:
         """Someone acts on the order at the worst moment: while the sidecar is writing to it."""
         luck = self.rng.random()
         if luck < 0.3:
-            self.staff_set(self.rng.choice(("cancelled", "completed")))
+            # The oracle cannot share out the money of a combined order that is called off.
+            self.staff_set("completed" if self.history.share else self.rng.choice(("cancelled", "completed")))
         elif luck < 0.6 and self.history.for_plugin:
             self.world.plugin_catches_up(self)
         elif self.history.payments and not self.history.state.paid:
