@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Sequence
 
 from sidecar.context import STORE, Context
-from sidecar.engine import attempts, freshness, gathering, writer
+from sidecar.engine import freshness, gathering, writer
 from sidecar.engine.decider import Decider, Turn
 from sidecar.engine.gathering import Reading
 from sidecar.fulfilment.sender import Sender
@@ -63,7 +63,8 @@ def _decide_and_commit(
         groups = writer.requests_for(ctx, writes)
         first = groups.pop(0) if groups and not paused else []
         if first and writer.stock_may_have_moved(ctx, db, first[0], asked_at):
-            attempts.finish(db, first.pop().lease, ctx.now(), ctx.now() + _NEXT_TURN_AT_THE_STOCK)
+            lease = first.pop().lease
+            work.postpone(db, lease, ctx.now(), ctx.now() + _NEXT_TURN_AT_THE_STOCK, lease.lane)
         writer.mark_in_flight(ctx, db, first)
     return [[by_id[write.order.id] for write in group] for group in (first, *groups)]
 

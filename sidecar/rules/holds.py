@@ -81,7 +81,7 @@ def _as_in_the_journal(recorded: Sequence[Hold], order: Order, found: Sequence[C
 
 
 def _held_late_by_plugin(order: Order, cause: Cause, found: Sequence[Cause]) -> bool:
-    """A plugin that hears of a dispute or a review after its end holds the order all the same, and may never release it."""
+    """A plugin that hears of a dispute or a review after its end still holds the order, and may never release it."""
     by_plugin = bool(order.changes) and order.changes[-1].by == "gateway"
     return by_plugin and cause.kind in ("dispute", "review") and not any(other.stands for other in found)
 

@@ -105,8 +105,9 @@ def _takes_a_cancellation(history, since, linked):
     parcel = history.parcel
     parcel.cancelled = True
     # A parcel waits for a fresh reading of its payments, and a cancellation does not.
-    pairs = product(history.since(since), history.since(parcel.left_at))
-    as_read = (Balance(one.order, other.truths) for one, other in pairs)
+    past = [balance.truths for balance in history.since(parcel.left_at)]
+    each = [{truths[n] for truths in past if n < len(truths)} for n in range(len(linked))]
+    as_read = (Balance(balance.order, truths) for balance in history.since(since) for truths in product(*each))
     if any(may_be_called_off(history, view) for balance in as_read for view in (balance, balance.only(linked))):
         return ""
     return "order.cancelled was sent for an order that was not called off"

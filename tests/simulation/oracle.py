@@ -364,9 +364,7 @@ class Oracle:
             linked = balance.only(counted)
             self._counted += linked.truths
             self._cases_have_causes(history, balance, linked, cases[history])
-            # One case is enough for goods that were moved to another order.
-            theirs = [c for c in cases[history.split_into] if history.split_into and c.state == "open"]
-            shared = [case._replace(kind="overpaid") for case in theirs if case.kind == "no_money"]
+            shared = self._cases_that_ask_for_its_spare_money(history, balance, cases)
             self._differences_have_cases(history, balance, linked, standing + shared)
             self._what_it_says(history, balance, standing)
             self._false_alarms(history, cases[history] if history.quiet else standing)
@@ -387,6 +385,17 @@ class Oracle:
         if [problem for (problem,) in self.rows("PRAGMA quick_check")] != ["ok"]:
             self.breach(1, "the database is damaged")
         return endings
+
+    def _cases_that_ask_for_its_spare_money(self, history, balance, cases):
+        """One case is enough for goods that may have been moved to another order, but only for one order's."""
+        if not (history.edited_by(-1) and balance.difference > 0):
+            return []
+        others = [h for h in self.world.histories.values() if h.order.currency == history.order.currency]
+        gaps = {other: other.balance().difference for other in others if other is not history}
+        if any(gap == balance.difference and other.edited_by(-1) and not cases[other] for other, gap in gaps.items()):
+            return []
+        lacking = (other for other, gap in gaps.items() if gap == -balance.difference)
+        return [case._replace(kind="overpaid") for other in lacking for case in cases[other] if case.state == "open"]
 
     def _twins_are_asked_about(self, history, cases):
         both = (history, history.twin) if history.twin else ()
@@ -489,6 +498,8 @@ class Oracle:
         answer_lost = history.write_met_a_fault or world.interrupted
         if not world.store.guard and (answer_lost or history.order.modified != history.held_at):
             alarms = [kind for kind in alarms if kind != "still_on_hold"]
+        if world.target and history.authorised:  # its parcel waits until someone captures the money
+            alarms = [kind for kind in alarms if kind != "waits_at_gateway"]
         # A refund in full calls off an order that is otherwise healthy.
         if history.parcel and courier.has_changed(history) and courier.CANCELLED not in world.actions:
             alarms = [kind for kind in alarms if kind != "details_changed"]
@@ -508,6 +519,10 @@ class Oracle:
             and permissions.must_ship_unverified(history, balance)
         ):
             self.breach(4, "it is ready to ship unverified, but its parcel never left", history)
+        is_authorised = history.authorised and len(balance.truths) == 1 and balance.coming
+        to_pack = balance.order.status == "processing" and not history.order.date_completed
+        if is_authorised and to_pack and not kinds & {"waits_at_gateway", "lapsing"}:
+            self.breach(4, "its parcel waits for a capture, and nobody has been told", history)
         ended = {"cancelled", "refunded"} & {*history.statuses()}
         forgotten = any(kind == "order.held" for kind, _ in history.forgotten)  # nothing is left to show that hold
         if (
