@@ -74,7 +74,7 @@ def _of_a_paid_order(history, balance, cases):
 
 def _of_an_unpaid_order(history, balance):
     status = balance.order.status
-    if balance.disputed and not balance.unanswered and status in ("on-hold", "cancelled"):
+    if balance.disputed and not balance.unanswered:
         return  # until the outcome is known, the order may neither go ahead nor be refunded
     if status == "on-hold":
         if balance.coming or balance.in_review:

@@ -371,7 +371,7 @@ class Oracle:
             if self.world.target and history.guard:
                 self._target_is_told(history, balance, {case.kind for case in standing})
                 open_kinds = {case.kind for case in standing if case.state == "open"}
-                if change := courier.not_told(self.world, history, balance, open_kinds):
+                if change := courier.not_told(self.world, history, linked, open_kinds):
                     self.breach(4, f"the target has its parcel, and nobody was told that {change}", history)
             self._twins_are_asked_about(history, standing + [c for c in cases[history.twin] if history.twin])
             self._effects(history)
@@ -448,6 +448,8 @@ class Oracle:
         if "unconfirmed" in kinds and unseen:
             # That case is about all that its payment does to the order, and about no other payment.
             unseen = agreement.unseen(history, linked, standing) if any(t.captured for t in linked.truths) else []
+        elif unseen and not balance.has_money and not linked.truths:
+            unseen = agreement.unseen(history, linked, standing)  # nothing ties its payment to it, and that is gone
         for difference in unseen:
             self.breach(4, f"there is no case for this: {difference}", history)
         old = history.touched_at <= self.world.first_start or "unconfirmed" in kinds or "history" in kinds
