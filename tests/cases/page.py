@@ -19,8 +19,9 @@ This page shows each kind of case in its own words, and how things end if you fo
 - Most cases have the buttons **Recheck** and **Dismiss**. Recheck looks at the order and its payments again.
   Dismiss puts the case away, and changes nothing in the store. Only a case's other buttons are listed here.
 - Each table shows how things stand a day after your step. "Gateway holds" is what was paid, less refunds and lost
-  disputes, and before fees. "Parcels" counts every time that the courier was asked to ship the order, before the case
-  too. "Emails" are those that the buyer got after the case opened.
+  disputes, and before fees. It includes money in a dispute that is not decided yet. "Parcels" counts every time that
+  the courier was asked to ship the order, before the case too. "Emails" are those that the buyer got after the case
+  opened.
 
 The page is printed from the tests in `tests/cases/`, which run the real sidecar against stand-ins for the store, the
 gateways and the courier. Ids are shortened. To print it again, run `python -m tests.cases`.

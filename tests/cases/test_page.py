@@ -25,7 +25,7 @@ def test_a_kind_has_examples_in_its_own_test_file_that_take_each_of_its_choices(
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: type(example).__name__)
 def test_the_page_shows_an_example_as_it_plays(example):
-    is_shown = example.section() in page.PATH.read_text()
+    is_shown = f"\n{example.section()}\n#" in page.PATH.read_text() + "\n#"
     assert is_shown, STALE
 
 

@@ -42,6 +42,11 @@ class TestNoAddress(Example):
         s.set_street("2 New Road")
         s.ends(20, Order("processing", parcels=1))
 
+    def test_send(self, s):
+        """The courier needs no address for it. Press "Send it"."""
+        s.press("send")
+        s.ends(20, Order("processing", parcels=1))
+
 
 class TestReinstatedAfterCancelling(Example):
     """The courier has an order. Staff cancel it, and the sidecar tells the courier. Staff then reinstate it."""

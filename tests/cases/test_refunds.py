@@ -284,8 +284,7 @@ class TestNothingLeft(Example):
 
     def test_ask_the_buyer_to_pay(self, s):
         """The buyer still wants the order, and owes all of it. Set it to Pending payment, and they pay.
-        Delete the old record, as the
-        next case asks.
+        Delete the old record, as the next case asks.
         """
         s.set_status("pending")
         s.pay()
