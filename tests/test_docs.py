@@ -49,7 +49,11 @@ def transitions():
 
 def kinds():
     rows = (
-        (f"[{kind.title}](case-examples.md#{name})<br>`{name}`", kind.advice, "<br>".join(choice.label for choice in kind.choices))
+        (
+            f"[{kind.title}](case-examples.md#{name})<br>`{name}`",
+            kind.advice,
+            "<br>".join(choice.label for choice in kind.choices),
+        )
         for name, kind in KINDS.items()
     )
     return table(("Case", "What to do", "Its own choices"), rows)
