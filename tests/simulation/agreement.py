@@ -53,6 +53,9 @@ def _unexplained(history, balance, cases):
     # So does a choice. A total that was raised after payment is shown, and needs no case.
     left -= max(ZERO, *(sign * gap for gap in (ZERO, *history.gaps_seen)))
     left -= history.edited_by(1) if sign < 0 else ZERO
+    # What the buyer is owed for a lowered total cannot be told while the refund records are in question.
+    if sign > 0 and any(case.kind in ("refund_unmatched", "refund_failed") for case in cases):
+        left -= history.edited_by(-1)
     return max(ZERO, left)
 
 
@@ -71,7 +74,7 @@ def _of_a_paid_order(history, balance, cases):
 
 def _of_an_unpaid_order(history, balance):
     status = balance.order.status
-    if balance.disputed and not balance.unanswered and status in ("on-hold", "cancelled"):
+    if balance.disputed and not balance.unanswered:
         return  # until the outcome is known, the order may neither go ahead nor be refunded
     if status == "on-hold":
         if balance.coming or balance.in_review:
