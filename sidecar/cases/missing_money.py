@@ -129,6 +129,7 @@ class HeldWithoutPayment(Kind):
     def find(cls, purchase: Purchase) -> Iterator[Problem]:
         balance = purchase.balance
         yield from () if balance.kept or balance.promised else cls._not_its_own(purchase)
+        yield from cls._debt_has_ended(purchase)
         # A dispute's end can bring back no money that was refunded.
         may_return = balance.disputed and any(payment.refunded < payment.amount for payment in balance.kept)
         if purchase.position is Position.AWAITING and not (balance.promised or balance.net or may_return):
@@ -145,6 +146,20 @@ class HeldWithoutPayment(Kind):
                 at=purchase.facts.now,
                 advice=was_paid if purchase.order.paid else "",
             )
+
+    @classmethod
+    def _debt_has_ended(cls, purchase: Purchase) -> Iterator[Problem]:
+        """Ending the debt of a returned debit changes nothing in the store, so its hold stays."""
+        balance, repaid = purchase.balance, purchase.memory.repaid
+        ended = [p for p in balance.kept if any(d.state == "lost" and d.id in repaid for d in p.disputes)]
+        if ended and purchase.position is Position.HELD and purchase.active_holds and not balance.net:
+            text = say(
+                "{payment} was returned and is no longer owed, but the order is still on hold.", payment=ended[0].label
+            )
+            advice = say(
+                "If the buyer has paid another way, give the order its earlier status in wp-admin. If not, cancel it."
+            )
+            yield cls.about(ended[0], text, key="debt ended", advice=advice)
 
     @classmethod
     def _given_back(cls, purchase: Purchase) -> Iterator[Problem]:

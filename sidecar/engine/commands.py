@@ -192,7 +192,8 @@ def resume(
         skipped = pile.to_skip(waiting, send, skip, the_rest=skip_deliveries)
         pile.answer(db, waiting, skipped, now)
         if skip_deliveries:
-            state.put(db, "skipped_on_resuming", now)
+            # A machine that is behind its gateways must not date the pause's payments after its end.
+            state.put(db, "skipped_on_resuming", now - min(0, ctx.clock.ahead_by() or 0))
         state.put(db, "paused", None)
         state.put(db, "troubled_at", now)
         history.add(db, None, now, "person", say("Resumed."))

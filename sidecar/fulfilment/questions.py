@@ -138,3 +138,4 @@ def skip_on_resuming(db: Database, delivery: Delivery, now: float) -> None:
     cases.sync(db, delivery.subject, [problem], now, delivery.order_ref)
     for case in cases.standing(db, delivery.subject):
         cases.dismiss(db, case, now)
+    notes.follow(db, delivery.subject, now)  # an earlier note may say that it was queued

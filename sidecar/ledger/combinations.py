@@ -77,9 +77,10 @@ def _likely_partners(db: Database, order_ref: int) -> list[Entry]:
 
 
 def is_asked_for(db: Database, amount: Decimal, currency: str) -> bool:
-    """Whether an order that lacks exactly this has an open case."""
+    """Whether an order that lacks exactly this has an open case, which can be about only one order's spare money."""
     sql = """SELECT 1 FROM orders o JOIN cases ON order_ref = o.ref
-             WHERE missing = ? AND o.currency = ? AND +state = 'open'"""
+             WHERE missing = ?1 AND o.currency = ?2 AND +state = 'open'
+             AND (SELECT count(*) FROM orders WHERE spare = ?1 AND currency = ?2 AND NOT gone) <= 1"""
     return bool(db.execute(sql, [float(amount), currency]).fetchone())
 
 

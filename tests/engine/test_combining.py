@@ -240,3 +240,12 @@ def test_a_payment_accepted_in_another_currency_settles_the_order(shop):
     shop.store.edit(order.id, total=Decimal("210.00"))
     hear(shop)
     assert entry(shop, order).reason == "10.00 EUR not collected."
+
+
+def test_one_order_that_lacks_money_does_not_silence_two_that_have_it_to_spare(shop):
+    other, _ = shop.paid_order("50.00")
+    hear(shop)
+    shop.store.edit(other.id, total=Decimal("30.00"))
+    split(shop)
+    hear(shop, 3 * DAY)
+    assert shop.case_kinds() == ["no_money", "overpaid", "overpaid"]
