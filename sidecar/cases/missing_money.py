@@ -159,6 +159,8 @@ class HeldWithoutPayment(Kind):
             advice = say(
                 "If the buyer has paid another way, give the order its earlier status in wp-admin. If not, cancel it."
             )
+            if purchase.order.may_have_gone_out:  # cancelling it would put its goods back in stock
+                advice = say("Its goods may have gone out, so give the order its earlier status in wp-admin.")
             yield cls.about(ended[0], text, key="debt ended", advice=advice)
 
     @classmethod

@@ -318,12 +318,16 @@ def test_a_returned_debit_is_collected_with_a_payment_link(start, written_off):
 @pytest.mark.parametrize("name", ["stripe", "woopayments", "mollie"])
 def test_the_debt_outlasts_what_the_plugin_does_to_the_order(start, name):
     shop, gateway = start(name)
-    returned_debit(shop, gateway, plugin_hears=True)
+    order = returned_debit(shop, gateway, plugin_hears=True)
     assert shop.case_kinds() == ["debit_returned"]
     assert ("plugin has recorded it as a refund" in words(shop)) == (name == "woopayments")
     shop.choose("write_off")
     rest(shop)
-    assert shop.cases() == []
+    if name == "mollie":  # its plugin has put the completed order on hold
+        assert words(shop).endswith("so give the order its earlier status in wp-admin.")
+        shop.store.set_status(order.id, "completed")
+        rest(shop)
+    assert (shop.cases(), shop.courier.parcels(order.id)) == ([], 1)
 
 
 def test_a_parcel_that_waits_for_a_capture_says_so_and_leaves_after_it(start):
