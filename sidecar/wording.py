@@ -22,6 +22,9 @@ class Text(str):
     def __str__(self) -> str:
         return self  # so that the wording survives a trip through an exception
 
+    def __format__(self, spec: str) -> str:
+        return format(english(self), spec)  # or an f-string of one Text would be that Text
+
 
 NOTHING = Text("")
 

@@ -15,7 +15,7 @@ from sidecar.rules.order import status_name
 from sidecar.rules.payment import State
 from sidecar.rules.problem import Problem
 from sidecar.rules.purchase import UNPAID, Position, Purchase
-from sidecar.wording import NOTHING, Text, listing, say, sentences
+from sidecar.wording import NOTHING, Text, english, listing, say, sentences
 
 
 class WrongAmount(Kind):
@@ -64,7 +64,8 @@ class WrongAmount(Kind):
                 payment=balance.label,
             )
             advice = say("What was paid has been lost in a dispute. Ask the buyer to pay, or cancel the order.")
-            yield cls.about(balance.kept[0], text, fingerprint=f"{purchase.total}", amount=never_paid, advice=advice)
+            fingerprint = english(purchase.total)
+            yield cls.about(balance.kept[0], text, fingerprint=fingerprint, amount=never_paid, advice=advice)
 
     @classmethod
     def _will_be_short(cls, purchase: Purchase) -> Iterator[Problem]:

@@ -42,7 +42,8 @@ def suggestion(purchase: Purchase) -> Text:
         return NOTHING
     return counted(
         "{payments} has no order and fits by amount and time. Compare the buyer, and attach it if it is this order's.",
-        "{payments} have no order and fit by amount and time. Compare the buyer, and attach it if it is this order's.",
+        "{payments} have no order and fit by amount and time. "
+        "Compare the buyers, and attach the one that is this order's.",
         len(labels),
         payments=listing(labels),
     )

@@ -75,7 +75,7 @@ class PaidTwice(Kind):
         warning = purchase.meta(first).surplus_warning if plugin_finds_the_order and not disputed else ""
         is_left_misnamed = purchase.misnamed and purchase.is_history(_last_paid_at(purchase))
         command = f"woo-sidecar reconcile --order id:{order.id}"
-        first_step = say("First run `{command}`, or a refund will count against it.", command=command)
+        first_step = say("First run `{command}`, or a refund will count against the order.", command=command)
         zone = purchase.facts.policy.zone
         said += [
             say("{payment}: {when_and_how}.", payment=payment.name, when_and_how=payment.when_and_how(zone))

@@ -19,7 +19,7 @@ from sidecar.setup.draft import Draft
 from sidecar.setup.examination import examine
 from sidecar.setup.findings import faults, show
 from sidecar.setup.steps import Steps
-from sidecar.views.words import plural
+from sidecar.cli.reading import plural
 
 Found = list[tuple[str, Finding]]  # each finding with the part that it is about
 

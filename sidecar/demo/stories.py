@@ -7,7 +7,7 @@ from sidecar.cases import KINDS
 from sidecar.demo.stage import Stage
 from sidecar.demo.woo.order import Order
 from sidecar.ledger import outages
-from sidecar.views.words import plural
+from sidecar.wording import counted
 
 Story = Callable[[Stage], Iterator[str]]
 

@@ -65,10 +65,6 @@ def number(count: int) -> Text:
     return joined("", (wording.number(count), "+" if count == MOST_COUNTED else ""))
 
 
-def plural(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
 def full_stop(label: str) -> Text:
     """A headline where a sentence is wanted."""
     return joined("", (label, "."))

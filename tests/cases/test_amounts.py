@@ -80,6 +80,24 @@ class TestRestIsUnconfirmed(Example):
         s.ends(35, Order("processing", parcels=1))
 
 
+class TestShortAndLost(Example):
+    """The buyer pays 15.00 for an order of 20.00, and then gets those 15.00 back in a dispute."""
+
+    kind, title, beside = WrongAmount, "Too little, and lost in a dispute", ("dispute_lost",)
+    opens_after = 2 * HOUR
+
+    def story(self, s):
+        s.place()
+        s.pay("15.00")
+        s.gateway.lose_dispute(s.gateway.open_dispute(s.payment))
+        s.plugin_misses_it()
+
+    def test_cancel(self, s):
+        """Cancel the order."""
+        s.set_status("cancelled")
+        s.ends(0, Order("cancelled", parcels=0))
+
+
 class TestPaidTooMuch(Example):
     """The order's total is 20.00, but the buyer pays 25.00."""
 

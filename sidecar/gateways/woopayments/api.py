@@ -46,7 +46,7 @@ class Api:
             reply = self._store.get(f"wc/v3/payments/{route}", query)
         except RemoteError as error:
             # The route for charges hides the error's code.
-            if error.code == "resource_missing" or (error.code == "wcpay_get_charge" and say("No such ") in error.said):
+            if error.code == "resource_missing" or (error.code == "wcpay_get_charge" and "No such " in error.said):
                 return None
             if error.code in _OUTAGES:
                 raise RemoteError(_OUTAGES[error.code], outage=True, transient=error.code == _UNREACHABLE) from None
