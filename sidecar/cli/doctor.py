@@ -11,7 +11,7 @@ import msgspec
 from sidecar import config, gateways, layout, logs
 from sidecar.cli import users
 from sidecar.cli.common import CannotRun, config_errors, config_path, load_config, shop_folders, shops_option
-from sidecar.cli.reading import json_option, say
+from sidecar.cli.reading import json_option, plural, say
 from sidecar.gateways.base import Finding, WebhookFault
 from sidecar.runtime import Runtime
 from sidecar.setup.dialogue import Dialogue
@@ -19,7 +19,6 @@ from sidecar.setup.draft import Draft
 from sidecar.setup.examination import examine
 from sidecar.setup.findings import faults, show
 from sidecar.setup.steps import Steps
-from sidecar.cli.reading import plural
 
 Found = list[tuple[str, Finding]]  # each finding with the part that it is about
 

@@ -7,18 +7,21 @@ from sidecar.cases import KINDS
 from sidecar.demo.stage import Stage
 from sidecar.demo.woo.order import Order
 from sidecar.ledger import outages
-from sidecar.wording import counted
 
 Story = Callable[[Stage], Iterator[str]]
+
+
+def _count(count: int, thing: str) -> str:
+    return f"{count} {thing}{'' if count == 1 else 's'}"
 
 
 def _result(stage: Stage, order: Order) -> str:
     effects = (
         {0: "not marked paid", 1: "marked paid once"}.get(order.completions, f"marked paid {order.completions} times"),
-        plural(len(order.customer_emails), "customer email"),
-        plural(stage.courier.parcels(order.id), "parcel"),
+        _count(len(order.customer_emails), "customer email"),
+        _count(stage.courier.parcels(order.id), "parcel"),
     )
-    refunds = f", {order.refunded:.2f} EUR refunded in {plural(len(order.refunds), 'record')}" if order.refunds else ""
+    refunds = f", {order.refunded:.2f} EUR refunded in {_count(len(order.refunds), 'record')}" if order.refunds else ""
     asks = "".join(f" Case for you: {KINDS[case.kind].title.lower()}." for case in stage.cases_of(order))
     return f"Order {order.id} is {order.status}: {', '.join(effects)}{refunds}.{asks}"
 

@@ -71,6 +71,8 @@ def test_refund_records_come_to_exactly_what_was_refunded(priced, refunds, kept,
     catch_up(priced)
     expected = sorted(Decimal(refund).scaleb(-places) for refund in refunds)
     assert sorted(record.amount for record in order.refunds) == expected
-    assert (order.status, cases_of(priced, order)) == ("processing" if kept else "refunded", [])
+    assert (order.status, cases_of(priced, order)) == (
+        ("processing", []) if kept else ("refunded", ["details_changed"])
+    )
     told = [action for action in priced.target.accepted if action.data["order_id"] == order.id]
     assert sorted(Decimal(action.data["amount"]) for action in told) == [*expected, order.total]

@@ -48,6 +48,16 @@ def sent(shop, *orders):
     return [] if shop.audit else [order.id for order in orders]
 
 
+def asks_about_an_old_parcel(shop):
+    """The cases of an order that the sidecar marks paid only now, if it is older than the target."""
+    return ["parcel_in_doubt"] if shop.audit else []
+
+
+def courier_must_be_told(shop, status):
+    """The cases of an order that is called off, if the target has it and staff have not completed it."""
+    return [] if shop.audit or status == "completed" else ["details_changed"]
+
+
 def completed(shop, total="20.00", paid=None, **fields):
     order = shop.store.create_order(total, **fields)
     intent = shop.payment(order, paid)
@@ -69,8 +79,9 @@ def test_one_checkout_session_serves_the_order_that_replaced_a_declined_one(shop
         shop.plugin.finish(second.id)
     shop.finish()
     assert (first.history, first.emails, first.api_notes) == ([], [], [])
-    assert (second.history, shop.cases()) == (["processing"], [])
-    assert parcels(target) == (sent(shop, second) if plugin_finishes else [second.id])
+    assert second.history == ["processing"]
+    assert shop.case_kinds() == ([] if plugin_finishes else asks_about_an_old_parcel(shop))
+    assert parcels(target) == sent(shop, second)
 
 
 def test_a_checkout_that_was_charged_another_sum_is_not_guessed_to_be_the_only_order_in_sight(shop):
@@ -237,7 +248,7 @@ def test_an_attached_payment_pays_its_order_once_and_a_detached_one_stays_off_it
     shop.finish()
     attaching.attach(shop.ctx, intent, order.number)
     shop.settle()
-    assert (order.completions, shop.cases()) == (1, [])
+    assert (order.completions, shop.case_kinds()) == (1, asks_about_an_old_parcel(shop))
     for payment, number in ((intent, other.number), ("pi_unknown", other.number), (intent, "77")):
         with pytest.raises(commands.NotPossible):
             attaching.attach(shop.ctx, payment, number)
@@ -254,7 +265,7 @@ def test_a_paid_order_that_is_trashed_unshipped_is_a_case(shop, status, cases):
     shop.hear()
     shop.store.trash(order.id)
     shop.finish()
-    assert shop.case_kinds() == cases
+    assert shop.case_kinds() == courier_must_be_told(shop, status) + cases
 
 
 @pytest.mark.parametrize("total", ["0.00", "12.00", "20.00", "29.95"])
@@ -267,7 +278,9 @@ def test_a_refund_in_full_leaves_the_order_refunded_or_a_case(shop, total, statu
     shop.stripe.refund(intent)
     shop.finish()
     becomes_refunded = total in ("12.00", "20.00") and status != "shipped"
-    assert (order.status, len(shop.cases())) == (("refunded", 0) if becomes_refunded else (status, 1))
+    told = courier_must_be_told(shop, status)
+    assert [kind for kind in shop.case_kinds() if kind == "details_changed"] == told
+    assert (order.status, len(shop.cases()) - len(told)) == (("refunded", 0) if becomes_refunded else (status, 1))
 
 
 @pytest.mark.parametrize("total", ["18.00", "40.00"])
@@ -287,7 +300,8 @@ def test_the_plugin_credits_a_shared_checkout_to_the_abandoned_order(shop, targe
     shop.finish()
     if shop.audit:  # money from before the first start is applied only when a person says so
         shop.choose("apply")
-    assert (second.status, first.status, shop.cases()) == ("processing", "cancelled", [])
+    assert (second.status, first.status) == ("processing", "cancelled")
+    assert shop.case_kinds() == asks_about_an_old_parcel(shop)
 
 
 def test_a_dispute_names_the_sub_orders_that_are_still_to_be_shipped(shop):
@@ -310,4 +324,4 @@ def test_an_order_that_dokan_has_split_is_changed_only_through_a_guard_that_keep
     shop.store.guard, shop.store.guard_header = True, current
     shop.wait(DAY)
     shop.finish()
-    assert (shop.cases(), parent.history) == ([], ["processing"])
+    assert (shop.case_kinds(), parent.history) == (asks_about_an_old_parcel(shop), ["processing"])

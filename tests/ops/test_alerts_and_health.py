@@ -153,7 +153,7 @@ def test_work_that_keeps_failing_is_alerted_when_old_and_again_when_its_retries_
     unstarted.store.fail(500, method="POST", path=f"orders/{order.id}$", times=None)
     unstarted.deliver()
     serve(unstarted, 8 * HOUR, step=20 * MINUTE)
-    assert phone.titles == ["work is getting old", "Retries used up"]
+    assert phone.titles == ["work is getting old", "The sidecar has stopped trying"]
 
 
 def test_an_alert_that_cannot_be_sent_is_sent_later(unstarted, phone):
