@@ -18,9 +18,9 @@ LATE_WEBHOOK = 900
 _MOST = 1000  # rows read per figure, since anyone can ask for health
 _LATE_DEEP_PASS = 3 * 86400
 _REJECTIONS = {
-    "clock": say("Deliveries are refused for their time, though their signature is right: set this machine's clock."),
+    "clock": say("Webhooks are refused for their time, though their signature is right: set this machine's clock."),
     "signature": say(
-        "Deliveries are refused for their signature: the webhook secret in the config is not the endpoint's."
+        "Webhooks are refused for their signature: the webhook secret in the config is not the endpoint's."
     ),
 }
 _NO_ENDPOINT = say("The endpoint may have been deleted or disabled: run `woo-sidecar doctor`.")

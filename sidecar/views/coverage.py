@@ -43,7 +43,7 @@ class Unchecked(Struct, frozen=True):
         if self.command:
             return run
         if self.methods[0] in _UNNAMED:
-            return say("Nothing says how they were paid.")
+            return counted("Nothing says how it was paid.", "Nothing says how they were paid.", self.orders)
         return say("No gateway is involved.") if self.offline else say("The sidecar has no way to check them.")
 
     @property

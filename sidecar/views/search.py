@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from sidecar import gateways
 from sidecar.errors import RemoteError
-from sidecar.ledger import index, lookups, names, orders, payments, reports
+from sidecar.ledger import index, lookups, names, orders, payments, reports, shop
 from sidecar.ledger.database import Database
 from sidecar.ledger.reports_rows import OrderRow
 from sidecar.ops import addresses
@@ -102,6 +102,15 @@ def id_in(db: Database, text: str) -> str:
     """What looks like a gateway's id, without the prefix, words or address around it, or ""."""
     bare = (name.rstrip(".") for name in _read(db, text).names)
     return next(filter(_ID.fullmatch, bare), "")
+
+
+def with_currency_code(db: Database, text: str) -> str:
+    """Gives "12,50 RON" for "12,50 lei" in a shop that writes it so. "R1002" may be an order's number, and stays."""
+    numbers = (shop.locale(db) or shop.Locale()).numbers
+    if not numbers or not any(map(str.isalpha, numbers.symbol)) or text.isalnum():
+        return text
+    coded = text.replace(numbers.symbol, numbers.currency, 1)
+    return coded if names.amounts(coded) and not names.amounts(text) else text
 
 
 def is_an_amount(text: str, found: Found) -> bool:

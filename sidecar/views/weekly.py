@@ -72,7 +72,7 @@ def _money(db: Database, days: list[date], zone: tzinfo) -> Iterator[Text]:
     if refunded.value:
         yield say("Of that, refunded: {amount}.", amount=words.sums(refunded.value))
     if lost.value:
-        yield say("Of that, lost in disputes: {amount}.", amount=words.sums(lost.value))
+        yield say("Of that, lost to disputes or returned debits: {amount}.", amount=words.sums(lost.value))
     yield say(
         "Rescued, that is, marked paid by the sidecar: {orders}.", orders=rescued.text if rescued.orders else _NONE
     )

@@ -42,6 +42,11 @@ CASE_STATES = {
     "dismissed": say_as("case state", "Dismissed"),
     "closed": say_as("case state", "Closed"),
 }
+CASE_TABS = {
+    "open": say_as("tab of cases", "Open"),
+    "dismissed": say_as("tab of cases", "Dismissed"),
+    "closed": say_as("tab of cases", "Closed"),
+}
 _STATUSES = {
     "pending": say_as("order status", "Pending"),
     "failed": say_as("order status", "Failed"),

@@ -87,7 +87,7 @@ def add(routes: Blueprint, ctx: Context) -> None:
         if len(text := request.args.get("q", "").strip()) > search.LONGEST:
             abort(400, search.TOO_LONG)
         if text:
-            return results(text)
+            return results(search.with_currency_code(read(), text))
         page = reports.ORDERS.page(read(), after=mark())
         return render(ctx, "orders.html", page=page, orders=summarise(page.rows))
 
