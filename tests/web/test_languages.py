@@ -6,7 +6,7 @@ import pytest
 
 from sidecar.language import catalogue
 from tests.language.test_edges import speak
-from tests.shop import DAY
+from tests.shop import DAY, HOUR
 from tests.web.chromium import sign_in
 from tests.web.owner import PAGES, charged_by_phone, disputed, paid_short
 
@@ -58,3 +58,15 @@ def test_the_export_of_a_german_shop_is_as_any_other(shop, owner):
     assert "1.240,00 €" in owner.read("/activity/changes")
     said = f"Marked the order paid. Stripe payment {intent} (1240.00 EUR) succeeded."
     assert f'"pay","1240.00","EUR","stripe:{intent}","{said}"' in owner.open("/changes.csv").text
+
+
+@pytest.mark.parametrize("code", catalogue.translations())
+def test_outside_text_stays_text_in_every_language(shop, owner, code):
+    start_speaking(shop, code, currency_symbol="{a}%s")
+    order, _ = paid_short(shop)
+    shop.wait(HOUR)
+    owner.submit(owner.open("/cases/1"), "/cases/1", choice="dismiss", note="<i>{amount} %s")
+    page, notes = owner.open("/cases/1").text, " ".join(note.text for note in order.notes)
+    assert "&lt;i&gt;{amount} %s" in page
+    for shown in (page, notes):
+        assert "19,00\u00a0{a}%s" in shown
