@@ -17,6 +17,8 @@ from sidecar.rules.problem import Problem
 from sidecar.rules.purchase import UNPAID, Position, Purchase
 from sidecar.wording import NOTHING, Text, english, listing, say, sentences
 
+IS_SHARED = say("Do not refund the whole payment, since it pays for another order too.")
+
 
 class WrongAmount(Kind):
     name = "wrong_amount"
@@ -165,6 +167,8 @@ def _advice_on_the_amount(purchase: Purchase) -> Text:
     )
     if order.may_have_gone_out:
         return collect
+    if purchase.shares_its_money:
+        return sentences(collect, say("Or cancel the order."), IS_SHARED)
     vendors = about_sub_orders(purchase)
     keep_back = sentences(say("Keep the parcel back."), vendors) if vendors else ""
     return sentences(collect, say("Or refund the payment, and cancel the order."), keep_back)

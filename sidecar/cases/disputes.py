@@ -189,7 +189,13 @@ class DisputeLost(Kind):
                 "Record nothing: another payment covers the loss. Refund only what the case about that payment says."
             )
         amount = show(min(lost.amount or order.total, order.total - order.refunded), payment.currency)
-        if balance.net or order.may_have_gone_out:
+        if purchase.partners:
+            step = say(
+                'In wp-admin, record {amount} in all with "Refund manually", spread over the combined orders. '
+                "That moves no money.",
+                amount=show(min(lost.amount or purchase.whole.total, purchase.whole.total), payment.currency),
+            )
+        elif balance.net or order.may_have_gone_out:
             step = say('In wp-admin, record {amount} with "Refund manually", which moves no money.', amount=amount)
         else:
             step = say(

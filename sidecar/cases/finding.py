@@ -25,6 +25,8 @@ def on_stray(stray: Stray) -> list[Problem]:
 
 
 def on_deleted_order(facts: Facts) -> list[Problem]:
+    if facts.has_heir:
+        return []
     found = (problem for kind in KINDS.values() for problem in kind.find_on_deleted_order(facts))
     return [_safe_in_a_dispute(problem, facts.payments) for problem in found]
 

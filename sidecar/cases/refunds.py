@@ -241,7 +241,13 @@ class RefundNotRecorded(Kind):
         """Why no transition records the refund, and any advice of its own."""
         order = purchase.order
         if purchase.facts.combination:
-            return say("The money is that of a combined purchase, so the sidecar cannot tell what it was for."), say(
+            why = say("The money is that of a combined purchase, so the sidecar cannot tell what it was for.")
+            if purchase.partners:
+                return why, say(
+                    'In wp-admin, record it with "Refund manually" on the order that it was for. Send no more money. '
+                    "If it was for several orders, record each one's part on it."
+                )
+            return why, say(
                 'In wp-admin, record it with "Refund manually" on the order that it was for. Send no more money. '
                 "If it is more than that order's total, record what fits and dismiss this."
             )
@@ -314,15 +320,22 @@ class RefundedWithMoney(Kind):
 
     @classmethod
     def find(cls, purchase: Purchase) -> Iterator[Problem]:
-        balance = purchase.balance
-        if purchase.order.status == "refunded" and balance.net and _records_leave_it_wrong(purchase):
+        balance, combination = purchase.balance, purchase.facts.combination
+        # WooCommerce takes a refund of the addition for a refund of everything, since the total shows no more.
+        has_credit = combination and combination.credit and not balance.refunds.unexplained
+        if purchase.order.status == "refunded" and balance.net and (has_credit or _records_leave_it_wrong(purchase)):
             text = say(
                 "The order is marked refunded, but {payment} still holds {amount}.",
                 payment=balance.label,
                 amount=balance.shown,
             )
-            at = balance.changed_at
-            yield cls.about(balance.kept[0], text, key="refunded", at=at, not_before=at + purchase.grace)
+            in_part = say(
+                "The order's total leaves out what was paid first. If the buyer keeps that part of the purchase, give "
+                "the order its earlier status in wp-admin. If they should have everything back, refund the rest at "
+                "the gateway."
+            )
+            at, advice = balance.changed_at, in_part if has_credit else NOTHING
+            yield cls.about(balance.kept[0], text, key="refunded", at=at, not_before=at + purchase.grace, advice=advice)
 
 
 class SurplusRecorded(Kind):

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from msgspec.structs import replace
 
+from sidecar.cases.amounts import IS_SHARED
 from sidecar.cases.choices import COMBINE, Choice
 from sidecar.cases.kind import Kind, after_staff
 from sidecar.rules import reinstatement, transitions
@@ -14,7 +15,7 @@ from sidecar.rules.money import show
 from sidecar.rules.order import STANDARD, Order, status_name
 from sidecar.rules.problem import Problem
 from sidecar.rules.purchase import UNPAID, Position, Purchase
-from sidecar.wording import Text, say, sentences
+from sidecar.wording import NOTHING, Text, say, sentences
 
 _TIME_TO_EDIT = 600  # a paid order that is left pending for an hour is cancelled by WooCommerce's timer
 
@@ -50,8 +51,18 @@ class _SetAside(Kind):
             fingerprint=cls._fingerprint(purchase),
             at=balance.changed_at,
             not_before=_once_staff_are_done(purchase),
-            advice=sentences(_stock_warning(purchase), _advice_on_reinstating(purchase)) if cls.choices else "",
+            advice=cls._advice(purchase),
         )
+
+    @classmethod
+    def _advice(cls, purchase: Purchase) -> Text:
+        if not purchase.shares_its_money:
+            return NOTHING
+        go_ahead = say(
+            "In wp-admin, set it to completed if it has been shipped, or to processing if it is still to be shipped. "
+            "If it is not wanted, cancel it."
+        )
+        return sentences(go_ahead, IS_SHARED)
 
     @classmethod
     def _fingerprint(cls, purchase: Purchase) -> str:
@@ -66,6 +77,10 @@ class _Reinstatable(_SetAside):
     advice = say("Reinstate the order, or refund the payment.")
     choices = (REINSTATE, COMBINE)
     about_the_sum = True
+
+    @classmethod
+    def _advice(cls, purchase: Purchase) -> Text:
+        return sentences(_stock_warning(purchase), _advice_on_reinstating(purchase))
 
     @classmethod
     def remember(cls, purchase: Purchase, problem: Problem, memory: Memory) -> Memory:
@@ -102,7 +117,8 @@ def _has_unused_money(purchase: Purchase) -> bool:
     order, balance = purchase.order, purchase.balance
     if order.paid or purchase.position in UNPAID or not balance.net or balance.disputed or purchase.waits_for_money:
         return False
-    if purchase.partners and order.status in CALLED_OFF:
+    is_used = (combination := purchase.facts.combination) and (combination.standing or not purchase.spare)
+    if purchase.shares_its_money and order.status in CALLED_OFF and is_used:
         return False  # its money pays for the others
     return not (purchase.is_deposit or _tidied_away(order) or reinstatement.applies(purchase))
 
@@ -134,6 +150,9 @@ def _stock_warning(purchase: Purchase) -> str:
 
 def _advice_on_reinstating(purchase: Purchase) -> Text:
     order = purchase.order
+    if purchase.shares_its_money and not order.may_have_gone_out:
+        step = say("Reinstate the order when it is to be shipped. If it is not wanted, cancel it.")
+        return sentences(transitions.shortfall(purchase), step, IS_SHARED)
     if order.refunds and order.status == "cancelled":
         return say(
             "The store shows {amount} as refunded already. If the buyer has had all that is theirs, dismiss this. "

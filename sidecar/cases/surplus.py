@@ -104,9 +104,12 @@ class PaidTwice(Kind):
 def _may_all_be_wanted(purchase: Purchase, surplus: list[Payment]) -> bool:
     """Staff collect for an addition by taking what was paid off the total, and sending the pay link again."""
     kept, order = purchase.balance.kept, purchase.order
-    if not purchase.balance.exact or any(p.lost or p.currency != order.currency for p in (*kept, *surplus)):
+    makes_a_total = purchase.balance.exact or purchase.facts.combination
+    if not makes_a_total or any(p.lost or p.currency != order.currency for p in (*kept, *surplus)):
         return False
-    if any(payment.amount != total(each.amount for each in kept) for payment in surplus):
+    # The pay link of a combined order asks for less than the whole purchase in any case.
+    sums = (total(each.amount for each in kept), order.total if purchase.shares_its_money else None)
+    if any(payment.amount not in sums for payment in surplus):
         return True
     if not order.changes:
         return order.changed_since_paid
@@ -164,7 +167,14 @@ class Overpaid(Kind):
         if (amount := min(balance.difference, paid_for - purchase.whole.total)) <= 0:
             return
         blanks = {"payment": balance.label, "amount": show(amount, order.currency), "total": purchase.total}
-        if balance.net > purchase.whole.total:
+        if balance.net > purchase.whole.total and purchase.shares_its_money:
+            text = say(
+                "One of the combined orders has been called off or has had its total lowered, after they were paid "
+                "with {payment}. The buyer may be owed {amount}.",
+                payment=blanks["payment"],
+                amount=blanks["amount"],
+            )
+        elif balance.net > purchase.whole.total:
             text = say(
                 "The order's total was lowered to {total} after it was paid with {payment}. "
                 "The buyer may be owed {amount}.",

@@ -46,7 +46,10 @@ def combine(ctx: Context, names: Sequence[str], *, no_parcel: Collection[str] = 
 
 def take_offer(db: Database, order_ref: int, choice: str, now: float) -> None:
     entries = [orders.get(db, order_ref), *combinations.offers(db, order_ref)[choice]]
-    _record(db, combinations.as_last_seen(db, entries), {entry.ref: True for entry in entries}, now)
+    ships = {entry.ref: True for entry in entries} | {
+        m.order_ref: m.ships for m in combinations.of_order(db, order_ref)
+    }
+    _record(db, combinations.as_last_seen(db, entries), ships, now)
 
 
 def undo(ctx: Context, order_id: int) -> Text:
@@ -89,7 +92,9 @@ def _proposal(db: Database, found: Sequence[Order]) -> Proposal:
     shares = []
     for order in found:
         entry = next((each for each in orders.with_id(db, order.id) if each.key_hash == order.key_hash), None)
-        if entry and combinations.of_order(db, entry.ref):
+        members = combinations.of_order(db, entry.ref) if entry else []
+        # A purchase may grow by an order or a payment, but no order is left behind in silence.
+        if not {(m.id, m.key_hash) for m in members} <= {(each.id, each.key_hash) for each in found}:
             raise NotPossible(say("Order {number} is combined already. Undo that first.", number=order.number))
         captured = combinations.captured_for(db, entry.ref) if entry else ()
         shares.append(Share(order.id, order.number, order.status, order.total, order.currency, order.paid, captured))

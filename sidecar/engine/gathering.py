@@ -24,7 +24,7 @@ from sidecar.ledger import (
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
 from sidecar.ops import gaps
-from sidecar.rules.combination import Combination, Part, in_force
+from sidecar.rules.combination import CALLED_OFF, Combination, Deleted, Part, in_force
 from sidecar.rules.facts import Facts, Policy
 from sidecar.rules.family import Family, Member
 from sidecar.rules.matching import PATIENCE, Candidate, Verdict, may_be_meant_for
@@ -117,7 +117,6 @@ def _read_partners(ctx: Context, db: Database, order: Order) -> tuple[Order, ...
 
 
 def _combination(db: Database, entry: Entry, reading: Reading) -> Combination | None:
-    """Without the orders that the store no longer has."""
     members = combinations.of_order(db, entry.ref)
     read = {(order.id, order.key_hash): order for order in (reading.order, *reading.partners)}
     parts = tuple(
@@ -125,7 +124,17 @@ def _combination(db: Database, entry: Entry, reading: Reading) -> Combination | 
         for member in members
         if (order := read.get((member.id, member.key_hash)))
     )
-    return in_force(Combination(parts, members[0].credit), reading.order) if members else None
+    deleted = tuple(
+        Deleted(payments.of_order(db, member.order_ref), orders.get(db, member.order_ref).remembered.earned)
+        for member in members
+        if (member.id, member.key_hash) not in read
+    )
+    return in_force(Combination(parts, members[0].credit, deleted), reading.order) if members else None
+
+
+def _has_heir(db: Database, entry: Entry) -> bool:
+    others = (orders.get(db, m.order_ref) for m in combinations.of_order(db, entry.ref) if m.order_ref != entry.ref)
+    return any(not other.gone and other.status not in CALLED_OFF for other in others)
 
 
 def _unexpected_money(db: Database, order: Order) -> list[Payment]:
@@ -220,7 +229,7 @@ def facts(ctx: Context, db: Database, entry: Entry, reading: Reading | None, pol
     own = payments.of_order(db, entry.ref)
     known = Facts(now, policy, None, own, {}, entry.remembered, holds.of_order(db, entry.ref), last_status=entry.status)
     if reading is None:
-        return known
+        return replace(known, has_heir=_has_heir(db, entry))
     order, relatives = reading.order, family(ctx, db, reading)
     combination = _combination(db, entry, reading)
     childrens = relatives.shared_with(order) if relatives else ()

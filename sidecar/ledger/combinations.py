@@ -46,9 +46,11 @@ def undo(db: Database, members: list[Member]) -> None:
 
 def offers(db: Database, order_ref: int) -> dict[str, list[Entry]]:
     """The combinations that a case can offer with one button: each choice, and the other orders in it."""
-    if of_order(db, order_ref):
-        return {}
     entry = orders.get(db, order_ref)
+    if members := of_order(db, order_ref):  # a further addition can be combined with the first
+        again = as_last_seen(db, [entry])
+        has_news = len(members) == 1 and not again.refusal and again.credit != members[0].credit
+        return {COMBINE.name: []} if has_news else {}
     partners = [each for each in _likely_partners(db, order_ref) if not of_order(db, each.ref)]
     found = {f"{COMBINE.name}:{partner.ref}": [partner] for partner in partners}
     found[COMBINE.name] = []  # its own payments

@@ -188,7 +188,8 @@ def _owes_nothing(order: Order, kept: Group, surplus: Group, facts: Facts) -> bo
     names_a_gateway = any(meta.owns for meta in facts.plugin_meta.values())
     paid_another_way = order.paid and not kept and (bool(surplus) or not names_a_gateway)
     paid_by_parent = not kept and facts.family and facts.family.payer_of(order)
-    return bool(paid_another_way or paid_by_parent or (order.status == "cancelled" and not facts.combination))
+    pays_for_others = facts.combination and not facts.combination.is_one_order
+    return bool(paid_another_way or paid_by_parent or (order.status == "cancelled" and not pays_for_others))
 
 
 def _owed(order: Order, kept: Group, refunds: Pairing, facts: Facts, *, exact: bool) -> tuple[Decimal, Decimal]:
@@ -221,7 +222,8 @@ def comes_to_total(payments: Group, order: Order, facts: Facts) -> bool:
     if len(payments) == 1 and payments[0].claim.by_plugin and shows_as(payments[0].amount, order.total):
         return True  # the plugin charges the total as it is stored, and the store shows it rounded
     paid = total(p.amount for p in payments) + _trimmed(payments, order)
-    return paid in (order.total, facts.plugin_meta[payments[0].gateway].due)
+    # What a plugin would charge is of one order, and so says nothing of a combined purchase.
+    return paid == order.total or (not facts.combination and paid == facts.plugin_meta[payments[0].gateway].due)
 
 
 def _trimmed(payments: Group, order: Order) -> Decimal:

@@ -108,6 +108,7 @@ class Memory(Struct, frozen=True, omit_defaults=True):
     recorded: dict[str, int] = {}  # the record in the store that each refund was last paired with
     absorbed: tuple[str, ...] = ()  # refunds of money beyond the total, which need no record whatever is edited later
     role: Role = ""  # what it has been found to be to its parent
+    earned: Decimal = Decimal(0)  # of a combined order, what it keeps of the shared money if it is deleted
     # Refund records and failed refunds that were repaid another way, and returned debits whose debt a person has ended.
     repaid: tuple[str, ...] = ()
 
@@ -144,6 +145,7 @@ class Facts(Struct, frozen=True):
     unlinked: tuple[Payment, ...] = ()  # another site's, or with a case of their own, that may be for the order
     family: Family | None = None
     combination: Combination | None = None
+    has_heir: bool = False  # it is deleted, and an order that it was combined with sees to its payments
     shared: Collection[str] = ()  # those of its payments that are linked to its children, or to a combined order
     spare_is_asked_for: bool = False  # another order has a case for lacking exactly what this one has too much
     attached: Collection[str] = ()  # those that a person vouched for

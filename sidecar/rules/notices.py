@@ -71,7 +71,7 @@ def _holds(purchase: Purchase) -> Iterator[Notice]:
 def _paid(purchase: Purchase) -> Notice:
     balance = purchase.balance
     at = purchase.order.paid_at or balance.changed_at
-    amount = purchase.order.total if purchase.partners else total(payment.amount for payment in balance.kept)
+    amount = purchase.order.total if purchase.shares_its_money else total(payment.amount for payment in balance.kept)
     moved = any(
         payment.key in purchase.facts.attached or payment.claim.order_id not in (0, purchase.order.id)
         for payment in purchase.own_kept

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from sidecar.rules import holds
 from sidecar.rules.balance import Balance, balance
+from sidecar.rules.combination import earned
 from sidecar.rules.detachment import lost_payments
 from sidecar.rules.facts import Facts, Hold, HoldState, Memory, Mismatch
 from sidecar.rules.holds import SHORT, Cause
@@ -61,6 +62,11 @@ class Purchase(Struct, frozen=True):
         """The orders with which a person has combined it."""
         combination = self.facts.combination
         return [part.order for part in combination.others(self.order)] if combination else []
+
+    @property
+    def shares_its_money(self) -> bool:
+        """With a partner, or with one that has been deleted."""
+        return bool(self.facts.combination and not self.facts.combination.is_one_order)
 
     @property
     def reports_the_difference(self) -> bool:
@@ -163,7 +169,7 @@ class Purchase(Struct, frozen=True):
         order, balance = self.order, self.balance
         if not self.wrong_amount or self.unconfirmed_rest:
             return ""
-        if not order.paid or balance.other_currency or self.partners:
+        if not order.paid or balance.other_currency or self.shares_its_money:
             return "short" if balance.difference < 0 else "over"
         total_then = order.paid_total if order.changed_since_paid else order.total
         if total_then is None:
@@ -348,6 +354,9 @@ def _position(order: Order, facts: Facts) -> Position:
     if order.status == "on-hold":
         metas = ((p, facts.plugin_meta[p.gateway]) for p in facts.payments)
         awaiting = any(meta.owns and p.ids & meta.ids for p, meta in metas)
+        # An order is never given the id of a partner's payment, so only our own hold shows that it waits for one.
+        ours = (h for h in facts.holds if h.placed_by == "sidecar" and h.state is HoldState.ACTIVE)
+        awaiting = awaiting or bool(facts.combination and any(hold.payment in facts.shared for hold in ours))
         return Position.HELD if order.paid else Position.AWAITING if awaiting else Position.ON_HOLD
     if order.status in ("pending", "failed") and order.paid_at is not None:
         return Position.REOPENED
@@ -368,6 +377,7 @@ def _remember(purchase: Purchase) -> Memory:
         undated=order.paid_at is None if seen_paid else memory.undated,
         absorbed=tuple(dict.fromkeys((*memory.absorbed, *_needing_no_record(purchase)))),
         role=(family.role_of(order) if family else "") or memory.role,
+        earned=earned(order) if purchase.facts.combination else memory.earned,
         recorded=memory.recorded | {refund_id: paired[refund_id] for refund_id in made if refund_id in paired},
     )
 

@@ -62,7 +62,7 @@ def reinstated(purchase: Purchase) -> Iterator[Change]:
 
 def shortfall(purchase: Purchase) -> Text:
     """What someone who reinstates the order must know."""
-    balance, order = purchase.balance, purchase.order
+    balance, order = purchase.balance, purchase.whole
     if balance.other_currency:
         return say("It was paid in another currency.")
     missing = order.total - order.refunded - balance.net
