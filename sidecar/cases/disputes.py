@@ -195,6 +195,12 @@ class DisputeLost(Kind):
                 "That moves no money.",
                 amount=show(min(lost.amount or purchase.whole.total, purchase.whole.total), payment.currency),
             )
+        elif purchase.credit and lost.amount > order.total - order.refunded:
+            step = say(
+                "The order's total leaves out what was paid first. In wp-admin, remove the fee that takes that off. "
+                'Then undo the combination, and record {amount} with "Refund manually", which moves no money.',
+                amount=show(lost.amount, payment.currency),
+            )
         elif balance.net or order.may_have_gone_out:
             step = say('In wp-admin, record {amount} with "Refund manually", which moves no money.', amount=amount)
         else:

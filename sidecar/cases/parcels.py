@@ -136,7 +136,8 @@ class ParcelInDoubt(Kind):
 
     @classmethod
     def because(cls, message: Message, doubts: Sequence[Doubt]) -> Problem:
-        text, names = sentences(message.not_sent, *(doubt.text for doubt in doubts)), [d.name for d in doubts]
+        names = [doubt.name for doubt in doubts]
+        text = sentences("" if REINSTATED in names else message.not_sent, *(doubt.text for doubt in doubts))
         fitted = {
             NO_ADDRESS: say(
                 "Add the address to the order, and it is sent by itself. "

@@ -320,9 +320,9 @@ class RefundedWithMoney(Kind):
 
     @classmethod
     def find(cls, purchase: Purchase) -> Iterator[Problem]:
-        balance, combination = purchase.balance, purchase.facts.combination
+        balance = purchase.balance
         # WooCommerce takes a refund of the addition for a refund of everything, since the total shows no more.
-        has_credit = combination and combination.credit and not balance.refunds.unexplained
+        has_credit = purchase.credit and not balance.refunds.unexplained
         if purchase.order.status == "refunded" and balance.net and (has_credit or _records_leave_it_wrong(purchase)):
             text = say(
                 "The order is marked refunded, but {payment} still holds {amount}.",

@@ -93,9 +93,10 @@ class PaidTwice(Kind):
         if not _may_all_be_wanted(purchase, surplus):
             return say("Refund {amount} of {payment} at the gateway, not in wp-admin.", amount=shown, payment=which)
         return say(
-            "Did staff change this order and ask the buyer to pay the rest? Then the payments are one purchase: "
-            "combine them, and refund nothing. If not, the buyer has paid too much: refund {amount} of {payment} "
-            "at the gateway, not in wp-admin.",
+            "Did staff change this order and ask the buyer to pay the rest? If the whole purchase costs {paid}, "
+            "combine the payments, and refund nothing. If not, the buyer has paid too much: refund {amount} of "
+            "{payment} at the gateway, not in wp-admin.",
+            paid=show(total(p.amount for p in (*purchase.balance.kept, *surplus)), purchase.order.currency),
             amount=shown,
             payment=which,
         )

@@ -108,6 +108,7 @@ class Memory(Struct, frozen=True, omit_defaults=True):
     recorded: dict[str, int] = {}  # the record in the store that each refund was last paired with
     absorbed: tuple[str, ...] = ()  # refunds of money beyond the total, which need no record whatever is edited later
     role: Role = ""  # what it has been found to be to its parent
+    no_parcel: bool = False  # when it was last combined, a person said that it has no parcel of its own
     earned: Decimal = Decimal(0)  # of a combined order, what it keeps of the shared money if it is deleted
     # Refund records and failed refunds that were repaid another way, and returned debits whose debt a person has ended.
     repaid: tuple[str, ...] = ()

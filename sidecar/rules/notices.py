@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from sidecar.rules.facts import HoldState, Notice
 from sidecar.rules.money import show, total
 from sidecar.rules.purchase import Purchase
 from sidecar.rules.shipping import USUAL_DELAY
 from sidecar.rules.unverified import unverified
-from sidecar.wording import say
+from sidecar.wording import say, sentences
+
+_HAD_NO_PARCEL = say("While it was combined, a person said that it has no parcel of its own.")
 
 
 def notices(purchase: Purchase) -> Iterator[Notice]:
@@ -15,7 +19,7 @@ def notices(purchase: Purchase) -> Iterator[Notice]:
     yield from _refunds(purchase)
     yield from _holds(purchase)
     if parcel := _paid(purchase) if purchase.ships else unverified(purchase):
-        yield parcel
+        yield replace(parcel, doubt=sentences(parcel.doubt, _HAD_NO_PARCEL)) if purchase.memory.no_parcel else parcel
     elif cause := _called_off(purchase):
         yield Notice("order.cancelled", "", purchase.order.modified_at, None, purchase.order.total, {"cause": cause})
 

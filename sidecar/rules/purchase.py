@@ -69,6 +69,11 @@ class Purchase(Struct, frozen=True):
         return bool(self.facts.combination and not self.facts.combination.is_one_order)
 
     @property
+    def credit(self) -> Decimal:
+        """What was paid first, and then taken off its total."""
+        return self.facts.combination.credit if self.facts.combination else ZERO
+
+    @property
     def reports_the_difference(self) -> bool:
         return not self.facts.combination or self.facts.combination.lead.id == self.order.id
 
@@ -367,7 +372,7 @@ def _position(order: Order, facts: Facts) -> Position:
 
 def _remember(purchase: Purchase) -> Memory:
     order, balance, memory, family = purchase.order, purchase.balance, purchase.memory, purchase.facts.family
-    paired = balance.refunds.paired
+    paired, combination = balance.refunds.paired, purchase.facts.combination
     made = (refund.id for payment in balance.kept for refund in payment.refunds if refund.state == "succeeded")
     seen_paid = order.paid and bool(balance.kept) and order.status not in ("on-hold", "refunded")
     return replace(
@@ -377,7 +382,8 @@ def _remember(purchase: Purchase) -> Memory:
         undated=order.paid_at is None if seen_paid else memory.undated,
         absorbed=tuple(dict.fromkeys((*memory.absorbed, *_needing_no_record(purchase)))),
         role=(family.role_of(order) if family else "") or memory.role,
-        earned=earned(order) if purchase.facts.combination else memory.earned,
+        earned=earned(order) if combination else memory.earned,
+        no_parcel=not combination.part_of(order).ships if combination else memory.no_parcel,
         recorded=memory.recorded | {refund_id: paired[refund_id] for refund_id in made if refund_id in paired},
     )
 

@@ -226,3 +226,39 @@ def test_cancelling_an_order_with_an_addition_is_one_case_about_all_its_money(s)
         s.refund_at_gateway(amount, payment)
     # The order's total has no room for a record of what was paid first.
     assert (s.later(), s.case().amount, s._held()) == ([("refund_not_recorded", s.order.id)], 100, 0)
+
+
+def test_a_pay_link_that_took_the_whole_new_total_is_not_mistaken_for_an_addition(s):
+    s.buy("100.00")
+    s.edit(total="120.00", status="pending")
+    s.pay()
+    s.wait(HOUR)
+    s.is_told("If the whole purchase costs 220.00 EUR, combine the payments")
+    s.refund_at_gateway(100)
+    assert (s.later(), s._held(), s.order.status) == ([], 120, "processing")
+
+
+def test_a_lost_dispute_over_what_was_paid_first_can_be_recorded(s):
+    s.buy("100.00")
+    s.add("20.00")
+    dispute = s.gateway.open_dispute(s.payment)
+    s.wait()
+    s.gateway.lose_dispute(dispute)
+    s.wait(HOUR)
+    s.is_told("Then undo the combination, and record 100.00 EUR")
+    s.edit(total="120.00")
+    combining.undo(s.shop.ctx, s.order.id)
+    s.refund_manually(100)
+    assert s.later() == [("still_on_hold", s.order.id)]
+
+
+def test_undoing_asks_before_it_sends_an_order_that_had_no_parcel(s):
+    s.buy("30.00")
+    fee = s.place("5.00")
+    combining.combine(s.shop.ctx, [f"id:{order.id}" for order in s.placed], no_parcel=[f"id:{fee.id}"])
+    s.pay(order=fee)
+    assert (s.later(), s.standing()[1][:2]) == ([], ("processing", 0))
+    combining.undo(s.shop.ctx, fee.id)
+    assert (s.later(), s.standing()[1][:2]) == ([("parcel_in_doubt", fee.id)], ("processing", 0))
+    s.choose("send")
+    assert (s.later(), s.standing()[1][:2]) == ([], ("processing", 1))
