@@ -15,7 +15,6 @@ _SLOW = (
     "ops/test_alerts_and_health.py::*",
     "ops/test_broken_database.py::*",
     "ops/test_weekly_summary.py::test_the_service_and_the_timer_*",
-    "gateways/viva/test_reading.py::test_a_dry_run_names_the_row_*",
     "web/test_busy_pages.py::*",
     "web/test_commands.py::test_the_demo_*",
     "web/test_search.py::test_a_typo_and_an_outage_*",
@@ -32,10 +31,24 @@ _SLOW = (
     "ops/test_gaps.py::test_a_snapshot_*",
     "web/test_cases.py::test_a_second_retry_*",
     # The larger tables of cases.
-    "gateways/conformance/test_one_gateway.py::*polling*",
-    "gateways/conformance/test_leaving_paypal.py::*polling*",
     "gateways/conformance/test_two_gateways.py::*",
-    "ledger/test_upgrade.py::test_an_old_hold_*format [12]*",
+    "ledger/test_upgrade.py::*format [12]*",
+    "ledger/test_upgrade.py::test_the_backup_*",
+    "gateways/conformance/test_one_gateway.py::*",
+    "gateways/conformance/test_disputes.py::*",
+    "gateways/conformance/test_leaving_paypal.py::*",
+    "gateways/viva/test_relay.py::*",
+    "gateways/viva/test_reading.py::*",
+    "engine/test_purchases.py::*polling*",
+    "engine/test_purchases.py::*audit*",
+    "engine/test_instalments.py::*polling*",
+    "engine/test_money_after_the_sale.py::*polling*",
+    "ops/test_claims.py::*",
+    "cli/test_init.py::*",
+    "cli/test_doctor.py::*",
+    "web/test_endpoint_properties.py::*",
+    "web/test_cases.py::test_a_retry_*",
+    "web/test_overview.py::*",
 )
 
 # Samples of those, which stay in `make test`.
@@ -43,6 +56,9 @@ _QUICK = (
     "simulation/*::test_the_promises_hold_under_faults[[]0]",
     "simulation/*::test_the_oracle_*",
     "gateways/conformance/test_two_gateways.py::*stripe-paypal*",
+    "gateways/conformance/test_one_gateway.py::*stripe*webhooks*",
+    "gateways/conformance/test_one_gateway.py::*webhooks*stripe*",
+    "gateways/conformance/test_disputes.py::*stripe*",
 )
 
 

@@ -285,7 +285,7 @@ def _only_the_plugin_gave_up(purchase: Purchase, payment: Payment, lost: Dispute
     balance = purchase.balance
     still_short = balance.net + total(kept.refunded for kept in balance.kept) < purchase.order.total
     ended = lost.id in purchase.memory.repaid or purchase.order.status == "cancelled"
-    unasked = lost.booked_by_plugin and not purchase.is_history(lost.changed_at)
+    unasked = lost.booked_by_plugin and not purchase.is_history(max(lost.changed_at, purchase.order.modified_at))
     return unasked and still_short and not ended and payment.refunded < payment.amount
 
 

@@ -75,7 +75,7 @@ def _print_figures(found: status.Status) -> None:
     heading(f"In {status.RECENT_DAYS} days")
     say(f"  {'Rescued':<20}{found.rescued.text}")
     say(f"  {'Paid':<20}{found.paid.text}")
-    for name, values in (("Of that, refunded", found.paid.refunded), ("Lost in disputes", found.paid.lost)):
+    for name, values in (("Of that, refunded", found.paid.refunded), ("Lost or returned", found.paid.lost)):
         if values:
             say(f"  {name:<20}{words.sums(values)}")
     for name in ("unmatched", "foreign", "ignored"):

@@ -125,11 +125,19 @@ def _shown(it: Problem | Case) -> tuple[str | float | None, ...]:
 def _close(db: Database, case: Case, ending: str, now: float) -> None:
     last = last_decision(steps(db, case.id))
     choice = CHOICES[last.action] if last and last.at >= case.opened_at else None
-    chosen = say('You chose "{choice}".', choice=choice.label) if choice and choice.answers else ""
+    chosen = who_chose(last) if last and choice and choice.answers else ""
     sql = "UPDATE cases SET state = 'closed', choice = '', outcome = ?, closed_at = ? WHERE id = ?"
     db.execute(sql, [sentences(chosen, ending), now, case.id])
     closed = say('Case {id} closed: "{title}".', id=case.id, title=KINDS[case.kind].title)
     history.add(db, case.order_ref, now, "case", closed)
+
+
+def who_chose(step: Step) -> str:
+    """The dashboard and the command line have no accounts, so there it is the owner."""
+    label = CHOICES[step.action].label
+    if step.person:
+        return say('"{choice}" was chosen by {person}.', choice=label, person=step.person)
+    return say('You chose "{choice}".', choice=label)
 
 
 def steps(db: Database, case_id: int) -> list[Step]:

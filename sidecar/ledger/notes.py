@@ -87,7 +87,7 @@ def _words(db: Database, case: Case) -> str:
         return sentences(joined("", (title, ".")), case.text, parcel, advice_for(case.kind, case.advice), reopened)
     if case.state == "closed":
         closed = say('Closed: "{title}". The earlier note about it no longer applies.', title=title)
-        said = sentences(closed, _who_chose(last) if last and CHOICES[last.action].answers else "", case.outcome)
+        said = sentences(closed, case.outcome)
     else:
         said = say(
             'Dismissed by {person}: "{title}". That changed nothing, and its cause is still there.',

@@ -150,7 +150,9 @@ def end_of_hold(purchase: Purchase) -> Change:
             amount=balance.shown,
         )
     elif "amount" in causes or not causes & {"dispute", "review"}:
-        reason = say("The order is now paid in full, by {payment}.", payment=balance.label)
+        in_full = say("The order is now paid in full, by {payment}.", payment=balance.label)
+        # A person may have accepted less.
+        reason = in_full if balance.exact or balance.settled else paid_with(purchase)
     elif last and last.outcome == "refunded":
         reason = say(
             "The dispute on {payment} ended with your refund, and {amount} is left.",

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
+from functools import partial
 from itertools import starmap
 
 from msgspec import Struct
@@ -10,11 +11,12 @@ from msgspec.structs import asdict, replace
 
 from sidecar.cases import CHOICES, KINDS, advice_for
 from sidecar.cases.choices import COMBINE
-from sidecar.ledger import cases, combinations, reports, suggestions, whereabouts
+from sidecar.ledger import cases, combinations, orders, reports, suggestions, whereabouts
 from sidecar.ledger.case_filter import CaseFilter
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
 from sidecar.ledger.reports_rows import CaseRow
+from sidecar.rules.combination import CALLED_OFF
 from sidecar.rules.money import plain, show_sum
 from sidecar.rules.payment import Payment
 from sidecar.views import waiting, words
@@ -179,14 +181,18 @@ def buttons(db: Database, case: Case) -> list[Button]:
         return found
     fitting = suggestions.of_order(db, case.order_ref) if KINDS[case.kind].takes_a_payment else []
     offers = combinations.offers(db, case.order_ref) if COMBINE.name in own else {}
-    return [*map(_attach, fitting), *starmap(_combine, offers.items()), *found]
+    combine = partial(_combine, is_called_off=orders.get(db, case.order_ref).status in CALLED_OFF)
+    return [*map(_attach, fitting), *starmap(combine, offers.items()), *found]
 
 
-def _combine(choice: str, partners: list[Entry]) -> Button:
+def _combine(choice: str, partners: list[Entry], *, is_called_off: bool) -> Button:
     if not partners:
         effect = say("Combining counts all these payments as the order's price, so nothing is left to refund.")
         return Button(choice, say("Combine the payments"), effect, False)
-    label = say("Combine with order {number}, and ship both", number=partners[0].number)
+    if is_called_off or partners[0].status in CALLED_OFF:
+        label = say("Combine with order {number}", number=partners[0].number)
+    else:
+        label = say("Combine with order {number}, and ship both", number=partners[0].number)
     return Button(choice, label, COMBINE.effect, True, partner=partners[0].number)
 
 

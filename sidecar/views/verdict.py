@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from sidecar.cases import KINDS
 from sidecar.cases.amounts import WrongAmount
-from sidecar.ledger import balances, cases, holds, orders, outbox, panels, payments, reports, work
+from sidecar.ledger import balances, cases, combinations, holds, orders, outbox, panels, payments, reports, work
 from sidecar.ledger.database import Database
 from sidecar.ledger.orders import Entry
 from sidecar.ledger.reports_rows import CaseRow
@@ -127,7 +127,7 @@ def _must_not_ship(
     has_a_case = any(KINDS[case.kind].stops_parcel and case.state != "closed" for case in every_case)
     found_no_money = not being_checked and _found_no_money(db, entry)
     in_doubt = any(line.disputed for line in lines) or _is_held_over_a_doubt(db, entry)
-    return has_a_case or found_no_money or in_doubt or _money_has_gone_back(entry, lines)
+    return has_a_case or found_no_money or in_doubt or _money_has_gone_back(db, entry, lines)
 
 
 def _found_no_money(db: Database, entry: Entry) -> bool:
@@ -142,10 +142,11 @@ def _is_held_over_a_doubt(db: Database, entry: Entry) -> bool:
     return entry.standing != "confirmed" and any(hold.cause != "under_way" for hold in active)
 
 
-def _money_has_gone_back(entry: Entry, lines: Sequence[Line]) -> bool:
+def _money_has_gone_back(db: Database, entry: Entry, lines: Sequence[Line]) -> bool:
     """An order that was paid another way has nothing due, and so misses no payment that was refunded."""
     is_left = any(line.net or line.promised for line in lines)
-    was_needed = any(line.due for line in lines) and any(line.captured for line in lines)
+    is_combined = bool(combinations.of_order(db, entry.ref))  # so the payment may be another order's
+    was_needed = any(line.due for line in lines) and (is_combined or any(line.captured for line in lines))
     return entry.status == "processing" and was_needed and not is_left
 
 

@@ -80,7 +80,9 @@ def _of_an_unpaid_order(history, balance):
         if balance.coming or balance.in_review:
             return
         if balance.has_money:
-            yield f"it waits, though {balance.net} has come", _NOT_APPLIED
+            # A restore of the store can bring back a hold that a manager had lifted.
+            held_again = {"still_on_hold"} if history.went_back and history.overruled else set()
+            yield f"it waits, though {balance.net} has come", _NOT_APPLIED | held_again
         elif "on-hold" not in history.by_staff and balance.order.method != "bacs":
             yield "it waits for a payment that has ended", _NOT_CHANGED | _NO_MONEY
     elif balance.has_money:

@@ -66,7 +66,8 @@ def is_called_off(history, balance):
 def _views(history, since):
     for balance in history.since(since):
         view = View(balance.order.items, cash_for(balance.order))
-        yield from [view._replace(stopped=True)] if may_be_called_off(history, balance) else []
+        as_known = (balance, *balance.without_each_payment())  # a second payment may not be tied to the order yet
+        yield from [view._replace(stopped=True)] if any(may_be_called_off(history, b) for b in as_known) else []
         yield from [] if is_called_off(history, balance) else [view]
 
 

@@ -135,7 +135,10 @@ class History:
         """Whether its status and the doubt on its payments have both stood unchanged since before the first start."""
         timeline = self.timeline[: len(self.timeline) - ignoring_last]
         before = [entry for entry in timeline if entry[0] <= first_start]
-        facts = {(state.status, truths) for _, state, truths in timeline[max(0, len(before) - 1) :]}
+        facts = {
+            (state.status, tuple(replace(truth, answered=False) for truth in truths))  # an answer is no new doubt
+            for _, state, truths in timeline[max(0, len(before) - 1) :]
+        }
         return bool(before) and len(facts) == 1 and any(map(contested, timeline[-1][2]))
 
     def captures(self):

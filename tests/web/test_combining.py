@@ -3,6 +3,9 @@
 import re
 from decimal import Decimal
 
+from sidecar.engine import commands
+from sidecar.ledger import orders
+from sidecar.views import verdict
 from tests.shop import MINUTE
 from tests.web.owner import hidden_fields, text
 from tests.web.test_commands import run, unstarted  # noqa: F401
@@ -68,3 +71,14 @@ def test_the_commands(shop, run):  # noqa: F811
     run("combine", "--undo", first.id)
     run("cases", "combine", 1)
     assert combined(shop) == {first.id: 1, second.id: 1}
+
+
+def test_no_order_may_ship_once_the_shared_money_has_gone_back(shop, owner):
+    _, second = split(shop)
+    commands.act(shop.ctx, 1, "combine:1")
+    shop.settle()
+    db = shop.ctx.ledger.read()
+    assert verdict.of_order(db, orders.with_id(db, second.id)[0], shop.clock.now).name == "verified"
+    shop.stripe.refund(shop.rows("SELECT id FROM payments")[0]["id"])
+    shop.deliver()
+    assert verdict.of_order(db, orders.with_id(db, second.id)[0], shop.clock.now).name == "do_not_ship"
