@@ -189,7 +189,19 @@ class DisputeLost(Kind):
                 "Record nothing: another payment covers the loss. Refund only what the case about that payment says."
             )
         amount = show(min(lost.amount or order.total, order.total - order.refunded), payment.currency)
-        if balance.net or order.may_have_gone_out:
+        if purchase.partners:
+            step = say(
+                'In wp-admin, record {amount} in all with "Refund manually", spread over the combined orders. '
+                "That moves no money.",
+                amount=show(min(lost.amount or purchase.whole.total, purchase.whole.total), payment.currency),
+            )
+        elif purchase.credit and lost.amount > order.total - order.refunded:
+            step = say(
+                "The order's total leaves out what was paid first. In wp-admin, remove the fee that takes that off. "
+                'Then undo the combination, and record {amount} with "Refund manually", which moves no money.',
+                amount=show(lost.amount, payment.currency),
+            )
+        elif balance.net or order.may_have_gone_out:
             step = say('In wp-admin, record {amount} with "Refund manually", which moves no money.', amount=amount)
         else:
             step = say(
@@ -273,7 +285,7 @@ def _only_the_plugin_gave_up(purchase: Purchase, payment: Payment, lost: Dispute
     balance = purchase.balance
     still_short = balance.net + total(kept.refunded for kept in balance.kept) < purchase.order.total
     ended = lost.id in purchase.memory.repaid or purchase.order.status == "cancelled"
-    unasked = lost.booked_by_plugin and not purchase.is_history(lost.changed_at)
+    unasked = lost.booked_by_plugin and not purchase.is_history(max(lost.changed_at, purchase.order.modified_at))
     return unasked and still_short and not ended and payment.refunded < payment.amount
 
 

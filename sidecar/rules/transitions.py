@@ -62,7 +62,7 @@ def reinstated(purchase: Purchase) -> Iterator[Change]:
 
 def shortfall(purchase: Purchase) -> Text:
     """What someone who reinstates the order must know."""
-    balance, order = purchase.balance, purchase.order
+    balance, order = purchase.balance, purchase.whole
     if balance.other_currency:
         return say("It was paid in another currency.")
     missing = order.total - order.refunded - balance.net
@@ -150,7 +150,9 @@ def end_of_hold(purchase: Purchase) -> Change:
             amount=balance.shown,
         )
     elif "amount" in causes or not causes & {"dispute", "review"}:
-        reason = say("The order is now paid in full, by {payment}.", payment=balance.label)
+        in_full = say("The order is now paid in full, by {payment}.", payment=balance.label)
+        # A person may have accepted less.
+        reason = in_full if balance.exact or balance.settled else paid_with(purchase)
     elif last and last.outcome == "refunded":
         reason = say(
             "The dispute on {payment} ended with your refund, and {amount} is left.",
