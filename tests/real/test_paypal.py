@@ -15,7 +15,7 @@ import requests
 from sidecar.demo.wire import Reply
 from tests.drivers.paypal import section
 from tests.real.guard_store import ONCE, URL, api, guard_header, ok
-from tests.real.serving import cases, new_stripe, real_shop, until
+from tests.real.serving import cases, new_buyer, new_stripe, real_shop, until
 from tests.real.test_serve import serve_the_plugin
 from tests.standins.paypal import PayPal
 
@@ -29,7 +29,7 @@ class Sale:
     def __init__(self, shop, intent="CAPTURE", plugin_dies=False):
         self.shop, self.paypal = shop, shop.paypal
         items = [{"product_id": int(os.environ["WOO_TEST_PRODUCT"]), "quantity": 1}]
-        body = {"payment_method": "ppcp-gateway", "billing": {"email": "buyer@shop.example"}, "line_items": items}
+        body = {"payment_method": "ppcp-gateway", "billing": new_buyer({}), "line_items": items}
         self.id = ok(api().post("orders", body))["id"]
         self.checkout = self.paypal.create_checkout("20.00", "EUR", str(self.id), f"shop-{self.id}", intent)
         self.write({"meta_data": [{"key": "_ppcp_paypal_order_id", "value": self.checkout}]})

@@ -11,6 +11,7 @@ from tests.real.serving import cases, new_stripe, real_shop, until
 from tests.store.sites import RealSite
 
 pytestmark = needs_store
+ADDRESS = {"first_name": "Ann", "last_name": "Lee", "address_1": "1 Old Road", "city": "Delft", "country": "NL"}
 COMPLETING = 11  # seconds after which a change is no longer part of the order's completion
 
 
@@ -50,7 +51,7 @@ def hear(shop):
 
 def unknown_to_stripe():
     order = Order()
-    ok(order.write({"meta_data": meta(_stripe_intent_id="")}))
+    ok(order.write({"meta_data": meta(_stripe_intent_id=""), "shipping": ADDRESS}))
     return order
 
 
@@ -96,7 +97,10 @@ def test_staff_add_a_line_after_payment_and_there_is_no_hold(shop, site, checked
     if not checked_before:
         shop.serve()
         hear(shop)
-    assert cases(shop, order.id, longer=6) == []
+    # The courier has the old items, or the parcel waits because the new line is not paid.
+    expected = (["details_changed"], 1) if checked_before else (["parcel_in_doubt"], 0)
+    assert (cases(shop, order.id, longer=6), parcels(shop, order)) == expected
+    assert checked_before or "Its total was raised by €20.00 after it was paid" in order.notes()
     assert (order.read()["status"], order.read()["total"]) == ("processing", "40.00")
     assert order.notes().count("to On hold") == 1, "the staff's own"
 

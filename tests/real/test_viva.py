@@ -15,7 +15,7 @@ import requests
 from tests.drivers.viva import section
 from tests.real import serving
 from tests.real.guard_store import URL, api, ok
-from tests.real.serving import real_shop, until
+from tests.real.serving import new_buyer, real_shop, until
 from tests.standins.viva import Viva
 from tests.standins.viva.books import CREATED
 
@@ -50,7 +50,7 @@ def sidecar(shop):
 
 def new_order(method):
     item = {"product_id": int(os.environ["WOO_TEST_PRODUCT"]), "quantity": 1}
-    body = {"payment_method": method, "billing": {"email": "buyer@shop.example"}, "line_items": [item]}
+    body = {"payment_method": method, "billing": new_buyer({}), "line_items": [item]}
     return ok(api().post("orders", body))
 
 

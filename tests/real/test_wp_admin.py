@@ -224,7 +224,7 @@ def test_a_shortfall_is_cleared_by_a_manager_and_not_by_a_packer(shop, manager):
     for status in ("on-hold", "processing"):
         owner.bulk(order.id, status)
     manager.sees(order, "Cleared")
-    assert "Accepted 18.00 EUR short" in manager.request.get(LIST).text()
+    assert "Accepted €18.00 short" in manager.request.get(LIST).text()
     until(lambda: f"{owner.name} took the order off hold, and so accepted the amount" in order.notes())
 
 
@@ -235,7 +235,7 @@ def test_the_box_follows_a_total_that_is_raised_while_it_is_open(shop, manager):
     expect(badge).to_have_text("Verified")
     ok(order.write({"fee_lines": [{"name": "Gift wrap", "total": "200.00"}]}))
     expect(badge).to_have_text("Underpaid", **PATIENT)
-    expect(manager.box).to_contain_text("200.00 EUR not paid")
+    expect(manager.box).to_contain_text("€200.00 not paid")
     manager.page.goto(LIST)
     manager.follow("Underpaid")
     assert manager.listed(order) == [order]
@@ -256,7 +256,7 @@ def test_a_manager_settles_a_case_and_its_warning_is_withdrawn(shop, manager):
     order = cancelled_but_paid(shop, manager)
     manager.open(order)
     expect(manager.box).to_contain_text("Reinstate the order, or refund the payment.")
-    expect(manager.box.get_by_role("row", name="Difference")).to_contain_text("+20.00 EUR")
+    expect(manager.box.get_by_role("row", name="Difference")).to_contain_text("+€20.00")
     at_gateway = manager.box.get_by_role("link", name="Open in Stripe")
     expect(at_gateway).to_have_attribute("href", re.compile("https://dashboard.stripe.com/test/payments/pi_"))
     manager.box.get_by_label("Note").fill('Still <b>wanted</b> \\ "today" 📦')
