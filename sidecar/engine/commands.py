@@ -63,21 +63,27 @@ def _refusal(ctx: Context, db: Database, case: Case, choice: str, note: str, fac
         return ""
     if choice == "dismiss" and KINDS[case.kind].needs_an_answer:
         return say("Case {id} cannot be dismissed, since parcels wait for its answer.", id=case.id)
-    offered = ("recheck", "dismiss", "reopen", "note", *KINDS[case.kind].choice_names())
-    if choice.startswith("attach:"):
-        if choice not in _attachable(db, case):
-            return say("Case {id} no longer suggests that payment. Read it again.", id=case.id)
-    elif choice.partition(":")[0] == COMBINE.name in offered:
-        if not (case.order_ref and choice in combinations.offers(db, case.order_ref)):
-            return say("Case {id} does not suggest that. Say which orders to combine.", id=case.id)
-    elif choice not in offered:
-        return say("Case {id} takes only these: {choices}.", id=case.id, choices=", ".join(offered))
+    if refusal := _why_not_on_offer(db, case, choice):
+        return refusal
     if facts is not None and facts != case.fingerprint:
         return say("Case {id} has changed since you opened it. Read it again.", id=case.id)
     if _sends(choice) and (target := _removed_target(ctx, db, case)):
         return say("The config no longer has the target {target}. Put it back, or dismiss the case.", target=target)
     if (delivery := questions.delivery_of(db, case)) and delivery.state == "in_flight":
         return say("The delivery of case {id} is being sent just now. Look again in a moment.", id=case.id)
+    return ""
+
+
+def _why_not_on_offer(db: Database, case: Case, choice: str) -> str:
+    offered = ("recheck", "dismiss", "reopen", "note", *KINDS[case.kind].choice_names())
+    if choice.startswith("attach:"):
+        if choice not in _attachable(db, case):
+            return say("Case {id} no longer suggests that payment. Read it again.", id=case.id)
+    elif choice.partition(":")[0] == COMBINE.name and COMBINE.name in offered:
+        if not (case.order_ref and choice in combinations.offers(db, case.order_ref)):
+            return say("Case {id} does not suggest that. Say which orders to combine.", id=case.id)
+    elif choice not in offered:
+        return say("Case {id} takes only these: {choices}.", id=case.id, choices=", ".join(offered))
     return ""
 
 

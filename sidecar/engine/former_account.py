@@ -44,8 +44,11 @@ class FormerAccounts(Struct, frozen=True):
         # A decline there does not explain an order that has been marked paid since.
         if there and (not (order and order.paid) or has_money(there) or _is_on_its_way(facts)):
             return True
+        return self._was_paid_before_the_move(facts)
+
+    def _was_paid_before_the_move(self, facts: Facts) -> bool:
         owners = (name for name, meta in facts.plugin_meta.items() if meta.owns and name in self.moves)
-        paid_at = order.paid_at if order else None
+        paid_at = facts.order.paid_at if facts.order else None
         return paid_at is not None and any(paid_at <= self.moves[name].seen_until for name in owners)
 
 

@@ -232,8 +232,7 @@ def facts(ctx: Context, db: Database, entry: Entry, reading: Reading | None, pol
         return replace(known, has_heir=_has_heir(db, entry))
     order, relatives = reading.order, family(ctx, db, reading)
     combination = _combination(db, entry, reading)
-    childrens = relatives.shared_with(order) if relatives else ()
-    shared = (*childrens, *(p for p in (combination.shared_with(order) if combination else ()) if p not in childrens))
+    shared = _shared(order, relatives, combination)
     linked, attached = (*own, *shared), payments.attached_to(db, entry.ref)
     # A gateway that was taken out of the config leaves its payments behind.
     plugin_meta = {payment.gateway: PluginMeta(payment.title) for payment in linked} | ctx.plugin_meta(order)
@@ -260,6 +259,13 @@ def facts(ctx: Context, db: Database, entry: Entry, reading: Reading | None, pol
         claimed_by=gateways.claiming(order),
         twin=twins.find(db, entry, order, replace(known, payments=linked).cut_off),
     )
+
+
+def _shared(order: Order, relatives: Family | None, combination: Combination | None) -> tuple[Payment, ...]:
+    """Other orders' payments that count towards this one."""
+    childrens = relatives.shared_with(order) if relatives else ()
+    partners = combination.shared_with(order) if combination else ()
+    return (*childrens, *(payment for payment in partners if payment not in childrens))
 
 
 def _signs_amount(ctx: Context, payment: Payment, order: Order) -> bool:

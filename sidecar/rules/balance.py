@@ -163,9 +163,13 @@ def balance(order: Order, facts: Facts) -> Balance:
     was_verified = any(payment.key in verified for payment in kept)
     if was_verified and found.other_currency and order.status != "cancelled":
         found = replace(found, lines=_with_the_exchange_accepted(found, order, facts))
-    # Of combined orders, only the lead is asked about money that is left over.
-    has_its_share = bool(facts.combination and facts.combination.lead.id != order.id and found.difference > 0)
-    return replace(found, covered=bool(kept) and (was_verified or exact or found.settled or has_its_share))
+    is_enough = was_verified or exact or found.settled or _has_its_share(found, order, facts)
+    return replace(found, covered=bool(kept) and is_enough)
+
+
+def _has_its_share(found: Balance, order: Order, facts: Facts) -> bool:
+    """Of combined orders, only the lead is asked about money that is left over."""
+    return bool(facts.combination and facts.combination.lead.id != order.id and found.difference > 0)
 
 
 def _with_the_exchange_accepted(found: Balance, order: Order, facts: Facts) -> tuple[Line, ...]:

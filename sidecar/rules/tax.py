@@ -98,6 +98,11 @@ def _share(
     for rate in sorted(whole[0].rates):
         share = amount * total(line.taxes[rate] for line in whole) / gross
         taxes[rate] = _rounded(max(ZERO, min(share, total(line.taxes[rate] for line in left))), unit)
+    return _spread(amount, taxes, takers, unit)
+
+
+def _spread(amount: Decimal, taxes: dict[int, Decimal], takers: Sequence[Line], unit: Decimal) -> Reversal:
+    """Over these lines, in proportion to what is left of each."""
     weights = [line.net for line in takers]
     nets = _split(amount - total(taxes.values()), weights, unit)
     by_rate = {rate: list(_split(tax, weights, unit)) for rate, tax in taxes.items()}

@@ -37,16 +37,22 @@ def examine(
         if not faults(at_the_store):
             own_name = sidecar_name(config, ctx.gateways.values())
             yield from ((STORE, finding) for finding in store_checks.check_journal(config, ctx.store, own_name))
-        for name, gateway in ctx.gateways.items():
-            url = gateway_checks.webhook_url(config, name)
-            found = list(gateway_checks.check(gateway, None if faults(at_the_store) else ctx.store, url))
-            matches = usable and not faults((*at_the_store, *found))
-            found += gateway_checks.public_address(gateway, url, runtime, started=started)
-            found += gateway_checks.recent_payments(ctx, gateway) if matches else ()
+        for name in ctx.gateways:
+            found = _gateway(ctx, name, store_works=not faults(at_the_store), usable=usable, started=started)
             yield from ((name, finding) for finding in found)
         if usable and not faults(at_the_store):
             yield from (("coverage", finding) for finding in coverage_checks.check(ctx))
     yield from (("targets", target_checks.lookup(name, target, runtime)) for name, target in config.targets.items())
+
+
+def _gateway(ctx: Context, name: str, *, store_works: bool, usable: bool, started: bool) -> list[Finding]:
+    """`usable` and `started` are said of the database."""
+    gateway, url = ctx.gateways[name], gateway_checks.webhook_url(ctx.config, name)
+    found = list(gateway_checks.check(gateway, ctx.store if store_works else None, url))
+    can_match = usable and store_works and not faults(found)
+    found += gateway_checks.public_address(gateway, url, ctx.runtime, started=started)
+    found += gateway_checks.recent_payments(ctx, gateway) if can_match else ()
+    return found
 
 
 def _has_started(ctx: Context) -> bool:

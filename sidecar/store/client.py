@@ -61,13 +61,20 @@ def _checkout(data: Any, secret: bytes) -> str:
     return hmac.new(secret, b"checkout " + json.dumps(purchase, sort_keys=True).encode(), "sha256").hexdigest()
 
 
+def _refund_record(data: Any) -> RefundRecord:
+    return RefundRecord(data["id"], abs(Decimal(data["total"])), data["reason"] or "")
+
+
+def _status_before_the_trash(status: str, meta: Mapping[str, Any]) -> str:
+    return identifier(meta.get("_wp_trash_meta_status", "")).removeprefix("wc-") if status == "trash" else ""
+
+
 def _order(data: Any, secret: bytes) -> Order:
     try:
         if {} in data["meta_data"]:  # WordPress drops both the key and the value of what JSON cannot hold
             raise StoreFatalError(_BAD_META)
         meta = {item["key"]: item["value"] for item in reversed(data["meta_data"])}  # WooCommerce reads the first
         created_at = _time(data.get("date_created_gmt")) or 0
-        before_trash = meta.get("_wp_trash_meta_status", "") if data["status"] == "trash" else ""
         renewal = "_subscription_renewal" in meta or data.get("created_via") == "subscription"
         at_the_till = data.get("created_via") in ("pos-rest-api", "woocommerce-pos")
         # These may be copies of an order that a buyer placed, with its cart's hash.
@@ -87,14 +94,14 @@ def _order(data: Any, secret: bytes) -> Order:
             transaction_id=data["transaction_id"] or "",
             customer_id=data.get("customer_id") or 0,
             renewal=renewal,
-            refunds=tuple(RefundRecord(r["id"], abs(Decimal(r["total"])), r["reason"] or "") for r in data["refunds"]),
+            refunds=tuple(map(_refund_record, data["refunds"])),
             completed_at=_time(data.get("date_completed_gmt")),
             meta=meta,
             parent_id=int(data.get("parent_id") or 0),
             checkouts=tuple(map(str, data.get("sidecar_checkouts") or ())),
             at_the_till=at_the_till,
             checkout="" if is_made_by_the_shop else _checkout(data, secret),
-            trashed_from=identifier(before_trash).removeprefix("wc-"),
+            trashed_from=_status_before_the_trash(data["status"], meta),
             journal=journal.of_order(data.get("sidecar_journal"), identifier(data["status"])),
         )
     except (KeyError, TypeError, ValueError, ArithmeticError):
