@@ -154,7 +154,6 @@ class Config(Served):
     keep_days: float = Field(90, ge=35, description="How long events and history are kept.")
     language: str = Field(
         "",
-        pattern=r"^([a-z]{2,3}([_-][A-Za-z0-9]{2,8}){0,2})?$",
         description="The language that staff read, such as `de` or `pt_BR`. If unset, the store's own.",
     )
     former_accounts: Words = Field([], description="Gateway accounts that the shop has left. `init` writes it.")
@@ -162,6 +161,13 @@ class Config(Served):
     reconcile: Reconcile = Reconcile()
     targets: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], Target] = {}
     backup: Backup = Backup()
+
+    @field_validator("language")
+    @classmethod
+    def _is_a_language_code(cls, code: str) -> str:
+        if not re.fullmatch(r"([A-Za-z]{2,3}([_-][A-Za-z0-9]{2,8}){0,2})?", code):
+            raise ValueError('must be a language code, such as "de" or "pt_BR"')
+        return code[:3].lower() + code[3:]
 
     @field_validator("database")
     @classmethod

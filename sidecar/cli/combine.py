@@ -31,7 +31,7 @@ def command(orders: tuple[str, ...], no_parcel: tuple[str, ...], undo: bool, yes
         if not as_json:
             for share in proposal.shares:
                 say(f"Order {share.number} is {share.status}. {share.figures} {share.effect}")
-            say(f"{proposal.outcome} Each order that --no-parcel does not name may be shipped.")
+            say(f"{proposal.outcome} Each order may be shipped, unless you have said that it has no parcel.")
         if not (yes or as_json) and has_terminal() and not click.confirm("Combine them?"):
             raise NotPossible("Nothing was done.")
         return combining.combine(ctx, names, no_parcel=unshipped, seen=proposal.fingerprint)

@@ -35,7 +35,8 @@ def combine(ctx: Context, names: Sequence[str], *, no_parcel: Collection[str] = 
         now, proposal = ctx.now(), _proposal(db, found)
         if seen not in (None, proposal.fingerprint):
             raise NotPossible(say("An order or its money has changed since you looked. Read it again."))
-        ships = {orders.enter(db, order, now): order.id not in unshipped for order in found}
+        shipped = {share.id for share in proposal.shares if share.ships} - unshipped.keys()
+        ships = {orders.enter(db, order, now): order.id in shipped for order in found}
         for case in (case for ref in ships for case in cases.standing(db, f"order:{ref}")):
             if COMBINE in KINDS[case.kind].choices:
                 cases.add_step(db, case, cases.Step(now, COMBINE.name, "", ""))
@@ -97,7 +98,10 @@ def _proposal(db: Database, found: Sequence[Order]) -> Proposal:
         if not {(m.id, m.key_hash) for m in members} <= {(each.id, each.key_hash) for each in found}:
             raise NotPossible(say("Order {number} is combined already. Undo that first.", number=order.number))
         captured = combinations.captured_for(db, entry.ref) if entry else ()
-        shares.append(Share(order.id, order.number, order.status, order.total, order.currency, order.paid, captured))
+        ships = all(member.ships for member in members if member.id == order.id)
+        shares.append(
+            Share(order.id, order.number, order.status, order.total, order.currency, order.paid, captured, ships)
+        )
     if refusal := (proposal := Proposal(tuple(shares))).refusal:
         raise NotPossible(refusal)
     return proposal

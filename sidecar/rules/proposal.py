@@ -20,6 +20,7 @@ class Share(Struct, frozen=True):
     currency: str
     is_paid: bool
     payments: tuple[Payment, ...]  # those that were captured
+    ships: bool = True  # or a person said, before the purchase grew, that it has no parcel
 
     @property
     def due(self) -> Decimal:

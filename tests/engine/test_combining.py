@@ -249,3 +249,12 @@ def test_one_order_that_lacks_money_does_not_silence_two_that_have_it_to_spare(s
     split(shop)
     hear(shop, 3 * DAY)
     assert shop.case_kinds() == ["no_money", "overpaid", "overpaid"]
+
+
+def test_an_order_with_no_parcel_still_has_none_when_the_purchase_grows(shop, target):
+    first, second, _ = split(shop)
+    combine(shop, first, second, no_parcel=[str(second.id)])
+    third, _ = shop.paid_order("5.00")
+    hear(shop)
+    combine(shop, first, second, third)
+    assert [order_id for order_id, _ in parcels(target)] == [first.id, third.id]
