@@ -31,7 +31,8 @@ LABELS: dict[Name, Label] = {
     "verified": Label(say("Verified"), "It may ship. The gateway holds the order's money, and no case is open"),
     "cleared": Label(
         say("Cleared"),
-        "It may ship. It is overpaid, or a manager has accepted a wrong amount or a dispute",
+        "It may ship. The gateway holds more than the total, or a manager has accepted a wrong amount, "
+        "or has chosen to ship in spite of a dispute",
     ),
     "waiting": Label(
         say("Waiting"), "Do not pack it yet. The money is still on its way, or the sidecar is checking the order"
