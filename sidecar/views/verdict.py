@@ -42,7 +42,8 @@ LABELS: dict[Name, Label] = {
         "The total is more than was paid, for example because staff added an item. The missing amount is shown",
     ),
     "needs_you": Label(
-        say("Needs you"), "The order has an open case for a manager. That case is no reason to hold the parcel back"
+        say("Needs you"),
+        "The order has an open case for a manager. It may ship, unless the case is an early fraud warning",
     ),
     "do_not_ship": Label(
         say("Do not ship"),
