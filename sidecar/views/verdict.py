@@ -31,7 +31,8 @@ LABELS: dict[Name, Label] = {
     "verified": Label(say("Verified"), "It may ship. The gateway holds the order's money, and no case is open"),
     "cleared": Label(
         say("Cleared"),
-        "It may ship. It is overpaid, or a manager has accepted a wrong amount or a dispute",
+        "It may ship. The gateway holds more than the total, or a manager has accepted a wrong amount, "
+        "or has chosen to ship in spite of a dispute",
     ),
     "waiting": Label(
         say("Waiting"), "Do not pack it yet. The money is still on its way, or the sidecar is checking the order"
@@ -41,7 +42,8 @@ LABELS: dict[Name, Label] = {
         "The total is more than was paid, for example because staff added an item. The missing amount is shown",
     ),
     "needs_you": Label(
-        say("Needs you"), "The order has an open case for a manager. That case is no reason to hold the parcel back"
+        say("Needs you"),
+        "The order has an open case for a manager. It may ship, unless the case is an early fraud warning",
     ),
     "do_not_ship": Label(
         say("Do not ship"),
