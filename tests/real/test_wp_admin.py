@@ -164,7 +164,7 @@ def test_the_list_shows_each_verdict_and_filters_those_that_need_someone(shop, m
     page.wait_for_url(re.compile("needs_you"))
     assert [manager.cell(order).count() for order in orders] == [0, 1, 1, 0]
     assert int(page.locator(".displaying-num").first.text_content().split()[0]) == count
-    page.locator("input[name=s]").fill(str(short.id))
+    page.locator("input[name=s]").fill(short.created["line_items"][0]["name"])  # a short id may be in any name
     with page.expect_navigation():
         page.keyboard.press("Enter")
     assert ("woo_sidecar=needs_you" in page.url, [manager.cell(order).count() for order in orders]) == (
