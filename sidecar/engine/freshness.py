@@ -100,6 +100,8 @@ def fetch(ctx: Context, needs: Collection[Need], asked_for: Collection[Need], *,
     # Through the payments' own leases, so that no two workers store readings of one payment out of order.
     with ctx.ledger.write() as db:
         for need in (need for need in needs if need.ref):
+            if not need.created_at and need not in asked_for and work.is_leased(db, need.gateway, need.ref):
+                continue  # asking again would keep its event unread, and the two workers would wake each other
             level = work.Refresh.ANYTHING if need.created_at else work.Refresh.NOTHING
             wake = partial(work.wake, db, need.gateway, need.ref, ctx.now(), background=background)
             wake(refresh_level=level, payment_created_at=need.created_at, asked=need in asked_for)
