@@ -66,6 +66,7 @@ class Planted:
     def __init__(self, shop, capsys):
         self.shop, self.capsys, self.outputs = shop, capsys, {"the log": ""}
         shop.clock.now = time.time()  # commands read the machine's clock
+        shop.store.guard = True  # a target needs the plugin
         self.target = shop.host(Target(shop.clock))
         self.phone = shop.host(Listener(shop.clock))
         actions = ["order.paid", "order.unverified", "refund.recorded"]

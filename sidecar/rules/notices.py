@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from sidecar.rules.facts import HoldState, Notice
-from sidecar.rules.money import show, total
+from sidecar.rules.money import total
 from sidecar.rules.purchase import Purchase
 from sidecar.rules.shipping import USUAL_DELAY
 from sidecar.rules.unverified import unverified
@@ -96,12 +96,6 @@ def _paid(purchase: Purchase) -> Notice:
 
 def _doubt(purchase: Purchase) -> str:
     facts, balance = purchase.facts, purchase.balance
-    paid_for, whole = purchase.memory.paid_for, purchase.whole
-    if paid_for is not None and whole.total > paid_for and balance.difference < 0:
-        return say(
-            "Its total was raised by {amount} after it was paid, and that has not been paid.",
-            amount=show(whole.total - paid_for, whole.currency),
-        )
     vouched_for = any(key in facts.attached for key in balance.keys)
     if vouched_for and (purchase.order.paid_at or 0) < facts.now - USUAL_DELAY and not facts.done:
         return say("It was marked paid well before a person linked its payment, so it may have been shipped by hand.")

@@ -203,9 +203,10 @@ def play(shop, trade, hear):
 
 @pytest.mark.parametrize("mode", ["webhooks", "polling", "audit"])
 def test_a_month_raises_only_its_planted_faults(tmp_path, mode):
-    with contextlib.closing(Shop(tmp_path, sockets=False)) as shop:
+    with contextlib.closing(Shop(tmp_path, guard=True, sockets=False)) as shop:
         target, trade, polled_at = shop.host(Target(shop.clock)), Trade(shop, random.Random(mode)), shop.clock.now
-        shop.settings |= {"targets": {"courier": target.settings()}, "alerts": {"urls": ["json://127.0.0.1:9"]}}
+        courier = target.settings(actions=["order.paid", "order.updated", "order.cancelled"])
+        shop.settings |= {"targets": {"courier": courier}, "alerts": {"urls": ["json://127.0.0.1:9"]}}
         shop.settings["reconcile"] = {"every_seconds": 6 * HOUR if mode == "webhooks" else POLL}
         if mode != "webhooks":
             del shop.settings["stripe"]["webhook_secrets"]
@@ -233,7 +234,14 @@ def test_a_month_raises_only_its_planted_faults(tmp_path, mode):
 
         ever = shop.rows("SELECT o.id, c.kind, c.text FROM cases c LEFT JOIN orders o ON o.ref = order_ref")
         writes = shop.rows("SELECT o.id, kind FROM actions JOIN orders o ON ref = order_ref WHERE channel = 'store'")
-        assert [case for case in ever if trade.expected.get(case["id"]) != case["kind"]] == []
+        # An order that the audit marks paid is older than the target, so its parcel is asked about.
+        rescued = {order_id for order_id, what in trade.expected.items() if what == "pay" and mode == "audit"}
+        others = [
+            (case["id"], case["kind"], case["text"]) for case in ever if trade.expected.get(case["id"]) != case["kind"]
+        ]
+        assert sorted(case[:2] for case in others) == [(order_id, "parcel_in_doubt") for order_id in sorted(rescued)], (
+            others
+        )
         assert [write for write in writes if write["id"] not in trade.expected] == []
         assert {(row["id"], row["kind"]) for row in (*ever, *writes)} >= set(trade.expected.items())
         others = shop.rows("SELECT key, body FROM actions WHERE channel = 'alert' AND key NOT LIKE 'cases %'")
@@ -241,4 +249,5 @@ def test_a_month_raises_only_its_planted_faults(tmp_path, mode):
         reminded = [int(number) for row in others for number in re.findall(r"Case \d+, order (\d+)", row["body"])]
         assert [trade.expected[number] for number in set(reminded)] == ["dispute"] * len(reminded)  # and each once
         if mode != "audit":
-            assert sorted(action.data["order_id"] for action in target.accepted) == sorted(trade.to_ship)
+            parcels = [action.data["order_id"] for action in target.accepted if action.type == "order.paid"]
+            assert sorted(parcels) == sorted(trade.to_ship)

@@ -111,15 +111,14 @@ def test_an_order_was_sent_for_the_same_money_only_if_it_left_on_that_payment(st
     assert (target.parcels(wrong.id), target.parcels(right.id), asked) == (1, had_its_own, not had_its_own)
 
 
-def test_a_total_that_was_raised_after_payment_asks(start, target):
+def test_a_total_that_was_raised_after_payment_does_not_stop_the_parcel(start, target):
     shop = start()
     fault = target.fail(503, times=None)
     order, _ = sell(shop)
     shop.store.edit(order.id, total="35.00")
     fault.clear()
     shop.wait(HOUR)
-    assert target.accepted == []
-    assert any("Its total was raised by 15.00 EUR after it was paid" in case.text for case in shop.cases())
+    assert (target.parcels(order.id), shop.cases()) == (1, [])
 
 
 def test_without_the_plugin_the_order_says_why_its_parcel_waits(unstarted, start):

@@ -218,9 +218,8 @@ def parcel_in_doubt(world, history, balance):
     shipped = may_be_shipped(balance) or {"completed", CUSTOM} & {*history.statuses()}
     old = min(came, history.order.date_paid or came, history.order.created + USUAL_DELAY) <= world.first_start
     called_off = any(t.refund_failed for t in balance.truths)
-    raised = any(then.order.total > min(history.paid_totals) for then in history.ever() if history.paid_totals)
     skipped = history.skipped or (history.split_from and history.split_from.skipped)
-    return (late and (shipped or history.confirmed)) or skipped or old or called_off or raised
+    return (late and (shipped or history.confirmed)) or skipped or old or called_off
 
 
 @cause

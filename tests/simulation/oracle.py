@@ -254,8 +254,6 @@ class Oracle:
             came = history.captures()[-1]
             if self._was_shipped_by_hand(history, recent) and began > came + self._usual_delay():
                 self.breach(2, "a late parcel left unasked for an order that staff had shipped", history)
-            elif all(permissions.has_unpaid_goods(history, balance) for balance in recent):
-                self.breach(3, "a parcel left unasked, though its total had been raised after payment", history)
             elif history.seen_to:
                 self.breach(2, "a parcel left though the owner had skipped what waited", history)
             elif came < self.world.first_start - permissions.USUAL_DELAY and not (

@@ -58,13 +58,6 @@ def may_ship(history, balance):
     return stands and bool(enough or history.choices & {"accept", "reinstate"})
 
 
-def has_unpaid_goods(history, balance):
-    """Staff have raised its total since it was paid, and nobody has accepted what is missing."""
-    raised = history.paid_totals and balance.order.total > max(*history.paid_totals, balance.captured)
-    accepted = history.choices & {"accept", "reinstate"} or "short" in history.overruled
-    return bool(raised and balance.difference < 0 and not accepted)
-
-
 def may_ship_unverified(history, balance):
     """No gateway is to vouch for it, and its status says that it may be ready."""
     order = balance.order

@@ -63,7 +63,7 @@ def test_an_owner_settles_cases_finds_an_order_exports_and_uses_the_brake(shop, 
     waited = shipped_by_plugin(shop)
     shop.wait(10 * MINUTE)
     press(page, "Resume")
-    press(page, "Stay paused", "link")
+    press(page, "Stay paused and see the list", "link")
     page.go_back()
     press(page, "Resume and send those chosen")
     shop.wait(MINUTE)
