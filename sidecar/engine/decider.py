@@ -195,7 +195,7 @@ class Decider:
         ships = self._planner.would_clear_a_parcel(look.entry, look.facts.order, look.decision.notices)
         if writes or ships or look.new_problems:
             readable = replace(look.facts, payments=tuple(p for p in look.facts.payments if not self._former.hold(p)))
-            needs += freshness.stale_payments(ctx, db, readable, self._read_since(turn, look))
+            needs += freshness.stale_payments(ctx, db, readable, look.decision.action, self._read_since(turn, look))
         return needs
 
     def _read_since(self, turn: Turn, look: _Look) -> float:

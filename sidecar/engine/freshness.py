@@ -16,7 +16,7 @@ from sidecar.context import FRESH, Context
 from sidecar.engine import attempts, linking, reconciler
 from sidecar.ledger import outages, payments, work
 from sidecar.ledger.database import Database
-from sidecar.rules.facts import Decision, Facts
+from sidecar.rules.facts import Action, Decision, Facts
 from sidecar.rules.payment import has_money
 from sidecar.rules.problem import Problem
 
@@ -44,10 +44,13 @@ def unknown_payments(ctx: Context, db: Database, facts: Facts) -> Iterator[Need]
             yield Need(name, unknown[0])
 
 
-def stale_payments(ctx: Context, db: Database, facts: Facts, read_since: float) -> Iterator[Need]:
+def stale_payments(
+    ctx: Context, db: Database, facts: Facts, action: Action | None, read_since: float
+) -> Iterator[Need]:
     """Payments that were last read before then, or about which an event has come since."""
     for payment in facts.payments:
-        matters = payment.at_stake or not has_money(facts.payments)
+        is_acted_on = action and action.payment == payment.key
+        matters = payment.at_stake or is_acted_on or not has_money(facts.payments)
         if payment.gateway not in (ctx.gateways if matters else reachable(ctx, db)):
             continue
         if not read_since <= payment.read_at <= facts.now:

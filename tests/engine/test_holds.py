@@ -3,6 +3,7 @@
 import pytest
 
 from sidecar.demo.wire import Dropped
+from sidecar.engine import commands
 from tests.shop import HOUR, MINUTE
 
 EDGES = ["order.paid", "order.held", "order.released"]
@@ -188,3 +189,22 @@ def test_a_slow_copy_of_our_hold_that_lands_on_the_paid_order_is_a_case(shop):
     assert (order.status, order.completions, shop.case_kinds()) == ("on-hold", 1, ["still_on_hold"])
     shop.choose("release")
     assert (order.status, shop.cases()) == ("processing", [])
+
+
+def test_no_hold_rests_on_an_old_reading_of_a_payment_that_had_nothing_left(shop):
+    order, intent = shop.paid_order()
+    shop.deliver()
+    commands.pause(shop.ctx)
+    shop.stripe.lose_dispute(shop.stripe.open_dispute(intent))
+    shop.deliver()
+    shop.wait(HOUR)
+    fault = shop.stripe.fail(503, times=None)
+    shop.reconcile()
+    assert "stripe" in shop.outages()
+
+    commands.resume(shop.ctx)
+    shop.wait(MINUTE)
+    assert order.status == "processing"
+    fault.clear()
+    shop.wait(HOUR)
+    assert order.status == "on-hold"
