@@ -70,6 +70,7 @@ def test_a_stray_payment_is_suggested_attached_and_pays_its_order(shop, page):  
     until(lambda: shop.rows(f"SELECT * FROM payments WHERE id = '{stray}'"))
     sign_in(page, f"{shop.url}/orders?q=Nr.+{order_id}")
     press(page, f"Attach {stray}")
+    press(page, f"Attach it to order {order_id}")
     expect(page.get_by_role("heading", level=1)).to_have_text(f"Order {order_id} Paid", timeout=PATIENCE)
 
 
