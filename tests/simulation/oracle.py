@@ -489,6 +489,7 @@ class Oracle:
         if world.target and not (world.lookup or (world.target.deduplicates_hours and stood)):
             alarms = [kind for kind in alarms if kind != "delivery_unknown"]
         old = any(came <= world.first_start for came in history.captures() or [history.timeline[0][0]])
+        old = old or history.order.created + permissions.USUAL_DELAY <= world.first_start  # older than the target
         unexplained = not history.guard and history.order.status == "completed"
         if (
             "completed" in history.by_staff or unexplained or history.skipped or old
