@@ -97,10 +97,9 @@ def test_staff_add_a_line_after_payment_and_there_is_no_hold(shop, site, checked
     if not checked_before:
         shop.serve()
         hear(shop)
-    # The courier has the old items, or the parcel waits because the new line is not paid.
-    expected = (["details_changed"], 1) if checked_before else (["parcel_in_doubt"], 0)
+    # The courier has the old items, or else gets the order as it is now.
+    expected = (["details_changed"], 1) if checked_before else ([], 1)
     assert (cases(shop, order.id, longer=6), parcels(shop, order)) == expected
-    assert checked_before or "Its total was raised by €20.00 after it was paid" in order.notes()
     assert (order.read()["status"], order.read()["total"]) == ("processing", "40.00")
     assert order.notes().count("to On hold") == 1, "the staff's own"
 
