@@ -6,11 +6,11 @@ from sidecar.engine import commands
 from tests.shop import HOUR, MINUTE
 
 
-def test_the_last_note_does_not_say_that_a_skipped_parcel_was_queued(start, target):
+def test_the_last_note_does_not_say_that_a_skipped_parcel_was_queued(unstarted, start, target):
+    order = unstarted.store.create_order()
+    unstarted.clock.now += HOUR  # so it is older than the target, and is asked about
     shop = start()
-    order = shop.store.create_order()
     shop.plugin.buy(order.id)
-    shop.store.edit(order.id, total="30.00")
     shop.deliver()
     shop.wait(HOUR)
     commands.pause(shop.ctx)
