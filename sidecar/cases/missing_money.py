@@ -36,7 +36,8 @@ class PaymentGone(Kind):
 
     @classmethod
     def find(cls, purchase: Purchase) -> Iterator[Problem]:
-        if not (lost := _lost_payments(purchase)):
+        # A payment that may still be this order's has a case of its own.
+        if set(lost := _lost_payments(purchase)) <= {payment.key for payment in purchase.unlinked_money}:
             return
         order, balance, facts = purchase.order, purchase.balance, purchase.facts
         owed = -balance.difference if balance.kept else order.total - order.refunded

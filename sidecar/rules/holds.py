@@ -53,7 +53,7 @@ def causes(order: Order, balance: Balance, *, short: bool) -> Iterator[Cause]:
 
 def advance(order: Order, balance: Balance, found: Sequence[Cause], facts: Facts) -> tuple[Hold, ...]:
     """The order's holds as they are now."""
-    known = {hold.key: hold for hold in _as_in_the_journal(facts.holds, order, found)}
+    known = {hold.key: hold for hold in _as_in_the_store(facts.holds, order, found)}
     known |= {hold.key: hold for hold in _unrecorded(order, _possible(balance, found), facts)}
     ours = next((h for h in known.values() if h.state is HoldState.ACTIVE and h.placed_by == "sidecar"), None)
     for cause in found:
@@ -70,14 +70,18 @@ def advance(order: Order, balance: Balance, found: Sequence[Cause], facts: Facts
     return tuple(_ended(hold, by_key.get(hold.key), order, facts.now) for hold in known.values())
 
 
-def _as_in_the_journal(recorded: Sequence[Hold], order: Order, found: Sequence[Cause]) -> Iterator[Hold]:
-    """A restore of the store can undo a hold, or its end. The ledger's record then gives way to the journal."""
+def _as_in_the_store(recorded: Sequence[Hold], order: Order, found: Sequence[Cause]) -> Iterator[Hold]:
+    """A restore of the store can undo a hold, or its end. The ledger's record then gives way to the store's."""
     standing = {cause.key for cause in found if cause.stands}
     for hold in recorded:
-        if order.changes and hold.seq == order.last_seq and order.status == "on-hold":
+        if order.status == "on-hold" and _is_as_the_hold_left_it(order, hold):
             yield replace(hold, state=HoldState.ACTIVE, ended_at=None)
         elif not (order.changes and hold.seq > order.last_seq and hold.key in standing):
             yield hold
+
+
+def _is_as_the_hold_left_it(order: Order, hold: Hold) -> bool:
+    return hold.seq == order.last_seq if order.changes else order.modified_at == hold.saved_at
 
 
 def _held_late_by_plugin(order: Order, cause: Cause, found: Sequence[Cause]) -> bool:

@@ -208,3 +208,20 @@ def test_no_hold_rests_on_an_old_reading_of_a_payment_that_had_nothing_left(shop
     fault.clear()
     shop.wait(HOUR)
     assert order.status == "on-hold"
+
+
+def test_without_the_plugin_a_hold_that_a_restore_brings_back_is_a_case(shop):
+    order, intent = shop.paid_order()
+    shop.deliver()
+    dispute = shop.stripe.open_dispute(intent)
+    shop.deliver()
+    backup = shop.store.snapshot()
+    shop.wait(HOUR)
+    shop.stripe.win_dispute(dispute)
+    shop.deliver()
+    shop.wait(HOUR)
+    shop.store.restore(backup)
+    assert shop.store.order(order.id).status == "on-hold"
+    commands.recheck(shop.ctx, order.id)
+    shop.wait(HOUR)
+    assert (shop.store.order(order.id).status, shop.case_kinds()) == ("on-hold", ["still_on_hold"])
