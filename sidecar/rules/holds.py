@@ -81,7 +81,10 @@ def _as_in_the_store(recorded: Sequence[Hold], order: Order, found: Sequence[Cau
 
 
 def _is_as_the_hold_left_it(order: Order, hold: Hold) -> bool:
-    return hold.seq == order.last_seq if order.changes else order.modified_at == hold.saved_at
+    if order.changes:
+        return hold.seq == order.last_seq
+    # Several saves can share a second, so only a hold that ended later shows that the order has gone back.
+    return order.modified_at == hold.saved_at and order.modified_at < (hold.ended_at or 0)
 
 
 def _held_late_by_plugin(order: Order, cause: Cause, found: Sequence[Cause]) -> bool:
