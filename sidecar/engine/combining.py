@@ -92,7 +92,7 @@ def _read(ctx: Context, names: Sequence[str]) -> list[Order]:
 def _proposal(db: Database, found: Sequence[Order]) -> Proposal:
     shares = []
     for order in found:
-        entry = next((each for each in orders.with_id(db, order.id) if each.key_hash == order.key_hash), None)
+        entry = orders.entry_of(db, order)
         members = combinations.of_order(db, entry.ref) if entry else []
         # A purchase may grow by an order or a payment, but no order is left behind in silence.
         if not {(m.id, m.key_hash) for m in members} <= {(each.id, each.key_hash) for each in found}:

@@ -111,7 +111,7 @@ def _read_rivals(ctx: Context, db: Database, order: Order) -> dict[str, Order]:
 
 
 def _read_partners(ctx: Context, db: Database, order: Order) -> tuple[Order, ...]:
-    entry = _entry(db, order)
+    entry = orders.entry_of(db, order)
     ids = {member.id for member in combinations.of_order(db, entry.ref)} - {order.id} if entry else set()
     return tuple(ctx.store.orders(ids).values()) if ids else ()
 
@@ -173,17 +173,13 @@ def _children_may_matter(db: Database, order: Order) -> bool:
     return (order.paid and has_money(linked) and differs) or bool(index.children_of(db, order.id))
 
 
-def _entry(db: Database, order: Order) -> Entry | None:
-    return next((entry for entry in orders.with_id(db, order.id) if entry.key_hash == order.key_hash), None)
-
-
 def _payments_of(db: Database, order: Order) -> tuple[Payment, ...]:
-    return payments.of_order(db, entry.ref) if (entry := _entry(db, order)) else ()
+    return payments.of_order(db, entry.ref) if (entry := orders.entry_of(db, order)) else ()
 
 
 def family(ctx: Context, db: Database, reading: Reading) -> Family | None:
     def member(order: Order) -> Member:
-        entry = _entry(db, order)
+        entry = orders.entry_of(db, order)
         return Member(
             order,
             _payments_of(db, order),

@@ -45,6 +45,10 @@ def with_id(db: Database, order_id: int) -> list[Entry]:
     return fetch(db, Entry, "SELECT * FROM orders WHERE id = ? ORDER BY ref", order_id)
 
 
+def entry_of(db: Database, order: Order) -> Entry | None:
+    return next((entry for entry in with_id(db, order.id) if entry.key_hash == order.key_hash), None)
+
+
 def get(db: Database, ref: int) -> Entry:
     return fetch(db, Entry, "SELECT * FROM orders WHERE ref = ?", ref)[0]
 
