@@ -116,7 +116,9 @@ def _differences(history, balance, cases):
     if _still_owes_a_debit(history, balance):
         yield "its debit was returned, and the buyer still owes it", {"debit_returned"}
     if balance.other_currency:
-        if not (history.gaps_seen and order.stands_paid):
+        if history.gaps_seen and order.held_after_payment:  # a person has accepted it, so only the hold is left
+            yield "it is on hold, though its currency was accepted", _NOT_APPLIED | {"still_on_hold"}
+        elif not (history.gaps_seen and order.stands_paid):
             yield "it was paid in another currency", _NOT_APPLIED if not order.stands_paid else {"wrong_amount"}
     elif order.stands_paid or order.held_after_payment or (order.status == "refunded" and order.was_paid):
         yield from _of_a_paid_order(history, balance, cases)

@@ -139,7 +139,7 @@ def not_told(world, history, balance, open_kinds):
     if world.forgets:  # that the owner passed something on
         views = views | parcel.told
     if is_called_off(history, balance):
-        too_late = history.order.date_completed and CANCELLED not in world.actions
+        too_late = history.was_completed and CANCELLED not in world.actions
         return "" if too_late or any(view.stopped for view in views) else "it was called off"
     goes_ahead = permissions.must_ship(history, balance) or permissions.must_ship_unverified(history, balance)
     is_completed = history.order.date_completed and order.status != "processing"

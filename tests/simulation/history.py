@@ -114,6 +114,11 @@ class History:
     def statuses(self):
         return [*self.lost_statuses, *self.order.history]
 
+    @property
+    def was_completed(self):
+        """A restore of the store loses the date, and brings back no parcel."""
+        return bool(self.order.date_completed) or "completed" in self.lost_statuses
+
     def ever(self):
         return self.since(0)
 

@@ -130,8 +130,10 @@ class Oracle:
 
     def has_seen(self, history, record):
         """Whether the sidecar has certainly taken note of this refund record."""
-        looked_at = not self.world.trial and self._looked_at(history)  # or the other one may not have
-        return looked_at and looked_at[0][0] > record.created + _LONGEST_LOOK + _CLOCKS_DIFFER
+        # An order with no status here has been entered, and never decided on.
+        decided = self.rows("SELECT looked_at FROM orders WHERE id = ? AND status != ''", history.order.id)
+        is_alone = not self.world.trial  # or the other one may not have
+        return is_alone and decided and decided[0][0] > record.created + _LONGEST_LOOK + _CLOCKS_DIFFER
 
     def leaves(self, history):
         """A write to the store, or an action for the target, is about to leave."""
