@@ -108,7 +108,8 @@ def nothing_left(world, history, balance):
 
 @cause
 def unconfirmed(world, history, balance):
-    return balance.has_money or balance.coming or any(t.lost for t in balance.truths)
+    counts_on_it = balance.order.was_paid and balance.order.transaction_id in history.ids() and not balance.settled
+    return balance.has_money or balance.coming or any(t.lost for t in balance.truths) or counts_on_it
 
 
 @cause
