@@ -140,7 +140,7 @@ class Engine:
         """Take back this owner's leases. Only for when none of its threads can be working."""
         owner, now = self.ctx.owner, self.ctx.now()
         for note in outbox.leased_by(db, owner, outbox.NOTE):
-            outbox.release(db, note, due_at=now + DROPPED_IN_FLIGHT)  # it may yet land, so do not look for it at once
+            outbox.release(db, note, due_at=note_writer.landed_by(now, DROPPED_IN_FLIGHT))
         leases.reclaim(db, owner, now)
 
     def get_ready(self, gateways: Collection[str]) -> set[str]:

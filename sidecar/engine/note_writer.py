@@ -1,5 +1,6 @@
 """Writes order notes. They have no batch endpoint, so they trail behind everything else."""
 
+from sidecar.clock import TOLERANCE
 from sidecar.context import MOST_ATTEMPTS, STORE, Context
 from sidecar.errors import RemoteError
 from sidecar.language import Language
@@ -36,6 +37,11 @@ def write_next(ctx: Context) -> None:
             outbox.done(db, row, ctx.now())
 
 
+def landed_by(now: float, in_flight: float) -> float:
+    """When a note with no answer can be looked for. The store would take it twice, and the clock may be corrected."""
+    return now + in_flight + TOLERANCE if in_flight else now
+
+
 def _link(ctx: Context, row: Row, language: Language) -> tuple[str, str] | None:
     if not (row.case_id and (url := addresses.of_case(ctx.config, row.case_id))):
         return None
@@ -45,13 +51,14 @@ def _link(ctx: Context, row: Row, language: Language) -> tuple[str, str] | None:
 
 def _failed(ctx: Context, row: Row, error: ServiceDown | RemoteError) -> None:
     now = ctx.now()
+    due_at = landed_by(now, error.in_flight)
     with ctx.ledger.write() as db:
         if isinstance(error, ServiceDown):
-            outbox.release(db, row, due_at=now + error.in_flight, attempts=row.attempts - 1)
+            outbox.release(db, row, due_at=due_at, attempts=row.attempts - 1)
         elif isinstance(error, Refused) and error.code in (NO_SUCH_ORDER, "woocommerce_rest_order_invalid_id"):
             outbox.release(db, row, state="dropped")
         elif row.attempts < MOST_ATTEMPTS:
-            outbox.release(db, row, due_at=max(ctx.backoff(row.attempts), now + error.in_flight), error=str(error))
+            outbox.release(db, row, due_at=max(ctx.backoff(row.attempts), due_at), error=str(error))
         elif outbox.release(db, row, state="failed", error=str(error)):
             text = sentences(say("An order note could not be written."), str(error))
             history.add(db, row.order_ref, now, "attempt", text, row.id)

@@ -2,6 +2,7 @@
 
 import re
 
+from sidecar.demo.wire import Dropped
 from sidecar.engine import commands
 from tests.shop import HOUR, MINUTE
 
@@ -84,6 +85,24 @@ def test_a_closing_note_whose_reply_is_lost_is_written_once(shop):
     shop.store.lose_reply(method="POST", path="notes")
     shop.stripe.refund(second)
     shop.deliver()
+    shop.wait(HOUR)
+    assert len(said(order)) == 2
+
+
+def test_a_note_that_lands_late_is_written_once_though_the_clock_is_corrected(shop):
+    order, second = paid_twice(shop)
+    on_its_way = []
+
+    def hold_back(request, step):
+        on_its_way.append(lambda: step(request))
+        raise Dropped
+
+    shop.store.intercept(hold_back, method="POST", path="notes")
+    shop.stripe.refund(second)
+    shop.deliver()
+    shop.wait(50 + 5 * MINUTE)  # 50 seconds, and a correction by as much as the clock may be off
+    [land] = on_its_way
+    land()
     shop.wait(HOUR)
     assert len(said(order)) == 2
 
