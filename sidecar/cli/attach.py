@@ -8,7 +8,7 @@ import click
 from sidecar.cli.reading import acting, json_option, print_json, say
 from sidecar.context import Context
 from sidecar.engine import attaching
-from sidecar.engine.commands import NotPossible
+from sidecar.engine.refusal import NotPossible
 from sidecar.views import words
 
 

@@ -9,6 +9,7 @@ import click
 from sidecar.cases import CHOICES, KINDS
 from sidecar.cli.common import CannotRun
 from sidecar.cli.reading import acting, after_option, json_option, print_case, print_json, reading, say
+from sidecar.engine.refusal import NotPossible
 from sidecar.ledger import payments, reports, shop, state
 from sidecar.ledger.case_filter import CaseFilter
 from sidecar.ledger.reports import Mark
@@ -33,7 +34,7 @@ def _act(choice: str, seen: Mapping[int, str | None], *, as_json: bool, note: st
             try:
                 commands.act(ctx, case_id, action + key, click.format_filename(note), facts=facts)
                 ok, text = True, cases.receipt(action, paused=paused)
-            except commands.NotPossible as refusal:
+            except NotPossible as refusal:
                 ok, text = False, str(refusal)
             results.append({"id": case_id, "action": action, "ok": ok, "text": text})
             if not as_json:

@@ -1,20 +1,17 @@
 """A person ties a payment to an order, or unties it. The payment's worker then makes the link, on fresh facts."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from msgspec.structs import replace
 
 from sidecar.context import STORE, Context
 from sidecar.engine import gathering, order_index, outlook
-from sidecar.engine.commands import NotPossible, record_attachment
+from sidecar.engine.commands import record_attachment
 from sidecar.engine.gathering import Reading
 from sidecar.engine.outlook import Outlook
-from sidecar.errors import RemoteError
+from sidecar.engine.refusal import NotPossible, refusing
 from sidecar.ledger import attachments, orders, payments
 from sidecar.ledger.database import Database
 from sidecar.ledger.payments import Known
-from sidecar.ops.availability import ServiceDown, calling
+from sidecar.ops.availability import calling
 from sidecar.rules.money import show
 from sidecar.rules.order import Order
 from sidecar.rules.payment import Payment
@@ -25,7 +22,7 @@ from sidecar.wording import say
 def preview(ctx: Context, payment_id: str, order_name: str) -> Outlook:
     """What attaching would do. Records nothing, and raises NotPossible where `attach` would."""
     order = _order(ctx, order_name)
-    with _asking_the_store(ctx):
+    with refusing(), calling(ctx, STORE):
         reading = gathering.read_store(ctx, [order.id]).get(order.id) or Reading(order)
         if reading.shortage is None and stock.was_given_back(reading.order):  # as it will be once it has money
             reading = replace(reading, shortage=stock.shortage(ctx.store, order.id))
@@ -66,22 +63,11 @@ def detach(ctx: Context, payment_id: str) -> str:
     return text
 
 
-@contextmanager
-def _asking_the_store(ctx: Context) -> Iterator[None]:
-    try:
-        with calling(ctx, STORE):
-            yield
-    except (ServiceDown, RemoteError) as error:
-        raise NotPossible(str(error)) from None
-
-
 def _order(ctx: Context, name: str) -> Order:
-    try:
+    with refusing():
         order_id = order_index.id_of(ctx, name)
-    except (order_index.NoSuchNumber, ServiceDown, RemoteError) as error:
-        raise NotPossible(str(error)) from None
-    with _asking_the_store(ctx):
-        order = ctx.store.order(order_id)
+        with calling(ctx, STORE):
+            order = ctx.store.order(order_id)
     if order is None:
         raise NotPossible(say("The store has no order {id}.", id=str(order_id)))
     return order

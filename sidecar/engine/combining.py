@@ -1,17 +1,15 @@
 """A person says that orders and payments are one purchase, or takes that back."""
 
-import contextlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 
 from sidecar.cases import KINDS
 from sidecar.cases.choices import COMBINE
 from sidecar.context import STORE, Context
 from sidecar.engine import order_index
-from sidecar.engine.refusal import NotPossible
-from sidecar.errors import RemoteError
+from sidecar.engine.refusal import NotPossible, refusing
 from sidecar.ledger import cases, combinations, history, orders, work
 from sidecar.ledger.database import Database
-from sidecar.ops.availability import ServiceDown, calling
+from sidecar.ops.availability import calling
 from sidecar.rules.order import Order
 from sidecar.rules.proposal import Proposal, Share
 from sidecar.wording import Text, listing, say, sentences
@@ -66,23 +64,15 @@ def undo(ctx: Context, order_id: int) -> Text:
 
 
 def id_of(ctx: Context, name: str) -> int:
-    with _refusing():
+    with refusing():
         return order_index.id_of(ctx, name)
-
-
-@contextlib.contextmanager
-def _refusing() -> Iterator[None]:
-    try:
-        yield
-    except (order_index.NoSuchNumber, ServiceDown, RemoteError) as error:
-        raise NotPossible(str(error)) from None
 
 
 def _read(ctx: Context, names: Sequence[str]) -> list[Order]:
     if len(names) > MOST_ORDERS:
         raise NotPossible(say("At most {most} orders can be combined.", most=MOST_ORDERS))
     ids = sorted({id_of(ctx, name) for name in names})
-    with _refusing(), calling(ctx, STORE):
+    with refusing(), calling(ctx, STORE):
         found = ctx.store.orders(ids)
     if missing := set(ids) - found.keys():
         raise NotPossible(say("The store has no order {id}.", id=min(missing)))

@@ -9,7 +9,7 @@ from sidecar.cases.writes import GaveUp
 from sidecar.context import Context
 from sidecar.engine import combining
 from sidecar.engine.reconciler import wake_order, wake_subject
-from sidecar.engine.refusal import NotPossible as NotPossible
+from sidecar.engine.refusal import NotPossible
 from sidecar.engine.writer import BATCH
 from sidecar.fulfilment import pile, questions
 from sidecar.ledger import attachments, cases, combinations, history, notes, outages, outbox, state, suggestions, work

@@ -36,7 +36,6 @@ def connect(path: Path, mode: str) -> Database:
         cached_statements=256,
     )
     connection.row_factory = worded.row_with_texts
-    connection.create_function("english", 1, worded.in_english, deterministic=True)
     return Database(connection, execute_plugins=False)
 
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from sidecar.wording import Text, english, restore
+from sidecar.wording import Text, restore
 
 T = TypeVar("T")
 encode = msgspec.json.Encoder(enc_hook=attrgetter("form")).encode
@@ -26,8 +26,3 @@ def row_with_texts(_: sqlite3.Cursor, row: tuple[Any, ...]) -> tuple[Any, ...]:
     if bytes not in map(type, row):
         return row
     return tuple(restore(msgspec.json.decode(cell)) if type(cell) is bytes else cell for cell in row)
-
-
-def in_english(cell: bytes | str | None) -> str | None:
-    """The SQL function `english`."""
-    return english(restore(msgspec.json.decode(cell))) if isinstance(cell, bytes) else cell

@@ -13,6 +13,7 @@ import structlog
 from sidecar.context import DAY, STORE, Context
 from sidecar.engine import commands
 from sidecar.engine.core import Engine
+from sidecar.engine.refusal import NotPossible
 from sidecar.engine.status_feed import StatusFeed
 from sidecar.errors import RemoteError
 from sidecar.language import Language
@@ -199,7 +200,7 @@ class Screens:
             panels.save_answer(db, choice.token, ctx.now(), _INTERRUPTED, taken=False)
         try:
             taken, text = True, self._act(choice)
-        except commands.NotPossible as refusal:
+        except NotPossible as refusal:
             taken, text = False, sentences(str(refusal), say("Nothing was done."))
         with ctx.ledger.write() as db:
             panels.save_answer(db, choice.token, ctx.now(), text, taken=taken)
@@ -211,7 +212,7 @@ class Screens:
         """Says what becomes of it."""
         ctx, db = self._ctx, self._ctx.ledger.read()
         if choice.age > 2 * self._good_for:
-            raise commands.NotPossible(say("It reached the sidecar too late. Choose again if it still applies."))
+            raise NotPossible(say("It reached the sidecar too late. Choose again if it still applies."))
         receipt = cases.receipt(choice.choice, paused=bool(state.get(db, "paused")))
         if (choice.case_id, choice.choice) == (0, "recheck"):
             commands.recheck(ctx, choice.order_id)
@@ -220,9 +221,9 @@ class Screens:
         its_cases = reports.cases_of(db, entry.ref) if entry else []
         case = next((each for each in its_cases if each.id == choice.case_id), None)
         if not (case and entry):
-            raise commands.NotPossible(say("This order has no case {id}.", id=choice.case_id))
+            raise NotPossible(say("This order has no case {id}.", id=choice.case_id))
         if case.state != "closed" and choice.seal != panel.seal(case, panels.get(db, entry.ref).fingerprint):
-            raise commands.NotPossible(say("The order or its case has changed since you opened it. Read it again."))
+            raise NotPossible(say("The order or its case has changed since you opened it. Read it again."))
         note, person = " ".join(choice.note.split()), say("{user} in wp-admin", user=" ".join(choice.user.split()))
         commands.act(ctx, case.id, choice.choice, note, facts=case.facts, person=person)
         return receipt

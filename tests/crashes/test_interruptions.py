@@ -20,6 +20,7 @@ from sidecar.demo.target import Target
 from sidecar.engine import commands
 from sidecar.engine.core import SERVICE, Engine
 from sidecar.engine.reconciler import Reconciler
+from sidecar.engine.refusal import NotPossible
 from sidecar.ledger.database import Ledger
 from tests import drivers
 from tests.crashes.conftest import verified
@@ -162,7 +163,7 @@ class Life:
                 self.do(self.shop.settle)
 
     def _answer(self, case, choice):
-        with contextlib.suppress(commands.NotPossible):  # it was recorded just before the kill
+        with contextlib.suppress(NotPossible):  # it was recorded just before the kill
             commands.act(self.shop.ctx, case.id, choice)
 
     def live(self):

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from sidecar.engine import combining, commands
-from sidecar.engine.commands import NotPossible
+from sidecar.engine.refusal import NotPossible
 from sidecar.ledger import combinations, orders
 from sidecar.rules.balance import AGREES
 from tests.shop import DAY, HOUR, MINUTE

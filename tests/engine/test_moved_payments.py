@@ -5,7 +5,8 @@ import contextlib
 import pytest
 
 from sidecar.demo.woo import RefundError
-from sidecar.engine import attaching, commands
+from sidecar.engine import attaching
+from sidecar.engine.refusal import NotPossible
 from tests import drivers
 from tests.gateways.conformance.conftest import buy, hear, start_paying
 from tests.shop import DAY, Shop
@@ -175,6 +176,6 @@ def test_an_order_that_changed_after_the_preview_is_not_attached(shop):
     order, payment = shop.store.create_order(), stray(shop)
     seen = attaching.preview(shop.ctx, payment, order.number).order.fingerprint
     shop.store.edit(order.id, total="50.00")
-    with pytest.raises(commands.NotPossible, match="has changed"):
+    with pytest.raises(NotPossible, match="has changed"):
         attaching.attach(shop.ctx, payment, order.number, seen=seen)
     assert shop.rows("SELECT * FROM attachments") == []

@@ -2,8 +2,9 @@
 
 import pytest
 
-from sidecar.engine import attaching, commands
+from sidecar.engine import attaching
 from sidecar.engine.reconciler import Reconciler
+from sidecar.engine.refusal import NotPossible
 from sidecar.rules.balance import AGREES
 from tests.shop import DAY, HOUR, MINUTE
 
@@ -250,7 +251,7 @@ def test_an_attached_payment_pays_its_order_once_and_a_detached_one_stays_off_it
     shop.settle()
     assert (order.completions, shop.case_kinds()) == (1, asks_about_an_old_parcel(shop))
     for payment, number in ((intent, other.number), ("pi_unknown", other.number), (intent, "77")):
-        with pytest.raises(commands.NotPossible):
+        with pytest.raises(NotPossible):
             attaching.attach(shop.ctx, payment, number)
     attaching.detach(shop.ctx, intent)
     shop.finish()

@@ -3,6 +3,7 @@
 import pytest
 
 from sidecar.engine import commands
+from sidecar.engine.refusal import NotPossible
 from tests.engine.test_holds import EDGES, short_order
 from tests.fulfilment.conftest import EVERYTHING, sell
 from tests.ops.test_backups import catch_up, go_back, put_back, saved, snapshot
@@ -134,7 +135,7 @@ def test_a_question_about_a_parcel_that_was_answered_since_the_backup_sends_no_s
     shop.wait(HOUR)
     assert (question.kind, target.parcels(order.id)) == ("parcel_in_doubt", 1)
     assert put_back(shop, path).cases() == []
-    with pytest.raises(commands.NotPossible, match="journal shows that courier has"):
+    with pytest.raises(NotPossible, match="journal shows that courier has"):
         commands.act(shop.ctx, question.id, "reopen")
     assert target.parcels(order.id) == 1
 

@@ -5,7 +5,8 @@ from datetime import timedelta, timezone
 
 import pytest
 
-from sidecar.engine import attaching, commands
+from sidecar.engine import attaching
+from sidecar.engine.refusal import NotPossible
 from sidecar.rules import times
 from tests.fulfilment.conftest import sell
 from tests.ops.test_backups import catch_up, go_back, put_back, saved, snapshot
@@ -129,7 +130,7 @@ def test_a_debit_that_arrived_after_both_were_backed_up_is_one_question_and_one_
     order = restore_both_around_a_debit(shop := start(**safeguard), shipped=shipped)
     [case] = shop.cases()
     assert (case.kind, order.number in case.text, target.request_count) == ("shop_restored", True, shipped)
-    with pytest.raises(commands.NotPossible, match="cannot be dismissed"):
+    with pytest.raises(NotPossible, match="cannot be dismissed"):
         shop.choose("dismiss")
     shop.choose(answer)
     shop.wait(HOUR)

@@ -55,7 +55,6 @@ class Oracle:
         uri = f"{self.world.config.database.as_uri()}?mode=ro"
         self._db = sqlite3.connect(uri, uri=True, isolation_level=None)
         self._db.row_factory = worded.row_with_texts
-        self._db.create_function("english", 1, worded.in_english)
 
     def close(self):
         self.turn_ends()  # the next database may be a restored one
@@ -471,9 +470,8 @@ class Oracle:
 
     def _past_agreements(self):
         """It may not have heard the latest of each payment. But some state of each must have borne it out."""
-        sql = """SELECT o.id, at FROM history JOIN orders o ON o.ref = order_ref
-                 WHERE kind = 'decision' AND english(text) = ?"""
-        for order_id, at in self.rows(sql, agreement.AGREES):
+        sql = "SELECT o.id, at, text FROM history JOIN orders o ON o.ref = order_ref WHERE kind = 'decision'"
+        for order_id, at, _ in (row for row in self.rows(sql) if row[2] == agreement.AGREES):
             history = self.world.histories[order_id]
             past = [entry for entry in history.timeline if entry[0] <= at + _LONGEST_LOOK]
             first = max([0, *(n for n, entry in enumerate(past) if entry[0] < at - _LONGEST_LOOK)])

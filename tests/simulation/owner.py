@@ -3,6 +3,7 @@
 import copy
 
 from sidecar.engine import commands
+from sidecar.engine.refusal import NotPossible
 from sidecar.ops import backups
 from tests.simulation import courier
 from tests.simulation.balance import CUSTOM, OPEN, PAID
@@ -69,7 +70,7 @@ class Owner:
         for (ref,) in world.oracle.rows("SELECT ref FROM orders WHERE id = ?", partner.order.id):
             try:
                 commands.act(world.second.ctx, offers[0].id, f"combine:{ref}")
-            except commands.NotPossible:  # it has yet to see the other order's side
+            except NotPossible:  # it has yet to see the other order's side
                 return
             world.counts["combined"] += 1
             for each in both:

@@ -4,7 +4,7 @@ from flask import Blueprint, Response, flash, request
 
 from sidecar.context import Context
 from sidecar.engine import attaching
-from sidecar.engine.commands import NotPossible
+from sidecar.engine.refusal import NotPossible
 from sidecar.ledger import lookups, payments, reports
 from sidecar.ledger.database import Database
 from sidecar.ops import addresses

@@ -7,6 +7,7 @@ from flask import Blueprint, Response, abort, flash, request
 from sidecar.cases import KINDS
 from sidecar.context import Context
 from sidecar.engine import commands
+from sidecar.engine.refusal import NotPossible
 from sidecar.ledger import reports, state
 from sidecar.ledger.case_filter import CaseFilter
 from sidecar.ops.shop_language import shop_language
@@ -71,7 +72,7 @@ def add(routes: Blueprint, ctx: Context) -> None:
         for case_id, (choice, facts) in choices.items():
             try:
                 commands.act(ctx, case_id, choice, drafts.typed(), facts=facts)
-            except commands.NotPossible as refusal:
+            except NotPossible as refusal:
                 refusals[case_id] = str(refusal)
         _tell_of(refusals)
         if refusals or not choices:

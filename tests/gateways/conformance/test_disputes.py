@@ -49,7 +49,7 @@ def moment(shop, at, **how):
 
 
 def timeline(shop):
-    return " ".join(row["text"] for row in shop.rows("SELECT english(text) AS text FROM history"))
+    return " ".join(row["text"] for row in shop.rows("SELECT text FROM history"))
 
 
 def paypal_says(gateway, dispute, **fields):
