@@ -220,7 +220,7 @@ class Ledger:
         if not hasattr(self._local, "reader"):
             self._local.reader = connect(self.path, "ro")
             # Each commit makes a reader's cache stale, so the usual 2 MB for every thread would buy little.
-            self._local.reader.execute("PRAGMA cache_size = -256")
+            self._local.reader.execute(migrations.SMALL_CACHE)
         reader: Database = self._local.reader
         return reader
 
@@ -267,4 +267,5 @@ def copy(source: Path, target: Path) -> None:
     integrity.refuse_if_lost(source)
     with contextlib.closing(connect(source, "ro")) as reader:
         migrations.check(reader, source)
+        reader.execute(migrations.SMALL_CACHE)  # each page is read once
         migrations.snapshot(reader, target)

@@ -19,6 +19,7 @@ from sqlite_utils import Database, Migrations
 from sidecar.ledger.migrations import format_1, format_2, format_3
 
 APPLICATION_ID = 0x576F6F53  # "WooS"
+SMALL_CACHE = "PRAGMA cache_size = -256"  # in KiB, for SQLite's usual 2,000
 FORMAT = 4  # kept in user_version, which every release reads, so an older one refuses a newer file
 STEPS = Migrations("woo-sidecar")
 _CONVERSIONS = {1: format_1.convert, 2: format_2.convert, 3: format_3.convert}  # each from that format to the next
@@ -96,6 +97,7 @@ def snapshot(db: Database, target: Path) -> None:
     target.unlink(missing_ok=True)
     target.touch(0o600)
     with contextlib.closing(sqlite3.connect(target)) as destination:
+        destination.execute(SMALL_CACHE)  # each page is written once
         db.conn.backup(destination)
         destination.execute("PRAGMA journal_mode = DELETE")  # one file, with nothing beside it
         if version(db):
