@@ -26,7 +26,7 @@ LAYERS = [
     {"gateways"},
     {"ledger"},
     {"clock"},
-    {"export", "logs", "passwords", "rate_limit", "runtime", "settings"},
+    {"export", "heap", "logs", "passwords", "rate_limit", "runtime", "settings"},
     {"cases"},
     {"rules", "errors", "http_session", "layout", "plugin", "__init__"},
     {"language"},

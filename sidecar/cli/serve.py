@@ -1,9 +1,7 @@
 import contextlib
-import ctypes
 import gc
 import logging
 import os
-import platform
 import resource
 import signal
 import threading
@@ -13,7 +11,7 @@ from pathlib import Path
 import click
 import structlog
 
-from sidecar import config, logs
+from sidecar import config, heap, logs
 from sidecar.cli import users
 from sidecar.cli.common import CannotRun, config_errors, config_path, load_config, refuse_one_shop, shops_option
 from sidecar.ops import loaded_config
@@ -23,14 +21,7 @@ from sidecar.shops.supervisor import LOOK_EVERY, Supervisor
 from sidecar.web.server import Listener, Server
 
 log = structlog.get_logger()
-_M_ARENA_MAX = -8  # from <malloc.h>
 _LONGEST_STOP = 13
-
-
-def _share_one_heap() -> None:
-    """glibc gives threads heaps of their own and keeps what each has freed, which adds 15 MB or more here."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _listen(settings: config.Served) -> Listener:
@@ -107,7 +98,7 @@ def command(parent: Path | None, listen: str | None) -> None:
     With --shops, each shop is served under /NAME/, and / is their overview. A shop can be added, changed or removed
     while it runs.
     """
-    _share_one_heap()
+    heap.share_between_threads()
     logs.configure(logging.INFO)
     try:
         if parent:

@@ -10,7 +10,7 @@ from functools import partial
 import structlog
 from apscheduler.job import Job
 
-from sidecar import logs
+from sidecar import heap, logs
 from sidecar.context import Context, Wakeup
 from sidecar.engine.core import Engine
 from sidecar.engine.reconciler import Reconciler
@@ -91,6 +91,7 @@ class Service:
                     log.exception("job_failed", job=name)
             finally:
                 ctx.ledger.close_reader()  # this thread goes on to other shops
+                heap.trim()
 
     def _reconcile_or_retry(self) -> None:
         retry = True
