@@ -7,7 +7,7 @@ import requests
 
 from sidecar.demo.target import Target
 from tests.real.guard_store import URL, api, ok
-from tests.real.serving import new_buyer, new_stripe, real_shop
+from tests.real.serving import new_buyer, new_stripe, real_shop, skip_without_plugin
 from tests.real.test_serve import serve_the_plugin, tell
 
 ADDRESS = {"first_name": "A", "last_name": "Buyer", "address_1": "Dam 1", "city": "Amsterdam", "country": "NL"}
@@ -17,6 +17,7 @@ ADDRESS |= {"postcode": "1012 JS", "email": "buyer@shop.example", "phone": "0201
 @contextlib.contextmanager
 def served_shop(folder):
     """`serve` with a courier, beside a Stripe that the store's plugin reaches too."""
+    skip_without_plugin()
     with real_shop(folder, grace=4) as shop:
         stripe = new_stripe().start(int(os.environ["WOO_TEST_STRIPE_PORT"]))
         stripe.intercept(lambda request, step: serve_the_plugin(stripe, request, step), times=None)

@@ -6,8 +6,10 @@ import os
 import time
 import uuid
 
+import pytest
+
 from tests import processes
-from tests.real.guard_store import URL
+from tests.real.guard_store import URL, guard_header
 from tests.shop import Shop
 from tests.standins.stripe import Stripe
 
@@ -16,6 +18,11 @@ def real_shop(folder, grace):
     keys = {"consumer_key": os.environ["WOO_TEST_KEY"], "consumer_secret": os.environ["WOO_TEST_SECRET"]}
     store = {"url": URL, "grace_seconds": grace, **keys}
     return contextlib.closing(Shop(folder, stripe=False, clock=time.time, store=store))
+
+
+def skip_without_plugin():
+    if not guard_header():
+        pytest.skip("a courier needs the plugin")
 
 
 def new_stripe():

@@ -7,7 +7,7 @@ import requests
 
 from sidecar.demo.target import Target
 from tests.real.guard_store import URL, api, needs_store, ok
-from tests.real.serving import new_stripe, real_shop, until
+from tests.real.serving import new_stripe, real_shop, skip_without_plugin, until
 
 pytestmark = needs_store
 HOME = {"first_name": "Zoë", "last_name": "O'Neill", "company": "Smith & Sons", "address_1": "Damrak 1"}
@@ -17,6 +17,7 @@ BILLING = HOME | {"email": "zoe@shop.example", "phone": "0201234567"}
 
 @pytest.fixture
 def shop(tmp_path):
+    skip_without_plugin()
     was = {method: ok(api().get(f"payment_gateways/{method}"))["enabled"] for method in ("cod", "bacs")}
     with real_shop(tmp_path, grace=0) as shop:
         shop.add_stripe(new_stripe())

@@ -7,7 +7,7 @@ import pytest
 
 from sidecar.demo.target import Target
 from tests.real.guard_store import ONCE, URL, Order, meta, needs_store, ok
-from tests.real.serving import cases, new_stripe, real_shop, until
+from tests.real.serving import cases, new_stripe, real_shop, skip_without_plugin, until
 from tests.store.sites import RealSite
 
 pytestmark = needs_store
@@ -22,6 +22,7 @@ def site():
 
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
+    skip_without_plugin()
     with real_shop(tmp_path_factory.mktemp("real"), grace=1) as shop, Target(time.time) as shop.courier:
         shop.add_stripe(new_stripe())
         shop.settings["store"]["reinstate_timed_out"] = True
