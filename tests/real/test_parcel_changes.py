@@ -6,9 +6,10 @@ import time
 import pytest
 
 from sidecar.demo.target import Target
+from sidecar.engine import commands
 from sidecar.ledger import services, state
 from tests.real.guard_store import needs_store
-from tests.real.serving import new_buyer, new_stripe, real_shop
+from tests.real.serving import new_buyer, new_stripe, real_shop, skip_without_plugin
 from tests.store.sites import RealSite
 
 pytestmark = needs_store
@@ -22,6 +23,7 @@ def site():
 
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
+    skip_without_plugin()
     with real_shop(tmp_path_factory.mktemp("real"), grace=1) as shop, Target(time.time) as shop.courier:
         shop.add_stripe(new_stripe())
         actions = ["order.unverified", "order.updated", "order.cancelled"]
@@ -48,6 +50,12 @@ def heard(shop, order_id):
     return [(action.type, action.data.get("changed") or action.data.get("cause")) for action in new]
 
 
+def open_cases(shop, order_id):
+    """Kinds by id. Orders that other tests have left in the store have cases too."""
+    sql = "SELECT c.id, kind FROM cases c JOIN orders o ON o.ref = order_ref WHERE o.id = ? AND c.state = 'open'"
+    return {case["id"]: case["kind"] for case in shop.rows(sql, order_id)}
+
+
 def test_the_courier_hears_of_each_edit_and_of_nothing_else(shop, site):
     order_id = cash(site)
     assert heard(shop, order_id) == [("order.unverified", None)]
@@ -70,8 +78,9 @@ def test_the_courier_hears_of_each_edit_and_of_nothing_else(shop, site):
     site.staff_set(order_id, "cancelled")
     assert heard(shop, order_id) == [("order.cancelled", "cancelled")]
     site.staff_set(order_id, "processing")
-    assert (heard(shop, order_id), shop.case_kinds()) == ([], ["parcel_in_doubt"])
-    shop.choose("send")
+    assert (heard(shop, order_id), [*open_cases(shop, order_id).values()]) == ([], ["parcel_in_doubt"])
+    commands.act(shop.ctx, *open_cases(shop, order_id), "send", "")
+    shop.settle()
     assert len({action.key for action in shop.courier.accepted if action.type == "order.unverified"}) == 2
 
 
@@ -84,6 +93,6 @@ def test_only_goods_that_ship_need_an_address(shop, site, what):
         fields["shipping_lines"] = [{"method_id": "local_pickup", "method_title": "Collect", "total": "0"}]
     order_id = cash(site, **fields)
     if what == "goods":
-        assert (heard(shop, order_id), shop.case_kinds()) == ([], ["parcel_in_doubt"])
+        assert (heard(shop, order_id), [*open_cases(shop, order_id).values()]) == ([], ["parcel_in_doubt"])
         site.update(order_id, shipping=ADDRESS)
-    assert (heard(shop, order_id), shop.cases()) == ([("order.unverified", None)], [])
+    assert (heard(shop, order_id), open_cases(shop, order_id)) == ([("order.unverified", None)], {})
