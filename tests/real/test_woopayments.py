@@ -78,10 +78,15 @@ def refunds(order):
     return sorted(record["total"] for record in read(order)["refunds"])
 
 
+def until_paid(order):
+    """WooCommerce saves the status before it sends the emails and announces the completion."""
+    until(lambda: read(order)["status"] == "processing" and effects(order)["completions"])
+
+
 def rescued(wpcom):
     order, payment = checkout()
     wpcom.pay(payment)
-    until(lambda: read(order)["status"] == "processing")
+    until_paid(order)
     return order, payment
 
 
@@ -141,7 +146,7 @@ def test_of_two_equal_refunds_the_plugins_own_is_told_by_its_id(shop, wpcom):
 def test_an_authorisation_is_held_and_only_paid_once_someone_has_captured_it(shop, wpcom):
     order, payment = authorised(wpcom)
     wpcom.capture(payment)
-    until(lambda: read(order)["status"] == "processing")
+    until_paid(order)
     assert (wpcom.money_requests, effects(order)["completions"]) == ([], 1)
 
 
