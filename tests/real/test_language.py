@@ -1,4 +1,7 @@
-"""A short payment on a German store, from the Orders list to the closing note. It skips on any other store."""
+"""A short payment on a German store, from the Orders list to the closing note. It skips on any other store.
+
+The store needs WordPress's own German too, since WordPress words the spans of time.
+"""
 
 import re
 

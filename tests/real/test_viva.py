@@ -1,6 +1,7 @@
 """`serve` on a real store, beside the real Viva.com plugin, with the stand-in as Viva.
 
 The plugin must be on, in demo mode with the stand-in's client keys, and call 127.0.0.1:WOO_TEST_VIVA_PORT for Viva.
+PayPal's plugin must be on too, as for test_paypal.py, since it takes over an order that was tried at PayPal first.
 """
 
 import json
