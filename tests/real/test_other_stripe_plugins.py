@@ -1,7 +1,7 @@
 """`serve` on a real store, beside Payment Plugins for Stripe or FunnelKit, from the plugin's own checkout on.
 
-WOO_TEST_OTHER_STRIPE_PLUGIN is payment-plugins or funnelkit. The plugin has iDEAL on, is in test mode, and sends
-its calls for api.stripe.com to 127.0.0.1:WOO_TEST_OTHER_STRIPE_PORT. Payment Plugins captures on "processing".
+WOO_TEST_OTHER_STRIPE_PLUGIN is payment-plugins or funnelkit. The plugin has cards and iDEAL on, is in test mode, and
+sends its calls for api.stripe.com to 127.0.0.1:WOO_TEST_OTHER_STRIPE_PORT. Payment Plugins captures on "processing".
 """
 
 import os
