@@ -131,7 +131,7 @@ class Sender:
                     self._ctx.wakeup.notify()
 
     def _next(self, target: str, cleared: Cleared) -> bool:
-        """Take the order's next delivery to this target one step on, and say whether there was one."""
+        """Take the order's next delivery to this target one step on, and say whether this look can serve another."""
         ctx = self._ctx
         if not self._due(ctx.ledger.read(), target, cleared):
             return False
@@ -143,6 +143,7 @@ class Sender:
             self._send(leased, cleared, due.unsure_at)
         elif leased:
             self._look_up(leased)
+            return False  # what never arrived is sent only if a new look finds that it still holds
         return True
 
     def _due(self, db: Database, target: str, cleared: Cleared) -> Delivery | None:

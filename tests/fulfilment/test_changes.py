@@ -247,6 +247,17 @@ def test_a_cancellation_that_is_undone_before_it_leaves_is_not_sent(start, targe
     assert target.got(order.id) == [PAID, CANCELLED]
 
 
+def test_a_cancellation_that_is_undone_and_turns_out_not_to_have_arrived_is_not_sent(start, target):
+    order, _ = sell(shop := start(actions=ALL, lookup=True))
+    target.drop(method="POST")
+    fault = target.fail(500, method="GET", times=None)
+    become(shop, order, "cancelled")
+    become(shop, order, "processing")
+    fault.clear()
+    shop.wait(HOUR)
+    assert (target.got(order.id), shop.cases()) == ([PAID], [])
+
+
 @pytest.mark.parametrize("safeguard", [{}, {"lookup": True}], ids=str)
 def test_a_parcel_that_turns_out_to_have_arrived_is_then_cancelled(start, target, safeguard):
     shop = start(actions=ALL, **safeguard)
