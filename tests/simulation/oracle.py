@@ -484,9 +484,11 @@ class Oracle:
     def _false_alarms(self, history, cases):
         world, alarms = self.world, [case.kind for case in cases]
         # With no lookup, a lost request can only be repeated: if the target deduplicates, the order stands,
-        # and staff have not shipped it.
+        # staff have not shipped it, and the owner has not skipped it.
         stood = history.quiet and history.order.status in PAID and "completed" not in history.by_staff
-        if world.target and not (world.lookup or (world.target.deduplicates_hours and stood)):
+        stood = stood and not history.skipped
+        can_be_asked = world.lookup and not (history.skipped and history.unanswered)
+        if world.target and not (can_be_asked or (world.target.deduplicates_hours and stood)):
             alarms = [kind for kind in alarms if kind != "delivery_unknown"]
         old = any(came <= world.first_start for came in history.captures() or [history.timeline[0][0]])
         old = old or history.order.created + permissions.USUAL_DELAY <= world.first_start  # older than the target

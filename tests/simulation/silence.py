@@ -36,3 +36,4 @@ class Silence:
             is_gap = silence > _LONGEST_CLEAN_STOP and world.boots != self._stopped_on_boot
         if is_gap or self._is_gap:
             self.gaps, self.gap_ended_at, self._is_gap = self.gaps + 1, world.now, False
+        self._stopped_on_boot = None  # its first heartbeat may be in a step that never ends
