@@ -2,7 +2,7 @@
 /**
  * Plugin Name: woo-sidecar guard
  * Description: Lets a payment complete an order at most once, records who changed each order's status, and shows woo-sidecar's verdicts on the order screens. No settings.
- * Version: 2.0.0
+ * Version: 2.0.1
  * Requires at least: 6.5
  * Requires PHP: 7.4
  * Requires Plugins: woocommerce
@@ -14,7 +14,7 @@ defined( 'ABSPATH' ) || exit;
 
 // A shop may load several copies of this file, so it declares no class or function, and no global variable.
 ( function () {
-	$version = '2.0.0';
+	$version = '2.0.1';
 	// WordPress cannot translate this early, so a warning is a function that gives its text.
 	$warn    = fn( callable $text ) => add_action( 'admin_notices', function () use ( $text ) {
 		if ( current_user_can( 'manage_woocommerce' ) ) {
@@ -49,7 +49,7 @@ defined( 'ABSPATH' ) || exit;
 		$parts[] = 'guard';
 	} elseif ( version_compare( WooSidecar\Guard\VERSION, $version, '<' ) ) {
 		$warn( fn() => sprintf(
-			__( 'An older copy (%1$s) is running in place of version %2$s, so no journal is kept and woo-sidecar sends no parcels. Delete woo-sidecar-guard.php from wp-content/mu-plugins, or deactivate the older plugin.', 'woo-sidecar-guard' ),
+			__( 'An older copy (%1$s) is running in place of version %2$s. Delete woo-sidecar-guard.php from wp-content/mu-plugins, or deactivate the older plugin.', 'woo-sidecar-guard' ),
 			WooSidecar\Guard\VERSION,
 			$version
 		) );

@@ -24,12 +24,13 @@ def write_next(ctx: Context) -> None:
         order_id = orders.get(db, row.order_ref).id
         unknown, language = row.state == "unknown", shop_language(ctx.config, db)
         outbox.change(db, row, state="unknown")
+    mark = f"[{row.key}]"
     try:
         with calling(ctx, STORE, writing=True):
-            if not (unknown and any(f"[{row.key}]" in note for note in ctx.store.notes(order_id))):
+            if not (unknown and any(mark in note for note in ctx.store.notes(order_id))):
                 if abs(ctx.now() - claimed_at) > _STALLED:
                     raise RemoteError(_TOO_LATE)  # another worker may have written it
-                ctx.store.add_note(order_id, language.show(row.body), _link(ctx, row, language))
+                ctx.store.add_note(order_id, language.show(row.body), mark, _link(ctx, row, language))
     except (ServiceDown, RemoteError) as error:
         _failed(ctx, row, error)
     else:
@@ -38,7 +39,10 @@ def write_next(ctx: Context) -> None:
 
 
 def landed_by(now: float, in_flight: float) -> float:
-    """When a note with no answer can be looked for. The store would take it twice, and the clock may be corrected."""
+    """When to look for a note whose request got no answer.
+
+    Without the guard, looking too soon would write it twice, so this allows for a correction of the clock too.
+    """
     return now + in_flight + TOLERANCE if in_flight else now
 
 

@@ -321,13 +321,16 @@ class Store(Transport):
         body |= {"line_items": lines} if lines else {}
         self._create(f"{ORDERS}/{order.id}/refunds", body | expects(order) | {"sidecar_action": action})
 
-    def add_note(self, order_id: int, text: str, link: tuple[str, str] | None = None) -> None:
-        """`link` is some words near the end of the text, and the address to which they lead."""
+    def add_note(self, order_id: int, text: str, mark: str, link: tuple[str, str] | None = None) -> None:
+        """The guard adds nothing if one of the order's notes has `mark`, which is a piece of the text.
+
+        `link` is some words near the end of the text, and the address to which they lead.
+        """
         note = html.escape(text, quote=False)
         if link:
             before, words, after = note.rpartition(link[0])
             note = f'{before}<a href="{html.escape(link[1])}">{words}</a>{after}'
-        self._create(f"{ORDERS}/{order_id}/notes", {"note": note, "customer_note": False})
+        self._create(f"{ORDERS}/{order_id}/notes", {"note": note, "customer_note": False, "sidecar_mark": mark})
 
     def notes(self, order_id: int) -> list[str]:
         return [str(note["note"]) for note in _listed(self.call(f"{ORDERS}/{order_id}/notes", {"_fields": "note"}))]

@@ -1,5 +1,7 @@
 """The guard's side of the protocol."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from tests.real.guard_store import VERSION
@@ -24,6 +26,17 @@ def test_a_write_goes_through_while_its_expectation_holds(guarded):
     order = guarded.create()
     guarded.update_twice_at_once(order, status="pending", set_paid=True, sidecar_expects=EXPECTED)
     assert guarded.effects(order).completions == 1
+
+
+def test_a_note_with_a_mark_is_written_once(guarded):
+    order, other = guarded.create(), guarded.create()
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda _: guarded.client.add_note(order, "Paid. [a_1%]", "[a_1%]"), range(4)))
+    guarded.client.add_note(order, "Held. [a_2%]", "[a_2%]")
+    guarded.client.add_note(order, "Sent. [a__%]", "[a__%]")
+    guarded.client.add_note(other, "Paid. [a_1%]", "[a_1%]")
+    marked = [[note for note in guarded.client.notes(each) if "[a_" in note] for each in (order, other)]
+    assert (sorted(marked[0]), marked[1]) == (["Held. [a_2%]", "Paid. [a_1%]", "Sent. [a__%]"], ["Paid. [a_1%]"])
 
 
 def test_two_plain_payments_at_once_complete_the_order_once(guarded):

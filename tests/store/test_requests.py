@@ -121,7 +121,7 @@ def test_a_single_object_has_links_whatever_fields_are_asked_for(site):
 
 def test_a_note_is_written_with_its_link_and_read_back(site):
     order_id = site.create()
-    site.client.add_note(order_id, "2 < 3. See case 4.", ("case 4", "https://shop.example/sidecar/cases/4"))
+    site.client.add_note(order_id, "2 < 3. See case 4.", "case 4", ("case 4", "https://shop.example/sidecar/cases/4"))
     assert '2 &lt; 3. See <a href="https://shop.example/sidecar/cases/4">case 4</a>.' in site.client.notes(order_id)
 
 

@@ -11,6 +11,7 @@ require_once __DIR__ . '/emails.php';
 require_once __DIR__ . '/expectations.php';
 require_once __DIR__ . '/list-actions.php';
 require_once __DIR__ . '/lock.php';
+require_once __DIR__ . '/notes.php';
 require_once __DIR__ . '/rest.php';
 require_once __DIR__ . '/stale-notice.php';
 require_once __DIR__ . '/stored-order.php';

@@ -48,6 +48,8 @@ final class Rest {
 				return self::needs_check( $request ) ? self::checked( (int) $request['id'], $request, $write ) : null;
 			case 'orders/(?P<order_id>[\d]+)/refunds':
 				return self::needs_check( $request ) ? self::checked( (int) $request['order_id'], $request, $write ) : null;
+			case 'orders/(?P<order_id>[\d]+)/notes':
+				return isset( $request['sidecar_mark'] ) ? Notes::once( $request, $write ) : null;
 			case 'orders/batch':
 				return self::batch( $request, $handler['callback'] );
 			case Viva::ROUTE:
@@ -120,7 +122,7 @@ final class Rest {
 		}
 		$lock = new Lock( $id, $is_ours );
 		if ( $lock->is_busy() && $is_ours ) {
-			return new WP_Error( 'woo_sidecar_busy', "Order $id is being changed by another request. Nothing was written.", array( 'status' => 409 ) );
+			return self::busy( $id );
 		}
 		try {
 			$stored = StoredOrder::read( $id );
@@ -160,6 +162,10 @@ final class Rest {
 		} finally {
 			Writes::$deliberate = 0;
 		}
+	}
+
+	public static function busy( int $id ): WP_Error {
+		return new WP_Error( 'woo_sidecar_busy', "Order $id is being changed by another request. Nothing was written.", array( 'status' => 409 ) );
 	}
 
 	public static function invalid( string $reason ): WP_Error {

@@ -277,6 +277,11 @@ class Api(Shop):
         body = call.body()
         if "note" not in body:
             raise error(400, "rest_missing_callback_param", "Missing parameter(s): note")
+        if self.guard and (mark := body.get("sidecar_mark")):
+            if order_id in self.guard_busy:
+                raise error(409, "woo_sidecar_busy", "Another request is changing this order.")
+            if written := next((note for note in order.notes if mark in note.text), None):
+                return Reply.of({"id": written.id})
         note = self.add_note(order_id, kses.as_stored(body["note"]), flag(body.get("customer_note")), through_api=True)
         return Reply.of(call.view.alone(call.view.note(note)), 201)
 

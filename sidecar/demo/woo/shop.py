@@ -25,7 +25,7 @@ class Shop(StandIn):
     def __init__(self, clock: Clock = time.time, url: str = "http://shop.test", guard: bool = False) -> None:
         super().__init__(clock, url)
         self.guard = guard
-        self.guard_header = "2.0.0"
+        self.guard_header = "2.0.1"
         self.journal = Journal()
         self.storage = "hpos"  # or "posts"
         self.decimals = 2
