@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
 from sidecar.cases.choices import CONFIRM
 from sidecar.cases.kind import Closing, Kind, Stray
 from sidecar.rules.facts import Facts
@@ -11,11 +9,6 @@ from sidecar.rules.matching import PATIENCE, Doubt
 from sidecar.rules.payment import state_name
 from sidecar.rules.problem import Problem
 from sidecar.wording import NOTHING, Text, say
-
-_NOT_PAID_BY_IT = say(
-    "Do not ship the order until you have found its money. If the buyer at the gateway is the order's, press "
-    '"It is this order\'s payment". If not, ask the buyer to pay or cancel the order, and dismiss this.'
-)
 
 
 class _Unmatched(Kind):
@@ -25,14 +18,9 @@ class _Unmatched(Kind):
     @classmethod
     def find_on_stray(cls, stray: Stray) -> Iterator[Problem]:
         payment, match = stray.payment, stray.match
-        if not match or match.doubt is not cls.doubt:
-            return
-        wait = payment.changed_at + PATIENCE if match.patient else 0
-        problem = cls.about(payment, match.reason, fingerprint=match.fingerprint, not_before=wait)
-        if payment.at_stake:
-            yield problem
-        elif match.counted_on:
-            yield replace(problem, amount=payment.amount, advice=_NOT_PAID_BY_IT)
+        if match and match.doubt is cls.doubt and payment.at_stake:
+            wait = payment.changed_at + PATIENCE if match.patient else 0
+            yield cls.about(payment, match.reason, fingerprint=match.fingerprint, not_before=wait)
 
 
 class NoOrder(_Unmatched):

@@ -82,7 +82,6 @@ class Match(Struct, frozen=True):
     doubt: Doubt | None = None
     fingerprint: str = ""  # of the orders that the doubt is about
     patient: bool = False  # its case waits a while, since the order may still turn up
-    counted_on: bool = False  # an order stands paid with it, so the doubt matters even when its money has gone
 
 
 def names(payment: Payment, candidate: Candidate) -> bool:
@@ -179,7 +178,7 @@ def _resembles(payment: Payment, candidate: Candidate) -> bool:
 
 
 def _plugin_can_confirm(payment: Payment, candidate: Candidate) -> bool:
-    """The bare relay will do, and the plugin ignores a payment that its own records do not tie to the order."""
+    """Whether the plugin can be passed the payment's webhook unasked. It ignores one that is not for this order."""
     order, meta = candidate.order, candidate.plugin_meta
     return bool(payment.relay_id and meta.owns and meta.obstacle) and order.status == "pending" and not order.paid
 
@@ -259,18 +258,7 @@ def _by_resemblance(payment: Payment, candidates: Sequence[Candidate], confirmed
     if _plugin_can_confirm(payment, likely[0]):
         return _matched(order, Evidence.NUMBER)
     text = _why_unconfirmed(payment, order, entered=bool(entered))
-    if counted_on := bool(entered) and _counts_on_missing_money(payment, likely[0]):
-        text = sentences(text, say("The order is marked paid with it, but the gateway does not have that money."))
-    return Match(
-        Verdict.UNMATCHED, text, doubt=Doubt.ONLY_LIKELY, fingerprint=fingerprint, patient=True, counted_on=counted_on
-    )
-
-
-def _counts_on_missing_money(payment: Payment, candidate: Candidate) -> bool:
-    """An order under the gateway's own payment method is checked without this, and has a case of its own."""
-    order = candidate.order
-    stands_paid = order.status not in ("cancelled", "refunded", "trash") and order.total > order.refunded
-    return stands_paid and not (payment.at_stake or candidate.plugin_meta.owns)
+    return _unmatched(Doubt.ONLY_LIKELY, text, fingerprint, patient=True)
 
 
 def _why_unconfirmed(payment: Payment, order: Order, *, entered: bool) -> str:

@@ -11,6 +11,7 @@ from sidecar.wording import say
 
 METHOD = "ppcp-gateway"
 _CHECKOUT, _LOCK, _REFUNDS, _FEES = "_ppcp_paypal_order_id", "_ppcp_processing", "_ppcp_refunds", "_ppcp_paypal_fees"
+_CAPTURED = "_ppcp_paypal_captured"
 _FORMER_CHECKOUT = "_woo_sidecar_former_paypal_order_id"
 _WHOLE = ("HUF", "JPY", "TWD")
 _DEFAULT_PREFIX = "WC-"
@@ -35,9 +36,11 @@ def plugin_meta(order: Order) -> PluginMeta:
     checkout, lock = identifier(order.meta.get(_CHECKOUT)), str(order.meta.get(_LOCK) or "")
     ids = (checkout,) if ID.fullmatch(checkout) else ()
     former = identifier(order.meta.get(_FORMER_CHECKOUT))  # it can still be paid
+    # A webhook makes the plugin mark an order paid without giving it a method, even one that never chose PayPal.
+    paid_by_webhook = not order.method and order.meta.get(_CAPTURED) == "true"
     return PluginMeta(
         title="PayPal",
-        owns=order.method.startswith("ppcp-"),
+        owns=order.method.startswith("ppcp-") or paid_by_webhook,
         plugin=bool(checkout or lock),
         ids=frozenset(filter(ID.fullmatch, (checkout, former))),
         lookups=ids,
@@ -57,7 +60,7 @@ def fields(payment: Payment, order: Order) -> Fields:
     if "source" in details:
         meta["_ppcp_paypal_payment_source"] = details["source"]
     # Unless this is "true", a move to processing or completed captures the order's authorisation.
-    meta["_ppcp_paypal_captured"] = "false" if payment.state is State.AUTHORISED else "true"
+    meta[_CAPTURED] = "false" if payment.state is State.AUTHORISED else "true"
     if "paypal_fee" in details and not (order.meta.get(_FEES) and order.meta.get(_CHECKOUT) == payment.id):
         parts = ("gross_amount", "paypal_fee", "net_amount")
         meta[_FEES] = {part: {"currency_code": payment.currency, "value": details[part]} for part in parts}

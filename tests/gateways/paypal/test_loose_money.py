@@ -2,6 +2,7 @@
 
 import pytest
 
+from sidecar.demo.target import Target
 from sidecar.demo.wire import Reply
 from tests.gateways.paypal.conftest import from_cart, hear, new_order, opened, poll, record, with_webhook
 from tests.shop import DAY, HOUR
@@ -39,25 +40,22 @@ def test_a_payment_for_a_deleted_order_is_a_case(unopened, prefix, number):
     assert shop.case_kinds() == ["no_order"]
 
 
-@pytest.mark.parametrize("method", ["", "bacs"])
-def test_an_order_that_the_plugin_marks_paid_with_a_refunded_payment_is_a_case(shop, method):
-    order = shop.store.create_order(payment_method=method)
+def test_an_order_with_no_method_that_the_plugin_marks_paid_with_refunded_money_is_not_shipped(unopened):
+    courier = unopened.host(Target(unopened.clock))
+    unopened.store.guard = True
+    unopened.settings["targets"] = {"courier": courier.settings(actions=["order.paid", "order.unverified"])}
+    order = new_order(shop := with_webhook(unopened))
     shop.paypal.pay(checkout := shop.paypal.create_checkout("20.00", "EUR", str(order.id), f"shop-{order.number}"))
     stale_news = list(shop.paypal.events)
     shop.paypal.refund(checkout)
     hear(shop)
     shop.plugin.webhook(*stale_news)
-    shop.wait(DAY)
     poll(shop)
-    [case] = shop.cases()
-    assert (order.status, case.kind, case.amount) == ("processing", "unconfirmed", 20)
-    assert case.text.endswith(
-        f"names order {order.number}, but nothing on that order confirms it. "
-        "The order is marked paid with it, but the gateway does not have that money."
-    )
-    shop.choose("confirm")
-    shop.wait(HOUR)
-    assert (order.status, order.refunded, shop.cases(), shop.plugin.money_moved) == ("refunded", 20, [], [])
+    poll(shop)
+    assert (order.status, shop.case_kinds(), courier.got(order.id)) == ("processing", ["no_money"], [])
+    shop.store.set_status(order.id, "cancelled")
+    poll(shop)
+    assert (shop.cases(), courier.got(order.id)) == ([], [])
 
 
 def test_a_shop_whose_prefix_only_begins_like_ours_raises_no_case(shop):
