@@ -108,8 +108,7 @@ def nothing_left(world, history, balance):
 
 @cause
 def unconfirmed(world, history, balance):
-    counts_on_it = balance.order.was_paid and balance.order.transaction_id in history.ids() and not balance.settled
-    return balance.has_money or balance.coming or any(t.lost for t in balance.truths) or counts_on_it
+    return balance.has_money or balance.coming or any(t.lost for t in balance.truths)
 
 
 @cause
@@ -159,7 +158,8 @@ def duplicate_order(world, history, balance):
 def details_changed(world, history, balance):
     may_have_it = history.parcel or history.unanswered or history.may_have_left or world.interrupted
     is_told = {courier.UPDATED, courier.CANCELLED} <= {*world.actions} and not history.skipped
-    return world.target and may_have_it and not is_told and courier.has_changed(history)
+    has_changed = courier.has_changed(history) or courier.may_be_called_off(history, balance)
+    return world.target and may_have_it and not is_told and has_changed
 
 
 @cause

@@ -420,6 +420,7 @@ class Oracle:
             asked = any(case.kind == "unconfirmed" and case.payment in ids for case in cases)
             # One that cannot be proved needs no case once it has been given back.
             named = len(history.payments) == 1 and history.order.transaction_id in ids
+            named = named and history.order.payment_method  # or a plugin took the id from a webhook, unchecked
             unprovable = not (named or driver.can("signs_total"))
             doubted = asked or (unprovable and not net(driver.truth(payment)))
             found.append(doubted and not self._is_linked(driver, payment))
@@ -482,13 +483,13 @@ class Oracle:
                 self.breach(7, "it was once said to agree, and did not", history)
 
     def _false_alarms(self, history, cases):
-        world, alarms = self.world, [case.kind for case in cases]
+        # Skipping a request that may have arrived leaves a dismissed case, by which the owner can still send it.
+        skipped = ("delivery_unknown", "dismissed") if history.skipped and history.unanswered else None
+        world, alarms = self.world, [case.kind for case in cases if (case.kind, case.state) != skipped]
         # With no lookup, a lost request can only be repeated: if the target deduplicates, the order stands,
-        # staff have not shipped it, and the owner has not skipped it.
+        # and staff have not shipped it.
         stood = history.quiet and history.order.status in PAID and "completed" not in history.by_staff
-        stood = stood and not history.skipped
-        can_be_asked = world.lookup and not (history.skipped and history.unanswered)
-        if world.target and not (can_be_asked or (world.target.deduplicates_hours and stood)):
+        if world.target and not (world.lookup or (world.target.deduplicates_hours and stood)):
             alarms = [kind for kind in alarms if kind != "delivery_unknown"]
         old = any(came <= world.first_start for came in history.captures() or [history.timeline[0][0]])
         old = old or history.order.created + permissions.USUAL_DELAY <= world.first_start  # older than the target

@@ -24,6 +24,10 @@ class Silence:
         if self.has_ended and not self.world.clock_is_wrong:
             self._heard_at, self._stopped_on_boot = self.world.now, self.world.boots
 
+    def crashed(self):
+        """The step that never ended may have had a heartbeat, which takes away the mark of a clean stop."""
+        self._stopped_on_boot = None
+
     def restored(self):
         self._is_gap = True
 
@@ -36,4 +40,3 @@ class Silence:
             is_gap = silence > _LONGEST_CLEAN_STOP and world.boots != self._stopped_on_boot
         if is_gap or self._is_gap:
             self.gaps, self.gap_ended_at, self._is_gap = self.gaps + 1, world.now, False
-        self._stopped_on_boot = None  # its first heartbeat may be in a step that never ends

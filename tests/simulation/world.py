@@ -309,6 +309,7 @@ class World:
             except Crash:
                 self.engine.close()
                 self.engine, self.interrupted = None, True
+                self.silence.crashed()
                 self.later(self.rng.choice((0, 5, 5, 200, 900)), self._start)
             if self.trial:
                 self.trial.serve()
