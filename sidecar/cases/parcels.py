@@ -260,7 +260,9 @@ class ShopRestored(Kind):
                 time=since,
             )
         cause = say("The sidecar was restored from a backup, or was off for a long time.")
-        waiting = say("These orders wait for your answer: {orders}.", orders=some_of(numbers))
+        waiting = say("Orders {orders} wait for your answer.", orders=some_of(numbers))
+        if len(numbers) == 1:
+            waiting = say("Order {number} waits for your answer.", number=numbers[0])
         return cls.problem(sentences(cause, risk, waiting), fingerprint=fingerprint)
 
 

@@ -58,6 +58,12 @@ def detach(ctx: Context, payment_id: str) -> str:
             payment=known.payment.label,
             number=entries[0].number,
         )
+        if entries[0].gone:
+            text = say(
+                "Detached {payment} from order {number}, which the store no longer has.",
+                payment=known.payment.label,
+                number=entries[0].number,
+            )
         record_attachment(ctx, db, known.payment, entries[0].ref, text, attached=False)
     ctx.wakeup.notify()
     return text

@@ -45,7 +45,7 @@ from sidecar.wording import say
 
 log = structlog.get_logger()
 _CHECKING = say("Checking the payment with its gateway.")
-_WHILE_A_GATEWAY_FAILS = 900  # the order is queued sooner, as soon as its payment can be read
+_WHILE_A_GATEWAY_FAILS = 900  # at most: the payment's worker queues the order once the gateway answers
 _WHILE_READINGS_GO_STALE = 5
 _MOST_FETCHES = 2  # of one payment in one turn
 _JUST_NOW = 60

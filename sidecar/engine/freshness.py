@@ -91,7 +91,10 @@ def when_all_are_linked(
 
 
 def fetch(ctx: Context, needs: Collection[Need], asked_for: Collection[Need], *, background: bool) -> set[Need]:
-    """Ask the gateways. Gives the needs that could not be met. For those `asked_for`, history may be acted on."""
+    """Ask the gateways, and give the needs that could not be met.
+
+    `asked_for` are those of orders that a person asked to have settled, even if they are from before the first start.
+    """
     refs = defaultdict(list)
     for need in needs:
         if need.ref:
@@ -104,7 +107,7 @@ def fetch(ctx: Context, needs: Collection[Need], asked_for: Collection[Need], *,
     with ctx.ledger.write() as db:
         for need in (need for need in needs if need.ref):
             if not need.created_at and need not in asked_for and work.is_leased(db, need.gateway, need.ref):
-                continue  # asking again would keep its event unread, and the two workers would wake each other
+                continue  # another worker is reading it now, and will queue the order when it has
             level = work.Refresh.ANYTHING if need.created_at else work.Refresh.NOTHING
             wake = partial(work.wake, db, need.gateway, need.ref, ctx.now(), background=background)
             wake(refresh_level=level, payment_created_at=need.created_at, asked=need in asked_for)

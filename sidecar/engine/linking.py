@@ -95,7 +95,7 @@ def _at_hand(ctx: Context, lease: Lease, known: Known | None) -> Payment | None:
     """A reading that saves asking the gateway."""
     if lease.snapshot:
         listed = payments.decode(lease.snapshot)
-        # The second is the stored reading itself, which a sweep found confirmed by the gateway's lists.
+        # A sweep queues the stored reading again if the gateway's lists show that nothing has changed.
         if not known or listed.read_at > known.payment.read_at or listed == known.payment:
             return listed
     if (
@@ -109,7 +109,10 @@ def _at_hand(ctx: Context, lease: Lease, known: Known | None) -> Payment | None:
 
 
 def _redirect(ctx: Context, db: Database, lease: Lease, payment: Payment | None, now: float) -> None:
-    """The id was one of a payment's other ids, or nothing's. Only a payment's own lease may store it."""
+    """For work whose id is not a payment's main id. It may be that of a charge or a refund, or be unknown.
+
+    The payment is queued under its main id, since only the worker with that lease may store it.
+    """
     if payment:
         work.wake(
             db,

@@ -72,7 +72,7 @@ def withdraw(db: Database, delivery: Delivery, outcome: str, now: float) -> None
 def never_arrived(db: Database, delivery: Delivery, text: str, now: float) -> None:
     """That answers whether it did. A case about failed tries stays until one works."""
     if all(case.kind != GaveUp.name for case in cases.standing(db, delivery.subject)):
-        withdraw(db, delivery, sentences(text, say("It is sent again.")), now)
+        withdraw(db, delivery, text, now)
 
 
 def delivery_of(db: Database, case: cases.Case) -> Delivery | None:

@@ -131,7 +131,7 @@ class Sender:
                     self._ctx.wakeup.notify()
 
     def _next(self, target: str, cleared: Cleared) -> bool:
-        """Take the order's next delivery to this target one step on, and say whether this look can serve another."""
+        """Take the order's next delivery to this target one step on, and say whether to go on to the one after it."""
         ctx = self._ctx
         if not self._due(ctx.ledger.read(), target, cleared):
             return False

@@ -105,7 +105,10 @@ def _run_table(purchase: Purchase, found: Sequence[Problem]) -> Iterator[Action 
 
 
 def _is_left_to_the_parent(purchase: Purchase, row: Transition) -> bool:
-    """A child that cannot be changed has no parcel and no stock, so nobody need be asked to hold it or fail it."""
+    """The API cannot change a child order of a plugin's own type, such as a deposit.
+
+    That needs no case, since the parcel and the stock are the parent's.
+    """
     return purchase.order.own_type and row.target.kind in ("await", "hold", "release", "fail")
 
 
