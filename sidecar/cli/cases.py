@@ -9,7 +9,6 @@ import click
 from sidecar.cases import CHOICES, KINDS
 from sidecar.cli.common import CannotRun
 from sidecar.cli.reading import acting, after_option, json_option, print_case, print_json, reading, say
-from sidecar.engine.refusal import NotPossible
 from sidecar.ledger import payments, reports, shop, state
 from sidecar.ledger.case_filter import CaseFilter
 from sidecar.ledger.reports import Mark
@@ -23,6 +22,7 @@ _HELP = "\n".join(f"  {name:<{max(map(len, CHOICES))}}  {choice.label}" for name
 def _act(choice: str, seen: Mapping[int, str | None], *, as_json: bool, note: str = "", payment: str = "") -> None:
     """`seen` maps each case to the fingerprint that it must still have, or None. One refusal stops no other case."""
     from sidecar.engine import commands
+    from sidecar.engine.refusal import NotPossible
 
     results = []
     with acting() as ctx:

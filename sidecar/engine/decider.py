@@ -193,7 +193,8 @@ class Decider:
         needs += [poll for poll in polls if poll not in turn.fetched]  # one that fails is not waited for
         writes = look.decision.action and not self.paused
         ships = self._planner.would_clear_a_parcel(look.entry, look.facts.order, look.decision.notices)
-        if writes or ships or look.new_problems:
+        stops = self._planner.would_stop_a_parcel(look.entry, look.facts.order, look.decision.notices)
+        if writes or ships or stops or look.new_problems:
             readable = replace(look.facts, payments=tuple(p for p in look.facts.payments if not self._former.hold(p)))
             needs += freshness.stale_payments(ctx, db, readable, look.decision.action, self._read_since(turn, look))
         return needs

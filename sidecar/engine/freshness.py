@@ -1,6 +1,7 @@
 """Which readings from the gateways a decision needs, and how the order's worker gets them.
 
-A decision that changes nothing may rest on stored readings. A write, a new case or a parcel needs fresh ones.
+A decision that changes nothing may rest on stored readings. A write, a new case, and sending or stopping a parcel
+need fresh ones.
 """
 
 from collections import defaultdict

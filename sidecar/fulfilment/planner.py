@@ -94,6 +94,15 @@ class Planner:
 
         return any(could_leave(target) for target, kind in self._subscriptions if kind == parcel.kind)
 
+    def would_stop_a_parcel(self, entry: Entry, order: Order | None, notices: Sequence[Notice]) -> bool:
+        """On the gateways' word alone. That needs fresh readings too: another payment may have gone through since."""
+        is_only_repaid = (
+            order and order.status != "refunded" and Sighting(entry, order, notices).called_off == "refunded"
+        )
+        return bool(is_only_repaid) and any(
+            delivery.kind in PARCELS and delivery.may_have_arrived for delivery in self._known(entry).values()
+        )
+
     def plan(self, entry: Entry, order: Order | None, notices: Sequence[Notice]) -> Cleared | None:
         """`entry` is the order as it was last seen, and `order` as it is now."""
         checked, seen = self.would_clear_a_parcel(entry, order, notices), Sighting(entry, order, notices)

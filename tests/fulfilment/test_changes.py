@@ -96,6 +96,24 @@ def test_an_ordinary_life_is_no_news(start, target, takes_it):
     assert (target.got(card.id), target.got(on_delivery.id), shop.cases()) == ([PAID], [UNVERIFIED], [])
 
 
+@pytest.mark.parametrize("takes_it", [True, False])
+def test_a_refund_calls_nothing_off_while_another_payment_has_gone_through_unheard(start, target, takes_it):
+    shop = start(actions=ALL if takes_it else [PAID])
+    order = shop.store.create_order("20.00")
+    shop.stripe.decline(second := shop.payment(order))
+    shop.stripe.pay(first := shop.plugin.checkout(order.id))
+    shop.plugin.finish(order.id)
+    shop.deliver()
+    shop.wait(10 * MINUTE)
+    shop.stripe.pay(second)
+    shop.stripe.take_events()
+    shop.stripe.refund(first, 2000)
+    shop.deliver()
+    assert (target.got(order.id), changed(shop)) == ([PAID], [])
+    shop.wait(HOUR)
+    assert (order.status, target.got(order.id), shop.cases()) == ("processing", [PAID], [])
+
+
 def test_an_order_that_never_left_is_not_cancelled_at_the_target(start, target):
     shop = start(actions=ALL)
     fault, order = target.fail(503, times=None), cash(shop)
