@@ -8,6 +8,7 @@ import requests
 from sidecar.runtime import Runtime, server_time
 
 TOLERANCE = 300  # webhook signatures allow no more either
+_JITTER = 5  # the two clocks are not read at the same instant
 
 
 class GatewayClock:
@@ -15,6 +16,8 @@ class GatewayClock:
         self._runtime = runtime
         # For each gateway, the date on its last answer less the monotonic time then. A jump of our clock shows at once.
         self._heard: dict[object, float] = {}
+        self._offset = runtime.clock() - runtime.monotonic()
+        self._latest = self._repeats_until = 0.0
 
     def session(self) -> requests.Session:
         """A session for one gateway."""
@@ -33,3 +36,13 @@ class GatewayClock:
     def is_right(self) -> bool:
         ahead_by = self.ahead_by()
         return ahead_by is not None and abs(ahead_by) <= TOLERANCE
+
+    def repeats_until(self) -> float:
+        """If the clock has been set back by too little to count as wrong, the latest time that it showed before."""
+        if self.is_right():
+            now = self._runtime.clock()
+            before, self._offset = self._offset, now - self._runtime.monotonic()
+            if self._offset < before - _JITTER:
+                self._repeats_until = self._latest
+            self._latest = max(self._latest, now)
+        return self._repeats_until

@@ -56,6 +56,10 @@ class Context:
     def now(self) -> float:
         return self.runtime.clock()
 
+    def rests_until(self) -> float:
+        """After the clock is set back, old readings would pass for fresh ones until then."""
+        return self.clock.repeats_until() + FRESH + 1
+
     def plugin_meta(self, order: Order) -> dict[str, PluginMeta]:
         return {name: gateway.plugin_meta(order) for name, gateway in self.gateways.items()}
 

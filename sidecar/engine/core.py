@@ -160,7 +160,7 @@ class Engine:
         if ctx.stranded:
             attempts.free_stranded(ctx)
         usable = self.get_ready(self._gateways_of(lane))
-        if STORE not in usable or not shop_marks.load(ctx):
+        if STORE not in usable or ctx.now() < ctx.rests_until() or not shop_marks.load(ctx):
             return False
         for jobs in self._jobs(lane, usable):
             if due := [job for job in jobs if job[0] <= ctx.now()]:
@@ -177,7 +177,8 @@ class Engine:
         if usable and (CLOCK in down or not clock_is_right):
             times.append(down[CLOCK].due_at if CLOCK in down and not clock_is_right else self.ctx.now())
         if STORE not in down and clock_is_right:
-            times += [at for jobs in self._jobs(lane, usable) for at, _ in jobs]
+            rests_until = self.ctx.rests_until()
+            times += [max(at, rests_until) for jobs in self._jobs(lane, usable) for at, _ in jobs]
         return min(times, default=None)
 
     def _gateways_of(self, lane: str) -> list[str]:

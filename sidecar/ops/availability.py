@@ -157,7 +157,7 @@ def _wrong_clock(ahead_by: float) -> str:
 
 def require_right_clock(ctx: Context) -> None:
     """For work that is under way when the clock jumps."""
-    if not ctx.clock.is_right():
+    if not ctx.clock.is_right() or ctx.now() < ctx.rests_until():
         raise ServiceDown(say("This machine's clock has jumped."))
 
 

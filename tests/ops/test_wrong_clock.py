@@ -237,3 +237,21 @@ def test_a_clock_over_five_minutes_off_changes_and_sends_nothing_and_says_so(sta
     assert ("clock is 5 minutes" in shop.outages().get("clock", "")) != works
     put_right(shop, error, restarted=False)
     assert (order.completions, target.parcels(order.id), shop.cases(), shop.outages()) == (1, 1, [], {})
+
+
+def test_a_reading_from_before_the_clock_was_set_back_does_not_pass_for_a_fresh_one(error, start, target):
+    error.now = 200
+    shop = start()
+    order = shop.store.create_order("20.00")
+    shop.stripe.pay(intent := shop.plugin.checkout(order.id))
+    shop.deliver()  # the plugin goes first, so the order waits
+    error.now = 0
+    shop.stripe.open_dispute(intent)
+    shop.stripe.take_events()
+    shop.clock.now += 205
+    shop.plugin.finish(order.id)
+    with shop.ctx.ledger.write() as db:
+        work.wake(db, work.ORDERS, order.id, shop.ctx.now())
+    shop.settle()
+    shop.wait(HOUR)
+    assert (order.status, target.parcels(order.id)) == ("on-hold", 0)
