@@ -1,6 +1,6 @@
 """How an order at rest differs from its payments, and which cases put each difference in front of a person."""
 
-from tests.simulation.balance import CUSTOM, NO_GATEWAY, OPEN, PAID, ZERO
+from tests.simulation.balance import CUSTOM, NO_GATEWAY, OPEN, PAID, ZERO, net
 
 AGREES = "The order and the gateway agree."
 
@@ -41,6 +41,12 @@ def _parts(balance):
     ]
 
 
+def _as_dismissed(history, balance, case):
+    """A returned debit's case shows the whole debt, whatever refund records the order had then."""
+    is_limited = case.state == "dismissed" and case.kind != "debit_returned"
+    return history.dismissed[case.id].only(balance.counted) if is_limited else balance
+
+
 def _unexplained(history, balance, cases):
     """How much of the difference is left once each case has taken its own part."""
     sign = 1 if balance.difference > 0 else -1
@@ -48,9 +54,7 @@ def _unexplained(history, balance, cases):
     for number, (part, kinds) in enumerate(_parts(balance)):
         # A dismissal covers the part as the owner saw it, and no more.
         about = [case for case in cases if case.kind in kinds]
-        seen = [
-            history.dismissed[case.id].only(balance.counted) if case.state == "dismissed" else balance for case in about
-        ]
+        seen = [_as_dismissed(history, balance, case) for case in about]
         left -= max(ZERO, min(sign * part, max((sign * _parts(then)[number][0] for then in seen), default=ZERO)))
     # So does a choice. A total that was raised after payment is shown, and needs no case.
     left -= max(ZERO, *(sign * gap for gap in (ZERO, *history.gaps_seen)))
@@ -74,6 +78,14 @@ def _of_a_paid_order(history, balance, cases):
         yield "it is on hold for nothing", _STILL_HELD | (_NOT_RECORDED if not balance.has_money else set())
 
 
+def _about_a_surplus(balance):
+    """If the payment of the order's total is gone, a case that asks to refund the other one covers all that is left."""
+    left = [t for t in balance.truths if net(t)]
+    paid_it = [t for t in balance.truths if t.captured == balance.order.total]
+    is_surplus = len(left) == 1 and paid_it and left[0] not in paid_it
+    return {"paid_twice"} if is_surplus and balance.order.status == "cancelled" else set()
+
+
 def _of_an_unpaid_order(history, balance):
     status = balance.order.status
     if balance.disputed and not balance.unanswered:
@@ -88,7 +100,7 @@ def _of_an_unpaid_order(history, balance):
         elif "on-hold" not in history.by_staff and balance.order.method != "bacs":
             yield "it waits for a payment that has ended", _NOT_CHANGED | _NO_MONEY
     elif balance.has_money:
-        yield f"it is {status}, but the providers hold {balance.net}", _NOT_APPLIED
+        yield f"it is {status}, but the providers hold {balance.net}", _NOT_APPLIED | _about_a_surplus(balance)
     elif balance.coming and history.authorised and status == "cancelled" and "cancelled" not in history.by_staff:
         yield "the timer cancelled it, and its authorisation is left to lapse", {"authorised_after_cancel"}
     elif balance.coming and status == "pending" and history.can_be_awaited and not balance.order.paid:

@@ -26,6 +26,7 @@ class History:
         self.refund_started = False  # money may be on its way back, though no refund has succeeded
         self.total_when_paid = None  # when the store first counted it as paid
         self.totals_when_paid_again = ()  # when a plugin completed it anew, after it had been set back to unpaid
+        self.lost_paid_totals = ()  # those that a restore took out of the store's record, and not the sidecar's
         self.lost_statuses = []  # those that a restore took out of the store's own record
         self.twin = None  # the history of another order from the same checkout
         self.split_from = self.split_into = None  # histories, once staff have moved some goods to another order
@@ -52,6 +53,7 @@ class History:
         self.dismissed = {}  # case id -> the balance then
         self.applied = set()  # ids of cases
         self.skipped = False  # some of its deliveries may have been dropped on the owner's word
+        self.under_way_at_a_skip = False  # its money was, when the owner skipped what waited
         self.seen_to = False  # its parcel was due when the owner skipped what waited
 
         # What the sidecar did.
@@ -189,6 +191,7 @@ class History:
         self.say("  the store's restore takes it back")
         self.went_back, self.healthy = True, False
         self.lost_statuses += was.history
+        self.lost_paid_totals += self.paid_totals
         self.deleted += sum(record.amount for record in was.refunds if record not in order.refunds)
         self.total_when_paid, self.edit_provable = then.total_when_paid, then.edit_provable
         self.shipped_as = then.shipped_as

@@ -159,6 +159,7 @@ class Owner:
         self._tell_all(f"the owner resumes, and {'skips' if skip else 'sends'} what waits")
         for history in self.world.histories.values():
             balance = history.balance()
+            history.under_way_at_a_skip = skip and balance.coming
             if not (history.captures() or any(may_ship_unverified(history, then) for then in history.ever())):
                 continue
             if skip:

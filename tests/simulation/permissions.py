@@ -54,7 +54,8 @@ def may_ship(history, balance):
         return False
     overruled = history.overruled
     stands = balance.stands or balance.doubts() - {"short"} <= overruled
-    enough = balance.captured >= min((order.total, *history.paid_totals)) or balance.settled or "short" in overruled
+    least = min((order.total, *history.paid_totals, *history.lost_paid_totals))
+    enough = balance.captured >= least or balance.settled or "short" in overruled
     return stands and bool(enough or history.choices & {"accept", "reinstate"})
 
 
