@@ -362,6 +362,9 @@ def _position(order: Order, facts: Facts) -> Position:
         # An order is never given the id of a partner's payment, so only our own hold shows that it waits for one.
         ours = (h for h in facts.holds if h.placed_by == "sidecar" and h.state is HoldState.ACTIVE)
         awaiting = awaiting or bool(facts.combination and any(hold.payment in facts.shared for hold in ours))
+        # A plugin that hears of a payment may hold the order for it without giving it a method or an id.
+        held_by_a_plugin = not order.method and any(change.by == "gateway" for change in order.changes[-1:])
+        awaiting = awaiting or bool(held_by_a_plugin and facts.payments)
         return Position.HELD if order.paid else Position.AWAITING if awaiting else Position.ON_HOLD
     if order.status in ("pending", "failed") and order.paid_at is not None:
         return Position.REOPENED

@@ -134,6 +134,23 @@ def test_any_method_that_fails_after_the_plugin_held_the_order_does_not_stay_unn
     assert (order.status, shop.case_kinds()) == (status, cases)
 
 
+@pytest.mark.parametrize(("holder", "cases"), [("plugin", ["held_without_payment"]), ("staff", [])])
+def test_an_order_with_no_method_that_a_plugin_holds_for_money_that_has_gone_is_a_case(unstarted, holder, cases):
+    shop = unstarted
+    shop.store.guard = True
+    shop.restart()
+    order = shop.store.create_order(payment_method="")
+    shop.stripe.pay(intent := shop.payment(order))
+    shop.stripe.refund(intent)
+    if holder == "plugin":
+        shop.store.open(order.id).update_status("on-hold")
+    else:
+        shop.store.set_status(order.id, "on-hold")
+    shop.deliver()
+    shop.wait(2 * HOUR)
+    assert (order.status, shop.case_kinds()) == ("on-hold", cases)
+
+
 def test_staff_may_reopen_a_paid_order_to_edit_it_but_not_forget_it(shop):
     order, _ = shop.paid_order()
     shop.deliver()
