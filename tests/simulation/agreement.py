@@ -59,6 +59,8 @@ def _unexplained(history, balance, cases):
     # So does a choice. A total that was raised after payment is shown, and needs no case.
     left -= max(ZERO, *(sign * gap for gap in (ZERO, *history.gaps_seen)))
     left -= history.edited_by(1) if sign < 0 else ZERO
+    # A debt that the owner has ended stays so, though a restore takes its refund record away.
+    left -= balance.lost if sign < 0 and history.debt_ended and history.went_back else ZERO
     # What the buyer is owed for a lowered total cannot be told while the refund records are in question.
     if sign > 0 and any(case.kind in ("refund_unmatched", "refund_failed") for case in cases):
         left -= history.edited_by(-1)

@@ -219,6 +219,7 @@ def parcel_in_doubt(world, history, balance):
     old = min(came, history.order.date_paid or came, history.order.created + USUAL_DELAY) <= world.first_start
     called_off = any(t.refund_failed for t in balance.truths)
     skipped = history.skipped or (history.split_from and history.split_from.skipped)
+    skipped = skipped or came < world.skip_dated_ahead
     # Viva.com does not say when a transfer arrived, so it may have been before the pause ended.
     undated = history.under_way_at_a_skip and any(driver.name == "viva" for driver, _ in history.payments)
     return (late and (shipped or history.confirmed)) or skipped or undated or old or called_off

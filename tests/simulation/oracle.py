@@ -484,8 +484,8 @@ class Oracle:
 
     def _false_alarms(self, history, cases):
         # Skipping a request that may have arrived leaves a dismissed case, by which the owner can still send it.
-        skipped = ("delivery_unknown", "dismissed") if history.skipped and history.unanswered else None
-        world, alarms = self.world, [case.kind for case in cases if (case.kind, case.state) != skipped]
+        left_by_a_skip = ("delivery_unknown", "dismissed") if history.skipped and history.unanswered else None
+        world, alarms = self.world, [case.kind for case in cases if (case.kind, case.state) != left_by_a_skip]
         # With no lookup, a lost request can only be repeated: if the target deduplicates, the order stands,
         # and staff have not shipped it.
         stood = history.quiet and history.order.status in PAID and "completed" not in history.by_staff
@@ -494,9 +494,8 @@ class Oracle:
         old = any(came <= world.first_start for came in history.captures() or [history.timeline[0][0]])
         old = old or history.order.created + permissions.USUAL_DELAY <= world.first_start  # older than the target
         unexplained = not history.guard and history.order.status == "completed"
-        if (
-            "completed" in history.by_staff or unexplained or history.skipped or old
-        ):  # staff may have shipped it by hand
+        skipped = history.skipped or any(came < world.skip_dated_ahead for came in history.captures())
+        if "completed" in history.by_staff or unexplained or skipped or old:  # staff may have shipped it by hand
             alarms = [kind for kind in alarms if kind != "parcel_in_doubt"]
         # Without the plugin, only the store's answer to a hold can show that nobody has saved the order since.
         answer_lost = history.write_met_a_fault or world.interrupted

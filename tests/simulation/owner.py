@@ -170,6 +170,8 @@ class Owner:
                 history.choices.add("send")
                 # What staff have marked as shipped is not sent unless the owner names it.
                 history.skipped |= not history.parcel_left and bool(history.shipped_as or may_be_shipped(balance))
+        if skip and self.world.skew > 0:
+            self.world.skip_dated_ahead = self.world.now + self.world.skew
         commands.resume(self.world.second.ctx, skip_deliveries=skip)
         self.world.paused_at = None
 

@@ -12,7 +12,7 @@ class Silence:
         self.gaps = 0
         self.has_ended = False  # the present process has had a heartbeat
         self.gap_ended_at = 0
-        self._heard_at = self._stopped_on_boot = None
+        self._heard_at = self._started_at = self._stopped_on_boot = None
         self._is_gap = False
 
     def stepped(self, at):
@@ -25,14 +25,15 @@ class Silence:
             self._heard_at, self._stopped_on_boot = self.world.now, self.world.boots
 
     def crashed(self):
-        """The step that never ended may have had a heartbeat, which takes away the mark of a clean stop."""
+        """The step that never ended may have had a heartbeat: the first of all, or one that ends a clean stop."""
         self._stopped_on_boot = None
+        self._heard_at = self._heard_at or self._started_at
 
     def restored(self):
         self._is_gap = True
 
     def started(self):
-        world, self.has_ended = self.world, False
+        world, self.has_ended, self._started_at = self.world, False, self.world.now
         silence = world.now - (self._heard_at or world.now) + (0 if world.steady_clock else 2 * _CLOCKS_DIFFER)
         if self._stopped_on_boot is None:
             is_gap = silence + _HEARTBEAT_EVERY > _LONGEST_SILENCE

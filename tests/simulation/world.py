@@ -79,6 +79,7 @@ class World:
         self.engine = self.second = self.working = self.trial = None
         self.silence = Silence(self)
         self.switched_off, self.paused_at, self.boots = True, None, 0
+        self.skip_dated_ahead = 0  # by a wrong clock, when the owner ended a pause. No stored time is repaired
         self.interrupted = False  # it has lost, or been slow to commit, some of what it did
         self.disturbed_at = START  # until then, something may have kept it from its work
         self.held_up, self.began, self._last_hold_up = False, START, (0, 0)
