@@ -100,13 +100,19 @@ class Decider:
             return
         looks = [self._look(turn, entry, reading) for entry in self._entries(turn, reading)]
         turn.answer = None
-        if self._lacks_facts(turn, looks):
-            for look in (look for look in looks if look.decision.reason != look.entry.reason):
-                orders.remember(db, look.entry.ref, look.entry.remembered, _CHECKING)
-            return
-        times = [at for look in looks if (at := self._record(turn, look))]
-        if not turn.write:
-            attempts.finish(db, turn.lease, now, min(*times, now + work.LONGEST_DELAY) if times else None)
+        needs = [need for look in looks for need in self._needs(turn, look)]
+        lane = self._lane_for(turn, needs)
+        if (until := self._must_wait_until(turn, looks, needs, lane)) is not None:
+            work.postpone(db, turn.lease, now, until, lane)
+            self._ctx.wakeup.notify()
+            self._show_as_being_checked(looks)
+        elif needs:
+            turn.needs = needs
+            self._show_as_being_checked(looks)
+        else:
+            times = [at for look in looks if (at := self._record(turn, look))]
+            if not turn.write:
+                attempts.finish(db, turn.lease, now, min(*times, now + work.LONGEST_DELAY) if times else None)
 
     def _entries(self, turn: Turn, reading: Reading | None) -> list[Entry]:
         """The ledger's orders with this id. There are several if the store has used the id again."""
@@ -155,26 +161,22 @@ class Decider:
 
     # What the decision needs from the gateways.
 
-    def _lacks_facts(self, turn: Turn, looks: Sequence[_Look]) -> bool:
-        """If so, the turn either gets `needs` to fetch, or is put off until it can have them."""
-        needs = [need for look in looks for need in self._needs(turn, look)]
-        lane = self._lane_for(turn, needs)
-        until: float | None
+    def _must_wait_until(self, turn: Turn, looks: Sequence[_Look], needs: Sequence[Need], lane: str) -> float | None:
+        """When to try again, if this turn cannot get the facts that the decision lacks."""
         if lane != turn.lease.lane:
-            until = turn.lease.due_at
-        elif turn.unmet.intersection(needs):
-            until = self._now + _WHILE_A_GATEWAY_FAILS
-        elif any(turn.fetched.count(need) >= _MOST_FETCHES for need in needs):
-            until = self._now + _WHILE_READINGS_GO_STALE
-        elif needs:
-            turn.needs = needs
-            return True
-        else:
-            until = max(filter(None, (self._when_all_are_linked(turn, look) for look in looks)), default=None)
-        if until is not None:
-            work.postpone(self._db, turn.lease, self._now, until, lane)
-            self._ctx.wakeup.notify()
-        return until is not None
+            return turn.lease.due_at  # another lane's worker takes it up at once
+        if turn.unmet.intersection(needs):
+            return self._now + _WHILE_A_GATEWAY_FAILS
+        if any(turn.fetched.count(need) >= _MOST_FETCHES for need in needs):
+            return self._now + _WHILE_READINGS_GO_STALE
+        if needs:
+            return None
+        return max(filter(None, (self._when_all_are_linked(turn, look) for look in looks)), default=None)
+
+    def _show_as_being_checked(self, looks: Sequence[_Look]) -> None:
+        for look in looks:
+            if look.decision.reason != look.entry.reason:
+                orders.remember(self._db, look.entry.ref, look.entry.remembered, _CHECKING)
 
     def _lane_for(self, turn: Turn, needs: Sequence[Need]) -> str:
         """The lane whose worker may ask these gateways."""
@@ -196,18 +198,19 @@ class Decider:
         stops = self._planner.would_stop_a_parcel(look.entry, look.facts.order, look.decision.notices)
         if writes or ships or stops or look.new_problems:
             readable = replace(look.facts, payments=tuple(p for p in look.facts.payments if not self._former.hold(p)))
-            needs += freshness.stale_payments(ctx, db, readable, look.decision.action, self._read_since(turn, look))
+            read_since = self._oldest_usable_reading(turn, look)
+            needs += freshness.stale_payments(ctx, db, readable, look.decision.action, read_since)
         return needs
 
-    def _read_since(self, turn: Turn, look: _Look) -> float:
-        """The time of the oldest reading that will do."""
+    def _oldest_usable_reading(self, turn: Turn, look: _Look) -> float:
+        """A payment that was read before this time has to be read again."""
         order, action = look.facts.order, look.decision.action
-        times = [turn.began - FRESH, min(order.modified_at if order else 0, self._now - FRESH)]
-        times += [min(row.tried_at or 0, turn.began) for row in look.rows if action and row.key == action.key]
-        edited = panels.get(self._db, look.entry.ref).fingerprint not in ("", order.fingerprint if order else "")
-        if look.new_problems and edited:
-            times.append(turn.began)  # staff save a refund's record first, and only then ask the gateway
-        return max(times)
+        was_edited = panels.get(self._db, look.entry.ref).fingerprint not in ("", order.fingerprint if order else "")
+        # Staff save a refund's record first, and only then ask the gateway.
+        still_fresh = turn.began if look.new_problems and was_edited else turn.began - FRESH
+        last_saved = min(order.modified_at if order else 0, self._now - FRESH)
+        earlier_tries = [min(row.tried_at or 0, turn.began) for row in look.rows if action and row.key == action.key]
+        return max(still_fresh, last_saved, *earlier_tries)
 
     def _when_all_are_linked(self, turn: Turn, look: _Look) -> float | None:
         return freshness.when_all_are_linked(

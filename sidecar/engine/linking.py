@@ -1,6 +1,7 @@
 """Reads payments from their gateway, finds out which order each belongs to, and queues that order to be settled."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import structlog
@@ -26,6 +27,17 @@ from sidecar.rules.problem import Problem
 from sidecar.wording import say, sentences
 
 log = structlog.get_logger()
+
+
+@dataclass
+class _Findings:
+    """What came of reading a payment."""
+
+    payment: Payment | None
+    order_ref: int | None = None
+    problems: Sequence[Problem] = ()
+    read_again_at: float | None = None
+    doubt: str = ""  # how the gateway contradicts the event, if it does
 
 
 def link(ctx: Context, leases: Sequence[Lease]) -> None:
@@ -136,7 +148,7 @@ def _redirect(ctx: Context, db: Database, lease: Lease, payment: Payment | None,
         payments.save(db, replace(lost, payment=replace(lost.payment, read_at=now)))
         work.wake(db, work.ORDERS, lost.order_id, now, background=lease.background)
     doubt = "" if payment else contradiction(lease.claimed_state, None, ctx.gateways[lease.queue].title, lease.ref)
-    _conclude(db, lease, None, now, None, doubt, None, [])
+    _conclude(db, lease, _Findings(None, doubt=doubt), now)
 
 
 def _record(db: Database, lease: Lease, payment: Payment, old: Known | None, found: Match | None, now: float) -> None:
@@ -156,13 +168,13 @@ def _record(db: Database, lease: Lease, payment: Payment, old: Known | None, fou
         log.info("payment_not_matched", payment=payment.key, verdict=found.verdict, reason=found.reason)
 
     if new.verdict is Verdict.FOREIGN:
-        _conclude(db, lease, payment, now, None, "", None, [])
+        _conclude(db, lease, _Findings(payment), now)
         return
     problems, again = _problems_of(db, new, found, now)
     for likely in (p for p in problems if p.kind == Unconfirmed.name):  # that order is no longer one with no money
         work.wake(db, work.ORDERS, likely.fingerprint.partition(":")[0], now, background=lease.background)
     doubt = contradiction(lease.claimed_state, payment, payment.title, payment.id)
-    _conclude(db, lease, payment, now, again, doubt, new.order_ref, problems)
+    _conclude(db, lease, _Findings(payment, new.order_ref, problems, read_again_at=again, doubt=doubt), now)
 
 
 def _add_to_timelines(db: Database, old: Known | None, new: Known, now: float) -> None:
@@ -208,31 +220,29 @@ def _stray_money(known: Known | None) -> bool:
     return bool(known and not known.order_ref and known.payment.net_amount)
 
 
-def _conclude(
-    db: Database,
-    lease: Lease,
-    payment: Payment | None,
-    now: float,
-    again: float | None,
-    doubt: str,
-    order_ref: int | None,
-    problems: list[Problem],
-) -> None:
-    key = f"{lease.queue}:{lease.ref}"
-    if doubt:
-        again = _follow(now, lease.claimed_state_at, 5) if now < lease.claimed_state_at + 30 * DAY else None
+def _conclude(db: Database, lease: Lease, found: _Findings, now: float) -> None:
+    """Open and close the payment's own cases, and end its lease."""
+    key, problems, again = f"{lease.queue}:{lease.ref}", list(found.problems), found.read_again_at
+    if found.doubt:
+        again = _follow_a_doubt(now, lease.claimed_state_at)
         if now >= lease.claimed_state_at + PATIENCE:
-            problems = [*problems, Contradicted.problem(doubt, payment=key)]
-        elif again:
-            again = min(again, lease.claimed_state_at + PATIENCE)
-        if order_ref and lease.refresh_level:
-            history.add(db, order_ref, now, "gateway", sentences(doubt, say("Looking again shortly.")))
+            problems.append(Contradicted.problem(found.doubt, payment=key))
+        if found.order_ref and lease.refresh_level:
+            history.add(db, found.order_ref, now, "gateway", sentences(found.doubt, say("Looking again shortly.")))
 
     def ending(case: cases.Case) -> str:
-        return endings.of_payment(payment, orders.get(db, order_ref).number if order_ref else "", case.kind, case.key)
+        number = orders.get(db, found.order_ref).number if found.order_ref else ""
+        return endings.of_payment(found.payment, number, case.kind, case.key)
 
-    notes.with_cases(db, f"payment:{key}", problems, now, order_ref, ending=ending)
-    attempts.finish(db, lease, now, again, keep_claim=bool(doubt))
+    notes.with_cases(db, f"payment:{key}", problems, now, found.order_ref, ending=ending)
+    attempts.finish(db, lease, now, again, keep_claim=bool(found.doubt))
+
+
+def _follow_a_doubt(now: float, since: float) -> float | None:
+    """When to look again: in time for the doubt to become a case, and then for a month."""
+    if now < since + PATIENCE:
+        return min(_follow(now, since, 5), since + PATIENCE)
+    return _follow(now, since, 5) if now < since + 30 * DAY else None
 
 
 def _follow(now: float, since: float, soonest: float) -> float:
