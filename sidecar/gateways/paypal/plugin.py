@@ -5,7 +5,7 @@ from typing import Any
 
 from sidecar.gateways.base import Fields, Plugins
 from sidecar.gateways.paypal.reader import ID
-from sidecar.rules.order import Order, PluginMeta
+from sidecar.rules.order import OFFLINE_METHODS, Order, PluginMeta
 from sidecar.rules.payment import Payment, Refund, State, identifier
 from sidecar.wording import say
 
@@ -36,8 +36,9 @@ def plugin_meta(order: Order) -> PluginMeta:
     checkout, lock = identifier(order.meta.get(_CHECKOUT)), str(order.meta.get(_LOCK) or "")
     ids = (checkout,) if ID.fullmatch(checkout) else ()
     former = identifier(order.meta.get(_FORMER_CHECKOUT))  # it can still be paid
-    # A webhook makes the plugin mark an order paid without giving it a method, even one that never chose PayPal.
-    paid_by_webhook = not order.method and order.meta.get(_CAPTURED) == "true"
+    # A webhook makes the plugin mark an order paid and leave its method as it was, even if that is not PayPal.
+    has_no_gateway = not order.method or order.method in OFFLINE_METHODS
+    paid_by_webhook = has_no_gateway and order.meta.get(_CAPTURED) == "true"
     return PluginMeta(
         title="PayPal",
         owns=order.method.startswith("ppcp-") or paid_by_webhook,

@@ -40,16 +40,21 @@ def test_a_payment_for_a_deleted_order_is_a_case(unopened, prefix, number):
     assert shop.case_kinds() == ["no_order"]
 
 
-def test_an_order_with_no_method_that_the_plugin_marks_paid_with_refunded_money_is_not_shipped(unopened):
+@pytest.mark.parametrize(("method", "status"), [("", "pending"), ("bacs", "on-hold"), ("cheque", "on-hold")])
+@pytest.mark.parametrize("money", ["refunded", "of another shop"])
+def test_an_order_with_no_gateway_that_the_plugin_wrongly_marks_paid_is_not_shipped(unopened, method, status, money):
     courier = unopened.host(Target(unopened.clock))
     unopened.store.guard = True
     unopened.settings["targets"] = {"courier": courier.settings(actions=["order.paid", "order.unverified"])}
-    order = new_order(shop := with_webhook(unopened))
-    shop.paypal.pay(checkout := shop.paypal.create_checkout("20.00", "EUR", str(order.id), f"shop-{order.number}"))
-    stale_news = list(shop.paypal.events)
-    shop.paypal.refund(checkout)
+    shop = with_webhook(unopened)
+    order = shop.store.create_order(payment_method=method, status=status)
+    invoice = f"{'shop' if money == 'refunded' else 'other'}-{order.number}"
+    shop.paypal.pay(checkout := shop.paypal.create_checkout("20.00", "EUR", str(order.id), invoice))
+    news = list(shop.paypal.events)
+    if money == "refunded":
+        shop.paypal.refund(checkout)
     hear(shop)
-    shop.plugin.webhook(*stale_news)
+    shop.plugin.webhook(*news)
     poll(shop)
     poll(shop)
     assert (order.status, shop.case_kinds(), courier.got(order.id)) == ("processing", ["no_money"], [])
