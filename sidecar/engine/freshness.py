@@ -62,11 +62,14 @@ def stale_payments(
 
 def polls(ctx: Context, db: Database, decision: Decision, new: Sequence[Problem], began: float) -> Iterator[Need]:
     """Before an order is failed or held as short, since a payment for it may have lost its webhook."""
-    short = any((p.difference or 0) < 0 and not p.history for p in new)
-    if short or _fails(decision):
+    if _finds_too_little(decision, new):
         for name in sorted(reachable(ctx, db)):
             if not began - FRESH <= reconciler.polled_at(db, ctx.gateways[name]) <= ctx.now():
                 yield Need(name)
+
+
+def _finds_too_little(decision: Decision, new: Sequence[Problem]) -> bool:
+    return _fails(decision) or any((problem.difference or 0) < 0 and not problem.history for problem in new)
 
 
 def _fails(decision: Decision) -> bool:
@@ -78,17 +81,22 @@ def when_all_are_linked(
 ) -> float | None:
     """When to try again, if the decision says that money is missing while payments have yet to be linked to orders."""
     kinds = {problem.kind for problem in new}
-    owners = {name: meta for name, meta in facts.plugin_meta.items() if meta.owns}
-    names_an_unknown = any(
-        not payments.looked_up(db, name, ref) for name, meta in owners.items() for ref in meta.lookups
-    )
-    if names_an_unknown and kinds & {NoMoney.name, PaidTwice.name}:
+    needs_every_payment = kinds & {NoMoney.name, PaidTwice.name} or _finds_too_little(decision, new)
+    if needs_every_payment and _names_an_unread_payment(ctx, db, facts):
         return facts.now + _SOON  # that payment's gateway is down
+    owners = [name for name, meta in facts.plugin_meta.items() if meta.owns]
     if NoMoney.name in kinds and work.unread(db, owners, facts.now, background=True) is not None:
         return facts.now + _SOON
     if _fails(decision) or any(KINDS[kind].takes_a_payment for kind in kinds):
         return work.unread(db, reachable(ctx, db), facts.now, background=background)
     return None
+
+
+def _names_an_unread_payment(ctx: Context, db: Database, facts: Facts) -> bool:
+    """At any gateway: a plugin may keep the order under its own method after another one has been paid."""
+    linked = {ref for payment in facts.payments for ref in payment.ids}
+    named = ((name, ref) for name in ctx.gateways if facts.order for ref in facts.plugin_meta[name].lookups)
+    return any(ref not in linked and not payments.looked_up(db, name, ref) for name, ref in named)
 
 
 def fetch(ctx: Context, needs: Collection[Need], asked_for: Collection[Need], *, background: bool) -> set[Need]:

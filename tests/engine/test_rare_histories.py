@@ -72,6 +72,24 @@ def test_while_that_gateway_is_down_the_order_is_held_and_afterwards_a_person_is
     assert "wrong_amount" not in shop.case_kinds()
 
 
+def test_a_short_payment_holds_nothing_while_the_payment_that_the_order_names_cannot_be_read(unstarted, start, target):
+    shop, paypal, stripe = unstarted, unstarted.add_driver("paypal"), unstarted.add_driver("stripe")
+    start(actions=["order.paid", "order.held"]).reconcile()
+    shop.stripe.down = True
+    shop.reconcile()
+    order = shop.store.create_order("20.00", payment_method="")
+    paypal.pay(paypal.checkout(order))
+    shop.store.edit(order.id, total=Decimal(30))
+    stripe.pay(second := stripe.checkout(order))
+    stripe.buyer_returns(order, second)
+    shop.reconcile()
+    shop.wait(15 * MINUTE)
+    assert (order.history, target.got(order.id), shop.case_kinds()) == (["processing"], [], [])
+    shop.stripe.down = False
+    shop.wait(HOUR)
+    assert (order.history, shop.case_kinds()) == (["processing"], ["paid_twice"])
+
+
 def test_a_hold_that_a_restore_of_the_store_undid_is_placed_again(unstarted):
     unstarted.store.guard = True
     stripe = unstarted.add_driver("stripe")
