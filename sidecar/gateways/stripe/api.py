@@ -81,10 +81,11 @@ class Api(Client):
             page = self.call("get", path, limit=100, **params)
             if page is None or "data" not in page:
                 raise RemoteError(say('Stripe did not give the list "{name}".', name=path))
-            yield page["data"]
-            if not (page.get("has_more") and page["data"]):
+            last = page["data"][-1]["id"] if page.get("has_more") and page["data"] else None
+            yield page.pop("data")  # a page takes megabytes, so it is not kept while the next one is read
+            if last is None:
                 return
-            params["starting_after"] = page["data"][-1]["id"]
+            params["starting_after"] = last
 
     def items(self, path: str, **params: Any) -> Iterator[Json]:
         for page in self.pages(path, **params):

@@ -6,7 +6,7 @@ from sidecar.errors import RemoteError
 from sidecar.gateways.base import Gateway, fingerprint
 from sidecar.gateways.movements import Entry, Payout, Period
 from sidecar.gateways.stripe import events, plugin, statement
-from sidecar.gateways.stripe.api import Api, Forbidden
+from sidecar.gateways.stripe.api import Api, Forbidden, Json
 from sidecar.gateways.stripe.reader import Reader
 from sidecar.gateways.stripe.settings import Settings
 from sidecar.gateways.stripe.snapshot import id_of
@@ -16,6 +16,13 @@ from sidecar.wording import say
 
 _EVENTS_KEPT = 29 * 86400  # Stripe keeps 30 days
 _SLOW_PAYMENT = 30 * 86400
+
+
+def _reduce_page(page: list[Json]) -> list[Event]:
+    try:
+        return [events.reduce(envelope) for envelope in msgspec.convert(page, list[events.Envelope])]
+    except msgspec.ValidationError:
+        raise RemoteError(say("Stripe listed an event that cannot be read.")) from None
 
 
 class Stripe(Gateway):
@@ -61,11 +68,7 @@ class Stripe(Gateway):
                     Event(f"{p.id}:{int(since)}", "listed", p.id, p.changed_at, p.live, payment_created_at=p.created_at)
                     for p in payments
                 ]
-        for page in self.api.pages("events", created={"gte": int(since)}, types=list(events.POLLED)):
-            try:
-                yield [events.reduce(envelope) for envelope in msgspec.convert(page, list[events.Envelope])]
-            except msgspec.ValidationError:
-                raise RemoteError(say("Stripe listed an event that cannot be read.")) from None
+        yield from map(_reduce_page, self.api.pages("events", created={"gte": int(since)}, types=list(events.POLLED)))
 
     def payments(self, since: float, until: float) -> Iterator[list[Payment]]:
         return self._reader.period(max(0, int(since)), int(until))
