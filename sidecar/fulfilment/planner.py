@@ -85,6 +85,8 @@ class Planner:
 
         def could_leave(target: str) -> bool:
             key = keys.parcel_key([*known.values()], target)
+            while keys.idempotency_key(entry, target, CANCELLED, key) in sent:  # by another database, perhaps
+                key = keys.next_parcel_key(key)
             delivery = known.get(keys.operation(target, PARCEL, key))
             if TARGET + target in self._resting or keys.idempotency_key(entry, target, PARCEL, key) in sent:
                 return False

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 from sidecar.cli import main
 from sidecar.engine import attaching, commands
+from sidecar.ledger import work
 from tests.fulfilment.conftest import sell
 from tests.ops.test_alerts_and_health import phone, serve  # noqa: F401
 from tests.shop import DAY, HOUR, MINUTE
@@ -57,6 +58,25 @@ def test_two_databases_send_one_parcel_for_each_order_and_doctor_names_the_other
             each.wait(HOUR)
             assert (each.cases(), each.rows("SELECT DISTINCT state FROM deliveries")) == ([], [{"state": "done"}])
     assert [(target.parcels(order.id), order.emails) for order in orders] == [(1, EMAILS)] * 5
+
+
+def test_an_order_that_the_other_database_called_off_is_not_taken_to_be_going_ahead_again(start, target):
+    shop = start(actions=["order.paid", "order.cancelled"])
+    with second_sidecar(shop) as trial:
+        order = shop.store.create_order("20.00")
+        shop.stripe.pay(intent := shop.plugin.checkout(order.id))
+        shop.plugin.finish(order.id)
+        events = shop.stripe.take_events()
+        for each in (shop, trial):
+            each.deliver(*events)
+            each.wait(10 * MINUTE)
+        shop.stripe.refund(intent, 2000)
+        shop.deliver()
+        assert (order.status, target.got(order.id)) == ("processing", ["order.paid", "order.cancelled"])
+        with trial.ctx.ledger.write() as db:
+            work.wake(db, work.ORDERS, order.id, trial.ctx.now())
+        trial.wait(1)
+        assert trial.rows("SELECT kind FROM cases") == []
 
 
 @pytest.mark.parametrize("winner_is_refused", [False, True])
