@@ -81,6 +81,15 @@ def is_won(delivery: Delivery, claim: DeliveryClaim | None) -> bool:
     return bool(claim and not claim.confirmed and claim.token == delivery.claim_tokens.split()[-1])
 
 
+def of(delivery: Delivery, order: Order | None) -> DeliveryClaim | None:
+    return next((claim for claim in order.claims if claim.key == delivery.idempotency_key), None) if order else None
+
+
+def is_anothers(delivery: Delivery, claim: DeliveryClaim | None) -> bool:
+    """Whether another database has begun to send it, and has not said how that ended."""
+    return bool(claim and not claim.confirmed and claim.token not in delivery.claim_tokens.split())
+
+
 def report(ctx: Context) -> None:
     """Confirm what has arrived, release what surely has not, and claim what may have."""
     batch = deliveries.unreported(ctx.ledger.read(), journal.MOST_CLAIMS)
@@ -109,8 +118,10 @@ def learn(db: Database, delivery: Delivery, claim: DeliveryClaim | None, order: 
         return delivery
     if claim and claim.confirmed:
         return _sent_already(db, delivery, claim, now)
-    if claim is None or claim.token in delivery.claim_tokens.split() or delivery.state != "waiting":
+    if not (claim and is_anothers(delivery, claim) and delivery.state in ("waiting", "withheld")):
         return delivery
+    if delivery.state == "withheld":  # by this database, which does not speak for the other
+        delivery = deliveries.move(db, delivery, "reinstate", now)
     if claim.age < LANDING:
         return deliveries.move(db, delivery, "wait", now, due_at=now + min(_LOOK_AGAIN, LANDING - claim.age))
     # Whoever took it never said how it went. From now on it is ours to settle.

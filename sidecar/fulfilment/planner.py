@@ -148,8 +148,10 @@ class Planner:
             why = "" if delivery.may_have_arrived else changes.why_outdated(delivery, seen)
         else:
             why = self._why_outdated(delivery, seen.order, seen.parcel)
+        if delivery.state == "waiting" and claims.is_anothers(delivery, claims.of(delivery, seen.order)):
+            return delivery  # it cannot be withheld until it is known whether the other's request arrived
         if why:
-            return self._stop(delivery, why)
+            return self._learn(self._stop(delivery, why), seen.order)
         if seen.order and (why := self._why_no_longer_in_doubt(delivery, seen.entry, seen.order)):
             return questions.no_longer_in_doubt(self._db, delivery, why, self._now)
         return delivery
@@ -157,8 +159,7 @@ class Planner:
     def _learn(self, delivery: Delivery, order: Order | None) -> Delivery:
         if not (order and order.journal):
             return delivery
-        claim = next((claim for claim in order.claims if claim.key == delivery.idempotency_key), None)
-        return claims.learn(self._db, delivery, claim, order, self._now)
+        return claims.learn(self._db, delivery, claims.of(delivery, order), order, self._now)
 
     def _why_outdated(self, delivery: Delivery, order: Order | None, parcel: Notice | None) -> str:
         """Why a parcel request no longer says what is true, or ""."""

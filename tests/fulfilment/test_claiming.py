@@ -116,6 +116,29 @@ def test_anothers_claim_that_stays_unconfirmed_for_five_minutes_is_an_unknown_ou
     assert [claim["confirmed"] for claim in shop.store.journal.claims.values()] == [True]
 
 
+@pytest.mark.parametrize("arrived", [False, True])
+@pytest.mark.parametrize("seen", ["paid", "paid while paused", "only once cancelled"])
+def test_an_order_that_is_cancelled_under_anothers_unconfirmed_claim_is_called_off_if_it_arrived(
+    start, target, seen, arrived
+):
+    shop = start(actions=["order.paid", "order.cancelled"], lookup=True)
+    with second_sidecar(shop) as trial:
+        target.lose_reply() if arrived else target.drop()
+        order, _ = shop.paid_order()
+        trial.deliver(*(events := shop.stripe.take_events()))
+    if seen == "paid while paused":
+        commands.pause(shop.ctx)
+    if seen != "only once cancelled":
+        shop.deliver(*events)
+    shop.store.set_status(order.id, "cancelled")
+    shop.reconcile()
+    if seen == "paid while paused":
+        commands.resume(shop.ctx)
+    shop.wait(HOUR)
+    assert target.got(order.id) == (["order.paid", "order.cancelled"] if arrived else [])
+    assert shop.case_kinds() == ["paid_after_cancel"]
+
+
 def test_anothers_claim_that_was_taken_anew_does_not_renew_the_targets_memory(start, target):
     shop = start(deduplicates_hours=1)
     with second_sidecar(shop) as trial:
