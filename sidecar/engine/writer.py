@@ -349,6 +349,15 @@ def _took_effect(entry: Entry, row: Row, action: Action, order: Order) -> bool:
     return not action.status or order.status != action.was
 
 
+def _journal_entry_of(action: Action, order: Order) -> int:
+    """Its number, or 0. The entry of a relayed webhook is in the name of the plugin that took it."""
+    if action.relay:
+        made = (change for change in order.changes if change.by == "gateway")
+    else:
+        made = (change for change in order.changes if change.action == action.key)
+    return max((change.seq for change in made), default=0)
+
+
 def read_back(db: Database, entry: Entry, row: Row, order: Order, now: float, *, is_the_answer: bool) -> bool:
     """Finish a sent action if the order shows its effect. `is_the_answer`: this is how the write itself left it."""
     if row.state not in ("unknown", "failed"):
@@ -359,8 +368,7 @@ def read_back(db: Database, entry: Entry, row: Row, order: Order, now: float, *,
     text = sentences(VERBS[action.kind][1], action.reason)
     outbox.done(db, row, now)
     orders.remember(db, entry.ref, action.remembered(entry.remembered, order), text)
-    seq = next((change.seq for change in reversed(order.changes) if change.action == action.key), 0)
-    placed = {"seq": seq, "saved_at": order.modified_at if is_the_answer else None}
+    placed = {"seq": _journal_entry_of(action, order), "saved_at": order.modified_at if is_the_answer else None}
     holds.save(db, entry.ref, (replace(hold, **placed) if hold.ended_at is None else hold for hold in action.holds))
     if action.case:
         cases.choice_carried_out(db, entry.subject, *action.case)

@@ -215,6 +215,22 @@ def test_an_authorisation_is_relayed_so_that_wp_admin_can_capture_it(shop):
     assert_completed_once_and_refundable(shop, order)
 
 
+def test_a_relayed_hold_that_a_restore_of_the_store_brings_back_is_a_case_again(shop):
+    shop.store.guard = True
+    order, preauth = missed(shop.restart(), preauth=True)
+    hear(shop, HOUR)
+    shop.viva.capture(preauth)
+    hear(shop, HOUR)
+    backup = shop.store.snapshot()
+    shop.choose("release")
+    assert (order.status, shop.cases()) == ("processing", [])
+    shop.store.restore(backup)
+    for seconds in (DAY, HOUR):
+        shop.wait(seconds)
+        shop.reconcile()
+    assert (shop.store.order(order.id).status, shop.case_kinds()) == ("on-hold", ["still_on_hold"])
+
+
 def test_an_authorisation_for_too_little_is_not_relayed(shop):
     order, _ = missed(shop, amount="19.00", preauth=True)
     hear(shop)
