@@ -156,6 +156,8 @@ def not_told(world, history, balance, open_kinds):
 
 def has_changed(history):
     """Whether the order has ever differed from its parcel."""
-    past = list(history.since(history.first_parcel_at)) if history.first_parcel_at else list(history.ever())
+    # After both sides are restored, nobody knows how the order was when its parcel left.
+    is_dated = history.first_parcel_at and not history.parcel.forgotten
+    past = list(history.since(history.first_parcel_at) if is_dated else history.ever())
     views = {View(balance.order.items, cash_for(balance.order)) for balance in past}
     return len(views) > 1 or any(may_be_called_off(history, balance) for balance in past)

@@ -78,6 +78,9 @@ def must_ship(history, balance):
         return False
     if history.lifted_our_hold and balance.doubts() and balance.doubts() <= history.overruled:
         return True
+    named = (driver.truth(paid) for driver, paid in history.payments if order.transaction_id in driver.ids(paid))
+    if any(truth.disputed for truth in named):
+        return False  # a dispute over the order's own payment stops its parcel, whatever else has been paid
     return balance.pays or balance.covers(order.total) or (history.edit_provable and paid_for(history, balance))
 
 
