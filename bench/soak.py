@@ -14,6 +14,7 @@ from sidecar.demo.wire import Reply, Request
 MINUTES = 15
 _WARM_UP = 5  # SQLite's page caches fill first
 _IDLE = 60
+_EARLIER_PAYMENTS = 1000  # so that its first start reads full pages, as a real shop's does
 _PAGES = ("/", "/orders", "/cases", "/activity/changes", "/healthz", "/metrics")
 
 
@@ -24,6 +25,8 @@ class _Phone(StandIn):
 
 def run(folder: Path) -> None:
     with Shop().open() as shop, _Phone(time.time, "http://phone.test") as phone:
+        shop.over_a_month(_EARLIER_PAYMENTS, shop.trade)
+        shop.stripe.take_events()
         alerts = {"urls": [phone.url.replace("http", "json")]}
         settings = shop.settings() | {"reconcile": {"every_seconds": 60}, "alerts": alerts}
         with Sidecar(folder, settings).serving() as sidecar:
