@@ -166,11 +166,17 @@ def pull_in(db: Database, now: float) -> None:
     work.pull_in(db, now)
     leases.pull_in(db, "actions", outbox.WAITING, now, LONGEST_BACKOFF)
     leases.pull_in(db, "deliveries", deliveries.IS_ACTIVE, now, LONGEST_BACKOFF)
+    _pull_in_probes(db, now)
+
+
+def _pull_in_probes(db: Database, now: float) -> None:
     leases.pull_in(db, "outages", "true", now, LONGEST_BACKOFF)
 
 
 def _claim_probe(ctx: Context, outage: Outage) -> bool:
-    if outage.due_at > ctx.now():
+    if 0 < outage.due_at - ctx.now() <= LONGEST_BACKOFF:
         return False
     with ctx.ledger.write() as db:
+        # This cannot wait for a gateway to confirm the clock, since the gateway may be what is to be probed.
+        _pull_in_probes(db, ctx.now())
         return outages.claim_probe(db, outage.service, ctx.owner, ctx.now())

@@ -128,6 +128,20 @@ def test_a_first_start_during_an_outage_keeps_its_time(error, start, target, uns
     assert (order.status, target.parcels(order.id), shop.cases()) == ("processing", 1, [])
 
 
+@pytest.mark.parametrize("sides", [["stripe"], ["stripe", "store"]])
+def test_a_start_with_no_network_and_a_clock_that_runs_ahead_works_once_both_are_mended(error, start, target, sides):
+    shop = start()
+    order, _ = shop.paid_order()
+    error.now = 2 * DAY
+    for side in sides:
+        getattr(shop, side).down = True
+    shop.restart().settle()
+    for side in sides:
+        getattr(shop, side).down = False
+    put_right(shop, error, restarted=False)
+    assert (order.completions, target.parcels(order.id), shop.cases(), shop.outages()) == (1, 1, [], {})
+
+
 def test_a_clock_that_runs_ahead_opens_no_case_on_a_reading_from_before_the_orders_last_change(unstarted, error):
     shop = unstarted.restart()
     order = shop.store.create_order()
