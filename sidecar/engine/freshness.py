@@ -18,7 +18,7 @@ from sidecar.engine import attempts, linking, reconciler
 from sidecar.ledger import outages, payments, work
 from sidecar.ledger.database import Database
 from sidecar.rules.facts import Action, Decision, Facts
-from sidecar.rules.payment import has_money
+from sidecar.rules.payment import has_money_left
 from sidecar.rules.problem import Problem
 
 _SOON = 60
@@ -40,7 +40,7 @@ def unknown_payments(ctx: Context, db: Database, facts: Facts) -> Iterator[Need]
     """Payments whose ids the order holds. A gateway that is down is left out if another gateway has paid."""
     for name in ctx.gateways if facts.order else ():
         unknown = [ref for ref in facts.plugin_meta[name].lookups if not payments.looked_up(db, name, ref)]
-        paid_elsewhere = has_money([payment for payment in facts.payments if payment.gateway != name])
+        paid_elsewhere = has_money_left(payment for payment in facts.payments if payment.gateway != name)
         if unknown and (not paid_elsewhere or name in reachable(ctx, db)):
             yield Need(name, unknown[0])
 
@@ -51,7 +51,7 @@ def stale_payments(
     """Payments that were last read before then, or about which an event has come since."""
     for payment in facts.payments:
         is_acted_on = action and action.payment == payment.key
-        matters = payment.at_stake or is_acted_on or not has_money(facts.payments)
+        matters = payment.at_stake or is_acted_on or not has_money_left(facts.payments)
         if payment.gateway not in (ctx.gateways if matters else reachable(ctx, db)):
             continue
         if not read_since <= payment.read_at <= facts.now:

@@ -279,6 +279,10 @@ def has_money(payments: Iterable[Payment]) -> bool:
     return any(payment.state is State.CAPTURED for payment in payments)
 
 
+def has_money_left(payments: Iterable[Payment]) -> bool:
+    return any(payment.net_amount for payment in payments)
+
+
 _Part = TypeVar("_Part", Refund, Dispute)
 
 

@@ -3,6 +3,8 @@
 import contextlib
 from decimal import Decimal
 
+import pytest
+
 from sidecar.ops import backups
 from tests.shop import DAY, HOUR, MINUTE
 
@@ -88,6 +90,28 @@ def test_a_short_payment_holds_nothing_while_the_payment_that_the_order_names_ca
     shop.stripe.down = False
     shop.wait(HOUR)
     assert (order.history, shop.case_kinds()) == (["processing"], ["paid_twice"])
+
+
+@pytest.mark.parametrize("was_read", [True, False])
+def test_a_refund_calls_nothing_off_while_another_payment_cannot_be_read(unstarted, start, target, was_read):
+    shop, paypal, stripe = unstarted, unstarted.add_driver("paypal"), unstarted.add_driver("stripe")
+    start(actions=["order.paid", "order.cancelled"]).reconcile()
+    shop.stripe.down = not was_read
+    shop.reconcile()
+    order = shop.store.create_order("20.00", payment_method="")
+    second = stripe.checkout(order)
+    paypal.pay(first := paypal.checkout(order))
+    shop.reconcile()
+    shop.wait(15 * MINUTE)
+    assert target.got(order.id) == ["order.paid"]
+
+    stripe.pay(second)
+    paypal.refund(first, Decimal(20))
+    shop.stripe.down = True
+    a_day_passes(shop)
+    shop.stripe.down = False
+    a_day_passes(shop)
+    assert (order.history, target.got(order.id), shop.cases()) == (["processing"], ["order.paid"], [])
 
 
 def test_a_hold_that_a_restore_of_the_store_undid_is_placed_again(unstarted):

@@ -158,7 +158,8 @@ def duplicate_order(world, history, balance):
 def details_changed(world, history, balance):
     may_have_it = history.parcel or history.unanswered or history.may_have_left or world.interrupted
     is_told = {courier.UPDATED, courier.CANCELLED} <= {*world.actions} and not history.skipped
-    return world.target and may_have_it and not is_told and courier.has_changed(history)
+    has_changed = courier.has_changed(history) or courier.may_be_called_off(history, balance)
+    return world.target and may_have_it and not is_told and has_changed
 
 
 @cause

@@ -63,15 +63,11 @@ def is_called_off(history, balance):
     )
 
 
-def _may_seem_called_off(history, balance):
-    """A second payment may not be tied to the order yet."""
-    return any(may_be_called_off(history, known) for known in (balance, *balance.without_each_payment()))
-
-
 def _views(history, since):
     for balance in history.since(since):
         view = View(balance.order.items, cash_for(balance.order))
-        yield from [view._replace(stopped=True)] if _may_seem_called_off(history, balance) else []
+        as_known = (balance, *balance.without_each_payment())  # a second payment may not be tied to the order yet
+        yield from [view._replace(stopped=True)] if any(may_be_called_off(history, b) for b in as_known) else []
         yield from [] if is_called_off(history, balance) else [view]
 
 
@@ -164,4 +160,4 @@ def has_changed(history):
     is_dated = history.first_parcel_at and not history.parcel.forgotten
     past = list(history.since(history.first_parcel_at) if is_dated else history.ever())
     views = {View(balance.order.items, cash_for(balance.order)) for balance in past}
-    return len(views) > 1 or any(_may_seem_called_off(history, balance) for balance in past)
+    return len(views) > 1 or any(may_be_called_off(history, balance) for balance in past)
