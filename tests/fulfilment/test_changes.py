@@ -150,6 +150,15 @@ def test_each_change_is_sent_in_turn_and_none_of_it_is_kept(start, target, move)
     assert not [text for text in ("New Road", buyer.STREET, buyer.PHONE, order.key) if text in kept]
 
 
+def test_the_cash_is_still_collected_when_an_order_loses_its_payment_method(start, target):
+    shop = start(actions=ALL)
+    order = cash(shop)
+    poll(shop)
+    shop.store.edit(order.id, payment_method="")
+    poll(shop)
+    assert (target.got(order.id), shop.cases()) == ([UNVERIFIED], [])
+
+
 def test_an_item_that_is_refunded_before_delivery_is_a_change(start, target):
     shop = start(actions=ALL)
     order = cash(shop, items=(Item(11, quantity=2),))

@@ -149,7 +149,8 @@ def not_told(world, history, balance, open_kinds):
         return "it is going ahead again"
     if all(view.items != order.items for view in views):
         return "its items have changed"
-    if goes_ahead and all(view.cash != cash_for(order) for view in views):
+    is_known_how_it_is_paid = order.method or balance.truths  # a blank method does not say that the cash is waived
+    if goes_ahead and is_known_how_it_is_paid and all(view.cash != cash_for(order) for view in views):
         return f"the cash to collect is now {cash_for(order)}"
     return ""
 
