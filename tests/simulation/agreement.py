@@ -31,10 +31,12 @@ def _parts(balance):
     nothing = set() if balance.has_money else {"no_money"}
     # An order that is held with no paid date gets no refund record. Its case says how much of the payment is left.
     short = {"wrong_amount"} if order.status == "on-hold" and not order.paid else set()
+    # Once all that was paid has gone back, that case names the rest of the total.
+    underpaid = {"wrong_amount"} if balance.has_money else {"wrong_amount", "nothing_left"}
     return [
         (max(paid - order.refunded, ZERO), _TOO_MUCH),
         (min(max(paid, ZERO), order.refunded), {*_TOO_MUCH, "surplus_recorded", "refund_unmatched"}),
-        (min(paid, ZERO), {"wrong_amount" if any(t.captured for t in balance.truths) else "no_money"}),
+        (min(paid, ZERO), underpaid if any(t.captured for t in balance.truths) else {"no_money"}),
         (max(-unrecorded, ZERO), _RECORDS_DIFFER),
         (-min(balance.lost, max(unrecorded, ZERO)), _LOST | nothing),
         (-min(balance.refunded, max(unrecorded, ZERO)), _NOT_RECORDED | nothing | short),
