@@ -185,14 +185,23 @@ class World:
         self.second = None
 
     def _first_start(self):
-        self.first_start = self.now
         self.counts["late start"] += 1
         self.counts["old orders"] += len(self.histories)
+        self._begin_watching()
+        self.open_database()
+
+    def _start_after_a_crash(self):
+        """A first start that crashed before a gateway had confirmed the clock left no date, so this one is first."""
+        if not (self.engine or self.oracle.rows("SELECT 1 FROM state WHERE key = 'cut_off'") or self.switched_off):
+            self._begin_watching()
+        self._start()
+
+    def _begin_watching(self):
+        self.first_start = self.now
         for history in self.histories.values():
             history.say("the sidecar starts for the first time")
             history.watched_from = self.now
             history.healthy &= history.quiet and not unseen(history, history.balance(), [])
-        self.open_database()
 
     def switch_on(self):
         self.switched_off, self._reconcile_at = False, max(self.now, START)
@@ -311,7 +320,7 @@ class World:
                 self.engine.close()
                 self.engine, self.interrupted = None, True
                 self.silence.crashed()
-                self.later(self.rng.choice((0, 5, 5, 200, 900)), self._start)
+                self.later(self.rng.choice((0, 5, 5, 200, 900)), self._start_after_a_crash)
             if self.trial:
                 self.trial.serve()
 
