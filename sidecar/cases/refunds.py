@@ -6,6 +6,7 @@ from decimal import Decimal
 from msgspec.structs import replace
 
 from sidecar.cases.choices import Choice
+from sidecar.cases.disputes import unrecorded_losses
 from sidecar.cases.kind import Kind, after_staff
 from sidecar.rules import transitions
 from sidecar.rules.facts import Memory
@@ -377,7 +378,9 @@ class NothingLeft(Kind):
             return  # a person has ended the debt of a returned debit
         refunds = [refund for payment in balance.kept for refund in payment.refunds]
         records_differ = purchase.missing_records or _failed(purchase) or _has_records_without_money(purchase)
-        if not (records_differ or balance.disputed or any(refund.state == "pending" for refund in refunds)):
+        is_undecided = any(dispute.state == "open" for payment in balance.kept for dispute in payment.disputes)
+        has_a_dispute_case = is_undecided or any(payment in balance.kept for payment, _ in unrecorded_losses(purchase))
+        if not (records_differ or has_a_dispute_case or any(refund.state == "pending" for refund in refunds)):
             at = max((refund.changed_at for refund in refunds), default=balance.changed_at)
             text = say(
                 '{payment} has gone back in full, but the order has the status "{status}".',

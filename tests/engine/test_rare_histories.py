@@ -114,6 +114,28 @@ def test_a_refund_calls_nothing_off_while_another_payment_cannot_be_read(unstart
     assert (order.history, target.got(order.id), shop.cases()) == (["processing"], ["order.paid"], [])
 
 
+@pytest.mark.parametrize("total", ["20.00", "5.00"])
+def test_a_refunded_order_that_a_plugin_holds_over_a_chargeback_is_a_case(unstarted, total):
+    unstarted.store.guard = True
+    mollie = unstarted.add_driver("mollie")
+    shop = unstarted.restart()
+    shop.reconcile()
+    order = shop.store.create_order(payment_method="")
+    mollie.pay(payment := mollie.checkout(order))
+    mollie.buyer_returns(order, payment)
+    shop.reconcile()
+    shop.store.edit(order.id, total=total)
+    shop.store.refund(order.id, total, gateway=False)
+    mollie.open_dispute(payment)
+    mollie.plugin.webhook(payment.id)
+    a_day_passes(shop)
+    assert (order.status, shop.case_kinds()) == ("on-hold", ["nothing_left"])
+
+    shop.store.set_status(order.id, "refunded")
+    a_day_passes(shop)
+    assert (order.status, len(order.refunds), shop.cases()) == ("refunded", 1, [])
+
+
 def test_a_hold_that_a_restore_of_the_store_undid_is_placed_again(unstarted):
     unstarted.store.guard = True
     stripe = unstarted.add_driver("stripe")
