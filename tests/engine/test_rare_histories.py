@@ -136,6 +136,23 @@ def test_a_refunded_order_that_a_plugin_holds_over_a_chargeback_is_a_case(unstar
     assert (order.status, len(order.refunds), shop.cases()) == ("refunded", 1, [])
 
 
+def test_an_old_payment_is_asked_about_again_if_its_order_was_cancelled_before_the_answer_was_applied(unstarted):
+    shop, order = unstarted, unstarted.store.create_order()
+    shop.stripe.pay(shop.payment(order))
+    shop.clock.now += HOUR
+    shop.restart().reconcile()
+    shop.store.set_status(order.id, "cancelled")
+    shop.choose("apply")
+    a_day_passes(shop)
+    assert (order.status, shop.case_kinds()) == ("cancelled", ["paid_after_cancel"])
+
+    shop.store.set_status(order.id, "pending")
+    a_day_passes(shop)
+    assert (order.status, shop.case_kinds()) == ("pending", ["history"])
+    shop.choose("apply")
+    assert (order.status, order.completions, shop.cases()) == ("processing", 1, [])
+
+
 def test_a_hold_that_a_restore_of_the_store_undid_is_placed_again(unstarted):
     unstarted.store.guard = True
     stripe = unstarted.add_driver("stripe")

@@ -440,7 +440,9 @@ class Oracle:
             elif not any(causes.justified(case.kind, self.world, history, view) for view in (balance, linked)):
                 self.breach(4, f"the case {case.kind} is {case.state} with no cause", history)
             elif case.kind == "history" and case.state == "open" and case.id in history.applied:
-                self.breach(4, "the owner chose to apply a case, and that was dropped", history)
+                # A cancellation in between is a new question, after which the old answer no longer counts.
+                if not any(later.kind == "paid_after_cancel" and later.id > case.id for later in cases):
+                    self.breach(4, "the owner chose to apply a case, and that was dropped", history)
 
     def _differences_have_cases(self, history, balance, linked, standing):
         kinds = {case.kind for case in standing}
