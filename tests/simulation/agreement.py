@@ -90,6 +90,11 @@ def _about_a_surplus(balance):
     return {"paid_twice"} if is_surplus and balance.order.status == "cancelled" else set()
 
 
+def _held_again(history):
+    """A restore of the store can bring back a hold that a manager had lifted."""
+    return {"still_on_hold"} if history.went_back and history.overruled else set()
+
+
 def _of_an_unpaid_order(history, balance):
     status = balance.order.status
     if balance.disputed and not balance.unanswered:
@@ -98,9 +103,7 @@ def _of_an_unpaid_order(history, balance):
         if balance.coming or balance.in_review:
             return
         if balance.has_money:
-            # A restore of the store can bring back a hold that a manager had lifted.
-            held_again = {"still_on_hold"} if history.went_back and history.overruled else set()
-            yield f"it waits, though {balance.net} has come", _NOT_APPLIED | held_again
+            yield f"it waits, though {balance.net} has come", _NOT_APPLIED | _held_again(history)
         elif "on-hold" not in history.by_staff and balance.order.method != "bacs":
             yield "it waits for a payment that has ended", _NOT_CHANGED | _NO_MONEY
     elif balance.has_money:
@@ -135,7 +138,8 @@ def _differences(history, balance, cases):
         if history.gaps_seen and order.held_after_payment:  # a person has accepted it, so only the hold is left
             yield "it is on hold, though its currency was accepted", _NOT_APPLIED | {"still_on_hold"}
         elif not (history.gaps_seen and order.stands_paid):
-            yield "it was paid in another currency", _NOT_APPLIED if not order.stands_paid else {"wrong_amount"}
+            about = {"wrong_amount"} if order.stands_paid else _NOT_APPLIED | _held_again(history)
+            yield "it was paid in another currency", about
     elif order.stands_paid or order.held_after_payment or (order.status == "refunded" and order.was_paid):
         yield from _of_a_paid_order(history, balance, cases)
     elif order.status != "refunded" or _unexplained(history, balance, cases):
