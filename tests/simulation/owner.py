@@ -106,8 +106,10 @@ class Owner:
             history.gaps_seen.append(balance.difference)
         if choice == "repaid" and balance.difference < 0:  # it can only mean the staff's own record
             history.gaps_seen.append(history.recorded_by_hand)
-        if choice == "repaid":
-            history.repaid_another_way = max(history.repaid_another_way, balance.order.refunded - balance.refunded)
+        if choice == "repaid":  # of the amounts that the case showed, which a refund may have overtaken
+            shown = history.since(self.world.oracle.last_look_began(history))
+            amounts = (then.order.refunded - then.refunded for then in shown)
+            history.repaid_another_way = max(history.repaid_another_way, *amounts)
         if choice == "dismiss":
             history.dismissed[case.id] = balance
             self._dismisses(history, case)
