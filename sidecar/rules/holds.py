@@ -84,7 +84,9 @@ def _is_as_the_hold_left_it(order: Order, hold: Hold) -> bool:
     if order.changes:
         return hold.seq == order.last_seq
     # Several saves can share a second, so only a hold that ended later shows that the order has gone back.
-    return order.modified_at == hold.saved_at and order.modified_at < (hold.ended_at or 0)
+    has_gone_back = order.modified_at < (hold.ended_at or 0)
+    # The sidecar may release its own hold, so that one must not be mistaken for an earlier hold of the staff's.
+    return has_gone_back and (hold.placed_by == "other" or order.modified_at == hold.saved_at)
 
 
 def _held_late_by_plugin(order: Order, cause: Cause, found: Sequence[Cause]) -> bool:
@@ -132,8 +134,13 @@ def _may_be_our_late_write(order: Order, keys: Sequence[str], hold: Hold | None,
     """With no journal, only the mark of our last write shows that the hold is not the staff's own."""
     if order.changes or order.status != "on-hold" or not _last_write_was(order, keys):
         return False
-    landed_after_the_payment = hold and hold.state is HoldState.RELEASED and facts.done.get(f"pay:{hold.payment}")
-    return hold is None or bool(landed_after_the_payment)
+    return hold is None or _was_ended_by_our_write(hold, facts)
+
+
+def _was_ended_by_our_write(hold: Hold, facts: Facts) -> bool:
+    """That write replaced the hold's mark, so a mark that is there again has landed since."""
+    endings = (f"pay:{hold.payment}", f"release:{hold.payment}", f"release:{hold.key}")
+    return hold.state is HoldState.RELEASED and any(facts.done.get(key) for key in endings)
 
 
 def _last_write_was(order: Order, keys: Sequence[str]) -> bool:
