@@ -441,7 +441,8 @@ class Oracle:
                 self.breach(4, f"the case {case.kind} is {case.state} with no cause", history)
             elif case.kind == "history" and case.state == "open" and case.id in history.applied:
                 # A cancellation in between is a new question, after which the old answer no longer counts.
-                if not any(later.kind == "paid_after_cancel" and later.id > case.id for later in cases):
+                asked_again = any(later.kind == "paid_after_cancel" and later.id > case.id for later in cases)
+                if not asked_again:
                     self.breach(4, "the owner chose to apply a case, and that was dropped", history)
 
     def _differences_have_cases(self, history, balance, linked, standing):
