@@ -496,7 +496,7 @@ class Oracle:
             alarms = [kind for kind in alarms if kind != "delivery_unknown"]
         old = any(came <= world.first_start for came in history.captures() or [history.timeline[0][0]])
         old = old or history.order.created + permissions.USUAL_DELAY <= world.first_start  # older than the target
-        unexplained = not history.guard and "completed" in history.statuses()
+        unexplained = not history.guard and history.was_completed
         skipped = history.skipped or any(came < world.skip_dated_ahead for came in history.captures())
         if "completed" in history.by_staff or unexplained or skipped or old:  # staff may have shipped it by hand
             alarms = [kind for kind in alarms if kind != "parcel_in_doubt"]
